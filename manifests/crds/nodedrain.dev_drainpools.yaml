@@ -1,0 +1,492 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  name: drainpools.nodedrain.dev
+spec:
+  group: nodedrain.dev
+  names:
+    kind: DrainPool
+    listKind: DrainPoolList
+    plural: drainpools
+    singular: drainpool
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.nodes
+      name: Nodes
+      type: integer
+    - jsonPath: .status.ready
+      name: Ready
+      type: integer
+    - jsonPath: .status.queued
+      name: Queued
+      type: integer
+    - jsonPath: .status.draining
+      name: Draining
+      type: integer
+    - jsonPath: .status.degraded
+      name: Degraded
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.message
+      name: Message
+      type: string
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          DrainPool says how a set of nodes is drained: how many at once, in which order, what happens to
+          their pods, and how long a drain may take before it raises an alarm. The pool named "default" takes
+          every node that no other pool selects.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            default: {}
+            description: How the pool's nodes are drained.
+            properties:
+              actions:
+                additionalProperties:
+                  description: Action is what a drain does with a pod.
+                  enum:
+                  - Evict
+                  - Delete
+                  - Wait
+                  - Skip
+                  - Ask
+                  type: string
+                description: |-
+                  The action for each kind of pod, such as {localStorage: Evict}. The kinds and their defaults are
+                  daemonSet (Skip), strictBudget (Evict), localStorage (Ask), unmanaged (Ask), job (Wait),
+                  protected (Wait where that can end, else Ask) and other (Evict).
+                maxProperties: 16
+                type: object
+                x-kubernetes-validations:
+                - message: the kinds of pod are daemonSet, strictBudget, localStorage,
+                    unmanaged, job, protected and other
+                  rule: self.all(k, k in ['daemonSet', 'strictBudget', 'localStorage',
+                    'unmanaged', 'job', 'protected', 'other'])
+              countOutsideFailures:
+                default: true
+                description: Whether nodes that are NotReady, or that someone else
+                  cordoned, use up maxUnavailable.
+                type: boolean
+              failureDomain:
+                default: {}
+                description: How drains are spread over zones, racks or other failure
+                  domains.
+                properties:
+                  label:
+                    default: topology.kubernetes.io/zone
+                    description: The node label whose value names the domain. Nodes
+                      without it share one domain.
+                    maxLength: 253
+                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                    type: string
+                  policy:
+                    default: OneDomain
+                    description: |-
+                      OneDomain drains in one domain at a time. OnePerDomain drains at most one node in each domain.
+                      None ignores domains. maxUnavailable holds in every case.
+                    enum:
+                    - OneDomain
+                    - OnePerDomain
+                    - None
+                    type: string
+                  scope:
+                    default: Cluster
+                    description: |-
+                      Cluster makes OneDomain hold across all pools with this label, policy and scope. Pool makes it
+                      hold within this pool alone.
+                    enum:
+                    - Cluster
+                    - Pool
+                    type: string
+                type: object
+              maxUnavailable:
+                anyOf:
+                - type: integer
+                - type: string
+                default: 1
+                description: |-
+                  How many of the pool's nodes may be out of service at once: a number, or a percentage, which is
+                  rounded down but is at least 1.
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: must be a number from 1, or a percentage from 1% to 100%;
+                    to start no drains, set paused
+                  rule: 'type(self) == int ? self >= 1 && self <= 1000000 : size(self)
+                    <= 7 && self.matches(''^(([1-9][0-9]?|100)%|[1-9][0-9]{0,5})$'')'
+              nodeSelector:
+                description: The pool's nodes. Where several pools select a node,
+                  the first by name takes it.
+                properties:
+                  matchExpressions:
+                    description: Requirements that must all hold.
+                    items:
+                      description: Requirement relates one label to a set of values.
+                      properties:
+                        key:
+                          description: The label.
+                          maxLength: 253
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                          type: string
+                        operator:
+                          description: How the label relates to the values.
+                          enum:
+                          - In
+                          - NotIn
+                          - Exists
+                          - DoesNotExist
+                          type: string
+                        values:
+                          description: The values, for In and NotIn.
+                          items:
+                            description: LabelValue is the value of a label.
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                            type: string
+                          maxItems: 5000
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                      x-kubernetes-validations:
+                      - message: In and NotIn need values; Exists and DoesNotExist
+                          take none
+                        rule: (self.operator in ['In', 'NotIn']) == (has(self.values)
+                          && size(self.values) > 0)
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      description: LabelValue is the value of a label.
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                      type: string
+                    description: Labels that must all be present with these values.
+                    maxProperties: 32
+                    type: object
+                    x-kubernetes-validations:
+                    - message: keys must be label names, such as pool or example.com/pool
+                      rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+                        && k.indexOf('/') <= 253)
+                type: object
+              onFailure:
+                default: Halt
+                description: |-
+                  What a failed drain does to the others. Halt starts nothing in the pool until the failed
+                  request is acknowledged or deleted. Continue goes on.
+                enum:
+                - Halt
+                - Continue
+                type: string
+              onTimeout:
+                default: Alert
+                description: |-
+                  What happens when a drain passes its timeout. Alert raises Degraded and keeps trying. Fail gives
+                  up and restores the node. Force deletes the pods that still wait for eviction, past their budgets.
+                enum:
+                - Alert
+                - Fail
+                - Force
+                type: string
+              paused:
+                description: While true, no drain starts unless it is urgent. Running
+                  drains go on.
+                type: boolean
+              rules:
+                description: |-
+                  Actions and waves for particular pods. The first rule that matches a pod applies. Rules come
+                  before the pod's own annotation and the pool's actions, and never move a DaemonSet's pod.
+                items:
+                  description: Rule gives the pods that it matches an action, a wave
+                    or both.
+                  properties:
+                    action:
+                      description: What happens to the pods.
+                      enum:
+                      - Evict
+                      - Delete
+                      - Wait
+                      - Skip
+                      - Ask
+                      type: string
+                    namespaceSelector:
+                      description: The namespaces whose pods the rule matches. Without
+                        it, all do.
+                      properties:
+                        matchExpressions:
+                          description: Requirements that must all hold.
+                          items:
+                            description: Requirement relates one label to a set of
+                              values.
+                            properties:
+                              key:
+                                description: The label.
+                                maxLength: 253
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                type: string
+                              operator:
+                                description: How the label relates to the values.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
+                                type: string
+                              values:
+                                description: The values, for In and NotIn.
+                                items:
+                                  description: LabelValue is the value of a label.
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                  type: string
+                                maxItems: 5000
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                            x-kubernetes-validations:
+                            - message: In and NotIn need values; Exists and DoesNotExist
+                                take none
+                              rule: (self.operator in ['In', 'NotIn']) == (has(self.values)
+                                && size(self.values) > 0)
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            description: LabelValue is the value of a label.
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                            type: string
+                          description: Labels that must all be present with these
+                            values.
+                          maxProperties: 32
+                          type: object
+                          x-kubernetes-validations:
+                          - message: keys must be label names, such as pool or example.com/pool
+                            rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+                              && k.indexOf('/') <= 253)
+                      type: object
+                    podSelector:
+                      description: The pods that the rule matches. Without it, all
+                        do.
+                      properties:
+                        matchExpressions:
+                          description: Requirements that must all hold.
+                          items:
+                            description: Requirement relates one label to a set of
+                              values.
+                            properties:
+                              key:
+                                description: The label.
+                                maxLength: 253
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                type: string
+                              operator:
+                                description: How the label relates to the values.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
+                                type: string
+                              values:
+                                description: The values, for In and NotIn.
+                                items:
+                                  description: LabelValue is the value of a label.
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                  type: string
+                                maxItems: 5000
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                            x-kubernetes-validations:
+                            - message: In and NotIn need values; Exists and DoesNotExist
+                                take none
+                              rule: (self.operator in ['In', 'NotIn']) == (has(self.values)
+                                && size(self.values) > 0)
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            description: LabelValue is the value of a label.
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                            type: string
+                          description: Labels that must all be present with these
+                            values.
+                          maxProperties: 32
+                          type: object
+                          x-kubernetes-validations:
+                          - message: keys must be label names, such as pool or example.com/pool
+                            rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+                              && k.indexOf('/') <= 253)
+                      type: object
+                    wave:
+                      description: |-
+                        When the pods leave. Waves ascend, and each is gone before the next starts. Pods are in wave 0,
+                        except that system-critical pods and admission webhooks' backends are in wave 100.
+                      format: int32
+                      maximum: 1000000
+                      minimum: 0
+                      type: integer
+                  type: object
+                  x-kubernetes-validations:
+                  - message: a rule needs an action, a wave or both
+                    rule: has(self.action) || has(self.wave)
+                maxItems: 128
+                type: array
+                x-kubernetes-list-type: atomic
+              timeout:
+                default: 1h
+                description: |-
+                  How long a drain may take, from its cordon, before onTimeout applies; and how long any other
+                  wait may last before it raises Degraded. Days are accepted (17d). "0s" means no limit.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || self != ” && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+            type: object
+          status:
+            description: Where the pool stands.
+            properties:
+              conditions:
+                description: Degraded, Halted, and Overlapping where another pool
+                  takes nodes that this one selects.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              degraded:
+                description: How many of its nodes have a Degraded drain.
+                format: int32
+                type: integer
+              draining:
+                description: How many of its nodes hold a slot.
+                format: int32
+                type: integer
+              haltedBy:
+                description: The request whose failure halts the pool. Acknowledge
+                  or delete it to go on.
+                type: string
+              message:
+                description: One line for people.
+                type: string
+              nodes:
+                description: How many nodes the pool has.
+                format: int32
+                type: integer
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                format: int64
+                type: integer
+              queued:
+                description: How many of its nodes wait for a drain to start.
+                format: int32
+                type: integer
+              ready:
+                description: How many of its nodes are Ready and not cordoned.
+                format: int32
+                type: integer
+            type: object
+        type: object
+        x-kubernetes-validations:
+        - message: spec.nodeSelector is required, except in the pool named default
+          rule: self.metadata.name == 'default' || has(self.spec) && has(self.spec.nodeSelector)
+        - message: the pool named default takes every node that no other pool selects,
+            so it has no spec.nodeSelector
+          rule: self.metadata.name != 'default' || !has(self.spec) || !has(self.spec.nodeSelector)
+            || !has(self.spec.nodeSelector.matchLabels) && !has(self.spec.nodeSelector.matchExpressions)
+    served: true
+    storage: true
+    subresources:
+      status: {}

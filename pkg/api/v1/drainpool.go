@@ -1,0 +1,268 @@
+package v1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// DefaultPool is the pool of every node that no other pool selects.
+const DefaultPool = "default"
+
+// DrainPool says how a set of nodes is drained: how many at once, in which order, what happens to
+// their pods, and how long a drain may take before it raises an alarm. The pool named "default" takes
+// every node that no other pool selects.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster
+// +kubebuilder:subresource:status
+// +kubebuilder:validation:XValidation:rule=`self.metadata.name == 'default' || has(self.spec) && has(self.spec.nodeSelector)`,message="spec.nodeSelector is required, except in the pool named default"
+// +kubebuilder:validation:XValidation:rule=`self.metadata.name != 'default' || !has(self.spec) || !has(self.spec.nodeSelector) || !has(self.spec.nodeSelector.matchLabels) && !has(self.spec.nodeSelector.matchExpressions)`,message="the pool named default takes every node that no other pool selects, so it has no spec.nodeSelector"
+// +kubebuilder:printcolumn:name="Nodes",type=integer,JSONPath=`.status.nodes`
+// +kubebuilder:printcolumn:name="Ready",type=integer,JSONPath=`.status.ready`
+// +kubebuilder:printcolumn:name="Queued",type=integer,JSONPath=`.status.queued`
+// +kubebuilder:printcolumn:name="Draining",type=integer,JSONPath=`.status.draining`
+// +kubebuilder:printcolumn:name="Degraded",type=integer,JSONPath=`.status.degraded`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.message`
+type DrainPool struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// How the pool's nodes are drained.
+	//
+	// +optional
+	// +kubebuilder:default={}
+	Spec DrainPoolSpec `json:"spec"`
+
+	// Where the pool stands.
+	//
+	// +optional
+	Status DrainPoolStatus `json:"status,omitzero"`
+}
+
+// DrainPoolSpec says how a pool's nodes are drained.
+type DrainPoolSpec struct {
+	// The pool's nodes. Where several pools select a node, the first by name takes it.
+	//
+	// +optional
+	NodeSelector *Selector `json:"nodeSelector,omitempty"`
+
+	// How long a drain may take, from its cordon, before onTimeout applies; and how long any other
+	// wait may last before it raises Degraded. Days are accepted (17d). "0s" means no limit.
+	//
+	// +optional
+	// +kubebuilder:default="1h"
+	Timeout Duration `json:"timeout,omitempty"`
+
+	// What happens when a drain passes its timeout. Alert raises Degraded and keeps trying. Fail gives
+	// up and restores the node. Force deletes the pods that still wait for eviction, past their budgets.
+	//
+	// +optional
+	// +kubebuilder:default=Alert
+	OnTimeout TimeoutPolicy `json:"onTimeout,omitempty"`
+
+	// What a failed drain does to the others. Halt starts nothing in the pool until the failed
+	// request is acknowledged or deleted. Continue goes on.
+	//
+	// +optional
+	// +kubebuilder:default=Halt
+	OnFailure FailurePolicy `json:"onFailure,omitempty"`
+
+	// How many of the pool's nodes may be out of service at once: a number, or a percentage, which is
+	// rounded down but is at least 1.
+	//
+	// +optional
+	// +kubebuilder:default=1
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:XValidation:rule=`type(self) == int ? self >= 1 && self <= 1000000 : size(self) <= 7 && self.matches('^(([1-9][0-9]?|100)%|[1-9][0-9]{0,5})$')`,message="must be a number from 1, or a percentage from 1% to 100%; to start no drains, set paused"
+	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
+
+	// Whether nodes that are NotReady, or that someone else cordoned, use up maxUnavailable.
+	//
+	// +optional
+	// +kubebuilder:default=true
+	CountOutsideFailures *bool `json:"countOutsideFailures,omitempty"`
+
+	// How drains are spread over zones, racks or other failure domains.
+	//
+	// +optional
+	// +kubebuilder:default={}
+	FailureDomain FailureDomain `json:"failureDomain,omitzero"`
+
+	// The action for each kind of pod, such as {localStorage: Evict}. The kinds and their defaults are
+	// daemonSet (Skip), strictBudget (Evict), localStorage (Ask), unmanaged (Ask), job (Wait),
+	// protected (Wait where that can end, else Ask) and other (Evict).
+	//
+	// +optional
+	Actions Actions `json:"actions,omitempty"`
+
+	// Actions and waves for particular pods. The first rule that matches a pod applies. Rules come
+	// before the pod's own annotation and the pool's actions, and never move a DaemonSet's pod.
+	//
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=128
+	Rules []Rule `json:"rules,omitempty"`
+
+	// While true, no drain starts unless it is urgent. Running drains go on.
+	//
+	// +optional
+	Paused bool `json:"paused,omitempty"`
+}
+
+// TimeoutPolicy is what happens when a drain passes its deadline.
+//
+// +kubebuilder:validation:Enum=Alert;Fail;Force
+type TimeoutPolicy string
+
+// The values of onTimeout.
+const (
+	OnTimeoutAlert TimeoutPolicy = "Alert"
+	OnTimeoutFail  TimeoutPolicy = "Fail"
+	OnTimeoutForce TimeoutPolicy = "Force"
+)
+
+// FailurePolicy is what a failed drain does to its pool.
+//
+// +kubebuilder:validation:Enum=Halt;Continue
+type FailurePolicy string
+
+// The values of onFailure.
+const (
+	OnFailureHalt     FailurePolicy = "Halt"
+	OnFailureContinue FailurePolicy = "Continue"
+)
+
+// FailureDomain says which nodes fail together, and how drains are spread over them.
+type FailureDomain struct {
+	// The node label whose value names the domain. Nodes without it share one domain.
+	//
+	// +optional
+	// +kubebuilder:default="topology.kubernetes.io/zone"
+	Label LabelKey `json:"label,omitempty"`
+
+	// OneDomain drains in one domain at a time. OnePerDomain drains at most one node in each domain.
+	// None ignores domains. maxUnavailable holds in every case.
+	//
+	// +optional
+	// +kubebuilder:default=OneDomain
+	Policy DomainPolicy `json:"policy,omitempty"`
+
+	// Cluster makes OneDomain hold across all pools with this label, policy and scope. Pool makes it
+	// hold within this pool alone.
+	//
+	// +optional
+	// +kubebuilder:default=Cluster
+	Scope DomainScope `json:"scope,omitempty"`
+}
+
+// DomainPolicy is how drains are spread over failure domains.
+//
+// +kubebuilder:validation:Enum=OneDomain;OnePerDomain;None
+type DomainPolicy string
+
+// The values of failureDomain.policy.
+const (
+	OneDomain    DomainPolicy = "OneDomain"
+	OnePerDomain DomainPolicy = "OnePerDomain"
+	NoDomains    DomainPolicy = "None"
+)
+
+// DomainScope is how far OneDomain reaches.
+//
+// +kubebuilder:validation:Enum=Cluster;Pool
+type DomainScope string
+
+// The values of failureDomain.scope.
+const (
+	ScopeCluster DomainScope = "Cluster"
+	ScopePool    DomainScope = "Pool"
+)
+
+// Rule gives the pods that it matches an action, a wave or both.
+//
+// +kubebuilder:validation:XValidation:rule=`has(self.action) || has(self.wave)`,message="a rule needs an action, a wave or both"
+type Rule struct {
+	// The pods that the rule matches. Without it, all do.
+	//
+	// +optional
+	PodSelector *Selector `json:"podSelector,omitempty"`
+
+	// The namespaces whose pods the rule matches. Without it, all do.
+	//
+	// +optional
+	NamespaceSelector *Selector `json:"namespaceSelector,omitempty"`
+
+	// What happens to the pods.
+	//
+	// +optional
+	Action Action `json:"action,omitempty"`
+
+	// When the pods leave. Waves ascend, and each is gone before the next starts. Pods are in wave 0,
+	// except that system-critical pods and admission webhooks' backends are in wave 100.
+	//
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000000
+	Wave *int32 `json:"wave,omitempty"`
+}
+
+// DrainPoolStatus says where a pool stands.
+type DrainPoolStatus struct {
+	// The generation of the spec that this status describes.
+	//
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// How many nodes the pool has.
+	//
+	// +optional
+	Nodes int32 `json:"nodes"`
+
+	// How many of its nodes are Ready and not cordoned.
+	//
+	// +optional
+	Ready int32 `json:"ready"`
+
+	// How many of its nodes wait for a drain to start.
+	//
+	// +optional
+	Queued int32 `json:"queued"`
+
+	// How many of its nodes hold a slot.
+	//
+	// +optional
+	Draining int32 `json:"draining"`
+
+	// How many of its nodes have a Degraded drain.
+	//
+	// +optional
+	Degraded int32 `json:"degraded"`
+
+	// The request whose failure halts the pool. Acknowledge or delete it to go on.
+	//
+	// +optional
+	HaltedBy string `json:"haltedBy,omitempty"`
+
+	// One line for people.
+	//
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// Degraded, Halted, and Overlapping where another pool takes nodes that this one selects.
+	//
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// DrainPoolList is a list of DrainPools.
+//
+// +kubebuilder:object:root=true
+type DrainPoolList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []DrainPool `json:"items"`
+}

@@ -1,0 +1,264 @@
+package v1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// SourceLabel says which part of nodedrain created a DrainRequest. Only requests that carry it are
+// pruned, since a GitOps tool would create any other again.
+const SourceLabel = "nodedrain.dev/source"
+
+// The values of SourceLabel.
+const (
+	SourceAnnotation = "annotation"
+	SourceCLI        = "cli"
+)
+
+// Finalizer keeps an unfinished DrainRequest or NodeDrain until its nodes are restored.
+const Finalizer = "nodedrain.dev/restore"
+
+// DrainRequest asks for nodes to be emptied. The coordinator makes one NodeDrain for each node, and
+// starts them as their pools allow. Deleting an unfinished request cancels it and restores its nodes;
+// deleting a finished one changes no node.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Mode",type=string,JSONPath=`.spec.mode`
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Nodes",type=integer,JSONPath=`.status.nodes`
+// +kubebuilder:printcolumn:name="Done",type=integer,JSONPath=`.status.succeeded`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.message`
+// +kubebuilder:printcolumn:name="Why",type=string,JSONPath=`.spec.reason`,priority=1
+type DrainRequest struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Which nodes to drain, and how.
+	Spec DrainRequestSpec `json:"spec"`
+
+	// Where the request stands.
+	//
+	// +optional
+	Status DrainRequestStatus `json:"status,omitzero"`
+}
+
+// DrainRequestSpec says which nodes to drain, and how.
+//
+// +kubebuilder:validation:XValidation:rule=`has(self.nodes) != has(self.nodeSelector)`,message="give exactly one of nodes and nodeSelector"
+// +kubebuilder:validation:XValidation:rule=`has(self.nodes) == has(oldSelf.nodes) && has(self.podSelector) == has(oldSelf.podSelector)`,message="nodes, nodeSelector and podSelector are immutable; make another request"
+// +kubebuilder:validation:XValidation:rule=`!has(self.podSelector) || self.mode == 'Drain'`,message="podSelector is for mode Drain only"
+type DrainRequestSpec struct {
+	// The nodes, by name. A name that does not exist fails the request before anything is touched.
+	// Immutable.
+	//
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=5000
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="nodes is immutable; make another request"
+	Nodes []string `json:"nodes,omitempty"`
+
+	// The nodes, by label. It is resolved once, and fails the request if it matches nothing. Immutable.
+	//
+	// +optional
+	// +kubebuilder:validation:XValidation:rule=`has(self.matchLabels) && size(self.matchLabels) > 0 || has(self.matchExpressions) && size(self.matchExpressions) > 0`,message="an empty nodeSelector would drain every node; name a label"
+	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="nodeSelector is immutable; make another request"
+	NodeSelector *Selector `json:"nodeSelector,omitempty"`
+
+	// Drain empties the nodes and leaves them cordoned. Maintain empties each node, waits until its
+	// NodeDrain has spec.release, and returns it to service before the next one starts. Immutable.
+	//
+	// +optional
+	// +kubebuilder:default=Drain
+	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="mode is immutable; make another request"
+	Mode Mode `json:"mode,omitempty"`
+
+	// Only these pods leave; the others stay, as exceptions. For mode Drain. Immutable.
+	//
+	// +optional
+	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="podSelector is immutable; make another request"
+	PodSelector *Selector `json:"podSelector,omitempty"`
+
+	// Why the nodes are drained, for people. It appears in Events.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxLength=1024
+	Reason string `json:"reason,omitempty"`
+
+	// Requests with a higher priority start first.
+	//
+	// +optional
+	// +kubebuilder:validation:Minimum=-2147483648
+	// +kubebuilder:validation:Maximum=2147483647
+	Priority int32 `json:"priority,omitempty"`
+
+	// Start at once, past every limit, pause and halt. Disruption budgets still hold, and control-plane
+	// nodes still go one at a time.
+	//
+	// +optional
+	Urgent bool `json:"urgent,omitempty"`
+
+	// Replaces the pool's timeout. "0s" means no limit.
+	//
+	// +optional
+	Timeout Duration `json:"timeout,omitempty"`
+
+	// The action for each kind of pod, such as {localStorage: Evict, unmanaged: Skip}. It comes before
+	// the pool's rules and actions. The kinds are daemonSet, strictBudget, localStorage, unmanaged, job,
+	// protected and other.
+	//
+	// +optional
+	Actions Actions `json:"actions,omitempty"`
+
+	// The action for single pods, by UID. It decides outright.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxProperties=5000
+	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^[0-9a-f-]{36}$'))`,message="keys must be pod UIDs, not names"
+	PodActions map[types.UID]Action `json:"podActions,omitempty"`
+
+	// Replaces each pod's own grace period.
+	//
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=31536000
+	GracePeriodSeconds *int64 `json:"gracePeriodSeconds,omitempty"`
+
+	// Count an unreachable node as drained although nothing confirms that its pods have stopped. Set it
+	// only when you know that the machine is off.
+	//
+	// +optional
+	AcceptUnconfirmed bool `json:"acceptUnconfirmed,omitempty"`
+
+	// Free each slot without waiting for the moved workloads to be Ready elsewhere.
+	//
+	// +optional
+	AcceptUnrecovered bool `json:"acceptUnrecovered,omitempty"`
+
+	// Lets a pool that this request's failure halted go on. It covers the failures so far: the
+	// coordinator clears it before it records another.
+	//
+	// +optional
+	Acknowledged bool `json:"acknowledged,omitempty"`
+
+	// Stop an unfinished request and restore its nodes.
+	//
+	// +optional
+	Cancel bool `json:"cancel,omitempty"`
+}
+
+// Mode is what a request wants its nodes to come to.
+//
+// +kubebuilder:validation:Enum=Drain;Maintain
+type Mode string
+
+// The modes.
+const (
+	// ModeDrain leaves each node drained and cordoned.
+	ModeDrain Mode = "Drain"
+	// ModeMaintain returns each node to service once it is released.
+	ModeMaintain Mode = "Maintain"
+)
+
+// RequestPhase is where a DrainRequest stands.
+type RequestPhase string
+
+// The phases of a DrainRequest.
+const (
+	RequestPending    RequestPhase = "Pending"
+	RequestInProgress RequestPhase = "InProgress"
+	RequestSucceeded  RequestPhase = "Succeeded"
+	RequestCancelled  RequestPhase = "Cancelled"
+	RequestFailed     RequestPhase = "Failed"
+)
+
+// Finished reports whether every node of the request has reached its end.
+func (p RequestPhase) Finished() bool {
+	return p == RequestSucceeded || p == RequestCancelled || p == RequestFailed
+}
+
+// DrainRequestStatus says where a request stands.
+type DrainRequestStatus struct {
+	// The generation of the spec that this status describes.
+	//
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// Pending until a node starts, then InProgress. Once every node has reached its end: Failed if one
+	// failed, else Cancelled if one was, else Succeeded.
+	//
+	// +optional
+	Phase RequestPhase `json:"phase,omitempty"`
+
+	// Why the request is in this phase, as one word.
+	//
+	// +optional
+	Reason Reason `json:"reason,omitempty"`
+
+	// Why the request is in this phase, for people.
+	//
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// How many nodes the request covers.
+	//
+	// +optional
+	Nodes int32 `json:"nodes"`
+
+	// How many of them have reached the end that the mode asks for.
+	//
+	// +optional
+	Succeeded int32 `json:"succeeded"`
+
+	// How many were cancelled.
+	//
+	// +optional
+	Cancelled int32 `json:"cancelled"`
+
+	// How many failed.
+	//
+	// +optional
+	Failed int32 `json:"failed"`
+
+	// The nodes that the request resolved to, kept until each has its NodeDrain.
+	//
+	// +optional
+	// +listType=atomic
+	Targets []Target `json:"targets,omitempty"`
+
+	// When the request finished.
+	//
+	// +optional
+	FinishedAt *metav1.Time `json:"finishedAt,omitempty"`
+
+	// Progressing, and Degraded while one of the request's drains is.
+	//
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// Target is one node of a request.
+type Target struct {
+	// The Node's name.
+	Name string `json:"name"`
+
+	// The Node's UID. A later Node of the same name is another node.
+	UID types.UID `json:"uid"`
+}
+
+// DrainRequestList is a list of DrainRequests.
+//
+// +kubebuilder:object:root=true
+type DrainRequestList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []DrainRequest `json:"items"`
+}

@@ -1,0 +1,31 @@
+package v1
+
+import corev1 "k8s.io/api/core/v1"
+
+// Annotations on a Node.
+const (
+	// DesiredAnnotation asks for a Maintain drain with "drain" or "drain-<id>". "uncordon",
+	// "uncordon-<id>" or its removal releases or cancels that drain. Anyone may write it.
+	DesiredAnnotation = "nodedrain.dev/desired"
+	// AppliedAnnotation is a copy of DesiredAnnotation, present only while that is true.
+	AppliedAnnotation = "nodedrain.dev/applied"
+	// StateAnnotation is the Phase of the node's drain.
+	StateAnnotation = "nodedrain.dev/state"
+	// MessageAnnotation says where the node's drain stands, in one line for people.
+	MessageAnnotation = "nodedrain.dev/message"
+	// DrainAnnotation names the node's NodeDrain, and wakes its agent.
+	DrainAnnotation = "nodedrain.dev/drain"
+)
+
+// Conditions on a Node, under the names that Kubernetes reserves for them. Each is present only while
+// a drain has something to say about the node.
+const (
+	// NodeDrainInProgress is True while pods are leaving.
+	NodeDrainInProgress corev1.NodeConditionType = "DrainInProgress"
+	// NodeDrained mirrors the drain's ConditionDrained.
+	NodeDrained corev1.NodeConditionType = "Drained"
+	// NodeMaintenancePlanned is True while a Maintain drain is queued.
+	NodeMaintenancePlanned corev1.NodeConditionType = "MaintenancePlanned"
+	// NodeMaintenanceInProgress is True from a Maintain drain's cordon until the node is back in service.
+	NodeMaintenanceInProgress corev1.NodeConditionType = "MaintenanceInProgress"
+)

@@ -1,0 +1,100 @@
+package v1
+
+// Types of condition on nodedrain's resources.
+const (
+	// ConditionProgressing is True while a drain or request is under way, however long it waits.
+	ConditionProgressing = "Progressing"
+	// ConditionDegraded is True when a wait has outlasted the timeout, or an error has lasted a minute.
+	ConditionDegraded = "Degraded"
+	// ConditionDrained is True while the node is cordoned and every pod that had to leave is gone.
+	ConditionDrained = "Drained"
+	// ConditionHalted is True while a failure keeps a pool from starting drains.
+	ConditionHalted = "Halted"
+	// ConditionOverlapping is True while another pool takes nodes that this pool selects.
+	ConditionOverlapping = "Overlapping"
+)
+
+// Reason says in one word why a resource is in its phase, or why a condition has its status.
+type Reason string
+
+// Why a drain is Queued.
+const (
+	ReasonPreChecking      Reason = "PreChecking"
+	ReasonNeedsDecision    Reason = "NeedsDecision"
+	ReasonPaused           Reason = "Paused"
+	ReasonHalted           Reason = "Halted"
+	ReasonNodeBusy         Reason = "NodeBusy"
+	ReasonWaitingForSlot   Reason = "WaitingForSlot"
+	ReasonWaitingForDomain Reason = "WaitingForDomain"
+	ReasonOutsideFailures  Reason = "OutsideFailures"
+	// ReasonControlPlaneBusy means that another control-plane node holds a slot.
+	ReasonControlPlaneBusy Reason = "ControlPlaneBusy"
+	// ReasonControlPlaneUnhealthy means that another control-plane node, or a static pod on it, is not Ready.
+	ReasonControlPlaneUnhealthy Reason = "ControlPlaneUnhealthy"
+)
+
+// Why a drain is Draining. ReasonNeedsDecision and ReasonNodeBusy occur here too.
+const (
+	ReasonEvicting    Reason = "Evicting"
+	ReasonBlocked     Reason = "Blocked"
+	ReasonUnconfirmed Reason = "Unconfirmed"
+)
+
+// Why a drain is Drained or Returning. The first two are also the reasons of Drained=True.
+const (
+	ReasonEmpty           Reason = "Empty"
+	ReasonWithExceptions  Reason = "WithExceptions"
+	ReasonRecovering      Reason = "Recovering"
+	ReasonAwaitingRelease Reason = "AwaitingRelease"
+	ReasonWaitingForNode  Reason = "WaitingForNode"
+)
+
+// Why a drain finished.
+const (
+	ReasonReturned    Reason = "Returned"
+	ReasonNodeDeleted Reason = "NodeDeleted"
+	// ReasonNoLongerEmpty means that a pod landed on a node after its drain had given up its slot.
+	ReasonNoLongerEmpty Reason = "NoLongerEmpty"
+	ReasonCancelled     Reason = "Cancelled"
+	// ReasonUncordoned means that someone else uncordoned the node in mid-drain.
+	ReasonUncordoned Reason = "Uncordoned"
+	// ReasonTimedOut is also a reason of Degraded=True.
+	ReasonTimedOut Reason = "TimedOut"
+)
+
+// The other reasons of Degraded.
+const (
+	ReasonError      Reason = "Error"
+	ReasonAsExpected Reason = "AsExpected"
+)
+
+// Why a request failed before it touched anything. Otherwise its reason is that of the drain which
+// best explains its phase.
+const (
+	ReasonNodeNotFound   Reason = "NodeNotFound"
+	ReasonNoNodesMatched Reason = "NoNodesMatched"
+	ReasonTooManyNodes   Reason = "TooManyNodes"
+)
+
+// ReasonSelectedTwice is the reason of a pool's Overlapping=True.
+const ReasonSelectedTwice Reason = "SelectedTwice"
+
+// Reasons of Normal Events on a Node.
+const (
+	EventDrainQueued      = "DrainQueued"
+	EventDrainStarted     = "DrainStarted"
+	EventDrainBlocked     = "DrainBlocked"
+	EventDrainProgressing = "DrainProgressing"
+	EventDrained          = "Drained"
+	EventNodeReturned     = "NodeReturned"
+	EventDrainCancelled   = "DrainCancelled"
+)
+
+// Reasons of Warning Events on a Node.
+const (
+	EventDrainTimedOut       = "DrainTimedOut"
+	EventDrainFailed         = "DrainFailed"
+	EventDrainError          = "DrainError"
+	EventPodForceDeleted     = "PodForceDeleted"
+	EventInvalidDrainRequest = "InvalidDrainRequest"
+)
