@@ -1,0 +1,41 @@
+package feed
+
+import (
+	"context"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+const pageSize = 500
+
+// Load reads a source once and adds its objects to the store, a page at a time, so that no more than
+// one page of full objects is ever in memory.
+func Load(ctx context.Context, store *cluster.Store, source Source) error {
+	options := metav1.ListOptions{FieldSelector: source.fields, Limit: pageSize}
+	for {
+		page, err := source.list(ctx, options)
+		if err != nil {
+			return fmt.Errorf("listing %s: %w", source.Resource, err)
+		}
+		if options.Continue, err = putPage(store, page); err != nil || options.Continue == "" {
+			return err
+		}
+	}
+}
+
+func putPage(store *cluster.Store, page runtime.Object) (next string, err error) {
+	objects, err := meta.ExtractList(page)
+	if err != nil {
+		return "", err
+	}
+	list, err := meta.ListAccessor(page)
+	if err != nil {
+		return "", err
+	}
+	return list.GetContinue(), store.Put(objects...)
+}

@@ -1,0 +1,41 @@
+// Package names fixes the names of what nodedrain installs, and derives the names of what it creates.
+package names
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// The installation's objects.
+const (
+	DefaultNamespace = "nodedrain-system"
+	// Coordinator names its Deployment, service account and Lease.
+	Coordinator = "nodedrain-coordinator"
+	// Agent names its DaemonSet, service account and admission policy.
+	Agent = "nodedrain-agent"
+	// Ledger names the ConfigMap that holds the slots.
+	Ledger = "nodedrain-slots"
+	// AppLabel tells the coordinator's pods from the agent's.
+	AppLabel = "app.kubernetes.io/name"
+)
+
+// Derive returns a valid object name that starts with as much of base as fits, and ends in a digest of
+// the keys. Equal arguments give equal names, which makes creating an object safe to repeat.
+func Derive(base string, keys ...string) string {
+	return WithSuffix(base, "-"+Digest(keys...))
+}
+
+// WithSuffix cuts a valid name short enough that it stays valid with the suffix.
+func WithSuffix(name, suffix string) string {
+	room := validation.DNS1123SubdomainMaxLength - len(suffix)
+	return strings.TrimRight(name[:min(room, len(name))], ".-") + suffix
+}
+
+// Digest returns ten characters that stand for the keys.
+func Digest(keys ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(keys, "\x00")))
+	return hex.EncodeToString(sum[:5])
+}

@@ -1,0 +1,72 @@
+package cluster
+
+import (
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// Budget is what draining needs to know of a PodDisruptionBudget.
+type Budget struct {
+	Meta
+	Selector       labels.Selector
+	MinAvailable   *intstr.IntOrString
+	MaxUnavailable *intstr.IntOrString
+	// AlwaysAllowUnready lets pods that are not Ready go whatever the counts say.
+	AlwaysAllowUnready bool
+
+	// Current means that the counts below describe the spec above. Until then nothing is allowed.
+	Current  bool
+	Allowed  int32
+	Healthy  int32
+	Needed   int32
+	Expected int32
+	// Failure is Kubernetes' reason why it cannot work out the counts.
+	Failure string
+}
+
+// Selects reports whether the budget covers the pod.
+func (b *Budget) Selects(pod *Pod) bool {
+	return b.Namespace == pod.Namespace && b.Selector.Matches(labels.Set(pod.Labels))
+}
+
+// Room returns how many evictions the budget would allow now.
+func (b *Budget) Room() int32 {
+	if !b.Current {
+		return 0
+	}
+	return b.Allowed
+}
+
+func budgetFrom(object *policyv1.PodDisruptionBudget) *Budget {
+	selector, err := metav1.LabelSelectorAsSelector(object.Spec.Selector)
+	if err != nil {
+		// The Eviction API, too, takes a selector that it cannot read to match nothing.
+		selector = labels.Nothing()
+	}
+	policy := object.Spec.UnhealthyPodEvictionPolicy
+	budget := &Budget{
+		Meta:               metaFrom(object),
+		Selector:           selector,
+		MinAvailable:       object.Spec.MinAvailable,
+		MaxUnavailable:     object.Spec.MaxUnavailable,
+		AlwaysAllowUnready: policy != nil && *policy == policyv1.AlwaysAllow,
+		Current:            object.Status.ObservedGeneration >= object.Generation,
+		Allowed:            object.Status.DisruptionsAllowed,
+		Healthy:            object.Status.CurrentHealthy,
+		Needed:             object.Status.DesiredHealthy,
+		Expected:           object.Status.ExpectedPods,
+	}
+	condition := meta.FindStatusCondition(object.Status.Conditions, policyv1.DisruptionAllowedCondition)
+	if condition != nil && condition.Reason == policyv1.SyncFailedReason {
+		budget.Failure = condition.Reason + ": " + condition.Message
+	}
+	return budget
+}
+
+// BudgetsIn returns a namespace's budgets, in order of name.
+func (s Snapshot) BudgetsIn(namespace string) []*Budget {
+	return all[Budget](s, budgets, byPrefix, namespace+"/")
+}

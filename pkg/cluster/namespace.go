@@ -1,0 +1,22 @@
+package cluster
+
+import corev1 "k8s.io/api/core/v1"
+
+// Namespace is a Namespace's labels, which a pool's rules select by.
+type Namespace struct {
+	Meta
+	Labels map[string]string
+}
+
+func namespaceFrom(object *corev1.Namespace) *Namespace {
+	return &Namespace{Meta: metaFrom(object), Labels: object.Labels}
+}
+
+// NamespaceLabels returns a namespace's labels. One that the view lacks has just the label that
+// Kubernetes gives every namespace.
+func (s Snapshot) NamespaceLabels(name string) map[string]string {
+	if namespace := first[Namespace](s, namespaces, byID, name); namespace != nil {
+		return namespace.Labels
+	}
+	return map[string]string{corev1.LabelMetadataName: name}
+}

@@ -1,0 +1,69 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// Node is what draining needs to know of a Node.
+type Node struct {
+	Meta
+	Labels map[string]string
+	// Annotations holds nodedrain's annotations only.
+	Annotations map[string]string
+	// Conditions holds nodedrain's conditions only.
+	Conditions []corev1.NodeCondition
+	Cordoned   bool
+	Ready      bool
+	// Unreachable means that the kubelet has gone silent, so nothing is known about the node's pods.
+	Unreachable  bool
+	ControlPlane bool
+	// Leaving means that the Node is being deleted, or that an autoscaler is removing it.
+	Leaving bool
+}
+
+var (
+	ownConditions = []corev1.NodeConditionType{
+		v1.NodeDrainInProgress, v1.NodeDrained, v1.NodeMaintenancePlanned, v1.NodeMaintenanceInProgress,
+	}
+	controlPlaneLabels = []string{"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"}
+	removalTaints      = []string{"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted"}
+)
+
+func nodeFrom(object *corev1.Node) *Node {
+	node := &Node{
+		Meta:     metaFrom(object),
+		Labels:   object.Labels,
+		Cordoned: object.Spec.Unschedulable,
+		Annotations: keep(object.Annotations, func(key string) bool {
+			return strings.HasPrefix(key, v1.GroupVersion.Group+"/")
+		}),
+		ControlPlane: slices.ContainsFunc(controlPlaneLabels, func(label string) bool {
+			_, has := object.Labels[label]
+			return has
+		}),
+		Leaving: object.DeletionTimestamp != nil || slices.ContainsFunc(object.Spec.Taints, func(taint corev1.Taint) bool {
+			return slices.Contains(removalTaints, taint.Key)
+		}),
+	}
+	for _, condition := range object.Status.Conditions {
+		switch {
+		case condition.Type == corev1.NodeReady:
+			node.Ready = condition.Status == corev1.ConditionTrue
+			node.Unreachable = condition.Status == corev1.ConditionUnknown
+		case slices.Contains(ownConditions, condition.Type):
+			node.Conditions = append(node.Conditions, condition)
+		}
+	}
+	return node
+}
+
+// Node returns the node of this name, or nil.
+func (s Snapshot) Node(name string) *Node { return first[Node](s, nodes, byID, name) }
+
+// Nodes returns every node, in order of name.
+func (s Snapshot) Nodes() []*Node { return all[Node](s, nodes, byID) }

@@ -1,0 +1,132 @@
+package cluster
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// Pool is a DrainPool with every default filled in and its selectors compiled.
+type Pool struct {
+	*v1.DrainPool
+
+	nodes labels.Selector
+	rules []rule
+}
+
+type rule struct {
+	v1.Rule
+	pods, namespaces labels.Selector
+}
+
+// builtInPool stands in where the cluster has no pool named default.
+var builtInPool = poolFrom(&v1.DrainPool{ObjectMeta: metav1.ObjectMeta{Name: v1.DefaultPool}})
+
+const defaultTimeout = time.Hour
+
+func poolFrom(object *v1.DrainPool) *Pool {
+	pool := &Pool{DrainPool: slim(object), nodes: labels.Nothing()}
+	spec := &pool.Spec
+	spec.OnTimeout = cmp.Or(spec.OnTimeout, v1.OnTimeoutAlert)
+	spec.OnFailure = cmp.Or(spec.OnFailure, v1.OnFailureHalt)
+	spec.MaxUnavailable = cmp.Or(spec.MaxUnavailable, new(intstr.FromInt32(1)))
+	spec.CountOutsideFailures = cmp.Or(spec.CountOutsideFailures, new(true))
+	spec.FailureDomain.Label = cmp.Or(spec.FailureDomain.Label, corev1.LabelTopologyZone)
+	spec.FailureDomain.Policy = cmp.Or(spec.FailureDomain.Policy, v1.OneDomain)
+	spec.FailureDomain.Scope = cmp.Or(spec.FailureDomain.Scope, v1.ScopeCluster)
+
+	if spec.NodeSelector != nil && pool.Name != v1.DefaultPool {
+		pool.nodes = Compile(spec.NodeSelector)
+	}
+	for _, each := range spec.Rules {
+		pool.rules = append(pool.rules, rule{Rule: each, pods: Compile(each.PodSelector), namespaces: Compile(each.NamespaceSelector)})
+	}
+	return pool
+}
+
+// Compile is for selectors that have passed the schema, which refuses all that cannot be compiled.
+// Should one get by, it matches nothing.
+func Compile(selector *v1.Selector) labels.Selector {
+	compiled, err := selector.Compile()
+	if err != nil {
+		return labels.Nothing()
+	}
+	return compiled
+}
+
+// Selects reports whether the pool's selector matches the node. The default pool selects none.
+func (p *Pool) Selects(node *Node) bool { return p.nodes.Matches(labels.Set(node.Labels)) }
+
+// DomainOf returns the node's failure domain. Nodes without the pool's label share the domain "".
+func (p *Pool) DomainOf(node *Node) string { return node.Labels[string(p.Spec.FailureDomain.Label)] }
+
+// RuleFor returns the first rule that matches a pod, or the zero Rule.
+func (p *Pool) RuleFor(pod *Pod, namespaceLabels map[string]string) v1.Rule {
+	for _, each := range p.rules {
+		if each.pods.Matches(labels.Set(pod.Labels)) && each.namespaces.Matches(labels.Set(namespaceLabels)) {
+			return each.Rule
+		}
+	}
+	return v1.Rule{}
+}
+
+// Limit returns how many nodes may be unavailable at once when the pool has this many.
+func (p *Pool) Limit(size int) int {
+	limit := p.Spec.MaxUnavailable
+	// A number in quotes means that number.
+	if quoted, err := strconv.Atoi(limit.StrVal); err == nil {
+		return max(1, quoted)
+	}
+	scaled, err := intstr.GetScaledValueFromIntOrPercent(limit, size, false)
+	if err != nil {
+		return 1
+	}
+	return max(1, scaled)
+}
+
+// Timeout returns the timeout of a request's drains in this pool. Zero means none.
+func (p *Pool) Timeout(request *v1.DrainRequestSpec) time.Duration {
+	timeout, err := cmp.Or(request.Timeout, p.Spec.Timeout).Parse()
+	if err != nil {
+		return defaultTimeout
+	}
+	return timeout
+}
+
+// Pools is a cluster's pools, in order of name.
+type Pools []*Pool
+
+// Pools returns the pools that exist.
+func (s Snapshot) Pools() Pools { return all[Pool](s, pools, byID) }
+
+// Of returns the node's pool: the first that selects it, or else the default.
+func (ps Pools) Of(node *Node) *Pool {
+	for _, pool := range ps {
+		if pool.Selects(node) {
+			return pool
+		}
+	}
+	return ps.fallback()
+}
+
+// Named returns the pool of this name, or nil.
+func (ps Pools) Named(name string) *Pool {
+	for _, pool := range ps {
+		if pool.Name == name {
+			return pool
+		}
+	}
+	return nil
+}
+
+// NamedOrDefault returns the pool of this name, or the default pool once that one is gone.
+func (ps Pools) NamedOrDefault(name string) *Pool { return cmp.Or(ps.Named(name), ps.fallback()) }
+
+func (ps Pools) fallback() *Pool { return cmp.Or(ps.Named(v1.DefaultPool), builtInPool) }

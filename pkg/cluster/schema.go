@@ -1,0 +1,151 @@
+package cluster
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/go-memdb"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// Tables.
+const (
+	nodes      = "nodes"
+	pods       = "pods"
+	budgets    = "budgets"
+	namespaces = "namespaces"
+	workloads  = "workloads"
+	volumes    = "volumes"
+	services   = "services"
+	validating = "validating"
+	mutating   = "mutating"
+	pools      = "pools"
+	requests   = "requests"
+	drains     = "drains"
+)
+
+// Indexes. An id is namespace/name, so a prefix of it finds a namespace's rows at no further cost.
+const (
+	byID        = "id"
+	byPrefix    = "id_prefix"
+	byUID       = "uid"
+	byNode      = "node"
+	byOwner     = "owner"
+	byNamespace = "namespace"
+	byClaim     = "claim"
+	bySlot      = "slot"
+
+	holdsSlot = "held"
+)
+
+var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
+	nodes:      table(nodes, nil),
+	budgets:    table(budgets, nil),
+	namespaces: table(namespaces, nil),
+	services:   table(services, nil),
+	validating: table(validating, nil),
+	mutating:   table(mutating, nil),
+	pools:      table(pools, nil),
+	requests:   table(requests, nil),
+	pods: table(pods, map[string]memdb.Indexer{
+		byNode:  index[*Pod](func(pod *Pod) string { return pod.Node }),
+		byOwner: index[*Pod](func(pod *Pod) string { return string(pod.Owner.UID) }),
+	}),
+	workloads: table(workloads, map[string]memdb.Indexer{
+		byUID:       index[*Workload](func(workload *Workload) string { return string(workload.UID) }),
+		byOwner:     index[*Workload](func(workload *Workload) string { return string(workload.Owner.UID) }),
+		byNamespace: index[*Workload](func(workload *Workload) string { return workload.Namespace }),
+	}),
+	volumes: table(volumes, map[string]memdb.Indexer{
+		byClaim: index[*volume](func(row *volume) string { return row.claim }),
+	}),
+	drains: table(drains, map[string]memdb.Indexer{
+		byNode:  index[*v1.NodeDrain](func(drain *v1.NodeDrain) string { return drain.Spec.NodeName }),
+		byOwner: index[*v1.NodeDrain](func(drain *v1.NodeDrain) string { return string(ownerFrom(drain).UID) }),
+		bySlot: index[*v1.NodeDrain](func(drain *v1.NodeDrain) string {
+			if drain.Status.Slot == nil {
+				return ""
+			}
+			return holdsSlot
+		}),
+	}),
+}}
+
+// rowFrom compacts an API object, and names the table that it belongs in.
+func rowFrom(object runtime.Object) (table string, row any, err error) {
+	switch object := object.(type) {
+	case *corev1.Node:
+		return nodes, nodeFrom(object), nil
+	case *corev1.Pod:
+		return pods, podFrom(object), nil
+	case *policyv1.PodDisruptionBudget:
+		return budgets, budgetFrom(object), nil
+	case *corev1.Namespace:
+		return namespaces, namespaceFrom(object), nil
+	case *appsv1.Deployment:
+		return workloads, deploymentFrom(object), nil
+	case *appsv1.ReplicaSet:
+		return workloads, replicaSetFrom(object), nil
+	case *appsv1.StatefulSet:
+		return workloads, statefulSetFrom(object), nil
+	case *appsv1.DaemonSet:
+		return workloads, daemonSetFrom(object), nil
+	case *corev1.ReplicationController:
+		return workloads, replicationControllerFrom(object), nil
+	case *corev1.PersistentVolume:
+		return volumes, volumeFrom(object), nil
+	case *corev1.Service:
+		return services, serviceFrom(object), nil
+	case *admissionv1.ValidatingWebhookConfiguration:
+		return validating, validatingFrom(object), nil
+	case *admissionv1.MutatingWebhookConfiguration:
+		return mutating, mutatingFrom(object), nil
+	case *v1.DrainPool:
+		return pools, poolFrom(object), nil
+	case *v1.DrainRequest:
+		return requests, slim(object), nil
+	case *v1.NodeDrain:
+		return drains, slim(object), nil
+	default:
+		return "", nil, fmt.Errorf("the cluster view does not hold %T", object)
+	}
+}
+
+// idOf is a row's key in its table.
+func idOf(row any) string { return idPrefix(row) + metaOf(row).String() }
+
+// idPrefix is what the ids of all rows of this kind start with. Only workloads share a table.
+func idPrefix(row any) string {
+	if workload, ok := row.(*Workload); ok {
+		return workload.Kind + "/"
+	}
+	return ""
+}
+
+func table(name string, secondary map[string]memdb.Indexer) *memdb.TableSchema {
+	indexes := map[string]*memdb.IndexSchema{byID: {Name: byID, Unique: true, Indexer: index[any](idOf)}}
+	for name, indexer := range secondary {
+		indexes[name] = &memdb.IndexSchema{Name: name, AllowMissing: true, Indexer: indexer}
+	}
+	return &memdb.TableSchema{Name: name, Indexes: indexes}
+}
+
+// index finds rows by a string, without reflection. A row whose string is empty is left out.
+type index[Row any] func(Row) string
+
+func (key index[Row]) FromObject(row any) (bool, []byte, error) {
+	value := key(row.(Row))
+	// The terminator keeps node n1 from also finding node n10.
+	return value != "", []byte(value + "\x00"), nil
+}
+
+func (index[Row]) FromArgs(args ...any) ([]byte, error) {
+	return []byte(args[0].(string) + "\x00"), nil
+}
+
+func (index[Row]) PrefixFromArgs(args ...any) ([]byte, error) { return []byte(args[0].(string)), nil }

@@ -1,0 +1,42 @@
+package cluster
+
+import (
+	"github.com/hashicorp/go-memdb"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// Snapshot is the view at one moment. It costs nothing to take, and is safe for concurrent use.
+type Snapshot struct {
+	txn *memdb.Txn
+}
+
+// NewSnapshot returns a view of just these objects.
+func NewSnapshot(objects ...runtime.Object) (Snapshot, error) {
+	store := NewStore(func(Change) {})
+	if err := store.Put(objects...); err != nil {
+		return Snapshot{}, err
+	}
+	return store.Snapshot(), nil
+}
+
+func first[Row any](s Snapshot, table, index, key string) *Row {
+	row, _ := must(s.txn.First(table, index, key)).(*Row)
+	return row
+}
+
+func all[Row any](s Snapshot, table, index string, key ...any) []*Row {
+	var rows []*Row
+	found := must(s.txn.Get(table, index, key...))
+	for row := found.Next(); row != nil; row = found.Next() {
+		rows = append(rows, row.(*Row))
+	}
+	return rows
+}
+
+// must is for go-memdb's errors, which can only mean that this package misnames a table or an index.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

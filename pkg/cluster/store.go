@@ -1,0 +1,148 @@
+package cluster
+
+import (
+	"github.com/hashicorp/go-memdb"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+)
+
+// Store is the view as it changes. It is safe for concurrent use.
+type Store struct {
+	db       *memdb.MemDB
+	onChange func(Change)
+}
+
+// Change is one row before and after a write: a *Node, a *Pod, a *v1.NodeDrain and so on. Before is nil
+// for a new row, and After for one that was removed.
+type Change struct {
+	Before, After any
+}
+
+// NewStore returns an empty Store, which calls onChange once each change can be seen in a Snapshot.
+func NewStore(onChange func(Change)) *Store {
+	return &Store{db: must(memdb.NewMemDB(schema)), onChange: onChange}
+}
+
+// Snapshot returns the view as it is now.
+func (s *Store) Snapshot() Snapshot { return Snapshot{txn: s.db.Txn(false)} }
+
+// Put adds or updates objects, unless the view has a later version of them already.
+func (s *Store) Put(objects ...runtime.Object) error {
+	return s.write(func(w *writer) error {
+		for _, object := range objects {
+			table, row, err := rowFrom(object)
+			if err != nil {
+				return err
+			}
+			if old := w.find(table, row); old == nil || !isAsNew(old, row) {
+				w.put(table, old, row)
+			}
+		}
+		return nil
+	})
+}
+
+// Refresh takes the API server's reply to one's own write, so that the next pass need not wait for the
+// watch to see it. Unlike Put it never adds a row, since the watch may have removed that already.
+func (s *Store) Refresh(object runtime.Object) error {
+	table, row, err := rowFrom(object)
+	if err != nil {
+		return err
+	}
+	return s.write(func(w *writer) error {
+		if old := w.find(table, row); old != nil && metaOf(old).UID == metaOf(row).UID && !isAsNew(old, row) {
+			w.put(table, old, row)
+		}
+		return nil
+	})
+}
+
+// Delete removes an object.
+func (s *Store) Delete(object runtime.Object) error {
+	table, row, err := rowFrom(object)
+	if err != nil {
+		return err
+	}
+	return s.write(func(w *writer) error {
+		if old := w.find(table, row); old != nil {
+			w.delete(table, old)
+		}
+		return nil
+	})
+}
+
+// Replace makes objects the only ones of their kind, of which kind is an empty example.
+func (s *Store) Replace(kind runtime.Object, objects []runtime.Object) error {
+	table, example, err := rowFrom(kind)
+	if err != nil {
+		return err
+	}
+	return s.write(func(w *writer) error {
+		gone := map[string]any{}
+		existing := must(w.txn.Get(table, byPrefix, idPrefix(example)))
+		for old := existing.Next(); old != nil; old = existing.Next() {
+			gone[idOf(old)] = old
+		}
+		for _, object := range objects {
+			_, row, err := rowFrom(object)
+			if err != nil {
+				return err
+			}
+			id := idOf(row)
+			if old := gone[id]; old == nil || metaOf(old) != metaOf(row) {
+				w.put(table, old, row)
+			}
+			delete(gone, id)
+		}
+		for _, old := range gone {
+			w.delete(table, old)
+		}
+		return nil
+	})
+}
+
+func (s *Store) write(edit func(*writer) error) error {
+	w := writer{txn: s.db.Txn(true)}
+	defer w.txn.Abort()
+	if err := edit(&w); err != nil {
+		return err
+	}
+	if w.err != nil {
+		return w.err
+	}
+	w.txn.Commit()
+	for _, change := range w.changes {
+		s.onChange(change)
+	}
+	return nil
+}
+
+// isAsNew reports whether the stored row is the same version as the other, or a later one.
+func isAsNew(stored, other any) bool {
+	order, err := resourceversion.CompareResourceVersion(metaOf(stored).ResourceVersion, metaOf(other).ResourceVersion)
+	return err == nil && order >= 0
+}
+
+// writer is a write transaction that remembers its changes, and its first error.
+type writer struct {
+	txn     *memdb.Txn
+	changes []Change
+	err     error
+}
+
+func (w *writer) find(table string, row any) any { return must(w.txn.First(table, byID, idOf(row))) }
+
+func (w *writer) put(table string, old, row any) {
+	w.record(Change{Before: old, After: row}, w.txn.Insert(table, row))
+}
+
+func (w *writer) delete(table string, old any) {
+	w.record(Change{Before: old}, w.txn.Delete(table, old))
+}
+
+func (w *writer) record(change Change, err error) {
+	w.changes = append(w.changes, change)
+	if w.err == nil {
+		w.err = err
+	}
+}

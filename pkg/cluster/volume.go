@@ -1,0 +1,66 @@
+package cluster
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+)
+
+// volume is a PersistentVolume.
+type volume struct {
+	Meta
+	// claim is the namespace/name that the volume is bound to.
+	claim string
+	// reach is where the volume can be used, or nil for anywhere.
+	reach *nodeaffinity.LazyErrorNodeSelector
+}
+
+func volumeFrom(object *corev1.PersistentVolume) *volume {
+	row := &volume{Meta: metaFrom(object)}
+	if claim := object.Spec.ClaimRef; claim != nil && object.Status.Phase != corev1.VolumeReleased {
+		row.claim = claim.Namespace + "/" + claim.Name
+	}
+	if affinity := object.Spec.NodeAffinity; affinity != nil && affinity.Required != nil {
+		row.reach = nodeaffinity.NewLazyErrorNodeSelector(affinity.Required)
+	}
+	return row
+}
+
+// PinnedTo returns the only node that an unscheduled pod's selector, affinity and volumes allow. It
+// returns nil if they allow several or none, or if the pod has no such ties.
+func (s Snapshot) PinnedTo(pod *Pod) *Node {
+	var ties []func(*corev1.Node) (bool, error)
+	if pod.affinity != nil {
+		ties = append(ties, pod.affinity.Match)
+	}
+	for _, claim := range pod.Claims {
+		if bound := first[volume](s, volumes, byClaim, pod.Namespace+"/"+claim); bound != nil && bound.reach != nil {
+			ties = append(ties, bound.reach.Match)
+		}
+	}
+	if pod.Node != "" || len(ties) == 0 {
+		return nil
+	}
+	var only *Node
+	for _, node := range s.Nodes() {
+		if !allows(ties, node) {
+			continue
+		}
+		if only != nil {
+			return nil
+		}
+		only = node
+	}
+	return only
+}
+
+func allows(ties []func(*corev1.Node) (bool, error), node *Node) bool {
+	candidate := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}}
+	for _, matches := range ties {
+		// The scheduler, too, takes a term that it cannot read to match nothing.
+		if ok, err := matches(candidate); err != nil || !ok {
+			return false
+		}
+	}
+	return true
+}

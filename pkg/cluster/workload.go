@@ -1,0 +1,106 @@
+package cluster
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+)
+
+// Workload is a built-in controller that keeps a number of pods running.
+type Workload struct {
+	Meta
+	Kind  string
+	Owner Owner
+	// Wanted is how many pods it is to have.
+	Wanted int32
+	// PodLabels are the labels that its pods start with.
+	PodLabels map[string]string
+}
+
+func newWorkload(kind string, object metav1.Object, wanted *int32, template *corev1.PodTemplateSpec) *Workload {
+	workload := &Workload{Meta: metaFrom(object), Kind: kind, Owner: ownerFrom(object), Wanted: ptr.Deref(wanted, 1)}
+	if object.GetDeletionTimestamp() != nil {
+		workload.Wanted = 0
+	}
+	// Most ReplicaSets are a Deployment's history, and will never start a pod.
+	if template != nil && workload.Wanted > 0 {
+		workload.PodLabels = template.Labels
+	}
+	return workload
+}
+
+func deploymentFrom(object *appsv1.Deployment) *Workload {
+	return newWorkload("Deployment", object, object.Spec.Replicas, &object.Spec.Template)
+}
+
+func replicaSetFrom(object *appsv1.ReplicaSet) *Workload {
+	return newWorkload("ReplicaSet", object, object.Spec.Replicas, &object.Spec.Template)
+}
+
+func statefulSetFrom(object *appsv1.StatefulSet) *Workload {
+	return newWorkload("StatefulSet", object, object.Spec.Replicas, &object.Spec.Template)
+}
+
+func daemonSetFrom(object *appsv1.DaemonSet) *Workload {
+	return newWorkload("DaemonSet", object, &object.Status.DesiredNumberScheduled, &object.Spec.Template)
+}
+
+func replicationControllerFrom(object *corev1.ReplicationController) *Workload {
+	return newWorkload("ReplicationController", object, object.Spec.Replicas, object.Spec.Template)
+}
+
+// Workload returns the built-in workload with this UID, or nil.
+func (s Snapshot) Workload(uid types.UID) *Workload {
+	return first[Workload](s, workloads, byUID, string(uid))
+}
+
+// WorkloadsIn returns a namespace's built-in workloads.
+func (s Snapshot) WorkloadsIn(namespace string) []*Workload {
+	return all[Workload](s, workloads, byNamespace, namespace)
+}
+
+// WorkloadOf returns the controller that answers for the pod's replacement. That is the owner of its
+// ReplicaSet where there is one, since a rollout moves pods from one ReplicaSet to another.
+func (s Snapshot) WorkloadOf(pod *Pod) Owner {
+	if set := s.Workload(pod.Owner.UID); set != nil && set.Kind == "ReplicaSet" && set.Owner.UID != "" {
+		return set.Owner
+	}
+	return pod.Owner
+}
+
+// PodsOf returns a workload's pods on every node, those of its ReplicaSets included.
+func (s Snapshot) PodsOf(workload types.UID) []*Pod {
+	found := all[Pod](s, pods, byOwner, string(workload))
+	for _, set := range s.replicaSetsOf(workload) {
+		found = append(found, all[Pod](s, pods, byOwner, string(set.UID))...)
+	}
+	return found
+}
+
+// Wanted returns how many pods a workload is to have: 0 if it has been deleted. That is not known for
+// a custom resource, unless it works through ReplicaSets.
+func (s Snapshot) Wanted(workload Owner) (wanted int32, known bool) {
+	if own := s.Workload(workload.UID); own != nil {
+		return own.Wanted, true
+	}
+	sets := s.replicaSetsOf(workload.UID)
+	if workload.APIVersion == "apps/v1" || workload.APIVersion == "v1" {
+		return 0, true
+	}
+	for _, set := range sets {
+		wanted += set.Wanted
+	}
+	return wanted, len(sets) > 0
+}
+
+func (s Snapshot) replicaSetsOf(workload types.UID) []*Workload {
+	var sets []*Workload
+	for _, child := range all[Workload](s, workloads, byOwner, string(workload)) {
+		if child.Kind == "ReplicaSet" {
+			sets = append(sets, child)
+		}
+	}
+	return sets
+}

@@ -1,0 +1,60 @@
+package events
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Recorder puts Events on Nodes. It creates each one directly: client-go's recorders would drop most of
+// a long drain's Events, or keep showing the first one's text.
+type Recorder struct {
+	events    corev1client.EventInterface
+	component string
+}
+
+// NewRecorder returns a Recorder whose Events name component as their source.
+func NewRecorder(client corev1client.EventsGetter, component string) *Recorder {
+	return &Recorder{events: client.Events(metav1.NamespaceDefault), component: component}
+}
+
+var resend = wait.Backoff{Duration: 100 * time.Millisecond, Factor: 3, Steps: 3}
+
+// Record creates an Event. now has to differ from one Event to the next, as it makes the name.
+func (r *Recorder) Record(ctx context.Context, node *cluster.Node, event Event, now time.Time) error {
+	object := &corev1.Event{
+		// Timestamps have whole seconds, so it is the names that keep quick Events in order.
+		ObjectMeta:          metav1.ObjectMeta{Name: names.WithSuffix(node.Name, fmt.Sprintf(".%x", now.UnixNano()))},
+		InvolvedObject:      corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID},
+		Type:                event.Type,
+		Reason:              event.Reason,
+		Message:             event.Message,
+		Source:              corev1.EventSource{Component: r.component},
+		ReportingController: r.component,
+		FirstTimestamp:      metav1.NewTime(now),
+		LastTimestamp:       metav1.NewTime(now),
+		Count:               1,
+	}
+	mayPass := func(err error) bool {
+		return ctx.Err() == nil && !apierrors.IsAlreadyExists(err) && !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err)
+	}
+	err := retry.OnError(resend, mayPass, func() error {
+		_, err := r.events.Create(ctx, object, metav1.CreateOptions{})
+		return err
+	})
+	// AlreadyExists means that an earlier try arrived, and only its reply was lost.
+	if err != nil && !apierrors.IsAlreadyExists(err) {
+		return fmt.Errorf("recording Event %s on node %s: %w", event.Reason, node.Name, err)
+	}
+	return nil
+}

@@ -1,0 +1,151 @@
+package events
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+const (
+	// namesShown is how many pods a sentence names before it counts the rest.
+	namesShown = 3
+	// room is what a message has left for causes after its first sentence, given the longest node name.
+	room = maxMessage - 350
+)
+
+// Waiting says what a node's remaining pods are waiting for, obstacles and their remedies first. Equal
+// results give equal words, so a status that holds them changes only when the facts do.
+func Waiting(result precheck.Result) string {
+	var causes []cause
+	blockedPods := map[string]bool{}
+	for _, finding := range result.Obstacles() {
+		causes = append(causes, obstacle(finding))
+		for _, pod := range finding.Pods {
+			blockedPods[pod] = true
+		}
+	}
+	rest := slices.DeleteFunc(result.Remaining(), func(plan precheck.Plan) bool { return blockedPods[plan.Pod.String()] })
+	return fit(append(causes, waits(rest)...))
+}
+
+// Obstacles states blockers and questions, each with its remedy.
+func Obstacles(findings []v1.Finding) string {
+	causes := make([]cause, len(findings))
+	for i, finding := range findings {
+		causes[i] = obstacle(finding)
+	}
+	return fit(causes)
+}
+
+// Exceptions names the pods that stay on a drained node by choice.
+func Exceptions(list *v1.PodList) string {
+	if list == nil {
+		return ""
+	}
+	var names []string
+	for _, pod := range list.Pods {
+		names = append(names, pod.Namespace+"/"+pod.Name)
+	}
+	return fmt.Sprintf("%s %s by choice: %s.",
+		text.Count(list.Count, "pod"), text.Plural(list.Count, "stays", "stay"), text.ListOf(names, int(list.Count), namesShown))
+}
+
+// cause is one sentence about some pods, naming as many of them as it is told to.
+type cause func(names int) string
+
+func obstacle(finding v1.Finding) cause {
+	return func(names int) string {
+		return text.Sentence(finding.Message+" ("+text.ListOf(finding.Pods, int(finding.PodCount), names)+")") + " " +
+			text.Sentence("Remedy: "+finding.Remedy)
+	}
+}
+
+// fit keeps whole causes only. It names fewer pods before it leaves out a cause.
+func fit(causes []cause) string {
+	var sentences []string
+	for _, names := range []int{namesShown, 1} {
+		sentences = sentences[:0]
+		for _, each := range causes {
+			sentences = append(sentences, each(names))
+		}
+		if whole := strings.Join(sentences, " "); len(whole) <= room {
+			return whole
+		}
+	}
+	kept, length := 1, len(sentences[0])
+	for kept < len(sentences) && length+len(sentences[kept]) < room-len(" And 100 more causes.") {
+		length += len(sentences[kept]) + 1
+		kept++
+	}
+	if left := len(sentences) - kept; left > 0 {
+		return strings.Join(sentences[:kept], " ") + " And " + text.Count(left, "more cause") + "."
+	}
+	return sentences[0]
+}
+
+// phrase is what pods in one state are doing, for one pod and for several.
+type phrase struct {
+	state     v1.PodState
+	one, many string
+}
+
+// phrases is in the order in which an operator would look into them.
+var phrases = []phrase{
+	{v1.PodUnconfirmed, "may still run on the unreachable node", "may still run on the unreachable node"},
+	{v1.PodWaitsForBudget, "waits for budget", "wait for budget"},
+	{v1.PodDenied, "waits for a webhook", "wait for a webhook"},
+	{v1.PodFinishing, "is left to finish", "are left to finish"},
+	{v1.PodShuttingDown, "is shutting down", "are shutting down"},
+	{v1.PodNext, "is next to go", "are next to go"},
+	{v1.PodWaitsForWave, "waits for an earlier wave", "wait for an earlier wave"},
+	{v1.PodLeaderWaits, "leads nodedrain, and goes last, once a peer is Ready elsewhere", "lead nodedrain"},
+}
+
+// waits groups pods by what they wait for.
+func waits(plans []precheck.Plan) []cause {
+	type group struct {
+		phrase int
+		detail string
+	}
+	groups := map[group][]string{}
+	for _, plan := range plans {
+		index := slices.IndexFunc(phrases, func(p phrase) bool { return p.state == plan.State })
+		key := group{phrase: index, detail: detailOf(plan)}
+		groups[key] = append(groups[key], plan.Pod.String())
+	}
+	var causes []cause
+	for _, key := range slices.SortedFunc(maps.Keys(groups), func(a, b group) int {
+		return cmp.Or(a.phrase-b.phrase, cmp.Compare(a.detail, b.detail))
+	}) {
+		pods := groups[key]
+		// A newer coordinator may note a state that this agent has no words for.
+		doing := text.Plural(len(pods), "waits", "wait")
+		if key.phrase >= 0 {
+			doing = text.Plural(len(pods), phrases[key.phrase].one, phrases[key.phrase].many)
+		}
+		causes = append(causes, func(names int) string {
+			return fmt.Sprintf("%d %s%s: %s.", len(pods), doing, key.detail, text.List(pods, names))
+		})
+	}
+	return causes
+}
+
+func detailOf(plan precheck.Plan) string {
+	switch {
+	case plan.State == v1.PodWaitsForBudget && !plan.Budgets[0].Current:
+		return fmt.Sprintf(" %s (its status is not yet current)", plan.Budgets[0])
+	case plan.State == v1.PodWaitsForBudget:
+		budget := plan.Budgets[0]
+		return fmt.Sprintf(" %s (%d healthy, needs %d)", budget, budget.Healthy, budget.Needed)
+	case plan.Detail != "":
+		return " (" + text.Line(plan.Detail, 250) + ")"
+	default:
+		return ""
+	}
+}

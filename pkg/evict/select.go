@@ -1,0 +1,113 @@
+// Package evict chooses which pods go now, and removes them. Choosing is pure. It follows each budget's
+// status instead of polling the Eviction API, so a pod goes as soon as there is room, and is seldom
+// refused.
+package evict
+
+import (
+	"slices"
+	"time"
+
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+// Removal is one pod to remove.
+type Removal struct {
+	Pod *cluster.Pod
+	// Delete bypasses the pod's budget. Otherwise the pod is evicted.
+	Delete bool
+	// Forced marks a Delete that only the timeout brought about.
+	Forced bool
+	// Budgets are those that an eviction has to pass.
+	Budgets []*cluster.Budget
+}
+
+// Batch is what to remove now.
+type Batch struct {
+	Removals []Removal
+	// Again is when to choose again even if nothing changes, or zero.
+	Again time.Time
+}
+
+// Select chooses from the plans. With force, it deletes the pods that it would have evicted, whatever
+// their budget or wave.
+func Select(plans []precheck.Plan, history *History, force bool, now time.Time) Batch {
+	s := selection{history: history, now: now}
+	var budgets []*cluster.Budget
+	waiting := map[*cluster.Budget][]precheck.Plan{}
+	for _, plan := range plans {
+		forced := force && plan.Action == v1.ActionEvict
+		if !isDue(plan, forced) || !s.reached(history.retryAt(plan.Pod, forced)) {
+			continue
+		}
+		if forced || plan.Action == v1.ActionDelete || len(plan.Budgets) == 0 {
+			s.batch.Removals = append(s.batch.Removals, Removal{Pod: plan.Pod, Delete: forced || plan.Action == v1.ActionDelete, Forced: forced})
+			continue
+		}
+		budget := plan.Budgets[0]
+		if waiting[budget] == nil {
+			budgets = append(budgets, budget)
+		}
+		waiting[budget] = append(waiting[budget], plan)
+	}
+	for _, budget := range budgets {
+		s.under(budget, waiting[budget])
+	}
+	return s.batch
+}
+
+func isDue(plan precheck.Plan, forced bool) bool {
+	switch plan.State {
+	case v1.PodNext, v1.PodWaitsForBudget, v1.PodDenied:
+		return true
+	case v1.PodWaitsForWave:
+		return forced
+	default:
+		return false
+	}
+}
+
+type selection struct {
+	history *History
+	now     time.Time
+	batch   Batch
+}
+
+// reached reports whether the time has come, and otherwise asks to be called again then.
+func (s *selection) reached(at time.Time) bool {
+	if !at.After(s.now) {
+		return true
+	}
+	s.batch.Again = when.Earliest(s.batch.Again, at)
+	return false
+}
+
+// under chooses among the pods of one budget.
+func (s *selection) under(budget *cluster.Budget, plans []precheck.Plan) {
+	// Pods take turns, so that one which is always refused does not stand in front of the others.
+	slices.SortStableFunc(plans, func(a, b precheck.Plan) int {
+		return s.history.askedAt(a.Pod).Compare(s.history.askedAt(b.Pod))
+	})
+	room, doubtful := s.history.room(budget, s.now)
+	s.reached(doubtful)
+
+	asked := false
+	for _, plan := range plans {
+		if room > 0 && len(plan.Budgets) == 1 {
+			s.evict(plan)
+			room--
+			asked = true
+		}
+	}
+	// Some operators move a pod only when they see a request to evict it, so a closed budget is still
+	// asked now and then.
+	if !asked && s.reached(s.history.probeAt(budget, s.now)) {
+		s.evict(plans[0])
+	}
+}
+
+func (s *selection) evict(plan precheck.Plan) {
+	s.batch.Removals = append(s.batch.Removals, Removal{Pod: plan.Pod, Budgets: plan.Budgets})
+}

@@ -1,0 +1,84 @@
+package precheck
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// budgetsFor returns the budgets that the Eviction API will consult for a pod.
+func (c *checker) budgetsFor(pod *cluster.Pod) []*cluster.Budget {
+	if pod.Terminating || pod.Phase == corev1.PodPending {
+		return nil
+	}
+	inNamespace, seen := c.budgets[pod.Namespace]
+	if !seen {
+		inNamespace = c.view.BudgetsIn(pod.Namespace)
+		c.budgets[pod.Namespace] = inNamespace
+	}
+	var covering []*cluster.Budget
+	for _, budget := range inNamespace {
+		if budget.Selects(pod) {
+			covering = append(covering, budget)
+		}
+	}
+	if len(covering) == 1 && !pod.Ready && letsUnreadyGo(covering[0]) {
+		return nil
+	}
+	return covering
+}
+
+func letsUnreadyGo(budget *cluster.Budget) bool {
+	return budget.AlwaysAllowUnready || budget.Needed > 0 && budget.Healthy >= budget.Needed
+}
+
+func isClosed(budgets []*cluster.Budget) bool {
+	return len(budgets) > 1 || len(budgets) == 1 && budgets[0].Room() <= 0
+}
+
+// isStrict tells a pod whose budget can never open from one whose budget is closed for now. In doubt it
+// says "for now": strictBudget: Delete must not fire at a budget that is about to open.
+func (c *checker) isStrict(pod *cluster.Pod, budgets []*cluster.Budget) bool {
+	return len(budgets) > 1 || len(budgets) == 1 && c.flawOf(budgets[0], pod) != nil
+}
+
+// capacity returns how many pods a budget will cover once their controllers have caught up. The budget's
+// own count will not do for an absolute minAvailable: that counts the pods which exist, so it dips
+// between the end of a StatefulSet's pod and the start of the next.
+func (c *checker) capacity(budget *cluster.Budget) int32 {
+	var total int32
+	counted := sets.New[types.UID]()
+	for _, workload := range c.view.WorkloadsIn(budget.Namespace) {
+		isOwnedSet := workload.Kind == "ReplicaSet" && c.view.Workload(workload.Owner.UID) != nil
+		if !isOwnedSet && workload.PodLabels != nil && budget.Selector.Matches(labels.Set(workload.PodLabels)) {
+			total += workload.Wanted
+			counted.Insert(workload.UID)
+		}
+	}
+	others := map[types.UID]cluster.Owner{}
+	for _, pod := range c.view.PodsIn(budget.Namespace) {
+		if owner := c.view.WorkloadOf(pod); budget.Selects(pod) && !counted.HasAny(owner.UID, pod.Owner.UID) {
+			total++
+			others[owner.UID] = owner
+		}
+	}
+	for _, owner := range others {
+		total += c.stillToCome(owner)
+	}
+	return max(total, budget.Expected)
+}
+
+// stillToCome guesses how many pods a custom controller has yet to replace, from how many it had.
+func (c *checker) stillToCome(owner cluster.Owner) int32 {
+	index := slices.IndexFunc(c.policy.Moved, func(moved v1.MovedWorkload) bool { return moved.UID == owner.UID })
+	if _, known := c.view.Wanted(owner); known || index < 0 {
+		return 0
+	}
+	return max(0, c.policy.Moved[index].Ready-int32(len(c.view.PodsOf(owner.UID))))
+}

@@ -1,0 +1,128 @@
+package precheck
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+func (c *checker) findings(plans []Plan) []v1.Finding {
+	var findings []v1.Finding
+	for _, plan := range plans {
+		for _, cause := range c.causesOf(plan) {
+			cause.Pods, cause.PodCount = []string{plan.Pod.String()}, 1
+			findings = append(findings, cause)
+		}
+	}
+	return Merge(findings)
+}
+
+var severityOrder = []v1.Severity{v1.SeverityBlocker, v1.SeverityQuestion, v1.SeverityRisk}
+
+// Merge joins the findings that share a cause, and sorts them: blockers, then questions, then risks.
+func Merge(findings []v1.Finding) []v1.Finding {
+	order := func(a, b v1.Finding) int {
+		return cmp.Or(
+			slices.Index(severityOrder, a.Severity)-slices.Index(severityOrder, b.Severity),
+			cmp.Compare(a.Reason, b.Reason),
+			cmp.Compare(a.Subject, b.Subject))
+	}
+	var merged []v1.Finding
+	for _, finding := range slices.SortedStableFunc(slices.Values(findings), order) {
+		if last := len(merged) - 1; last >= 0 && order(merged[last], finding) == 0 {
+			merged[last].Pods = append(merged[last].Pods, finding.Pods...)
+			merged[last].PodCount += finding.PodCount
+			continue
+		}
+		finding.Pods = slices.Clone(finding.Pods)
+		merged = append(merged, finding)
+	}
+	return merged
+}
+
+func (c *checker) causesOf(plan Plan) []v1.Finding {
+	var causes []v1.Finding
+	if _, valid := annotatedAction(plan.Pod); !valid && plan.Pod.Live() {
+		causes = append(causes, invalidAnnotation(plan.Pod))
+	}
+	switch {
+	case plan.State == v1.PodNeedsDecision:
+		causes = append(causes, c.questions(plan)...)
+	case plan.State == v1.PodKeepsReturning:
+		causes = append(causes, c.keepsReturning(plan))
+	case plan.Action != v1.ActionEvict || !plan.Leaves():
+	case len(plan.Budgets) > 1:
+		causes = append(causes, *overlap(plan.Budgets))
+	case len(plan.Budgets) == 1:
+		if flaw := c.flawOf(plan.Budgets[0], plan.Pod); flaw != nil {
+			causes = append(causes, *flaw)
+		}
+	}
+	return causes
+}
+
+// stakes says why each kind of pod is worth a question.
+var stakes = map[v1.PodKind]string{
+	v1.KindDaemonSet:    "DaemonSet pods are started again at once if they are evicted",
+	v1.KindStrictBudget: "pods under a budget that never opens can leave only by bypassing it",
+	v1.KindLocalStorage: "pods with local storage lose their emptyDir data if they are evicted",
+	v1.KindUnmanaged:    "pods with no controller are not replaced if they are evicted",
+	v1.KindJob:          "jobs lose their progress if they are evicted",
+	v1.KindProtected:    "pods with a do-not-disturb marker would never finish by themselves",
+	v1.KindOther:        "the action for these pods is Ask",
+}
+
+func (c *checker) questions(plan Plan) []v1.Finding {
+	question := func(subject, message, remedy, patch string) v1.Finding {
+		return v1.Finding{
+			Reason: v1.FindingNeedsDecision, Severity: v1.SeverityQuestion,
+			Subject: subject, Message: message, Remedy: remedy, Command: c.patchRequest(patch),
+		}
+	}
+	if c.request.Spec.PodActions[plan.Pod.UID] == v1.ActionAsk {
+		return []v1.Finding{question("podActions", "the request's podActions say Ask", "choose another action for each pod", "")}
+	}
+	var questions []v1.Finding
+	for _, answer := range plan.Answers {
+		if answer.Action == v1.ActionAsk {
+			questions = append(questions, question(string(answer.Kind), stakes[answer.Kind],
+				fmt.Sprintf("set actions.%s to Evict or Skip, in the request or the pool", answer.Kind),
+				fmt.Sprintf(`"actions":{%q:"Evict"}`, answer.Kind)))
+		}
+	}
+	return questions
+}
+
+func (c *checker) keepsReturning(plan Plan) v1.Finding {
+	return v1.Finding{
+		Reason:   v1.FindingKeepsReturning,
+		Severity: v1.SeverityBlocker,
+		Subject:  plan.Detail,
+		Message:  plan.Detail + " keeps putting new pods on the cordoned node, so they are no longer evicted",
+		Remedy:   "remove its toleration of node.kubernetes.io/unschedulable or its tie to this node, or skip the pod",
+		Command:  c.patchRequest(fmt.Sprintf(`"podActions":{%q:"Skip"}`, plan.Pod.UID)),
+	}
+}
+
+func invalidAnnotation(pod *cluster.Pod) v1.Finding {
+	value := text.Line(pod.Markers[v1.ActionAnnotation], 64)
+	return v1.Finding{
+		Reason:   v1.FindingInvalidAnnotation,
+		Severity: v1.SeverityRisk,
+		Subject:  value,
+		Message:  fmt.Sprintf("the annotation %s=%q is ignored", v1.ActionAnnotation, value),
+		Remedy:   "set it to Evict, Wait, Skip or Ask",
+	}
+}
+
+// patchRequest returns the command that edits the request's spec, if there is a request to edit.
+func (c *checker) patchRequest(fields string) string {
+	if c.request.Name == "" || fields == "" {
+		return ""
+	}
+	return fmt.Sprintf(`kubectl patch drainrequest %s --type=merge -p '{"spec":{%s}}'`, c.request.Name, fields)
+}
