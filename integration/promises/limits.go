@@ -1,0 +1,108 @@
+package promises
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+const controlPlaneLabel = "node-role.kubernetes.io/control-plane"
+
+// checkLimits looks at the moments when a node is taken: by its slot, and by its cordon.
+func (r *replay) checkLimits(before runtime.Object, change Change) {
+	node := r.nodes[nodeOf(change.Object)]
+	if node == nil || !r.takes(before, change.Object) {
+		return
+	}
+	pool := r.poolOf(node)
+	inPool := []string{node.Name}
+	for _, name := range slices.Sorted(maps.Keys(r.nodes)) {
+		other := r.nodes[name]
+		if name == node.Name || !slices.ContainsFunc(r.drainsOf(name), holdsSlot) {
+			continue
+		}
+		if isControlPlane(node) && isControlPlane(other) {
+			r.breach(LimitsHold, "control-plane node %s started while %s held a slot", node.Name, name)
+		}
+		if pool == nil || r.urgent(node.Name) || r.urgent(name) {
+			continue
+		}
+		r.checkDomains(node, other)
+		if r.poolOf(other) == pool {
+			inPool = append(inPool, name)
+		}
+	}
+	if len(inPool) > 1 && len(inPool) > r.limitOf(pool) {
+		r.breach(LimitsHold, "%v were out at once, but pool %s allows %d", inPool, pool.Name, r.limitOf(pool))
+	}
+}
+
+func (r *replay) checkDomains(node, other *corev1.Node) {
+	pool, otherPool := r.poolOf(node), r.poolOf(other)
+	rule := pool.Spec.FailureDomain
+	sameDomain := node.Labels[string(rule.Label)] == other.Labels[string(rule.Label)]
+	takeTurns := pool == otherPool || rule.Scope == v1.ScopeCluster && otherPool != nil && otherPool.Spec.FailureDomain == rule
+
+	if rule.Policy == v1.OneDomain && takeTurns && !sameDomain {
+		r.breach(LimitsHold, "%s started while %s, in another domain, held a slot", node.Name, other.Name)
+	}
+	if rule.Policy == v1.OnePerDomain && pool == otherPool && sameDomain {
+		r.breach(LimitsHold, "%s started while %s, in the same domain, held a slot", node.Name, other.Name)
+	}
+}
+
+func (r *replay) takes(before, after runtime.Object) bool {
+	switch after := after.(type) {
+	case *v1.NodeDrain:
+		old, _ := before.(*v1.NodeDrain)
+		return holdsSlot(after) && (old == nil || !holdsSlot(old))
+	case *corev1.Node:
+		old, _ := before.(*corev1.Node)
+		return old != nil && !old.Spec.Unschedulable && after.Spec.Unschedulable && r.byCoordinator(after)
+	}
+	return false
+}
+
+func holdsSlot(drain *v1.NodeDrain) bool {
+	return drain.Status.Slot != nil || drain.Status.Phase == v1.PhaseDraining
+}
+
+func isControlPlane(node *corev1.Node) bool {
+	_, labelled := node.Labels[controlPlaneLabel]
+	return labelled
+}
+
+func (r *replay) urgent(node string) bool {
+	return slices.ContainsFunc(r.drainsOf(node), func(drain *v1.NodeDrain) bool {
+		return r.facts.urgent.Has(drain.Spec.Request)
+	})
+}
+
+func (r *replay) poolOf(node *corev1.Node) *v1.DrainPool {
+	for _, name := range slices.Sorted(maps.Keys(r.pools)) {
+		selector, err := r.pools[name].Spec.NodeSelector.Compile()
+		if name != v1.DefaultPool && err == nil && selector.Matches(labels.Set(node.Labels)) {
+			return r.pools[name]
+		}
+	}
+	return r.pools[v1.DefaultPool]
+}
+
+func (r *replay) limitOf(pool *v1.DrainPool) int {
+	size := 0
+	for _, node := range r.nodes {
+		if r.poolOf(node) == pool {
+			size++
+		}
+	}
+	// The schema also accepts a plain number in quotes.
+	value := intstr.Parse(pool.Spec.MaxUnavailable.String())
+	limit, _ := intstr.GetScaledValueFromIntOrPercent(&value, size, false) // what it cannot read counts as 1
+	return max(limit, 1)
+}

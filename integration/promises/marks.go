@@ -1,0 +1,87 @@
+package promises
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// A mark is something that someone put on a Node, such as "the cordon" or "the label pool".
+type mark string
+
+func marksOn(node *corev1.Node) sets.Set[mark] {
+	marks := sets.New[mark]()
+	if node == nil {
+		return marks
+	}
+	if node.Spec.Unschedulable {
+		marks.Insert("the cordon")
+	}
+	for key := range node.Labels {
+		marks.Insert(mark("the label " + key))
+	}
+	for key := range node.Annotations {
+		marks.Insert(mark("the annotation " + key))
+	}
+	for _, taint := range node.Spec.Taints {
+		marks.Insert(mark(fmt.Sprintf("the taint %s:%s", taint.Key, taint.Effect)))
+	}
+	for _, condition := range node.Status.Conditions {
+		marks.Insert(mark("the condition " + condition.Type))
+	}
+	return marks
+}
+
+// trackMarks keeps note of which marks are the coordinator's. A removed mark
+// stays noted until someone sets it again, so that checkUndo can ask whose it was.
+func (r *replay) trackMarks(old, node *corev1.Node) {
+	if old == nil {
+		r.ours[node.Name] = sets.New[mark]()
+	}
+	added := marksOn(node).Difference(marksOn(old)).UnsortedList()
+	if r.byCoordinator(node) {
+		r.ours[node.Name].Insert(added...)
+	} else {
+		r.ours[node.Name].Delete(added...)
+	}
+}
+
+func (r *replay) checkUndo(before runtime.Object, change Change) {
+	node, ok := change.Object.(*corev1.Node)
+	old, _ := before.(*corev1.Node)
+	if !ok || !r.byCoordinator(node) {
+		return
+	}
+	for _, removed := range sets.List(marksOn(old).Difference(marksOn(node)).Difference(r.ours[node.Name])) {
+		r.breach(UndoOnlyOurs, "%s on %s was someone else's, and was removed", removed, node.Name)
+	}
+}
+
+// Leftovers returns what nodedrain still has in the cluster at the end of a
+// record. Once every request is gone and every node is back, that must be nothing.
+func Leftovers(record Record) []Breach {
+	r := newReplay(record, Allowed{})
+	requests := map[string]*v1.DrainRequest{}
+	r.run(func(_ runtime.Object, change Change) {
+		if request, ok := change.Object.(*v1.DrainRequest); ok {
+			store(requests, request.Name, request, change.Deleted)
+		}
+	})
+
+	for name, node := range r.nodes {
+		for _, left := range sets.List(marksOn(node).Intersection(r.ours[name])) {
+			r.breach(NothingLeftBehind, "%s is still on %s", left, name)
+		}
+	}
+	for name, request := range requests {
+		r.breach(NothingLeftBehind, "request %s remains, with finalizers %v", name, request.Finalizers)
+	}
+	for name, drain := range r.drains {
+		r.breach(NothingLeftBehind, "drain %s remains, with finalizers %v", name, drain.Finalizers)
+	}
+	return r.breaches
+}
