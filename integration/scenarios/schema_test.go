@@ -1,0 +1,80 @@
+package scenarios
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/nodedrain/nodedrain/integration/fixture"
+	"github.com/nodedrain/nodedrain/integration/harness"
+	"github.com/nodedrain/nodedrain/integration/sandbox"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+func TestTheSchemaRefusesBadObjects(t *testing.T) {
+	s := harness.Start(t, harness.Setup{NoDaemons: true})
+	n1, web := []string{"n1"}, fixture.Matching("pool", "web")
+	request := func(spec v1.DrainRequestSpec) sandbox.Object { return fixture.Request("bad", spec) }
+	pool := func(spec v1.DrainPoolSpec) sandbox.Object { return fixture.Pool(v1.DefaultPool, spec) }
+
+	for name, test := range map[string]struct {
+		object sandbox.Object
+		names  string
+	}{
+		"no nodes":                 {request(v1.DrainRequestSpec{}), "nodeSelector"},
+		"names and a selector":     {request(v1.DrainRequestSpec{Nodes: n1, NodeSelector: web}), "nodeSelector"},
+		"an empty selector":        {request(v1.DrainRequestSpec{NodeSelector: &v1.Selector{}}), "nodeSelector"},
+		"an empty name":            {request(v1.DrainRequestSpec{Nodes: []string{""}}), "nodes"},
+		"an unknown mode":          {request(v1.DrainRequestSpec{Nodes: n1, Mode: "Reboot"}), "mode"},
+		"some pods for Maintain":   {request(v1.DrainRequestSpec{Nodes: n1, Mode: v1.ModeMaintain, PodSelector: web}), "podSelector"},
+		"a timeout with no unit":   {request(v1.DrainRequestSpec{Nodes: n1, Timeout: "90"}), "timeout"},
+		"a negative grace period":  {request(v1.DrainRequestSpec{Nodes: n1, GracePeriodSeconds: new(int64(-1))}), "gracePeriodSeconds"},
+		"an unknown kind of pod":   {request(v1.DrainRequestSpec{Nodes: n1, Actions: v1.Actions{"emptyDir": v1.ActionEvict}}), "localStorage"},
+		"an unknown action":        {request(v1.DrainRequestSpec{Nodes: n1, Actions: v1.Actions{v1.KindJob: "Kill"}}), "Evict"},
+		"a pod's name for its UID": {request(v1.DrainRequestSpec{Nodes: n1, PodActions: map[types.UID]v1.Action{"web-0": v1.ActionSkip}}), "UID"},
+		"a pool with no selector":  {fixture.Pool("web", v1.DrainPoolSpec{}), "nodeSelector"},
+		"a selector for default":   {pool(v1.DrainPoolSpec{NodeSelector: web}), "nodeSelector"},
+		"no node at a time":        {pool(v1.DrainPoolSpec{MaxUnavailable: new(intstr.FromInt32(0))}), "maxUnavailable"},
+		"more than every node":     {pool(v1.DrainPoolSpec{MaxUnavailable: new(intstr.FromString("101%"))}), "maxUnavailable"},
+		"a negative timeout":       {pool(v1.DrainPoolSpec{Timeout: "-1h"}), "timeout"},
+		"a rule that says nothing": {pool(v1.DrainPoolSpec{Rules: []v1.Rule{{PodSelector: web}}}), "rules"},
+	} {
+		err := s.Cluster.Create(t.Context(), test.object)
+		assert.True(t, apierrors.IsInvalid(err), "%s: got %v", name, err)
+		assert.ErrorContains(t, err, test.names, name)
+	}
+}
+
+func TestARequestsTargetsAreImmutable(t *testing.T) {
+	s := harness.Start(t, harness.Setup{NoDaemons: true})
+	request := fixture.Drain("patch", "n1")
+	s.Create(request)
+
+	for _, spec := range []string{
+		`{"nodes": ["n2"]}`,
+		`{"nodes": null, "nodeSelector": {"matchLabels": {"pool": "web"}}}`,
+		`{"mode": "Maintain"}`,
+		`{"podSelector": {"matchLabels": {"app": "web"}}}`,
+	} {
+		assert.ErrorContains(t, s.Cluster.Patch(t.Context(), request, `{"spec": `+spec+`}`), "immutable", spec)
+	}
+	s.Patch(request, `{"spec": {"timeout": "17d", "priority": 5, "urgent": true, "cancel": true}}`)
+}
+
+func TestAPoolGetsTheDocumentedDefaults(t *testing.T) {
+	s := harness.Start(t, harness.Setup{NoDaemons: true})
+	s.Create(fixture.Pool(v1.DefaultPool, v1.DrainPoolSpec{}))
+
+	assert.Equal(t, v1.DrainPoolSpec{
+		Timeout:              "1h",
+		OnTimeout:            v1.OnTimeoutAlert,
+		OnFailure:            v1.OnFailureHalt,
+		MaxUnavailable:       new(intstr.FromInt32(1)),
+		CountOutsideFailures: new(true),
+		FailureDomain:        v1.FailureDomain{Label: corev1.LabelTopologyZone, Policy: v1.OneDomain, Scope: v1.ScopeCluster},
+	}, s.Pool(v1.DefaultPool).Spec)
+}
