@@ -45,16 +45,14 @@ func reconnect() *wait.Backoff {
 func (s Source) listWatch() *cache.ListWatch {
 	return &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			options.FieldSelector = s.fields
 			// A reflector starts with "any version", which can be older than what the last leader wrote.
 			if options.ResourceVersion == "0" {
 				options.ResourceVersion = ""
 			}
-			return s.list(ctx, options)
+			return s.list(ctx, s.narrow(options))
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			options.FieldSelector = s.fields
-			return s.watch(ctx, options)
+			return s.watch(ctx, s.narrow(options))
 		},
 	}
 }

@@ -16,7 +16,7 @@ const pageSize = 500
 // Load reads a source once and adds its objects to the store, a page at a time, so that no more than
 // one page of full objects is ever in memory.
 func Load(ctx context.Context, store *cluster.Store, source Source) error {
-	options := metav1.ListOptions{FieldSelector: source.fields, Limit: pageSize}
+	options := source.narrow(metav1.ListOptions{Limit: pageSize})
 	for {
 		page, err := source.list(ctx, options)
 		if err != nil {

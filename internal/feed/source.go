@@ -9,6 +9,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -23,6 +24,7 @@ type Source struct {
 
 	kind   runtime.Object
 	fields string
+	labels string
 	list   func(context.Context, metav1.ListOptions) (runtime.Object, error)
 	watch  func(context.Context, metav1.ListOptions) (watch.Interface, error)
 }
@@ -45,6 +47,17 @@ func source[List runtime.Object](resource string, kind runtime.Object, client li
 
 // Named narrows a source to the object of this name.
 func (s Source) Named(name string) Source { return s.where("metadata.name", name) }
+
+// Matching narrows a source to the objects with these labels.
+func (s Source) Matching(selector labels.Selector) Source {
+	s.labels = selector.String()
+	return s
+}
+
+func (s Source) narrow(options metav1.ListOptions) metav1.ListOptions {
+	options.FieldSelector, options.LabelSelector = s.fields, s.labels
+	return options
+}
 
 func (s Source) where(field, value string) Source {
 	s.fields = fields.OneTermEqualSelector(field, value).String()

@@ -18,6 +18,8 @@ const (
 	Agent = "nodedrain-agent"
 	// Ledger names the ConfigMap that holds the slots.
 	Ledger = "nodedrain-slots"
+	// FieldManager is how the API server records our writes.
+	FieldManager = "nodedrain"
 	// AppLabel tells the coordinator's pods from the agent's.
 	AppLabel = "app.kubernetes.io/name"
 )

@@ -1,7 +1,10 @@
-// Package when is for wake-up times, where the zero time means "never".
+// Package when is about waking a loop: at the earliest of some times, or when something has changed.
 package when
 
 import "time"
+
+// Never is the zero time.
+var Never time.Time
 
 // Earliest returns the first of the times that are not zero.
 func Earliest(times ...time.Time) time.Time {

@@ -18,6 +18,8 @@ type Node struct {
 	// Conditions holds nodedrain's conditions only.
 	Conditions []corev1.NodeCondition
 	Cordoned   bool
+	// CordonedBy is the field manager that set the cordon, where the API server recorded one.
+	CordonedBy string
 	Ready      bool
 	// Unreachable means that the kubelet has gone silent, so nothing is known about the node's pods.
 	Unreachable  bool
@@ -50,6 +52,9 @@ func nodeFrom(object *corev1.Node) *Node {
 			return slices.Contains(removalTaints, taint.Key)
 		}),
 	}
+	if node.Cordoned {
+		node.CordonedBy = cordonManager(object)
+	}
 	for _, condition := range object.Status.Conditions {
 		switch {
 		case condition.Type == corev1.NodeReady:
@@ -60,6 +65,16 @@ func nodeFrom(object *corev1.Node) *Node {
 		}
 	}
 	return node
+}
+
+// cordonManager returns the first manager of spec.unschedulable. No other field of a Node has that name.
+func cordonManager(object *corev1.Node) string {
+	for _, entry := range object.ManagedFields {
+		if entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.GetRawString(), `"f:unschedulable"`) {
+			return entry.Manager
+		}
+	}
+	return ""
 }
 
 // Node returns the node of this name, or nil.

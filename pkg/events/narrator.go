@@ -38,7 +38,7 @@ func (n *Narrator) Tell(drain *v1.NodeDrain, result precheck.Result, now time.Ti
 	}
 
 	wait := drain.Status.Wait
-	overdue := wait != nil && wait.Until != nil && !now.Before(wait.Until.Time)
+	overdue := wait.IsOverdue(now)
 	if overdue && (!n.toldOverdue || !now.Before(n.lastTold.Add(n.Interval))) {
 		due, n.lastTold = append(due, timedOut(drain, result, now)), now
 	}

@@ -78,7 +78,8 @@ func (h *History) Record(outcomes []Outcome, now time.Time) {
 	h.init()
 	for _, outcome := range outcomes {
 		backoff := min(maxBackoff, max(minBackoff, 2*h.pods[outcome.Pod.UID].backoff))
-		if outcome.Kind == HeldByBudget {
+		if outcome.Kind == HeldByBudget && len(outcome.Budgets) > 0 {
+			// The budget's next change is the time to try again.
 			backoff = 0
 		}
 		h.pods[outcome.Pod.UID] = attempt{Outcome: outcome, at: now, backoff: backoff}
@@ -94,7 +95,7 @@ func (h *History) charge(budget *cluster.Budget, kind Kind, now time.Time) {
 	state.probeAt = now.Add(probeInterval)
 	switch kind {
 	case Accepted:
-		state.left, state.leftUntil = max(0, room-1), now.Add(viewLag)
+		state.left, state.leftUntil, state.probeAt = max(0, room-1), now.Add(viewLag), now.Add(firstProbe)
 	case HeldByBudget:
 		state.refusedVersion = budget.ResourceVersion
 	case Failed:

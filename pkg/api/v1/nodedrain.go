@@ -1,6 +1,8 @@
 package v1
 
 import (
+	"time"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -241,6 +243,11 @@ type Wait struct {
 	//
 	// +optional
 	Until *metav1.Time `json:"until,omitempty"`
+}
+
+// IsOverdue reports whether there is a wait, and it has outlasted its timeout.
+func (w *Wait) IsOverdue(now time.Time) bool {
+	return w != nil && w.Until != nil && !now.Before(w.Until.Time)
 }
 
 // DrainError is a fault that waiting does not explain, such as a missing right.

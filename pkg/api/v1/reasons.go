@@ -53,9 +53,9 @@ const (
 const (
 	ReasonReturned    Reason = "Returned"
 	ReasonNodeDeleted Reason = "NodeDeleted"
-	// ReasonNoLongerEmpty means that a pod landed on a node after its drain had given up its slot.
-	ReasonNoLongerEmpty Reason = "NoLongerEmpty"
-	ReasonCancelled     Reason = "Cancelled"
+	// ReasonRequestDeleted means that a drained node stays cordoned after its finished request has gone.
+	ReasonRequestDeleted Reason = "RequestDeleted"
+	ReasonCancelled      Reason = "Cancelled"
 	// ReasonUncordoned means that someone else uncordoned the node in mid-drain.
 	ReasonUncordoned Reason = "Uncordoned"
 	// ReasonTimedOut is also a reason of Degraded=True.
@@ -64,6 +64,7 @@ const (
 
 // The other reasons of Degraded.
 const (
+	// ReasonError is also a drain's reason, in any phase, for as long as status.error is set.
 	ReasonError      Reason = "Error"
 	ReasonAsExpected Reason = "AsExpected"
 )

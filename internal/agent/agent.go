@@ -1,0 +1,100 @@
+// Package agent is the witness on each node. Idle, it holds one watch, on its own Node. When that names a
+// drain, it pre-checks the node, keeps the drain's report current and emits the Events about waiting. It
+// changes nothing else, and goes on when no coordinator runs.
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/nodedrain/nodedrain/internal/daemon"
+	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/metrics"
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Config is an Agent's flags.
+type Config struct {
+	daemon.Common
+
+	NodeName string
+}
+
+// Agent is the daemon.Service of one node.
+type Agent struct {
+	config Config
+	// own holds the Node, and nothing else.
+	own     *cluster.Store
+	changed when.Bell
+	// degraded is the drain that is past its timeout or failing, if there is one.
+	degraded atomic.Pointer[metrics.Degraded]
+}
+
+// New returns an Agent.
+func New(config Config) (*Agent, error) {
+	if config.NodeName == "" {
+		return nil, errors.New("--node-name is required")
+	}
+	a := &Agent{config: config, changed: when.NewBell()}
+	a.own = cluster.NewStore(func(cluster.Change) { a.changed.Ring() })
+	return a, nil
+}
+
+// Run witnesses one drain after another until ctx ends.
+func (a *Agent) Run(ctx context.Context) error {
+	if feed.Follow(ctx, a.own, feed.Nodes(a.config.Client).Named(a.config.NodeName)) != nil {
+		return nil
+	}
+	for ctx.Err() == nil {
+		name := a.namedDrain()
+		if name != "" {
+			slog.InfoContext(ctx, "watching a drain", "drain", name)
+			a.witness(ctx, name)
+			slog.InfoContext(ctx, "idle")
+		}
+		for ctx.Err() == nil && a.namedDrain() == name && !a.isWantedBack(name) {
+			a.changed.Wait(ctx, when.Never)
+		}
+	}
+	return nil
+}
+
+func (a *Agent) node() *cluster.Node { return a.own.Snapshot().Node(a.config.NodeName) }
+
+func (a *Agent) namedDrain() string {
+	if node := a.node(); node != nil {
+		return node.Annotations[v1.DrainAnnotation]
+	}
+	return ""
+}
+
+// isWantedBack reports whether a drain that had come to rest is under way again.
+func (a *Agent) isWantedBack(name string) bool {
+	node := a.node()
+	return name != "" && node != nil && node.Annotations[v1.StateAnnotation] != string(v1.PhaseDrained)
+}
+
+// Ready implements daemon.Service.
+func (a *Agent) Ready() error {
+	if a.node() == nil {
+		return fmt.Errorf("node %s has not been read from the API server", a.config.NodeName)
+	}
+	return nil
+}
+
+// Collectors implements daemon.Service.
+func (a *Agent) Collectors() []prometheus.Collector {
+	return []prometheus.Collector{metrics.DegradedDrains(func() []metrics.Degraded {
+		if degraded := a.degraded.Load(); degraded != nil {
+			return []metrics.Degraded{*degraded}
+		}
+		return nil
+	})}
+}

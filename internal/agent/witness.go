@@ -1,0 +1,88 @@
+package agent
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/metrics"
+	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/events"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+// witness follows one drain until the Node stops naming it, or it has come to rest.
+func (a *Agent) witness(ctx context.Context, name string) {
+	ctx, stopWatches := context.WithCancel(ctx)
+	defer stopWatches()
+	defer a.degraded.Store(nil)
+
+	client := a.config.Client
+	store := cluster.NewStore(func(cluster.Change) { a.changed.Ring() })
+	if feed.Follow(ctx, store, feed.Drains(client).Named(name)) != nil {
+		return
+	}
+	w := &witness{
+		agent:    a,
+		narrator: events.Narrator{Interval: a.config.ProgressInterval},
+		reporter: reporter{drains: client.Drains},
+		recorder: events.NewRecorder(client.CoreV1(), names.Agent),
+	}
+	for following := false; ctx.Err() == nil && a.namedDrain() == name; {
+		view, node, again := store.Snapshot(), a.node(), when.Never
+		switch drain := view.Drain(name); {
+		case node == nil || drain == nil || drain.Spec.NodeUID != node.UID || drain.Status.Phase == "":
+		case isAtRest(drain, node):
+			return
+		case !following:
+			following = feed.Follow(ctx, store,
+				feed.Requests(client).Named(drain.Spec.Request), feed.Pools(client), feed.Namespaces(client),
+				feed.PodsOn(client, node.Name), feed.Budgets(client, metav1.NamespaceAll)) == nil
+			continue
+		default:
+			again = w.pass(ctx, view, node, drain)
+		}
+		a.changed.Wait(ctx, again)
+	}
+}
+
+// isAtRest is true of a node that is left drained, perhaps for weeks, once its report says so too.
+func isAtRest(drain *v1.NodeDrain, node *cluster.Node) bool {
+	status := drain.Status
+	return status.Phase == v1.PhaseDrained && status.Slot == nil && (status.Report == nil || status.Report.Remaining.Count == 0) &&
+		node.Annotations[v1.StateAnnotation] == string(v1.PhaseDrained)
+}
+
+type witness struct {
+	agent    *Agent
+	narrator events.Narrator
+	reporter reporter
+	recorder *events.Recorder
+}
+
+// pass looks at the drain once, and returns when to look again even if nothing changes.
+func (w *witness) pass(ctx context.Context, view cluster.Snapshot, node *cluster.Node, drain *v1.NodeDrain) time.Time {
+	now := time.Now()
+	policy := precheck.Policy{Pool: view.Pools().NamedOrDefault(drain.Status.Pool), Request: view.RequestOf(drain), Notes: drain.Status.Notes}
+	result := precheck.Check(view, node, policy, now)
+	w.agent.degraded.Store(metrics.DegradedOf(drain, now))
+
+	// Events come first, since the report lets the drain start.
+	due, tellAgain := w.narrator.Tell(drain, result, now)
+	for _, event := range due {
+		if err := w.recorder.Record(ctx, node, event, time.Now()); err != nil && ctx.Err() == nil {
+			slog.WarnContext(ctx, "an Event was lost", "err", err)
+		}
+	}
+	reportAgain, err := w.reporter.report(ctx, drain, result, now)
+	if err != nil && ctx.Err() == nil {
+		slog.WarnContext(ctx, "could not report; will try again", "drain", drain.Name, "err", err)
+	}
+	return when.Earliest(result.ChangesAt, tellAgain, reportAgain)
+}

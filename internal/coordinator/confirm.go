@@ -1,0 +1,130 @@
+package coordinator
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/marks"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// confirm asks the API server whether the view is right about what a plan cannot take back. It returns
+// errStale if not.
+func (t *term) confirm(ctx context.Context, view cluster.Snapshot, node string, what lifecycle.Confirm) error {
+	if what.Objects {
+		if err := t.confirmObjects(ctx, view, node); err != nil {
+			return err
+		}
+	}
+	if what.Pods {
+		if err := t.confirmPods(ctx, view, node); err != nil {
+			return err
+		}
+	}
+	if what.Slot != "" {
+		return t.confirmSlot(ctx, what.Slot)
+	}
+	return nil
+}
+
+// confirmSlot comes after the Node was read and before it is cordoned. Whoever frees the slot later has
+// to write the Node first, and so makes the cordon fail.
+func (t *term) confirmSlot(ctx context.Context, drain string) error {
+	current, err := t.ledger.Read(ctx)
+	if err != nil {
+		return err
+	}
+	if _, held := current.Slots[drain]; !held {
+		t.scheduler.ledger.Store(nil)
+		t.scheduling.add(whole)
+		return fmt.Errorf("%w: %s has no slot", errStale, drain)
+	}
+	return nil
+}
+
+func (t *term) confirmPods(ctx context.Context, view cluster.Snapshot, node string) error {
+	live := cluster.NewStore(func(cluster.Change) {})
+	if err := feed.Load(ctx, live, feed.PodsOn(t.client, node)); err != nil {
+		return err
+	}
+	same := func(a, b *cluster.Pod) bool {
+		return a.UID == b.UID && a.Terminating == b.Terminating && a.Finished() == b.Finished()
+	}
+	if !slices.EqualFunc(view.PodsOn(node), live.Snapshot().PodsOn(node), same) {
+		return fmt.Errorf("%w: the pods of node %s", errStale, node)
+	}
+	return nil
+}
+
+func (t *term) confirmObjects(ctx context.Context, view cluster.Snapshot, name string) error {
+	version := ""
+	if node := view.Node(name); node != nil {
+		version = node.ResourceVersion
+		for _, hold := range marks.Of(node).Holds {
+			if err := t.confirmDrain(ctx, view, hold.Drain); err != nil {
+				return err
+			}
+		}
+	}
+	if err := confirmVersion(ctx, t.client.CoreV1().Nodes(), name, version); err != nil {
+		return err
+	}
+	for _, drain := range slices.DeleteFunc(view.DrainsOn(name), func(drain *v1.NodeDrain) bool { return !isLive(drain) }) {
+		if err := confirmSpec(ctx, t.client.Requests, drain.Spec.Request, view.Request(drain.Spec.Request)); err != nil {
+			return err
+		}
+		if pool := view.Pools().Named(drain.Status.Pool); pool != nil {
+			if err := confirmSpec(ctx, t.client.Pools, pool.Name, pool.DrainPool); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (t *term) confirmDrain(ctx context.Context, view cluster.Snapshot, name string) error {
+	version := ""
+	if drain := view.Drain(name); drain != nil {
+		version = drain.ResourceVersion
+	}
+	return confirmVersion(ctx, t.client.Drains, name, version)
+}
+
+type getter[T metav1.Object] interface {
+	Get(ctx context.Context, name string, options metav1.GetOptions) (T, error)
+}
+
+// confirmVersion checks that an object has this resourceVersion or, given none, that it does not exist.
+func confirmVersion[T metav1.Object](ctx context.Context, client getter[T], name, version string) error {
+	return confirmThat(ctx, client, name, version != "", func(live T) bool { return live.GetResourceVersion() == version })
+}
+
+// confirmSpec is confirmVersion for an object whose status is ours, and so changes all the time.
+func confirmSpec[T interface {
+	metav1.Object
+	comparable
+}](ctx context.Context, client getter[T], name string, seen T) error {
+	var none T
+	return confirmThat(ctx, client, name, seen != none, func(live T) bool {
+		return live.GetUID() == seen.GetUID() && live.GetGeneration() == seen.GetGeneration()
+	})
+}
+
+func confirmThat[T metav1.Object](ctx context.Context, client getter[T], name string, exists bool, isAsSeen func(T) bool) error {
+	live, err := client.Get(ctx, name, metav1.GetOptions{})
+	switch {
+	case err != nil && !apierrors.IsNotFound(err):
+		return err
+	case exists != (err == nil), exists && !isAsSeen(live):
+		return fmt.Errorf("%w: %s", errStale, name)
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,160 @@
+// Package coordinator is the loops that carry out what the pure packages decide. Each loop makes one
+// bounded pass over one key and returns:
+//
+//	request   internal/requests    resolves a DrainRequest, creates its NodeDrains, sums them up
+//	schedule  internal/schedule    grants and frees slots
+//	node      internal/lifecycle   steps a node's drains, writes the Node, evicts
+//	pools     internal/pools       writes the pools' statuses
+//
+// All state belongs to one term of leadership, and is rebuilt from the API server for the next.
+package coordinator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/client-go/tools/leaderelection"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+
+	"github.com/nodedrain/nodedrain/internal/daemon"
+	"github.com/nodedrain/nodedrain/internal/metrics"
+	"github.com/nodedrain/nodedrain/internal/names"
+)
+
+// Config is a Coordinator's flags.
+type Config struct {
+	daemon.Common
+
+	// PodName is empty for a coordinator that runs outside the cluster.
+	PodName       string
+	LeaseDuration time.Duration
+	EvictionRate  float64
+}
+
+// Coordinator is the daemon.Service that stands for election, and works while it leads.
+type Coordinator struct {
+	config   Config
+	identity string
+	// term is nil while another leads.
+	term      atomic.Pointer[term]
+	sawLeader atomic.Bool
+}
+
+// A Lease counts in whole seconds, and has to leave room for a few renewals.
+const minLeaseDuration = 2 * time.Second
+
+// New returns a Coordinator.
+func New(config Config) (*Coordinator, error) {
+	if config.LeaseDuration < minLeaseDuration {
+		return nil, fmt.Errorf("--lease-duration must be at least %s", minLeaseDuration)
+	}
+	if !(config.EvictionRate >= 1) {
+		return nil, errors.New("--eviction-rate must be at least 1")
+	}
+	// A restarted container is another candidate, although its pod's name is the same.
+	return &Coordinator{config: config, identity: cmp.Or(config.PodName, "outside") + "_" + rand.String(8)}, nil
+}
+
+// Run stands for election until ctx ends. Losing the Lease is no reason to exit: the next term starts
+// from nothing anyway, and a restart would look like a crash.
+func (c *Coordinator) Run(ctx context.Context) error {
+	for ctx.Err() == nil {
+		if err := c.campaign(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// campaign waits for the Lease, and leads for one term.
+func (c *Coordinator) campaign(ctx context.Context) error {
+	elected := make(chan context.Context, 1)
+	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
+		Lock: &resourcelock.LeaseLock{
+			LeaseMeta:  metav1.ObjectMeta{Namespace: c.config.Namespace, Name: names.Coordinator},
+			Client:     c.config.Client.CoordinationV1(),
+			LockConfig: resourcelock.ResourceLockConfig{Identity: c.identity},
+		},
+		LeaseDuration:   c.config.LeaseDuration,
+		RenewDeadline:   c.config.LeaseDuration * 2 / 3,
+		RetryPeriod:     c.config.LeaseDuration * 2 / 15,
+		ReleaseOnCancel: true,
+		Callbacks: leaderelection.LeaderCallbacks{
+			OnStartedLeading: func(leading context.Context) { elected <- leading },
+			OnStoppedLeading: func() {},
+			OnNewLeader:      func(string) { c.sawLeader.Store(true) },
+		},
+	})
+	if err != nil {
+		return err
+	}
+
+	// The election outlives ctx, so that the Lease is handed over only once the loops have stopped.
+	election, resign := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer resign()
+	running.Go(func() { elector.Run(election) })
+
+	select {
+	case <-ctx.Done():
+	case leading := <-elected:
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		defer context.AfterFunc(leading, stop)()
+		c.lead(ctx)
+	}
+	return nil
+}
+
+func (c *Coordinator) lead(ctx context.Context) {
+	slog.InfoContext(ctx, "leading", "identity", c.identity)
+	defer slog.InfoContext(ctx, "no longer leading")
+	t := newTerm(c.config)
+	c.term.Store(t)
+	defer c.term.Store(nil)
+	t.run(ctx)
+}
+
+// Ready implements daemon.Service. A standby is ready once it has read the Lease.
+func (c *Coordinator) Ready() error {
+	if !c.sawLeader.Load() {
+		return errors.New("the Lease has not been read from the API server")
+	}
+	if t := c.term.Load(); t != nil && !t.synced.Load() {
+		return errors.New("still reading the cluster")
+	}
+	return nil
+}
+
+// Collectors implements daemon.Service.
+func (c *Coordinator) Collectors() []prometheus.Collector {
+	return []prometheus.Collector{
+		metrics.Leader(func() bool { return c.term.Load() != nil }),
+		metrics.DegradedDrains(c.degraded),
+	}
+}
+
+func (c *Coordinator) degraded() []metrics.Degraded {
+	t := c.term.Load()
+	if t == nil {
+		return nil
+	}
+	var all []metrics.Degraded
+	now := time.Now()
+	for _, drain := range t.store.Snapshot().Drains() {
+		if degraded := metrics.DegradedOf(drain, now); degraded != nil {
+			all = append(all, *degraded)
+		}
+	}
+	return all
+}

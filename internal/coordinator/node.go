@@ -1,0 +1,154 @@
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/nodewriter"
+	"github.com/nodedrain/nodedrain/internal/when"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/events"
+)
+
+// nodePass is one pass over one node.
+type nodePass struct {
+	*term
+	view cluster.Snapshot
+	// node is nil if it is gone.
+	node   *cluster.Node
+	memory *nodeMemory
+	now    time.Time
+	again  time.Time
+}
+
+// passNode plans, and then carries the plan out: the Node first, then the statuses, then evictions.
+func (t *term) passNode(ctx context.Context, name string) (time.Time, error) {
+	// The verdicts are read first, so that none is newer than the view.
+	verdicts := t.scheduler.currentVerdicts()
+	view := t.store.Snapshot()
+	p := &nodePass{term: t, view: view, node: view.Node(name), memory: t.recall(view, name), now: time.Now()}
+	in := lifecycle.Input{View: view, Node: name, Verdicts: verdicts, Attempts: p.attempts(name), Leader: t.leader, Now: p.now}
+
+	plan := lifecycle.Next(in)
+	p.wakeAt(plan.Again)
+	p.standIn(plan)
+	p.holdBackChatter(&plan)
+
+	if err := p.writeNode(ctx, name, plan); err != nil {
+		if isStale(err) {
+			return p.again, err
+		}
+		stalled := lifecycle.Stalled(in, err)
+		p.wakeAt(stalled.Again)
+		return p.again, errors.Join(err, ignoreStale(p.writeSteps(ctx, stalled.Steps)))
+	}
+	if err := p.writeSteps(ctx, plan.Steps); err != nil {
+		return p.again, err
+	}
+	for _, step := range plan.Steps {
+		p.narrate(ctx, step)
+		if step.Evict {
+			if err := p.evict(ctx, step); err != nil {
+				return p.again, err
+			}
+		}
+	}
+	return p.again, nil
+}
+
+func (p *nodePass) wakeAt(at time.Time) { p.again = when.Earliest(p.again, at) }
+
+func (p *nodePass) writeNode(ctx context.Context, name string, plan lifecycle.Plan) error {
+	if err := p.confirm(ctx, p.view, name, plan.Confirm); err != nil {
+		return err
+	}
+	if plan.Node == nil {
+		return nil
+	}
+	written, err := nodewriter.Write(ctx, p.client.CoreV1().Nodes(), p.node, *plan.Node, p.now)
+	if written != nil {
+		err = errors.Join(err, p.store.Refresh(written))
+	}
+	if err != nil {
+		return err
+	}
+	p.record(ctx, plan.Events...)
+
+	if plan.Request != nil {
+		if _, err := p.client.Requests.Create(ctx, plan.Request, metav1.CreateOptions{FieldManager: names.FieldManager}); ignoreStale(err) != nil {
+			return fmt.Errorf("creating a request for node %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func (p *nodePass) writeSteps(ctx context.Context, steps []lifecycle.Step) error {
+	for _, step := range steps {
+		if err := p.writeStep(ctx, step); err != nil {
+			return fmt.Errorf("writing NodeDrain %s: %w", step.Drain.Name, err)
+		}
+	}
+	return nil
+}
+
+func (p *nodePass) writeStep(ctx context.Context, step lifecycle.Step) error {
+	if step.Unacknowledge {
+		return p.unacknowledge(ctx, step.Request)
+	}
+	drain := step.Drain
+	if !equality.Semantic.DeepEqual(drain.Status, step.Next.Status) {
+		var err error
+		drain, err = p.client.Drains.UpdateStatus(ctx, step.Next, metav1.UpdateOptions{FieldManager: names.FieldManager})
+		if err := p.wrote(drain, err); err != nil {
+			return err
+		}
+		p.memory.wroteAt = p.now
+		logStep(ctx, step)
+		p.record(ctx, step.Events...)
+	}
+	if step.KeepFinalizer {
+		return nil
+	}
+	_, err := setFinalizer(ctx, p.term, p.client.Drains, drain, false)
+	return err
+}
+
+func logStep(ctx context.Context, step lifecycle.Step) {
+	before, after := step.Drain.Status, step.Next.Status
+	level := slog.LevelInfo
+	if slices.ContainsFunc(step.Events, func(event events.Event) bool { return event.Type == corev1.EventTypeWarning }) {
+		level = slog.LevelError
+	} else if before.Phase == after.Phase && before.Reason == after.Reason {
+		level = slog.LevelDebug
+	}
+	slog.Log(ctx, level, after.Message, "node", step.Drain.Spec.NodeName, "drain", step.Drain.Name, "phase", after.Phase, "reason", after.Reason)
+}
+
+// record never fails a pass: the status holds the same facts, and a repeat would tell other things twice.
+func (p *nodePass) record(ctx context.Context, due ...events.Event) {
+	if p.node == nil {
+		return
+	}
+	for _, event := range due {
+		if err := p.recorder.Record(ctx, p.node, event, time.Now()); err != nil && ctx.Err() == nil {
+			slog.WarnContext(ctx, "an Event was lost", "err", err)
+		}
+	}
+}
+
+func ignoreStale(err error) error {
+	if isStale(err) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,37 @@
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/pools"
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+func (t *term) passPools(ctx context.Context, _ string) (time.Time, error) {
+	view := t.store.Snapshot()
+	var errs []error
+	if view.Pools().Named(v1.DefaultPool) == nil {
+		pool := &v1.DrainPool{ObjectMeta: metav1.ObjectMeta{Name: v1.DefaultPool}}
+		if _, err := t.client.Pools.Create(ctx, pool, metav1.CreateOptions{FieldManager: names.FieldManager}); err != nil {
+			errs = append(errs, fmt.Errorf("creating the default pool: %w", err))
+		}
+	}
+	statuses := pools.Statuses(view, time.Now())
+	for _, pool := range view.Pools() {
+		if next := *pool.DrainPool; !equality.Semantic.DeepEqual(next.Status, statuses[pool.Name]) {
+			next.Status = statuses[pool.Name]
+			if err := t.wrote(t.client.Pools.UpdateStatus(ctx, &next, metav1.UpdateOptions{FieldManager: names.FieldManager})); err != nil {
+				errs = append(errs, fmt.Errorf("writing DrainPool %s: %w", pool.Name, err))
+			}
+		}
+	}
+	return when.Never, errors.Join(errs...)
+}

@@ -1,0 +1,112 @@
+package coordinator
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/requests"
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+const parallelCreates = 8
+
+func (t *term) passRequest(ctx context.Context, name string) (time.Time, error) {
+	view := t.store.Snapshot()
+	request := view.Request(name)
+	if request == nil {
+		return when.Never, nil
+	}
+	plan := requests.Next(view, request, t.requests.failing(name, lifecycle.ErrorPatience), time.Now())
+	if request.Status.Phase == "" {
+		if err := t.confirmTargets(ctx, view, request); err != nil {
+			return when.Never, err
+		}
+	}
+	if plan.Unacknowledge {
+		return when.Never, t.unacknowledge(ctx, request)
+	}
+	if err := t.writeRequest(ctx, request, plan); err != nil {
+		return when.Never, fmt.Errorf("writing DrainRequest %s: %w", name, err)
+	}
+	if plan.Prune {
+		slog.InfoContext(ctx, "pruning an old request", "request", name)
+		preconditions := metav1.Preconditions{UID: &request.UID, ResourceVersion: &request.ResourceVersion}
+		return when.Never, t.client.Requests.Delete(ctx, name, metav1.DeleteOptions{Preconditions: &preconditions})
+	}
+	return plan.Again, t.createDrains(ctx, plan.Create)
+}
+
+// confirmTargets checks the view before a request's nodes are fixed for good. A script may well create or
+// label a node, and ask for its drain in the next instant.
+func (t *term) confirmTargets(ctx context.Context, view cluster.Snapshot, request *v1.DrainRequest) error {
+	targets, missing := requests.Targets(view, request.Spec)
+	if request.Spec.NodeSelector == nil {
+		for _, name := range missing {
+			// One that is really missing fails the request anyway, and so does a name that none can have.
+			if len(validation.IsDNS1123Subdomain(name)) == 0 {
+				return confirmVersion(ctx, t.client.CoreV1().Nodes(), name, "")
+			}
+		}
+		return nil
+	}
+	live := cluster.NewStore(func(cluster.Change) {})
+	if err := feed.Load(ctx, live, feed.Nodes(t.client).Matching(cluster.Compile(request.Spec.NodeSelector))); err != nil {
+		return err
+	}
+	if current, _ := requests.Targets(live.Snapshot(), request.Spec); !slices.Equal(targets, current) {
+		return fmt.Errorf("%w: the nodes of request %s", errStale, request.Name)
+	}
+	return nil
+}
+
+func (t *term) writeRequest(ctx context.Context, request *v1.DrainRequest, plan requests.Plan) (err error) {
+	if plan.Finalizer && request.DeletionTimestamp == nil {
+		if request, err = setFinalizer(ctx, t, t.client.Requests, request, true); err != nil {
+			return err
+		}
+	}
+	if earlier := request.Status; !equality.Semantic.DeepEqual(earlier, plan.Status) {
+		next := *request
+		next.Status = plan.Status
+		request, err = t.client.Requests.UpdateStatus(ctx, &next, metav1.UpdateOptions{FieldManager: names.FieldManager})
+		if err := t.wrote(request, err); err != nil {
+			return err
+		}
+		if earlier.Phase != plan.Status.Phase {
+			slog.InfoContext(ctx, plan.Status.Message, "request", request.Name, "phase", plan.Status.Phase)
+		}
+	}
+	if !plan.Finalizer {
+		_, err = setFinalizer(ctx, t, t.client.Requests, request, false)
+	}
+	return err
+}
+
+func (t *term) createDrains(ctx context.Context, drains []*v1.NodeDrain) error {
+	var group errgroup.Group
+	group.SetLimit(parallelCreates)
+	for _, drain := range drains {
+		group.Go(func() error {
+			_, err := t.client.Drains.Create(ctx, drain, metav1.CreateOptions{FieldManager: names.FieldManager})
+			if err != nil && !apierrors.IsAlreadyExists(err) {
+				return fmt.Errorf("creating the NodeDrain of node %s: %w", drain.Spec.NodeName, err)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}

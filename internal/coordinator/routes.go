@@ -1,0 +1,184 @@
+package coordinator
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/nodedrain/nodedrain/internal/marks"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Counts and summaries are for people, so a burst of changes can share one write.
+const (
+	poolsDelay   = 250 * time.Millisecond
+	summaryDelay = 50 * time.Millisecond
+)
+
+// route wakes the passes that a change matters to, and no others.
+func (t *term) route(change cluster.Change) {
+	if !t.synced.Load() {
+		return
+	}
+	view := t.store.Snapshot()
+	row := change.After
+	if row == nil {
+		row = change.Before
+	}
+	switch row := row.(type) {
+	case *cluster.Pod:
+		before, after := sides[cluster.Pod](change)
+		t.podChanged(view, row, before, after)
+	case *cluster.Budget:
+		before, after := sides[cluster.Budget](change)
+		t.budgetChanged(view, row, before, after)
+	case *cluster.Node:
+		before, after := sides[cluster.Node](change)
+		t.nodeChanged(view, row, before, after)
+	case *v1.NodeDrain:
+		before, after := sides[v1.NodeDrain](change)
+		t.drainChanged(row, before, after)
+	case *v1.DrainRequest:
+		before, after := sides[v1.DrainRequest](change)
+		t.requestChanged(view, row, before, after)
+	case *cluster.Pool:
+		t.pools.addSoon(whole, poolsDelay)
+		if before, after := sides[cluster.Pool](change); before == nil || after == nil || before.Generation != after.Generation {
+			t.scheduling.add(whole)
+			t.wakeNodes(view.Drains())
+		}
+	case *cluster.Namespace:
+		if before, after := sides[cluster.Namespace](change); before != nil && after != nil && !maps.Equal(before.Labels, after.Labels) {
+			t.wakeNodes(view.Drains())
+		}
+	case *cluster.Workload:
+		if before, after := sides[cluster.Workload](change); before == nil || after == nil || before.Wanted != after.Wanted {
+			t.wakeNodes(view.DrainsUnderWay())
+		}
+	default:
+		// Volumes, Services and webhooks.
+		t.wakeNodes(view.DrainsUnderWay())
+	}
+}
+
+func sides[Row any](change cluster.Change) (before, after *Row) {
+	before, _ = change.Before.(*Row)
+	after, _ = change.After.(*Row)
+	return before, after
+}
+
+func (t *term) wakeNodes(drains []*v1.NodeDrain) {
+	for _, drain := range drains {
+		if isLive(drain) {
+			t.nodes.add(drain.Spec.NodeName)
+		}
+	}
+}
+
+func isLive(drain *v1.NodeDrain) bool {
+	return !drain.Status.Phase.Finished() || drain.Status.Slot != nil
+}
+
+func (t *term) podChanged(view cluster.Snapshot, pod, before, after *cluster.Pod) {
+	if before != nil && after != nil {
+		unversioned := *before
+		if unversioned.ResourceVersion = after.ResourceVersion; reflect.DeepEqual(&unversioned, after) {
+			return
+		}
+		// A new pod of the same name may be on another node.
+		if before.Node != after.Node {
+			t.wakeNodes(view.DrainsOn(before.Node))
+		}
+	}
+	t.wakeNodes(view.DrainsOn(pod.Node))
+	if node := view.Node(pod.Node); pod.Static && node != nil && node.ControlPlane {
+		t.scheduling.add(whole)
+	}
+
+	workload := view.WorkloadOf(pod).UID
+	for _, drain := range view.DrainsUnderWay() {
+		if hasMoved(drain, workload) || pod.Namespace == t.config.Namespace {
+			t.nodes.add(drain.Spec.NodeName)
+		}
+	}
+}
+
+func hasMoved(drain *v1.NodeDrain, workload types.UID) bool {
+	baseline := drain.Status.Baseline
+	return baseline != nil && slices.ContainsFunc(baseline.Workloads, func(moved v1.MovedWorkload) bool { return moved.UID == workload })
+}
+
+func (t *term) budgetChanged(view cluster.Snapshot, budget, before, after *cluster.Budget) {
+	// A budget that merely opens or closes means nothing to a queued node.
+	if before != nil && after != nil && before.Current == after.Current && before.Needed == after.Needed &&
+		before.Expected == after.Expected && before.Failure == after.Failure {
+		for _, drain := range view.DrainsUnderWay() {
+			if slices.ContainsFunc(view.PodsOn(drain.Spec.NodeName), budget.Selects) {
+				t.nodes.add(drain.Spec.NodeName)
+			}
+		}
+		return
+	}
+	for _, pod := range view.PodsIn(budget.Namespace) {
+		if budget.Selects(pod) || before != nil && before.Selects(pod) {
+			t.wakeNodes(view.DrainsOn(pod.Node))
+		}
+	}
+}
+
+func (t *term) nodeChanged(view cluster.Snapshot, node, before, after *cluster.Node) {
+	if len(node.Annotations) > 0 || len(view.DrainsOn(node.Name)) > 0 {
+		t.nodes.add(node.Name)
+	}
+	if before == nil || after == nil || before.UID != after.UID || before.Cordoned != after.Cordoned || before.Ready != after.Ready ||
+		before.Leaving != after.Leaving || !maps.Equal(before.Labels, after.Labels) {
+		t.scheduling.add(whole)
+		t.pools.addSoon(whole, poolsDelay)
+		// It may be the node that a pod is pinned to, or the one that the leader's peer could go to.
+		t.wakeNodes(view.DrainsUnderWay())
+	} else if before.Annotations[marks.Annotation] != after.Annotations[marks.Annotation] {
+		t.scheduling.add(whole)
+	}
+}
+
+func (t *term) drainChanged(drain, before, after *v1.NodeDrain) {
+	t.nodes.add(drain.Spec.NodeName)
+	if before != nil && after != nil && before.UID == after.UID && (before.Status.Report == nil) == (after.Status.Report == nil) {
+		a, b := before.Status, after.Status
+		if a.Report, b.Report = nil, nil; equality.Semantic.DeepEqual(a, b) {
+			return
+		}
+		if a.Phase == b.Phase && a.Outlook == b.Outlook && a.Acknowledged == b.Acknowledged && (a.Slot == nil) == (b.Slot == nil) {
+			t.summarize(drain)
+			return
+		}
+	}
+	t.scheduling.add(whole)
+	t.summarize(drain)
+}
+
+func (t *term) summarize(drain *v1.NodeDrain) {
+	t.requests.addSoon(drain.Spec.Request, summaryDelay)
+	t.pools.addSoon(whole, poolsDelay)
+}
+
+func (t *term) requestChanged(view cluster.Snapshot, request, before, after *v1.DrainRequest) {
+	t.requests.add(request.Name)
+	if before != nil && after != nil && before.UID == after.UID && before.Generation == after.Generation &&
+		before.Status.Phase.Finished() == after.Status.Phase.Finished() && len(before.Status.Targets) == len(after.Status.Targets) {
+		return
+	}
+	t.scheduling.add(whole)
+	t.pools.addSoon(whole, poolsDelay)
+	for _, drain := range view.DrainsOf(request) {
+		t.nodes.add(drain.Spec.NodeName)
+	}
+	if request.Labels[v1.SourceLabel] == v1.SourceAnnotation && len(request.Spec.Nodes) == 1 {
+		t.nodes.add(request.Spec.Nodes[0])
+	}
+}

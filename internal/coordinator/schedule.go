@@ -1,0 +1,74 @@
+package coordinator
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/nodedrain/nodedrain/internal/ledger"
+	"github.com/nodedrain/nodedrain/internal/schedule"
+	"github.com/nodedrain/nodedrain/internal/when"
+)
+
+// scheduler is what the scheduling loop keeps between passes.
+type scheduler struct {
+	// ledger is the last version read or written, or nil if it has to be read again.
+	ledger atomic.Pointer[ledger.Version]
+	// verdicts is replaced whole, and never changed.
+	verdicts atomic.Pointer[map[string]schedule.Verdict]
+}
+
+func (s *scheduler) currentVerdicts() map[string]schedule.Verdict {
+	if verdicts := s.verdicts.Load(); verdicts != nil {
+		return *verdicts
+	}
+	return nil
+}
+
+// passSchedule is the only writer of the ledger.
+func (t *term) passSchedule(ctx context.Context, _ string) (time.Time, error) {
+	if err := t.schedule(ctx); err != nil {
+		t.scheduler.ledger.Store(nil)
+		if !isStale(err) {
+			// Queued drains show the error, since it is why they do not start.
+			t.wakeNodes(t.store.Snapshot().Drains())
+		}
+		return when.Never, err
+	}
+	return when.Never, nil
+}
+
+func (t *term) schedule(ctx context.Context) error {
+	current := t.scheduler.ledger.Load()
+	if current == nil {
+		read, err := t.ledger.Read(ctx)
+		if err != nil {
+			return err
+		}
+		current = &read
+	}
+
+	view := t.store.Snapshot()
+	decision := schedule.Decide(view, current.Ledger, time.Now())
+	for _, name := range decision.Dropped {
+		// Another leader may have granted this slot to a drain that our view has not caught up with.
+		if err := t.confirmDrain(ctx, view, name); err != nil {
+			return err
+		}
+	}
+	next, err := t.ledger.Swap(ctx, *current, decision.Ledger)
+	if err != nil {
+		return err
+	}
+	t.scheduler.ledger.Store(&next)
+
+	earlier, recovered := t.scheduler.currentVerdicts(), t.scheduling.failing(whole, 0) != nil
+	t.scheduler.verdicts.Store(&decision.Verdicts)
+	t.scheduling.forgive(whole)
+	for name, verdict := range decision.Verdicts {
+		if old, known := earlier[name]; !known || old != verdict || recovered {
+			t.nodes.add(view.Drain(name).Spec.NodeName)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package lifecycle
+
+import (
+	"strings"
+
+	"github.com/nodedrain/nodedrain/internal/recovery"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/events"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+func (s *stepper) drained() {
+	s.check()
+	switch {
+	case len(s.remaining()) == 0:
+		s.stayDrained()
+	case s.status.Slot != nil:
+		s.enter(v1.PhaseDraining)
+		s.evict()
+	default:
+		// No pod is removed without a slot.
+		s.enter(v1.PhaseQueued)
+		s.keepCordon()
+		s.status.Exceptions = nil
+		s.say(v1.ReasonPreChecking, "The node is no longer empty: %s.", text.List(precheck.Names(s.remaining()), 3))
+	}
+}
+
+func (s *stepper) stayDrained() {
+	s.keepCordon()
+	s.status.Exceptions = nil
+	if exceptions := append(s.Check.Exceptions(), s.Check.In(v1.PodUnconfirmed)...); len(exceptions) > 0 {
+		s.status.Exceptions = new(precheck.List(exceptions))
+	}
+	drained := strings.TrimSpace("The node is drained. " + events.Exceptions(s.status.Exceptions))
+
+	lag := s.lag()
+	switch {
+	case s.Drain.Spec.Mode == v1.ModeMaintain:
+		s.say(v1.ReasonAwaitingRelease, "%s %s %s", drained, s.howToRelease(), lag)
+	case lag != "":
+		s.say(v1.ReasonRecovering, "%s %s", drained, lag)
+	default:
+		s.status.Slot, s.status.Wait = nil, nil
+		s.say(drainedReason(s.status), "%s It stays cordoned until someone uncordons it.", drained)
+		return
+	}
+	s.waiting()
+	s.Awake = true
+}
+
+func (s *stepper) howToRelease() string {
+	if isFromAnnotation(s.Request) {
+		return "To return it, set " + v1.DesiredAnnotation + "=uncordon."
+	}
+	return "To return it, set spec.release on NodeDrain " + s.Drain.Name + "."
+}
+
+// lag says which moved workloads the drain's slot still waits for, or is empty.
+func (s *stepper) lag() string {
+	if s.status.Slot == nil || s.spec.AcceptUnrecovered {
+		return ""
+	}
+	lagging := recovery.Lagging(s.View, s.status.Baseline, s.Now.Sub(s.status.DrainedAt.Time))
+	if len(lagging) == 0 {
+		return ""
+	}
+	s.wakeAt(s.status.DrainedAt.Add(recovery.Presumption))
+	return "Not recovered yet: " + text.List(lagging, 2) + "."
+}
+
+func drainedReason(status *v1.NodeDrainStatus) v1.Reason {
+	if status.Exceptions != nil {
+		return v1.ReasonWithExceptions
+	}
+	return v1.ReasonEmpty
+}

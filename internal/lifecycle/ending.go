@@ -1,0 +1,83 @@
+package lifecycle
+
+import (
+	"slices"
+	"time"
+
+	"github.com/nodedrain/nodedrain/internal/recovery"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/events"
+)
+
+// finish ends the drain and gives up its need for the cordon.
+func (s *stepper) finish(phase v1.Phase, reason v1.Reason, format string, args ...any) {
+	s.enter(phase)
+	s.say(reason, format, args...)
+	s.status.FinishedAt, s.status.Exceptions, s.status.Notes = new(s.stamp()), nil, nil
+	s.hold = nil
+	s.keepSlotWhileIll()
+}
+
+func (s *stepper) cancel(reason v1.Reason, why string) {
+	s.finish(v1.PhaseCancelled, reason, "The drain of node %s is cancelled: %s. %s", s.node.Name, why, s.aftermath())
+	s.Events = append(s.Events, events.Cancelled(s.Next))
+}
+
+func (s *stepper) fail() {
+	// An acknowledgement covers the failures so far, so it has to be gone before there is another. It can
+	// go once those have each taken note of it.
+	if s.spec.Acknowledged {
+		s.Unacknowledge = !slices.ContainsFunc(s.View.DrainsOf(s.Request), func(other *v1.NodeDrain) bool {
+			return other.Status.Phase == v1.PhaseFailed && !other.Status.Acknowledged
+		})
+		s.wakeAt(s.Now.Add(time.Second))
+		return
+	}
+	s.plan.Confirm.Pods, s.plan.Confirm.Objects = true, true
+	s.check()
+	s.finish(v1.PhaseFailed, v1.ReasonTimedOut, "The drain of node %s gave up after its timeout of %s, with %s remaining. %s %s",
+		s.node.Name, text.Duration(s.pool.Timeout(s.spec)), text.Count(len(s.remaining()), "pod"), s.aftermath(), events.Waiting(s.Check))
+	s.Events = append(s.Events, events.Failed(s.Next))
+}
+
+// aftermath says how a drain that stops early leaves its node.
+func (s *stepper) aftermath() string {
+	switch {
+	case s.status.StartedAt == nil && s.hold == nil:
+		return "The node was not touched."
+	case s.staysCordoned():
+		return "The node stays cordoned, since that is not this drain's doing alone."
+	default:
+		return "The node is schedulable again."
+	}
+}
+
+// leaveCordoned ends a drain whose result stays although nobody is left to look after it.
+func (s *stepper) leaveCordoned() {
+	s.plan.Confirm.Objects = true
+	s.finish(v1.PhaseCompleted, v1.ReasonRequestDeleted, "Request %s is gone. The node stays as it is.", s.Drain.Spec.Request)
+	if s.node.Cordoned {
+		s.keepCordon()
+	}
+}
+
+func (s *stepper) afterEnd() {
+	if s.hold != nil && (!s.hold.Lasting || !s.node.Cordoned) {
+		s.hold = nil
+	}
+	s.status.Acknowledged = s.status.Acknowledged || s.status.Phase == v1.PhaseFailed && s.spec.Acknowledged
+	s.keepSlotWhileIll()
+}
+
+// keepSlotWhileIll lets a drain that stopped early go on counting against the limits for as long as its
+// node is worse off than it was.
+func (s *stepper) keepSlotWhileIll() {
+	stoppedEarly := s.status.Phase != v1.PhaseCompleted && s.status.Slot != nil && s.hasNode()
+	if stoppedEarly && recovery.Illness(s.View, s.node, s.status.Baseline) != "" {
+		s.waiting()
+		s.Awake = true
+		return
+	}
+	s.status.Slot, s.status.Wait, s.status.Baseline = nil, nil, nil
+}

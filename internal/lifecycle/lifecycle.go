@@ -1,0 +1,158 @@
+// Package lifecycle works out the next status of each drain of one node, and what has to happen on the
+// node and to its pods. It is pure, and takes one small step per phase:
+//
+//	Queued -> Draining -> Drained -> Returning -> Completed
+//
+// Any of the first four can become Cancelled, and Draining can become Failed. When a pod lands on a
+// drained node, its drain goes back to Draining, or to Queued if it has given up its slot.
+//
+// A plan is carried out Node first, then statuses, then evictions. Every step can be worked out again
+// from a Node that has been written and a status that has not, so a crash in between loses nothing.
+package lifecycle
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/schedule"
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/events"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+// Input is all that one node's plan depends on.
+type Input struct {
+	View cluster.Snapshot
+	// Node is a name, since the node may be gone.
+	Node string
+	// Verdicts is the scheduler's last word on each queued drain.
+	Verdicts map[string]schedule.Verdict
+	// Attempts says how each drain's last effects went.
+	Attempts map[string]Attempt
+	Leader   Leader
+	Now      time.Time
+}
+
+// Attempt is how a drain's last effects went.
+type Attempt struct {
+	// Err is a real error, as opposed to a refusal that is part of waiting.
+	Err     error
+	Denials []v1.PodNote
+}
+
+// Leader is the coordinator that is planning.
+type Leader struct {
+	// Pod is zero for one that runs outside the cluster.
+	Pod   types.NamespacedName
+	Since time.Time
+}
+
+// Plan is what to do about one node.
+type Plan struct {
+	// Confirm is what has to be read from the API server before anything else is done.
+	Confirm Confirm
+	// Node is nil if the node is gone.
+	Node *NodeState
+	// Steps has one step for each drain.
+	Steps []Step
+	// Request is a DrainRequest to create for the node's desired annotation.
+	Request *v1.DrainRequest
+	// Events follow from the write to the Node.
+	Events []events.Event
+	// Again is when time alone will change the plan, or zero.
+	Again time.Time
+}
+
+// Confirm lists the facts in the view on which a plan stakes something that cannot be taken back.
+type Confirm struct {
+	// Slot names the drain whose slot the cordon rests on.
+	Slot string
+	// Pods is whether it matters exactly which pods are on the node.
+	Pods bool
+	// Objects is whether it matters that the node, its drains, their requests and pools are as they seem.
+	Objects bool
+}
+
+// Step is what to do about one drain.
+type Step struct {
+	// Drain is the drain as it is, and Next is as it should be.
+	Drain, Next *v1.NodeDrain
+	// Request is nil if it is gone.
+	Request *v1.DrainRequest
+	// Check is the node's pre-check under this drain, where the phase calls for one.
+	Check precheck.Result
+	// Evict lets the drain remove pods, and Force lets it delete those that it would evict.
+	Evict, Force bool
+	// Awake is whether someone should be watching this drain.
+	Awake bool
+	// KeepFinalizer is false once deleting the drain would leave nothing to restore.
+	KeepFinalizer bool
+	// Unacknowledge asks to clear the request's acknowledgement, as the drain is about to fail.
+	Unacknowledge bool
+	// Events follow from the write of Next.
+	Events []events.Event
+
+	// hold is the drain's need for the cordon, or nil.
+	hold *marks.Hold
+}
+
+// Next plans one pass over a node.
+func Next(in Input) Plan {
+	n := &nodePass{Input: in, node: in.View.Node(in.Node), pools: in.View.Pools()}
+	if n.node != nil {
+		n.marks, n.desired = marks.Of(n.node), marks.DesiredOf(n.node)
+	}
+	drains := in.View.DrainsOn(in.Node)
+	slices.SortStableFunc(drains, func(a, b *v1.NodeDrain) int {
+		return cmp.Or(rankOf(a)-rankOf(b), a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
+	})
+	for _, drain := range drains {
+		n.step(drain)
+	}
+	if n.node != nil {
+		n.answerAnnotation()
+		n.plan.Node = n.nodeState()
+	}
+	return n.plan
+}
+
+// nodePass is one Next in the making.
+type nodePass struct {
+	Input
+	node    *cluster.Node
+	marks   marks.Marks
+	desired marks.Desired
+	pools   cluster.Pools
+
+	// evicting is the drain that has been let remove pods. One at a time is.
+	evicting string
+	plan     Plan
+}
+
+func (n *nodePass) wakeAt(at time.Time) {
+	if at.After(n.Now) {
+		n.plan.Again = when.Earliest(n.plan.Again, at)
+	}
+}
+
+// rankOf orders a node's drains by how much each has to do with the node right now.
+func rankOf(drain *v1.NodeDrain) int {
+	switch status := drain.Status; {
+	case status.Phase == v1.PhaseDraining:
+		return 0
+	case status.Slot != nil:
+		return 1
+	case status.Phase.Finished():
+		return 4
+	case status.Phase == v1.PhaseDrained || status.Phase == v1.PhaseReturning:
+		return 3
+	default:
+		return 2
+	}
+}

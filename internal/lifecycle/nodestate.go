@@ -1,0 +1,159 @@
+package lifecycle
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/events"
+)
+
+// NodeState is our part of a Node, as it should be.
+type NodeState struct {
+	Cordoned bool
+	// Annotations has every annotation that the coordinator writes. An empty one is to be absent.
+	Annotations map[string]string
+	Conditions  []corev1.NodeCondition
+	// OwnsConditions means that a condition of our types which is not listed is to go. The types are
+	// Kubernetes' own, so on a node that we have nothing to do with they are someone else's.
+	OwnsConditions bool
+}
+
+func (n *nodePass) nodeState() *NodeState {
+	steps := slices.DeleteFunc(slices.Clone(n.plan.Steps), func(step Step) bool {
+		return step.Drain.Spec.NodeUID != n.node.UID || step.Next.Status.Phase == ""
+	})
+	next := marks.Marks{Holds: n.holds(steps), Refused: n.marks.Refused}
+	state := &NodeState{
+		Cordoned:       n.node.Cordoned,
+		Conditions:     nodeConditions(steps),
+		OwnsConditions: n.node.Annotations[v1.StateAnnotation] != "" || slices.ContainsFunc(steps, isOrWasLive),
+	}
+	if len(next.Holds) > 0 {
+		state.Cordoned, next.Cordoned = true, n.marks.Cordoned || !n.node.Cordoned
+	} else if n.marks.Cordoned && (len(n.marks.Holds) > 0 || slices.ContainsFunc(steps, wasHolding)) {
+		state.Cordoned = false
+	}
+
+	state.Annotations = n.headline(steps)
+	state.Annotations[v1.AppliedAnnotation] = n.applied(next.Holds)
+	state.Annotations[marks.Annotation] = next.Encode()
+	return state
+}
+
+func isOrWasLive(step Step) bool { return !step.Drain.Status.Phase.Finished() }
+
+func wasHolding(step Step) bool {
+	return step.Drain.Status.StartedAt != nil && servesAnnotation(step.Drain.Status.Phase)
+}
+
+// holds returns the drains' holds, and the latest lasting one of a drain that is gone.
+func (n *nodePass) holds(steps []Step) []marks.Hold {
+	var holds, inherited []marks.Hold
+	for _, hold := range n.marks.Holds {
+		switch {
+		case slices.ContainsFunc(steps, func(step Step) bool { return step.Drain.Name == hold.Drain }):
+		case hold.Lasting && n.node.Cordoned:
+			inherited = []marks.Hold{hold}
+		case !hold.Lasting:
+			// Its drain has vanished, unless it is only the view that lacks it.
+			n.plan.Confirm.Objects = true
+		}
+	}
+	for _, step := range steps {
+		if step.hold != nil {
+			holds = append(holds, *step.hold)
+		}
+	}
+	slices.SortFunc(holds, func(a, b marks.Hold) int { return strings.Compare(a.Drain, b.Drain) })
+	return append(inherited, holds...)
+}
+
+// headline returns the annotations that say where the node's foremost drain stands.
+func (n *nodePass) headline(steps []Step) map[string]string {
+	annotations := map[string]string{v1.DrainAnnotation: "", v1.StateAnnotation: "", v1.MessageAnnotation: ""}
+	if front, found := n.foremost(steps); found {
+		status := front.Next.Status
+		annotations[v1.StateAnnotation], annotations[v1.MessageAnnotation] = string(status.Phase), status.Message
+		if front.Awake || status.Phase == v1.PhaseDrained {
+			annotations[v1.DrainAnnotation] = front.Drain.Name
+		}
+	}
+	switch {
+	case n.desired.Wish == marks.WishInvalid:
+		annotations[v1.MessageAnnotation] = events.Invalid(n.desired.Value).Message
+	case n.marks.Refused != "" && !slices.ContainsFunc(steps, func(step Step) bool { return !step.Next.Status.Phase.Finished() }):
+		annotations[v1.MessageAnnotation] = text.Plain(annotations[v1.MessageAnnotation] + " To drain it again, change " + v1.DesiredAnnotation + ".")
+	}
+	return annotations
+}
+
+// foremost picks the drain that the Node's annotations are about. A finished one leaves nothing there,
+// unless it is the answer to a desired annotation that is still set.
+func (n *nodePass) foremost(steps []Step) (front Step, found bool) {
+	rank := func(step Step) int {
+		if step.Next.Status.Phase != v1.PhaseQueued || !step.Awake {
+			return 2 * rankOf(step.Next)
+		}
+		// It needs the agent before it can start, and the one that is closest to that comes first.
+		if n.Verdicts[step.Drain.Name].Granted || step.Next.Status.Reason == v1.ReasonPreChecking {
+			return 1
+		}
+		return 2*rankOf(step.Next) - 1
+	}
+	for _, step := range steps {
+		status := step.Next.Status
+		over := status.Phase.Finished() && status.Slot == nil
+		if over && (!isFromAnnotation(step.Request) || n.desired.Wish == marks.WishNothing || n.plan.Request != nil) {
+			continue
+		}
+		isLater := over && found && rank(step) == rank(front) && !status.FinishedAt.Before(front.Next.Status.FinishedAt)
+		if !found || rank(step) < rank(front) || isLater {
+			front, found = step, true
+		}
+	}
+	return front, found
+}
+
+func nodeConditions(steps []Step) []corev1.NodeCondition {
+	var conditions []corev1.NodeCondition
+	// Of several drains, the first to say True has its way.
+	set := func(conditionType corev1.NodeConditionType, status corev1.ConditionStatus, reason string, step Step) {
+		next := corev1.NodeCondition{Type: conditionType, Status: status, Reason: reason, Message: "See NodeDrain " + step.Drain.Name + "."}
+		switch i := slices.IndexFunc(conditions, func(c corev1.NodeCondition) bool { return c.Type == conditionType }); {
+		case i < 0:
+			conditions = append(conditions, next)
+		case conditions[i].Status != corev1.ConditionTrue && status == corev1.ConditionTrue:
+			conditions[i] = next
+		}
+	}
+	for _, step := range steps {
+		status, maintain := step.Next.Status, step.Drain.Spec.Mode == v1.ModeMaintain
+		phase := string(status.Phase)
+		switch {
+		case status.Phase.Finished():
+			continue
+		case status.Phase == v1.PhaseQueued && maintain:
+			set(v1.NodeMaintenancePlanned, corev1.ConditionTrue, phase, step)
+		case maintain:
+			set(v1.NodeMaintenanceInProgress, corev1.ConditionTrue, string(v1.ModeMaintain), step)
+		}
+		if status.StartedAt == nil {
+			continue
+		}
+		set(v1.NodeDrainInProgress, corev1.ConditionStatus(conditionStatus(status.Phase == v1.PhaseDraining)), phase, step)
+		drained := meta.FindStatusCondition(status.Conditions, v1.ConditionDrained)
+		if drained.Status == metav1.ConditionFalse {
+			set(v1.NodeDrained, corev1.ConditionFalse, phase, step)
+		} else {
+			set(v1.NodeDrained, corev1.ConditionStatus(drained.Status), drained.Reason, step)
+		}
+	}
+	return conditions
+}

@@ -1,0 +1,51 @@
+package lifecycle
+
+import (
+	"github.com/nodedrain/nodedrain/internal/recovery"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/events"
+)
+
+// returning lifts the cordon before it waits for recovery, since a pod may have nowhere else to go.
+func (s *stepper) returning() {
+	s.status.Exceptions, s.status.Notes = nil, nil
+	maintain, cordoned := s.Drain.Spec.Mode == v1.ModeMaintain, s.hold != nil && s.node.Cordoned
+	s.hold = nil
+
+	illness, lag := recovery.Illness(s.View, s.node, s.status.Baseline), s.lag()
+	switch {
+	case cordoned && maintain && !s.node.Ready:
+		s.keepCordon()
+		s.say(v1.ReasonWaitingForNode, "Released. The node is uncordoned once it is Ready.")
+	case cordoned && s.status.Slot != nil:
+		// Recovery is judged in the next step, when no pod is excused for being pinned to this node.
+		s.say(v1.ReasonRecovering, "Released, and being uncordoned.")
+	case maintain && illness != "":
+		s.say(v1.ReasonWaitingForNode, "Released, but %s.", illness)
+	case lag != "":
+		s.say(v1.ReasonRecovering, "Released. %s", lag)
+	default:
+		s.complete()
+		return
+	}
+	s.waiting()
+	s.Awake = true
+}
+
+func (s *stepper) complete() {
+	if s.staysCordoned() {
+		s.finish(v1.PhaseCompleted, v1.ReasonReturned, "Node %s is handed back. It stays cordoned, since that is not this drain's doing alone.", s.node.Name)
+	} else {
+		s.finish(v1.PhaseCompleted, v1.ReasonReturned, "Node %s is back in service.", s.node.Name)
+	}
+	s.Events = append(s.Events, events.Returned(s.Next))
+}
+
+// staysCordoned reports whether the node is cordoned for some reason besides this drain.
+func (s *stepper) staysCordoned() bool {
+	others := len(s.marks.Holds)
+	if s.marks.HoldOf(s.Drain.Name) != nil {
+		others--
+	}
+	return s.node.Cordoned && (!s.marks.Cordoned || others > 0)
+}

@@ -1,0 +1,179 @@
+package lifecycle
+
+import (
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+const maxMessage = 1024
+
+// stepper is one Step in the making.
+type stepper struct {
+	*nodePass
+	Step
+
+	status *v1.NodeDrainStatus
+	// spec is the request's, or empty if that is gone.
+	spec *v1.DrainRequestSpec
+	pool *cluster.Pool
+	// checked means that Check is there for the current phase.
+	checked bool
+}
+
+func (n *nodePass) newStepper(drain *v1.NodeDrain) *stepper {
+	s := &stepper{nodePass: n, Step: Step{Drain: drain, Next: drain.DeepCopy(), Request: n.View.RequestOf(drain)}}
+	s.status, s.spec = &s.Next.Status, &v1.DrainRequestSpec{}
+	if s.Request != nil {
+		s.spec = &s.Request.Spec
+	}
+	s.pool = n.pools.NamedOrDefault(drain.Status.Pool)
+	if s.hasNode() {
+		s.hold = n.marks.HoldOf(drain.Name)
+		if drain.Status.StartedAt == nil {
+			s.pool = n.pools.Of(n.node)
+		}
+	}
+	return s
+}
+
+func (n *nodePass) step(drain *v1.NodeDrain) {
+	s := n.newStepper(drain)
+	s.advance()
+	if s.status.Phase != "" {
+		s.conclude()
+	}
+	s.KeepFinalizer = !s.status.Phase.Finished() && !s.outlivesRequest()
+	n.plan.Steps = append(n.plan.Steps, s.Step)
+}
+
+// advance takes what can interrupt a drain, in order of precedence, and then the phase's own step.
+func (s *stepper) advance() {
+	phase := s.status.Phase
+	switch {
+	case phase.Finished():
+		s.afterEnd()
+	case !s.hasNode():
+		s.plan.Confirm.Objects = true
+		s.finish(v1.PhaseCompleted, v1.ReasonNodeDeleted, "Node %s has been deleted.", s.Input.Node)
+	case s.outlivesRequest() && (s.Request == nil || s.Drain.DeletionTimestamp != nil):
+		s.leaveCordoned()
+	case s.cancellation() != "":
+		s.plan.Confirm.Objects = s.plan.Confirm.Objects || s.Request == nil
+		s.cancel(v1.ReasonCancelled, s.cancellation())
+	case phase == v1.PhaseReturning:
+		s.returning()
+	case s.release() != "":
+		s.handBack(v1.ReasonCancelled, s.release()+" before the node was drained")
+	case s.wasUncordoned() && s.hold == nil && s.mustFail():
+		// The Node was restored for this failure already, and the status was not written.
+		s.fail()
+	case s.wasUncordoned():
+		s.handBack(v1.ReasonUncordoned, "someone else uncordoned the node")
+	case phase == v1.PhaseDraining:
+		s.draining()
+	case phase == v1.PhaseDrained:
+		s.drained()
+	default:
+		s.queued()
+	}
+}
+
+// hasNode is false also where another node has taken the name.
+func (s *stepper) hasNode() bool { return s.node != nil && s.node.UID == s.Drain.Spec.NodeUID }
+
+func (s *stepper) wasUncordoned() bool {
+	return (s.status.StartedAt != nil || s.hold != nil) && !s.node.Cordoned
+}
+
+// outlivesRequest reports whether the cordon is the result of a finished request, which stays when the
+// request is deleted.
+func (s *stepper) outlivesRequest() bool {
+	return s.Drain.Spec.Mode == v1.ModeDrain && s.status.DrainedAt != nil && (s.Request == nil || s.Request.Status.Phase.Finished())
+}
+
+// cancellation says why the drain is to stop, or is empty.
+func (s *stepper) cancellation() string {
+	switch {
+	case s.Drain.Spec.Cancel:
+		return "it was cancelled for this node"
+	case s.Drain.DeletionTimestamp != nil:
+		return "its NodeDrain was deleted"
+	case s.outlivesRequest():
+		return ""
+	case s.Request == nil || s.Request.DeletionTimestamp != nil:
+		return "request " + s.Drain.Spec.Request + " was deleted"
+	case s.spec.Cancel:
+		return "request " + s.Request.Name + " was cancelled"
+	default:
+		return ""
+	}
+}
+
+// release says who has handed the node back, or is empty.
+func (s *stepper) release() string {
+	switch {
+	case s.Drain.Spec.Release:
+		return "it was released"
+	case isFromAnnotation(s.Request) && (s.desired.Wish == marks.WishUncordon || s.desired.Wish == marks.WishNothing):
+		return v1.DesiredAnnotation + " stopped asking for it"
+	default:
+		return ""
+	}
+}
+
+// handBack returns a node that has been drained, and cancels a drain that never got so far.
+func (s *stepper) handBack(reason v1.Reason, why string) {
+	if s.status.DrainedAt == nil {
+		s.cancel(reason, why)
+		return
+	}
+	s.enter(v1.PhaseReturning)
+	s.returning()
+}
+
+// enter begins a phase, and with it a new wait.
+func (s *stepper) enter(phase v1.Phase) {
+	s.status.Phase, s.status.Wait = phase, nil
+	s.status.Outlook, s.checked = "", false
+}
+
+func (s *stepper) say(reason v1.Reason, format string, args ...any) {
+	s.status.Reason, s.status.Message = reason, text.Line(fmt.Sprintf(format, args...), maxMessage)
+}
+
+// waiting notes that the drain is in a wait that the timeout applies to.
+func (s *stepper) waiting() {
+	since := s.stamp()
+	if s.status.Wait != nil {
+		since = s.status.Wait.Since
+	}
+	s.status.Wait = &v1.Wait{Since: since, Until: s.timeoutAfter(since)}
+}
+
+func (s *stepper) timeoutAfter(since metav1.Time) *metav1.Time {
+	timeout := s.pool.Timeout(s.spec)
+	if timeout == 0 {
+		return nil
+	}
+	return new(metav1.NewTime(since.Add(timeout + time.Second - 1).Truncate(time.Second)))
+}
+
+// stamp is now as a status stores it. Keeping the fraction would make each status differ from its own
+// stored copy.
+func (s *stepper) stamp() metav1.Time { return metav1.NewTime(s.Now.Truncate(time.Second)) }
+
+// keepCordon renews the drain's hold, also where someone has stripped it from the Node.
+func (s *stepper) keepCordon() {
+	s.hold = &marks.Hold{
+		Drain:   s.Drain.Name,
+		Since:   *s.status.StartedAt,
+		Lasting: s.Drain.Spec.Mode == v1.ModeDrain && s.status.DrainedAt != nil,
+	}
+}

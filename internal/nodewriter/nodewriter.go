@@ -1,0 +1,114 @@
+// Package nodewriter is the one place where the coordinator writes to a Node.
+package nodewriter
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+
+	"github.com/nodedrain/nodedrain/internal/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Write brings a node to a state, and returns it as last written, or nil if nothing was.
+//
+// Every patch carries the UID and resourceVersion of the node that the state was worked out from. So a
+// deposed leader's late write fails, and so does one that missed someone's uncordon.
+func Write(ctx context.Context, nodes corev1client.NodeInterface, node *cluster.Node, state lifecycle.NodeState, now time.Time) (*corev1.Node, error) {
+	patches := []patch{conditionsPatch(node, state, now), specPatch(node, state)}
+	// Drained=True must never be seen on an uncordoned node, nor DrainInProgress before the cordon.
+	if state.Cordoned && !node.Cordoned {
+		slices.Reverse(patches)
+	}
+
+	var written *corev1.Node
+	version := node.ResourceVersion
+	for _, each := range patches {
+		if each.fields == nil {
+			continue
+		}
+		each.metadata["uid"], each.metadata["resourceVersion"] = node.UID, version
+		each.fields["metadata"] = each.metadata
+		body, err := json.Marshal(each.fields)
+		if err != nil {
+			return written, err
+		}
+		// A JSON merge patch would replace the whole list of conditions, Ready included.
+		next, err := nodes.Patch(ctx, node.Name, types.StrategicMergePatchType, body,
+			metav1.PatchOptions{FieldManager: names.FieldManager}, each.subresource...)
+		if err != nil {
+			return written, fmt.Errorf("patching node %s: %w", node.Name, err)
+		}
+		written, version = next, next.ResourceVersion
+	}
+	return written, nil
+}
+
+type object = map[string]any
+
+// patch is one request. Its fields are nil when there is nothing to change.
+type patch struct {
+	subresource []string
+	metadata    object
+	fields      object
+}
+
+func specPatch(node *cluster.Node, state lifecycle.NodeState) patch {
+	annotations := object{}
+	for key, value := range state.Annotations {
+		if current, present := node.Annotations[key]; value == "" && present {
+			annotations[key] = nil
+		} else if value != current {
+			annotations[key] = value
+		}
+	}
+	change := patch{metadata: object{"annotations": annotations}, fields: object{}}
+	switch {
+	case state.Cordoned && !node.Cordoned:
+		change.fields["spec"] = object{"unschedulable": true}
+	case !state.Cordoned && node.Cordoned:
+		change.fields["spec"] = object{"unschedulable": nil}
+	case len(annotations) == 0:
+		return patch{}
+	}
+	return change
+}
+
+func conditionsPatch(node *cluster.Node, state lifecycle.NodeState, now time.Time) patch {
+	var changes []any
+	for _, wanted := range state.Conditions {
+		current := find(node.Conditions, wanted.Type)
+		if current.Status == wanted.Status && current.Reason == wanted.Reason && current.Message == wanted.Message {
+			continue
+		}
+		wanted.LastHeartbeatTime, wanted.LastTransitionTime = metav1.NewTime(now), metav1.NewTime(now)
+		if current.Status == wanted.Status {
+			wanted.LastTransitionTime = current.LastTransitionTime
+		}
+		changes = append(changes, wanted)
+	}
+	for _, current := range node.Conditions {
+		if find(state.Conditions, current.Type).Type == "" && state.OwnsConditions {
+			changes = append(changes, object{"type": current.Type, "$patch": "delete"})
+		}
+	}
+	if len(changes) == 0 {
+		return patch{}
+	}
+	return patch{subresource: []string{"status"}, metadata: object{}, fields: object{"status": object{"conditions": changes}}}
+}
+
+func find(conditions []corev1.NodeCondition, conditionType corev1.NodeConditionType) corev1.NodeCondition {
+	if i := slices.IndexFunc(conditions, func(c corev1.NodeCondition) bool { return c.Type == conditionType }); i >= 0 {
+		return conditions[i]
+	}
+	return corev1.NodeCondition{}
+}

@@ -1,0 +1,126 @@
+// Package pools works out each DrainPool's status. It is pure.
+package pools
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/schedule"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// census is one pool's nodes, by name.
+type census struct {
+	nodes, ready               int32
+	queued, draining, degraded sets.Set[string]
+	// degradedReason is that of the first degraded drain.
+	degradedReason string
+}
+
+// Statuses returns the status of each pool that exists.
+func Statuses(view cluster.Snapshot, now time.Time) map[string]v1.DrainPoolStatus {
+	pools := view.Pools()
+	counts := map[string]*census{}
+	of := func(pool *cluster.Pool) *census {
+		if counts[pool.Name] == nil {
+			counts[pool.Name] = &census{queued: sets.New[string](), draining: sets.New[string](), degraded: sets.New[string]()}
+		}
+		return counts[pool.Name]
+	}
+	for _, node := range view.Nodes() {
+		count := of(pools.Of(node))
+		count.nodes++
+		if node.Ready && !node.Cordoned {
+			count.ready++
+		}
+	}
+	for _, drain := range view.Drains() {
+		of(pools.NamedOrDefault(drain.Status.Pool)).add(drain)
+	}
+
+	halts, overlaps := schedule.Halts(view), Overlaps(view)
+	statuses := map[string]v1.DrainPoolStatus{}
+	for _, pool := range pools {
+		statuses[pool.Name] = statusOf(pool, of(pool), halts[pool.Name], overlaps[pool.Name], now)
+	}
+	return statuses
+}
+
+func (c *census) add(drain *v1.NodeDrain) {
+	node := drain.Spec.NodeName
+	if drain.Status.Slot != nil {
+		c.draining.Insert(node)
+	} else if drain.Status.Phase == v1.PhaseQueued {
+		c.queued.Insert(node)
+	}
+	if degraded := meta.FindStatusCondition(drain.Status.Conditions, v1.ConditionDegraded); degraded != nil && degraded.Status == metav1.ConditionTrue {
+		c.degraded.Insert(node)
+		c.degradedReason = cmp.Or(c.degradedReason, degraded.Reason)
+	}
+}
+
+// Overlaps says, for each pool that selects nodes which another takes, which those are.
+func Overlaps(view cluster.Snapshot) map[string]string {
+	pools := view.Pools()
+	lost := map[string][]string{}
+	for _, node := range view.Nodes() {
+		selecting := slices.DeleteFunc(slices.Clone(pools), func(pool *cluster.Pool) bool { return !pool.Selects(node) })
+		for i := 1; i < len(selecting); i++ {
+			lost[selecting[i].Name] = append(lost[selecting[i].Name], node.Name+" (pool "+selecting[0].Name+")")
+		}
+	}
+	overlaps := map[string]string{}
+	for pool, nodes := range lost {
+		overlaps[pool] = fmt.Sprintf("It also selects %s that a pool earlier by name takes: %s.", text.Count(len(nodes), "node"), text.List(nodes, 3))
+	}
+	return overlaps
+}
+
+func statusOf(pool *cluster.Pool, count *census, halt *v1.DrainRequest, overlap string, now time.Time) v1.DrainPoolStatus {
+	status := v1.DrainPoolStatus{
+		ObservedGeneration: pool.Generation,
+		Nodes:              count.nodes,
+		Ready:              count.ready,
+		Queued:             int32(count.queued.Len()),
+		Draining:           int32(count.draining.Len()),
+		Degraded:           int32(count.degraded.Len()),
+		Conditions:         slices.Clone(pool.Status.Conditions),
+	}
+	var halted, degraded, paused, draining string
+	if halt != nil {
+		status.HaltedBy = halt.Name
+		halted = fmt.Sprintf("Halted by request %s: set its spec.acknowledged, or delete it.", halt.Name)
+	}
+	if status.Degraded > 0 {
+		degraded = "Degraded: " + text.List(sets.List(count.degraded), 3) + "."
+	}
+	if pool.Spec.Paused {
+		paused = "Paused."
+	}
+	if status.Draining > 0 {
+		draining = "Draining " + text.List(sets.List(count.draining), 3) + "."
+	}
+	status.Message = text.Plain(paused + " " + cmp.Or(halted, degraded, draining) + " " + overlap)
+
+	// A condition is True where there is something to say.
+	set := func(conditionType, reason, message string) {
+		condition := metav1.Condition{Type: conditionType, Status: metav1.ConditionTrue, Reason: reason, Message: message}
+		if message == "" {
+			condition.Status, condition.Reason = metav1.ConditionFalse, string(v1.ReasonAsExpected)
+		}
+		condition.ObservedGeneration, condition.LastTransitionTime = pool.Generation, metav1.NewTime(now.Truncate(time.Second))
+		meta.SetStatusCondition(&status.Conditions, condition)
+	}
+	set(v1.ConditionDegraded, count.degradedReason, degraded)
+	set(v1.ConditionHalted, string(v1.ReasonHalted), halted)
+	set(v1.ConditionOverlapping, string(v1.ReasonSelectedTwice), overlap)
+	return status
+}

@@ -1,0 +1,114 @@
+package recovery
+
+import (
+	"slices"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+// maxReturns is how many of a workload's new pods are removed from the cordoned node before it counts
+// as a blocker. A pod that tolerates the cordon may land there once or twice by chance.
+const maxReturns = 2
+
+// NewBaseline records the node's own pods that are Ready.
+func NewBaseline(view cluster.Snapshot, node *cluster.Node) *v1.Baseline {
+	baseline := &v1.Baseline{}
+	for _, pod := range view.PodsOn(node.Name) {
+		switch {
+		case !pod.Serving():
+		case pod.Static:
+			baseline.StaticPods = append(baseline.StaticPods, pod.String())
+		case pod.OfDaemonSet():
+			baseline.DaemonSets = append(baseline.DaemonSets, pod.Owner.UID)
+		}
+	}
+	return baseline
+}
+
+// Record adds the pods that the drain is about to move, and their workloads, to the baseline.
+func Record(view cluster.Snapshot, baseline *v1.Baseline, plans []precheck.Plan) {
+	known := len(baseline.Workloads)
+	for _, plan := range plans {
+		pod := plan.Pod
+		if !plan.Moves() || plan.State == v1.PodKeepsReturning || pod.Owner.UID == "" {
+			continue
+		}
+		index := indexOf(view, baseline, pod)
+		if index < 0 {
+			index = len(baseline.Workloads)
+			baseline.Workloads = append(baseline.Workloads, firstSight(view, pod, plans))
+		}
+		moved := &baseline.Workloads[index]
+		if !slices.Contains(moved.Pods, pod.UID) && pod.Live() {
+			moved.Pods = append(moved.Pods, pod.UID)
+			if index < known {
+				moved.Returns++
+			}
+		}
+	}
+}
+
+func firstSight(view cluster.Snapshot, pod *cluster.Pod, plans []precheck.Plan) v1.MovedWorkload {
+	owner := view.WorkloadOf(pod)
+	moved := v1.MovedWorkload{
+		APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name, UID: owner.UID,
+		ToleratesCordon: pod.ToleratesCordon && !pod.OfDaemonSet(),
+	}
+	// Nobody waits for a job to be Ready again, and a DaemonSet's pod does not move elsewhere.
+	if !pod.RunsToCompletion && !pod.OfDaemonSet() {
+		moved.Ready = countReady(view.PodsOf(owner.UID))
+	}
+	// Its pods that wait for a decision are no arrivals when the decision comes.
+	for _, plan := range plans {
+		if view.WorkloadOf(plan.Pod).UID == owner.UID {
+			moved.Pods = append(moved.Pods, plan.Pod.UID)
+		}
+	}
+	return moved
+}
+
+// Arrivals returns a note for each pod that landed on the cordoned node and is not to be removed.
+func Arrivals(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) []v1.PodNote {
+	var notes []v1.PodNote
+	for _, pod := range view.PodsOn(node.Name) {
+		index := indexOf(view, baseline, pod)
+		if index < 0 || !pod.Live() || slices.Contains(baseline.Workloads[index].Pods, pod.UID) {
+			continue
+		}
+		switch moved := baseline.Workloads[index]; {
+		case pod.OfDaemonSet():
+			// To evict a DaemonSet's pod is to restart it. The new one belongs here.
+			notes = append(notes, v1.PodNote{UID: pod.UID, State: v1.PodResident})
+		case moved.Returns >= maxReturns:
+			notes = append(notes, v1.PodNote{UID: pod.UID, State: v1.PodKeepsReturning, Message: nameOf(moved)})
+		}
+	}
+	return notes
+}
+
+// MayReturn reports whether a workload that tolerates the cordon has a replacement still to place, which
+// could land on the node a moment after it was called drained.
+func MayReturn(view cluster.Snapshot, baseline *v1.Baseline) bool {
+	return slices.ContainsFunc(baseline.Workloads, func(moved v1.MovedWorkload) bool {
+		if !moved.ToleratesCordon {
+			return false
+		}
+		missing, known := view.Wanted(ownerOf(moved))
+		if !known {
+			missing = max(1, moved.Ready)
+		}
+		for _, pod := range view.PodsOf(moved.UID) {
+			if pod.Live() && (pod.Node != "" || pod.Unschedulable) {
+				missing--
+			}
+		}
+		return missing > 0
+	})
+}
+
+func indexOf(view cluster.Snapshot, baseline *v1.Baseline, pod *cluster.Pod) int {
+	owner := view.WorkloadOf(pod)
+	return slices.IndexFunc(baseline.Workloads, func(moved v1.MovedWorkload) bool { return moved.UID == owner.UID })
+}

@@ -1,0 +1,119 @@
+// Package requests works out a DrainRequest's next status and NodeDrains. It is pure.
+package requests
+
+import (
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/schedule"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// retention is how long a finished request that nodedrain created is kept.
+const retention = 7 * 24 * time.Hour
+
+// Plan is what to do about one request.
+type Plan struct {
+	Status v1.DrainRequestStatus
+	// Finalizer is whether the request should carry ours. It is added before anything else is done, and
+	// removed after everything else.
+	Finalizer bool
+	// Create is the next few NodeDrains.
+	Create []*v1.NodeDrain
+	// Unacknowledge asks for nothing but to clear spec.acknowledged, as the request is about to fail.
+	Unacknowledge bool
+	// Prune asks to delete the request.
+	Prune bool
+	// Again is when time alone will change the plan, or zero.
+	Again time.Time
+}
+
+// Next plans one pass over a request. trouble is an error that has kept passes from being carried out
+// for a long time, or nil.
+func Next(view cluster.Snapshot, request *v1.DrainRequest, trouble error, now time.Time) Plan {
+	plan := Plan{Status: *request.Status.DeepCopy()}
+	status := &plan.Status
+	status.ObservedGeneration = request.Generation
+	drains := view.DrainsOf(request)
+	stamp := metav1.NewTime(now.Truncate(time.Second))
+
+	switch {
+	case status.Phase == "":
+		plan.resolve(view, request)
+	case status.Phase.Finished():
+	case isCancelled(request):
+		status.Targets = nil
+	default:
+		plan.create(request, drains)
+	}
+	if status.Nodes > 0 {
+		summarize(status, request, drains)
+	}
+	if status.Phase.Finished() && status.FinishedAt == nil {
+		status.FinishedAt = &stamp
+	}
+	setConditions(status, drains, trouble, stamp)
+
+	plan.Finalizer = !status.Phase.Finished()
+	plan.Unacknowledge = request.Status.Phase == "" && status.Phase == v1.RequestFailed && request.Spec.Acknowledged
+	plan.prune(view, request, drains, now)
+	return plan
+}
+
+func isCancelled(request *v1.DrainRequest) bool {
+	return request.Spec.Cancel || request.DeletionTimestamp != nil
+}
+
+// create asks for the NodeDrains that the view lacks, and forgets the targets once it has them all.
+func (p *Plan) create(request *v1.DrainRequest, drains []*v1.NodeDrain) {
+	created := sets.New[types.UID]()
+	for _, drain := range drains {
+		created.Insert(drain.Spec.NodeUID)
+	}
+	for _, target := range p.Status.Targets {
+		if !created.Has(target.UID) && len(p.Create) < schedule.CreateBatch {
+			p.Create = append(p.Create, newDrain(request, target))
+		}
+	}
+	if len(p.Create) == 0 {
+		p.Status.Targets = nil
+	}
+}
+
+func newDrain(request *v1.DrainRequest, target v1.Target) *v1.NodeDrain {
+	owner := metav1.NewControllerRef(request, v1.GroupVersion.WithKind("DrainRequest"))
+	// Blocking its owner's deletion would take a right to the request's finalizers on some clusters.
+	owner.BlockOwnerDeletion = nil
+	return &v1.NodeDrain{
+		ObjectMeta: metav1.ObjectMeta{
+			Name:            names.Derive(target.Name, string(request.UID), string(target.UID)),
+			Labels:          map[string]string{v1.RequestLabel: string(request.UID)},
+			Finalizers:      []string{v1.Finalizer},
+			OwnerReferences: []metav1.OwnerReference{*owner},
+		},
+		Spec: v1.NodeDrainSpec{NodeName: target.Name, NodeUID: target.UID, Request: request.Name, Mode: request.Spec.Mode},
+	}
+}
+
+// prune lets an old request go, unless it still holds a slot or halts a pool.
+func (p *Plan) prune(view cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain, now time.Time) {
+	if request.Status.FinishedAt == nil || request.Labels[v1.SourceLabel] == "" || request.DeletionTimestamp != nil {
+		return
+	}
+	if due := request.Status.FinishedAt.Add(retention); now.Before(due) {
+		p.Again = due
+		return
+	}
+	holdsSlot := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return drain.Status.Slot != nil })
+	p.Prune = !holdsSlot && len(schedule.HaltedBy(view, request)) == 0
+	if !p.Prune {
+		// A pool's edit can end a halt without touching the request.
+		p.Again = now.Add(time.Hour)
+	}
+}

@@ -1,0 +1,92 @@
+package schedule
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/marks"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Ledger is who holds a slot, and whose turn it is. It is a stored format: add fields, and never
+// change one.
+type Ledger struct {
+	// Slots is keyed by NodeDrain.
+	Slots map[string]Entry `json:"slots,omitempty"`
+	// Turns is keyed by v1.Slot.Group.
+	Turns map[string]Turn `json:"turns,omitempty"`
+}
+
+// Entry is one slot.
+type Entry struct {
+	Node string `json:"node"`
+	v1.Slot
+}
+
+// Turn is the domain in which a group's last drain started. It outlasts that drain's slot, so that one
+// domain is finished before the next is begun.
+type Turn struct {
+	Domain string      `json:"domain"`
+	Since  metav1.Time `json:"since"`
+}
+
+// settle returns the ledger without the slots that are no longer needed, and with those that drains
+// say they hold. The second part rebuilds a ledger that someone has deleted.
+func settle(view cluster.Snapshot, pools cluster.Pools, stored Ledger) (settled Ledger, dropped []string) {
+	settled = Ledger{Slots: map[string]Entry{}, Turns: map[string]Turn{}}
+	for name, entry := range stored.Slots {
+		if isNeeded(view, name, entry) {
+			settled.Slots[name] = entry
+		} else {
+			dropped = append(dropped, name)
+		}
+	}
+	for _, drain := range view.DrainsUnderWay() {
+		settled.Slots[drain.Name] = Entry{Node: drain.Spec.NodeName, Slot: *drain.Status.Slot}
+	}
+
+	groups := map[string]bool{groupOf(pools.NamedOrDefault(v1.DefaultPool)): true}
+	for _, pool := range pools {
+		groups[groupOf(pool)] = true
+	}
+	maps.Copy(settled.Turns, stored.Turns)
+	maps.DeleteFunc(settled.Turns, func(group string, _ Turn) bool { return !groups[group] })
+	slices.Sort(dropped)
+	return settled, dropped
+}
+
+func isNeeded(view cluster.Snapshot, name string, entry Entry) bool {
+	// A release writes the Node first and the ledger last.
+	if node := view.Node(entry.Node); node != nil {
+		if hold := marks.Of(node).HoldOf(name); hold != nil && !hold.Lasting {
+			return true
+		}
+	}
+	drain := view.Drain(name)
+	return drain != nil && (drain.Status.Slot != nil || isQueued(drain) && drain.Status.Outlook != v1.OutlookHeld)
+}
+
+func isQueued(drain *v1.NodeDrain) bool {
+	return cmp.Or(drain.Status.Phase, v1.PhaseQueued) == v1.PhaseQueued
+}
+
+// slotFor returns the slot that a drain of this node would take.
+func slotFor(node *cluster.Node, pool *cluster.Pool) v1.Slot {
+	return v1.Slot{Pool: pool.Name, Domain: pool.DomainOf(node), Group: groupOf(pool), ControlPlane: node.ControlPlane}
+}
+
+// groupOf names the pools that take turns by domain together, or is empty if the pool takes no turns.
+func groupOf(pool *cluster.Pool) string {
+	switch domains := pool.Spec.FailureDomain; {
+	case domains.Policy != v1.OneDomain:
+		return ""
+	case domains.Scope == v1.ScopePool:
+		return pool.Name + ":" + string(domains.Label)
+	default:
+		return string(domains.Label)
+	}
+}
