@@ -61,7 +61,7 @@ func (s *stepper) advance() {
 		s.afterEnd()
 	case !s.hasNode():
 		s.plan.Confirm.Objects = true
-		s.finish(v1.PhaseCompleted, v1.ReasonNodeDeleted, "Node %s has been deleted.", s.Input.Node)
+		s.finish(v1.PhaseCompleted, v1.ReasonNodeDeleted, "Node %s has been deleted.", s.Node)
 	case s.outlivesRequest() && (s.Request == nil || s.Drain.DeletionTimestamp != nil):
 		s.leaveCordoned()
 	case s.cancellation() != "":

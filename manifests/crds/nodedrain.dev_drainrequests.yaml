@@ -295,7 +295,7 @@ spec:
                 x-kubernetes-validations:
                 - message: must be a duration such as 90s, 1h30m or 17d, largest unit
                     first and under 10000d
-                  rule: self == '0' || self != ” && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
               urgent:
                 description: |-
                   Start at once, past every limit, pause and halt. Disruption budgets still hold, and control-plane

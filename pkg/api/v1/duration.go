@@ -11,7 +11,7 @@ import (
 // that decoding an object never fails on it and GitOps tools see no drift.
 //
 // +kubebuilder:validation:MaxLength=64
-// +kubebuilder:validation:XValidation:rule=`self == '0' || self != ” && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')`,message="must be a duration such as 90s, 1h30m or 17d, largest unit first and under 10000d"
+// +kubebuilder:validation:XValidation:rule=`self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')`,message="must be a duration such as 90s, 1h30m or 17d, largest unit first and under 10000d"
 type Duration string
 
 // durationSyntax is the schema's rule above. Its digit counts keep every match from overflowing.
