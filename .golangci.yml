@@ -39,6 +39,9 @@ linters:
             - "**/pkg/precheck/*.go"
             - "**/internal/schedule/*.go"
             - "**/internal/lifecycle/*.go"
+            - "**/internal/recovery/*.go"
+            - "**/internal/requests/*.go"
+            - "**/internal/pools/*.go"
             - "!$test"
           deny:
             - {pkg: k8s.io/client-go, desc: decisions are made from a snapshot}
@@ -69,7 +72,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(pkg/cluster|pkg/precheck|internal/schedule|internal/lifecycle)/[^/]+\.go$
+        path-except: ^(pkg/cluster|pkg/precheck|internal/(schedule|lifecycle|recovery|requests|pools))/[^/]+\.go$
 
 formatters:
   enable: [gofmt, goimports]

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/nodewriter"
 	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/events"
 )
@@ -126,12 +126,16 @@ func (p *nodePass) writeStep(ctx context.Context, step lifecycle.Step) error {
 func logStep(ctx context.Context, step lifecycle.Step) {
 	before, after := step.Drain.Status, step.Next.Status
 	level := slog.LevelInfo
-	if slices.ContainsFunc(step.Events, func(event events.Event) bool { return event.Type == corev1.EventTypeWarning }) {
+	switch {
+	case slices.ContainsFunc(step.Events, func(event events.Event) bool { return event.Reason == v1.EventDrainError }):
 		level = slog.LevelError
-	} else if before.Phase == after.Phase && before.Reason == after.Reason {
+	case before.Phase == after.Phase && before.Reason == after.Reason:
 		level = slog.LevelDebug
+	case after.Phase == v1.PhaseFailed || after.Reason == v1.ReasonError:
+		level = slog.LevelWarn
 	}
-	slog.Log(ctx, level, after.Message, "node", step.Drain.Spec.NodeName, "drain", step.Drain.Name, "phase", after.Phase, "reason", after.Reason)
+	slog.Log(ctx, level, "a drain changed", "node", step.Drain.Spec.NodeName, "drain", step.Drain.Name,
+		"phase", after.Phase, "reason", after.Reason, "message", after.Message)
 }
 
 // record never fails a pass: the status holds the same facts, and a repeat would tell other things twice.

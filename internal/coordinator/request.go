@@ -87,7 +87,7 @@ func (t *term) writeRequest(ctx context.Context, request *v1.DrainRequest, plan 
 			return err
 		}
 		if earlier.Phase != plan.Status.Phase {
-			slog.InfoContext(ctx, plan.Status.Message, "request", request.Name, "phase", plan.Status.Phase)
+			slog.InfoContext(ctx, "a request changed", "request", request.Name, "phase", plan.Status.Phase, "message", plan.Status.Message)
 		}
 	}
 	if !plan.Finalizer {

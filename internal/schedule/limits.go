@@ -74,7 +74,7 @@ func (p *pass) queueing(c *candidate) *Verdict {
 		return wait(v1.ReasonWaitingForSlot, "Waiting for a slot: pool %s allows %s to be unavailable.", c.pool.Name, text.Count(limit, "node"))
 	}
 	if c.pool.Spec.FailureDomain.Policy == v1.OnePerDomain && use.domains.Has(c.slot.Domain) {
-		return wait(v1.ReasonWaitingForSlot, "Waiting for a slot: pool %s drains one node at a time in %s.", c.pool.Name, domainName(c.slot.Domain))
+		return wait(v1.ReasonWaitingForDomain, "Waiting for its turn: pool %s drains one node at a time in %s.", c.pool.Name, domainName(c.slot.Domain))
 	}
 	return nil
 }
