@@ -103,6 +103,10 @@ spec:
               cancel:
                 description: Stop an unfinished request and restore its nodes.
                 type: boolean
+              disableEviction:
+                description: Turn every Evict into Delete, which bypasses disruption
+                  budgets, as kubectl drain's flag does.
+                type: boolean
               gracePeriodSeconds:
                 description: Replaces each pod's own grace period.
                 format: int64

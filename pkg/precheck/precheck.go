@@ -103,6 +103,9 @@ func (c *checker) plan(pod *cluster.Pod) Plan {
 	plan := Plan{Pod: pod, Budgets: c.budgetsFor(pod), Wave: c.waveOf(pod, rule)}
 	plan.Answers = c.answers(pod, c.kindsOf(pod, plan.Budgets), rule)
 	plan.Action = c.actionFor(pod, plan.Answers)
+	if plan.Action == v1.ActionEvict && c.request.Spec.DisableEviction {
+		plan.Action = v1.ActionDelete
+	}
 	plan.State, plan.Detail = c.stateOf(plan)
 	return plan
 }

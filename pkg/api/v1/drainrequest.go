@@ -122,6 +122,11 @@ type DrainRequestSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^[0-9a-f-]{36}$'))`,message="keys must be pod UIDs, not names"
 	PodActions map[types.UID]Action `json:"podActions,omitempty"`
 
+	// Turn every Evict into Delete, which bypasses disruption budgets, as kubectl drain's flag does.
+	//
+	// +optional
+	DisableEviction bool `json:"disableEviction,omitempty"`
+
 	// Replaces each pod's own grace period.
 	//
 	// +optional
