@@ -50,9 +50,10 @@ func (c *checker) isStrict(pod *cluster.Pod, budgets []*cluster.Budget) bool {
 
 // capacity returns how many pods a budget will cover once their controllers have caught up. The budget's
 // own count will not do for an absolute minAvailable: that counts the pods which exist, so it dips
-// between the end of a StatefulSet's pod and the start of the next.
+// between the end of a StatefulSet's pod and the start of the next, and it includes finished pods, which
+// will never be healthy.
 func (c *checker) capacity(budget *cluster.Budget) int32 {
-	var total int32
+	var total, finished int32
 	counted := sets.New[types.UID]()
 	for _, workload := range c.view.WorkloadsIn(budget.Namespace) {
 		isOwnedSet := workload.Kind == "ReplicaSet" && c.view.Workload(workload.Owner.UID) != nil
@@ -63,7 +64,15 @@ func (c *checker) capacity(budget *cluster.Budget) int32 {
 	}
 	others := map[types.UID]cluster.Owner{}
 	for _, pod := range c.view.PodsIn(budget.Namespace) {
-		if owner := c.view.WorkloadOf(pod); budget.Selects(pod) && !counted.HasAny(owner.UID, pod.Owner.UID) {
+		if !budget.Selects(pod) {
+			continue
+		}
+		owner := c.view.WorkloadOf(pod)
+		switch isCounted := counted.HasAny(owner.UID, pod.Owner.UID); {
+		// Any other controller's finished pod may stand for its replacement.
+		case pod.Finished() && (isCounted || owner.Kind == "Job"):
+			finished++
+		case !isCounted:
 			total++
 			others[owner.UID] = owner
 		}
@@ -71,7 +80,7 @@ func (c *checker) capacity(budget *cluster.Budget) int32 {
 	for _, owner := range others {
 		total += c.stillToCome(owner)
 	}
-	return max(total, budget.Expected)
+	return max(total, budget.Expected-finished)
 }
 
 // stillToCome guesses how many pods a custom controller has yet to replace, from how many it had.

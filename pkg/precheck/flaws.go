@@ -38,7 +38,7 @@ func (c *checker) findFlaw(budget *cluster.Budget) *v1.Finding {
 		return nil
 	case minimum == nil:
 		return neverAllows(budget, "sets neither minAvailable nor maxUnavailable", "set maxUnavailable to 1", `"maxUnavailable":1`)
-	case !budget.Current || budget.Expected == 0 || budget.Expected > scaled(minimum, budget.Expected):
+	case !budget.Current || budget.Expected == 0:
 		return nil
 	case minimum.Type == intstr.String:
 		return percentageTooHigh(budget)
@@ -64,6 +64,9 @@ func minimumTooHigh(budget *cluster.Budget, pods int32) *v1.Finding {
 
 func percentageTooHigh(budget *cluster.Budget) *v1.Finding {
 	pods, percent := budget.Expected, scaled(budget.MinAvailable, 100)
+	if pods > scaled(budget.MinAvailable, pods) {
+		return nil
+	}
 	workable := 100 * (pods - 1) / pods
 	remedy := fmt.Sprintf("lower minAvailable to %d%%", workable)
 	if spare := 100 - percent; spare > 0 {

@@ -1,0 +1,110 @@
+package precheck_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/given"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+func TestWhatHoldsADrain(t *testing.T) {
+	for rule, test := range map[string]struct {
+		cluster               given.Objects
+		state                 v1.PodState
+		remaining, exceptions int
+		outlook               v1.Outlook
+	}{
+		"an ordinary pod has to leave": {given.Objects{pod()}, v1.PodNext, 1, 0, v1.OutlookClear},
+		"a static pod is no exception": {given.Objects{scratch().Static()}, v1.PodResident, 0, 0, v1.OutlookClear},
+		"nor is a DaemonSet's":         {given.Objects{pod().Of("DaemonSet", "logs")}, v1.PodResident, 0, 0, v1.OutlookClear},
+		"nor a finished one":           {given.Objects{scratch().Bare().InPhase(corev1.PodFailed)}, v1.PodFinished, 0, 0, v1.OutlookClear},
+		"a skipped pod is":             {given.Objects{pod().Label(clusterAPI, "skip")}, v1.PodSkipped, 0, 1, v1.OutlookClear},
+		"a job makes it slow":          {given.Objects{pod().OfJob("j")}, v1.PodFinishing, 1, 0, v1.OutlookSlow},
+		"a question holds it":          {given.Objects{scratch()}, v1.PodNeedsDecision, 1, 0, v1.OutlookHeld},
+		"a leaving pod is no question": {given.Objects{scratch().Terminating()}, v1.PodShuttingDown, 1, 0, v1.OutlookClear},
+		"on an unreachable node it may still run": {
+			given.Objects{pod().Terminating(), given.Node("n1").Unreachable()}, v1.PodUnconfirmed, 1, 0, v1.OutlookClear,
+		},
+	} {
+		t.Run(rule, func(t *testing.T) {
+			result := check(t, test.cluster...)
+			assert.Equal(t, test.state, result.Pods[0].State)
+			assert.Len(t, result.Remaining(), test.remaining)
+			assert.Len(t, result.Exceptions(), test.exceptions)
+			assert.Equal(t, test.outlook, result.Outlook())
+		})
+	}
+}
+
+func TestWaves(t *testing.T) {
+	late := func() given.PodBuilder { return given.Pod("late").Of("StatefulSet", "dns") }
+	inWave := func(app string, wave int32) given.PoolBuilder {
+		return given.Pool(v1.DefaultPool).With(func(spec *v1.DrainPoolSpec) {
+			spec.Rules = []v1.Rule{{PodSelector: given.Selector("app", app), Wave: &wave}}
+		})
+	}
+	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: given.Namespace, Name: "hook"}}
+	service.Spec.Selector = map[string]string{"app": "dns"}
+	webhook := &admissionv1.ValidatingWebhookConfiguration{
+		ObjectMeta: metav1.ObjectMeta{Name: "policy"},
+		Webhooks: []admissionv1.ValidatingWebhook{{
+			ClientConfig: admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{Namespace: given.Namespace, Name: "hook"}},
+		}},
+	}
+	for rule, test := range map[string]struct {
+		cluster given.Objects
+		waits   bool
+	}{
+		"pods of one wave go together":           {given.Objects{late(), pod()}, false},
+		"a rule's later wave waits":              {given.Objects{late(), pod(), inWave("dns", 10)}, true},
+		"a system-critical pod goes late":        {given.Objects{late().Critical(), pod()}, true},
+		"so does a webhook's backend":            {given.Objects{late(), pod(), service, webhook}, true},
+		"unless a rule says otherwise":           {given.Objects{late().Critical(), pod(), inWave("dns", 0)}, false},
+		"a wave has to be gone, not just going":  {given.Objects{late().Critical(), pod().Terminating()}, true},
+		"a budget holds its wave":                {given.Objects{late().Critical(), pod(), minAvailable("2").Counting(2, 3)}, true},
+		"a Wait pod holds no wave":               {given.Objects{late().Critical(), pod().OfJob("j")}, false},
+		"nor does one that stays":                {given.Objects{late().Critical(), pod().Of("DaemonSet", "logs")}, false},
+		"nor one that nothing will confirm gone": {given.Objects{late().Critical(), pod().Terminating(), given.Node("n1").Unreachable()}, false},
+	} {
+		assert.Equal(t, test.waits, check(t, test.cluster...).Pods[0].State == v1.PodWaitsForWave, rule)
+	}
+}
+
+func TestAPodThatKeepsReturningIsABlockerUntilItIsSkipped(t *testing.T) {
+	noted := precheck.Policy{Notes: []v1.PodNote{{UID: given.UID("p"), State: v1.PodKeepsReturning, Message: "Database shop/db"}}}
+	obstacles := checkWith(t, noted, pod(), given.Request("r")).Obstacles()
+	require.Len(t, obstacles, 1)
+	assert.Contains(t, obstacles[0].Message, "Database shop/db")
+	assert.Contains(t, obstacles[0].Command, `"podActions":{"uid-p":"Skip"}`)
+	assert.Empty(t, checkWith(t, noted, pod().Label(clusterAPI, "skip")).Remaining())
+}
+
+func TestAReportIsCappedAndCounted(t *testing.T) {
+	var objects given.Objects
+	for i := range 30 {
+		app := fmt.Sprint("app", i)
+		objects = append(objects, given.Pod("bare-"+app).Bare(), given.Pod(app+"-0").Of("StatefulSet", app))
+	}
+	report := check(t, objects...).Report(v1.ReporterAgent)
+	assert.EqualValues(t, 60, report.Remaining.Count)
+	assert.Len(t, report.Remaining.Pods, 50)
+	assert.EqualValues(t, 30, report.Findings[0].PodCount)
+	assert.Len(t, report.Findings[0].Pods, 10)
+
+	for i := range 30 {
+		app := fmt.Sprint("app", i)
+		objects = append(objects, given.Budget(app).Over(app).MaxUnavailable("0"))
+	}
+	report = check(t, objects...).Report(v1.ReporterAgent)
+	assert.EqualValues(t, 31, report.FindingCount)
+	require.Len(t, report.Findings, 20)
+	assert.Equal(t, v1.SeverityBlocker, report.Findings[19].Severity, "blockers come first")
+}
