@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -22,6 +23,8 @@ const (
 	// A pod that could not be removed is tried again after minBackoff, doubling up to maxBackoff.
 	minBackoff = time.Second
 	maxBackoff = 10 * time.Second
+	// maxDenial bounds a webhook's words, which go in the drain's status once for each pod.
+	maxDenial = 250
 )
 
 // History is what one drain has tried lately. It only paces requests, so losing it in a restart costs
@@ -98,10 +101,7 @@ func (h *History) charge(budget *cluster.Budget, kind Kind, now time.Time) {
 		state.left, state.leftUntil, state.probeAt = max(0, room-1), now.Add(viewLag), now.Add(firstProbe)
 	case HeldByBudget:
 		state.refusedVersion = budget.ResourceVersion
-	case Failed:
-		// Ask again soon, so that the error is seen to end when it does.
-		state.probeAt = now
-	case Gone, Throttled, Denied:
+	case Gone, Throttled, Denied, Failed:
 	}
 	h.budgets[budget.UID] = state
 }
@@ -121,7 +121,7 @@ func (h *History) Denials() []v1.PodNote {
 	var notes []v1.PodNote
 	for _, last := range h.sorted() {
 		if last.Kind == Denied {
-			notes = append(notes, v1.PodNote{UID: last.Pod.UID, State: v1.PodDenied, Message: last.Err.Error()})
+			notes = append(notes, v1.PodNote{UID: last.Pod.UID, State: v1.PodDenied, Message: text.Line(last.Err.Error(), maxDenial)})
 		}
 	}
 	return notes
@@ -138,6 +138,8 @@ func (h *History) init() {
 }
 
 func (h *History) askedAt(pod *cluster.Pod) time.Time { return h.pods[pod.UID].at }
+
+func (h *History) hasFailed(pod *cluster.Pod) bool { return h.pods[pod.UID].Kind == Failed }
 
 // retryAt is the earliest time for another try at a pod.
 func (h *History) retryAt(pod *cluster.Pod, forced bool) time.Time {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
@@ -25,7 +26,7 @@ const (
 	HeldByBudget Kind = "HeldByBudget"
 	// Denied means that an admission webhook said no, which some do while they move the pod themselves.
 	Denied Kind = "Denied"
-	// Throttled means that the API server is busy.
+	// Throttled means that the API server is busy, or refuses for another reason that passes by itself.
 	Throttled Kind = "Throttled"
 	// Failed is anything else.
 	Failed Kind = "Failed"
@@ -63,6 +64,9 @@ func classify(removal Removal, err error) Outcome {
 	case apierrors.IsConflict(err):
 		// Either the name now belongs to another pod, which the view will show, or the API server lost a
 		// race for the budget. Both pass.
+		outcome.Kind = Throttled
+	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+		// The pod is about to be deleted with its namespace, which takes no more evictions.
 		outcome.Kind = Throttled
 	case apierrors.IsTooManyRequests(err):
 		seconds, _ := apierrors.SuggestsClientDelay(err)

@@ -95,7 +95,8 @@ func (s *selection) under(budget *cluster.Budget, plans []precheck.Plan) {
 
 	asked := false
 	for _, plan := range plans {
-		if room > 0 && len(plan.Budgets) == 1 {
+		// A pod that ran into an error does not wait for room or its turn, or the error would seem to last.
+		if room > 0 && len(plan.Budgets) == 1 || s.history.hasFailed(plan.Pod) {
 			s.evict(plan)
 			room--
 			asked = true

@@ -1,0 +1,157 @@
+package evict_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/nodedrain/nodedrain/internal/given"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/evict"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+// drain plays the coordinator's part over node n1.
+type drain struct {
+	t       *testing.T
+	objects given.Objects
+	history evict.History
+	force   bool
+	now     time.Time
+	again   time.Time
+}
+
+func threePods(t *testing.T, more ...runtime.Object) *drain {
+	objects := given.Objects{given.Node("n1"), given.Pod("a"), given.Pod("b"), given.Pod("c")}
+	return &drain{t: t, objects: append(objects, more...), now: given.Now}
+}
+
+// allowing returns a version of a budget over five pods.
+func allowing(room int32, version string) given.BudgetBuilder {
+	budget := given.Budget("pdb").MinAvailable("2").Counting(2+room, 5)
+	budget.ResourceVersion = version
+	return budget
+}
+
+// pass makes a pass after some time, answers each removal alike, and returns the pods that were asked.
+func (d *drain) pass(after time.Duration, answer evict.Kind) string {
+	d.now = d.now.Add(after)
+	view := given.Cluster(d.t, d.objects...)
+	node := view.Node("n1")
+	plans := precheck.Check(view, node, precheck.Policy{Pool: view.Pools().Of(node), Notes: d.history.Denials()}, d.now).Pods
+	d.history.Observe(plans, d.now)
+	batch := evict.Select(plans, &d.history, d.force, d.now)
+	d.again = batch.Again
+	var asked []string
+	var outcomes []evict.Outcome
+	for _, removal := range batch.Removals {
+		name := removal.Pod.Name
+		if removal.Delete {
+			name = "delete:" + name
+		}
+		asked = append(asked, name)
+		outcomes = append(outcomes, evict.Outcome{Removal: removal, Kind: answer, Err: errors.New(string(answer))})
+	}
+	d.history.Record(outcomes, d.now)
+	return strings.Join(asked, " ")
+}
+
+func (d *drain) put(objects ...runtime.Object) { d.objects = append(d.objects, objects...) }
+
+func TestWhichPodsGoNow(t *testing.T) {
+	deleting := given.Pool(v1.DefaultPool).With(func(spec *v1.DrainPoolSpec) { spec.Actions = v1.Actions{v1.KindOther: v1.ActionDelete} })
+	staying := given.Objects{given.Pod("a").OfJob("j"), given.Pod("b").Bare(), given.Pod("c").Terminating()}
+	for rule, test := range map[string]struct {
+		cluster given.Objects
+		force   bool
+		want    string
+	}{
+		"all at once without a budget":                     {nil, false, "a b c"},
+		"as many as a budget has room for":                 {given.Objects{allowing(2, "")}, false, "a b"},
+		"a closed budget holds only its own":               {given.Objects{allowing(0, ""), given.Pod("b").Of("StatefulSet", "db")}, false, "b"},
+		"none under two budgets":                           {given.Objects{allowing(2, ""), given.Budget("two").MinAvailable("1").Counting(5, 5)}, false, ""},
+		"not a later wave":                                 {given.Objects{given.Pod("a").Critical()}, false, "b c"},
+		"Delete passes a budget":                           {given.Objects{allowing(0, ""), deleting}, false, "delete:a delete:b delete:c"},
+		"force passes budgets and waves":                   {given.Objects{allowing(0, ""), given.Pod("a").Critical()}, true, "delete:a delete:b delete:c"},
+		"force leaves the pods that are not to be evicted": {staying, true, ""},
+	} {
+		d := threePods(t, test.cluster...)
+		d.force = test.force
+		assert.Equal(t, test.want, d.pass(0, evict.Accepted), rule)
+	}
+}
+
+func TestAClosedBudgetIsAskedAfter5sAndThenEvery30s(t *testing.T) {
+	d := threePods(t, allowing(0, "1"))
+	var asked []string
+	for range 4 {
+		require.Empty(t, d.pass(0, evict.HeldByBudget))
+		wait := d.again.Sub(d.now)
+		asked = append(asked, fmt.Sprint(wait, " ", d.pass(wait, evict.HeldByBudget)))
+	}
+	assert.Equal(t, []string{"5s a", "30s b", "30s c", "30s a"}, asked)
+	assert.NoError(t, d.history.Trouble())
+
+	d.put(allowing(1, "2"))
+	assert.Equal(t, "b", d.pass(0, evict.Accepted), "a pod goes as soon as the budget opens")
+}
+
+func TestRoomIsNotSpentTwiceWhileTheViewLags(t *testing.T) {
+	d := threePods(t, allowing(1, "1"))
+	assert.Equal(t, "a", d.pass(0, evict.Accepted))
+	assert.Empty(t, d.pass(time.Millisecond, evict.Accepted))
+	assert.Equal(t, "b", d.pass(d.again.Sub(d.now), evict.HeldByBudget))
+	assert.Empty(t, d.pass(time.Second, evict.Accepted), "room that was refused is not believed")
+
+	d.put(allowing(1, "2"))
+	assert.Equal(t, "c", d.pass(0, evict.Accepted))
+}
+
+func TestRefusalsBackOffUpToTenSeconds(t *testing.T) {
+	for _, kind := range []evict.Kind{evict.Failed, evict.Denied, evict.Throttled, evict.HeldByBudget} {
+		d := threePods(t)
+		var waits []string
+		for range 6 {
+			require.Equal(t, "a b c", d.pass(0, kind))
+			require.Empty(t, d.pass(0, kind))
+			waits = append(waits, d.again.Sub(d.now).String())
+			d.now = d.again
+		}
+		assert.Equal(t, "1s 2s 4s 8s 10s 10s", strings.Join(waits, " "), kind)
+		assert.Equal(t, kind == evict.Failed, d.history.Trouble() != nil, kind)
+		assert.Equal(t, kind == evict.Denied, len(d.history.Denials()) == 3, kind)
+	}
+}
+
+func TestAPassingErrorUnderAClosedBudgetIsSeenToPass(t *testing.T) {
+	d := threePods(t, allowing(0, "1"))
+	d.pass(0, evict.Failed)
+	require.Equal(t, "a", d.pass(5*time.Second, evict.Failed))
+	d.pass(0, evict.HeldByBudget)
+	require.Error(t, d.history.Trouble())
+
+	d.pass(time.Second, evict.HeldByBudget)
+	assert.NoError(t, d.history.Trouble())
+}
+
+func TestAnErrorEndsWithItsPod(t *testing.T) {
+	d := threePods(t)
+	d.pass(0, evict.Failed)
+	d.objects = d.objects[:1]
+	d.pass(0, evict.Failed)
+	assert.NoError(t, d.history.Trouble())
+}
+
+func TestALongDenialIsCut(t *testing.T) {
+	var history evict.History
+	removal := evict.Removal{Pod: &cluster.Pod{}}
+	history.Record([]evict.Outcome{{Removal: removal, Kind: evict.Denied, Err: errors.New(strings.Repeat("no\n", 5000))}}, given.Now)
+	assert.LessOrEqual(t, len(history.Denials()[0].Message), 250)
+}
