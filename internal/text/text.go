@@ -67,15 +67,18 @@ func Line(s string, limit int) string {
 	if s = Plain(s); len(s) <= limit {
 		return s
 	}
+	if limit < len(ellipsis) {
+		return ellipsis[:max(0, limit)]
+	}
 	return strings.ToValidUTF8(s[:limit-len(ellipsis)], "") + ellipsis
 }
 
 // Sentence ends a phrase with one full stop, and starts it with a capital.
 func Sentence(phrase string) string {
-	if phrase == "" {
+	letters := []rune(strings.TrimSpace(phrase))
+	if len(letters) == 0 {
 		return ""
 	}
-	letters := []rune(strings.TrimRight(phrase, " "))
 	letters[0] = unicode.ToUpper(letters[0])
 	return strings.TrimSuffix(string(letters), ".") + "."
 }

@@ -17,6 +17,8 @@ const (
 	namesShown = 3
 	// room is what a message has left for causes after its first sentence, given the longest node name.
 	room = maxMessage - 350
+	// moreCauses is as long as the count of the causes that are left out can be.
+	moreCauses = " And 100 more causes."
 )
 
 // Waiting says what a node's remaining pods are waiting for, obstacles and their remedies first. Equal
@@ -61,8 +63,13 @@ type cause func(names int) string
 
 func obstacle(finding v1.Finding) cause {
 	return func(names int) string {
-		return text.Sentence(finding.Message+" ("+text.ListOf(finding.Pods, int(finding.PodCount), names)+")") + " " +
-			text.Sentence("Remedy: "+finding.Remedy)
+		what := text.Sentence(finding.Message + " (" + text.ListOf(finding.Pods, int(finding.PodCount), names) + ")")
+		remedy := text.Sentence("Remedy: " + finding.Remedy)
+		if names == 1 {
+			// Where even this is too long, it is not the remedy that gets cut.
+			what = text.Line(what, room-len(remedy)-len(moreCauses)-1)
+		}
+		return what + " " + remedy
 	}
 }
 
@@ -79,7 +86,7 @@ func fit(causes []cause) string {
 		}
 	}
 	kept, length := 1, len(sentences[0])
-	for kept < len(sentences) && length+len(sentences[kept]) < room-len(" And 100 more causes.") {
+	for kept < len(sentences) && length+len(sentences[kept]) < room-len(moreCauses) {
 		length += len(sentences[kept]) + 1
 		kept++
 	}
