@@ -47,6 +47,10 @@ func settle(view cluster.Snapshot, pools cluster.Pools, stored Ledger) (settled 
 	}
 	for _, drain := range view.DrainsUnderWay() {
 		settled.Slots[drain.Name] = Entry{Node: drain.Spec.NodeName, Slot: *drain.Status.Slot}
+		if slot, since := drain.Status.Slot, drain.Status.StartedAt; slot.Group != "" && since != nil {
+			// The stored turn, if there is one, replaces this below.
+			settled.Turns[slot.Group] = Turn{Domain: slot.Domain, Since: *since}
+		}
 	}
 
 	groups := map[string]bool{groupOf(pools.NamedOrDefault(v1.DefaultPool)): true}

@@ -104,6 +104,9 @@ func (p *pass) queue(view cluster.Snapshot, pools cluster.Pools) []*candidate {
 		case drain.Status.StartedAt == nil && node.Cordoned && marks.Of(node).HoldOf(drain.Name) != nil:
 			// It has cordoned its node, so it had a slot, in a ledger that is lost.
 			p.grant(c)
+		case drain.Status.DrainedAt != nil && request.Status.Phase.Finished():
+			// A pod has landed on its drained node. It is too late to cancel the request.
+			queue = append(queue, c)
 		case !request.Spec.Cancel && request.DeletionTimestamp == nil:
 			queue = append(queue, c)
 		}

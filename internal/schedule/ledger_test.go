@@ -1,0 +1,56 @@
+package schedule_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/schedule"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+func TestWhenASlotIsKept(t *testing.T) {
+	stored := decide(t, schedule.Ledger{}, asked("a1")).Ledger
+	request := given.Request("r", "a1")
+	for rule, test := range map[string]struct {
+		cluster given.Objects
+		kept    bool
+	}{
+		"while its drain has yet to start":            {asked("a1"), true},
+		"even if the pool is paused meanwhile":        {append(asked("a1"), pool("1").Paused()), true},
+		"while the Node is cordoned for it":           {with(node("a1").HeldBy(marks.Hold{Drain: "r-a1"})), true},
+		"not for a cordon that is the drain's result": {with(node("a1").HeldBy(marks.Hold{Drain: "r-a1", Lasting: true})), false},
+		"not once its drain is gone":                  {nil, false},
+		"not once its drain has given it up":          {with(request, request.Drain("a1").InPhase(v1.PhaseDrained)), false},
+		"not while its drain needs a decision":        {with(request, request.Drain("a1").Queued(v1.OutlookHeld)), false},
+	} {
+		decision := decide(t, stored, test.cluster)
+		assert.Equal(t, test.kept, len(decision.Ledger.Slots) == 1, rule)
+		assert.Equal(t, test.kept, len(decision.Dropped) == 0, rule)
+	}
+	assert.Len(t, stored.Slots, 1, "the stored ledger is not changed")
+}
+
+func TestASecondPassChangesNothing(t *testing.T) {
+	objects := append(asked("a1", "a2", "a3", "b1"), pool("2"))
+	first := decide(t, schedule.Ledger{}, objects)
+	second := decide(t, first.Ledger, objects)
+	assert.Equal(t, first.Ledger, second.Ledger)
+	assert.Equal(t, first.Verdicts, second.Verdicts)
+	assert.Equal(t, schedule.Entry{Node: "a1", Slot: v1.Slot{Pool: "default", Domain: "a", Group: corev1.LabelTopologyZone}}, first.Ledger.Slots["r-a1"])
+}
+
+func TestALostLedgerIsRebuilt(t *testing.T) {
+	rules{
+		"from the drains' statuses": {all(running("b1", v1.PhaseDraining), asked("a1", "b2")), outcomes{"r-a1": notYet, "r-b2": noSlot}},
+		"from a cordon whose status was not written": {
+			all(with(node("a2").HeldBy(marks.Hold{Drain: "r-a2"})), asked("a1", "a2")), outcomes{"r-a1": noSlot, "r-a2": granted},
+		},
+		"with the turn, so that the active domain is finished first": {
+			all(with(pool("2")), running("b1", v1.PhaseDraining), asked("a1", "b2")), outcomes{"r-a1": notYet, "r-b2": granted},
+		},
+	}.hold(t)
+}
