@@ -18,6 +18,9 @@ const maxMessage = 1024
 func summarize(status *v1.DrainRequestStatus, request *v1.DrainRequest, drains []*v1.NodeDrain) {
 	if !status.Phase.Finished() {
 		count(status, request, drains)
+	} else if len(drains) == 0 {
+		// Deleting its NodeDrains does not change why it ended.
+		return
 	}
 	status.Reason = v1.ReasonPreChecking
 	status.Message = fmt.Sprintf("%d of %s done.", status.Succeeded, text.Count(status.Nodes, "node"))
