@@ -1,0 +1,72 @@
+package nodewriter_test
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+
+	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/nodewriter"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// nodes records each patch. Refusing a stale one is the API server's job.
+type nodes struct {
+	corev1client.NodeInterface
+	targets, bodies []string
+}
+
+func (n *nodes) Patch(_ context.Context, name string, kind types.PatchType, body []byte, _ metav1.PatchOptions, subresources ...string) (*corev1.Node, error) {
+	if kind != types.StrategicMergePatchType {
+		return nil, errors.New("any other patch would erase the Ready condition")
+	}
+	n.targets, n.bodies = append(n.targets, strings.Join(append([]string{name}, subresources...), "/")), append(n.bodies, string(body))
+	return &corev1.Node{ObjectMeta: metav1.ObjectMeta{ResourceVersion: "8"}}, nil
+}
+
+func write(t *testing.T, node given.NodeBuilder, state lifecycle.NodeState) *nodes {
+	node.ResourceVersion = "7"
+	api := &nodes{}
+	_, err := nodewriter.Write(t.Context(), api, given.Cluster(t, node).Node("n1"), state, given.Now)
+	require.NoError(t, err)
+	return api
+}
+
+var drained = []corev1.NodeCondition{{Type: v1.NodeDrained, Status: corev1.ConditionTrue}}
+
+func drainedNode() given.NodeBuilder {
+	node := given.Node("n1").Cordoned().Annotate(marks.Annotation, "m")
+	node.Status.Conditions = append(node.Status.Conditions, drained...)
+	return node
+}
+
+func TestTheCordonGoesFirstWithItsMarksAndItsFence(t *testing.T) {
+	api := write(t, given.Node("n1"), lifecycle.NodeState{Cordoned: true, Annotations: map[string]string{marks.Annotation: "m"}, Conditions: drained})
+	require.Equal(t, []string{"n1", "n1/status"}, api.targets)
+	assert.JSONEq(t, `{"metadata":{"uid":"uid-n1","resourceVersion":"7","annotations":{"nodedrain.dev/marks":"m"}},"spec":{"unschedulable":true}}`, api.bodies[0])
+	assert.Contains(t, api.bodies[1], `"resourceVersion":"8"`)
+	assert.Contains(t, api.bodies[1], `"lastHeartbeatTime":"2030-01-01T12:00:00Z"`)
+}
+
+func TestDrainedGoesBeforeTheCordonDoes(t *testing.T) {
+	api := write(t, drainedNode(), lifecycle.NodeState{Annotations: map[string]string{marks.Annotation: ""}, OwnsConditions: true})
+	require.Equal(t, []string{"n1/status", "n1"}, api.targets)
+	assert.Contains(t, api.bodies[0], `{"$patch":"delete","type":"Drained"}`)
+	assert.JSONEq(t, `{"metadata":{"uid":"uid-n1","resourceVersion":"8","annotations":{"nodedrain.dev/marks":null}},"spec":{"unschedulable":null}}`, api.bodies[1])
+}
+
+func TestWhenNothingIsWritten(t *testing.T) {
+	same := map[string]string{marks.Annotation: "m", v1.AppliedAnnotation: ""}
+	assert.Empty(t, write(t, drainedNode(), lifecycle.NodeState{Cordoned: true, Annotations: same, Conditions: drained, OwnsConditions: true}).targets)
+	assert.Empty(t, write(t, drainedNode(), lifecycle.NodeState{Cordoned: true}).targets, "the condition is someone else's")
+}
