@@ -42,6 +42,9 @@ linters:
             - "**/internal/recovery/*.go"
             - "**/internal/requests/*.go"
             - "**/internal/pools/*.go"
+            - "**/internal/placement/*.go"
+            - "**/internal/audit/*.go"
+            - "**/internal/explain/*.go"
             - "!$test"
           deny:
             - {pkg: k8s.io/client-go, desc: decisions are made from a snapshot}
@@ -72,7 +75,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(pkg/cluster|pkg/precheck|internal/(schedule|lifecycle|recovery|requests|pools))/[^/]+\.go$
+        path-except: ^(pkg/cluster|pkg/precheck|internal/(schedule|lifecycle|recovery|requests|pools|placement|audit|explain))/[^/]+\.go$
 
 formatters:
   enable: [gofmt, goimports]

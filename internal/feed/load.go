@@ -13,22 +13,27 @@ import (
 
 const pageSize = 500
 
-// Load reads a source once and adds its objects to the store, a page at a time, so that no more than
-// one page of full objects is ever in memory.
+// Load reads a source once and adds its objects to the store.
 func Load(ctx context.Context, store *cluster.Store, source Source) error {
+	return Pages(ctx, source, store.Put)
+}
+
+// Pages reads a source once, a page at a time, so that no more than one page of full objects is ever in
+// memory.
+func Pages(ctx context.Context, source Source, take func(...runtime.Object) error) error {
 	options := source.narrow(metav1.ListOptions{Limit: pageSize})
 	for {
 		page, err := source.list(ctx, options)
 		if err != nil {
 			return fmt.Errorf("listing %s: %w", source.Resource, err)
 		}
-		if options.Continue, err = putPage(store, page); err != nil || options.Continue == "" {
+		if options.Continue, err = takePage(page, take); err != nil || options.Continue == "" {
 			return err
 		}
 	}
 }
 
-func putPage(store *cluster.Store, page runtime.Object) (next string, err error) {
+func takePage(page runtime.Object, take func(...runtime.Object) error) (next string, err error) {
 	objects, err := meta.ExtractList(page)
 	if err != nil {
 		return "", err
@@ -37,5 +42,5 @@ func putPage(store *cluster.Store, page runtime.Object) (next string, err error)
 	if err != nil {
 		return "", err
 	}
-	return list.GetContinue(), store.Put(objects...)
+	return list.GetContinue(), take(objects...)
 }

@@ -5,6 +5,7 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -96,6 +97,11 @@ func Workloads(c *kube.Client, namespace string) []Source {
 		source("daemonsets", &appsv1.DaemonSet{}, c.AppsV1().DaemonSets(namespace)),
 		source("replicationcontrollers", &corev1.ReplicationController{}, c.CoreV1().ReplicationControllers(namespace)),
 	}
+}
+
+// Jobs is the Jobs of one namespace, or of metav1.NamespaceAll. The view does not hold them: see Pages.
+func Jobs(c *kube.Client, namespace string) Source {
+	return source("jobs", &batchv1.Job{}, c.BatchV1().Jobs(namespace))
 }
 
 // Volumes is every PersistentVolume.

@@ -26,6 +26,9 @@ func NewStore(onChange func(Change)) *Store {
 // Snapshot returns the view as it is now.
 func (s *Store) Snapshot() Snapshot { return Snapshot{txn: s.db.Txn(false)} }
 
+// Fork returns a Store that starts as this one is now, and then goes its own way. It copies no rows.
+func (s *Store) Fork() *Store { return &Store{db: s.db.Snapshot(), onChange: func(Change) {}} }
+
 // Put adds or updates objects, unless the view has a later version of them already.
 func (s *Store) Put(objects ...runtime.Object) error {
 	return s.write(func(w *writer) error {

@@ -17,6 +17,11 @@ type Report struct {
 	// The pods that still have to leave.
 	Remaining PodList `json:"remaining"`
 
+	// The pods that stay by choice.
+	//
+	// +optional
+	Exceptions *PodList `json:"exceptions,omitempty"`
+
 	// What stands in the way, or may; blockers first.
 	//
 	// +optional
@@ -51,11 +56,11 @@ type PodList struct {
 	// +kubebuilder:validation:Maximum=1000000
 	Count int32 `json:"count"`
 
-	// The first 50.
+	// The first 128.
 	//
 	// +optional
 	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=50
+	// +kubebuilder:validation:MaxItems=128
 	Pods []PodEntry `json:"pods,omitempty"`
 }
 
@@ -195,25 +200,4 @@ const (
 	SeverityBlocker  Severity = "Blocker"
 	SeverityQuestion Severity = "Question"
 	SeverityRisk     Severity = "Risk"
-)
-
-// FindingReason names the cause of a Finding.
-//
-// +kubebuilder:validation:MaxLength=64
-type FindingReason string
-
-// The causes that the pre-check finds.
-const (
-	// FindingBudgetNeverAllows is a disruption budget that leaves no room even when every pod is healthy.
-	FindingBudgetNeverAllows FindingReason = "BudgetNeverAllows"
-	// FindingBudgetBroken is a disruption budget that Kubernetes cannot work out.
-	FindingBudgetBroken FindingReason = "BudgetBroken"
-	// FindingBudgetsOverlap is a pod under several disruption budgets, which Kubernetes refuses to evict.
-	FindingBudgetsOverlap FindingReason = "BudgetsOverlap"
-	// FindingKeepsReturning is a workload whose new pods land on the cordoned node.
-	FindingKeepsReturning FindingReason = "KeepsReturning"
-	// FindingNeedsDecision is a kind of pod whose action is Ask.
-	FindingNeedsDecision FindingReason = "NeedsDecision"
-	// FindingInvalidAnnotation is a pod whose action annotation is ignored because it is not valid.
-	FindingInvalidAnnotation FindingReason = "InvalidAnnotation"
 )

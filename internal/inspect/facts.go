@@ -1,0 +1,103 @@
+// Package inspect reads, once, what `check` and `explain` need to know about some nodes. It changes
+// nothing and needs nothing installed. What it may not read becomes a Gap.
+package inspect
+
+import (
+	"slices"
+	"sync"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/placement"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Facts is a cluster as far as it bears on some of its nodes.
+type Facts struct {
+	// Nodes are the chosen ones, in order of name.
+	Nodes []*corev1.Node
+	// View has every node, pool, request and drain. It has the chosen nodes' pods, and all pods, budgets
+	// and workloads of their namespaces.
+	View cluster.Snapshot
+	// Pods and Jobs hold what the view's rows are too compact for.
+	Pods map[types.UID]Pod
+	Jobs map[types.UID]Job
+	// Inventory is what the scheduler would go by.
+	Inventory *placement.Inventory
+	// Installed means that the cluster has nodedrain's resources.
+	Installed bool
+	Gaps      []Gap
+
+	store *cluster.Store
+	// mu guards the maps, the inventory and the gaps while several sources are read at once.
+	mu                sync.Mutex
+	webhookNamespaces sets.Set[string]
+}
+
+// Of returns the facts of a cluster that has just these nodes and other objects.
+func Of(nodes []*corev1.Node, others ...runtime.Object) (*Facts, error) {
+	f := &Facts{
+		Nodes: nodes, Pods: map[types.UID]Pod{}, Jobs: map[types.UID]Job{}, Inventory: placement.NewInventory(),
+		store: cluster.NewStore(func(cluster.Change) {}), webhookNamespaces: sets.New[string](),
+	}
+	objects := slices.Clone(others)
+	for _, node := range nodes {
+		objects = append(objects, node)
+	}
+	return f, f.add(objects...)
+}
+
+// Suppose returns the view as it would be with these objects in it.
+func (f *Facts) Suppose(objects ...runtime.Object) (cluster.Snapshot, error) {
+	fork := f.store.Fork()
+	err := fork.Put(objects...)
+	return fork.Snapshot(), err
+}
+
+func (f *Facts) add(objects ...runtime.Object) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	rows := make([]runtime.Object, 0, len(objects))
+	for _, object := range objects {
+		if job, is := object.(*batchv1.Job); is {
+			f.Jobs[job.UID] = jobFrom(job)
+			continue
+		}
+		f.note(object)
+		rows = append(rows, object)
+	}
+	err := f.store.Put(rows...)
+	f.View = f.store.Snapshot()
+	return err
+}
+
+func (f *Facts) note(object runtime.Object) {
+	switch object := object.(type) {
+	case *corev1.Node:
+		f.Inventory.AddNode(object)
+	case *corev1.PersistentVolume:
+		f.Inventory.AddVolume(object)
+	case *corev1.Pod:
+		f.Inventory.AddPod(object)
+		f.Pods[object.UID] = podFrom(object)
+	case *admissionv1.ValidatingWebhookConfiguration:
+		for _, webhook := range object.Webhooks {
+			f.noteService(webhook.ClientConfig.Service)
+		}
+	case *admissionv1.MutatingWebhookConfiguration:
+		for _, webhook := range object.Webhooks {
+			f.noteService(webhook.ClientConfig.Service)
+		}
+	}
+}
+
+func (f *Facts) noteService(service *admissionv1.ServiceReference) {
+	if service != nil {
+		f.webhookNamespaces.Insert(service.Namespace)
+	}
+}

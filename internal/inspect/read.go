@@ -1,0 +1,246 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/placement"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+const (
+	// parallel is how many lists are read at once.
+	parallel = 8
+	// fewNodes is how many nodes' pods are read node by node. For more, one list of all is cheaper.
+	fewNodes = 20
+	// fewNamespaces is the same for namespaces. It leaves room for a full node's pods to be in one each.
+	fewNamespaces = 110
+	// roomRounds is how often a few more nodes are searched for room, before all of them are.
+	roomRounds = 3
+
+	everywhere = metav1.NamespaceAll
+)
+
+// Read gathers the facts about these nodes. A missing right is a gap in them; any other failure is an error.
+func Read(ctx context.Context, client *kube.Client, nodes []*corev1.Node) (*Facts, error) {
+	facts, err := Of(nodes)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{Facts: facts, client: client, chosen: sets.New[string](), surveyed: sets.New[string]()}
+	for _, node := range nodes {
+		r.chosen.Insert(node.Name)
+	}
+	for _, step := range []func(context.Context) error{r.discover, r.readNodes, r.readNamespaces, r.readRoom} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return facts, nil
+}
+
+// reader goes outwards from the chosen nodes: what each step finds says what the next has to read.
+type reader struct {
+	*Facts
+	client *kube.Client
+	chosen sets.Set[string]
+	// surveyed names the nodes whose pods have all been asked for, unless allPods have.
+	surveyed sets.Set[string]
+	allPods  bool
+}
+
+// discover asks whether nodedrain is installed. Listing its resources would not tell: to a user without
+// the right, the API server says Forbidden whether they exist or not.
+func (r *reader) discover(ctx context.Context) error {
+	err := r.client.Discovery().RESTClient().Get().AbsPath("/apis", v1.GroupVersion.String()).Do(ctx).Error()
+	if err != nil && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
+		return fmt.Errorf("looking for %s: %w", v1.GroupVersion, err)
+	}
+	r.Installed = !apierrors.IsNotFound(err)
+	return nil
+}
+
+func (r *reader) readNodes(ctx context.Context) error {
+	sources := append(feed.Webhooks(r.client), feed.Nodes(r.client))
+	if r.Installed {
+		sources = append(sources, feed.Pools(r.client), feed.Requests(r.client), feed.Drains(r.client))
+	}
+	return r.read(ctx, append(in(everywhere, sources...), r.podsOn(r.chosen)...))
+}
+
+func (r *reader) readNamespaces(ctx context.Context) error {
+	pods := r.chosenPods()
+	var lists []list
+	namespaces, withJobs := r.movedNamespaces(), sets.New[string]()
+	for _, pod := range pods {
+		namespaces.Insert(pod.Namespace)
+		if pod.Owner.Kind == "Job" {
+			withJobs.Insert(pod.Namespace)
+		}
+	}
+	looksFar := slices.ContainsFunc(pods, func(pod *cluster.Pod) bool { return r.Inventory.LooksBeyondItsNamespace(pod.UID) })
+	if looksFar || namespaces.Len() > fewNamespaces {
+		lists = append(lists, r.everyPod()...)
+	}
+	if looksFar || r.rulesSelectNamespaces() {
+		lists = append(lists, in(everywhere, feed.Namespaces(r.client))...)
+	}
+	for _, namespace := range scopes(namespaces) {
+		lists = append(lists, in(namespace, append(feed.Workloads(r.client, namespace), feed.Budgets(r.client, namespace))...)...)
+		if !r.allPods {
+			lists = append(lists, in(namespace, feed.Pods(r.client, namespace))...)
+		}
+	}
+	for _, namespace := range scopes(withJobs) {
+		lists = append(lists, in(namespace, feed.Jobs(r.client, namespace))...)
+	}
+	for _, namespace := range scopes(namespaces.Intersection(r.webhookNamespaces)) {
+		lists = append(lists, in(namespace, feed.Services(r.client, namespace))...)
+	}
+	if err := r.read(ctx, append(lists, r.podsOn(r.controlPlanePeers())...)); err != nil {
+		return err
+	}
+	if r.needsVolumes(pods) {
+		return r.read(ctx, in(everywhere, feed.Volumes(r.client)))
+	}
+	return nil
+}
+
+// readRoom reads the pods of the nodes that the chosen nodes' pods would move to. A node seems emptier
+// than it is until then, so a trial that uses such a node is made again.
+func (r *reader) readRoom(ctx context.Context) error {
+	for round := 0; !r.allPods && !r.Lacks("pods"); round++ {
+		if round == roomRounds {
+			return r.read(ctx, r.everyPod())
+		}
+		lists := r.podsOn(placement.NewPlanner(r.View, r.Inventory).Move(r.chosenPods(), r.chosen).Used)
+		if len(lists) == 0 {
+			return nil
+		}
+		if err := r.read(ctx, lists); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) chosenPods() []*cluster.Pod {
+	var pods []*cluster.Pod
+	for _, node := range r.Nodes {
+		pods = append(pods, r.View.PodsOn(node.Name)...)
+	}
+	return pods
+}
+
+// movedNamespaces finds the workloads that have left the chosen nodes, and may not have recovered.
+func (r *reader) movedNamespaces() sets.Set[string] {
+	namespaces := sets.New[string]()
+	for _, drain := range r.View.DrainsUnderWay() {
+		if baseline := drain.Status.Baseline; baseline != nil && r.chosen.Has(drain.Spec.NodeName) {
+			for _, moved := range baseline.Workloads {
+				namespaces.Insert(moved.Namespace)
+			}
+		}
+	}
+	return namespaces
+}
+
+// needsVolumes is also true once pods have moved, since a volume may pin a replacement to the node.
+func (r *reader) needsVolumes(chosenPods []*cluster.Pod) bool {
+	hasClaims := func(pod *cluster.Pod) bool { return len(pod.Claims) > 0 }
+	return slices.ContainsFunc(chosenPods, hasClaims) || slices.ContainsFunc(sets.List(r.movedNamespaces()), func(namespace string) bool {
+		return slices.ContainsFunc(r.View.PodsIn(namespace), hasClaims)
+	})
+}
+
+func (r *reader) rulesSelectNamespaces() bool {
+	return slices.ContainsFunc(r.View.Pools(), func(pool *cluster.Pool) bool {
+		return slices.ContainsFunc(pool.Spec.Rules, func(rule v1.Rule) bool { return rule.NamespaceSelector != nil })
+	})
+}
+
+// controlPlanePeers names the nodes whose static pods have to be Ready before a chosen node may start.
+func (r *reader) controlPlanePeers() sets.Set[string] {
+	peers := sets.New[string]()
+	for _, node := range r.View.Nodes() {
+		if node.ControlPlane {
+			peers.Insert(node.Name)
+		}
+	}
+	if peers.Intersection(r.chosen).Len() == 0 {
+		return nil
+	}
+	return peers
+}
+
+// podsOn returns the lists that would complete these nodes' pods, and takes them to be read.
+func (r *reader) podsOn(nodes sets.Set[string]) []list {
+	nodes = nodes.Difference(r.surveyed)
+	if r.allPods || nodes.Len() > fewNodes {
+		return r.everyPod()
+	}
+	var lists []list
+	for _, node := range sets.List(nodes) {
+		r.surveyed.Insert(node)
+		lists = append(lists, in(everywhere, feed.PodsOn(r.client, node))...)
+	}
+	return lists
+}
+
+func (r *reader) everyPod() []list {
+	if r.allPods {
+		return nil
+	}
+	r.allPods = true
+	return in(everywhere, feed.Pods(r.client, everywhere))
+}
+
+func scopes(namespaces sets.Set[string]) []string {
+	if namespaces.Len() > fewNamespaces {
+		return []string{everywhere}
+	}
+	return sets.List(namespaces)
+}
+
+// list is a source, and the namespace in which it takes a right.
+type list struct {
+	feed.Source
+	namespace string
+}
+
+func in(namespace string, sources ...feed.Source) []list {
+	lists := make([]list, len(sources))
+	for i, source := range sources {
+		lists[i] = list{Source: source, namespace: namespace}
+	}
+	return lists
+}
+
+func (r *reader) read(ctx context.Context, lists []list) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallel)
+	for _, each := range lists {
+		group.Go(func() error {
+			switch err := feed.Pages(ctx, each.Source, r.add); {
+			case apierrors.IsForbidden(err):
+				r.refused(each.Resource, each.namespace)
+			case apierrors.IsNotFound(err):
+				// A kind that the cluster does not serve has no objects.
+			default:
+				return err
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}

@@ -1,0 +1,174 @@
+package placement
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	scheduling "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/klog/v2"
+
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Planner tries out drains, each from the cluster as it is. It is not safe for concurrent use.
+type Planner struct {
+	inventory *Inventory
+	hosts     map[string]*host
+	// open are the nodes that take new pods, in order of name.
+	open    []*host
+	tenants map[types.UID]*tenant
+	choices map[*shape]*choices
+	neighbours
+}
+
+type host struct {
+	*corev1.Node
+	// idle is what is free as the cluster is, and free what is free at this point of a trial.
+	idle, free amounts
+}
+
+type tenant struct {
+	*cluster.Pod
+	*needs
+	matchedBy []*term
+}
+
+// choices are the open nodes for a shape. Each list is a part of the one before.
+type choices struct {
+	selected, tolerated, roomy []*host
+	// next is where in roomy the last search succeeded. Going on from there keeps searches short.
+	next int
+}
+
+// NewPlanner returns a Planner for the pods that both the view and the inventory have.
+func NewPlanner(view cluster.Snapshot, inventory *Inventory) *Planner {
+	p := &Planner{
+		inventory: inventory, hosts: map[string]*host{}, tenants: map[types.UID]*tenant{}, choices: map[*shape]*choices{},
+		neighbours: neighbours{matched: map[domain]int{}, repelling: map[domain]int{}, matchedAnywhere: map[*term]int{}},
+	}
+	termsIn := map[string][]*term{}
+	for _, t := range inventory.terms {
+		termsIn[t.home] = append(termsIn[t.home], t)
+	}
+	for _, row := range view.Nodes() {
+		object := inventory.nodes[row.Name]
+		node := &host{Node: object, free: amountsOf(object.Status.Allocatable)}
+		p.hosts[row.Name] = node
+		if row.Ready && !row.Cordoned && !row.Leaving {
+			p.open = append(p.open, node)
+		}
+		for _, pod := range view.PodsOn(row.Name) {
+			if own := inventory.pods[pod.UID]; own != nil && pod.Live() {
+				matchedBy := slices.DeleteFunc(slices.Concat(termsIn[pod.Namespace], termsIn[""]), func(t *term) bool { return !t.matches(view, pod) })
+				p.tenants[pod.UID] = &tenant{Pod: pod, needs: own, matchedBy: matchedBy}
+				p.occupy(p.tenants[pod.UID], node, 1)
+			}
+		}
+		node.idle = maps.Clone(node.free)
+	}
+	return p
+}
+
+// Outcome is the result of a trial.
+type Outcome struct {
+	// Stranded says why each pod that found no node found none.
+	Stranded map[types.UID]Obstacle
+	// Used names the nodes that took a pod.
+	Used sets.Set[string]
+}
+
+// Move takes nodes away, and looks for a place for the replacement of each of these pods. It passes over
+// those that would get no replacement on another node.
+func (p *Planner) Move(pods []*cluster.Pod, from sets.Set[string]) Outcome {
+	var waiting []*tenant
+	for _, pod := range pods {
+		if moving := p.tenants[pod.UID]; moving != nil && pod.Owner.UID != "" && !pod.Static && !pod.OfDaemonSet() {
+			waiting = append(waiting, moving)
+			p.occupy(moving, p.hosts[pod.Node], -1)
+			defer p.occupy(moving, p.hosts[pod.Node], 1)
+		}
+	}
+	// A pod that follows another goes after it. Large ones go early, so that small ones do not break up their room.
+	slices.SortStableFunc(waiting, func(a, b *tenant) int {
+		return cmp.Or(
+			cmp.Compare(len(a.near), len(b.near)),
+			cmp.Compare(b.amounts[corev1.ResourceMemory], a.amounts[corev1.ResourceMemory]),
+			cmp.Compare(b.amounts[corev1.ResourceCPU], a.amounts[corev1.ResourceCPU]))
+	})
+
+	outcome := Outcome{Stranded: map[types.UID]Obstacle{}, Used: sets.New[string]()}
+	for _, pod := range waiting {
+		s := search{Planner: p, pod: pod, from: from, volumes: p.volumesOf(pod), choices: p.choicesFor(pod.shape)}
+		if node := s.find(); node != nil {
+			outcome.Used.Insert(node.Name)
+			p.occupy(pod, node, 1)
+			defer p.occupy(pod, node, -1)
+		} else {
+			outcome.Stranded[pod.UID] = s.obstacle()
+		}
+	}
+	return outcome
+}
+
+// occupy puts a pod on a node with a delta of 1, and takes it off with -1.
+func (p *Planner) occupy(pod *tenant, node *host, delta int) {
+	for name, amount := range pod.amounts {
+		node.free[name] -= int64(delta) * amount
+	}
+	p.count(pod, node, delta)
+}
+
+func (p *Planner) volumesOf(pod *tenant) []*volume {
+	var tied []*volume
+	for _, claim := range pod.Claims {
+		if bound := p.inventory.volumes[pod.Namespace+"/"+claim]; bound != nil && !pod.ephemeral.Has(claim) {
+			tied = append(tied, bound)
+		}
+	}
+	return tied
+}
+
+func (p *Planner) choicesFor(s *shape) *choices {
+	if known := p.choices[s]; known != nil {
+		return known
+	}
+	c := &choices{}
+	required := nodeaffinity.NewRequiredNodeAffinity(s.spec.NodeSelector, s.spec.Affinity)
+	for _, node := range p.open {
+		// The scheduler, too, takes a term that it cannot read to match nothing.
+		if matches, _ := required.Match(node.Node); !matches {
+			continue
+		}
+		c.selected = append(c.selected, node)
+		if _, barred := s.untolerated(node); barred {
+			continue
+		}
+		c.tolerated = append(c.tolerated, node)
+		if s.fitsIn(node.idle) {
+			c.roomy = append(c.roomy, node)
+		}
+	}
+	p.choices[s] = c
+	return c
+}
+
+func (s *shape) untolerated(node *host) (taint corev1.Taint, found bool) {
+	bars := func(taint *corev1.Taint) bool { return taint.Effect != corev1.TaintEffectPreferNoSchedule }
+	// A cluster that stores a toleration with Lt or Gt also honours it.
+	const withComparisons = true
+	return scheduling.FindMatchingUntoleratedTaint(klog.Logger{}, node.Spec.Taints, s.spec.Tolerations, bars, withComparisons)
+}
+
+func (s *shape) fitsIn(free amounts) bool {
+	for name, amount := range s.amounts {
+		if amount > free[name] {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,42 @@
+package v1
+
+// FindingReason names the cause of a Finding.
+//
+// +kubebuilder:validation:MaxLength=64
+type FindingReason string
+
+// The causes that the pre-check finds.
+const (
+	// FindingBudgetNeverAllows is a disruption budget that leaves no room even when every pod is healthy.
+	FindingBudgetNeverAllows FindingReason = "BudgetNeverAllows"
+	// FindingBudgetBroken is a disruption budget that Kubernetes cannot work out.
+	FindingBudgetBroken FindingReason = "BudgetBroken"
+	// FindingBudgetsOverlap is a pod under several disruption budgets, which Kubernetes refuses to evict.
+	FindingBudgetsOverlap FindingReason = "BudgetsOverlap"
+	// FindingKeepsReturning is a workload whose new pods land on the cordoned node.
+	FindingKeepsReturning FindingReason = "KeepsReturning"
+	// FindingNeedsDecision is a kind of pod whose action is Ask.
+	FindingNeedsDecision FindingReason = "NeedsDecision"
+	// FindingInvalidAnnotation is a pod whose action annotation is ignored because it is not valid.
+	FindingInvalidAnnotation FindingReason = "InvalidAnnotation"
+)
+
+// The risks that only `kubectl nodedrain check` finds, since they take a view beyond one node.
+const (
+	// FindingBudgetClosed is a disruption budget that has no room until another of its pods is Ready.
+	FindingBudgetClosed FindingReason = "BudgetClosed"
+	// FindingAllReplicasLeave is a workload whose every Ready pod has to leave, with no budget to keep one.
+	FindingAllReplicasLeave FindingReason = "AllReplicasLeave"
+	// FindingLastAttempt is a Job that fails if its pod is removed.
+	FindingLastAttempt FindingReason = "LastAttempt"
+	// FindingLongGracePeriod is a pod that may take longer to stop than the drain's timeout.
+	FindingLongGracePeriod FindingReason = "LongGracePeriod"
+	// FindingNowhereToGo is a pod whose replacement no other node can take.
+	FindingNowhereToGo FindingReason = "NowhereToGo"
+	// FindingLastWebhookBackend is a fail-closed admission webhook whose every Ready backend has to leave.
+	FindingLastWebhookBackend FindingReason = "LastWebhookBackend"
+	// FindingNodeUnreachable is a node whose kubelet cannot confirm that pods have stopped.
+	FindingNodeUnreachable FindingReason = "NodeUnreachable"
+	// FindingStaysQueued is a pause, a halt or a failure elsewhere that keeps the drain from starting.
+	FindingStaysQueued FindingReason = "StaysQueued"
+)
