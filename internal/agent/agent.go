@@ -49,9 +49,7 @@ func New(config Config) (*Agent, error) {
 
 // Run witnesses one drain after another until ctx ends.
 func (a *Agent) Run(ctx context.Context) error {
-	if feed.Follow(ctx, a.own, feed.Nodes(a.config.Client).Named(a.config.NodeName)) != nil {
-		return nil
-	}
+	feed.Follow(ctx, a.own, feed.Nodes(a.config.Client).Named(a.config.NodeName))
 	for ctx.Err() == nil {
 		name := a.namedDrain()
 		if name != "" {

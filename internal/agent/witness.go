@@ -25,7 +25,7 @@ func (a *Agent) witness(ctx context.Context, name string) {
 
 	client := a.config.Client
 	store := cluster.NewStore(func(cluster.Change) { a.changed.Ring() })
-	if feed.Follow(ctx, store, feed.Drains(client).Named(name)) != nil {
+	if !feed.Follow(ctx, store, feed.Drains(client).Named(name)) {
 		return
 	}
 	w := &witness{
@@ -43,7 +43,7 @@ func (a *Agent) witness(ctx context.Context, name string) {
 		case !following:
 			following = feed.Follow(ctx, store,
 				feed.Requests(client).Named(drain.Spec.Request), feed.Pools(client), feed.Namespaces(client),
-				feed.PodsOn(client, node.Name), feed.Budgets(client, metav1.NamespaceAll)) == nil
+				feed.PodsOn(client, node.Name), feed.Budgets(client, metav1.NamespaceAll))
 			continue
 		default:
 			again = w.pass(ctx, view, node, drain)

@@ -2,6 +2,8 @@ package coordinator
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +25,16 @@ func (s *scheduler) currentVerdicts() map[string]schedule.Verdict {
 		return *verdicts
 	}
 	return nil
+}
+
+// revoke takes back grants before their slots are dropped, so that no pass cordons on one in between.
+func (s *scheduler) revoke(drains []string) {
+	current := s.currentVerdicts()
+	if slices.ContainsFunc(drains, func(name string) bool { return current[name].Granted }) {
+		rest := maps.Clone(current)
+		maps.DeleteFunc(rest, func(name string, _ schedule.Verdict) bool { return slices.Contains(drains, name) })
+		s.verdicts.Store(&rest)
+	}
 }
 
 // passSchedule is the only writer of the ledger.
@@ -50,6 +62,7 @@ func (t *term) schedule(ctx context.Context) error {
 
 	view := t.store.Snapshot()
 	decision := schedule.Decide(view, current.Ledger, time.Now())
+	t.scheduler.revoke(decision.Dropped)
 	for _, name := range decision.Dropped {
 		// Another leader may have granted this slot to a drain that our view has not caught up with.
 		if err := t.confirmDrain(ctx, view, name); err != nil {

@@ -68,9 +68,9 @@ func (t *term) run(ctx context.Context) {
 	slow := time.AfterFunc(lifecycle.ErrorPatience, func() {
 		slog.ErrorContext(ctx, "cannot read the cluster, so no drain goes on; the warnings above name the resource")
 	})
-	err := feed.Follow(ctx, t.store, feed.Everything(t.client)...)
+	filled := feed.Follow(ctx, t.store, feed.Everything(t.client)...)
 	slow.Stop()
-	if err == nil {
+	if filled {
 		t.leader = lifecycle.Leader{Pod: types.NamespacedName{Namespace: t.config.Namespace, Name: t.config.PodName}, Since: time.Now()}
 		t.synced.Store(true)
 		t.sweep()

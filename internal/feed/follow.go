@@ -15,12 +15,12 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// Follow keeps the store current until ctx ends. It returns once every source has been read in full,
-// or with ctx's error. A store takes each kind from one source at most.
+// Follow keeps the store current until ctx ends. It returns true once every source has been read in
+// full, or false if ctx ends first. A store takes each kind from one source at most.
 //
 // It runs client-go's reflectors straight into the store. An informer would keep a second, full copy
 // of every object.
-func Follow(ctx context.Context, store *cluster.Store, sources ...Source) error {
+func Follow(ctx context.Context, store *cluster.Store, sources ...Source) (filled bool) {
 	sinks := make([]*sink, len(sources))
 	for i, source := range sources {
 		sinks[i] = &sink{store: store, kind: source.kind, filled: make(chan struct{})}
@@ -31,10 +31,10 @@ func Follow(ctx context.Context, store *cluster.Store, sources ...Source) error 
 		select {
 		case <-each.filled:
 		case <-ctx.Done():
-			return ctx.Err()
+			return false
 		}
 	}
-	return nil
+	return true
 }
 
 // reconnect caps client-go's back-off, which would leave a view stale for up to a minute after an outage.

@@ -96,7 +96,7 @@ func (b RequestBuilder) Drain(node string) DrainBuilder {
 		ObjectMeta: named("", b.Name+"-"+node),
 		Spec:       v1.NodeDrainSpec{NodeName: node, NodeUID: UID(node), Request: b.Name, Mode: b.Spec.Mode},
 	}
-	drain.CreationTimestamp = b.CreationTimestamp
+	drain.CreationTimestamp, drain.Labels = b.CreationTimestamp, b.Labels
 	drain.OwnerReferences = controlledBy(v1.GroupVersion.String(), "DrainRequest", b.Name)
 	return DrainBuilder{drain}
 }

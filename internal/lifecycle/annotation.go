@@ -13,8 +13,9 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
-func isFromAnnotation(request *v1.DrainRequest) bool {
-	return request != nil && request.Labels[v1.SourceLabel] == v1.SourceAnnotation
+// isFromAnnotation asks the drain, which still knows when its request has been deleted by force.
+func isFromAnnotation(drain *v1.NodeDrain) bool {
+	return drain.Labels[v1.SourceLabel] == v1.SourceAnnotation
 }
 
 // servesAnnotation reports whether a drain in this phase still does what desired=drain asks for.
@@ -23,7 +24,7 @@ func servesAnnotation(phase v1.Phase) bool { return !phase.Finished() && phase !
 // annotationSteps returns the steps of the drains that this node's desired annotation brought about.
 func (n *nodePass) annotationSteps() []Step {
 	return slices.DeleteFunc(slices.Clone(n.plan.Steps), func(step Step) bool {
-		return !isFromAnnotation(step.Request) || step.Drain.Spec.NodeUID != n.node.UID
+		return !isFromAnnotation(step.Drain) || step.Drain.Spec.NodeUID != n.node.UID
 	})
 }
 
@@ -52,7 +53,7 @@ func (n *nodePass) answerAnnotation() {
 // endsAgainstTheWish is true of a drain that is cancelled, fails or is released by someone else while the
 // annotation still asks for it. One that has left the Node already ended under an earlier value.
 func (n *nodePass) endsAgainstTheWish(step Step) bool {
-	hasLeft := step.Drain.Status.DrainedAt != nil && n.marks.HoldOf(step.Drain.Name) == nil && !n.node.Cordoned
+	hasLeft := step.Drain.Status.StartedAt != nil && n.marks.HoldOf(step.Drain.Name) == nil && !n.node.Cordoned
 	return servesAnnotation(step.Drain.Status.Phase) && !servesAnnotation(step.Next.Status.Phase) && !hasLeft
 }
 

@@ -71,3 +71,12 @@ func TestDesiredUncordonDoesNotReleaseSomeoneElsesRequest(t *testing.T) {
 	w.expect(v1.PhaseDrained, v1.ReasonAwaitingRelease)
 	assert.Empty(t, w.applied())
 }
+
+func TestAValueIsRefusedWhenItsRequestIsDeletedByForce(t *testing.T) {
+	w := annotated(t).started()
+	w.request.UID = "another request of the same name"
+	w.request.Status.Phase = v1.RequestSucceeded
+	plan := w.expect(v1.PhaseCancelled, v1.ReasonCancelled)
+	assert.Nil(t, plan.Request)
+	assert.False(t, w.cordoned())
+}

@@ -23,14 +23,15 @@ func (s *stepper) conclude() {
 	if status.StartedAt != nil && !status.Phase.Finished() {
 		status.Deadline = s.timeoutAfter(*status.StartedAt)
 	}
+	unconfirmed := status.Reason == v1.ReasonUnconfirmed
 	s.noteError(s.Attempts[s.Drain.Name].Err)
 
 	settled := status.Phase.Finished() || status.Phase == v1.PhaseDrained && status.Slot == nil
-	s.setCondition(v1.ConditionProgressing, conditionStatus(!settled), status.Reason, "")
+	s.setCondition(v1.ConditionProgressing, conditionStatus(!settled), status.Reason, s.lagging)
 	switch {
 	case status.Phase == v1.PhaseDrained:
 		s.setCondition(v1.ConditionDrained, metav1.ConditionTrue, drainedReason(status), events.Exceptions(status.Exceptions))
-	case status.Reason == v1.ReasonUnconfirmed:
+	case unconfirmed:
 		s.setCondition(v1.ConditionDrained, metav1.ConditionUnknown, v1.ReasonUnconfirmed, "The node is unreachable, so its pods may still run.")
 	default:
 		s.setCondition(v1.ConditionDrained, metav1.ConditionFalse, status.Reason, "")

@@ -51,7 +51,7 @@ func (s *stepper) stayDrained() {
 }
 
 func (s *stepper) howToRelease() string {
-	if isFromAnnotation(s.Request) {
+	if isFromAnnotation(s.Drain) {
 		return "To return it, set " + v1.DesiredAnnotation + "=uncordon."
 	}
 	return "To return it, set spec.release on NodeDrain " + s.Drain.Name + "."
@@ -67,7 +67,8 @@ func (s *stepper) lag() string {
 		return ""
 	}
 	s.wakeAt(s.status.DrainedAt.Add(recovery.Presumption))
-	return "Not recovered yet: " + text.List(lagging, 2) + "."
+	s.lagging = "Not recovered yet: " + text.List(lagging, 2) + "."
+	return s.lagging
 }
 
 func drainedReason(status *v1.NodeDrainStatus) v1.Reason {

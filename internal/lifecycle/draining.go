@@ -90,16 +90,18 @@ func (s *stepper) awaitsReturn() bool {
 	return s.Now.Before(until)
 }
 
-// isPastDeadline reports whether onTimeout applies now.
-func (s *stepper) isPastDeadline() bool {
+// isOverdue reports whether the deadline has passed before the first Drained.
+func (s *stepper) isOverdue() bool {
 	if s.status.Phase != v1.PhaseDraining || s.status.DrainedAt != nil {
 		return false
 	}
 	deadline := s.timeoutAfter(*s.status.StartedAt)
-	if deadline == nil || s.Now.Before(deadline.Time) {
-		return false
-	}
-	return deadline.After(s.Leader.Since) || !s.isCatchingUp()
+	return deadline != nil && !s.Now.Before(deadline.Time)
+}
+
+// isPastDeadline reports whether onTimeout applies now.
+func (s *stepper) isPastDeadline() bool {
+	return s.isOverdue() && (s.timeoutAfter(*s.status.StartedAt).After(s.Leader.Since) || !s.isCatchingUp())
 }
 
 func (s *stepper) isCatchingUp() bool {

@@ -110,7 +110,7 @@ func (n *nodePass) foremost(steps []Step) (front Step, found bool) {
 	for _, step := range steps {
 		status := step.Next.Status
 		over := status.Phase.Finished() && status.Slot == nil
-		if over && (!isFromAnnotation(step.Request) || n.desired.Wish == marks.WishNothing || n.plan.Request != nil) {
+		if over && (!isFromAnnotation(step.Drain) || n.desired.Wish == marks.WishNothing || n.plan.Request != nil) {
 			continue
 		}
 		isLater := over && found && rank(step) == rank(front) && !status.FinishedAt.Before(front.Next.Status.FinishedAt)

@@ -11,7 +11,7 @@ import (
 
 func (s *stepper) queued() {
 	verdict, judged := s.Verdicts[s.Drain.Name]
-	if !judged && s.status.Phase == "" {
+	if !judged && s.status.Phase == "" && s.Attempts[s.Drain.Name].Err == nil {
 		// The scheduler is about to see it. Waiting for that saves a write.
 		return
 	}
@@ -42,6 +42,10 @@ func (s *stepper) mayStart() bool {
 	if s.hold != nil && s.status.StartedAt == nil {
 		// The node was cordoned for it already, and the status was not written.
 		return true
+	}
+	if s.Drain.Status.Outlook == v1.OutlookHeld {
+		// The scheduler goes by the stored outlook, and may be dropping the slot.
+		return false
 	}
 	// The Node has to name the drain first. Then whoever frees the slot has to change the Node, which
 	// makes a cordon that was on its way fail.

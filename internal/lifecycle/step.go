@@ -25,6 +25,8 @@ type stepper struct {
 	pool *cluster.Pool
 	// checked means that Check is there for the current phase.
 	checked bool
+	// lagging is what lag last found.
+	lagging string
 }
 
 func (n *nodePass) newStepper(drain *v1.NodeDrain) *stepper {
@@ -45,6 +47,11 @@ func (n *nodePass) newStepper(drain *v1.NodeDrain) *stepper {
 
 func (n *nodePass) step(drain *v1.NodeDrain) {
 	s := n.newStepper(drain)
+	if s.status.Phase == v1.PhaseDraining && s.status.DrainedAt == nil && s.hasNode() && s.isNamedOnNode() &&
+		s.node.Annotations[v1.StateAnnotation] == string(v1.PhaseDrained) {
+		// The Node says so already, and someone may have acted on it. The status was not written.
+		s.status.DrainedAt = new(s.stamp())
+	}
 	s.advance()
 	if s.status.Phase != "" {
 		s.conclude()
@@ -71,7 +78,7 @@ func (s *stepper) advance() {
 		s.returning()
 	case s.release() != "":
 		s.handBack(v1.ReasonCancelled, s.release()+" before the node was drained")
-	case s.wasUncordoned() && s.hold == nil && s.mustFail():
+	case s.wasUncordoned() && s.hold == nil && s.pool.Spec.OnTimeout == v1.OnTimeoutFail && s.isOverdue():
 		// The Node was restored for this failure already, and the status was not written.
 		s.fail()
 	case s.wasUncordoned():
@@ -121,7 +128,7 @@ func (s *stepper) release() string {
 	switch {
 	case s.Drain.Spec.Release:
 		return "it was released"
-	case isFromAnnotation(s.Request) && (s.desired.Wish == marks.WishUncordon || s.desired.Wish == marks.WishNothing):
+	case isFromAnnotation(s.Drain) && (s.desired.Wish == marks.WishUncordon || s.desired.Wish == marks.WishNothing):
 		return v1.DesiredAnnotation + " stopped asking for it"
 	default:
 		return ""

@@ -90,10 +90,14 @@ func newDrain(request *v1.DrainRequest, target v1.Target) *v1.NodeDrain {
 	owner := metav1.NewControllerRef(request, v1.GroupVersion.WithKind("DrainRequest"))
 	// Blocking its owner's deletion would take a right to the request's finalizers on some clusters.
 	owner.BlockOwnerDeletion = nil
+	labels := map[string]string{v1.RequestLabel: string(request.UID)}
+	if source := request.Labels[v1.SourceLabel]; source != "" {
+		labels[v1.SourceLabel] = source
+	}
 	return &v1.NodeDrain{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:            names.Derive(target.Name, string(request.UID), string(target.UID)),
-			Labels:          map[string]string{v1.RequestLabel: string(request.UID)},
+			Labels:          labels,
 			Finalizers:      []string{v1.Finalizer},
 			OwnerReferences: []metav1.OwnerReference{*owner},
 		},

@@ -5,8 +5,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// SourceLabel says which part of nodedrain created a DrainRequest. Only requests that carry it are
-// pruned, since a GitOps tool would create any other again.
+// SourceLabel says which part of nodedrain created a DrainRequest, and is copied to its NodeDrains.
+// Only requests that carry it are pruned, since a GitOps tool would create any other again.
 const SourceLabel = "nodedrain.dev/source"
 
 // The values of SourceLabel.

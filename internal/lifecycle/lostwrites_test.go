@@ -1,0 +1,69 @@
+package lifecycle_test
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/schedule"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+func TestAFailureIsStillOneAfterACrash(t *testing.T) {
+	w := overdue(t, v1.OnTimeoutFail)
+	w.crash()
+	w.expect(v1.PhaseFailed, v1.ReasonTimedOut)
+}
+
+func TestANodeThatSaidDrainedIsReturnedAfterACrash(t *testing.T) {
+	w := annotated(t).started()
+	w.put(given.Pod("web-0").Unschedulable("no room"))
+	w.crash()
+	require.Equal(t, "drain-A", w.applied())
+	w.desire("uncordon-A")
+	w.expect(v1.PhaseReturning, v1.ReasonRecovering)
+}
+
+func TestADrainThatCannotBeScheduledSaysWhy(t *testing.T) {
+	w := drainMode(t)
+	w.verdict = schedule.Verdict{}
+	w.attempts = map[string]lifecycle.Attempt{"r-n1": {Err: errors.New("reading the slot ledger: forbidden")}}
+	w.expect(v1.PhaseQueued, v1.ReasonError)
+	w.wait(time.Minute)
+	w.settle()
+	assert.True(t, w.is(v1.ConditionDegraded))
+}
+
+func TestANewValueIsNotRefusedForOurOwnUncordon(t *testing.T) {
+	w := annotated(t).started()
+	w.desire("uncordon-A")
+	w.crash()
+	require.Equal(t, "uncordon-A", w.applied())
+	w.desire("drain-B")
+	assert.NotNil(t, w.settle().Request)
+}
+
+func TestAnErrorLeavesDrainedUnknownOnAnUnreachableNode(t *testing.T) {
+	w := drainMode(t).started()
+	w.node.Unreachable()
+	w.put(given.Pod("web-0").Terminating())
+	w.attempts = map[string]lifecycle.Attempt{"r-n1": {Err: errors.New("broken")}}
+	w.settle()
+	assert.True(t, meta.IsStatusConditionPresentAndEqual(w.status().Conditions, v1.ConditionDrained, metav1.ConditionUnknown))
+}
+
+func TestADrainWhoseStoredOutlookIsHeldDoesNotStart(t *testing.T) {
+	w := drainMode(t)
+	w.put(given.Pod("bare").Bare())
+	w.expect(v1.PhaseQueued, v1.ReasonNeedsDecision)
+	delete(w.others, "bare")
+	w.pass()
+	assert.False(t, w.cordoned(), "the scheduler may be dropping its slot")
+}
