@@ -10,17 +10,20 @@ import (
 )
 
 // Command prepares a program whose only kubeconfig is this cluster's. It runs
-// in the root of the repository, with the sandbox's kubectl first on its PATH.
+// in the root of the repository, with Bin and the sandbox's kubectl first on its PATH.
 func (c *Cluster) Command(ctx context.Context, path string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Dir = c.paths.checkout
 	cmd.Env = []string{
 		"HOME=" + c.Dir,
 		"KUBECONFIG=" + c.Kubeconfig,
-		"PATH=" + c.paths.kubernetes + string(filepath.ListSeparator) + os.Getenv("PATH"),
+		"PATH=" + strings.Join([]string{c.Bin(), c.paths.kubernetes, os.Getenv("PATH")}, string(filepath.ListSeparator)),
 	}
 	return cmd
 }
+
+// Bin is a directory for programs of this cluster's own, such as kubectl plugins.
+func (c *Cluster) Bin() string { return filepath.Join(c.Dir, "bin") }
 
 // KubectlPath returns the path of a kubectl of the cluster's own version.
 func (c *Cluster) KubectlPath() string { return filepath.Join(c.paths.kubernetes, "kubectl") }

@@ -46,6 +46,8 @@ func settled(object Object) bool {
 		return o.Status.ObservedGeneration == o.Generation && o.Status.ReadyReplicas == *o.Spec.Replicas
 	case *appsv1.StatefulSet:
 		return o.Status.ObservedGeneration == o.Generation && o.Status.ReadyReplicas == *o.Spec.Replicas
+	case *appsv1.DaemonSet:
+		return o.Status.ObservedGeneration == o.Generation && o.Status.NumberReady == o.Status.DesiredNumberScheduled
 	case *batchv1.Job:
 		return ptr.Deref(o.Status.Ready, 0)+o.Status.Succeeded > 0
 	case *policyv1.PodDisruptionBudget:

@@ -10,15 +10,11 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 
+	"github.com/nodedrain/nodedrain/internal/questions"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-var (
-	podKinds = []v1.PodKind{
-		v1.KindStrictBudget, v1.KindDaemonSet, v1.KindLocalStorage, v1.KindUnmanaged, v1.KindJob, v1.KindProtected, v1.KindOther,
-	}
-	actions = []v1.Action{v1.ActionEvict, v1.ActionDelete, v1.ActionWait, v1.ActionSkip, v1.ActionAsk}
-)
+var actions = []v1.Action{v1.ActionEvict, v1.ActionDelete, v1.ActionWait, v1.ActionSkip, v1.ActionAsk}
 
 // answerFlags say what happens to pods. check, run and resolve share them, so that a command line which
 // has been checked can be run.
@@ -35,7 +31,7 @@ func (a *answerFlags) flags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringSliceFlag{
 			Name: "action", Destination: &a.byKind,
-			Usage: "`KIND=ACTION`, repeatable. Kinds: " + join(podKinds) + ". Actions: " + join(actions),
+			Usage: "answer a question with `KIND=ACTION`; repeatable. Kinds: " + join(questions.Kinds) + ". Actions: " + join(actions),
 		},
 		&cli.BoolFlag{Name: "ignore-daemonsets", Destination: &a.ignoreDaemonSets, Usage: "the same as --action daemonSet=Skip, which is the default"},
 		&cli.BoolFlag{
@@ -44,7 +40,7 @@ func (a *answerFlags) flags() []cli.Flag {
 		},
 		&cli.BoolFlag{Name: "force", Destination: &a.force, Usage: "the same as --action unmanaged=Evict"},
 		&cli.BoolFlag{Name: "disable-eviction", Destination: &a.disableEviction, Usage: "delete the pods that would be evicted, past their budgets"},
-		&cli.Int64Flag{Name: "grace-period", Value: -1, Destination: &a.gracePeriod, Usage: "`SECONDS` that each pod has to stop; if negative, its own"},
+		&cli.Int64Flag{Name: "grace-period", Value: -1, Destination: &a.gracePeriod, Usage: "give each pod these `SECONDS` to stop; if negative, its own"},
 	}
 }
 
@@ -90,9 +86,9 @@ func (a *answerFlags) actions(s *session) (v1.Actions, error) {
 		if err != nil {
 			return nil, err
 		}
-		kind, known := lookUp(podKinds, name)
+		kind, known := lookUp(questions.Kinds, name)
 		if !known {
-			return nil, usage("--action %s: %q is no kind of pod; the kinds are %s", pair, name, join(podKinds))
+			return nil, usage("--action %s: %q is no kind of pod; the kinds are %s", pair, name, join(questions.Kinds))
 		}
 		if earlier, twice := chosen[kind]; twice && earlier != action {
 			return nil, usage("the flags give %s two actions, %s and %s", kind, earlier, action)

@@ -55,7 +55,7 @@ func (n *nodeChoice) parse(s *session, args []string) error {
 // nodeNames reads names as people paste them: n1,n2, node/n1, or a whole column in one argument.
 func nodeNames(args []string) []string {
 	names := sets.New[string]()
-	for _, typed := range strings.Fields(strings.ReplaceAll(strings.Join(args, " "), ",", " ")) {
+	for _, typed := range words(args) {
 		names.Insert(requests.NodeName(typed))
 	}
 	return sets.List(names)

@@ -4,6 +4,7 @@ package plugin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"k8s.io/klog/v2"
 
+	"github.com/nodedrain/nodedrain/internal/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
 )
 
@@ -42,6 +44,17 @@ type command struct {
 // commands builds each command afresh. out is the -o flag of those that report.
 func commands(out *output) []command {
 	return []command{
+		checkCommand(out),
+		explainCommand(out),
+		runCommand(out),
+		listCommand(out),
+		watchCommand(out),
+		resolveCommand(),
+		cancelCommand(),
+		uncordonCommand(),
+		pauseCommand(),
+		resumeCommand(),
+		doctorCommand(out),
 		versionCommand(out),
 	}
 }
@@ -55,6 +68,10 @@ func Main(args []string, streams Streams) int {
 
 	s := newSession(streams)
 	err := s.dispatch(ctx, args)
+	if errors.Is(err, terminal.ErrAborted) {
+		fmt.Fprintln(streams.Err, "Nothing was changed.")
+		return exitCancelled
+	}
 	if message := messageOf(err); message != "" {
 		fmt.Fprintln(streams.Err, "error:", text.Plain(message))
 	}

@@ -294,7 +294,7 @@ spec:
                     minimum: 0
                     type: integer
                   pods:
-                    description: The first 50.
+                    description: The first 128.
                     items:
                       description: PodEntry is one pod, and what the drain does with
                         it.
@@ -331,7 +331,7 @@ spec:
                       - state
                       - uid
                       type: object
-                    maxItems: 50
+                    maxItems: 128
                     type: array
                     x-kubernetes-list-type: atomic
                 required:
@@ -389,6 +389,61 @@ spec:
               report:
                 description: What the node's agent sees.
                 properties:
+                  exceptions:
+                    description: The pods that stay by choice.
+                    properties:
+                      count:
+                        description: How many pods there are.
+                        format: int32
+                        maximum: 1000000
+                        minimum: 0
+                        type: integer
+                      pods:
+                        description: The first 128.
+                        items:
+                          description: PodEntry is one pod, and what the drain does
+                            with it.
+                          properties:
+                            action:
+                              description: What the drain does with the pod.
+                              enum:
+                              - Evict
+                              - Delete
+                              - Wait
+                              - Skip
+                              - Ask
+                              type: string
+                            name:
+                              description: The pod's name.
+                              maxLength: 253
+                              type: string
+                            namespace:
+                              description: The pod's namespace.
+                              maxLength: 63
+                              type: string
+                            state:
+                              description: What the pod is waiting for, or why it
+                                stays.
+                              maxLength: 64
+                              type: string
+                            uid:
+                              description: The pod's UID, as a key for the request's
+                                podActions.
+                              maxLength: 64
+                              type: string
+                          required:
+                          - action
+                          - name
+                          - namespace
+                          - state
+                          - uid
+                          type: object
+                        maxItems: 128
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    required:
+                    - count
+                    type: object
                   findingCount:
                     description: How many findings there are, including those past
                       the first 20.
@@ -473,7 +528,7 @@ spec:
                         minimum: 0
                         type: integer
                       pods:
-                        description: The first 50.
+                        description: The first 128.
                         items:
                           description: PodEntry is one pod, and what the drain does
                             with it.
@@ -512,7 +567,7 @@ spec:
                           - state
                           - uid
                           type: object
-                        maxItems: 50
+                        maxItems: 128
                         type: array
                         x-kubernetes-list-type: atomic
                     required:

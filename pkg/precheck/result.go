@@ -72,7 +72,7 @@ func (r Result) Outlook() v1.Outlook {
 
 // The schema's limits on a report.
 const (
-	maxListedPods     = 50
+	maxListedPods     = 128
 	maxFindings       = 20
 	maxPodsPerFinding = 10
 	maxSubject        = 512
@@ -82,6 +82,9 @@ const (
 // Report returns the result as a status can hold it, without a heartbeat.
 func (r Result) Report(reporter v1.Reporter) *v1.Report {
 	report := &v1.Report{Reporter: reporter, Remaining: List(r.Remaining()), FindingCount: int32(len(r.Findings))}
+	if exceptions := r.Exceptions(); len(exceptions) > 0 {
+		report.Exceptions = new(List(exceptions))
+	}
 	for _, finding := range r.Findings[:min(maxFindings, len(r.Findings))] {
 		finding.Subject = text.Line(finding.Subject, maxSubject)
 		finding.Message = text.Line(finding.Message, maxText)

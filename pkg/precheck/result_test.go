@@ -89,14 +89,14 @@ func TestAPodThatKeepsReturningIsABlockerUntilItIsSkipped(t *testing.T) {
 
 func TestAReportIsCappedAndCounted(t *testing.T) {
 	var objects given.Objects
-	for i := range 30 {
+	for i := range 70 {
 		app := fmt.Sprint("app", i)
 		objects = append(objects, given.Pod("bare-"+app).Bare(), given.Pod(app+"-0").Of("StatefulSet", app))
 	}
 	report := check(t, objects...).Report(v1.ReporterAgent)
-	assert.EqualValues(t, 60, report.Remaining.Count)
-	assert.Len(t, report.Remaining.Pods, 50)
-	assert.EqualValues(t, 30, report.Findings[0].PodCount)
+	assert.EqualValues(t, 140, report.Remaining.Count)
+	assert.Len(t, report.Remaining.Pods, 128)
+	assert.EqualValues(t, 70, report.Findings[0].PodCount)
 	assert.Len(t, report.Findings[0].Pods, 10)
 
 	for i := range 30 {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -26,7 +25,7 @@ func withCluster(ctx context.Context, activity func(context.Context, *sandbox.Cl
 	}
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
 
-	binaries := filepath.Join(cluster.Dir, "bin")
+	binaries := cluster.Bin()
 	if err := programs.Product(ctx, binaries); err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -18,22 +20,47 @@ import (
 // demoLimit keeps a demo that is stuck from looking like one that is slow.
 const demoLimit = 3 * time.Minute
 
-// runDemo asks for every node at once, and then plays the operator, reacting only to Events.
 func runDemo(ctx context.Context, cluster *sandbox.Cluster) error {
 	ctx, cancel := context.WithTimeout(ctx, demoLimit)
 	defer cancel()
-	events, err := cluster.Client.CoreV1().Events(metav1.NamespaceDefault).Watch(ctx,
-		metav1.ListOptions{FieldSelector: "involvedObject.kind=Node"})
+	d := demo{cluster: cluster}
+	if err := d.oneNode(ctx); err != nil {
+		return err
+	}
+	return d.everyNode(ctx)
+}
+
+// oneNode is the first minute with the plugin.
+func (d *demo) oneNode(ctx context.Context) error {
+	err := d.kubectl(ctx, "What would stand in the way?", "nodedrain", "check", "a1", "b1")
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 {
+		return errors.Join(errors.New("check did not find the impossible budget"), err)
+	}
+	if err := d.kubectl(ctx, "Nothing blocks a1. Drain it.", "nodedrain", "run", "a1", "--yes"); err != nil {
+		return err
+	}
+	return d.kubectl(ctx, "And bring it back.", "nodedrain", "uncordon", "a1")
+}
+
+// everyNode asks for every node at once, and then plays the operator, reacting only to Events.
+func (d *demo) everyNode(ctx context.Context) error {
+	cluster, onNodes := d.cluster, metav1.ListOptions{FieldSelector: "involvedObject.kind=Node"}
+	past, err := cluster.Client.CoreV1().Events(metav1.NamespaceDefault).List(ctx, onNodes)
+	if err != nil {
+		return err
+	}
+	onNodes.ResourceVersion = past.ResourceVersion
+	events, err := cluster.Client.CoreV1().Events(metav1.NamespaceDefault).Watch(ctx, onNodes)
 	if err != nil {
 		return err
 	}
 	defer events.Stop()
 
-	d := demo{cluster: cluster, start: time.Now()}
+	d.start, d.released = time.Now(), map[string]bool{}
 	err = errors.Join(
 		d.kubectl(ctx, "Two nodes may be out at once, from one zone at a time.",
 			"patch", "drainpool", v1.DefaultPool, "--type=merge", "-p", `{"spec":{"maxUnavailable":2}}`),
-		d.kubectl(ctx, "Ask for all six.",
+		d.kubectl(ctx, "Ask for all six, as an upgrade script would: by annotation.",
 			slices.Concat([]string{"annotate", "node"}, workers, []string{v1.DesiredAnnotation + "=drain"})...),
 	)
 	for err == nil && d.returned < len(workers) {
@@ -47,12 +74,13 @@ func runDemo(ctx context.Context, cluster *sandbox.Cluster) error {
 	if err != nil {
 		return err
 	}
-	return d.kubectl(ctx, "Every node was drained and is back, and no budget was bypassed.", "get", "nodedrains")
+	return d.kubectl(ctx, "Every node was drained and is back, and no budget was bypassed.", "nodedrain", "list")
 }
 
 type demo struct {
 	cluster  *sandbox.Cluster
 	start    time.Time
+	released map[string]bool
 	returned int
 	blocked  string // the node that the impossible budget holds
 	remedied bool
@@ -71,16 +99,30 @@ func (d *demo) follow(ctx context.Context, event *corev1.Event) error {
 	case v1.EventDrainProgressing:
 		if node == d.blocked && !d.remedied {
 			d.remedied = true
-			return d.kubectl(ctx, "That budget can never open. Take the remedy.",
-				"patch", "pdb", "cache", "-p", `{"spec":{"minAvailable":2}}`)
+			return errors.Join(
+				d.explain(ctx, node),
+				d.kubectl(ctx, "Take the remedy.", "patch", "pdb", "cache", "-p", `{"spec":{"minAvailable":2}}`),
+			)
 		}
 	case v1.EventDrained:
+		d.released[node] = true
 		return d.kubectl(ctx, "Now "+node+" could be patched and rebooted. Hand it back.",
 			"annotate", "--overwrite", "node", node, v1.DesiredAnnotation+"=uncordon")
 	case v1.EventNodeReturned:
-		d.returned++
+		if d.released[node] {
+			d.returned++
+		}
 	}
 	return nil
+}
+
+// explain exits 1 for a node that is blocked, as this one is.
+func (d *demo) explain(ctx context.Context, node string) error {
+	err := d.kubectl(ctx, "Why is "+node+" not drained?", "nodedrain", "explain", node)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+		return nil
+	}
+	return err
 }
 
 // kubectl shows a command as a person would type it, and runs it.
@@ -92,7 +134,8 @@ func (d *demo) kubectl(ctx context.Context, why string, args ...string) error {
 		}
 	}
 	fmt.Printf("\n# %s\n$ kubectl %s\n", why, strings.Join(typed, " "))
-	out, err := d.cluster.Kubectl(ctx, args...)
-	fmt.Println(out)
-	return err
+	cmd := d.cluster.Command(ctx, d.cluster.KubectlPath(), args...)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	defer fmt.Println()
+	return cmd.Run()
 }

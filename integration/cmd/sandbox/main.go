@@ -41,12 +41,12 @@ func keepUp(ctx context.Context, cluster *sandbox.Cluster) error {
 The cluster is up. In another terminal:
 
   export KUBECONFIG=%s
-  export PATH=%s:$PATH
-  kubectl annotate node a1 nodedrain.dev/desired=drain
-  kubectl get nodedrains --watch
+  export PATH=%s:%s:$PATH
+  kubectl nodedrain check --all
+  kubectl nodedrain run a1
 
 Its logs are in %s. Ctrl-C removes it.
-`, cluster.Kubeconfig, filepath.Dir(cluster.KubectlPath()), cluster.Dir)
+`, cluster.Kubeconfig, cluster.Bin(), filepath.Dir(cluster.KubectlPath()), cluster.Dir)
 
 	return wait.PollUntilContextCancel(ctx, time.Second, false, func(context.Context) (bool, error) {
 		return false, cluster.Err()

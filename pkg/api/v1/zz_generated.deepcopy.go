@@ -606,6 +606,11 @@ func (in *Report) DeepCopyInto(out *Report) {
 	*out = *in
 	in.Heartbeat.DeepCopyInto(&out.Heartbeat)
 	in.Remaining.DeepCopyInto(&out.Remaining)
+	if in.Exceptions != nil {
+		in, out := &in.Exceptions, &out.Exceptions
+		*out = new(PodList)
+		(*in).DeepCopyInto(*out)
+	}
 	if in.Findings != nil {
 		in, out := &in.Findings, &out.Findings
 		*out = make([]Finding, len(*in))

@@ -1,0 +1,112 @@
+package doctor
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/installation"
+	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/pools"
+	"github.com/nodedrain/nodedrain/internal/schedule"
+	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// oldest is the first release with ValidatingAdmissionPolicy, and with the node in a pod's token.
+var oldest = version.MajorMinor(1, 30)
+
+func (e *examination) kubernetes(context.Context) (Check, error) {
+	info, err := e.client.Discovery().ServerVersion()
+	if err != nil {
+		return Check{}, err
+	}
+	running, err := version.ParseGeneric(info.GitVersion)
+	if err != nil {
+		return Check{}, err
+	}
+	if running.LessThan(oldest) {
+		return Check{Verdict: Failed, Message: "Kubernetes " + info.GitVersion + " is too old", Fix: "upgrade to " + oldest.String() + " or later"}, nil
+	}
+	return ok("Kubernetes %s", info.GitVersion), nil
+}
+
+func (e *examination) resources(ctx context.Context) (Check, error) {
+	served, err := installation.Resources(ctx, e.client)
+	if err != nil {
+		return Check{}, err
+	}
+	wanted := []string{"drainpools", "drainrequests", "nodedrains"}
+	if missing := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return slices.Contains(served, name) }); len(missing) > 0 {
+		return reinstall("no CRD serves %s", strings.Join(missing, " or ")), nil
+	}
+	return ok("the CRDs serve %s", strings.Join(wanted, ", ")), nil
+}
+
+func (e *examination) policy(ctx context.Context) (Check, error) {
+	const consequence = ", so an agent's token can write about other nodes"
+	admission := e.client.AdmissionregistrationV1()
+	policy, err := admission.ValidatingAdmissionPolicies().Get(ctx, names.Agent, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return reinstall("the admission policy %s is missing"+consequence, names.Agent), nil
+	}
+	if err != nil {
+		return Check{}, err
+	}
+	binding, err := admission.ValidatingAdmissionPolicyBindings().Get(ctx, names.Agent, metav1.GetOptions{})
+	switch {
+	case err != nil && !apierrors.IsNotFound(err):
+		return Check{}, err
+	case err != nil, binding.Spec.PolicyName != policy.Name, !slices.Contains(binding.Spec.ValidationActions, admissionv1.Deny):
+		return reinstall("no binding enforces the admission policy %s"+consequence, names.Agent), nil
+	case !slices.ContainsFunc(policy.Spec.MatchConditions, func(condition admissionv1.MatchCondition) bool {
+		return strings.Contains(condition.Expression, e.user(names.Agent))
+	}):
+		return Check{
+			Verdict: Failed, Message: "the admission policy does not match " + e.user(names.Agent) + consequence,
+			Fix: "put that name in its matchConditions", Command: "kubectl edit validatingadmissionpolicy " + names.Agent,
+		}, nil
+	}
+	return ok("the admission policy confines each agent to its own node"), nil
+}
+
+func (e *examination) pools(ctx context.Context) (Check, error) {
+	store := cluster.NewStore(func(cluster.Change) {})
+	for _, source := range []feed.Source{feed.Nodes(e.client), feed.Pools(e.client), feed.Requests(e.client), feed.Drains(e.client)} {
+		if err := feed.Load(ctx, store, source); err != nil {
+			return Check{}, err
+		}
+	}
+	view := store.Snapshot()
+	if overlaps := pools.Overlaps(view); len(overlaps) > 0 {
+		overlapping := slices.Sorted(maps.Keys(overlaps))
+		var messages []string
+		for _, name := range overlapping {
+			messages = append(messages, "Pool "+name+": "+overlaps[name])
+		}
+		return Check{
+			Verdict: Warning, Message: strings.Join(messages, " "),
+			Fix: "narrow the selectors, so that each node matches one", Command: "kubectl edit drainpool " + overlapping[0],
+		}, nil
+	}
+	halts := schedule.Halts(view)
+	for _, pool := range view.Pools() {
+		resume := Check{Verdict: Warning, Fix: "resume it when you are ready", Command: "kubectl nodedrain resume " + pool.Name}
+		if failure := halts[pool.Name]; failure != nil {
+			resume.Message = "pool " + pool.Name + " is halted by the failure of request " + failure.Name
+			return resume, nil
+		}
+		if pool.Spec.Paused {
+			resume.Message = "pool " + pool.Name + " is paused"
+			return resume, nil
+		}
+	}
+	return ok("%s, and no node is in two", text.Count(len(view.Pools()), "pool")), nil
+}

@@ -1,0 +1,91 @@
+// Package doctor examines an installation. A check is data, and the plugin prints it.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/nodedrain/nodedrain/internal/installation"
+	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/text"
+)
+
+// Verdict is how a check came out.
+type Verdict string
+
+// The verdicts. A check that could not run is Unknown, and never passes.
+const (
+	OK      Verdict = "ok"
+	Warning Verdict = "warning"
+	Failed  Verdict = "failed"
+	Unknown Verdict = "unknown"
+)
+
+// Check is one thing that was looked at. It is the plugin's JSON output: fields are added, never changed.
+type Check struct {
+	Name    string  `json:"name"`
+	Verdict Verdict `json:"verdict"`
+	Message string  `json:"message"`
+	Fix     string  `json:"fix,omitempty"`
+	Command string  `json:"command,omitempty"`
+}
+
+// Report is all the checks.
+type Report struct {
+	// Healthy means that drains work, perhaps with warnings.
+	Healthy bool    `json:"healthy"`
+	Checks  []Check `json:"checks"`
+}
+
+type examination struct {
+	client    *kube.Client
+	namespace string
+}
+
+// Examine runs every check. It looks for the installation in namespace first.
+func Examine(ctx context.Context, client *kube.Client, namespace string) Report {
+	e := &examination{client: client, namespace: namespace}
+	var report Report
+	for _, step := range []struct {
+		name string
+		run  func(context.Context) (Check, error)
+	}{
+		{"kubernetes", e.kubernetes},
+		{"resources", e.resources},
+		{"leader", e.leader},
+		{"versions", e.versions},
+		{"agents", e.agents},
+		{"rights", e.rights},
+		{"policy", e.policy},
+		{"pools", e.pools},
+	} {
+		check, err := step.run(ctx)
+		absent := errors.Is(err, installation.ErrNotInstalled)
+		switch {
+		case absent:
+			check = reinstall("nodedrain is not installed")
+		case err != nil:
+			check = Check{Verdict: Unknown, Message: "could not check: " + text.Plain(err.Error()), Fix: "run doctor as a cluster administrator"}
+		}
+		check.Name = step.name
+		if report.Checks = append(report.Checks, check); absent {
+			break
+		}
+	}
+	report.Healthy = !slices.ContainsFunc(report.Checks, func(check Check) bool { return check.Verdict == Failed || check.Verdict == Unknown })
+	return report
+}
+
+func ok(format string, args ...any) Check {
+	return Check{Verdict: OK, Message: fmt.Sprintf(format, args...)}
+}
+
+// reinstall is a failure that the shipped manifests mend.
+func reinstall(format string, args ...any) Check {
+	return Check{
+		Verdict: Failed, Message: fmt.Sprintf(format, args...),
+		Fix: "apply the manifests, from a clone of nodedrain", Command: installation.InstallCommand,
+	}
+}

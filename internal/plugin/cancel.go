@@ -1,0 +1,101 @@
+package plugin
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/nodedrain/nodedrain/internal/terminal"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+type cancel struct {
+	all    bool
+	change changeFlags
+	wait   waitFlags
+}
+
+func cancelCommand() command {
+	c := &cancel{}
+	return command{
+		name:      "cancel",
+		arguments: "(NODE... | REQUEST... | --all)",
+		summary:   "stop drains, and restore their nodes",
+		details:   "For a node, the other nodes of its request go on. Pods that have left do not come back.",
+		examples:  []string{"n1", "drain-x7k2p", "--all --yes"},
+		flags: slices.Concat([]cli.Flag{&cli.BoolFlag{Name: "all", Destination: &c.all, Usage: "cancel every unfinished request"}},
+			c.change.flags(), c.wait.flags()),
+		completes: completesNodes | completesRequests,
+		action:    c.action,
+	}
+}
+
+func (c *cancel) action(ctx context.Context, s *session, args []string) error {
+	if c.all == (len(words(args)) > 0) {
+		return usage("give nodes or requests, or else --all")
+	}
+	view, err := s.connectToInstallation(ctx)
+	if err != nil {
+		return err
+	}
+	requests, drains, err := c.choose(ctx, s, view, words(args))
+	if err != nil || len(requests)+len(drains) == 0 {
+		return err
+	}
+
+	for _, drain := range drains {
+		if err := patch(ctx, s.client.Drains, drain, setSpec("cancel", true), c.change.dryRun); err != nil {
+			return err
+		}
+		c.change.done(s, "Cancelling the drain of %s, in request %s", drain.Spec.NodeName, drain.Spec.Request)
+	}
+	for _, request := range requests {
+		if err := patch(ctx, s.client.Requests, request, setSpec("cancel", true), c.change.dryRun); err != nil {
+			return err
+		}
+		c.change.done(s, "Cancelling request %s", request.Name)
+		drains = append(drains, slices.DeleteFunc(view.DrainsOf(request), isFinished)...)
+	}
+	if c.change.dryRun != forReal || c.wait.noWait {
+		return nil
+	}
+	return s.awaitDrains(ctx, drains, c.wait, isFinished)
+}
+
+func isFinished(drain *v1.NodeDrain) bool { return drain.Status.Phase.Finished() }
+
+// choose returns what there is to cancel, and says where there is nothing.
+func (c *cancel) choose(ctx context.Context, s *session, view cluster.Snapshot, names []string) (requests []*v1.DrainRequest, drains []*v1.NodeDrain, err error) {
+	if c.all {
+		if requests = unfinishedRequests(view); len(requests) == 0 {
+			s.out.Say(terminal.Plain, "No drain is under way.")
+			return nil, nil, nil
+		}
+		return requests, nil, c.change.confirm(ctx, s, fmt.Sprintf("Cancel %s in %s?", text.Count(len(requests), "request"), s.connection))
+	}
+	for _, name := range names {
+		named, err := s.findTarget(ctx, view, name)
+		if err != nil {
+			return nil, nil, err
+		}
+		// A node that a finished request left drained is that request's result, not a drain to stop.
+		running := slices.DeleteFunc(named.drains(view), func(drain *v1.NodeDrain) bool {
+			return isFinished(drain) || drain.Status.Phase == v1.PhaseDrained && view.RequestOf(drain).Status.Phase.Finished()
+		})
+		switch {
+		case named.request != nil && named.request.Status.Phase.Finished():
+			s.out.Say(terminal.Plain, "Request %s has finished already (%s).", named.request.Name, named.request.Status.Phase)
+		case named.request != nil:
+			requests = append(requests, named.request)
+		case len(running) == 0:
+			s.hint("No drain of "+named.node+" is under way. If it is cordoned, return it with:", "uncordon %s", named.node)
+		default:
+			drains = append(drains, running...)
+		}
+	}
+	return requests, drains, nil
+}

@@ -1,0 +1,202 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/progress"
+	"github.com/nodedrain/nodedrain/internal/terminal"
+	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+const (
+	// settle is how long a request has to look stuck or degraded for us to give up on it. An answer that
+	// was given a moment ago takes a little to show.
+	settle = 3 * time.Second
+	// pickUp is how long a coordinator may take to look at a new request. It covers a change of leader.
+	pickUp = 20 * time.Second
+	tick   = 500 * time.Millisecond
+)
+
+// following says how to follow a request.
+type following struct {
+	waitFlags
+	// isNew means that we have just made the request. If no coordinator picks it up we delete it, so
+	// that it does not start hours later.
+	isNew bool
+	// known is what the caller has read of the request's drains.
+	known []*v1.NodeDrain
+}
+
+// stop is why following ended.
+type stop int
+
+const (
+	stopStanding stop = iota
+	stopDeleted
+	stopTimeout
+	stopInterrupted
+	stopIgnored
+)
+
+// follower follows one request until there is a reason to stop.
+type follower struct {
+	*session
+	following
+	request *v1.DrainRequest
+	drains  []*v1.NodeDrain
+
+	store    *cluster.Store
+	changed  when.Bell
+	tracker  progress.Tracker
+	began    time.Time
+	deadline time.Time
+	// trouble is what keeps news from reaching us, or nothing.
+	trouble     atomic.Pointer[string]
+	toldTrouble string
+
+	standing      progress.Standing
+	standingSince time.Time
+}
+
+// follow shows a request's progress, and ends as the exit codes say. It outlasts a lost connection.
+func (s *session) follow(ctx context.Context, request *v1.DrainRequest, how following) error {
+	f := &follower{session: s, following: how, request: request, drains: how.known, changed: when.NewBell(), began: time.Now(), deadline: how.deadline()}
+	f.tracker.FromStart = how.isNew
+	if how.noWait {
+		return f.conclude(exitDone, f.printAttach)
+	}
+	f.store = cluster.NewStore(func(cluster.Change) { f.changed.Ring() })
+	if err := f.store.Put(request); err != nil {
+		return err
+	}
+	// After Ctrl-C there may still be a cancellation to follow.
+	watching, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopWatching()
+	go feed.Follow(watching, f.store, feed.Requests(s.client).Named(request.Name), f.drainSource())
+	go f.watchLeader(watching)
+
+	why := f.show(ctx)
+	if why == stopInterrupted && ctx.Err() == nil {
+		// Ctrl-C in the live view. A signal has nobody to ask.
+		cancelled, err := f.offerCancel(ctx)
+		if err != nil {
+			return err
+		}
+		if cancelled {
+			why = f.show(ctx)
+		}
+	}
+	return f.end(watching, why)
+}
+
+func (f *follower) drainSource() feed.Source {
+	return feed.Drains(f.client).Matching(labels.SelectorFromSet(labels.Set{v1.RequestLabel: string(f.request.UID)}))
+}
+
+// show tells the news until there is a reason to stop.
+func (f *follower) show(ctx context.Context) stop {
+	ctx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	var screen screen = plainScreen{out: f.out, began: f.began}
+	if f.isInteractive() {
+		live := f.console().StartLive(interrupt)
+		defer live.Stop()
+		screen = liveScreen{live}
+	}
+	for ctx.Err() == nil {
+		now := time.Now()
+		exists := f.look(screen, now)
+		if why, over := f.judge(exists, now); over {
+			// The drains have a watch of their own, which may be a step behind the request's.
+			last, cancel := context.WithTimeout(ctx, settle)
+			defer cancel()
+			if feed.Load(last, f.store, f.drainSource()) == nil {
+				f.look(screen, now)
+			}
+			return why
+		}
+		f.changed.Wait(ctx, when.Earliest(now.Add(tick), f.deadline))
+	}
+	return stopInterrupted
+}
+
+func (f *follower) look(screen screen, now time.Time) (exists bool) {
+	view := f.store.Snapshot()
+	current := view.Request(f.request.Name)
+	if exists = current != nil && current.UID == f.request.UID; exists {
+		f.request, f.drains = current, view.DrainsOf(current)
+	}
+	news := f.tracker.Update(f.drains)
+	if trouble := f.trouble.Load(); trouble != nil && *trouble != f.toldTrouble {
+		f.toldTrouble = *trouble
+		news = append(news, progress.News{Tone: terminal.Caution, Text: cmp.Or(*trouble, "Back in touch with the coordinator.")})
+	}
+	screen.show(news, func() terminal.Frame { return f.tracker.Frame(f.request, f.drains, now) })
+	return exists
+}
+
+func (f *follower) judge(exists bool, now time.Time) (why stop, over bool) {
+	if standing := progress.StandingOf(f.request, f.drains); standing != f.standing {
+		f.standing, f.standingSince = standing, now
+	}
+	switch {
+	case f.standing == progress.Finished:
+		return stopStanding, true
+	case !exists:
+		return stopDeleted, true
+	case f.standing != progress.Going && now.Sub(f.standingSince) >= settle:
+		return stopStanding, true
+	case !f.deadline.IsZero() && !now.Before(f.deadline):
+		return stopTimeout, true
+	default:
+		return stopIgnored, f.isNew && f.request.Status.Phase == "" && now.Sub(f.began) >= pickUp && f.toldTrouble != unreachableNotice
+	}
+}
+
+func (f *follower) offerCancel(ctx context.Context) (cancelled bool, err error) {
+	chosen, err := f.console().Choose(ctx, "Detach from "+f.request.Name+", or cancel it?", "", []terminal.Choice{
+		{Label: "Detach", Effect: "the drain goes on in the cluster"},
+		{Label: "Cancel", Effect: "stop the drain, and restore its nodes"},
+	})
+	if errors.Is(err, terminal.ErrAborted) || err == nil && chosen == 0 {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return true, patch(ctx, f.client.Requests, f.request, setSpec("cancel", true), forReal)
+}
+
+func (f *follower) end(ctx context.Context, why stop) error {
+	switch why {
+	case stopIgnored:
+		options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &f.request.UID, ResourceVersion: &f.request.ResourceVersion}}
+		if err := f.client.Requests.Delete(ctx, f.request.Name, options); err != nil {
+			return fmt.Errorf("%w. Request %s could not be withdrawn: %w", f.noLeader(), f.request.Name, err)
+		}
+		return fmt.Errorf("%w. The request was withdrawn", f.noLeader())
+	case stopDeleted:
+		return f.conclude(exitCancelled, func() { f.out.Say(terminal.Caution, "Request %s was deleted.", f.request.Name) })
+	case stopTimeout:
+		return f.conclude(exitDetached, func() {
+			f.out.Say(terminal.Caution, "Stopped waiting after %s. %s", text.Duration(f.timeout.length), f.request.Status.Message)
+			f.printAttach()
+		})
+	case stopInterrupted:
+		return f.conclude(exitDetached, f.printAttach)
+	default:
+		return f.concludeStanding()
+	}
+}

@@ -1,0 +1,185 @@
+package plugin
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v2"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/audit"
+	"github.com/nodedrain/nodedrain/internal/inspect"
+	"github.com/nodedrain/nodedrain/internal/questions"
+	"github.com/nodedrain/nodedrain/internal/terminal"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+type run struct {
+	nodes   nodeChoice
+	answers answerFlags
+	decide  decisionFlags
+	request requestFlags
+	change  changeFlags
+	wait    waitFlags
+}
+
+func runCommand(out *output) command {
+	r := &run{}
+	return command{
+		name:      "run",
+		arguments: "(NODE... | -l SELECTOR)",
+		summary:   "drain nodes, and leave them cordoned",
+		details: "It checks the nodes, asks what to do with the pods that need a decision, and then follows the drain. " +
+			"The drain runs in the cluster, so it goes on if you leave. kubectl drain's flags keep their meaning.",
+		examples: []string{"n1", "-l pool=web --action localStorage=Evict --yes", "n1 --ignore-daemonsets --delete-emptydir-data --timeout 10m --yes"},
+		flags: slices.Concat([]cli.Flag{r.nodes.flag()}, r.answers.flags(), []cli.Flag{r.answers.podSelectorFlag()},
+			r.decide.flags(), r.request.flags(), r.change.flags(), r.wait.flags(), []cli.Flag{out.flag()}),
+		completes: completesNodes,
+		action:    r.action,
+	}
+}
+
+func (r *run) action(ctx context.Context, s *session, args []string) error {
+	request, err := r.parse(s, args)
+	if err != nil {
+		return err
+	}
+	if err := s.connect(ctx); err != nil {
+		return err
+	}
+	nodes, err := r.nodes.fetch(ctx, s)
+	if err != nil {
+		return err
+	}
+	if r.change.dryRun != dryRunOnClient {
+		if err := s.needInstalled(ctx); err != nil {
+			return err
+		}
+		if err := s.needLeader(ctx); err != nil {
+			return err
+		}
+	}
+
+	request.Spec.Nodes = namesOfNodes(nodes)
+	facts, err := inspect.Read(ctx, s.client, nodes)
+	if err != nil {
+		return unreadable(err)
+	}
+	earlier := adoptEarlier(facts.View, request)
+	halts, err := r.review(ctx, s, facts, request, earlier)
+	if err != nil {
+		return err
+	}
+	if err := acknowledge(ctx, s, halts, &r.change); err != nil {
+		return err
+	}
+	return r.start(ctx, s, request, earlier)
+}
+
+func (r *run) parse(s *session, args []string) (*v1.DrainRequest, error) {
+	if err := r.nodes.parse(s, args); err != nil {
+		return nil, err
+	}
+	spec, err := r.answers.spec(s)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.decide.parse(&spec); err != nil {
+		return nil, err
+	}
+	if err := r.request.parse(&spec); err != nil {
+		return nil, err
+	}
+	return &v1.DrainRequest{Spec: spec}, nil
+}
+
+// review shows the pre-check and gets every answer, the confirmation last. It changes nothing but the
+// request, and returns the failures to acknowledge.
+func (r *run) review(ctx context.Context, s *session, facts *inspect.Facts, request, earlier *v1.DrainRequest) ([]*v1.DrainRequest, error) {
+	nodes, now := request.Spec.Nodes, time.Now()
+	interview := &questions.Interview{View: facts.View, Nodes: nodes, Request: request, Now: now}
+	interview.Skip(slices.Collect(maps.Keys(request.Spec.Actions))...)
+	if err := r.decide.decidePods(interview); err != nil {
+		return nil, err
+	}
+
+	s.out.Item(terminal.Strong, "Cluster: ", "%s", s.connection)
+	s.out.Item(terminal.Strong, "Nodes:   ", "%s", text.List(nodes, 20))
+	if earlier != nil {
+		s.out.Item(terminal.Strong, "Request: ", "%s drains them already, and gets these answers", earlier.Name)
+	}
+	s.out.Blank()
+	s.printAudit(audit.Check(facts, request, now))
+	s.out.Blank()
+
+	if r.change.yes {
+		interview.Skip(questions.Kinds...)
+	}
+	if err := s.interview(ctx, interview); err != nil {
+		return nil, err
+	}
+	halts, err := r.decide.passHalts(ctx, s, facts.View, request)
+	if err != nil {
+		return nil, err
+	}
+	return halts, r.change.confirm(ctx, s, confirmation(s, interview))
+}
+
+func confirmation(s *session, interview *questions.Interview) string {
+	leaving, deleted := interview.Moving()
+	question := fmt.Sprintf("Drain %s in %s? %s to leave", text.List(interview.Nodes, 3), s.connection, text.Count(leaving, "pod"))
+	if deleted > 0 {
+		question += fmt.Sprintf(", %d of them past any budget", deleted)
+	}
+	return question + "."
+}
+
+// adoptEarlier finds an unfinished request of ours for the same drain, and keeps the answers that it has.
+// A second request would only queue behind it, so running the command again with an answer would hang.
+func adoptEarlier(view cluster.Snapshot, request *v1.DrainRequest) *v1.DrainRequest {
+	spec := &request.Spec
+	for _, earlier := range unfinishedRequests(view) {
+		if earlier.Labels[v1.SourceLabel] != v1.SourceCLI || earlier.Spec.Cancel || earlier.DeletionTimestamp != nil ||
+			earlier.Spec.Mode != spec.Mode || !slices.Equal(earlier.Spec.Nodes, spec.Nodes) ||
+			!equality.Semantic.DeepEqual(earlier.Spec.PodSelector, spec.PodSelector) {
+			continue
+		}
+		actions := v1.Actions{}
+		maps.Copy(actions, earlier.Spec.Actions)
+		maps.Copy(actions, spec.Actions)
+		spec.Actions, spec.PodActions = actions, maps.Clone(earlier.Spec.PodActions)
+		spec.DisableEviction = spec.DisableEviction || earlier.Spec.DisableEviction
+		return earlier
+	}
+	return nil
+}
+
+func (r *run) start(ctx context.Context, s *session, request, earlier *v1.DrainRequest) error {
+	request.TypeMeta = metav1.TypeMeta{APIVersion: v1.GroupVersion.String(), Kind: "DrainRequest"}
+	request.GenerateName, request.Labels = "drain-", map[string]string{v1.SourceLabel: v1.SourceCLI}
+	started, err := earlier, error(nil)
+	switch {
+	case earlier != nil:
+		// A field that no flag set is left out of the patch, and so stays as it is.
+		err = patch(ctx, s.client.Requests, earlier, fields{"spec": request.Spec}, r.change.dryRun)
+	case r.change.dryRun != dryRunOnClient:
+		started, err = s.client.Requests.Create(ctx, request,
+			metav1.CreateOptions{FieldManager: fieldManager, DryRun: r.change.dryRun.option(), FieldValidation: metav1.FieldValidationStrict})
+	}
+	if err != nil {
+		return fmt.Errorf("the request was refused: %w", err)
+	}
+	if r.change.dryRun != forReal {
+		return s.report(request, func() {
+			r.change.done(s, "Would drain %s", text.List(request.Spec.Nodes, 3))
+		})
+	}
+	s.out.Say(terminal.Plain, "Request %s is in the cluster.", started.Name)
+	return s.follow(ctx, started, following{waitFlags: r.wait, isNew: earlier == nil})
+}
