@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/explain"
 	"github.com/nodedrain/nodedrain/internal/schedule"
+	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -24,9 +26,10 @@ const mostSteps = 50
 func (a *auditor) queue() []Stage {
 	var stages []Stage
 	var turns map[string]schedule.Turn
-	waiting := slices.Clone(a.targets)
+	a.recordDrainsAhead()
+	waiting, ended := slices.Clone(a.targets), a.endedDrains()
 	for step := 1; len(waiting) > 0 && step <= mostSteps; step++ {
-		decision := a.decide(waiting, turns)
+		decision := a.decide(waiting, turns, ended...)
 		if step == 1 {
 			a.recordStandstills(decision)
 		}
@@ -49,18 +52,31 @@ func (s Stage) takes(t target) bool {
 	return s.Pool == t.pool.Name && (s.Policy != v1.OneDomain || s.Domain == t.pool.DomainOf(t.Node))
 }
 
-func (a *auditor) decide(waiting []target, turns map[string]schedule.Turn) schedule.Decision {
+// endedDrains returns the drains that hold or want a slot as they will be afterwards.
+func (a *auditor) endedDrains() []runtime.Object {
+	var ended []runtime.Object
+	for _, drain := range a.View.Drains() {
+		if drain.Status.Slot == nil && drain.Status.Phase.Finished() {
+			continue
+		}
+		later := *drain
+		// Without a version it replaces the stored one. A failure stays one, since it may halt a pool.
+		later.ResourceVersion, later.Status.Slot = "", nil
+		if !drain.Status.Phase.Finished() {
+			later.Status.Phase = v1.PhaseCompleted
+		}
+		ended = append(ended, &later)
+	}
+	return ended
+}
+
+func (a *auditor) decide(waiting []target, turns map[string]schedule.Turn, changed ...runtime.Object) schedule.Decision {
 	request := &v1.DrainRequest{
 		ObjectMeta: metav1.ObjectMeta{Name: supposed, UID: supposed, CreationTimestamp: metav1.NewTime(a.now)},
 		Spec:       a.request.Spec,
 	}
 	owners := []metav1.OwnerReference{*metav1.NewControllerRef(request, v1.GroupVersion.WithKind("DrainRequest"))}
-	objects := []runtime.Object{request}
-	for _, drain := range a.View.Drains() {
-		if drain.Status.Phase != v1.PhaseFailed {
-			objects = append(objects, &v1.NodeDrain{ObjectMeta: metav1.ObjectMeta{Name: drain.Name}, Status: v1.NodeDrainStatus{Phase: v1.PhaseCompleted}})
-		}
-	}
+	objects := append([]runtime.Object{request}, changed...)
 	for _, t := range waiting {
 		outlook := t.Outlook()
 		if outlook == v1.OutlookHeld {
@@ -125,5 +141,34 @@ func (a *auditor) recordStandstills(decision schedule.Decision) {
 				Message: "the drain would stay queued. " + strings.TrimSuffix(verdict.Message, "."), Remedy: remedy, Command: command,
 			}, t.Name)
 		}
+	}
+}
+
+// recordDrainsAhead records a risk if other drains leave none of the nodes a slot for now.
+func (a *auditor) recordDrainsAhead() {
+	ahead := a.View.DrainsUnderWay()
+	if len(ahead) == 0 {
+		return
+	}
+	decision := a.decide(a.targets, nil)
+	var waiting []string
+	for _, drain := range decision.Order {
+		if node, ours := strings.CutPrefix(drain, supposed); ours {
+			if decision.Verdicts[drain].Granted {
+				return
+			}
+			waiting = append(waiting, node)
+		}
+	}
+	holders := make([]string, len(ahead))
+	for i, drain := range ahead {
+		holders[i] = drain.Spec.NodeName
+	}
+	for _, node := range waiting {
+		a.record(v1.Finding{
+			Reason: v1.FindingStaysQueued, Severity: v1.SeverityRisk,
+			Message: fmt.Sprintf("the drain would queue behind %s under way: %s", text.Count(len(ahead), "drain"), text.List(holders, 3)),
+			Remedy:  "it starts by itself when a slot is free; to see what holds one", Command: "kubectl nodedrain explain " + holders[0],
+		}, node)
 	}
 }

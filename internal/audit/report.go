@@ -16,7 +16,7 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	// Gaps are what could not be checked.
 	Gaps []inspect.Gap `json:"gaps"`
-	// Order leaves out the nodes that would stay queued. It is empty for a single node.
+	// Order has at most 50 steps, and leaves out the nodes that would stay queued. It is empty for a single node.
 	Order []Stage `json:"order"`
 	Nodes []Node  `json:"nodes"`
 }

@@ -19,7 +19,7 @@ const (
 	// namesShown is how many pods or nodes a line names, and risksShown how many risks of one reason are
 	// spelled out. -o wide lifts both.
 	namesShown = 5
-	risksShown = 5
+	risksShown = 3
 	// auditMargin is as wide as the labels of findings.
 	auditMargin = "          "
 )
@@ -36,8 +36,11 @@ var severityLabels = map[v1.Severity]struct {
 // printAudit ends with the verdict, which is what stays on the screen.
 func (s *session) printAudit(report audit.Report) {
 	s.printFindings(report)
-	s.printGaps(report.Gaps)
-	s.printOrder(report.Order)
+	if len(report.Gaps) > 0 {
+		s.printGaps(report.Gaps)
+		s.out.Blank()
+	}
+	s.printOrder(report.Order, len(report.Nodes))
 	if s.output.isWide() {
 		s.printPlannedPods(report.Nodes)
 	}
@@ -73,48 +76,47 @@ func (s *session) printFindings(report audit.Report) {
 		if len(report.Nodes) > 1 {
 			s.out.Item(terminal.Faint, auditMargin+"Nodes: ", "%s", text.List(finding.Nodes, s.most(namesShown)))
 		}
-		s.printRemedy(auditMargin, finding.Remedy, finding.Command)
+		s.printRemedy(auditMargin+"Fix:   ", finding.Remedy, s.connection.pin(finding.Command))
 		s.out.Blank()
 	}
 }
 
-func (s *session) printRemedy(margin, remedy, command string) {
+func (s *session) printRemedy(label, remedy, command string) {
 	if command == "" {
-		s.out.Item(terminal.Faint, margin+"Fix:   ", "%s", text.Sentence(remedy))
+		s.out.Item(terminal.Faint, label, "%s", text.Sentence(remedy))
 		return
 	}
-	s.out.Item(terminal.Faint, margin+"Fix:   ", "%s:", strings.TrimSuffix(text.Sentence(remedy), "."))
-	s.out.Command(len(margin+"Fix:   "), s.connection.pin(command))
+	s.out.Item(terminal.Faint, label, "%s:", strings.TrimSuffix(text.Sentence(remedy), "."))
+	s.out.Command(len(label), command)
 }
 
-// printGaps has one item for each thing that went unchecked, however many rights it takes.
+// printGaps has one item for each thing that went unchecked in one place, however many rights it takes.
 func (s *session) printGaps(gaps []inspect.Gap) {
-	var subjects []string
-	rights := map[string][]string{}
+	type item struct{ unchecked, where string }
+	var items []item
+	resources := map[item][]string{}
 	for _, gap := range gaps {
-		if rights[gap.Unchecked] == nil {
-			subjects = append(subjects, gap.Unchecked)
-		}
-		right := gap.Resource
+		each := item{unchecked: gap.Unchecked}
 		if len(gap.Namespaces) > 0 {
-			right += " (in " + text.List(gap.Namespaces, s.most(namesShown)) + ")"
+			each.where = " in " + text.Plural(len(gap.Namespaces), "namespace ", "namespaces ") + text.List(gap.Namespaces, s.most(namesShown))
 		}
-		rights[gap.Unchecked] = append(rights[gap.Unchecked], right)
+		if resources[each] == nil {
+			items = append(items, each)
+		}
+		resources[each] = append(resources[each], gap.Resource)
 	}
-	for _, subject := range subjects {
-		s.out.Item(terminal.Caution, "UNCHECKED ", "Could not check %s: you may not list %s.", subject, strings.Join(rights[subject], ", "))
-	}
-	if len(gaps) > 0 {
-		s.out.Blank()
+	for _, each := range items {
+		s.out.Item(terminal.Caution, "UNCHECKED ", "Could not check %s: you may not list %s%s.", each.unchecked, strings.Join(resources[each], ", "), each.where)
 	}
 }
 
-func (s *session) printOrder(order []audit.Stage) {
+func (s *session) printOrder(order []audit.Stage, unordered int) {
 	if len(order) == 0 {
 		return
 	}
 	rows := [][]string{{"ORDER", "POOL", "DOMAIN", "AT ONCE", "NODES"}}
 	for _, stage := range order {
+		unordered -= len(stage.Nodes)
 		domain := cmp.Or(stage.Domain, "<none>")
 		switch stage.Policy {
 		case v1.OnePerDomain:
@@ -128,6 +130,9 @@ func (s *session) printOrder(order []audit.Stage) {
 		})
 	}
 	s.out.Table(rows, s.output.isWide())
+	if unordered > 0 {
+		s.out.Say(terminal.Plain, "After these: %s.", text.Count(unordered, "more node"))
+	}
 	s.out.Blank()
 }
 

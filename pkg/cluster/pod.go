@@ -110,6 +110,8 @@ func (p *Pod) readStatus(status *corev1.PodStatus) {
 			p.Unschedulable = true
 			// What follows is about preemption, and seldom the cause.
 			p.Trouble, _, _ = strings.Cut(condition.Message, " preemption:")
+			// Kubernetes 1.34 adds this to every such message.
+			p.Trouble = strings.TrimSuffix(p.Trouble, " no new claims to deallocate,")
 		}
 	}
 	if p.Ready || p.Unschedulable {

@@ -37,6 +37,6 @@ const (
 	FindingLastWebhookBackend FindingReason = "LastWebhookBackend"
 	// FindingNodeUnreachable is a node whose kubelet cannot confirm that pods have stopped.
 	FindingNodeUnreachable FindingReason = "NodeUnreachable"
-	// FindingStaysQueued is a pause, a halt or a failure elsewhere that keeps the drain from starting.
+	// FindingStaysQueued is a pause, a halt, another drain or a failure elsewhere that keeps the drain from starting.
 	FindingStaysQueued FindingReason = "StaysQueued"
 )

@@ -1,0 +1,220 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/recovery"
+	"github.com/nodedrain/nodedrain/internal/requests"
+	"github.com/nodedrain/nodedrain/internal/schedule"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+const doctor = "kubectl nodedrain doctor"
+
+// QueueRemedy says what would start a drain that stays queued even when no other drain runs. It is
+// empty for the reasons that pass by themselves.
+func QueueRemedy(reason v1.Reason, pool string) (remedy, command string) {
+	switch reason {
+	case v1.ReasonPaused:
+		return "resume the pool", "kubectl nodedrain resume " + pool
+	case v1.ReasonHalted:
+		return "look into the failure, and then acknowledge it", "kubectl nodedrain resume " + pool
+	case v1.ReasonOutsideFailures:
+		return "mend or uncordon those nodes, or raise the pool's maxUnavailable", ""
+	case v1.ReasonControlPlaneUnhealthy:
+		return "mend that node first", ""
+	default:
+		return "", ""
+	}
+}
+
+// drainCauses are what the drain itself waits for, apart from the node's pods.
+func (e *explainer) drainCauses() []Cause {
+	if e.drain == nil {
+		return slices.Concat(e.unanswered(), e.failures())
+	}
+	causes := e.alarms()
+	switch status := e.drain.Status; {
+	case status.Phase == "":
+		causes = append(causes, notPickedUp("NodeDrain "+e.drain.Name))
+	case status.Phase == v1.PhaseQueued && status.Reason != v1.ReasonNeedsDecision && status.Error == nil, status.Reason == v1.ReasonNodeBusy:
+		causes = append(causes, e.queued())
+	case status.Phase == v1.PhaseDrained:
+		causes = slices.Concat(causes, e.unrecovered(), []Cause{e.drained()})
+	case status.Phase == v1.PhaseReturning:
+		if illness := recovery.Illness(e.View, e.node, status.Baseline); illness != "" && status.Reason == v1.ReasonWaitingForNode {
+			causes = append(causes, Cause{Reason: string(status.Reason), Message: "the drain ends once the node is healthy, but " + illness})
+		}
+		causes = append(causes, e.unrecovered()...)
+	}
+	return causes
+}
+
+func notPickedUp(what string) Cause {
+	return Cause{
+		Reason: reasonNotPickedUp, Message: what + " asks for a drain, and no coordinator has picked that up",
+		Remedy: "if that lasts, see whether one is running", Command: doctor,
+	}
+}
+
+// unanswered finds the wishes for a drain that have not become one.
+func (e *explainer) unanswered() []Cause {
+	var causes []Cause
+	for _, request := range e.View.Requests() {
+		if request.Status.Phase != "" {
+			continue
+		}
+		targets, _ := requests.Targets(e.View, request.Spec)
+		if slices.ContainsFunc(targets, func(target v1.Target) bool { return target.UID == e.node.UID }) {
+			causes = append(causes, notPickedUp("request "+request.Name))
+		}
+	}
+	desired := marks.DesiredOf(e.node)
+	annotation := fmt.Sprintf("the annotation %s=%s", v1.DesiredAnnotation, text.Line(desired.Value, 64))
+	switch {
+	case desired.Wish == marks.WishInvalid:
+		return append(causes, Cause{
+			Reason: reasonInvalidDesired, Message: annotation + " is ignored", Blocked: true,
+			Remedy: "set it to drain, drain-<id>, uncordon or uncordon-<id>",
+		})
+	case desired.Wish != marks.WishDrain:
+		return causes
+	case marks.Of(e.node).Refused == desired.Token():
+		return append(causes, Cause{
+			Reason: string(v1.ReasonCancelled), Message: annotation + " is not tried again, since its drain was cancelled or failed",
+			Remedy:  "give it a new value",
+			Command: fmt.Sprintf("kubectl annotate node %s --overwrite %s=drain-%d", e.node.Name, v1.DesiredAnnotation, e.now.Unix()),
+		})
+	default:
+		return append(causes, notPickedUp(annotation))
+	}
+}
+
+// failures are the node's failed drains that nobody has acknowledged.
+func (e *explainer) failures() []Cause {
+	var causes []Cause
+	for _, drain := range e.View.DrainsOn(e.node.Name) {
+		request := e.View.RequestOf(drain)
+		if drain.Status.Phase != v1.PhaseFailed || drain.Status.Acknowledged || request == nil || request.Spec.Acknowledged {
+			continue
+		}
+		causes = append(causes, Cause{
+			Reason: string(drain.Status.Reason), Blocked: true,
+			Message: fmt.Sprintf("request %s failed to drain it. %s", request.Name, drain.Status.Message),
+			Remedy:  "mend what held it up, and acknowledge the failure", Command: "kubectl nodedrain resolve " + request.Name + " --acknowledge",
+		})
+	}
+	return causes
+}
+
+func (e *explainer) alarms() []Cause {
+	status := e.drain.Status
+	if status.Error != nil {
+		return []Cause{{
+			Reason: string(v1.ReasonError), Blocked: true,
+			Message: fmt.Sprintf("the coordinator has met an error for %s: %s", text.Duration(e.now.Sub(status.Error.Since.Time)), status.Error.Message),
+			Remedy:  "check the installation", Command: doctor,
+		}}
+	}
+	degraded := meta.FindStatusCondition(status.Conditions, v1.ConditionDegraded)
+	if degraded == nil || degraded.Status != metav1.ConditionTrue {
+		return nil
+	}
+	return []Cause{{
+		Reason:  degraded.Reason,
+		Message: fmt.Sprintf("the timeout passed %s ago, so the drain is Degraded; it keeps trying", text.Duration(e.now.Sub(degraded.LastTransitionTime.Time))),
+	}}
+}
+
+func (e *explainer) queued() Cause {
+	status := e.drain.Status
+	cause := Cause{Reason: string(status.Reason), Message: status.Message}
+	cause.Remedy, cause.Command = QueueRemedy(status.Reason, status.Pool)
+	cause.Blocked = cause.Remedy != ""
+	if halt := schedule.Halts(e.View)[status.Pool]; halt != nil && status.Reason == v1.ReasonHalted {
+		cause.Because = []Cause{{Reason: string(halt.Status.Reason), Message: "request " + halt.Name + " failed. " + halt.Status.Message}}
+	}
+	for _, other := range e.View.DrainsUnderWay() {
+		if !e.isBehind(other) || len(cause.Because) == mostRoots {
+			continue
+		}
+		ahead := Cause{
+			Reason:  reasonOtherDrain,
+			Message: fmt.Sprintf("node %s holds a slot for request %s (%s). %s", other.Spec.NodeName, other.Spec.Request, other.Status.Phase, other.Status.Message),
+		}
+		if other.Spec.NodeName != e.node.Name {
+			ahead.Remedy, ahead.Command = "see what that one waits for", "kubectl nodedrain explain "+other.Spec.NodeName
+		}
+		cause.Because = append(cause.Because, ahead)
+	}
+	return cause
+}
+
+// isBehind reports whether a slot holder is one that the drain's reason refers to.
+func (e *explainer) isBehind(other *v1.NodeDrain) bool {
+	status, slot := e.drain.Status, other.Status.Slot
+	switch status.Reason {
+	case v1.ReasonNodeBusy:
+		return other.Spec.NodeName == e.node.Name && other.Name != e.drain.Name
+	case v1.ReasonControlPlaneBusy:
+		return slot.ControlPlane
+	case v1.ReasonWaitingForSlot:
+		return slot.Pool == status.Pool
+	case v1.ReasonWaitingForDomain:
+		if e.policy.Pool.Spec.FailureDomain.Policy == v1.OnePerDomain {
+			return slot.Pool == status.Pool && slot.Domain == status.Domain
+		}
+		return slot.Group != "" && slot.Domain != status.Domain
+	default:
+		return false
+	}
+}
+
+func (e *explainer) drained() Cause {
+	if e.drain.Spec.Mode != v1.ModeMaintain {
+		return Cause{
+			Reason: reasonCordoned, Message: "it stays cordoned until someone uncordons it",
+			Remedy: "to return it to service", Command: e.command("uncordon", ""),
+		}
+	}
+	return Cause{
+		Reason: string(v1.ReasonAwaitingRelease), Message: "it stays cordoned, and keeps its slot, until it is released",
+		Remedy: "once the maintenance is done", Command: e.command("resolve", "--release"),
+	}
+}
+
+func (e *explainer) unrecovered() []Cause {
+	status := e.drain.Status
+	if status.Slot == nil || status.Baseline == nil || e.policy.Request != nil && e.policy.Request.Spec.AcceptUnrecovered {
+		return nil
+	}
+	waited := e.now.Sub(cmp.Or(status.DrainedAt, &metav1.Time{Time: e.now}).Time)
+	var lagging []Cause
+	for _, moved := range status.Baseline.Workloads {
+		// Lagging quotes one pod's trouble, which the next link gives for each.
+		for _, lag := range recovery.Lagging(e.View, &v1.Baseline{Workloads: []v1.MovedWorkload{moved}}, waited) {
+			lag, _, _ = strings.Cut(lag, " (")
+			pods := e.View.PodsOf(moved.UID)
+			roots := e.unready(pods)
+			if len(roots) == 0 {
+				roots = e.unreplaced(pods)
+			}
+			lagging = append(lagging, Cause{Reason: string(v1.ReasonRecovering), Message: lag, Because: roots})
+		}
+	}
+	if len(lagging) == 0 {
+		return nil
+	}
+	return []Cause{{
+		Reason: string(v1.ReasonRecovering), Message: "it keeps its slot until the workloads that it moved have recovered", Because: lagging,
+		Remedy: "to let other nodes start without that", Command: e.command("resolve", "--accept-unrecovered"),
+	}}
+}
