@@ -36,6 +36,16 @@ func QueueRemedy(reason v1.Reason, pool string) (remedy, command string) {
 	}
 }
 
+// WithoutCoordinator puts first that nothing moves the node's drain on, whatever its status says.
+func (x Explanation) WithoutCoordinator() Explanation {
+	x.Blocked = true
+	x.Causes = slices.Insert(slices.Clone(x.Causes), 0, Cause{
+		Reason: reasonNoCoordinator, Message: "no coordinator is running, so the drain stands still and its status may be old",
+		Blocked: true, Remedy: "see why", Command: doctor,
+	})
+	return x
+}
+
 // drainCauses are what the drain itself waits for, apart from the node's pods.
 func (e *explainer) drainCauses() []Cause {
 	if e.drain == nil {

@@ -55,6 +55,7 @@ const (
 	reasonTainted        = "Tainted"
 	reasonNodeNotReady   = "NodeNotReady"
 	reasonNotPickedUp    = "NotPickedUp"
+	reasonNoCoordinator  = "NoCoordinator"
 	reasonInvalidDesired = "InvalidDesired"
 	reasonOtherDrain     = "OtherDrain"
 	reasonFinalizer      = "Finalizer"

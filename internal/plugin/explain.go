@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/explain"
 	"github.com/nodedrain/nodedrain/internal/inspect"
+	"github.com/nodedrain/nodedrain/internal/installation"
 	"github.com/nodedrain/nodedrain/internal/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
 )
@@ -45,6 +47,12 @@ func explainNode(ctx context.Context, s *session, args []string) error {
 		return unreadable(err)
 	}
 	explanation := explain.Node(facts, time.Now())
+	if explanation.Drain != "" {
+		// Someone who may not read the Lease still gets the rest.
+		if _, err := installation.FindLeader(ctx, s.client, s.namespace()); errors.Is(err, installation.ErrNoLeader) {
+			explanation = explanation.WithoutCoordinator()
+		}
+	}
 	explanation.Causes = s.pinCauses(explanation.Causes)
 
 	switch err := s.report(explanation, func() { s.printExplanation(explanation) }); {
