@@ -36,9 +36,13 @@ type object struct {
 // Reset returns the cluster to how Start left it, by deleting every object made
 // since. That costs far less than a new cluster. The daemons must be stopped.
 func (c *Cluster) Reset(ctx context.Context) error {
-	var objects []object
+	// A sweep would delete a resource definition that was installed anew, and then fail to list its objects.
+	objects, err := c.baseline.list(ctx)
+	if err == nil && !c.baseline.isIntactIn(objects) {
+		return ErrAltered
+	}
 	// Controllers replace some of what a sweep deletes, so sweep until nothing is found.
-	err := c.await(ctx, "an empty cluster", func() (err error) {
+	err = c.await(ctx, "an empty cluster", func() (err error) {
 		if objects, err = c.baseline.list(ctx); err != nil {
 			return err
 		}
@@ -47,17 +51,20 @@ func (c *Cluster) Reset(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-
-	intact := 0
-	for _, o := range objects {
-		if c.baseline.editions[o.UID] == o.edition() {
-			intact++
-		}
-	}
-	if intact != len(c.baseline.editions) {
+	if !c.baseline.isIntactIn(objects) {
 		return ErrAltered
 	}
 	return c.forgetCalls()
+}
+
+func (b *baseline) isIntactIn(objects []object) bool {
+	intact := 0
+	for _, o := range objects {
+		if b.editions[o.UID] == o.edition() {
+			intact++
+		}
+	}
+	return intact == len(b.editions)
 }
 
 // sweep deletes the objects that are not in the baseline, and returns nil only if there were none.
