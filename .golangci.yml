@@ -45,6 +45,7 @@ linters:
             - "**/internal/placement/*.go"
             - "**/internal/audit/*.go"
             - "**/internal/explain/*.go"
+            - "**/internal/surge/*.go"
             - "!$test"
           deny:
             - {pkg: k8s.io/client-go, desc: decisions are made from a snapshot}
@@ -75,7 +76,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(pkg/cluster|pkg/precheck|internal/(schedule|lifecycle|recovery|requests|pools|placement|audit|explain))/[^/]+\.go$
+        path-except: ^(pkg/cluster|pkg/precheck|internal/(schedule|lifecycle|surge|recovery|requests|pools|placement|audit|explain))/[^/]+\.go$
 
 formatters:
   enable: [gofmt, goimports]

@@ -52,6 +52,14 @@ rules:
   - apiGroups: [""]
     resources: [persistentvolumes, replicationcontrollers]
     verbs: [list, watch]
+  # Whether the moved pods' volumes have detached.
+  - apiGroups: [storage.k8s.io]
+    resources: [volumeattachments]
+    verbs: [list, watch]
+  # The deadlines of the jobs that a drain waits for.
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [list, watch]
   # Which pods serve an admission webhook, and so leave late.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]

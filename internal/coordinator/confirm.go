@@ -67,7 +67,8 @@ func (t *term) confirmObjects(ctx context.Context, view cluster.Snapshot, name s
 	version := ""
 	if node := view.Node(name); node != nil {
 		version = node.ResourceVersion
-		for _, hold := range marks.Of(node).Holds {
+		ours := marks.Of(node)
+		for _, hold := range slices.Concat(ours.Holds, ours.Retiring) {
 			if err := t.confirmDrain(ctx, view, hold.Drain); err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -26,6 +27,8 @@ type nodeMemory struct {
 type drainMemory struct {
 	history evict.History
 	witness witness
+	// surgeErr is why the last surge could not be started, or nil.
+	surgeErr error
 }
 
 func (m *nodeMemory) of(drain *v1.NodeDrain) *drainMemory {
@@ -58,8 +61,8 @@ func (p *nodePass) attempts(node string) map[string]lifecycle.Attempt {
 		case "", v1.PhaseQueued:
 			attempts[drain.Name] = lifecycle.Attempt{Err: p.scheduling.failing(whole, 0)}
 		case v1.PhaseDraining:
-			history := &p.memory.of(drain).history
-			attempts[drain.Name] = lifecycle.Attempt{Err: history.Trouble(), Denials: history.Denials()}
+			memory := p.memory.of(drain)
+			attempts[drain.Name] = lifecycle.Attempt{Err: errors.Join(memory.history.Trouble(), memory.surgeErr), Denials: memory.history.Denials()}
 		default:
 		}
 	}

@@ -37,13 +37,20 @@ func (t *term) passNode(ctx context.Context, name string) (time.Time, error) {
 	verdicts := t.scheduler.currentVerdicts()
 	view := t.store.Snapshot()
 	p := &nodePass{term: t, view: view, node: view.Node(name), memory: t.recall(view, name), now: time.Now()}
-	in := lifecycle.Input{View: view, Node: name, Verdicts: verdicts, Attempts: p.attempts(name), Leader: t.leader, Now: p.now}
+	in := lifecycle.Input{
+		View: view, Node: name, Verdicts: verdicts, Attempts: p.attempts(name), CanSurge: p.canSurge(ctx, name), Leader: t.leader, Now: p.now,
+	}
 
-	plan := lifecycle.Next(in)
+	plan := t.claims.plan(in)
 	p.wakeAt(plan.Again)
 	p.standIn(plan)
 	p.holdBackChatter(&plan)
 
+	// A surge that cannot be undone must not keep its node from being restored.
+	unsurgeErr := p.unsurge(ctx, plan.Unsurge)
+	if isStale(unsurgeErr) {
+		return p.again, unsurgeErr
+	}
 	if err := p.writeNode(ctx, name, plan); err != nil {
 		if isStale(err) {
 			return p.again, err
@@ -58,12 +65,12 @@ func (t *term) passNode(ctx context.Context, name string) (time.Time, error) {
 	for _, step := range plan.Steps {
 		p.narrate(ctx, step)
 		if step.Evict {
-			if err := p.evict(ctx, step); err != nil {
+			if err := errors.Join(p.surge(ctx, step), p.evict(ctx, step)); err != nil {
 				return p.again, err
 			}
 		}
 	}
-	return p.again, nil
+	return p.again, unsurgeErr
 }
 
 func (p *nodePass) wakeAt(at time.Time) { p.again = when.Earliest(p.again, at) }

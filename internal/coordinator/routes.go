@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/requests"
+	"github.com/nodedrain/nodedrain/internal/surge"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -57,9 +59,13 @@ func (t *term) route(change cluster.Change) {
 			t.wakeNodes(view.Drains())
 		}
 	case *cluster.Workload:
-		if before, after := sides[cluster.Workload](change); before == nil || after == nil || before.Wanted != after.Wanted {
+		if before, after := sides[cluster.Workload](change); before == nil || after == nil || before.Wanted != after.Wanted || before.Failure != after.Failure || before.MaxSurge != after.MaxSurge {
 			t.wakeNodes(view.DrainsUnderWay())
 		}
+	case *cluster.Attachment:
+		t.wakeNodes(view.DrainsOn(row.Node))
+	case *cluster.Job:
+		// Its deadline is only told, with the next Event.
 	default:
 		// Volumes, Services and webhooks.
 		t.wakeNodes(view.DrainsUnderWay())
@@ -96,6 +102,9 @@ func (t *term) podChanged(view cluster.Snapshot, pod, before, after *cluster.Pod
 		}
 	}
 	t.wakeNodes(view.DrainsOn(pod.Node))
+	if surge.IsSurged(pod) {
+		t.nodes.add(pod.Node)
+	}
 	if node := view.Node(pod.Node); pod.Static && node != nil && node.ControlPlane {
 		t.scheduling.add(whole)
 	}
@@ -141,6 +150,11 @@ func (t *term) nodeChanged(view cluster.Snapshot, node, before, after *cluster.N
 		t.pools.addSoon(whole, poolsDelay)
 		// It may be the node that a pod is pinned to, or the one that the leader's peer could go to.
 		t.wakeNodes(view.DrainsUnderWay())
+		for _, request := range view.Requests() {
+			if requests.TakesJoiners(request) {
+				t.requests.add(request.Name)
+			}
+		}
 	} else if before.Annotations[marks.Annotation] != after.Annotations[marks.Annotation] {
 		t.scheduling.add(whole)
 	}

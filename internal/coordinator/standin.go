@@ -115,7 +115,7 @@ func (p *nodePass) narrate(ctx context.Context, step lifecycle.Step) {
 		return
 	}
 	narrator.Interval = p.config.ProgressInterval
-	if !step.Awake {
+	if !step.Awake && step.Next.Status.Phase == v1.PhaseQueued {
 		if !step.Next.Status.Wait.IsOverdue(p.now) {
 			return
 		}

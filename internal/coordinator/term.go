@@ -3,6 +3,7 @@ package coordinator
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/ledger"
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/surge"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/events"
 	"github.com/nodedrain/nodedrain/pkg/evict"
@@ -41,7 +43,9 @@ type term struct {
 
 	nodes, requests, scheduling, pools *loop
 
-	scheduler scheduler
+	scheduler  scheduler
+	claims     claims
+	surgeRight surgeRight
 	// memories holds a *nodeMemory for each node with a drain under way.
 	memories sync.Map
 }
@@ -96,7 +100,7 @@ func (t *term) sweep() {
 		t.nodes.add(drain.Spec.NodeName)
 	}
 	for _, node := range view.Nodes() {
-		if len(node.Annotations) > 0 {
+		if len(node.Annotations) > 0 || slices.ContainsFunc(view.PodsOn(node.Name), surge.IsSurged) {
 			t.nodes.add(node.Name)
 		}
 	}

@@ -37,6 +37,8 @@ var needs = []need{
 	{account: names.Coordinator, resources: "pods", verbs: "list watch delete"},
 	{account: names.Coordinator, resources: "namespaces persistentvolumes replicationcontrollers services", verbs: read},
 	{account: names.Coordinator, group: "policy", resources: "poddisruptionbudgets", verbs: read},
+	{account: names.Coordinator, group: "storage.k8s.io", resources: "volumeattachments", verbs: read},
+	{account: names.Coordinator, group: "batch", resources: "jobs", verbs: read},
 	{account: names.Coordinator, group: "apps", resources: "daemonsets deployments replicasets statefulsets", verbs: read},
 	{account: names.Coordinator, group: "admissionregistration.k8s.io", resources: "mutatingwebhookconfigurations validatingwebhookconfigurations", verbs: read},
 	{account: names.Coordinator, resources: "configmaps", verbs: "create", namespace: ownNamespace},

@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
@@ -99,7 +100,7 @@ func Workloads(c *kube.Client, namespace string) []Source {
 	}
 }
 
-// Jobs is the Jobs of one namespace, or of metav1.NamespaceAll. The view does not hold them: see Pages.
+// Jobs is the Jobs of one namespace, or of metav1.NamespaceAll.
 func Jobs(c *kube.Client, namespace string) Source {
 	return source("jobs", &batchv1.Job{}, c.BatchV1().Jobs(namespace))
 }
@@ -107,6 +108,11 @@ func Jobs(c *kube.Client, namespace string) Source {
 // Volumes is every PersistentVolume.
 func Volumes(c *kube.Client) Source {
 	return source("persistentvolumes", &corev1.PersistentVolume{}, c.CoreV1().PersistentVolumes())
+}
+
+// Attachments is every VolumeAttachment.
+func Attachments(c *kube.Client) Source {
+	return source("volumeattachments", &storagev1.VolumeAttachment{}, c.StorageV1().VolumeAttachments())
 }
 
 // Services is the Services of one namespace, or of metav1.NamespaceAll.
@@ -136,7 +142,8 @@ func Drains(c *kube.Client) Source { return source("nodedrains", &v1.NodeDrain{}
 func Everything(c *kube.Client) []Source {
 	const all = metav1.NamespaceAll
 	sources := []Source{
-		Nodes(c), Namespaces(c), Pods(c, all), Budgets(c, all), Volumes(c), Services(c, all), Pools(c), Requests(c), Drains(c),
+		Nodes(c), Namespaces(c), Pods(c, all), Budgets(c, all), Volumes(c), Attachments(c), Jobs(c, all), Services(c, all),
+		Pools(c), Requests(c), Drains(c),
 	}
 	return append(append(sources, Workloads(c, all)...), Webhooks(c)...)
 }

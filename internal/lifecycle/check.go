@@ -28,6 +28,10 @@ func (s *stepper) check() {
 		policy.Notes = policy.Notes[len(leaderNote):]
 		s.Check = precheck.Check(s.View, s.node, policy, s.Now)
 	}
+	if notes := s.precautions(); len(notes) > 0 {
+		policy.Notes = append(policy.Notes, notes...)
+		s.Check = precheck.Check(s.View, s.node, policy, s.Now)
+	}
 	s.status.Notes, s.checked = policy.Notes, true
 	s.wakeAt(s.Check.ChangesAt)
 }

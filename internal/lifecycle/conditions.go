@@ -21,7 +21,7 @@ func (s *stepper) conclude() {
 	status := s.status
 	status.ObservedGeneration = s.Drain.Generation
 	if status.StartedAt != nil && !status.Phase.Finished() {
-		status.Deadline = s.timeoutAfter(*status.StartedAt)
+		status.Deadline = s.deadline()
 	}
 	unconfirmed := status.Reason == v1.ReasonUnconfirmed
 	s.noteError(s.Attempts[s.Drain.Name].Err)
@@ -61,19 +61,15 @@ func (s *stepper) noteError(err error) {
 
 func (s *stepper) judgeDegraded() {
 	status := s.status
-	hasPassed := func(at time.Time) bool {
-		s.wakeAt(at)
-		return !s.Now.Before(at)
-	}
 	switch {
-	case status.Error != nil && hasPassed(status.Error.Since.Add(ErrorPatience)):
+	case status.Error != nil && !s.isBefore(status.Error.Since.Add(ErrorPatience)):
 		if before := meta.FindStatusCondition(status.Conditions, v1.ConditionDegraded); before == nil || before.Reason != string(v1.ReasonError) {
 			s.Events = append(s.Events, events.Error(s.Next, s.Now))
 		}
 		s.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonError, status.Error.Message)
-	case status.Wait != nil && status.Wait.Until != nil && hasPassed(status.Wait.Until.Time):
+	case status.Wait != nil && status.Wait.Until != nil && !s.isBefore(status.Wait.Until.Time):
 		s.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonTimedOut,
-			"Past the timeout of "+text.Duration(s.pool.Timeout(s.spec))+". "+s.whyOverdue())
+			"Past the timeout of "+text.Duration(status.Wait.Until.Sub(status.Wait.Since.Time))+". "+s.whyOverdue())
 	default:
 		s.setCondition(v1.ConditionDegraded, metav1.ConditionFalse, v1.ReasonAsExpected, "")
 	}

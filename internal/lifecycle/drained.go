@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/nodedrain/nodedrain/internal/recovery"
@@ -12,19 +13,12 @@ import (
 
 func (s *stepper) drained() {
 	s.check()
-	switch {
-	case len(s.remaining()) == 0:
+	if len(s.remaining()) == 0 {
 		s.stayDrained()
-	case s.status.Slot != nil:
-		s.enter(v1.PhaseDraining)
-		s.evict()
-	default:
-		// No pod is removed without a slot.
-		s.enter(v1.PhaseQueued)
-		s.keepCordon()
-		s.status.Exceptions = nil
-		s.say(v1.ReasonPreChecking, "The node is no longer empty: %s.", text.List(precheck.Names(s.remaining()), 3))
+		return
 	}
+	s.enter(v1.PhaseDraining)
+	s.carryOn()
 }
 
 func (s *stepper) stayDrained() {
@@ -43,7 +37,7 @@ func (s *stepper) stayDrained() {
 		s.say(v1.ReasonRecovering, "%s %s", drained, lag)
 	default:
 		s.status.Slot, s.status.Wait = nil, nil
-		s.say(drainedReason(s.status), "%s It stays cordoned until someone uncordons it.", drained)
+		s.say(drainedReason(s.status), "%s It stays cordoned until someone uncordons or deletes it.", drained)
 		return
 	}
 	s.waiting()
@@ -62,11 +56,12 @@ func (s *stepper) lag() string {
 	if s.status.Slot == nil || s.spec.AcceptUnrecovered {
 		return ""
 	}
-	lagging := recovery.Lagging(s.View, s.status.Baseline, s.Now.Sub(s.status.DrainedAt.Time))
+	since := cmp.Or(s.status.DrainedAt, s.status.StartedAt)
+	lagging := recovery.Lagging(s.View, s.status.Baseline, s.Now.Sub(since.Time))
 	if len(lagging) == 0 {
 		return ""
 	}
-	s.wakeAt(s.status.DrainedAt.Add(recovery.Presumption))
+	s.wakeAt(since.Add(recovery.Presumption))
 	s.lagging = "Not recovered yet: " + text.List(lagging, 2) + "."
 	return s.lagging
 }

@@ -1,26 +1,25 @@
 package lifecycle
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/nodedrain/nodedrain/internal/recovery"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/events"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
-const (
-	// returnWindow is the longest that Drained waits to see where a pod that tolerates the cordon lands.
-	returnWindow = 5 * time.Second
-	// catchUp is how long a new leader works on a drain before it acts on what happened in its absence.
-	// A deadline that passed while nobody was evicting is no reason to fail or force at once.
-	catchUp = 10 * time.Second
-)
+// returnWindow is the longest that Drained waits to see where a pod that tolerates the cordon lands.
+const returnWindow = 5 * time.Second
 
 func (s *stepper) draining() {
 	s.check()
+	isEmpty := len(s.remaining()) == 0 && len(s.attached()) == 0
 	switch {
-	case len(s.remaining()) == 0 && !s.awaitsReturn():
+	case isEmpty && !s.awaitsLoadBalancers() && !s.awaitsReturn():
 		s.plan.Confirm.Pods = true
 		s.enter(v1.PhaseDrained)
 		if s.status.DrainedAt == nil {
@@ -28,52 +27,94 @@ func (s *stepper) draining() {
 		}
 		s.stayDrained()
 		s.Events = append(s.Events, events.Drained(s.Next, s.Now))
-	case len(s.remaining()) > 0 && s.mustFail():
+	case !isEmpty && s.mustFail():
 		s.fail()
+	default:
+		s.carryOn()
+	}
+}
+
+// carryOn is a step of a drain that is not done yet.
+func (s *stepper) carryOn() {
+	s.keepCordon()
+	s.check()
+	s.status.Exceptions = nil
+	if len(s.remaining()) > 0 {
+		s.status.Baseline.EmptyAt = nil
+	}
+	switch {
+	case s.Drain.Spec.Mode == v1.ModeRetire && !slices.ContainsFunc(s.Check.Pods, needsSlot) && !s.awaitsLoadBalancers():
+		s.letFinish()
+	case s.status.Slot == nil:
+		// No pod is removed without a slot.
+		s.enter(v1.PhaseQueued)
+		s.say(v1.ReasonPreChecking, "Queued again, for %s.", text.List(precheck.Names(s.remaining()), 3))
 	default:
 		s.evict()
 	}
 }
 
-// evict is a step of a drain that is not done yet.
+// evict is a step of a drain that holds a slot.
 func (s *stepper) evict() {
-	s.keepCordon()
-	s.check()
 	s.waiting()
 	s.Awake = true
-	s.status.Exceptions = nil
 	if s.evicting != "" {
 		s.say(v1.ReasonNodeBusy, "Waiting for %s, another drain of this node.", s.evicting)
 		return
 	}
-	s.evicting, s.Evict = s.Drain.Name, true
-	s.Force = s.pool.Spec.OnTimeout == v1.OnTimeoutForce && s.isPastDeadline()
-	recovery.Record(s.View, s.status.Baseline, s.Check.Pods)
-
-	remaining := len(s.Check.Remaining())
-	if remaining == 0 {
-		s.say(v1.ReasonEvicting, "Making sure that the node stays empty.")
+	s.evicting = s.Drain.Name
+	if s.awaitsLoadBalancers() {
+		s.say(v1.ReasonWaitingForLoadBalancers, "Giving load balancers %s to stop sending traffic to the node.", text.Duration(s.pool.LoadBalancerDelay()))
 		return
 	}
-	s.status.Baseline.EmptyAt = nil
-	s.say(s.drainingReason(), "%s remaining. %s", text.Count(remaining, "pod"), events.Waiting(s.Check))
-	if s.status.Reason == v1.ReasonUnconfirmed {
+	s.Evict, s.Surge = true, s.surges.Start
+	s.Force = s.pool.Spec.OnTimeout == v1.OnTimeoutForce && s.isPastDeadline()
+	recovery.Record(s.View, s.status.Baseline, s.Check.Pods)
+	s.recordPrecautions()
+	s.sayWhatRemains(v1.ReasonEvicting)
+}
+
+// sayWhatRemains gives the reason ordinary unless there is a more pressing one.
+func (s *stepper) sayWhatRemains(ordinary v1.Reason) {
+	remaining, attached := s.remaining(), s.attached()
+	pods := text.Count(len(s.Check.Remaining()), "pod") + " remaining. " + events.Waiting(s.Check)
+	volumes := text.Count(len(attached), "volume") + text.Plural(len(attached), " is", " are") + " still attached: " + text.List(attached, 3) + "."
+	switch {
+	case len(remaining)+len(attached) == 0:
+		s.say(v1.ReasonEvicting, "Making sure that the node stays empty.")
+	case s.node.Unreachable && !slices.ContainsFunc(remaining, func(plan precheck.Plan) bool { return plan.State != v1.PodUnconfirmed }):
+		var unconfirmed []string
+		if len(remaining) > 0 {
+			unconfirmed = append(unconfirmed, pods)
+		}
+		if len(attached) > 0 {
+			unconfirmed = append(unconfirmed, volumes)
+		}
 		s.say(v1.ReasonUnconfirmed, "%s If the machine is off, delete its Node, or set acceptUnconfirmed on request %s.",
-			s.status.Message, s.Drain.Spec.Request)
+			strings.Join(unconfirmed, " "), s.Drain.Spec.Request)
+	case len(remaining) == 0:
+		s.say(v1.ReasonDetaching, "The pods are gone. %s", volumes)
+	case len(s.Check.In(v1.PodNeedsDecision)) > 0:
+		s.say(v1.ReasonNeedsDecision, "%s", pods)
+	case len(s.Check.Obstacles()) > 0:
+		s.say(v1.ReasonBlocked, "%s", pods)
+	default:
+		s.say(ordinary, "%s", pods)
 	}
 }
 
-func (s *stepper) drainingReason() v1.Reason {
-	switch {
-	case len(s.Check.In(v1.PodUnconfirmed)) == len(s.Check.Remaining()):
-		return v1.ReasonUnconfirmed
-	case len(s.Check.In(v1.PodNeedsDecision)) > 0:
-		return v1.ReasonNeedsDecision
-	case len(s.Check.Obstacles()) > 0:
-		return v1.ReasonBlocked
-	default:
-		return v1.ReasonEvicting
+// attached describes the volumes that keep the node from being drained. A reboot would strand them.
+func (s *stepper) attached() []string {
+	if s.node.Unreachable && s.spec.AcceptUnconfirmed {
+		return nil
 	}
+	return recovery.Attached(s.View, s.node, s.status.Baseline, s.Check.Pods)
+}
+
+func (s *stepper) awaitsLoadBalancers() bool {
+	delay := s.pool.LoadBalancerDelay()
+	// The start is stored in whole seconds, so the cordon may have come almost a second after it.
+	return delay > 0 && s.isBefore(s.status.StartedAt.Add(delay+time.Second))
 }
 
 // awaitsReturn keeps an empty node from being called drained just before a pod lands on it.
@@ -85,31 +126,5 @@ func (s *stepper) awaitsReturn() bool {
 	if baseline.EmptyAt == nil {
 		baseline.EmptyAt = new(s.stamp())
 	}
-	until := baseline.EmptyAt.Add(returnWindow)
-	s.wakeAt(until)
-	return s.Now.Before(until)
-}
-
-// isOverdue reports whether the deadline has passed before the first Drained.
-func (s *stepper) isOverdue() bool {
-	if s.status.Phase != v1.PhaseDraining || s.status.DrainedAt != nil {
-		return false
-	}
-	deadline := s.timeoutAfter(*s.status.StartedAt)
-	return deadline != nil && !s.Now.Before(deadline.Time)
-}
-
-// isPastDeadline reports whether onTimeout applies now.
-func (s *stepper) isPastDeadline() bool {
-	return s.isOverdue() && (s.timeoutAfter(*s.status.StartedAt).After(s.Leader.Since) || !s.isCatchingUp())
-}
-
-func (s *stepper) isCatchingUp() bool {
-	until := s.Leader.Since.Add(catchUp)
-	s.wakeAt(until)
-	return s.Now.Before(until)
-}
-
-func (s *stepper) mustFail() bool {
-	return s.pool.Spec.OnTimeout == v1.OnTimeoutFail && s.isPastDeadline()
+	return s.isBefore(baseline.EmptyAt.Add(returnWindow))
 }

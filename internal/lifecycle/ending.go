@@ -36,14 +36,20 @@ func (s *stepper) fail() {
 	}
 	s.plan.Confirm.Pods, s.plan.Confirm.Objects = true, true
 	s.check()
+	why := events.Waiting(s.Check)
+	if attached := s.attached(); len(attached) > 0 {
+		why += " Still attached: " + text.List(attached, 3) + "."
+	}
 	s.finish(v1.PhaseFailed, v1.ReasonTimedOut, "The drain of node %s gave up after its timeout of %s, with %s remaining. %s %s",
-		s.node.Name, text.Duration(s.pool.Timeout(s.spec)), text.Count(len(s.remaining()), "pod"), s.aftermath(), events.Waiting(s.Check))
+		s.node.Name, text.Duration(s.pool.Timeout(s.spec)), text.Count(len(s.remaining()), "pod"), s.aftermath(), why)
 	s.Events = append(s.Events, events.Failed(s.Next))
 }
 
 // aftermath says how a drain that stops early leaves its node.
 func (s *stepper) aftermath() string {
 	switch {
+	case s.status.StartedAt == nil && s.hold == nil && s.Drain.Spec.Mode == v1.ModeRetire:
+		return "No pod was touched."
 	case s.status.StartedAt == nil && s.hold == nil:
 		return "The node was not touched."
 	case s.staysCordoned():

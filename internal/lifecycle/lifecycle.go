@@ -4,7 +4,8 @@
 //	Queued -> Draining -> Drained -> Returning -> Completed
 //
 // Any of the first four can become Cancelled, and Draining can become Failed. When a pod lands on a
-// drained node, its drain goes back to Draining, or to Queued if it has given up its slot.
+// drained node, its drain goes back to Draining, or to Queued if it has given up its slot. A Retire
+// stays in Draining without a slot while it only waits for jobs.
 //
 // A plan is carried out Node first, then statuses, then evictions. Every step can be worked out again
 // from a Node that has been written and a status that has not, so a crash in between loses nothing.
@@ -19,6 +20,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/schedule"
+	"github.com/nodedrain/nodedrain/internal/surge"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -35,6 +37,10 @@ type Input struct {
 	Verdicts map[string]schedule.Verdict
 	// Attempts says how each drain's last effects went.
 	Attempts map[string]Attempt
+	// Leaving maps each pod that another node's drain is about to remove to that node.
+	Leaving map[types.UID]string
+	// CanSurge means that the coordinator has the rights of the component "surge".
+	CanSurge bool
 	Leader   Leader
 	Now      time.Time
 }
@@ -57,6 +63,8 @@ type Leader struct {
 type Plan struct {
 	// Confirm is what has to be read from the API server before anything else is done.
 	Confirm Confirm
+	// Unsurge are the surged pods that no drain wants so any more. They are dealt with before the Node.
+	Unsurge []Unsurge
 	// Node is nil if the node is gone.
 	Node *NodeState
 	// Steps has one step for each drain.
@@ -89,6 +97,8 @@ type Step struct {
 	Check precheck.Result
 	// Evict lets the drain remove pods, and Force lets it delete those that it would evict.
 	Evict, Force bool
+	// Surge are the pods whose replacements are to be started now.
+	Surge []*cluster.Pod
 	// Awake is whether someone should be watching this drain.
 	Awake bool
 	// KeepFinalizer is false once deleting the drain would leave nothing to restore.
@@ -98,8 +108,10 @@ type Step struct {
 	// Events follow from the write of Next.
 	Events []events.Event
 
-	// hold is the drain's need for the cordon, or nil.
-	hold *marks.Hold
+	// hold is the drain's need for the cordon, and taint its need for the retiring taint, or nil.
+	hold, taint *marks.Hold
+	// surges is what the drain makes of surging.
+	surges surge.Outcome
 }
 
 // Next plans one pass over a node.
@@ -118,6 +130,7 @@ func Next(in Input) Plan {
 	if n.node != nil {
 		n.answerAnnotation()
 		n.plan.Node = n.nodeState()
+		n.plan.Unsurge = n.unsurge()
 	}
 	return n.plan
 }
@@ -144,15 +157,15 @@ func (n *nodePass) wakeAt(at time.Time) {
 // rankOf orders a node's drains by how much each has to do with the node right now.
 func rankOf(drain *v1.NodeDrain) int {
 	switch status := drain.Status; {
-	case status.Phase == v1.PhaseDraining:
+	case status.Phase == v1.PhaseDraining && status.Slot != nil:
 		return 0
 	case status.Slot != nil:
 		return 1
 	case status.Phase.Finished():
 		return 4
-	case status.Phase == v1.PhaseDrained || status.Phase == v1.PhaseReturning:
-		return 3
-	default:
+	case status.Phase == v1.PhaseQueued || status.Phase == "":
 		return 2
+	default:
+		return 3
 	}
 }

@@ -17,9 +17,11 @@ import (
 // NodeState is our part of a Node, as it should be.
 type NodeState struct {
 	Cordoned bool
-	// Annotations has every annotation that the coordinator writes. An empty one is to be absent.
-	Annotations map[string]string
-	Conditions  []corev1.NodeCondition
+	// Annotations and Labels have those that the coordinator has a say in. An empty one is to be absent.
+	Annotations, Labels map[string]string
+	// Taints is the whole list, other people's too.
+	Taints     []corev1.Taint
+	Conditions []corev1.NodeCondition
 	// OwnsConditions means that a condition of our types which is not listed is to go. The types are
 	// Kubernetes' own, so on a node that we have nothing to do with they are someone else's.
 	OwnsConditions bool
@@ -29,7 +31,11 @@ func (n *nodePass) nodeState() *NodeState {
 	steps := slices.DeleteFunc(slices.Clone(n.plan.Steps), func(step Step) bool {
 		return step.Drain.Spec.NodeUID != n.node.UID || step.Next.Status.Phase == ""
 	})
-	next := marks.Marks{Holds: n.holds(steps), Refused: n.marks.Refused}
+	next := marks.Marks{
+		Holds:    n.holds(n.marks.Holds, steps, func(step Step) *marks.Hold { return step.hold }),
+		Retiring: n.holds(n.marks.Retiring, steps, func(step Step) *marks.Hold { return step.taint }),
+		Refused:  n.marks.Refused,
+	}
 	state := &NodeState{
 		Cordoned:       n.node.Cordoned,
 		Conditions:     nodeConditions(steps),
@@ -43,6 +49,9 @@ func (n *nodePass) nodeState() *NodeState {
 
 	state.Annotations = n.headline(steps)
 	state.Annotations[v1.AppliedAnnotation] = n.applied(next.Holds)
+	n.borrowTaint(state, &next)
+	n.borrowLabel(state, &next)
+	n.borrowAnnotations(state, &next)
 	state.Annotations[marks.Annotation] = next.Encode()
 	return state
 }
@@ -54,9 +63,9 @@ func wasHolding(step Step) bool {
 }
 
 // holds returns the drains' holds, and the latest lasting one of a drain that is gone.
-func (n *nodePass) holds(steps []Step) []marks.Hold {
+func (n *nodePass) holds(stored []marks.Hold, steps []Step, of func(Step) *marks.Hold) []marks.Hold {
 	var holds, inherited []marks.Hold
-	for _, hold := range n.marks.Holds {
+	for _, hold := range stored {
 		switch {
 		case slices.ContainsFunc(steps, func(step Step) bool { return step.Drain.Name == hold.Drain }):
 		case hold.Lasting && n.node.Cordoned:
@@ -67,8 +76,8 @@ func (n *nodePass) holds(steps []Step) []marks.Hold {
 		}
 	}
 	for _, step := range steps {
-		if step.hold != nil {
-			holds = append(holds, *step.hold)
+		if hold := of(step); hold != nil {
+			holds = append(holds, *hold)
 		}
 	}
 	slices.SortFunc(holds, func(a, b marks.Hold) int { return strings.Compare(a.Drain, b.Drain) })

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 
+	"github.com/nodedrain/nodedrain/internal/provider"
 	"github.com/nodedrain/nodedrain/internal/recovery"
 	"github.com/nodedrain/nodedrain/internal/schedule"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -23,7 +24,9 @@ func (s *stepper) queued() {
 	}
 	s.check()
 	s.status.Outlook = s.Check.Outlook()
-	if s.Drain.Status.Phase == "" {
+	if s.Drain.Status.Phase == "" && s.Drain.Spec.Late {
+		s.Events = append(s.Events, events.Joined(s.Next, provider.GroupOf(s.node).TaintCommands))
+	} else if s.Drain.Status.Phase == "" {
 		s.Events = append(s.Events, events.Queued(s.Next, s.Request))
 	}
 
@@ -84,6 +87,8 @@ func (s *stepper) start(slot v1.Slot) {
 		s.status.Baseline = recovery.NewBaseline(s.View, s.node)
 	}
 	// Not even an empty node is drained in this step: its pods count only as seen after the cordon.
+	s.keepCordon()
+	s.check()
 	s.evict()
 	s.Events = append(s.Events, events.Started(s.Next, s.Check))
 }

@@ -56,6 +56,7 @@ func (n *nodePass) step(drain *v1.NodeDrain) {
 	if s.status.Phase != "" {
 		s.conclude()
 	}
+	s.taint = s.needForTaint()
 	s.KeepFinalizer = !s.status.Phase.Finished() && !s.outlivesRequest()
 	n.plan.Steps = append(n.plan.Steps, s.Step)
 }
@@ -99,10 +100,15 @@ func (s *stepper) wasUncordoned() bool {
 	return (s.status.StartedAt != nil || s.hold != nil) && !s.node.Cordoned
 }
 
+// isLasting reports whether the drain has reached an end that leaves the node out of service.
+func (s *stepper) isLasting() bool {
+	return s.Drain.Spec.Mode != v1.ModeMaintain && s.status.DrainedAt != nil
+}
+
 // outlivesRequest reports whether the cordon is the result of a finished request, which stays when the
 // request is deleted.
 func (s *stepper) outlivesRequest() bool {
-	return s.Drain.Spec.Mode == v1.ModeDrain && s.status.DrainedAt != nil && (s.Request == nil || s.Request.Status.Phase.Finished())
+	return s.isLasting() && (s.Request == nil || s.Request.Status.Phase.Finished())
 }
 
 // cancellation says why the drain is to stop, or is empty.
@@ -155,23 +161,6 @@ func (s *stepper) say(reason v1.Reason, format string, args ...any) {
 	s.status.Reason, s.status.Message = reason, text.Line(fmt.Sprintf(format, args...), maxMessage)
 }
 
-// waiting notes that the drain is in a wait that the timeout applies to.
-func (s *stepper) waiting() {
-	since := s.stamp()
-	if s.status.Wait != nil {
-		since = s.status.Wait.Since
-	}
-	s.status.Wait = &v1.Wait{Since: since, Until: s.timeoutAfter(since)}
-}
-
-func (s *stepper) timeoutAfter(since metav1.Time) *metav1.Time {
-	timeout := s.pool.Timeout(s.spec)
-	if timeout == 0 {
-		return nil
-	}
-	return new(metav1.NewTime(since.Add(timeout + time.Second - 1).Truncate(time.Second)))
-}
-
 // stamp is now as a status stores it. Keeping the fraction would make each status differ from its own
 // stored copy.
 func (s *stepper) stamp() metav1.Time { return metav1.NewTime(s.Now.Truncate(time.Second)) }
@@ -179,8 +168,11 @@ func (s *stepper) stamp() metav1.Time { return metav1.NewTime(s.Now.Truncate(tim
 // keepCordon renews the drain's hold, also where someone has stripped it from the Node.
 func (s *stepper) keepCordon() {
 	s.hold = &marks.Hold{
-		Drain:   s.Drain.Name,
-		Since:   *s.status.StartedAt,
-		Lasting: s.Drain.Spec.Mode == v1.ModeDrain && s.status.DrainedAt != nil,
+		Drain:    s.Drain.Name,
+		Since:    *s.status.StartedAt,
+		Lasting:  s.isLasting(),
+		Excludes: s.pool.LoadBalancerDelay() > 0,
+		// An autoscaler would see an empty node, and delete it in mid-patch.
+		Keeps: s.Drain.Spec.Mode == v1.ModeMaintain,
 	}
 }

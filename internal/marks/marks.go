@@ -21,16 +21,26 @@ type Marks struct {
 	Cordoned bool `json:"cordoned,omitempty"`
 	// Holds are the drains that need the node cordoned.
 	Holds []Hold `json:"holds,omitempty"`
+	// Retiring are the drains that need the node tainted, and Tainted means that the taint is ours.
+	Retiring []Hold `json:"retiring,omitempty"`
+	Tainted  bool   `json:"tainted,omitempty"`
+	// Excluded means that the label which excludes the node from load balancers is ours.
+	Excluded bool `json:"excluded,omitempty"`
+	// Replaced holds the earlier value of each autoscaler's annotation that we set, or "" for none.
+	Replaced map[string]string `json:"replaced,omitempty"`
 	// Refused stands for a desired value that is not to be tried, or complained about, again.
 	Refused string `json:"refused,omitempty"`
 }
 
-// Hold is one drain's need for the cordon.
+// Hold is one drain's need for the cordon, or for the taint.
 type Hold struct {
 	Drain string      `json:"drain"`
 	Since metav1.Time `json:"since"`
 	// Lasting means that the cordon is the drain's result, and stays when the drain is gone.
 	Lasting bool `json:"lasting,omitempty"`
+	// Excludes asks to keep the node out of load balancers, and Keeps to keep autoscalers from removing it.
+	Excludes bool `json:"excludes,omitempty"`
+	Keeps    bool `json:"keeps,omitempty"`
 }
 
 // Of reads a node's marks. Unreadable ones count as none: running drains then write them afresh.
@@ -50,7 +60,7 @@ func Of(node *cluster.Node) Marks {
 
 // Encode returns the annotation's value, which is empty when there is nothing to remember.
 func (m Marks) Encode() string {
-	if len(m.Holds) == 0 && m.Refused == "" {
+	if len(m.Holds)+len(m.Retiring) == 0 && m.Refused == "" {
 		return ""
 	}
 	// Strings, booleans and times always encode.
@@ -59,9 +69,14 @@ func (m Marks) Encode() string {
 }
 
 // HoldOf returns a drain's hold, or nil.
-func (m Marks) HoldOf(drain string) *Hold {
-	if i := slices.IndexFunc(m.Holds, func(hold Hold) bool { return hold.Drain == drain }); i >= 0 {
-		return &m.Holds[i]
+func (m Marks) HoldOf(drain string) *Hold { return find(m.Holds, drain) }
+
+// TaintOf returns a drain's hold on the taint, or nil.
+func (m Marks) TaintOf(drain string) *Hold { return find(m.Retiring, drain) }
+
+func find(holds []Hold, drain string) *Hold {
+	if i := slices.IndexFunc(holds, func(hold Hold) bool { return hold.Drain == drain }); i >= 0 {
+		return &holds[i]
 	}
 	return nil
 }

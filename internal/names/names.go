@@ -24,6 +24,9 @@ const (
 	AppLabel = "app.kubernetes.io/name"
 )
 
+// KeepNodeAnnotations, set to "true", keep the cluster autoscaler and Karpenter from removing a node.
+var KeepNodeAnnotations = []string{"cluster-autoscaler.kubernetes.io/scale-down-disabled", "karpenter.sh/do-not-disrupt"}
+
 // Derive returns a valid object name that starts with as much of base as fits, and ends in a digest of
 // the keys. Equal arguments give equal names, which makes creating an object safe to repeat.
 func Derive(base string, keys ...string) string {

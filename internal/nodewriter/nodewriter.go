@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -62,24 +63,43 @@ type patch struct {
 }
 
 func specPatch(node *cluster.Node, state lifecycle.NodeState) patch {
-	annotations := object{}
-	for key, value := range state.Annotations {
-		if current, present := node.Annotations[key]; value == "" && present {
-			annotations[key] = nil
-		} else if value != current {
-			annotations[key] = value
-		}
-	}
-	change := patch{metadata: object{"annotations": annotations}, fields: object{}}
+	spec := object{}
 	switch {
 	case state.Cordoned && !node.Cordoned:
-		change.fields["spec"] = object{"unschedulable": true}
+		spec["unschedulable"] = true
 	case !state.Cordoned && node.Cordoned:
-		change.fields["spec"] = object{"unschedulable": nil}
-	case len(annotations) == 0:
+		spec["unschedulable"] = nil
+	}
+	// Taints are replaced as a whole, which only the resourceVersion makes safe.
+	if !equality.Semantic.DeepEqual(state.Taints, node.Taints) {
+		spec["taints"] = state.Taints
+	}
+	change := patch{metadata: object{}, fields: object{}}
+	addUnlessEmpty(change.fields, "spec", spec)
+	addUnlessEmpty(change.metadata, "annotations", differences(node.Annotations, state.Annotations))
+	addUnlessEmpty(change.metadata, "labels", differences(node.Labels, state.Labels))
+	if len(change.fields)+len(change.metadata) == 0 {
 		return patch{}
 	}
 	return change
+}
+
+func differences(current, wanted map[string]string) object {
+	changes := object{}
+	for key, value := range wanted {
+		if now, present := current[key]; value == "" && present {
+			changes[key] = nil
+		} else if value != now {
+			changes[key] = value
+		}
+	}
+	return changes
+}
+
+func addUnlessEmpty(parent object, key string, child object) {
+	if len(child) > 0 {
+		parent[key] = child
+	}
 }
 
 func conditionsPatch(node *cluster.Node, state lifecycle.NodeState, now time.Time) patch {

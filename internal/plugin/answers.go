@@ -14,12 +14,15 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
+var surges = []v1.Surge{v1.SurgeNever, v1.SurgeWhenNeeded, v1.SurgeAlways}
+
 var actions = []v1.Action{v1.ActionEvict, v1.ActionDelete, v1.ActionWait, v1.ActionSkip, v1.ActionAsk}
 
 // answerFlags say what happens to pods. check, run and resolve share them, so that a command line which
 // has been checked can be run.
 type answerFlags struct {
 	byKind cli.StringSlice
+	surge  string
 
 	// These are kubectl drain's.
 	ignoreDaemonSets, deleteEmptyDirData, force, disableEviction bool
@@ -32,6 +35,10 @@ func (a *answerFlags) flags() []cli.Flag {
 		&cli.StringSliceFlag{
 			Name: "action", Destination: &a.byKind,
 			Usage: "answer a question with `KIND=ACTION`; repeatable. Kinds: " + join(questions.Kinds) + ". Actions: " + join(actions),
+		},
+		&cli.StringFlag{
+			Name: "surge", Destination: &a.surge,
+			Usage: "`WHEN` to start a Deployment pod's replacement before the pod is evicted: " + join(surges),
 		},
 		&cli.BoolFlag{Name: "ignore-daemonsets", Destination: &a.ignoreDaemonSets, Usage: "the same as --action daemonSet=Skip, which is the default"},
 		&cli.BoolFlag{
@@ -54,6 +61,9 @@ const maxGracePeriod = 365 * 24 * 60 * 60
 // spec returns a request with these answers, and no nodes yet.
 func (a *answerFlags) spec(s *session) (spec v1.DrainRequestSpec, err error) {
 	spec = v1.DrainRequestSpec{Mode: v1.ModeDrain, DisableEviction: a.disableEviction}
+	if spec.Surge, _ = lookUp(surges, a.surge); spec.Surge == "" && s.isSet("surge") {
+		return spec, usage("--surge %q: it is %s", a.surge, join(surges))
+	}
 	if a.gracePeriod > maxGracePeriod {
 		return spec, usage("--grace-period is at most %d seconds", maxGracePeriod)
 	}

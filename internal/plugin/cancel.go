@@ -66,6 +66,11 @@ func (c *cancel) action(ctx context.Context, s *session, args []string) error {
 	return s.awaitDrains(ctx, drains, c.wait, isFinished)
 }
 
+// canCancel is true of a finished Retire too, which still has its taints.
+func canCancel(request *v1.DrainRequest) bool {
+	return !request.Status.Phase.Finished() || request.Spec.Mode == v1.ModeRetire && !request.Spec.Cancel
+}
+
 func isFinished(drain *v1.NodeDrain) bool { return drain.Status.Phase.Finished() }
 
 // choose returns what there is to cancel, and says where there is nothing.
@@ -84,10 +89,10 @@ func (c *cancel) choose(ctx context.Context, s *session, view cluster.Snapshot, 
 		}
 		// A node that a finished request left drained is that request's result, not a drain to stop.
 		running := slices.DeleteFunc(named.drains(view), func(drain *v1.NodeDrain) bool {
-			return isFinished(drain) || drain.Status.Phase == v1.PhaseDrained && view.RequestOf(drain).Status.Phase.Finished()
+			return isFinished(drain) || drain.Status.Phase == v1.PhaseDrained && !canCancel(view.RequestOf(drain))
 		})
 		switch {
-		case named.request != nil && named.request.Status.Phase.Finished():
+		case named.request != nil && !canCancel(named.request):
 			s.out.Say(terminal.Plain, "Request %s has finished already (%s).", named.request.Name, named.request.Status.Phase)
 		case named.request != nil:
 			requests = append(requests, named.request)

@@ -23,6 +23,8 @@ var doing = map[v1.PodState]string{
 	v1.PodFinishing:      "left to finish",
 	v1.PodNeedsDecision:  "needs a decision",
 	v1.PodDenied:         "waits for a webhook",
+	v1.PodSurging:        "waits for its replacement",
+	v1.PodKeptReady:      "stays Ready for now",
 	v1.PodKeepsReturning: "keeps coming back",
 	v1.PodLeaderWaits:    "leads nodedrain; goes last",
 }

@@ -49,6 +49,6 @@ func needsPerson(drain *v1.NodeDrain) bool {
 }
 
 func goesOn(drain *v1.NodeDrain) bool {
-	atItsEnd := drain.Status.Phase.Finished() || drain.Spec.Mode == v1.ModeDrain && drain.Status.Phase == v1.PhaseDrained
+	atItsEnd := drain.Status.Phase.Finished() || drain.Spec.Mode != v1.ModeMaintain && drain.Status.Phase == v1.PhaseDrained
 	return !atItsEnd && !needsPerson(drain)
 }

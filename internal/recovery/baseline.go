@@ -29,13 +29,14 @@ func NewBaseline(view cluster.Snapshot, node *cluster.Node) *v1.Baseline {
 
 // Record adds the pods that the drain is about to move, and their workloads, to the baseline.
 func Record(view cluster.Snapshot, baseline *v1.Baseline, plans []precheck.Plan) {
+	RecordVolumes(view, baseline, plans)
 	known := len(baseline.Workloads)
 	for _, plan := range plans {
 		pod := plan.Pod
 		if !plan.Moves() || plan.State == v1.PodKeepsReturning || pod.Owner.UID == "" {
 			continue
 		}
-		index := indexOf(view, baseline, pod)
+		index := indexOf(view, baseline.Workloads, pod)
 		if index < 0 {
 			index = len(baseline.Workloads)
 			baseline.Workloads = append(baseline.Workloads, firstSight(view, pod, plans))
@@ -73,7 +74,7 @@ func firstSight(view cluster.Snapshot, pod *cluster.Pod, plans []precheck.Plan) 
 func Arrivals(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) []v1.PodNote {
 	var notes []v1.PodNote
 	for _, pod := range view.PodsOn(node.Name) {
-		index := indexOf(view, baseline, pod)
+		index := indexOf(view, baseline.Workloads, pod)
 		if index < 0 || !pod.Live() || slices.Contains(baseline.Workloads[index].Pods, pod.UID) {
 			continue
 		}
@@ -108,7 +109,15 @@ func MayReturn(view cluster.Snapshot, baseline *v1.Baseline) bool {
 	})
 }
 
-func indexOf(view cluster.Snapshot, baseline *v1.Baseline, pod *cluster.Pod) int {
+// Find returns the entry of a pod's workload, or nil.
+func Find(view cluster.Snapshot, workloads []v1.MovedWorkload, pod *cluster.Pod) *v1.MovedWorkload {
+	if index := indexOf(view, workloads, pod); index >= 0 {
+		return &workloads[index]
+	}
+	return nil
+}
+
+func indexOf(view cluster.Snapshot, workloads []v1.MovedWorkload, pod *cluster.Pod) int {
 	owner := view.WorkloadOf(pod)
-	return slices.IndexFunc(baseline.Workloads, func(moved v1.MovedWorkload) bool { return moved.UID == owner.UID })
+	return slices.IndexFunc(workloads, func(moved v1.MovedWorkload) bool { return moved.UID == owner.UID })
 }

@@ -43,6 +43,7 @@ func Next(view cluster.Snapshot, request *v1.DrainRequest, trouble error, now ti
 	drains := view.DrainsOf(request)
 	stamp := metav1.NewTime(now.Truncate(time.Second))
 
+	plan.reopen(view, request, drains)
 	switch {
 	case status.Phase == "":
 		plan.resolve(view, request)
@@ -101,16 +102,16 @@ func newDrain(request *v1.DrainRequest, target v1.Target) *v1.NodeDrain {
 			Finalizers:      []string{v1.Finalizer},
 			OwnerReferences: []metav1.OwnerReference{*owner},
 		},
-		Spec: v1.NodeDrainSpec{NodeName: target.Name, NodeUID: target.UID, Request: request.Name, Mode: request.Spec.Mode},
+		Spec: v1.NodeDrainSpec{NodeName: target.Name, NodeUID: target.UID, Request: request.Name, Mode: request.Spec.Mode, Late: target.Late},
 	}
 }
 
-// prune lets an old request go, unless it still holds a slot or halts a pool.
+// prune lets an old request go, unless it still holds a slot, halts a pool or taints late joiners.
 func (p *Plan) prune(view cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain, now time.Time) {
-	if request.Status.FinishedAt == nil || request.Labels[v1.SourceLabel] == "" || request.DeletionTimestamp != nil {
+	if p.Status.FinishedAt == nil || TakesJoiners(request) || request.Labels[v1.SourceLabel] == "" || request.DeletionTimestamp != nil {
 		return
 	}
-	if due := request.Status.FinishedAt.Add(retention); now.Before(due) {
+	if due := p.Status.FinishedAt.Add(retention); now.Before(due) {
 		p.Again = due
 		return
 	}

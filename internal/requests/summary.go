@@ -45,10 +45,8 @@ func summarize(status *v1.DrainRequestStatus, request *v1.DrainRequest, drains [
 
 func count(status *v1.DrainRequestStatus, request *v1.DrainRequest, drains []*v1.NodeDrain) {
 	status.Succeeded, status.Cancelled, status.Failed = 0, 0, 0
-	if len(status.Targets) == 0 {
-		// These were never created, or have been deleted.
-		status.Cancelled = max(0, status.Nodes-int32(len(drains)))
-	}
+	// These were never created, or have been deleted.
+	status.Cancelled = max(0, status.Nodes-int32(len(drains)+len(status.Targets)))
 	started := status.Phase == v1.RequestInProgress
 	for _, drain := range drains {
 		started = started || drain.Status.StartedAt != nil
@@ -59,7 +57,7 @@ func count(status *v1.DrainRequestStatus, request *v1.DrainRequest, drains []*v1
 			status.Cancelled++
 		case phase == v1.PhaseCompleted:
 			status.Succeeded++
-		case request.Spec.Mode == v1.ModeDrain && !isCancelled(request) && (phase == v1.PhaseDrained || phase == v1.PhaseReturning):
+		case request.Spec.Mode != v1.ModeMaintain && !isCancelled(request) && (phase == v1.PhaseDrained || phase == v1.PhaseReturning):
 			status.Succeeded++
 		}
 	}
@@ -96,7 +94,7 @@ func interest(drain *v1.NodeDrain) int {
 		return 5
 	case status.Phase == v1.PhaseQueued && status.Wait != nil:
 		return 4
-	case status.Phase == v1.PhaseQueued:
+	case status.Phase == v1.PhaseQueued, status.Phase == v1.PhaseDraining:
 		return 3
 	case status.Phase == v1.PhaseFailed:
 		return 2

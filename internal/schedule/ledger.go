@@ -64,13 +64,13 @@ func settle(view cluster.Snapshot, pools cluster.Pools, stored Ledger) (settled 
 }
 
 func isNeeded(view cluster.Snapshot, name string, entry Entry) bool {
-	// A release writes the Node first and the ledger last.
-	if node := view.Node(entry.Node); node != nil {
+	drain := view.Drain(name)
+	// A release writes the Node first and the ledger last. Only a Retire keeps its cordon without a slot.
+	if node := view.Node(entry.Node); node != nil && (drain == nil || drain.Spec.Mode != v1.ModeRetire || drain.Status.StartedAt == nil) {
 		if hold := marks.Of(node).HoldOf(name); hold != nil && !hold.Lasting {
 			return true
 		}
 	}
-	drain := view.Drain(name)
 	return drain != nil && (drain.Status.Slot != nil || isQueued(drain) && drain.Status.Outlook != v1.OutlookHeld)
 }
 

@@ -88,10 +88,14 @@ func (o *occupancy) take(node string, slot v1.Slot) {
 
 func isOutOfService(node *cluster.Node) bool { return node.Cordoned || !node.Ready }
 
-// isOutsideFailure leaves out the nodes that are meant to be out of service: those that we drained, and
-// those that are being removed.
+// isOutsideFailure leaves out the nodes that are meant to be out of service: those that we drained or
+// retire, and those that are being removed.
 func isOutsideFailure(node *cluster.Node) bool {
-	return isOutOfService(node) && !node.Leaving && (!node.Cordoned || len(marks.Of(node).Holds) == 0)
+	if !isOutOfService(node) || node.Leaving {
+		return false
+	}
+	ours := marks.Of(node)
+	return len(ours.Retiring) == 0 && (!node.Cordoned || len(ours.Holds) == 0)
 }
 
 func controlPlaneIllness(view cluster.Snapshot, node *cluster.Node) string {

@@ -55,6 +55,7 @@ func Decide(view cluster.Snapshot, stored Ledger, now time.Time) Decision {
 	p := &pass{
 		Decision: Decision{Ledger: ledger, Dropped: dropped, Verdicts: map[string]Verdict{}},
 		now:      metav1.NewTime(now.Truncate(time.Second)),
+		view:     view,
 		halts:    Halts(view),
 		claims:   map[string]string{},
 		awake:    map[string]int{},
@@ -75,6 +76,7 @@ func Decide(view cluster.Snapshot, stored Ledger, now time.Time) Decision {
 // pass is one Decide in the making.
 type pass struct {
 	Decision
+	view  cluster.Snapshot
 	now   metav1.Time
 	halts map[string]*v1.DrainRequest
 	use   *occupancy
@@ -166,7 +168,7 @@ func (p *pass) admit(c *candidate) (newTurn bool) {
 		p.turns[group] = Turn{Domain: c.slot.Domain, Since: p.now}
 	}
 
-	if !c.isPreChecked() {
+	if !c.isPreChecked() || p.isStillTainting(c.request) {
 		p.Verdicts[c.drain.Name] = Verdict{Reason: v1.ReasonPreChecking, Message: "Next to start, once the pre-check is in.", Awake: true}
 		return newTurn
 	}
@@ -180,6 +182,13 @@ func (p *pass) admit(c *candidate) (newTurn bool) {
 func (p *pass) grant(c *candidate) {
 	p.Ledger.Slots[c.drain.Name] = Entry{Node: c.node.Name, Slot: c.slot}
 	p.Verdicts[c.drain.Name] = Verdict{Granted: true, Slot: c.slot, Awake: true}
+}
+
+// isStillTainting keeps a Retire's services from moving onto its other nodes. A drain has a phase only
+// after its Node has been written.
+func (p *pass) isStillTainting(request *v1.DrainRequest) bool {
+	return request.Spec.Mode == v1.ModeRetire && (len(request.Status.Targets) > 0 ||
+		slices.ContainsFunc(p.view.DrainsOf(request), func(drain *v1.NodeDrain) bool { return drain.Status.Phase == "" }))
 }
 
 func (c *candidate) isPreChecked() bool {

@@ -77,7 +77,7 @@ spec:
                   type: string
                 description: |-
                   The action for each kind of pod, such as {localStorage: Evict}. The kinds and their defaults are
-                  daemonSet (Skip), strictBudget (Evict), localStorage (Ask), unmanaged (Ask), job (Wait),
+                  daemonSet (Skip), strictBudget (Evict), localStorage (Ask), unmanaged (Ask; Wait in a Retire), job (Wait),
                   protected (Wait where that can end, else Ask) and other (Evict).
                 maxProperties: 16
                 type: object
@@ -123,6 +123,28 @@ spec:
                     - Pool
                     type: string
                 type: object
+              keepOneReady:
+                default: 2m
+                description: |-
+                  How long the last Ready pod of a workload with no budget waits for a sibling's replacement. It is
+                  also how long a surge waits for room. "0s" turns both off.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+              loadBalancerDelay:
+                default: 0s
+                description: |-
+                  Above 0: exclude the node from external load balancers with the cordon, and wait this long before
+                  the first eviction.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
               maxUnavailable:
                 anyOf:
                 - type: integer
@@ -370,6 +392,17 @@ spec:
                 maxItems: 128
                 type: array
                 x-kubernetes-list-type: atomic
+              surge:
+                default: Never
+                description: |-
+                  When to start a Deployment pod's replacement first, and evict the pod only once that is Ready.
+                  WhenNeeded does so for a pod under a budget that never opens, and for a workload's only Ready
+                  replica. It needs the component "surge".
+                enum:
+                - Never
+                - WhenNeeded
+                - Always
+                type: string
               timeout:
                 default: 1h
                 description: |-

@@ -101,7 +101,8 @@ spec:
                   rule: self.all(k, k in ['daemonSet', 'strictBudget', 'localStorage',
                     'unmanaged', 'job', 'protected', 'other'])
               cancel:
-                description: Stop an unfinished request and restore its nodes.
+                description: Stop an unfinished request and restore its nodes. A Retire
+                  can be cancelled after its end too.
                 type: boolean
               disableEviction:
                 description: Turn every Evict into Delete, which bypasses disruption
@@ -117,10 +118,13 @@ spec:
                 default: Drain
                 description: |-
                   Drain empties the nodes and leaves them cordoned. Maintain empties each node, waits until its
-                  NodeDrain has spec.release, and returns it to service before the next one starts. Immutable.
+                  NodeDrain has spec.release, and returns it to service before the next one starts. Retire taints
+                  the nodes at once, and with a nodeSelector every later match too; it moves their services off in
+                  turn, and lets their jobs finish. Immutable.
                 enum:
                 - Drain
                 - Maintain
+                - Retire
                 type: string
                 x-kubernetes-validations:
                 - message: mode is immutable; make another request
@@ -292,8 +296,16 @@ spec:
                   Events.
                 maxLength: 1024
                 type: string
+              surge:
+                description: Replaces the pool's surge.
+                enum:
+                - Never
+                - WhenNeeded
+                - Always
+                type: string
               timeout:
-                description: Replaces the pool's timeout. "0s" means no limit.
+                description: Replaces the pool's timeout. "0s" means no limit, which
+                  is the default for mode Retire.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
@@ -421,6 +433,10 @@ spec:
                 items:
                   description: Target is one node of a request.
                   properties:
+                    late:
+                      description: Whether the node came to match a Retire's selector
+                        after the request was made.
+                      type: boolean
                     name:
                       description: The Node's name.
                       type: string

@@ -77,11 +77,16 @@ spec:
                 description: Stop this node's drain and restore the node. The request's
                   other nodes go on.
                 type: boolean
+              late:
+                description: Whether the node came to match a Retire's selector after
+                  the request was made.
+                type: boolean
               mode:
                 description: The request's mode.
                 enum:
                 - Drain
                 - Maintain
+                - Retire
                 type: string
               nodeName:
                 description: The Node's name.
@@ -141,6 +146,13 @@ spec:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
+                  volumes:
+                    description: The PersistentVolumes of the pods that have to leave.
+                      The node is not drained while one is attached.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                   workloads:
                     description: The workloads whose pods the drain moves.
                     items:
@@ -149,6 +161,25 @@ spec:
                       properties:
                         apiVersion:
                           description: The controller's API version.
+                          type: string
+                        failedSurge:
+                          description: The last surge that was given up.
+                          properties:
+                            at:
+                              description: When the surge was undone.
+                              format: date-time
+                              type: string
+                            message:
+                              description: Why not.
+                              type: string
+                          required:
+                          - at
+                          - message
+                          type: object
+                        keptAt:
+                          description: When its last Ready pod began to wait for a
+                            sibling's replacement.
+                          format: date-time
                           type: string
                         kind:
                           description: The controller's kind. For a ReplicaSet that
@@ -351,18 +382,23 @@ spec:
                   description: PodNote is a pod's state where it depends on more than
                     the node's own pods and their budgets.
                   properties:
+                    finding:
+                      description: The finding that the message is the text of, if
+                        it is one.
+                      maxLength: 64
+                      type: string
                     message:
                       description: More about it, such as a webhook's own words.
                       type: string
                     state:
-                      description: What the pod is waiting for, or why it stays.
+                      description: What the pod is waiting for, or why it stays. Absent
+                        where the note only adds a finding.
                       maxLength: 64
                       type: string
                     uid:
                       description: The pod's UID.
                       type: string
                   required:
-                  - state
                   - uid
                   type: object
                 type: array

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -13,7 +14,8 @@ import (
 type Node struct {
 	Meta
 	Labels map[string]string
-	// Annotations holds nodedrain's annotations only.
+	Taints []corev1.Taint
+	// Annotations holds nodedrain's annotations, and those that keep an autoscaler from removing the node.
 	Annotations map[string]string
 	// Conditions holds nodedrain's conditions only.
 	Conditions []corev1.NodeCondition
@@ -40,9 +42,10 @@ func nodeFrom(object *corev1.Node) *Node {
 	node := &Node{
 		Meta:     metaFrom(object),
 		Labels:   object.Labels,
+		Taints:   object.Spec.Taints,
 		Cordoned: object.Spec.Unschedulable,
 		Annotations: keep(object.Annotations, func(key string) bool {
-			return strings.HasPrefix(key, v1.GroupVersion.Group+"/")
+			return strings.HasPrefix(key, v1.GroupVersion.Group+"/") || slices.Contains(names.KeepNodeAnnotations, key)
 		}),
 		ControlPlane: slices.ContainsFunc(controlPlaneLabels, func(label string) bool {
 			_, has := object.Labels[label]

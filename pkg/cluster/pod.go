@@ -7,6 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
 // Pod is what draining needs to know of a Pod.
@@ -33,11 +35,14 @@ type Pod struct {
 	// Unschedulable means that the scheduler has tried, and found no node.
 	Unschedulable bool
 	// Static pods belong to the kubelet. The API holds only a mirror of them.
-	Static           bool
-	RunsToCompletion bool
-	SystemCritical   bool
-	ToleratesCordon  bool
+	Static            bool
+	RunsToCompletion  bool
+	SystemCritical    bool
+	ToleratesCordon   bool
+	ToleratesRetiring bool
 
+	// lifetime is its activeDeadlineSeconds, or zero.
+	lifetime time.Duration
 	// affinity is kept only while the pod has no node, and only if it restricts the choice of one.
 	affinity *nodeaffinity.RequiredNodeAffinity
 }
@@ -68,14 +73,16 @@ func podFrom(object *corev1.Pod) *Pod {
 		Markers: keep(object.Annotations, func(key string) bool {
 			return slices.ContainsFunc(markerPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 		}),
-		Owner:            ownerFrom(object),
-		Node:             spec.NodeName,
-		Phase:            object.Status.Phase,
-		Terminating:      object.DeletionTimestamp != nil,
-		Static:           static,
-		RunsToCompletion: spec.RestartPolicy == corev1.RestartPolicyNever || spec.RestartPolicy == corev1.RestartPolicyOnFailure,
-		SystemCritical:   spec.Priority != nil && *spec.Priority >= systemCriticalPriority,
-		ToleratesCordon:  slices.ContainsFunc(spec.Tolerations, toleratesCordon),
+		Owner:             ownerFrom(object),
+		Node:              spec.NodeName,
+		Phase:             object.Status.Phase,
+		Terminating:       object.DeletionTimestamp != nil,
+		Static:            static,
+		RunsToCompletion:  spec.RestartPolicy == corev1.RestartPolicyNever || spec.RestartPolicy == corev1.RestartPolicyOnFailure,
+		SystemCritical:    spec.Priority != nil && *spec.Priority >= systemCriticalPriority,
+		ToleratesCordon:   tolerates(spec, corev1.TaintNodeUnschedulable),
+		ToleratesRetiring: tolerates(spec, v1.RetiringTaint),
+		lifetime:          seconds(spec.ActiveDeadlineSeconds),
 	}
 	if object.Status.StartTime != nil {
 		pod.Started = object.Status.StartTime.Time
@@ -125,14 +132,17 @@ func (p *Pod) readStatus(status *corev1.PodStatus) {
 	}
 }
 
-func toleratesCordon(toleration corev1.Toleration) bool {
-	if toleration.Effect != "" && toleration.Effect != corev1.TaintEffectNoSchedule {
-		return false
-	}
-	if toleration.Operator == corev1.TolerationOpExists {
-		return toleration.Key == "" || toleration.Key == corev1.TaintNodeUnschedulable
-	}
-	return toleration.Key == corev1.TaintNodeUnschedulable && toleration.Value == ""
+// tolerates is for a NoSchedule taint without a value.
+func tolerates(spec *corev1.PodSpec, taint string) bool {
+	return slices.ContainsFunc(spec.Tolerations, func(toleration corev1.Toleration) bool {
+		if toleration.Effect != "" && toleration.Effect != corev1.TaintEffectNoSchedule {
+			return false
+		}
+		if toleration.Operator == corev1.TolerationOpExists {
+			return toleration.Key == "" || toleration.Key == taint
+		}
+		return toleration.Key == taint && toleration.Value == ""
+	})
 }
 
 func restrictsNodes(spec *corev1.PodSpec) bool {

@@ -29,7 +29,10 @@ type rule struct {
 // builtInPool stands in where the cluster has no pool named default.
 var builtInPool = poolFrom(&v1.DrainPool{ObjectMeta: metav1.ObjectMeta{Name: v1.DefaultPool}})
 
-const defaultTimeout = time.Hour
+const (
+	defaultTimeout      = time.Hour
+	defaultKeepOneReady = 2 * time.Minute
+)
 
 func poolFrom(object *v1.DrainPool) *Pool {
 	pool := &Pool{DrainPool: slim(object), nodes: labels.Nothing()}
@@ -91,13 +94,44 @@ func (p *Pool) Limit(size int) int {
 	return max(1, scaled)
 }
 
-// Timeout returns the timeout of a request's drains in this pool. Zero means none.
+// Timeout returns how long after its cordon a request's drain in this pool has its deadline. Zero means
+// never.
 func (p *Pool) Timeout(request *v1.DrainRequestSpec) time.Duration {
-	timeout, err := cmp.Or(request.Timeout, p.Spec.Timeout).Parse()
-	if err != nil {
-		return defaultTimeout
+	if request.Mode == v1.ModeRetire {
+		return lengthOf(request.Timeout, 0)
 	}
-	return timeout
+	return lengthOf(cmp.Or(request.Timeout, p.Spec.Timeout), defaultTimeout)
+}
+
+// Patience returns how long any one wait of such a drain may last. A Retire may wait for its jobs for
+// weeks, but for nothing else.
+func (p *Pool) Patience(request *v1.DrainRequestSpec) time.Duration {
+	if request.Mode == v1.ModeRetire {
+		return lengthOf(p.Spec.Timeout, defaultTimeout)
+	}
+	return p.Timeout(request)
+}
+
+// KeepOneReady returns the pool's keepOneReady.
+func (p *Pool) KeepOneReady() time.Duration {
+	return lengthOf(p.Spec.KeepOneReady, defaultKeepOneReady)
+}
+
+// LoadBalancerDelay returns the pool's loadBalancerDelay.
+func (p *Pool) LoadBalancerDelay() time.Duration { return lengthOf(p.Spec.LoadBalancerDelay, 0) }
+
+// Surge returns when a request's drains in this pool surge.
+func (p *Pool) Surge(request *v1.DrainRequestSpec) v1.Surge {
+	return cmp.Or(request.Surge, p.Spec.Surge, v1.SurgeNever)
+}
+
+// lengthOf is for durations that have passed the schema, so only one that is not set fails to parse.
+func lengthOf(duration v1.Duration, unset time.Duration) time.Duration {
+	length, err := duration.Parse()
+	if err != nil {
+		return unset
+	}
+	return length
 }
 
 // Pools is a cluster's pools, in order of name.

@@ -6,8 +6,10 @@ import (
 	"github.com/hashicorp/go-memdb"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -15,18 +17,20 @@ import (
 
 // Tables.
 const (
-	nodes      = "nodes"
-	pods       = "pods"
-	budgets    = "budgets"
-	namespaces = "namespaces"
-	workloads  = "workloads"
-	volumes    = "volumes"
-	services   = "services"
-	validating = "validating"
-	mutating   = "mutating"
-	pools      = "pools"
-	requests   = "requests"
-	drains     = "drains"
+	nodes       = "nodes"
+	pods        = "pods"
+	budgets     = "budgets"
+	namespaces  = "namespaces"
+	workloads   = "workloads"
+	volumes     = "volumes"
+	attachments = "attachments"
+	jobs        = "jobs"
+	services    = "services"
+	validating  = "validating"
+	mutating    = "mutating"
+	pools       = "pools"
+	requests    = "requests"
+	drains      = "drains"
 )
 
 // Indexes. An id is namespace/name, so a prefix of it finds a namespace's rows at no further cost.
@@ -47,6 +51,7 @@ var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
 	nodes:      table(nodes, nil),
 	budgets:    table(budgets, nil),
 	namespaces: table(namespaces, nil),
+	jobs:       table(jobs, nil),
 	services:   table(services, nil),
 	validating: table(validating, nil),
 	mutating:   table(mutating, nil),
@@ -62,7 +67,10 @@ var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
 		byNamespace: index[*Workload](func(workload *Workload) string { return workload.Namespace }),
 	}),
 	volumes: table(volumes, map[string]memdb.Indexer{
-		byClaim: index[*volume](func(row *volume) string { return row.claim }),
+		byClaim: index[*Volume](func(volume *Volume) string { return volume.claim }),
+	}),
+	attachments: table(attachments, map[string]memdb.Indexer{
+		byNode: index[*Attachment](func(attachment *Attachment) string { return attachment.Node }),
 	}),
 	drains: table(drains, map[string]memdb.Indexer{
 		byNode:  index[*v1.NodeDrain](func(drain *v1.NodeDrain) string { return drain.Spec.NodeName }),
@@ -99,6 +107,10 @@ func rowFrom(object runtime.Object) (table string, row any, err error) {
 		return workloads, replicationControllerFrom(object), nil
 	case *corev1.PersistentVolume:
 		return volumes, volumeFrom(object), nil
+	case *storagev1.VolumeAttachment:
+		return attachments, attachmentFrom(object), nil
+	case *batchv1.Job:
+		return jobs, jobFrom(object), nil
 	case *corev1.Service:
 		return services, serviceFrom(object), nil
 	case *admissionv1.ValidatingWebhookConfiguration:

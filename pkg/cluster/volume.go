@@ -1,22 +1,30 @@
 package cluster
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/utils/ptr"
 )
 
-// volume is a PersistentVolume.
-type volume struct {
+// Volume is what draining needs to know of a PersistentVolume.
+type Volume struct {
 	Meta
+	// Shared means that several nodes can have it at once.
+	Shared bool
+
 	// claim is the namespace/name that the volume is bound to.
 	claim string
 	// reach is where the volume can be used, or nil for anywhere.
 	reach *nodeaffinity.LazyErrorNodeSelector
 }
 
-func volumeFrom(object *corev1.PersistentVolume) *volume {
-	row := &volume{Meta: metaFrom(object)}
+func volumeFrom(object *corev1.PersistentVolume) *Volume {
+	modes := object.Spec.AccessModes
+	row := &Volume{Meta: metaFrom(object), Shared: slices.Contains(modes, corev1.ReadWriteMany) || slices.Contains(modes, corev1.ReadOnlyMany)}
 	if claim := object.Spec.ClaimRef; claim != nil && object.Status.Phase != corev1.VolumeReleased {
 		row.claim = claim.Namespace + "/" + claim.Name
 	}
@@ -24,6 +32,32 @@ func volumeFrom(object *corev1.PersistentVolume) *volume {
 		row.reach = nodeaffinity.NewLazyErrorNodeSelector(affinity.Required)
 	}
 	return row
+}
+
+// VolumeOf returns the volume that a claim is bound to, or nil.
+func (s Snapshot) VolumeOf(namespace, claim string) *Volume {
+	return first[Volume](s, volumes, byClaim, namespace+"/"+claim)
+}
+
+// Attachment is a VolumeAttachment. It exists until its volume has been detached from its node.
+type Attachment struct {
+	Meta
+	Node, Volume string
+	// Trouble is the driver's reason why the volume does not detach, if it has given one.
+	Trouble string
+}
+
+func attachmentFrom(object *storagev1.VolumeAttachment) *Attachment {
+	row := &Attachment{Meta: metaFrom(object), Node: object.Spec.NodeName, Volume: ptr.Deref(object.Spec.Source.PersistentVolumeName, "")}
+	if failure := object.Status.DetachError; failure != nil {
+		row.Trouble = failure.Message
+	}
+	return row
+}
+
+// AttachmentsOn returns a node's attachments.
+func (s Snapshot) AttachmentsOn(node string) []*Attachment {
+	return all[Attachment](s, attachments, byNode, node)
 }
 
 // PinnedTo returns the only node that an unscheduled pod's selector, affinity and volumes allow. It
@@ -34,7 +68,7 @@ func (s Snapshot) PinnedTo(pod *Pod) *Node {
 		ties = append(ties, pod.affinity.Match)
 	}
 	for _, claim := range pod.Claims {
-		if bound := first[volume](s, volumes, byClaim, pod.Namespace+"/"+claim); bound != nil && bound.reach != nil {
+		if bound := s.VolumeOf(pod.Namespace, claim); bound != nil && bound.reach != nil {
 			ties = append(ties, bound.reach.Match)
 		}
 	}

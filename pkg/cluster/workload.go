@@ -5,6 +5,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 )
 
@@ -17,6 +18,10 @@ type Workload struct {
 	Wanted int32
 	// PodLabels are the labels that its pods start with.
 	PodLabels map[string]string
+	// MaxSurge is how many pods a Deployment may have on top of Wanted: at least 1, or 0 under Recreate.
+	MaxSurge int32
+	// Failure is why a ReplicaSet cannot create a pod, such as a full quota.
+	Failure string
 }
 
 func newWorkload(kind string, object metav1.Object, wanted *int32, template *corev1.PodTemplateSpec) *Workload {
@@ -32,11 +37,26 @@ func newWorkload(kind string, object metav1.Object, wanted *int32, template *cor
 }
 
 func deploymentFrom(object *appsv1.Deployment) *Workload {
-	return newWorkload("Deployment", object, object.Spec.Replicas, &object.Spec.Template)
+	workload := newWorkload("Deployment", object, object.Spec.Replicas, &object.Spec.Template)
+	if strategy := object.Spec.Strategy; strategy.Type != appsv1.RecreateDeploymentStrategyType {
+		workload.MaxSurge = 1
+		if strategy.RollingUpdate != nil && strategy.RollingUpdate.MaxSurge != nil {
+			// The API server admits only numbers and percentages.
+			most, _ := intstr.GetScaledValueFromIntOrPercent(strategy.RollingUpdate.MaxSurge, int(workload.Wanted), true)
+			workload.MaxSurge = max(1, int32(most))
+		}
+	}
+	return workload
 }
 
 func replicaSetFrom(object *appsv1.ReplicaSet) *Workload {
-	return newWorkload("ReplicaSet", object, object.Spec.Replicas, &object.Spec.Template)
+	workload := newWorkload("ReplicaSet", object, object.Spec.Replicas, &object.Spec.Template)
+	for _, condition := range object.Status.Conditions {
+		if condition.Type == appsv1.ReplicaSetReplicaFailure && condition.Status == corev1.ConditionTrue {
+			workload.Failure = condition.Message
+		}
+	}
+	return workload
 }
 
 func statefulSetFrom(object *appsv1.StatefulSet) *Workload {
@@ -73,7 +93,7 @@ func (s Snapshot) WorkloadOf(pod *Pod) Owner {
 // PodsOf returns a workload's pods on every node, those of its ReplicaSets included.
 func (s Snapshot) PodsOf(workload types.UID) []*Pod {
 	found := all[Pod](s, pods, byOwner, string(workload))
-	for _, set := range s.replicaSetsOf(workload) {
+	for _, set := range s.ReplicaSetsOf(workload) {
 		found = append(found, all[Pod](s, pods, byOwner, string(set.UID))...)
 	}
 	return found
@@ -85,7 +105,7 @@ func (s Snapshot) Wanted(workload Owner) (wanted int32, known bool) {
 	if own := s.Workload(workload.UID); own != nil {
 		return own.Wanted, true
 	}
-	sets := s.replicaSetsOf(workload.UID)
+	sets := s.ReplicaSetsOf(workload.UID)
 	if workload.APIVersion == "apps/v1" || workload.APIVersion == "v1" {
 		return 0, true
 	}
@@ -95,7 +115,8 @@ func (s Snapshot) Wanted(workload Owner) (wanted int32, known bool) {
 	return wanted, len(sets) > 0
 }
 
-func (s Snapshot) replicaSetsOf(workload types.UID) []*Workload {
+// ReplicaSetsOf returns a workload's ReplicaSets.
+func (s Snapshot) ReplicaSetsOf(workload types.UID) []*Workload {
 	var sets []*Workload
 	for _, child := range all[Workload](s, workloads, byOwner, string(workload)) {
 		if child.Kind == "ReplicaSet" {

@@ -47,8 +47,24 @@ func Queued(drain *v1.NodeDrain, request *v1.DrainRequest) Event {
 		fmt.Sprintf("Node %s is queued in pool %s by request %s (mode %s).", drain.Spec.NodeName, drain.Status.Pool, request.Name, drain.Spec.Mode), why)
 }
 
+// Joined is Queued for a node that came to a pool after its retirement began. commands are the provider's,
+// for tainting the node's group.
+func Joined(drain *v1.NodeDrain, commands []string) Event {
+	remedy := "Only a taint on its node group stops an autoscaler from adding more"
+	if len(commands) > 0 {
+		remedy += ": " + strings.Join(commands, " && ")
+	}
+	return normal(v1.EventDrainQueued,
+		fmt.Sprintf("Node %s joined a pool that request %s is retiring, and is tainted and queued too.", drain.Spec.NodeName, drain.Spec.Request), remedy)
+}
+
 // Started tells that a node is cordoned.
 func Started(drain *v1.NodeDrain, result precheck.Result) Event {
+	if drain.Spec.Mode == v1.ModeRetire {
+		finishing := len(result.In(v1.PodFinishing))
+		return normal(v1.EventDrainStarted, fmt.Sprintf("Cordoned node %s to retire it: %s to move, and %d left to finish.",
+			drain.Spec.NodeName, text.Count(len(result.Remaining())-finishing, "pod"), finishing))
+	}
 	return normal(v1.EventDrainStarted, fmt.Sprintf("Cordoned node %s: %s to leave (%s).",
 		drain.Spec.NodeName, text.Count(len(result.Remaining()), "pod"), timeoutOf(drain.Status.Wait)))
 }
@@ -107,7 +123,7 @@ func progressing(drain *v1.NodeDrain, result precheck.Result, now time.Time) Eve
 	}
 	return normal(v1.EventDrainProgressing,
 		fmt.Sprintf("Draining node %s: %s remaining %s.", drain.Spec.NodeName, text.Count(len(result.Remaining()), "pod"), clock),
-		Waiting(result))
+		waiting(result, now))
 }
 
 func timedOut(drain *v1.NodeDrain, result precheck.Result, now time.Time) Event {
@@ -120,13 +136,15 @@ func timedOut(drain *v1.NodeDrain, result precheck.Result, now time.Time) Event 
 	return warning(v1.EventDrainTimedOut,
 		fmt.Sprintf("The drain of node %s passed its %s: %s remaining after %s.",
 			drain.Spec.NodeName, timeoutOf(wait), text.Count(len(result.Remaining()), "pod"), waited),
-		Waiting(result))
+		waiting(result, now))
 }
 
 // isEvicting reports whether the wait is for the node's own pods, which the teller sees for itself.
 // For any other wait it repeats the coordinator's message.
 func isEvicting(drain *v1.NodeDrain, result precheck.Result) bool {
-	return drain.Status.Phase == v1.PhaseDraining && len(result.Remaining()) > 0
+	status := drain.Status
+	return status.Phase == v1.PhaseDraining && len(result.Remaining()) > 0 &&
+		status.Reason != v1.ReasonWaitingForLoadBalancers && status.Reason != v1.ReasonRecovering && status.Reason != v1.ReasonError
 }
 
 func timeoutOf(wait *v1.Wait) string {

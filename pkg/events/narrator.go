@@ -11,6 +11,8 @@ import (
 const (
 	// firstProgress is the longest that a wait stays untold, however long the interval.
 	firstProgress = 10 * time.Second
+	// longestSilence is how seldom, at the least, a retiring node tells about its jobs.
+	longestSilence = 24 * time.Hour
 	// obstacleSettle is how long a new obstacle must last in mid-drain to be told. A budget can look
 	// impossible for a moment, between the end of one pod and the start of its replacement.
 	obstacleSettle = 2 * time.Second
@@ -58,10 +60,10 @@ func (n *Narrator) Tell(drain *v1.NodeDrain, result precheck.Result, now time.Ti
 	if drain.Status.Reason == v1.ReasonAwaitingRelease {
 		return due, again
 	}
-	if !now.Before(n.progressAt(wait)) {
+	if !now.Before(n.progressAt(drain.Status)) {
 		due, n.lastTold = append(due, repeat(drain, result, now)), now
 	}
-	return due, when.Earliest(again, n.progressAt(wait))
+	return due, when.Earliest(again, n.progressAt(drain.Status))
 }
 
 func repeat(drain *v1.NodeDrain, result precheck.Result, now time.Time) Event {
@@ -71,9 +73,14 @@ func repeat(drain *v1.NodeDrain, result precheck.Result, now time.Time) Event {
 	return progressing(drain, result, now)
 }
 
-func (n *Narrator) progressAt(wait *v1.Wait) time.Time {
-	if n.lastTold.Before(wait.Since.Time) {
-		return wait.Since.Add(min(n.Interval, firstProgress))
+func (n *Narrator) progressAt(status v1.NodeDrainStatus) time.Time {
+	since := status.Wait.Since.Time
+	if n.lastTold.Before(since) {
+		return since.Add(min(n.Interval, firstProgress))
+	}
+	if status.Reason == v1.ReasonWaitingForJobs {
+		// That can take weeks, and the longer it has, the less news there is in it.
+		return n.lastTold.Add(max(n.Interval, min(n.lastTold.Sub(since)/4, longestSilence)))
 	}
 	return n.lastTold.Add(n.Interval)
 }

@@ -6,8 +6,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
@@ -23,7 +25,10 @@ const (
 
 // Waiting says what a node's remaining pods are waiting for, obstacles and their remedies first. Equal
 // results give equal words, so a status that holds them changes only when the facts do.
-func Waiting(result precheck.Result) string {
+func Waiting(result precheck.Result) string { return waiting(result, when.Never) }
+
+// waiting gives the age and the deadline of each pod that is left to finish, unless now is zero.
+func waiting(result precheck.Result, now time.Time) string {
 	var causes []cause
 	blockedPods := map[string]bool{}
 	for _, finding := range result.Obstacles() {
@@ -33,7 +38,7 @@ func Waiting(result precheck.Result) string {
 		}
 	}
 	rest := slices.DeleteFunc(result.Remaining(), func(plan precheck.Plan) bool { return blockedPods[plan.Pod.String()] })
-	return fit(append(causes, waits(rest)...))
+	return fit(append(causes, waits(rest, now)...))
 }
 
 // Obstacles states blockers and questions, each with its remedy.
@@ -107,6 +112,8 @@ var phrases = []phrase{
 	{v1.PodUnconfirmed, "may still run on the unreachable node", "may still run on the unreachable node"},
 	{v1.PodWaitsForBudget, "waits for budget", "wait for budget"},
 	{v1.PodDenied, "waits for a webhook", "wait for a webhook"},
+	{v1.PodSurging, "waits for its replacement", "wait for their replacements"},
+	{v1.PodKeptReady, "stays Ready until a sibling is Ready elsewhere", "stay Ready until siblings are Ready elsewhere"},
 	{v1.PodFinishing, "is left to finish", "are left to finish"},
 	{v1.PodShuttingDown, "is shutting down", "are shutting down"},
 	{v1.PodNext, "is next to go", "are next to go"},
@@ -115,7 +122,7 @@ var phrases = []phrase{
 }
 
 // waits groups pods by what they wait for.
-func waits(plans []precheck.Plan) []cause {
+func waits(plans []precheck.Plan, now time.Time) []cause {
 	type group struct {
 		phrase int
 		detail string
@@ -124,7 +131,7 @@ func waits(plans []precheck.Plan) []cause {
 	for _, plan := range plans {
 		index := slices.IndexFunc(phrases, func(p phrase) bool { return p.state == plan.State })
 		key := group{phrase: index, detail: detailOf(plan)}
-		groups[key] = append(groups[key], plan.Pod.String())
+		groups[key] = append(groups[key], plan.Pod.String()+ageOf(plan, now))
 	}
 	var causes []cause
 	for _, key := range slices.SortedFunc(maps.Keys(groups), func(a, b group) int {
@@ -143,13 +150,25 @@ func waits(plans []precheck.Plan) []cause {
 	return causes
 }
 
+func ageOf(plan precheck.Plan, now time.Time) string {
+	if plan.State != v1.PodFinishing || now.IsZero() || plan.Pod.Started.IsZero() {
+		return ""
+	}
+	age := "running for " + text.Duration(now.Sub(plan.Pod.Started))
+	if !plan.Until.IsZero() {
+		age += ", at most " + text.Duration(plan.Until.Sub(now)) + " more"
+	}
+	return " (" + age + ")"
+}
+
 func detailOf(plan precheck.Plan) string {
 	switch {
 	case plan.State == v1.PodWaitsForBudget && !plan.Budgets[0].Current:
 		return fmt.Sprintf(" %s (its status is not yet current)", plan.Budgets[0])
 	case plan.State == v1.PodWaitsForBudget:
 		budget := plan.Budgets[0]
-		return fmt.Sprintf(" %s (%d healthy, needs %d)", budget, budget.Healthy, budget.Needed)
+		return fmt.Sprintf(" %s (%s)", budget, strings.TrimSuffix(
+			fmt.Sprintf("%d healthy, needs %d; %s", budget.Healthy, budget.Needed, text.Line(plan.Detail, 250)), "; "))
 	case plan.Detail != "":
 		return " (" + text.Line(plan.Detail, 250) + ")"
 	default:

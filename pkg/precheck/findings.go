@@ -49,17 +49,29 @@ func (c *checker) causesOf(plan Plan) []v1.Finding {
 	if _, valid := annotatedAction(plan.Pod); !valid && plan.Pod.Live() {
 		causes = append(causes, invalidAnnotation(plan.Pod))
 	}
+	note := c.notes[plan.Pod.UID]
+	if note.Finding != "" {
+		causes = append(causes, noted(note))
+	}
+	if c.request.Spec.Mode == v1.ModeRetire && plan.Pod.ToleratesRetiring && plan.Leaves() && plan.Pod.Live() && plan.State != v1.PodKeepsReturning {
+		causes = append(causes, c.toleratesRetirement(plan))
+	}
 	switch {
 	case plan.State == v1.PodNeedsDecision:
 		causes = append(causes, c.questions(plan)...)
 	case plan.State == v1.PodKeepsReturning:
 		causes = append(causes, c.keepsReturning(plan))
-	case plan.Action != v1.ActionEvict || !plan.Leaves():
+	case plan.Action != v1.ActionEvict || !plan.Leaves() || note.State == v1.PodSurging:
 	case len(plan.Budgets) > 1:
 		causes = append(causes, *overlap(plan.Budgets))
 	case len(plan.Budgets) == 1:
 		if flaw := c.flawOf(plan.Budgets[0], plan.Pod); flaw != nil {
-			causes = append(causes, *flaw)
+			blocker := *flaw
+			// A message names only blockers, and this is why the setting that was to help does not.
+			if note.Finding != "" {
+				blocker.Message += "; " + note.Message
+			}
+			causes = append(causes, blocker)
 		}
 	}
 	return causes
@@ -106,6 +118,39 @@ func (c *checker) keepsReturning(plan Plan) v1.Finding {
 		Remedy:   "remove its toleration of node.kubernetes.io/unschedulable or its tie to this node, or skip the pod",
 		Command:  c.patchRequest(fmt.Sprintf(`"podActions":{%q:"Skip"}`, plan.Pod.UID)),
 	}
+}
+
+// toleratesRetirement is a risk, and a blocker once such a pod has landed and is left to finish: as long
+// as the next one comes before the last one ends, the node is never empty.
+func (c *checker) toleratesRetirement(plan Plan) v1.Finding {
+	subject := "pod " + plan.Pod.String()
+	if owner := plan.Pod.Owner; owner.UID != "" {
+		subject = owner.Kind + " " + plan.Pod.Namespace + "/" + owner.Name
+	}
+	finding := v1.Finding{
+		Reason:   v1.FindingToleratesRetirement,
+		Severity: v1.SeverityRisk,
+		Subject:  subject,
+		Message:  subject + " tolerates the taint " + v1.RetiringTaint + ", so its like can land on these nodes and keep them alive",
+		Remedy:   "narrow its tolerations to the taints that it needs",
+	}
+	if began := c.request.CreationTimestamp; !began.IsZero() && plan.Pod.Started.After(began.Time) && plan.State == v1.PodFinishing {
+		finding.Severity = v1.SeverityBlocker
+		finding.Message = subject + " tolerates the taint " + v1.RetiringTaint + ", and landed on the node after its retirement began"
+		finding.Command = c.patchRequest(fmt.Sprintf(`"podActions":{%q:"Evict"}`, plan.Pod.UID))
+	}
+	return finding
+}
+
+func noted(note v1.PodNote) v1.Finding {
+	finding := v1.Finding{
+		Reason: note.Finding, Severity: v1.SeverityRisk, Subject: note.Message, Message: note.Message,
+		Remedy: "mend that, or accept that the pods are evicted before their replacements start",
+	}
+	if note.Finding == v1.FindingComponentMissing {
+		finding.Remedy, finding.Command = "install the component, from a clone of nodedrain", "kubectl apply -k manifests/components/surge"
+	}
+	return finding
 }
 
 func invalidAnnotation(pod *cluster.Pod) v1.Finding {

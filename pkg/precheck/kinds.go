@@ -30,7 +30,7 @@ func (c *checker) kindsOf(pod *cluster.Pod, budgets []*cluster.Budget) []Answer 
 	add(pod.OfDaemonSet(), v1.KindDaemonSet, v1.ActionSkip)
 	add(c.isStrict(pod, budgets), v1.KindStrictBudget, v1.ActionEvict)
 	add(wouldLoseData(pod), v1.KindLocalStorage, v1.ActionAsk)
-	add(pod.Owner.UID == "", v1.KindUnmanaged, unmanagedDefault(pod))
+	add(pod.Owner.UID == "", v1.KindUnmanaged, c.unmanagedDefault(pod))
 	add(pod.RunsToCompletion, v1.KindJob, v1.ActionWait)
 	add(protection.action != "", v1.KindProtected, protection.action)
 	add(len(kinds) == 0, v1.KindOther, v1.ActionEvict)
@@ -42,12 +42,17 @@ func word(value string) string { return strings.ToLower(strings.TrimSpace(value)
 
 func isSafeToEvict(pod *cluster.Pod) bool { return word(pod.Markers[autoscalerSafeToEvict]) == "true" }
 
-// unmanagedDefault asks about a bare pod, unless its owner has given the answer already.
-func unmanagedDefault(pod *cluster.Pod) v1.Action {
-	if isSafeToEvict(pod) {
+// unmanagedDefault asks about a bare pod, unless its owner has given the answer already. In a pool for
+// batch work, one is most likely somebody's job.
+func (c *checker) unmanagedDefault(pod *cluster.Pod) v1.Action {
+	switch {
+	case isSafeToEvict(pod):
 		return v1.ActionEvict
+	case c.request.Spec.Mode == v1.ModeRetire:
+		return v1.ActionWait
+	default:
+		return v1.ActionAsk
 	}
-	return v1.ActionAsk
 }
 
 func wouldLoseData(pod *cluster.Pod) bool {

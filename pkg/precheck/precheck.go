@@ -35,6 +35,8 @@ type Plan struct {
 	State   v1.PodState
 	// Detail says more about the state, where there is more to say.
 	Detail string
+	// Until is when a pod that is left to finish will be stopped or evicted at the latest, or zero.
+	Until time.Time
 	// Budgets are those that the pod's eviction has to pass.
 	Budgets []*cluster.Budget
 }
@@ -107,12 +109,18 @@ func (c *checker) plan(pod *cluster.Pod) Plan {
 		plan.Action = v1.ActionDelete
 	}
 	plan.State, plan.Detail = c.stateOf(plan)
+	if plan.State == v1.PodFinishing {
+		plan.Until = c.view.DeadlineOf(pod)
+		if !pod.RunsToCompletion {
+			plan.Until = when.Earliest(plan.Until, protectionOf(pod, c.now).expiry)
+		}
+	}
 	return plan
 }
 
 func (c *checker) stateOf(plan Plan) (state v1.PodState, detail string) {
 	pod := plan.Pod
-	note, noted := c.notes[pod.UID]
+	note := c.notes[pod.UID]
 	switch {
 	case plan.Action == v1.ActionSkip && pod.OfDaemonSet():
 		return v1.PodResident, ""
@@ -126,10 +134,10 @@ func (c *checker) stateOf(plan Plan) (state v1.PodState, detail string) {
 		return v1.PodFinishing, ""
 	case plan.Action == v1.ActionAsk:
 		return v1.PodNeedsDecision, ""
-	case noted:
+	case note.State != "":
 		return note.State, note.Message
 	case plan.Action == v1.ActionEvict && isClosed(plan.Budgets):
-		return v1.PodWaitsForBudget, ""
+		return v1.PodWaitsForBudget, note.Message
 	default:
 		return v1.PodNext, ""
 	}

@@ -30,7 +30,7 @@ func holdLaterWaves(plans []Plan) {
 		}
 	}
 	for i, plan := range plans {
-		if plan.Wave > current && (plan.State == v1.PodNext || plan.State == v1.PodWaitsForBudget) {
+		if plan.Wave > current && (plan.State == v1.PodNext || plan.State == v1.PodWaitsForBudget || plan.State == v1.PodSurging) {
 			plans[i].State = v1.PodWaitsForWave
 		}
 	}
@@ -39,6 +39,7 @@ func holdLaterWaves(plans []Plan) {
 // holdsItsWave is true only of pods that the drain is moving. One that may stay for days, or that
 // nothing will ever confirm gone, does not keep the rest waiting.
 func holdsItsWave(plan Plan) bool {
-	return plan.Moves() &&
-		slices.Contains([]v1.PodState{v1.PodNext, v1.PodWaitsForBudget, v1.PodShuttingDown, v1.PodDenied}, plan.State)
+	return plan.Moves() && slices.Contains([]v1.PodState{
+		v1.PodNext, v1.PodWaitsForBudget, v1.PodShuttingDown, v1.PodDenied, v1.PodSurging, v1.PodKeptReady,
+	}, plan.State)
 }

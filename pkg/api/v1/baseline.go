@@ -26,6 +26,12 @@ type Baseline struct {
 	// +listType=atomic
 	StaticPods []string `json:"staticPods,omitempty"`
 
+	// The PersistentVolumes of the pods that have to leave. The node is not drained while one is attached.
+	//
+	// +optional
+	// +listType=atomic
+	Volumes []string `json:"volumes,omitempty"`
+
 	// When the node was seen empty while a workload that tolerates the cordon could still come back.
 	//
 	// +optional
@@ -67,4 +73,23 @@ type MovedWorkload struct {
 	//
 	// +optional
 	Returns int32 `json:"returns,omitempty"`
+
+	// When its last Ready pod began to wait for a sibling's replacement.
+	//
+	// +optional
+	KeptAt *metav1.Time `json:"keptAt,omitempty"`
+
+	// The last surge that was given up.
+	//
+	// +optional
+	FailedSurge *FailedSurge `json:"failedSurge,omitempty"`
+}
+
+// FailedSurge is a replacement that could not start.
+type FailedSurge struct {
+	// Why not.
+	Message string `json:"message"`
+
+	// When the surge was undone.
+	At metav1.Time `json:"at"`
 }

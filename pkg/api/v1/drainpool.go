@@ -90,7 +90,7 @@ type DrainPoolSpec struct {
 	FailureDomain FailureDomain `json:"failureDomain,omitzero"`
 
 	// The action for each kind of pod, such as {localStorage: Evict}. The kinds and their defaults are
-	// daemonSet (Skip), strictBudget (Evict), localStorage (Ask), unmanaged (Ask), job (Wait),
+	// daemonSet (Skip), strictBudget (Evict), localStorage (Ask), unmanaged (Ask; Wait in a Retire), job (Wait),
 	// protected (Wait where that can end, else Ask) and other (Evict).
 	//
 	// +optional
@@ -104,11 +104,45 @@ type DrainPoolSpec struct {
 	// +kubebuilder:validation:MaxItems=128
 	Rules []Rule `json:"rules,omitempty"`
 
+	// When to start a Deployment pod's replacement first, and evict the pod only once that is Ready.
+	// WhenNeeded does so for a pod under a budget that never opens, and for a workload's only Ready
+	// replica. It needs the component "surge".
+	//
+	// +optional
+	// +kubebuilder:default=Never
+	Surge Surge `json:"surge,omitempty"`
+
+	// How long the last Ready pod of a workload with no budget waits for a sibling's replacement. It is
+	// also how long a surge waits for room. "0s" turns both off.
+	//
+	// +optional
+	// +kubebuilder:default="2m"
+	KeepOneReady Duration `json:"keepOneReady,omitempty"`
+
+	// Above 0: exclude the node from external load balancers with the cordon, and wait this long before
+	// the first eviction.
+	//
+	// +optional
+	// +kubebuilder:default="0s"
+	LoadBalancerDelay Duration `json:"loadBalancerDelay,omitempty"`
+
 	// While true, no drain starts unless it is urgent. Running drains go on.
 	//
 	// +optional
 	Paused bool `json:"paused,omitempty"`
 }
+
+// Surge is when a pod's replacement is started before the pod is evicted.
+//
+// +kubebuilder:validation:Enum=Never;WhenNeeded;Always
+type Surge string
+
+// The values of surge.
+const (
+	SurgeNever      Surge = "Never"
+	SurgeWhenNeeded Surge = "WhenNeeded"
+	SurgeAlways     Surge = "Always"
+)
 
 // TimeoutPolicy is what happens when a drain passes its deadline.
 //

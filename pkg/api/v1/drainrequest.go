@@ -71,7 +71,9 @@ type DrainRequestSpec struct {
 	NodeSelector *Selector `json:"nodeSelector,omitempty"`
 
 	// Drain empties the nodes and leaves them cordoned. Maintain empties each node, waits until its
-	// NodeDrain has spec.release, and returns it to service before the next one starts. Immutable.
+	// NodeDrain has spec.release, and returns it to service before the next one starts. Retire taints
+	// the nodes at once, and with a nodeSelector every later match too; it moves their services off in
+	// turn, and lets their jobs finish. Immutable.
 	//
 	// +optional
 	// +kubebuilder:default=Drain
@@ -103,10 +105,15 @@ type DrainRequestSpec struct {
 	// +optional
 	Urgent bool `json:"urgent,omitempty"`
 
-	// Replaces the pool's timeout. "0s" means no limit.
+	// Replaces the pool's timeout. "0s" means no limit, which is the default for mode Retire.
 	//
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
+
+	// Replaces the pool's surge.
+	//
+	// +optional
+	Surge Surge `json:"surge,omitempty"`
 
 	// The action for each kind of pod, such as {localStorage: Evict, unmanaged: Skip}. It comes before
 	// the pool's rules and actions. The kinds are daemonSet, strictBudget, localStorage, unmanaged, job,
@@ -151,7 +158,7 @@ type DrainRequestSpec struct {
 	// +optional
 	Acknowledged bool `json:"acknowledged,omitempty"`
 
-	// Stop an unfinished request and restore its nodes.
+	// Stop an unfinished request and restore its nodes. A Retire can be cancelled after its end too.
 	//
 	// +optional
 	Cancel bool `json:"cancel,omitempty"`
@@ -159,7 +166,7 @@ type DrainRequestSpec struct {
 
 // Mode is what a request wants its nodes to come to.
 //
-// +kubebuilder:validation:Enum=Drain;Maintain
+// +kubebuilder:validation:Enum=Drain;Maintain;Retire
 type Mode string
 
 // The modes.
@@ -168,6 +175,8 @@ const (
 	ModeDrain Mode = "Drain"
 	// ModeMaintain returns each node to service once it is released.
 	ModeMaintain Mode = "Maintain"
+	// ModeRetire taints the nodes at once, moves their services off in turn, and lets their jobs finish.
+	ModeRetire Mode = "Retire"
 )
 
 // RequestPhase is where a DrainRequest stands.
@@ -256,6 +265,11 @@ type Target struct {
 
 	// The Node's UID. A later Node of the same name is another node.
 	UID types.UID `json:"uid"`
+
+	// Whether the node came to match a Retire's selector after the request was made.
+	//
+	// +optional
+	Late bool `json:"late,omitempty"`
 }
 
 // DrainRequestList is a list of DrainRequests.

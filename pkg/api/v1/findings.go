@@ -17,6 +17,12 @@ const (
 	FindingKeepsReturning FindingReason = "KeepsReturning"
 	// FindingNeedsDecision is a kind of pod whose action is Ask.
 	FindingNeedsDecision FindingReason = "NeedsDecision"
+	// FindingCannotSurge is a pod that was to be surged, and goes the ordinary way.
+	FindingCannotSurge FindingReason = "CannotSurge"
+	// FindingComponentMissing is a setting whose component is not installed.
+	FindingComponentMissing FindingReason = "ComponentMissing"
+	// FindingToleratesRetirement is a pod that lands on a retiring node despite its taint.
+	FindingToleratesRetirement FindingReason = "ToleratesRetirement"
 	// FindingInvalidAnnotation is a pod whose action annotation is ignored because it is not valid.
 	FindingInvalidAnnotation FindingReason = "InvalidAnnotation"
 )

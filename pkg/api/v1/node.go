@@ -17,6 +17,9 @@ const (
 	DrainAnnotation = "nodedrain.dev/drain"
 )
 
+// RetiringTaint is the key of the NoSchedule taint on the nodes of a Retire request.
+const RetiringTaint = "nodedrain.dev/retiring"
+
 // Conditions on a Node, under the names that Kubernetes reserves for them. Each is present only while
 // a drain has something to say about the node.
 const (

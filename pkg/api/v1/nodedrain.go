@@ -63,6 +63,11 @@ type NodeDrainSpec struct {
 	// The request's mode.
 	Mode Mode `json:"mode"`
 
+	// Whether the node came to match a Retire's selector after the request was made.
+	//
+	// +optional
+	Late bool `json:"late,omitempty"`
+
 	// Hand the node back. Before the node is drained, this cancels its drain.
 	//
 	// +optional

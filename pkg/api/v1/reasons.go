@@ -33,11 +33,17 @@ const (
 	ReasonControlPlaneUnhealthy Reason = "ControlPlaneUnhealthy"
 )
 
-// Why a drain is Draining. ReasonNeedsDecision and ReasonNodeBusy occur here too.
+// Why a drain is Draining. ReasonNeedsDecision, ReasonNodeBusy and ReasonRecovering occur here too.
 const (
 	ReasonEvicting    Reason = "Evicting"
 	ReasonBlocked     Reason = "Blocked"
 	ReasonUnconfirmed Reason = "Unconfirmed"
+	// ReasonWaitingForLoadBalancers is the pool's loadBalancerDelay.
+	ReasonWaitingForLoadBalancers Reason = "WaitingForLoadBalancers"
+	// ReasonDetaching means that the pods are gone, and some of their volumes are still attached.
+	ReasonDetaching Reason = "Detaching"
+	// ReasonWaitingForJobs means that a retiring node has only pods that are left to finish.
+	ReasonWaitingForJobs Reason = "WaitingForJobs"
 )
 
 // Why a drain is Drained or Returning. The first two are also the reasons of Drained=True.

@@ -112,6 +112,10 @@ const (
 	PodNeedsDecision PodState = "NeedsDecision"
 	// PodDenied was refused eviction by an admission webhook, which may be moving it itself.
 	PodDenied PodState = "Denied"
+	// PodSurging waits until its replacement is Ready.
+	PodSurging PodState = "Surging"
+	// PodKeptReady is its workload's last Ready pod, and waits for a sibling's replacement.
+	PodKeptReady PodState = "KeptReady"
 	// PodKeepsReturning belongs to a workload whose new pods land on the cordoned node.
 	PodKeepsReturning PodState = "KeepsReturning"
 	// PodLeaderWaits is the leading coordinator, which goes last, once a peer is Ready elsewhere.
@@ -135,8 +139,15 @@ type PodNote struct {
 	// The pod's UID.
 	UID types.UID `json:"uid"`
 
-	// What the pod is waiting for, or why it stays.
-	State PodState `json:"state"`
+	// What the pod is waiting for, or why it stays. Absent where the note only adds a finding.
+	//
+	// +optional
+	State PodState `json:"state,omitempty"`
+
+	// The finding that the message is the text of, if it is one.
+	//
+	// +optional
+	Finding FindingReason `json:"finding,omitempty"`
 
 	// More about it, such as a webhook's own words.
 	//

@@ -1,0 +1,76 @@
+// Package surge starts a pod's replacement before the pod is evicted, without touching its Deployment's
+// spec, which autoscalers and GitOps tools own. It is pure.
+//
+// The pod's controller reference is moved from its ReplicaSet to its Deployment. The ReplicaSet, one
+// short, starts another pod. The old one keeps its labels, so it stays in its Services and counts for its
+// budget, which opens once the replacement is Ready. It is collected if the Deployment is deleted.
+//
+// Taking away its pod-template-hash would free it too, but a budget then miscounts, and lets too many go.
+package surge
+
+import (
+	"encoding/json"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Annotation holds a surged pod's mark as JSON. It is a stored format: add fields, and never change one.
+const Annotation = "nodedrain.dev/surge"
+
+// mark is all that it takes to finish or undo a surge. It goes in the patch that starts one.
+type mark struct {
+	ReplicaSet    string    `json:"replicaSet"`
+	ReplicaSetUID types.UID `json:"replicaSetUID"`
+	// Ready is how many Ready pods the Deployment had, this one included.
+	Ready int32       `json:"ready"`
+	Since metav1.Time `json:"since"`
+}
+
+func markOf(pod *cluster.Pod) (m mark, surged bool) {
+	encoded, marked := pod.Markers[Annotation]
+	if !marked || pod.Owner.Kind != "Deployment" || !pod.Live() || json.Unmarshal([]byte(encoded), &m) != nil {
+		return mark{}, false
+	}
+	return m, m.ReplicaSet != "" && m.ReplicaSetUID != ""
+}
+
+// IsSurged reports whether a pod has been taken from its ReplicaSet, and has yet to leave.
+func IsSurged(pod *cluster.Pod) bool {
+	_, surged := markOf(pod)
+	return surged
+}
+
+// StartPatch returns the strategic merge patch that surges a pod.
+func StartPatch(view cluster.Snapshot, pod *cluster.Pod, now time.Time) []byte {
+	deployment := view.WorkloadOf(pod)
+	m := mark{ReplicaSet: pod.Owner.Name, ReplicaSetUID: pod.Owner.UID, Since: metav1.NewTime(now)}
+	m.Ready, _ = countReady(view, deployment.UID)
+	return handOver(pod, string(encode(m)), metav1.OwnerReference{Kind: deployment.Kind, Name: deployment.Name, UID: deployment.UID})
+}
+
+// UndoPatch returns the strategic merge patch that gives a surged pod back. If its ReplicaSet has gone
+// meanwhile, the pod is collected, as it would have been anyway.
+func UndoPatch(pod *cluster.Pod) []byte {
+	m, _ := markOf(pod)
+	return handOver(pod, nil, metav1.OwnerReference{Kind: "ReplicaSet", Name: m.ReplicaSet, UID: m.ReplicaSetUID, BlockOwnerDeletion: new(true)})
+}
+
+func handOver(pod *cluster.Pod, annotation any, to metav1.OwnerReference) []byte {
+	to.APIVersion, to.Controller = "apps/v1", new(true)
+	return encode(map[string]any{"metadata": map[string]any{
+		"uid":             pod.UID,
+		"resourceVersion": pod.ResourceVersion,
+		"annotations":     map[string]any{Annotation: annotation},
+		"ownerReferences": []any{map[string]any{"$patch": "delete", "uid": pod.Owner.UID}, to},
+	}})
+}
+
+func encode(value any) []byte {
+	// Strings, numbers and times always encode.
+	encoded, _ := json.Marshal(value)
+	return encoded
+}
