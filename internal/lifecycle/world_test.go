@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/given"
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
@@ -32,6 +33,7 @@ type world struct {
 	others   map[string]runtime.Object
 	verdict  schedule.Verdict
 	attempts map[string]lifecycle.Attempt
+	leaving  map[types.UID]string
 	leader   lifecycle.Leader
 	now      time.Time
 	// told holds the reasons of the Events so far.
@@ -86,7 +88,10 @@ func (w *world) input() lifecycle.Input {
 			verdicts[drain.Name] = w.verdict
 		}
 	}
-	return lifecycle.Input{View: given.Cluster(w.t, objects...), Node: "n1", Verdicts: verdicts, Attempts: w.attempts, Leader: w.leader, Now: w.now}
+	return lifecycle.Input{
+		View: given.Cluster(w.t, objects...), Node: "n1", Verdicts: verdicts, Attempts: w.attempts,
+		Leaving: w.leaving, CanSurge: true, Leader: w.leader, Now: w.now,
+	}
 }
 
 func (w *world) writeNode() lifecycle.Plan {
@@ -94,6 +99,12 @@ func (w *world) writeNode() lifecycle.Plan {
 	if state := plan.Node; state != nil {
 		w.node.Spec.Unschedulable = state.Cordoned
 		w.node.Status.Conditions = append(w.node.Status.Conditions[:1], state.Conditions...)
+		w.node.Spec.Taints = state.Taints
+		for key, value := range state.Labels {
+			if w.node.Label(key, value); value == "" {
+				delete(w.node.Labels, key)
+			}
+		}
 		for key, value := range state.Annotations {
 			if w.node.Annotate(key, value); value == "" {
 				delete(w.node.Annotations, key)

@@ -1,0 +1,52 @@
+package requests_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/requests"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// retired is a Retire that emptied n1 a month ago.
+func retired() (given.RequestBuilder, given.Objects) {
+	request := given.Request("r").From(v1.SourceCLI).InPhase(v1.RequestSucceeded).With(func(spec *v1.DrainRequestSpec) {
+		spec.Mode, spec.NodeSelector = v1.ModeRetire, given.Selector("pool", "ml")
+	})
+	request.Status.Nodes, request.Status.Succeeded, request.Status.FinishedAt = 1, 1, new(given.Ago(30*24*time.Hour))
+	return request, given.Objects{request, given.Node("n1").Label("pool", "ml"), request.Drain("n1").InPhase(v1.PhaseDrained)}
+}
+
+func TestAFinishedRetireStaysToTakeLateJoiners(t *testing.T) {
+	request, objects := retired()
+	quiet := requests.Next(given.Cluster(t, objects...), request.DrainRequest, nil, given.Now)
+	assert.False(t, quiet.Prune)
+	assert.Equal(t, v1.RequestSucceeded, quiet.Status.Phase)
+
+	view := given.Cluster(t, append(objects, given.Node("n2").Label("pool", "ml"), given.Node("other"))...)
+	for range 2 {
+		plan := requests.Next(view, request.DrainRequest, nil, given.Now)
+		require.Len(t, plan.Create, 1)
+		assert.True(t, plan.Create[0].Spec.Late && plan.Finalizer)
+		assert.Equal(t, v1.RequestInProgress, plan.Status.Phase)
+		assert.Equal(t, []int32{2, 0}, []int32{plan.Status.Nodes, plan.Status.Cancelled}, "it is counted once, also while the view lacks its drain")
+		request.Status = plan.Status
+	}
+}
+
+func TestCancellingAFinishedRetireRestoresItsNodesAndTakesNoMore(t *testing.T) {
+	request, objects := retired()
+	request.Spec.Cancel = true
+	objects = append(objects, given.Node("n2").Label("pool", "ml"))
+	plan := requests.Next(given.Cluster(t, objects...), request.DrainRequest, nil, given.Now)
+	assert.Equal(t, v1.RequestInProgress, plan.Status.Phase)
+	assert.Empty(t, plan.Create)
+
+	request.Status = plan.Status
+	view := given.Cluster(t, append(objects, request.Drain("n1").InPhase(v1.PhaseCancelled))...)
+	assert.Equal(t, v1.RequestCancelled, requests.Next(view, request.DrainRequest, nil, given.Now).Status.Phase)
+}
