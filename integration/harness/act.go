@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodedrain/nodedrain/integration/fixture"
@@ -76,6 +77,29 @@ func (s *Scenario) Uncordon(node string) {
 func (s *Scenario) LetStop(app string) {
 	s.t.Helper()
 	s.AnnotatePods(app, sandbox.StopAfter, "0s")
+}
+
+// GivenGated is Given for Deployments whose later pods become Ready only with LetStart. That holds a move
+// open for as long as a test needs, however busy the machine is.
+func (s *Scenario) GivenGated(deployments ...*appsv1.Deployment) {
+	s.t.Helper()
+	for _, deployment := range deployments {
+		fixture.NeverReady()(&deployment.Spec.Template)
+		s.Create(deployment)
+	}
+	for _, deployment := range deployments {
+		s.Await("the pods of "+deployment.Name, func() bool { return len(s.Pods(deployment.Name)) == int(*deployment.Spec.Replicas) })
+		s.LetStart(deployment.Name)
+		require.NoError(s.t, s.Cluster.Settle(s.ctx, deployment))
+	}
+}
+
+// LetStart lets the workloads' present pods become Ready: see GivenGated.
+func (s *Scenario) LetStart(apps ...string) {
+	s.t.Helper()
+	for _, app := range apps {
+		s.AnnotatePods(app, sandbox.Fault, sandbox.NoFault)
+	}
 }
 
 // AnnotatePods annotates the workload's present pods, for instance to change how kwok treats them.

@@ -3,11 +3,13 @@ package harness
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodedrain/nodedrain/integration/fixture"
 	"github.com/nodedrain/nodedrain/integration/runner"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -81,6 +83,30 @@ func (s *Scenario) AwaitReason(node string, phase v1.Phase, reason v1.Reason) (d
 		return drain.Status.Phase == phase && drain.Status.Reason == reason
 	})
 	return drain
+}
+
+// AwaitMessage waits until the message of a node's drain has a text in it, and returns the drain.
+func (s *Scenario) AwaitMessage(node, text string) (drain *v1.NodeDrain) {
+	s.t.Helper()
+	s.Await(fmt.Sprintf("the drain of %s to say %q", node, text), func() bool {
+		drain = s.Drain(node)
+		return strings.Contains(drain.Status.Message, text)
+	})
+	return drain
+}
+
+// AwaitFinding waits until the report on a node has a finding about a workload's pod, and returns it.
+func (s *Scenario) AwaitFinding(node string, reason v1.FindingReason, app string) (found v1.Finding) {
+	s.t.Helper()
+	isOfApp := func(pod string) bool { return strings.HasPrefix(pod, fixture.Namespace+"/"+app) }
+	s.Await(fmt.Sprintf("a finding %s about %s on %s", reason, app, node), func() bool {
+		report := s.Drain(node).Status.Report
+		return report != nil && slices.ContainsFunc(report.Findings, func(finding v1.Finding) bool {
+			found = finding
+			return finding.Reason == reason && slices.ContainsFunc(finding.Pods, isOfApp)
+		})
+	})
+	return found
 }
 
 // AwaitQueued shows that a node waits in the queue for a reason, and stays there uncordoned.

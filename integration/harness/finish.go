@@ -47,10 +47,10 @@ func (s *Scenario) withdrawRequests() {
 	for _, request := range s.Requests() {
 		s.unlessGone(s.Cluster.Delete(s.ctx, &request))
 	}
-	// A cordon that mode Drain has delivered is the user's to lift. Any other must go by itself.
+	// A cordon that mode Drain or Retire has delivered is the user's to lift. Any other must go by itself.
 	var delivered []string
 	for _, drain := range History[*v1.NodeDrain](s) {
-		if node := drain.Spec.NodeName; drain.Spec.Mode == v1.ModeDrain && drain.Status.DrainedAt != nil && !slices.Contains(delivered, node) {
+		if node := drain.Spec.NodeName; drain.Spec.Mode != v1.ModeMaintain && drain.Status.DrainedAt != nil && !slices.Contains(delivered, node) {
 			delivered = append(delivered, node)
 			s.unlessGone(s.Cluster.Patch(s.ctx, fixture.Node(node), uncordon))
 		}

@@ -52,13 +52,14 @@ type Promise string
 
 // The promises that a record can show to be broken.
 const (
-	DrainedIsTrue     Promise = "Drained is true"
-	BudgetsHold       Promise = "budgets hold"
-	CordonComesFirst  Promise = "no eviction precedes the cordon"
-	LimitsHold        Promise = "limits hold"
-	Quiet             Promise = "quiet until the timeout"
-	UndoOnlyOurs      Promise = "we undo only what we did"
-	NothingLeftBehind Promise = "nothing is left behind"
+	DrainedIsTrue      Promise = "Drained is true"
+	BudgetsHold        Promise = "budgets hold"
+	WorkloadsUntouched Promise = "no workload is edited"
+	CordonComesFirst   Promise = "no eviction precedes the cordon"
+	LimitsHold         Promise = "limits hold"
+	Quiet              Promise = "quiet until the timeout"
+	UndoOnlyOurs       Promise = "we undo only what we did"
+	NothingLeftBehind  Promise = "nothing is left behind"
 )
 
 // A Breach is one broken promise.
@@ -74,7 +75,7 @@ func Check(record Record, allowed Allowed) []Breach {
 	r := newReplay(record, allowed)
 	r.checkCalls()
 	r.checkLogs()
-	r.run(r.checkDrained, r.checkCordonFirst, r.checkLimits, r.checkQuiet, r.checkUndo)
+	r.run(r.checkDrained, r.checkVolumes, r.checkRemoval, r.checkLimits, r.checkQuiet, r.checkUndo)
 	for node := range r.untrueSince {
 		r.checkWithdrawn(node, record.End)
 	}

@@ -47,6 +47,22 @@ func TestCheck(t *testing.T) {
 			s.pass(time.Minute)
 		}},
 
+		"Drained with a volume attached": {breaks: DrainedIsTrue, tell: func(s *story) { s.attach(s.web); s.drain() }},
+		"Drained once it has detached": {tell: func(s *story) {
+			attachment := s.attach(s.web)
+			s.start("a1")
+			s.evict()
+			s.remove(attachment)
+			drained(s)
+		}},
+		"Drained with a volume that a staying pod shares": {tell: func(s *story) {
+			static := s.pod("static")
+			static.Annotations[corev1.MirrorPodAnnotationKey] = "mirror"
+			s.attach(s.web, static)
+			s.drain()
+		}},
+
+		"a scaled Deployment":    {breaks: WorkloadsUntouched, tell: func(s *story) { s.call("update", "deployments/scale", "") }},
 		"a deleted pod":          {breaks: BudgetsHold, tell: func(s *story) { s.call("delete", "pods", "{}") }},
 		"an expected delete":     {allowed: Allowed{Deletes: true}, tell: func(s *story) { s.call("delete", "pods", "{}") }},
 		"an edited budget":       {breaks: BudgetsHold, tell: func(s *story) { s.call("patch", "poddisruptionbudgets", "") }},
@@ -65,7 +81,10 @@ func TestCheck(t *testing.T) {
 			s.start("a1")
 			s.start("a2")
 		}},
-		"an urgent second node": {tell: func(s *story) { s.store(urgent); s.start("a1"); s.start("a2") }},
+		"a second node beside one that waits for jobs": {tell: func(s *story) { s.waitForJobs(v1.ModeRetire); s.start("a2") }},
+		"the same, but no Retire":                      {breaks: LimitsHold, tell: func(s *story) { s.waitForJobs(v1.ModeDrain); s.start("a2") }},
+		"an eviction by a Retire with no slot":         {breaks: LimitsHold, tell: func(s *story) { s.waitForJobs(v1.ModeRetire); s.evict() }},
+		"an urgent second node":                        {tell: func(s *story) { s.store(urgent); s.start("a1"); s.start("a2") }},
 		"an urgent second control-plane node": {breaks: LimitsHold, tell: func(s *story) {
 			s.store(urgent)
 			for _, node := range []string{"a1", "a2"} {
@@ -108,5 +127,15 @@ func TestLeftoversAreOnlyOurs(t *testing.T) {
 
 	s.cordon(us, "a1", false)
 	s.remove(s.drains["a1"])
+	assert.Empty(t, Leftovers(s.Record))
+}
+
+func TestASurgedPodIsALeftoverUntilItLeaves(t *testing.T) {
+	s := newStory()
+	s.web.OwnerReferences = []metav1.OwnerReference{{Kind: "Deployment", Controller: new(true)}}
+	s.store(s.web)
+	assert.Len(t, Leftovers(s.Record), 1)
+
+	s.remove(s.web)
 	assert.Empty(t, Leftovers(s.Record))
 }

@@ -72,7 +72,7 @@ func (r *replay) podsThatMustLeave(node string) (pods []*corev1.Pod) {
 		}
 		owner := metav1.GetControllerOf(pod)
 		switch {
-		case pod.Status.Phase == corev1.PodSucceeded, pod.Status.Phase == corev1.PodFailed:
+		case isFinished(pod):
 		case owner != nil && owner.Kind == "DaemonSet", pod.Annotations[corev1.MirrorPodAnnotationKey] != "":
 		case r.facts.exceptions.Has(pod.UID):
 		case r.facts.acceptUnconfirmed && pod.DeletionTimestamp != nil && !hasCondition(r.nodes[node], corev1.NodeReady):

@@ -22,6 +22,8 @@ func (r *replay) checkCalls() {
 		case reads:
 		case strings.HasPrefix(call.Resource, "poddisruptionbudgets"):
 			r.breach(BudgetsHold, "%s tried to %s the budget %s/%s", call.User, call.Verb, call.Namespace, call.Name)
+		case isWorkload(call.Resource):
+			r.breach(WorkloadsUntouched, "%s tried to %s the %s %s/%s", call.User, call.Verb, call.Resource, call.Namespace, call.Name)
 		case !removesPod(call) || !call.Succeeded():
 		case call.User == sandbox.AgentUser:
 			r.breach(BudgetsHold, "an agent removed %s/%s", call.Namespace, call.Name)
@@ -33,17 +35,27 @@ func (r *replay) checkCalls() {
 	}
 }
 
+func isWorkload(resource string) bool {
+	resource, _, _ = strings.Cut(resource, "/")
+	return slices.Contains([]string{"deployments", "replicasets", "statefulsets", "daemonsets", "jobs"}, resource)
+}
+
 func removesPod(call sandbox.Call) bool {
 	return call.Resource == "pods/eviction" || call.Resource == "pods" && strings.HasPrefix(call.Verb, "delete")
 }
 
-func (r *replay) checkCordonFirst(before runtime.Object, change Change) {
+// checkRemoval looks at the moment when the coordinator takes a pod away.
+func (r *replay) checkRemoval(before runtime.Object, change Change) {
 	pod, ok := change.Object.(*corev1.Pod)
 	old, _ := before.(*corev1.Pod)
 	if !ok || old == nil || old.DeletionTimestamp != nil || pod.DeletionTimestamp == nil && !change.Deleted {
 		return
 	}
-	if r.facts.removed.Has(nameOf(pod)) && !r.believedCordoned(pod.Spec.NodeName) {
+	switch drains := r.drainsOf(pod.Spec.NodeName); {
+	case !r.facts.removed.Has(nameOf(pod)):
+	case !r.believedCordoned(pod.Spec.NodeName):
 		r.breach(CordonComesFirst, "%s was removed while %s was not cordoned", nameOf(pod), pod.Spec.NodeName)
+	case slices.ContainsFunc(drains, onlyWaits) && !slices.ContainsFunc(drains, holdsSlot):
+		r.breach(LimitsHold, "%s was removed while %s held no slot", nameOf(pod), pod.Spec.NodeName)
 	}
 }

@@ -70,7 +70,12 @@ func (r *replay) takes(before, after runtime.Object) bool {
 }
 
 func holdsSlot(drain *v1.NodeDrain) bool {
-	return drain.Status.Slot != nil || drain.Status.Phase == v1.PhaseDraining
+	return drain.Status.Slot != nil || drain.Status.Phase == v1.PhaseDraining && !onlyWaits(drain)
+}
+
+// onlyWaits is true of a Retire that lets jobs finish. It needs no slot, as long as it removes no pod.
+func onlyWaits(drain *v1.NodeDrain) bool {
+	return drain.Spec.Mode == v1.ModeRetire && drain.Status.Phase == v1.PhaseDraining && drain.Status.Slot == nil
 }
 
 func isControlPlane(node *corev1.Node) bool {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -77,6 +78,11 @@ func Leftovers(record Record) []Breach {
 			r.breach(NothingLeftBehind, "%s is still on %s", left, name)
 		}
 	}
+	for _, pod := range r.pods {
+		if IsSurged(*pod) {
+			r.breach(NothingLeftBehind, "%s is still surged", nameOf(pod))
+		}
+	}
 	for name, request := range requests {
 		r.breach(NothingLeftBehind, "request %s remains, with finalizers %v", name, request.Finalizers)
 	}
@@ -84,4 +90,10 @@ func Leftovers(record Record) []Breach {
 		r.breach(NothingLeftBehind, "drain %s remains, with finalizers %v", name, drain.Finalizers)
 	}
 	return r.breaches
+}
+
+// IsSurged reports whether a pod that is not on its way out bears any trace of a surge.
+func IsSurged(pod corev1.Pod) bool {
+	owner := metav1.GetControllerOf(&pod)
+	return pod.DeletionTimestamp == nil && (pod.Annotations["nodedrain.dev/surge"] != "" || owner != nil && owner.Kind == "Deployment")
 }

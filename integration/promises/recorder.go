@@ -49,6 +49,8 @@ func StartRecorder(ctx context.Context, cluster *sandbox.Cluster) (*Recorder, er
 		sourceOf(client.CoreV1().Nodes()),
 		sourceOf(client.CoreV1().Pods(corev1.NamespaceAll)),
 		sourceOf(client.CoreV1().Events(corev1.NamespaceAll)),
+		sourceOf(client.CoreV1().PersistentVolumes()),
+		sourceOf(client.StorageV1().VolumeAttachments()),
 		sourceOf(client.Pools),
 		sourceOf(client.Requests),
 		sourceOf(client.Drains),

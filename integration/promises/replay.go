@@ -4,6 +4,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -25,6 +26,10 @@ type replay struct {
 	pods   map[types.UID]*corev1.Pod
 	drains map[string]*v1.NodeDrain
 	pools  map[string]*v1.DrainPool
+
+	volumes     map[string]*corev1.PersistentVolume
+	attachments map[string]*storagev1.VolumeAttachment
+	vacated     map[string]sets.Set[string] // the volumes of the pods that left each node while it was drained
 
 	ours        map[string]sets.Set[mark] // what the coordinator put on each node
 	uncordoned  map[string]time.Time      // when someone else last uncordoned each node
@@ -56,6 +61,9 @@ func newReplay(record Record, allowed Allowed) *replay {
 		pods:        map[types.UID]*corev1.Pod{},
 		drains:      map[string]*v1.NodeDrain{},
 		pools:       map[string]*v1.DrainPool{},
+		volumes:     map[string]*corev1.PersistentVolume{},
+		attachments: map[string]*storagev1.VolumeAttachment{},
+		vacated:     map[string]sets.Set[string]{},
 		ours:        map[string]sets.Set[mark]{},
 		uncordoned:  map[string]time.Time{},
 		latecomers:  sets.New[types.UID](),
@@ -141,6 +149,10 @@ func (r *replay) apply(change Change) (before runtime.Object) {
 		return store(r.drains, object.Name, object, change.Deleted)
 	case *v1.DrainPool:
 		return store(r.pools, object.Name, object, change.Deleted)
+	case *corev1.PersistentVolume:
+		return store(r.volumes, object.Name, object, change.Deleted)
+	case *storagev1.VolumeAttachment:
+		return store(r.attachments, object.Name, object, change.Deleted)
 	}
 	return nil
 }

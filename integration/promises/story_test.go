@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -89,6 +90,7 @@ func (s *story) editDrain(node string, edit func(*v1.NodeDrainStatus)) {
 
 func (s *story) start(node string) {
 	s.editDrain(node, func(status *v1.NodeDrainStatus) {
+		status.Phase = v1.PhaseDraining
 		status.Slot, status.Deadline = &v1.Slot{}, &metav1.Time{Time: s.End.Add(time.Hour)}
 	})
 	s.cordon(us, node, true)
@@ -120,4 +122,25 @@ func (s *story) drain() {
 
 func (s *story) warn(reason string) {
 	s.store(&corev1.Event{Type: corev1.EventTypeWarning, Reason: reason, InvolvedObject: corev1.ObjectReference{Kind: "Node", Name: "a1"}})
+}
+
+// waitForJobs leaves a1 Draining without a slot.
+func (s *story) waitForJobs(mode v1.Mode) {
+	s.start("a1")
+	s.drains["a1"].Spec.Mode = mode
+	s.editDrain("a1", func(status *v1.NodeDrainStatus) { status.Slot = nil })
+}
+
+// attach gives pods one volume, which is attached to a1.
+func (s *story) attach(pods ...*corev1.Pod) *storagev1.VolumeAttachment {
+	for _, pod := range pods {
+		pod.Spec.Volumes = fixture.Pod(pod.Name, fixture.Mounts("data")).Spec.Volumes
+		s.store(pod)
+	}
+	s.store(fixture.Volume("data", corev1.ReadWriteOnce))
+	attachment := &storagev1.VolumeAttachment{Spec: storagev1.VolumeAttachmentSpec{
+		NodeName: "a1", Source: storagev1.VolumeAttachmentSource{PersistentVolumeName: new("data")},
+	}}
+	s.store(attachment)
+	return attachment
 }

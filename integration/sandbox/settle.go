@@ -27,7 +27,7 @@ func (c *Cluster) Provide(ctx context.Context, objects ...Object) error {
 }
 
 // Settle waits until an object's controller has acted on it: a workload's pods
-// are Ready, and the status of a budget, pool or request is current.
+// are Ready, a claim is bound, and the status of a budget, quota, pool or request is current.
 func (c *Cluster) Settle(ctx context.Context, object Object) error {
 	return c.await(ctx, fmt.Sprintf("%s %s to settle", kindOf(object).Kind, object.GetName()), func() error {
 		stored, err := Get(ctx, c, object)
@@ -42,6 +42,10 @@ func settled(object Object) bool {
 	switch o := object.(type) {
 	case *corev1.Pod:
 		return o.Status.Phase != corev1.PodPending
+	case *corev1.PersistentVolumeClaim:
+		return o.Status.Phase == corev1.ClaimBound
+	case *corev1.ResourceQuota:
+		return len(o.Status.Used) > 0
 	case *appsv1.Deployment:
 		return o.Status.ObservedGeneration == o.Generation && o.Status.ReadyReplicas == *o.Spec.Replicas
 	case *appsv1.StatefulSet:

@@ -9,12 +9,13 @@ const (
 	StopAfter = "sandbox.nodedrain.dev/stop-after"
 	// RunFor is how long it runs before it succeeds. Without it, it runs until deleted.
 	RunFor = "sandbox.nodedrain.dev/run-for"
-	// Fault is NeverReady or CrashLoop. The sandbox also marks a broken Node with a label of this name.
+	// Fault is NeverReady, CrashLoop or NoFault. The sandbox also marks a broken Node with a label of this name.
 	Fault = "sandbox.nodedrain.dev/fault"
 )
 
 // Values of a pod's Fault annotation.
 const (
+	NoFault    = "None"
 	NeverReady = "NeverReady"
 	CrashLoop  = "CrashLoop"
 )
