@@ -3,18 +3,106 @@
 // these commands, and never runs them.
 package provider
 
-import "github.com/nodedrain/nodedrain/pkg/cluster"
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
 
 // Group is a node's group at its provider. The zero Group is one that its labels do not name.
 type Group struct {
+	// Kind is the provider's word for it, such as "GKE node pool".
+	Kind, Name string
+	// Nodes are those that were found in it.
+	Nodes []string
+	// TaintCommands are to be run in order. Words in capitals stand for what no label tells. There are
+	// none for a group that is tainted already.
 	TaintCommands []string
+	// Advice is what to know before running them.
+	Advice string
 }
 
-// GroupOf reads a node's labels.
+// provider is one way of grouping nodes.
+type provider struct {
+	kind string
+	// label names a node's group.
+	label    string
+	commands func(group) []string
+	advice   string
+}
+
+// group is what the commands are made from.
+type group struct {
+	name   string
+	labels map[string]string
+	// taints are those that it has already.
+	taints []corev1.Taint
+	// brief asks for a placeholder in place of the taints.
+	brief bool
+}
+
+// roomInEvent is what an Event's 1024 bytes leave for the commands, beside a sentence with two names.
+const roomInEvent = 600
+
+// GroupOf reads a node's labels. Its commands fit in an Event, since one that was cut short could drop a
+// taint from the group.
 func GroupOf(node *cluster.Node) Group {
-	if name := node.Labels["eks.amazonaws.com/nodegroup"]; name != "" {
-		return Group{TaintCommands: []string{"aws eks update-nodegroup-config --cluster-name CLUSTER --nodegroup-name " + name +
-			" --taints 'addOrUpdateTaints=[{key=nodedrain.dev/retiring,value=true,effect=NO_SCHEDULE}]'"}}
+	p, known := providerOf(node)
+	if !known {
+		return Group{}
 	}
-	return Group{}
+	whole := p.describe([]*cluster.Node{node}, false)
+	if len(strings.Join(whole.TaintCommands, " && ")) > roomInEvent {
+		return p.describe([]*cluster.Node{node}, true)
+	}
+	return whole
+}
+
+// GroupsOf returns the groups of the chosen nodes, each with all its nodes in the view, and the names of
+// the chosen nodes whose labels name none.
+func GroupsOf(view cluster.Snapshot, chosen []string) (groups []Group, ungrouped []string) {
+	type key struct{ label, name string }
+	members := map[key][]*cluster.Node{}
+	for _, node := range view.Nodes() {
+		if p, known := providerOf(node); known {
+			k := key{p.label, node.Labels[p.label]}
+			members[k] = append(members[k], node)
+		}
+	}
+	for _, name := range chosen {
+		node := view.Node(name)
+		p, known := providerOf(node)
+		if !known {
+			ungrouped = append(ungrouped, name)
+		} else if k := (key{p.label, node.Labels[p.label]}); members[k] != nil {
+			groups = append(groups, p.describe(members[k], false))
+			delete(members, k)
+		}
+	}
+	slices.SortFunc(groups, func(a, b Group) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
+	return groups, ungrouped
+}
+
+func providerOf(node *cluster.Node) (p provider, known bool) {
+	if i := slices.IndexFunc(providers, func(p provider) bool { return node.Labels[p.label] != "" }); i >= 0 {
+		return providers[i], true
+	}
+	return provider{}, false
+}
+
+func (p provider) describe(nodes []*cluster.Node, brief bool) Group {
+	described := Group{Kind: p.kind, Name: nodes[0].Labels[p.label]}
+	for _, node := range nodes {
+		described.Nodes = append(described.Nodes, node.Name)
+	}
+	// Karpenter taints only the nodes that it starts afterwards, so one node is proof enough.
+	if !slices.ContainsFunc(nodes, func(node *cluster.Node) bool { return slices.ContainsFunc(node.Taints, IsGroupTaint) }) {
+		described.Advice = p.advice
+		described.TaintCommands = p.commands(group{name: described.Name, labels: nodes[0].Labels, taints: sharedTaints(nodes), brief: brief})
+	}
+	return described
 }
