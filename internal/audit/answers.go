@@ -12,18 +12,30 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// offerAnswer words a question for someone who has no request yet. The command keeps the answers that
-// they have given, or it would ask those questions again.
-func (a *auditor) offerAnswer(question *Finding, eachAlone bool) {
-	spec := a.request.Spec
+// offerAnswer words a question for someone who has no request yet.
+func (a *auditor) offerAnswer(question *Finding) {
 	if question.Subject == "podActions" {
 		return
 	}
+	spec := a.request.Spec
+	spec.Actions = v1.Actions{}
+	maps.Copy(spec.Actions, a.request.Spec.Actions)
+	spec.Actions[v1.PodKind(question.Subject)] = v1.ActionEvict
+	question.Remedy = "answer Evict to accept that, or Skip to leave them on the node"
+	question.Command = a.command(spec, question)
+}
+
+// command returns the one that makes this request. It keeps the answers that were given, or it would ask
+// those questions again.
+func (a *auditor) command(spec v1.DrainRequestSpec, about *Finding) string {
 	words := []string{"kubectl nodedrain run"}
+	if spec.Mode == v1.ModeRetire {
+		words = []string{"kubectl nodedrain retire"}
+	}
 	switch {
-	case eachAlone:
+	case a.forecaster.EachAlone:
 		// Nobody who audits a cluster means to drain all of it at once.
-		words = append(words, question.Nodes[0])
+		words = append(words, about.Nodes[0])
 	case spec.NodeSelector != nil:
 		words = append(words, "-l", shellescape.Quote(cluster.Compile(spec.NodeSelector).String()))
 	default:
@@ -31,11 +43,11 @@ func (a *auditor) offerAnswer(question *Finding, eachAlone bool) {
 			words = append(words, each.Name)
 		}
 	}
-	answers := v1.Actions{}
-	maps.Copy(answers, spec.Actions)
-	answers[v1.PodKind(question.Subject)] = v1.ActionEvict
-	for _, kind := range slices.Sorted(maps.Keys(answers)) {
-		words = append(words, fmt.Sprintf("--action %s=%s", kind, answers[kind]))
+	for _, kind := range slices.Sorted(maps.Keys(spec.Actions)) {
+		words = append(words, fmt.Sprintf("--action %s=%s", kind, spec.Actions[kind]))
+	}
+	if spec.Surge != "" {
+		words = append(words, "--surge "+string(spec.Surge))
 	}
 	if spec.PodSelector != nil {
 		words = append(words, "--pod-selector="+shellescape.Quote(cluster.Compile(spec.PodSelector).String()))
@@ -46,6 +58,5 @@ func (a *auditor) offerAnswer(question *Finding, eachAlone bool) {
 	if spec.DisableEviction {
 		words = append(words, "--disable-eviction")
 	}
-	question.Remedy = "answer Evict to accept that, or Skip to leave them on the node"
-	question.Command = strings.Join(words, " ")
+	return strings.Join(words, " ")
 }

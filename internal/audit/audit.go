@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/forecast"
 	"github.com/nodedrain/nodedrain/internal/inspect"
-	"github.com/nodedrain/nodedrain/internal/placement"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -18,26 +18,26 @@ import (
 
 // Check judges the chosen nodes as drained together, under a request that need not exist.
 func Check(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) Report {
-	a := newAuditor(facts, request, now)
+	a := newAuditor(facts, request, now, false)
 	a.assess(a.targets)
-	return a.report(false)
+	return a.report()
 }
 
 // CheckEach judges each of the chosen nodes on its own, as in an upgrade that returns one node before it
 // takes the next.
 func CheckEach(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) Report {
-	a := newAuditor(facts, request, now)
+	a := newAuditor(facts, request, now, true)
 	for alone := range slices.Chunk(a.targets, 1) {
 		a.assess(alone)
 	}
-	return a.report(true)
+	return a.report()
 }
 
 // target is a chosen node, with its pre-check.
 type target struct {
 	*cluster.Node
 	pool *cluster.Pool
-	precheck.Result
+	forecast.Forecast
 }
 
 type auditor struct {
@@ -45,8 +45,10 @@ type auditor struct {
 	request *v1.DrainRequest
 	now     time.Time
 
-	targets []target
-	planner *placement.Planner
+	targets    []target
+	forecaster *forecast.Forecaster
+	// surgeable caches, by node, the pods that turning surge on would help.
+	surgeable map[string]sets.Set[string]
 	// ready caches each workload's number of Ready pods, and closed why each budget has no room.
 	ready  map[types.UID]int
 	closed map[*cluster.Budget]string
@@ -63,19 +65,20 @@ type cause struct {
 	subject string
 }
 
-func newAuditor(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) *auditor {
+func newAuditor(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, eachAlone bool) *auditor {
 	a := &auditor{
 		Facts: facts, request: request, now: now,
-		planner: placement.NewPlanner(facts.View, facts.Inventory),
-		ready:   map[types.UID]int{}, closed: map[*cluster.Budget]string{}, webhooks: failClosedWebhooks(facts.View),
+		forecaster: forecast.New(facts, now), surgeable: map[string]sets.Set[string]{},
+		ready: map[types.UID]int{}, closed: map[*cluster.Budget]string{}, webhooks: failClosedWebhooks(facts.View),
 		nodesOf: map[cause]sets.Set[string]{},
 	}
+	a.forecaster.EachAlone = eachAlone
 	pools := facts.View.Pools()
 	for _, chosen := range facts.Nodes {
 		node := facts.View.Node(chosen.Name)
 		pool := pools.Of(node)
-		result := precheck.Check(facts.View, node, precheck.Policy{Pool: pool, Request: request}, now)
-		a.targets = append(a.targets, target{Node: node, pool: pool, Result: result})
+		result := a.forecaster.Check(node, precheck.Policy{Pool: pool, Request: request})
+		a.targets = append(a.targets, target{Node: node, pool: pool, Forecast: result})
 		for _, finding := range result.Findings {
 			a.record(finding, node.Name)
 		}
@@ -92,29 +95,30 @@ func (a *auditor) record(finding v1.Finding, node string) {
 	a.findings = append(a.findings, finding)
 }
 
-func (a *auditor) report(eachAlone bool) Report {
+func (a *auditor) report() Report {
 	// Empty lists are [] in JSON, so that a script can loop over them.
-	report := Report{Installed: a.Installed, Findings: []Finding{}, Gaps: append([]inspect.Gap{}, a.Gaps...), Order: []Stage{}}
+	report := Report{Installed: a.Installed, Findings: []Finding{}, Gaps: append([]inspect.Gap{}, a.gaps()...), Order: []Stage{}}
 	if !a.Lacks("nodes") {
 		report.Order = append(report.Order, a.queue()...)
 	}
-	report.Verdict = verdictOf(a.findings, a.Gaps)
+	report.Verdict = verdictOf(a.findings, report.Gaps)
 	for _, merged := range precheck.Merge(a.findings) {
 		slices.Sort(merged.Pods)
 		finding := Finding{Finding: merged, Nodes: sets.List(a.nodesOf[cause{merged.Reason, merged.Subject}])}
 		if finding.Reason == v1.FindingNeedsDecision {
-			a.offerAnswer(&finding, eachAlone)
+			a.offerAnswer(&finding)
 		}
+		a.offerSurge(&finding)
 		report.Findings = append(report.Findings, finding)
 	}
 	for _, each := range a.targets {
-		report.Nodes = append(report.Nodes, a.planOf(each))
+		report.Nodes = append(report.Nodes, a.planOf(each, report.Gaps))
 	}
 	return report
 }
 
-func (a *auditor) planOf(t target) Node {
-	node := Node{Name: t.Name, Pool: t.pool.Name, Domain: t.pool.DomainOf(t.Node), Verdict: verdictOf(t.Findings, a.Gaps), Pods: []Pod{}}
+func (a *auditor) planOf(t target, gaps []inspect.Gap) Node {
+	node := Node{Name: t.Name, Pool: t.pool.Name, Domain: t.pool.DomainOf(t.Node), Verdict: verdictOf(t.Findings, gaps), Pods: []Pod{}}
 	for _, plan := range t.Pods {
 		pod := Pod{Name: plan.Pod.String(), Action: plan.Action, State: plan.State}
 		for _, answer := range plan.Answers {

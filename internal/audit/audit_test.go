@@ -40,7 +40,7 @@ func reasonsIn(report audit.Report) (reasons []v1.FindingReason) {
 }
 
 func job(failed, limit int32, onEviction batchv1.PodFailurePolicyAction) *batchv1.Job {
-	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{UID: given.UID("etl")}, Spec: batchv1.JobSpec{BackoffLimit: &limit}, Status: batchv1.JobStatus{Failed: failed}}
+	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: given.Namespace, Name: "etl", UID: given.UID("etl")}, Spec: batchv1.JobSpec{BackoffLimit: &limit}, Status: batchv1.JobStatus{Failed: failed}}
 	if onEviction != "" {
 		job.Spec.PodFailurePolicy = &batchv1.PodFailurePolicy{Rules: []batchv1.PodFailurePolicyRule{
 			{Action: onEviction, OnPodConditions: []batchv1.PodFailurePolicyOnPodConditionsPattern{{Type: corev1.DisruptionTarget}}},

@@ -126,6 +126,7 @@ func (a *auditor) stagesOf(decision schedule.Decision, step int) []Stage {
 	return stages
 }
 
+// targetOf takes a chosen node's name, or that of its supposed drain.
 func (a *auditor) targetOf(drain string) target {
 	at, _ := slices.BinarySearchFunc(a.targets, strings.TrimPrefix(drain, supposed), func(t target, name string) int { return cmp.Compare(t.Name, name) })
 	return a.targets[at]

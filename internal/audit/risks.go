@@ -6,6 +6,7 @@ import (
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/placement"
@@ -28,6 +29,8 @@ type trial struct {
 	// leaving are the pods that have to go. removed leaves out those that go by themselves, and includes
 	// those that await an answer: their risks bear on it.
 	leaving, removed []precheck.Plan
+	// exposed are the removed pods that may be gone before their replacements are Ready.
+	exposed []precheck.Plan
 }
 
 func (a *auditor) assess(nodes []target) {
@@ -40,6 +43,7 @@ func (a *auditor) assess(nodes []target) {
 			}
 		}
 	}
+	t.exposed = slices.DeleteFunc(slices.Clone(t.removed), func(plan precheck.Plan) bool { return a.targetOf(plan.Pod.Node).Surging.Has(plan.Pod.UID) })
 	for _, find := range risks {
 		find(t)
 	}
@@ -82,7 +86,7 @@ func (t *trial) isGuarded(plan precheck.Plan) bool {
 }
 
 func closedBudgets(t *trial) {
-	for _, plan := range t.removed {
+	for _, plan := range t.exposed {
 		if plan.Action == v1.ActionDelete || len(plan.Budgets) != 1 || plan.Budgets[0].Room() > 0 || isStrict(plan) {
 			continue
 		}
@@ -109,7 +113,7 @@ func whyClosed(view cluster.Snapshot, budget *cluster.Budget) string {
 }
 
 func allReplicasLeave(t *trial) {
-	serving := slices.DeleteFunc(slices.Clone(t.removed), func(plan precheck.Plan) bool {
+	serving := slices.DeleteFunc(slices.Clone(t.exposed), func(plan precheck.Plan) bool {
 		return !plan.Pod.Serving() || plan.Pod.RunsToCompletion || plan.Pod.OfDaemonSet() || t.isGuarded(plan)
 	})
 	for owner, plans := range t.byWorkload(serving) {
@@ -123,6 +127,10 @@ func allReplicasLeave(t *trial) {
 		risk := v1.Finding{Reason: v1.FindingAllReplicasLeave, Subject: t.workloadOf(pod)}
 		risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas here and no budget keeps one, so it may be down while they move", risk.Subject, len(plans))
 		risk.Remedy = "give it a PodDisruptionBudget, or spread it over more nodes"
+		if kept := t.keptReady(plans); kept > 0 {
+			risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas here and no budget. One stays for up to %s, so it is down if no replacement is Ready by then",
+				risk.Subject, len(plans), text.Duration(kept))
+		}
 		if len(plans) == 1 {
 			risk.Message = risk.Subject + " has its only Ready replica here, so it is down while that moves"
 			risk.Remedy = "add a replica on another node first, if it can run two"
@@ -134,8 +142,20 @@ func allReplicasLeave(t *trial) {
 	}
 }
 
+// keptReady returns how long keepOneReady would hold back the last of a workload's pods, or zero.
+func (t *trial) keptReady(plans []precheck.Plan) time.Duration {
+	last := recovery.LastReady(t.View, plans, nil, func(types.UID) bool { return false })
+	if len(last) == 0 {
+		return 0
+	}
+	return t.targetOf(last[0].Node).pool.KeepOneReady()
+}
+
 func lastAttempts(t *trial) {
-	running := slices.DeleteFunc(slices.Clone(t.leaving), func(plan precheck.Plan) bool { return !plan.Pod.Live() })
+	// To let jobs finish is what a Retire is for, so that is no news there.
+	running := slices.DeleteFunc(slices.Clone(t.leaving), func(plan precheck.Plan) bool {
+		return !plan.Pod.Live() || t.request.Spec.Mode == v1.ModeRetire && plan.Action == v1.ActionWait
+	})
 	for owner, plans := range t.byWorkload(running) {
 		job, isJob := t.Jobs[owner.UID]
 		if !isJob {
@@ -206,7 +226,7 @@ func nowhereToGo(t *trial) {
 	for i, plan := range t.removed {
 		pods[i] = plan.Pod
 	}
-	stranded := t.planner.Move(pods, away).Stranded
+	stranded := t.forecaster.Planner().Move(pods, away).Stranded
 	for _, plan := range t.removed {
 		obstacle, found := stranded[plan.Pod.UID]
 		if !found {

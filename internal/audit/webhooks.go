@@ -44,7 +44,7 @@ func failClosedWebhooks(view cluster.Snapshot) map[types.UID][]*webhook {
 
 func lastWebhookBackends(t *trial) {
 	leaving := map[*webhook][]precheck.Plan{}
-	for _, plan := range t.removed {
+	for _, plan := range t.exposed {
 		for _, hook := range t.webhooks[plan.Pod.UID] {
 			leaving[hook] = append(leaving[hook], plan)
 		}

@@ -60,6 +60,7 @@ func Examine(ctx context.Context, client *kube.Client, namespace string) Report 
 		{"rights", e.rights},
 		{"policy", e.policy},
 		{"pools", e.pools},
+		{"surge", e.surge},
 	} {
 		check, err := step.run(ctx)
 		absent := errors.Is(err, installation.ErrNotInstalled)
@@ -68,6 +69,8 @@ func Examine(ctx context.Context, client *kube.Client, namespace string) Report 
 			check = reinstall("nodedrain is not installed")
 		case err != nil:
 			check = Check{Verdict: Unknown, Message: "could not check: " + text.Plain(err.Error()), Fix: "run doctor as a cluster administrator"}
+		case check.Verdict == "":
+			continue
 		}
 		check.Name = step.name
 		if report.Checks = append(report.Checks, check); absent {

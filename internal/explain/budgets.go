@@ -36,7 +36,7 @@ func (e *explainer) evictions() precheck.Result {
 	for _, plan := range e.plan.Remaining() {
 		request.Spec.PodActions[plan.Pod.UID] = v1.ActionEvict
 	}
-	return precheck.Check(e.View, e.node, precheck.Policy{Pool: e.policy.Pool, Request: request}, e.now)
+	return e.check(precheck.Policy{Pool: e.policy.Pool, Request: request})
 }
 
 func (e *explainer) budgetCauses() []Cause {
@@ -50,6 +50,7 @@ func (e *explainer) budgetCauses() []Cause {
 		cause := about(string(v1.PodWaitsForBudget), finding.Pods, "cannot", "cannot", "be evicted")
 		cause.Blocked = true
 		cause.Because = []Cause{{Reason: string(finding.Reason), Message: finding.Message, Remedy: finding.Remedy, Command: finding.Command}}
+		e.offerSurge(&cause.Because[0], finding, evictions)
 		causes = append(causes, cause)
 		blocked.Insert(finding.Pods...)
 	}

@@ -57,6 +57,8 @@ func (e *explainer) drainCauses() []Cause {
 		causes = append(causes, notPickedUp("NodeDrain "+e.drain.Name))
 	case status.Phase == v1.PhaseQueued && status.Reason != v1.ReasonNeedsDecision && status.Error == nil, status.Reason == v1.ReasonNodeBusy:
 		causes = append(causes, e.queued())
+	case status.Phase == v1.PhaseDraining:
+		causes = append(causes, e.drainingCauses()...)
 	case status.Phase == v1.PhaseDrained:
 		causes = slices.Concat(causes, e.unrecovered(), []Cause{e.drained()})
 	case status.Phase == v1.PhaseReturning:
@@ -189,6 +191,9 @@ func (e *explainer) isBehind(other *v1.NodeDrain) bool {
 }
 
 func (e *explainer) drained() Cause {
+	if e.isRetiring() {
+		return Cause{Reason: reasonCordoned, Message: "it stays cordoned until you or an autoscaler remove it"}
+	}
 	if e.drain.Spec.Mode != v1.ModeMaintain {
 		return Cause{
 			Reason: reasonCordoned, Message: "it stays cordoned until someone uncordons it",
@@ -206,7 +211,7 @@ func (e *explainer) unrecovered() []Cause {
 	if status.Slot == nil || status.Baseline == nil || e.policy.Request != nil && e.policy.Request.Spec.AcceptUnrecovered {
 		return nil
 	}
-	waited := e.now.Sub(cmp.Or(status.DrainedAt, &metav1.Time{Time: e.now}).Time)
+	waited := e.now.Sub(cmp.Or(status.DrainedAt, status.StartedAt, &metav1.Time{Time: e.now}).Time)
 	var lagging []Cause
 	for _, moved := range status.Baseline.Workloads {
 		// Lagging quotes one pod's trouble, which the next link gives for each.

@@ -11,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodedrain/nodedrain/internal/forecast"
 	"github.com/nodedrain/nodedrain/internal/inspect"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -53,6 +54,7 @@ type Cause struct {
 const (
 	reasonCordoned       = "Cordoned"
 	reasonTainted        = "Tainted"
+	reasonRetiring       = "Retiring"
 	reasonNodeNotReady   = "NodeNotReady"
 	reasonNotPickedUp    = "NotPickedUp"
 	reasonNoCoordinator  = "NoCoordinator"
@@ -73,6 +75,8 @@ type explainer struct {
 	drain  *v1.NodeDrain
 	policy precheck.Policy
 	plan   precheck.Result
+
+	forecaster *forecast.Forecaster
 }
 
 // Node explains the first of the chosen nodes.
@@ -91,7 +95,7 @@ func Node(facts *inspect.Facts, now time.Time) Explanation {
 }
 
 func newExplainer(facts *inspect.Facts, now time.Time) *explainer {
-	e := &explainer{Facts: facts, now: now, object: facts.Nodes[0], node: facts.View.Node(facts.Nodes[0].Name)}
+	e := &explainer{Facts: facts, now: now, forecaster: forecast.New(facts, now), object: facts.Nodes[0], node: facts.View.Node(facts.Nodes[0].Name)}
 	e.policy.Pool = e.View.Pools().Of(e.node)
 	if e.drain = e.currentDrain(); e.drain != nil {
 		e.policy.Request, e.policy.Notes = e.View.RequestOf(e.drain), e.drain.Status.Notes
@@ -99,8 +103,17 @@ func newExplainer(facts *inspect.Facts, now time.Time) *explainer {
 			e.policy.Pool, e.policy.Moved = e.View.Pools().NamedOrDefault(e.drain.Status.Pool), baseline.Workloads
 		}
 	}
-	e.plan = precheck.Check(e.View, e.node, e.policy, now)
+	e.plan = e.check(e.policy)
 	return e
+}
+
+// check foresees surges only for a drain that has not begun. Our own has the coordinator's notes on
+// them, and another tool's does not surge.
+func (e *explainer) check(policy precheck.Policy) precheck.Result {
+	if e.drain == nil && !e.node.Cordoned {
+		return e.forecaster.Check(e.node, policy).Result
+	}
+	return precheck.Check(e.View, e.node, policy, e.now)
 }
 
 // currentDrain prefers the drain that the Node names, since that is the one at work.
@@ -137,6 +150,10 @@ func (e *explainer) summary() string {
 
 func (e *explainer) drainSummary() string {
 	name, request, status := e.node.Name, e.drain.Spec.Request, e.drain.Status
+	doing, done := "draining", "drained"
+	if e.isRetiring() {
+		doing, done = "retiring", "retired"
+	}
 	switch e.phase() {
 	case v1.PhaseDraining:
 		var clock string
@@ -146,9 +163,9 @@ func (e *explainer) drainSummary() string {
 		if status.Deadline != nil && e.now.Before(status.Deadline.Time) {
 			clock += " (timeout in " + text.Duration(status.Deadline.Sub(e.now)) + ")"
 		}
-		return fmt.Sprintf("Request %s has been draining node %s%s%s.", request, name, clock, e.whatIsLeft())
+		return fmt.Sprintf("Request %s has been %s node %s%s%s.", request, doing, name, clock, e.whatIsLeft())
 	case v1.PhaseDrained:
-		return fmt.Sprintf("Request %s has drained node %s.", request, name)
+		return fmt.Sprintf("Request %s has %s node %s.", request, done, name)
 	case v1.PhaseReturning:
 		return fmt.Sprintf("Request %s is returning node %s to service.", request, name)
 	default:

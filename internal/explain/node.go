@@ -57,7 +57,7 @@ func (e *explainer) nodeCauses() []Cause {
 	if e.drain == nil {
 		causes = append(causes, e.taints()...)
 	}
-	return causes
+	return append(causes, e.retiringTaint()...)
 }
 
 func (e *explainer) notReady() Cause {
@@ -116,7 +116,7 @@ func (e *explainer) taints() []Cause {
 	mirrors := []string{corev1.TaintNodeUnschedulable, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable}
 	var taints []string
 	for _, taint := range e.object.Spec.Taints {
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !slices.Contains(mirrors, taint.Key) {
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !slices.Contains(mirrors, taint.Key) && !isRetiringTaint(taint) {
 			taints = append(taints, taint.ToString())
 		}
 	}

@@ -18,12 +18,12 @@ func (e *explainer) podCauses() []Cause {
 	if e.drain != nil && e.phase() == v1.PhaseReturning {
 		return nil
 	}
-	causes := slices.Concat(e.budgetCauses(), e.obstacles(), e.finalizers(), e.denials())
+	causes := slices.Concat(e.budgetCauses(), e.missingComponent(), e.obstacles(), e.finalizers(), e.denials())
 	// Pods that only wait their turn are no news until something removes pods.
 	if !e.node.Cordoned {
 		return causes
 	}
-	return slices.Concat(causes, e.shuttingDown(), e.waiting())
+	return slices.Concat(causes, e.heldForReplacements(), e.shuttingDown(), e.waiting())
 }
 
 // about starts a cause whose message begins with a count of pods and a verb: "2 pods wait".
@@ -47,6 +47,9 @@ func (e *explainer) obstacles() []Cause {
 		case v1.FindingKeepsReturning:
 			cause = about(string(v1.PodKeepsReturning), finding.Pods, "is", "are", "no longer evicted")
 			root.Command = e.answer("--pod-action " + finding.Pods[0] + "=Skip")
+		case v1.FindingToleratesRetirement:
+			cause = about(string(v1.PodFinishing), finding.Pods, "keeps", "keep", "the node from being retired")
+			root.Remedy, root.Command = root.Remedy+"; to evict this one", e.answer("--pod-action "+finding.Pods[0]+"=Evict")
 		default:
 			continue
 		}
@@ -96,6 +99,9 @@ func (e *explainer) waiting() []Cause {
 		if plans := e.plan.In(state); len(plans) > 0 {
 			cause := about(string(state), precheck.Names(plans), one, many, rest)
 			cause.Remedy, cause.Command = remedy, command
+			if state == v1.PodFinishing && e.isRetiring() {
+				cause.Because = e.ages(plans)
+			}
 			causes = append(causes, cause)
 		}
 	}

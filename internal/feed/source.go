@@ -105,6 +105,11 @@ func Jobs(c *kube.Client, namespace string) Source {
 	return source("jobs", &batchv1.Job{}, c.BatchV1().Jobs(namespace))
 }
 
+// Quotas is the ResourceQuotas of one namespace, or of metav1.NamespaceAll. The view does not hold them.
+func Quotas(c *kube.Client, namespace string) Source {
+	return source("resourcequotas", &corev1.ResourceQuota{}, c.CoreV1().ResourceQuotas(namespace))
+}
+
 // Volumes is every PersistentVolume.
 func Volumes(c *kube.Client) Source {
 	return source("persistentvolumes", &corev1.PersistentVolume{}, c.CoreV1().PersistentVolumes())

@@ -31,19 +31,23 @@ type Facts struct {
 	Inventory *placement.Inventory
 	// Installed means that the cluster has nodedrain's resources.
 	Installed bool
-	Gaps      []Gap
+	// LacksSurge means that the component "surge" is known to be missing. Read leaves that to its caller.
+	LacksSurge bool
+	Gaps       []Gap
 
 	store *cluster.Store
 	// mu guards the maps, the inventory and the gaps while several sources are read at once.
 	mu                sync.Mutex
 	webhookNamespaces sets.Set[string]
+	// quotasRefused holds the namespaces whose quotas could not be read.
+	quotasRefused sets.Set[string]
 }
 
 // Of returns the facts of a cluster that has just these nodes and other objects.
 func Of(nodes []*corev1.Node, others ...runtime.Object) (*Facts, error) {
 	f := &Facts{
 		Nodes: nodes, Pods: map[types.UID]Pod{}, Jobs: map[types.UID]Job{}, Inventory: placement.NewInventory(),
-		store: cluster.NewStore(func(cluster.Change) {}), webhookNamespaces: sets.New[string](),
+		store: cluster.NewStore(func(cluster.Change) {}), webhookNamespaces: sets.New[string](), quotasRefused: sets.New[string](),
 	}
 	objects := slices.Clone(others)
 	for _, node := range nodes {
@@ -64,8 +68,8 @@ func (f *Facts) add(objects ...runtime.Object) error {
 	defer f.mu.Unlock()
 	rows := make([]runtime.Object, 0, len(objects))
 	for _, object := range objects {
-		if job, is := object.(*batchv1.Job); is {
-			f.Jobs[job.UID] = jobFrom(job)
+		if quota, is := object.(*corev1.ResourceQuota); is {
+			f.Inventory.AddQuota(quota)
 			continue
 		}
 		f.note(object)
@@ -80,6 +84,8 @@ func (f *Facts) note(object runtime.Object) {
 	switch object := object.(type) {
 	case *corev1.Node:
 		f.Inventory.AddNode(object)
+	case *batchv1.Job:
+		f.Jobs[object.UID] = jobFrom(object)
 	case *corev1.PersistentVolume:
 		f.Inventory.AddVolume(object)
 	case *corev1.Pod:

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // Gap is a kind of object that the user may not list. A check with a gap never passes.
@@ -47,10 +49,28 @@ func (f *Facts) Lacks(resource string) bool {
 	return slices.ContainsFunc(f.Gaps, func(gap Gap) bool { return gap.Resource == resource })
 }
 
+const quotas = "resourcequotas"
+
+// QuotaGaps returns the gap, if any, in these namespaces' quotas. It is not among Gaps, since only a
+// surge depends on a quota.
+func (f *Facts) QuotaGaps(namespaces sets.Set[string]) []Gap {
+	if !f.quotasRefused.Has(everywhere) {
+		namespaces = namespaces.Intersection(f.quotasRefused)
+	}
+	if namespaces.Len() == 0 {
+		return nil
+	}
+	return []Gap{{Resource: quotas, Namespaces: sets.List(namespaces), Unchecked: "whether a quota has room for a surge"}}
+}
+
 // refused records a gap. It keeps the gaps sorted, since the refusals come in any order.
 func (f *Facts) refused(resource, namespace string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if resource == quotas {
+		f.quotasRefused.Insert(namespace)
+		return
+	}
 	at, found := slices.BinarySearchFunc(f.Gaps, resource, func(gap Gap, resource string) int { return strings.Compare(gap.Resource, resource) })
 	if !found {
 		f.Gaps = slices.Insert(f.Gaps, at, Gap{Resource: resource, Unchecked: cmp.Or(unchecked[resource], resource)})

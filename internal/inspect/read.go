@@ -81,11 +81,14 @@ func (r *reader) readNodes(ctx context.Context) error {
 func (r *reader) readNamespaces(ctx context.Context) error {
 	pods := r.chosenPods()
 	var lists []list
-	namespaces, withJobs := r.movedNamespaces(), sets.New[string]()
+	namespaces, withJobs, withDeployments := r.movedNamespaces(), sets.New[string](), sets.New[string]()
 	for _, pod := range pods {
 		namespaces.Insert(pod.Namespace)
-		if pod.Owner.Kind == "Job" {
+		switch pod.Owner.Kind {
+		case "Job":
 			withJobs.Insert(pod.Namespace)
+		case "ReplicaSet":
+			withDeployments.Insert(pod.Namespace)
 		}
 	}
 	looksFar := slices.ContainsFunc(pods, func(pod *cluster.Pod) bool { return r.Inventory.LooksBeyondItsNamespace(pod.UID) })
@@ -100,6 +103,9 @@ func (r *reader) readNamespaces(ctx context.Context) error {
 		if !r.allPods {
 			lists = append(lists, in(namespace, feed.Pods(r.client, namespace))...)
 		}
+	}
+	for _, namespace := range scopes(withDeployments) {
+		lists = append(lists, in(namespace, feed.Quotas(r.client, namespace))...)
 	}
 	for _, namespace := range scopes(withJobs) {
 		lists = append(lists, in(namespace, feed.Jobs(r.client, namespace))...)
@@ -123,7 +129,8 @@ func (r *reader) readRoom(ctx context.Context) error {
 		if round == roomRounds {
 			return r.read(ctx, r.everyPod())
 		}
-		lists := r.podsOn(placement.NewPlanner(r.View, r.Inventory).Move(r.chosenPods(), r.chosen).Used)
+		planner, pods := placement.NewPlanner(r.View, r.Inventory), r.chosenPods()
+		lists := r.podsOn(planner.Move(pods, r.chosen).Used.Union(planner.Surge(pods, r.chosen).Used))
 		if len(lists) == 0 {
 			return nil
 		}

@@ -26,6 +26,8 @@ type Inventory struct {
 	volumes map[string]*volume
 	shapes  map[string]*shape
 	terms   map[string]*term
+	// quotas are by namespace.
+	quotas map[string][]*corev1.ResourceQuota
 }
 
 // needs is what one pod asks of a node and its neighbours.
@@ -38,8 +40,8 @@ type needs struct {
 
 // shape is what a pod asks of a node alone.
 type shape struct {
-	requests corev1.ResourceList
-	amounts  amounts
+	requests, limits corev1.ResourceList
+	amounts          amounts
 	// spec has only the node selector, the required node affinity and the tolerations.
 	spec corev1.PodSpec
 }
@@ -68,7 +70,7 @@ type volume struct {
 func NewInventory() *Inventory {
 	return &Inventory{
 		nodes: map[string]*corev1.Node{}, pods: map[types.UID]*needs{}, volumes: map[string]*volume{},
-		shapes: map[string]*shape{}, terms: map[string]*term{},
+		shapes: map[string]*shape{}, terms: map[string]*term{}, quotas: map[string][]*corev1.ResourceQuota{},
 	}
 }
 
@@ -126,12 +128,15 @@ func (inv *Inventory) shapeOf(pod *corev1.Pod) *shape {
 			spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required}}
 		}
 	}
-	requests := resource.PodRequests(pod, resource.PodResourcesOptions{})
+	requests, limits := resource.PodRequests(pod, resource.PodResourcesOptions{}), resource.PodLimits(pod, resource.PodResourcesOptions{})
 	// The encoding sorts maps, so equal shapes have equal keys. It fails for no value of these fields.
-	key, _ := (&corev1.PodSpec{NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations, Affinity: spec.Affinity, Overhead: requests}).Marshal()
+	key, _ := (&corev1.PodSpec{
+		NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations, Affinity: spec.Affinity,
+		Resources: &corev1.ResourceRequirements{Requests: requests, Limits: limits},
+	}).Marshal()
 	known := inv.shapes[string(key)]
 	if known == nil {
-		known = &shape{requests: requests, amounts: amountsOf(requests), spec: spec}
+		known = &shape{requests: requests, limits: limits, amounts: amountsOf(requests), spec: spec}
 		known.amounts[corev1.ResourcePods] = 1000
 		inv.shapes[string(key)] = known
 	}

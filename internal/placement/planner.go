@@ -85,6 +85,16 @@ type Outcome struct {
 // Move takes nodes away, and looks for a place for the replacement of each of these pods. It passes over
 // those that would get no replacement on another node.
 func (p *Planner) Move(pods []*cluster.Pod, from sets.Set[string]) Outcome {
+	return p.try(pods, from, 0)
+}
+
+// Surge is Move where each pod runs on until its replacement has a place, and so may repel it.
+func (p *Planner) Surge(pods []*cluster.Pod, from sets.Set[string]) Outcome {
+	return p.try(pods, from, 1)
+}
+
+// try takes as overlap how many times, 0 or 1, a pod still counts on its old node while it looks for a new one.
+func (p *Planner) try(pods []*cluster.Pod, from sets.Set[string], overlap int) Outcome {
 	var waiting []*tenant
 	for _, pod := range pods {
 		if moving := p.tenants[pod.UID]; moving != nil && pod.Owner.UID != "" && !pod.Static && !pod.OfDaemonSet() {
@@ -104,6 +114,7 @@ func (p *Planner) Move(pods []*cluster.Pod, from sets.Set[string]) Outcome {
 	outcome := Outcome{Stranded: map[types.UID]Obstacle{}, Used: sets.New[string]()}
 	for _, pod := range waiting {
 		s := search{Planner: p, pod: pod, from: from, volumes: p.volumesOf(pod), choices: p.choicesFor(pod.shape)}
+		p.occupy(pod, p.hosts[pod.Node], overlap)
 		if node := s.find(); node != nil {
 			outcome.Used.Insert(node.Name)
 			p.occupy(pod, node, 1)
@@ -111,6 +122,7 @@ func (p *Planner) Move(pods []*cluster.Pod, from sets.Set[string]) Outcome {
 		} else {
 			outcome.Stranded[pod.UID] = s.obstacle()
 		}
+		p.occupy(pod, p.hosts[pod.Node], -overlap)
 	}
 	return outcome
 }

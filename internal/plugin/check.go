@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodedrain/nodedrain/internal/audit"
-	"github.com/nodedrain/nodedrain/internal/inspect"
 	"github.com/nodedrain/nodedrain/internal/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -52,9 +51,9 @@ func (o *checkOptions) check(ctx context.Context, s *session, args []string) err
 	if err != nil {
 		return err
 	}
-	facts, err := inspect.Read(ctx, s.client, nodes)
+	facts, err := s.readFacts(ctx, nodes)
 	if err != nil {
-		return unreadable(err)
+		return err
 	}
 	judge := audit.Check
 	if o.all {

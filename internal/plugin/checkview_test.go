@@ -48,7 +48,9 @@ func assertLooksLike(t *testing.T, file string, format output, show func(*sessio
 	show(s)
 	golden.Assert(t, printed.String(), file)
 	for line := range strings.Lines(printed.String()) {
-		assert.True(t, format != "" || len(line) <= 80+len("\n"), "too wide: %s", line)
+		// A quoted argument cannot be broken, or the command could not be pasted.
+		isOneWord := strings.HasPrefix(strings.TrimSpace(line), "'")
+		assert.True(t, format != "" || isOneWord || len(line) <= 80+len("\n"), "too wide: %s", line)
 	}
 }
 

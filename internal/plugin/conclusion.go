@@ -57,6 +57,10 @@ func (f *follower) printSuccess() {
 			drained = append(drained, drain.Spec.NodeName)
 		}
 	}
+	if f.request.Spec.Mode == v1.ModeRetire {
+		f.printRetired(drained)
+		return
+	}
 	if len(drained) == 0 {
 		f.out.Say(terminal.Good, "Request %s succeeded. %s", f.request.Name, f.request.Status.Message)
 		return
@@ -110,7 +114,14 @@ func conditionMessage(drain *v1.NodeDrain, conditionType string) string {
 }
 
 func (f *follower) printAttach() {
-	f.hint("The drain goes on in the cluster. To attach to it:", "watch %s", f.request.Name)
+	f.hint("The "+f.noun()+" goes on in the cluster. To attach to it:", "watch %s", f.request.Name)
+}
+
+func (f *follower) noun() string {
+	if f.request.Spec.Mode == v1.ModeRetire {
+		return "retirement"
+	}
+	return "drain"
 }
 
 // hint says what a command of this plugin is for, and prints it to be pasted.

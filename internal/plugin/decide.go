@@ -101,13 +101,24 @@ func (s *session) ask(ctx context.Context, interview *questions.Interview, quest
 	for _, option := range question.Options {
 		choices = append(choices, terminal.Choice{Label: string(option.Action), Effect: option.Loses})
 	}
-	offered := choices
+	offered, surge := slices.Clone(choices), -1
+	if n := len(question.Surgeable); n > 0 {
+		effect := "start each replacement first; nothing goes down"
+		if n < len(question.Pods) {
+			effect = fmt.Sprintf("start replacements first; it works for %d of them", n)
+		}
+		offered, surge = append(offered, terminal.Choice{Label: "Surge", Effect: effect}), len(offered)
+	}
 	if len(question.Pods) > 1 {
-		offered = append(slices.Clone(choices), terminal.Choice{Label: "Pod by pod", Effect: "decide for each"})
+		offered = append(offered, terminal.Choice{Label: "Pod by pod", Effect: "decide for each"})
 	}
 	chosen, err := s.console().Choose(ctx, "What about "+question.Subject()+"?", text.List(question.PodNames(), 6), offered)
 	if err != nil {
 		return err
+	}
+	if chosen == surge {
+		interview.Surge(question)
+		return nil
 	}
 	if chosen < len(choices) {
 		interview.Answer(question, question.Options[chosen].Action)

@@ -10,7 +10,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/nodedrain/nodedrain/internal/explain"
-	"github.com/nodedrain/nodedrain/internal/inspect"
 	"github.com/nodedrain/nodedrain/internal/installation"
 	"github.com/nodedrain/nodedrain/internal/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
@@ -42,9 +41,9 @@ func explainNode(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	facts, err := inspect.Read(ctx, s.client, nodes)
+	facts, err := s.readFacts(ctx, nodes)
 	if err != nil {
-		return unreadable(err)
+		return err
 	}
 	explanation := explain.Node(facts, time.Now())
 	if explanation.Drain != "" {

@@ -167,8 +167,8 @@ func (f *follower) judge(exists bool, now time.Time) (why stop, over bool) {
 
 func (f *follower) offerCancel(ctx context.Context) (cancelled bool, err error) {
 	chosen, err := f.console().Choose(ctx, "Detach from "+f.request.Name+", or cancel it?", "", []terminal.Choice{
-		{Label: "Detach", Effect: "the drain goes on in the cluster"},
-		{Label: "Cancel", Effect: "stop the drain, and restore its nodes"},
+		{Label: "Detach", Effect: "the " + f.noun() + " goes on in the cluster"},
+		{Label: "Cancel", Effect: "stop the " + f.noun() + ", and restore its nodes"},
 	})
 	if errors.Is(err, terminal.ErrAborted) || err == nil && chosen == 0 {
 		return false, nil

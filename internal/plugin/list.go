@@ -68,4 +68,9 @@ func printList(out *terminal.Printer, report listReport, wide bool, now time.Tim
 		rows = append(rows, row)
 	}
 	out.Table(rows, wide)
+	for _, each := range report.Requests {
+		if each.TakesJoiners && each.Phase.Finished() {
+			out.Say(terminal.Faint, "%s has ended, but taints nodes that join until it is cancelled or deleted.", each.Name)
+		}
+	}
 }

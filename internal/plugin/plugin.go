@@ -47,6 +47,7 @@ func commands(out *output) []command {
 		checkCommand(out),
 		explainCommand(out),
 		runCommand(out),
+		retireCommand(out),
 		listCommand(out),
 		watchCommand(out),
 		resolveCommand(),

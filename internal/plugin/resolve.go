@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"k8s.io/apimachinery/pkg/api/equality"
 
-	"github.com/nodedrain/nodedrain/internal/inspect"
+	"github.com/nodedrain/nodedrain/internal/forecast"
 	"github.com/nodedrain/nodedrain/internal/questions"
 	"github.com/nodedrain/nodedrain/internal/schedule"
 	"github.com/nodedrain/nodedrain/internal/terminal"
@@ -136,12 +136,13 @@ func (r *resolve) answerPods(ctx context.Context, s *session, res *resolution, g
 	if err != nil {
 		return err
 	}
-	facts, err := inspect.Read(ctx, s.client, nodes)
+	facts, err := s.readFacts(ctx, nodes)
 	if err != nil {
-		return unreadable(err)
+		return err
 	}
 	interview := &questions.Interview{
 		View: facts.View, Nodes: names, Request: res.next, Now: time.Now(), NodesOnly: len(res.drains) < int(res.request.Status.Nodes),
+		Forecaster: forecast.New(facts, time.Now()),
 	}
 	interview.Decide(given.Actions)
 	if err := r.decide.decidePods(interview); err != nil || byFlags {
@@ -180,7 +181,7 @@ func (r *resolve) askTheRest(ctx context.Context, s *session, res *resolution) e
 		}
 	}
 	if !s.isInteractive() && waitsFor(v1.ReasonBlocked) {
-		return errors.New("the drain is blocked: take the remedy above, or give --action or --pod-action. Nothing was changed")
+		return errors.New("the drain is blocked: take the remedy above, or give --action, --pod-action or --surge. Nothing was changed")
 	}
 	return nil
 }

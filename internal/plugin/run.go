@@ -1,10 +1,12 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -12,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/audit"
+	"github.com/nodedrain/nodedrain/internal/forecast"
 	"github.com/nodedrain/nodedrain/internal/inspect"
 	"github.com/nodedrain/nodedrain/internal/questions"
 	"github.com/nodedrain/nodedrain/internal/terminal"
@@ -20,7 +23,9 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
+// run is both run and retire.
 type run struct {
+	mode    v1.Mode
 	nodes   nodeChoice
 	answers answerFlags
 	decide  decisionFlags
@@ -30,7 +35,7 @@ type run struct {
 }
 
 func runCommand(out *output) command {
-	r := &run{}
+	r := &run{mode: v1.ModeDrain}
 	return command{
 		name:      "run",
 		arguments: "(NODE... | -l SELECTOR)",
@@ -66,10 +71,12 @@ func (r *run) action(ctx context.Context, s *session, args []string) error {
 		}
 	}
 
-	request.Spec.Nodes = namesOfNodes(nodes)
-	facts, err := inspect.Read(ctx, s.client, nodes)
+	if request.Spec.NodeSelector == nil {
+		request.Spec.Nodes = namesOfNodes(nodes)
+	}
+	facts, err := s.readFacts(ctx, nodes)
 	if err != nil {
-		return unreadable(err)
+		return err
 	}
 	earlier := adoptEarlier(facts.View, request)
 	halts, err := r.review(ctx, s, facts, request, earlier)
@@ -79,7 +86,7 @@ func (r *run) action(ctx context.Context, s *session, args []string) error {
 	if err := acknowledge(ctx, s, halts, &r.change); err != nil {
 		return err
 	}
-	return r.start(ctx, s, request, earlier)
+	return r.start(ctx, s, request, earlier, namesOfNodes(nodes))
 }
 
 func (r *run) parse(s *session, args []string) (*v1.DrainRequest, error) {
@@ -96,14 +103,20 @@ func (r *run) parse(s *session, args []string) (*v1.DrainRequest, error) {
 	if err := r.request.parse(&spec); err != nil {
 		return nil, err
 	}
+	if spec.Mode = r.mode; r.mode == v1.ModeRetire {
+		// The request keeps the selector, so that it covers the nodes that join later.
+		if spec.NodeSelector, err = parseSelector(r.nodes.selector); err != nil {
+			return nil, usage("-l %q: %v", r.nodes.selector, err)
+		}
+	}
 	return &v1.DrainRequest{Spec: spec}, nil
 }
 
 // review shows the pre-check and gets every answer, the confirmation last. It changes nothing but the
 // request, and returns the failures to acknowledge.
 func (r *run) review(ctx context.Context, s *session, facts *inspect.Facts, request, earlier *v1.DrainRequest) ([]*v1.DrainRequest, error) {
-	nodes, now := request.Spec.Nodes, time.Now()
-	interview := &questions.Interview{View: facts.View, Nodes: nodes, Request: request, Now: now}
+	nodes, now := namesOfNodes(facts.Nodes), time.Now()
+	interview := &questions.Interview{View: facts.View, Nodes: nodes, Request: request, Now: now, Forecaster: forecast.New(facts, now)}
 	interview.Skip(slices.Collect(maps.Keys(request.Spec.Actions))...)
 	if err := r.decide.decidePods(interview); err != nil {
 		return nil, err
@@ -115,8 +128,14 @@ func (r *run) review(ctx context.Context, s *session, facts *inspect.Facts, requ
 		s.out.Item(terminal.Strong, "Request: ", "%s drains them already, and gets these answers", earlier.Name)
 	}
 	s.out.Blank()
-	s.printAudit(audit.Check(facts, request, now))
+	report := audit.Check(facts, request, now)
+	s.printAudit(report)
 	s.out.Blank()
+	if r.mode == v1.ModeRetire {
+		s.printRetirement(interview, report)
+		// Whatever can finish is left to, and DaemonSets go with their nodes.
+		interview.Skip(v1.KindJob, v1.KindProtected, v1.KindDaemonSet)
+	}
 
 	if r.change.yes {
 		interview.Skip(questions.Kinds...)
@@ -134,6 +153,11 @@ func (r *run) review(ctx context.Context, s *session, facts *inspect.Facts, requ
 func confirmation(s *session, interview *questions.Interview) string {
 	leaving, deleted := interview.Moving()
 	question := fmt.Sprintf("Drain %s in %s? %s to leave", text.List(interview.Nodes, 3), s.connection, text.Count(leaving, "pod"))
+	if interview.Request.Spec.Mode == v1.ModeRetire {
+		finishing := len(interview.Finishing())
+		question = fmt.Sprintf("Retire %s in %s? %s left to finish, and %d to move",
+			text.List(interview.Nodes, 3), s.connection, text.Count(finishing, "pod"), leaving-finishing)
+	}
 	if deleted > 0 {
 		question += fmt.Sprintf(", %d of them past any budget", deleted)
 	}
@@ -147,6 +171,7 @@ func adoptEarlier(view cluster.Snapshot, request *v1.DrainRequest) *v1.DrainRequ
 	for _, earlier := range unfinishedRequests(view) {
 		if earlier.Labels[v1.SourceLabel] != v1.SourceCLI || earlier.Spec.Cancel || earlier.DeletionTimestamp != nil ||
 			earlier.Spec.Mode != spec.Mode || !slices.Equal(earlier.Spec.Nodes, spec.Nodes) ||
+			!equality.Semantic.DeepEqual(earlier.Spec.NodeSelector, spec.NodeSelector) ||
 			!equality.Semantic.DeepEqual(earlier.Spec.PodSelector, spec.PodSelector) {
 			continue
 		}
@@ -155,14 +180,16 @@ func adoptEarlier(view cluster.Snapshot, request *v1.DrainRequest) *v1.DrainRequ
 		maps.Copy(actions, spec.Actions)
 		spec.Actions, spec.PodActions = actions, maps.Clone(earlier.Spec.PodActions)
 		spec.DisableEviction = spec.DisableEviction || earlier.Spec.DisableEviction
+		spec.Surge = cmp.Or(spec.Surge, earlier.Spec.Surge)
 		return earlier
 	}
 	return nil
 }
 
-func (r *run) start(ctx context.Context, s *session, request, earlier *v1.DrainRequest) error {
+func (r *run) start(ctx context.Context, s *session, request, earlier *v1.DrainRequest, nodes []string) error {
+	verb := strings.ToLower(string(r.mode))
 	request.TypeMeta = metav1.TypeMeta{APIVersion: v1.GroupVersion.String(), Kind: "DrainRequest"}
-	request.GenerateName, request.Labels = "drain-", map[string]string{v1.SourceLabel: v1.SourceCLI}
+	request.GenerateName, request.Labels = verb+"-", map[string]string{v1.SourceLabel: v1.SourceCLI}
 	started, err := earlier, error(nil)
 	switch {
 	case earlier != nil:
@@ -177,9 +204,12 @@ func (r *run) start(ctx context.Context, s *session, request, earlier *v1.DrainR
 	}
 	if r.change.dryRun != forReal {
 		return s.report(request, func() {
-			r.change.done(s, "Would drain %s", text.List(request.Spec.Nodes, 3))
+			r.change.done(s, "Would %s %s", verb, text.List(nodes, 3))
 		})
 	}
 	s.out.Say(terminal.Plain, "Request %s is in the cluster.", started.Name)
+	if r.mode == v1.ModeRetire && !r.wait.noWait {
+		s.out.Say(terminal.Plain, "It lasts as long as the longest job, and goes on if you leave with Ctrl-C.")
+	}
 	return s.follow(ctx, started, following{waitFlags: r.wait, isNew: earlier == nil})
 }

@@ -8,10 +8,14 @@ import (
 
 	"github.com/urfave/cli/v2"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/retry"
 
 	"github.com/nodedrain/nodedrain/internal/installation"
 	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -30,7 +34,7 @@ func uncordonCommand() command {
 		arguments: "(NODE... | -l SELECTOR)",
 		summary:   "return nodes to service, whoever cordoned them",
 		details: "It releases a node's finished drain, and cancels a queued or running one, which it asks about first. " +
-			"It works without a coordinator, and where nodedrain is not installed.",
+			"It lifts a retiring taint that nodedrain set. It works without a coordinator, and where nodedrain is not installed.",
 		examples:  []string{"n1", "-l pool=web --yes"},
 		flags:     slices.Concat([]cli.Flag{u.nodes.flag()}, u.change.flags(), u.wait.flags()),
 		completes: completesNodes,
@@ -106,20 +110,32 @@ func (u *uncordon) confirm(ctx context.Context, s *session, drains []*v1.NodeDra
 }
 
 func (u *uncordon) lift(ctx context.Context, s *session, object *corev1.Node) error {
-	view, err := cluster.NewSnapshot(object)
+	asRead := object
+	var node *cluster.Node
+	var untainted bool
+	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		view, err := cluster.NewSnapshot(object)
+		if err != nil {
+			return err
+		}
+		node = view.Node(object.Name)
+		var change fields
+		change, untainted = backInService(node)
+		err = patch(ctx, s.client.CoreV1().Nodes(), object, change, u.change.dryRun)
+		if apierrors.IsConflict(err) {
+			if fresh, getErr := s.client.CoreV1().Nodes().Get(ctx, object.Name, metav1.GetOptions{}); getErr == nil && fresh.UID == object.UID {
+				object = fresh
+			}
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	node := view.Node(object.Name)
-	change := setSpec("unschedulable", nil)
-	if marks.DesiredOf(node).Wish == marks.WishDrain {
-		// Otherwise the same value could not ask for the next drain.
-		change["metadata"] = fields{"annotations": fields{v1.DesiredAnnotation: "uncordon"}}
-	}
-	if err := patch(ctx, s.client.CoreV1().Nodes(), object, change, u.change.dryRun); err != nil {
-		return err
-	}
 	switch {
+	case !node.Cordoned && object != asRead && asRead.Spec.Unschedulable:
+		// The coordinator saw the release, and was quicker.
+		u.change.done(s, "Uncordoned %s", node.Name)
 	case !node.Cordoned:
 		u.change.done(s, "%s was not cordoned", node.Name)
 	case node.CordonedBy == "" || node.CordonedBy == names.FieldManager:
@@ -127,5 +143,28 @@ func (u *uncordon) lift(ctx context.Context, s *session, object *corev1.Node) er
 	default:
 		u.change.done(s, "Uncordoned %s, which %s had cordoned", node.Name, node.CordonedBy)
 	}
+	if untainted {
+		u.change.done(s, "Lifted the taint %s from %s", v1.RetiringTaint, node.Name)
+	} else if slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool { return taint.Key == v1.RetiringTaint }) {
+		s.out.Say(terminal.Caution, "%s keeps the taint %s, which its node group or someone else set.", node.Name, v1.RetiringTaint)
+	}
 	return nil
+}
+
+// backInService returns the patch that lifts a node's cordon, and the retiring taint if that is ours.
+func backInService(node *cluster.Node) (change fields, untainted bool) {
+	metadata, spec := fields{}, fields{"unschedulable": nil}
+	if marks.DesiredOf(node).Wish == marks.WishDrain {
+		// Otherwise the same value could not ask for the next drain.
+		metadata["annotations"] = fields{v1.DesiredAnnotation: "uncordon"}
+	}
+	// One with a value comes from the node's group, and has taken the place of ours.
+	rest := slices.DeleteFunc(slices.Clone(node.Taints), func(taint corev1.Taint) bool {
+		return taint.Key == v1.RetiringTaint && taint.Effect == corev1.TaintEffectNoSchedule && taint.Value == ""
+	})
+	if untainted = marks.Of(node).Tainted && len(rest) < len(node.Taints); untainted {
+		// The patch replaces the whole list, so it must not undo someone's change to it.
+		spec["taints"], metadata["resourceVersion"] = rest, node.ResourceVersion
+	}
+	return fields{"metadata": metadata, "spec": spec}, untainted
 }

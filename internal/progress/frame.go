@@ -3,6 +3,7 @@ package progress
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,6 +41,7 @@ func (t *Tracker) Frame(request *v1.DrainRequest, drains []*v1.NodeDrain, now ti
 		switch {
 		case status.Phase == v1.PhaseQueued:
 			queued = append(queued, section)
+		case waitsForJobs(drain) && !IsDegraded(drain):
 		case status.Phase == v1.PhaseDraining:
 			frame = append(frame, t.nodes[drain.Name].draining(section, status, now))
 		case status.Slot != nil:
@@ -49,7 +51,7 @@ func (t *Tracker) Frame(request *v1.DrainRequest, drains []*v1.NodeDrain, now ti
 	if more := len(queued) - queuedShown; more > 0 {
 		queued = append(queued[:queuedShown], terminal.Section{Heading: "and " + text.Count(more, "more queued node")})
 	}
-	return append(frame, queued...)
+	return slices.Concat(frame, queued, t.finishing(drains))
 }
 
 func (t *track) draining(section terminal.Section, status v1.NodeDrainStatus, now time.Time) terminal.Section {

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/requests"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -24,6 +25,8 @@ type Summary struct {
 	Succeeded int32           `json:"succeeded"`
 	Cancelled int32           `json:"cancelled"`
 	Failed    int32           `json:"failed"`
+	// TakesJoiners marks a Retire that taints the nodes which come to match it, even after its end.
+	TakesJoiners bool `json:"takesJoiners,omitempty"`
 	// Drains is left out of a list.
 	Drains []DrainSummary `json:"drains,omitempty"`
 }
@@ -47,6 +50,7 @@ func Summarize(request *v1.DrainRequest, drains []*v1.NodeDrain) Summary {
 		Phase: cmp.Or(status.Phase, v1.RequestPending), Reason: status.Reason, Message: text.Plain(status.Message),
 		Degraded: meta.IsStatusConditionTrue(status.Conditions, v1.ConditionDegraded),
 		Nodes:    cmp.Or(status.Nodes, int32(len(request.Spec.Nodes))), Succeeded: status.Succeeded, Cancelled: status.Cancelled, Failed: status.Failed,
+		TakesJoiners: requests.TakesJoiners(request),
 	}
 	for _, drain := range drains {
 		summary.Drains = append(summary.Drains, DrainSummary{

@@ -32,7 +32,8 @@ type Tracker struct {
 	// however far they have got when they are first seen.
 	FromStart bool
 
-	nodes map[string]*track
+	nodes      map[string]*track
+	toldOfJobs bool
 }
 
 // track is one drain as last seen.
@@ -65,7 +66,7 @@ func (t *Tracker) Update(drains []*v1.NodeDrain) []News {
 			news = append(news, item)
 		}
 	}
-	return news
+	return append(news, t.onlyJobsLeft(drains)...)
 }
 
 func (t *track) update(drain *v1.NodeDrain, tellQueued bool) []News {
@@ -87,7 +88,11 @@ func (t *track) update(drain *v1.NodeDrain, tellQueued bool) []News {
 	case status.Phase == t.phase && status.Message == t.message:
 	case status.Phase == v1.PhaseQueued && (status.Reason == v1.ReasonPreChecking || !tellQueued && status.Wait == nil):
 	case status.Phase == v1.PhaseDrained && t.phase != v1.PhaseDrained:
-		news = append(news, News{Tone: terminal.Good, Text: "drained in " + text.Duration(status.DrainedAt.Sub(status.StartedAt.Time))})
+		done := "drained in "
+		if drain.Spec.Mode == v1.ModeRetire {
+			done = "retired after "
+		}
+		news = append(news, News{Tone: terminal.Good, Text: done + text.Duration(status.DrainedAt.Sub(status.StartedAt.Time))})
 	case status.Phase.Finished():
 		news = append(news, News{Tone: toneOf(drain), Text: status.Message})
 	default:

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/nodedrain/nodedrain/internal/forecast"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -28,6 +29,8 @@ type Question struct {
 	// happens anyway.
 	Open    bool
 	Options []Option
+	// Surgeable are those of the pods that Interview.Surge would get past their budgets.
+	Surgeable []*cluster.Pod
 }
 
 // Interview is a request whose answers are being filled in. One answer can raise the next question: a job
@@ -39,6 +42,8 @@ type Interview struct {
 	Now     time.Time
 	// NodesOnly keeps the answers to the pods that are on Nodes now, for a request that has other nodes.
 	NodesOnly bool
+	// Forecaster tells what surging would do. Without one, that is not considered.
+	Forecaster *forecast.Forecaster
 
 	asked []v1.PodKind
 	// local holds the answers that NodesOnly keeps out of the request's actions.
@@ -136,6 +141,17 @@ func (i *Interview) Moving() (leaving, deleted int) {
 	return leaving, deleted
 }
 
+// Finishing returns the pods that are left to finish under the answers so far.
+func (i *Interview) Finishing() []precheck.Plan {
+	var finishing []precheck.Plan
+	for _, each := range i.plans() {
+		if each.State == v1.PodFinishing {
+			finishing = append(finishing, each.Plan)
+		}
+	}
+	return finishing
+}
+
 type plan struct {
 	precheck.Plan
 	pool *cluster.Pool
@@ -172,6 +188,9 @@ func (i *Interview) about(kind v1.PodKind, plans []plan) *Question {
 		if open || isDefault && each.Pod.Labels[names.AppLabel] != names.Agent {
 			question.Pods, question.Open = append(question.Pods, each.Pod), question.Open || open
 		}
+	}
+	if kind == v1.KindStrictBudget {
+		i.considerSurge(question)
 	}
 	if len(question.Pods) == 0 {
 		return nil

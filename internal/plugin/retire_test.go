@@ -1,0 +1,58 @@
+package plugin
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/audit"
+	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/inspect"
+	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/questions"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+func TestHowARetirementLooks(t *testing.T) {
+	const day = 24 * time.Hour
+	nodes := []*corev1.Node{
+		given.Worker("n1").Label("cloud.google.com/gke-nodepool", "batch").Node, given.Worker("n2").Label("karpenter.sh/nodepool", "ml").Node,
+		given.Worker("n3").Label("eks.amazonaws.com/nodegroup", "ci").Node, given.Worker("n4").Node,
+	}
+	facts, err := inspect.Of(nodes, given.Plain(
+		given.Worker("n5").Label("eks.amazonaws.com/nodegroup", "ci").Taint("gpu"), given.Pod("dns-0").Of("StatefulSet", "dns"), given.Pod("etl-x7k2p").OfJob("etl"),
+		given.Pod("train-9q4zd").OfJob("train").On("n2").Edit(func(pod *corev1.Pod) { pod.Status.StartTime = new(given.Ago(9 * day)) }),
+		&batchv1.Job{
+			ObjectMeta: metav1.ObjectMeta{Namespace: given.Namespace, Name: "train", UID: given.UID("train")},
+			Spec:       batchv1.JobSpec{ActiveDeadlineSeconds: new(int64(16 * day / time.Second))}, Status: batchv1.JobStatus{StartTime: new(given.Ago(9 * day))},
+		},
+	)...)
+	require.NoError(t, err)
+	request := &v1.DrainRequest{Spec: v1.DrainRequestSpec{Mode: v1.ModeRetire}}
+	interview := &questions.Interview{View: facts.View, Nodes: namesOfNodes(nodes), Request: request, Now: given.Now}
+	assertLooksLike(t, "retire.golden", "", func(s *session) { s.printRetirement(interview, audit.Check(facts, request, given.Now)) })
+}
+
+func TestUncordonLiftsOnlyOurTaint(t *testing.T) {
+	tainted := func(value, marked string) given.NodeBuilder {
+		node := given.Node("n1").Taint(v1.RetiringTaint).Taint("gpu").Annotate(marks.Annotation, marked)
+		node.Spec.Taints[0].Value = value
+		return node
+	}
+	for rule, c := range map[string]struct {
+		node given.NodeBuilder
+		want any
+	}{
+		"ours":                          {tainted("", `{"tainted":true}`), []corev1.Taint{{Key: "gpu", Effect: corev1.TaintEffectNoSchedule}}},
+		"one that was there before":     {tainted("", `{}`), nil},
+		"the group's, in place of ours": {tainted("true", `{"tainted":true}`), nil},
+	} {
+		change, _ := backInService(given.Cluster(t, c.node).Node("n1"))
+		assert.Equal(t, c.want, change["spec"].(fields)["taints"], rule)
+	}
+}
