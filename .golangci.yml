@@ -46,6 +46,8 @@ linters:
             - "**/internal/audit/*.go"
             - "**/internal/explain/*.go"
             - "**/internal/surge/*.go"
+            - "**/internal/rollout/*.go"
+            - "**/internal/windows/*.go"
             - "!$test"
           deny:
             - {pkg: k8s.io/client-go, desc: decisions are made from a snapshot}
@@ -76,7 +78,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(pkg/cluster|pkg/precheck|internal/(schedule|lifecycle|surge|recovery|requests|pools|placement|audit|explain))/[^/]+\.go$
+        path-except: ^(pkg/cluster|pkg/precheck|internal/(schedule|lifecycle|surge|rollout|windows|recovery|requests|pools|placement|audit|explain))/[^/]+\.go$
 
 formatters:
   enable: [gofmt, goimports]

@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -20,6 +21,34 @@ func main() {
 			&cli.StringFlag{
 				Name: "node-name", EnvVars: []string{"NODE_NAME"}, Destination: &config.NodeName,
 				Usage: "`NAME` of the node that this runs on",
+			},
+			&cli.StringFlag{
+				Name: "update-hook", Destination: &config.Host.Hook,
+				Usage: "`PROGRAM` that is run as 'PROGRAM check|apply REVISION', with no shell",
+			},
+			&cli.StringFlag{
+				Name: "reboot-command", Destination: &config.Host.RebootCommand,
+				Usage: "`COMMAND` that reboots the host; split at spaces outside quotes, and run with no shell",
+			},
+			&cli.StringFlag{
+				Name: "reboot-sentinel", Destination: &config.Host.SentinelFile,
+				Usage: "drain and reboot the node while this `FILE` exists",
+			},
+			&cli.StringFlag{
+				Name: "reboot-sentinel-command", Destination: &config.Host.SentinelCommand,
+				Usage: "drain and reboot the node while this `COMMAND` exits 0",
+			},
+			&cli.DurationFlag{
+				Name: "sentinel-interval", Destination: &config.Host.SentinelInterval, DefaultText: "5s for a file, 5m for a command",
+				Usage: "time between looks at the sentinel",
+			},
+			&cli.StringFlag{
+				Name: "host-root", Destination: &config.Host.Root,
+				Usage: "`DIRECTORY` that is the root for the programs and the sentinel above",
+			},
+			&cli.DurationFlag{
+				Name: "hook-timeout", Value: 30 * time.Minute, Destination: &config.Host.Timeout,
+				Usage: "how long one run of any of those programs may take",
 			},
 		},
 		New: func(common daemon.Common) (daemon.Service, error) {

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"time"
 
@@ -9,11 +10,16 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/coordinator"
 	"github.com/nodedrain/nodedrain/internal/daemon"
+	"github.com/nodedrain/nodedrain/internal/gate"
+	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/names"
 )
 
+var handshakes = map[string]marks.Handshake{"nodedrain": marks.OwnHandshake, "openshift": marks.OpenShiftHandshake}
+
 func main() {
 	var config coordinator.Config
+	var prometheusURL, handshake string
 	os.Exit(daemon.Main(daemon.Program{
 		Name:  names.Coordinator,
 		Usage: "schedule and carry out node drains",
@@ -26,13 +32,26 @@ func main() {
 				Name: "lease-duration", Value: 15 * time.Second, Destination: &config.LeaseDuration,
 				Usage: "how long a leader may be silent before a standby takes over",
 			},
+			&cli.StringFlag{Name: "prometheus-url", Destination: &prometheusURL, Usage: "`URL` of the Prometheus that answers the pools' gates"},
+			&cli.StringFlag{
+				Name: "handshake", Value: "nodedrain", Destination: &handshake,
+				Usage: "the Node annotations to answer: nodedrain, or openshift for desiredDrain and lastAppliedDrain",
+			},
 			&cli.Float64Flag{
 				Name: "eviction-rate", Value: 100, Destination: &config.EvictionRate,
 				Usage: "most evictions a second, over all nodes",
 			},
 		},
 		New: func(common daemon.Common) (daemon.Service, error) {
-			config.Common = common
+			var known bool
+			if config.Handshake, known = handshakes[handshake]; !known {
+				return nil, fmt.Errorf("--handshake is nodedrain or openshift, not %q", handshake)
+			}
+			prometheus, err := gate.NewAsker(prometheusURL)
+			if err != nil {
+				return nil, fmt.Errorf("--prometheus-url: %w", err)
+			}
+			config.Common, config.Prometheus = common, prometheus
 			return coordinator.New(config)
 		},
 	}, os.Args))

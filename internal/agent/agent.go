@@ -1,6 +1,6 @@
 // Package agent is the witness on each node. Idle, it holds one watch, on its own Node. When that names a
-// drain, it pre-checks the node, keeps the drain's report current and emits the Events about waiting. It
-// changes nothing else, and goes on when no coordinator runs.
+// drain, it pre-checks the node, keeps the drain's report current and emits the Events about waiting. It goes
+// on when no coordinator runs. Only where it is told to does it update and reboot its host.
 package agent
 
 import (
@@ -8,12 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/nodedrain/nodedrain/internal/daemon"
 	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/host"
 	"github.com/nodedrain/nodedrain/internal/metrics"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -25,6 +27,8 @@ type Config struct {
 	daemon.Common
 
 	NodeName string
+	// Host is the zero Config unless the agent is to update its host.
+	Host host.Config
 }
 
 // Agent is the daemon.Service of one node.
@@ -32,6 +36,7 @@ type Agent struct {
 	config Config
 	// own holds the Node, and nothing else.
 	own     *cluster.Store
+	host    *host.Host
 	changed when.Bell
 	// degraded is the drain that is past its timeout or failing, if there is one.
 	degraded atomic.Pointer[metrics.Degraded]
@@ -42,7 +47,11 @@ func New(config Config) (*Agent, error) {
 	if config.NodeName == "" {
 		return nil, errors.New("--node-name is required")
 	}
-	a := &Agent{config: config, changed: when.NewBell()}
+	machine, err := host.New(config.Host)
+	if err != nil {
+		return nil, err
+	}
+	a := &Agent{config: config, host: machine, changed: when.NewBell()}
 	a.own = cluster.NewStore(func(cluster.Change) { a.changed.Ring() })
 	return a, nil
 }
@@ -50,6 +59,11 @@ func New(config Config) (*Agent, error) {
 // Run witnesses one drain after another until ctx ends.
 func (a *Agent) Run(ctx context.Context) error {
 	feed.Follow(ctx, a.own, feed.Nodes(a.config.Client).Named(a.config.NodeName))
+	if a.host.HasSentinel() {
+		var watching sync.WaitGroup
+		defer watching.Wait()
+		watching.Go(func() { a.watchSentinel(ctx) })
+	}
 	for ctx.Err() == nil {
 		name := a.namedDrain()
 		if name != "" {

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -10,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/gentype"
+	"k8s.io/utils/ptr"
 
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -27,12 +29,51 @@ const (
 // reporter keeps one drain's status.report current.
 type reporter struct {
 	drains *gentype.ClientWithList[*v1.NodeDrain, *v1.NodeDrainList]
+
+	// mu is held through each write, so that an older update never lands after a newer one.
+	mu     sync.Mutex
 	sentAt time.Time
+	// last is the latest pre-check, and update the truth about the host, whatever the status says.
+	last   v1.Report
+	update *v1.Update
+}
+
+// currentUpdate starts from what an earlier life of the agent stored.
+func (r *reporter) currentUpdate(drain *v1.NodeDrain) v1.Update {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.update == nil && drain.Status.Report != nil {
+		r.update = drain.Status.Report.Update
+	}
+	return ptr.Deref(r.update, v1.Update{})
+}
+
+// stage puts an update in the next report.
+func (r *reporter) stage(update v1.Update) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.update = &update
+}
+
+// store writes an update at once.
+func (r *reporter) store(ctx context.Context, drain string, update v1.Update) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	report := r.last
+	report.Update, report.Heartbeat = &update, metav1.Now()
+	if err := r.write(ctx, drain, &report); err != nil {
+		return err
+	}
+	r.update = &update
+	return nil
 }
 
 // report writes the result if it is due, and returns when the next may be.
 func (r *reporter) report(ctx context.Context, drain *v1.NodeDrain, result precheck.Result, now time.Time) (again time.Time, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	report := result.Report(v1.ReporterAgent)
+	report.Update, r.last = r.update, *report
 	due := r.sentAt.Add(reportGap)
 	if stored := drain.Status.Report; stored != nil {
 		if report.Heartbeat = stored.Heartbeat; equality.Semantic.DeepEqual(report, stored) {

@@ -19,6 +19,9 @@ import (
 
 // witness follows one drain until the Node stops naming it, or it has come to rest.
 func (a *Agent) witness(ctx context.Context, name string) {
+	// A command is not killed just because its drain has ended. Only the agent's own end does that.
+	updater := &updater{agent: a, lifetime: ctx, drain: name}
+	defer updater.running.Wait()
 	ctx, stopWatches := context.WithCancel(ctx)
 	defer stopWatches()
 	defer a.degraded.Store(nil)
@@ -31,9 +34,11 @@ func (a *Agent) witness(ctx context.Context, name string) {
 	w := &witness{
 		agent:    a,
 		narrator: events.Narrator{Interval: a.config.ProgressInterval},
-		reporter: reporter{drains: client.Drains},
+		reporter: &reporter{drains: client.Drains},
+		updater:  updater,
 		recorder: events.NewRecorder(client.CoreV1(), names.Agent),
 	}
+	updater.reporter = w.reporter
 	for following := false; ctx.Err() == nil && a.namedDrain() == name; {
 		view, node, again := store.Snapshot(), a.node(), when.Never
 		switch drain := view.Drain(name); {
@@ -62,7 +67,8 @@ func isAtRest(drain *v1.NodeDrain, node *cluster.Node) bool {
 type witness struct {
 	agent    *Agent
 	narrator events.Narrator
-	reporter reporter
+	reporter *reporter
+	updater  *updater
 	recorder *events.Recorder
 }
 
@@ -80,7 +86,9 @@ func (w *witness) pass(ctx context.Context, view cluster.Snapshot, node *cluster
 			slog.WarnContext(ctx, "an Event was lost", "err", err)
 		}
 	}
+	start := w.updater.prepare(node, drain, now)
 	reportAgain, err := w.reporter.report(ctx, drain, result, now)
+	start()
 	if err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "could not report; will try again", "drain", drain.Name, "err", err)
 	}

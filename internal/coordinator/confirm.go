@@ -23,6 +23,11 @@ func (t *term) confirm(ctx context.Context, view cluster.Snapshot, node string, 
 			return err
 		}
 	}
+	if what.Drain != "" {
+		if err := t.confirmDrain(ctx, view, what.Drain); err != nil {
+			return err
+		}
+	}
 	if what.Pods {
 		if err := t.confirmPods(ctx, view, node); err != nil {
 			return err

@@ -26,6 +26,8 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
 	"github.com/nodedrain/nodedrain/internal/daemon"
+	"github.com/nodedrain/nodedrain/internal/gate"
+	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/metrics"
 	"github.com/nodedrain/nodedrain/internal/names"
 )
@@ -38,6 +40,9 @@ type Config struct {
 	PodName       string
 	LeaseDuration time.Duration
 	EvictionRate  float64
+	// Prometheus answers the pools' gates.
+	Prometheus gate.Asker
+	Handshake  marks.Handshake
 }
 
 // Coordinator is the daemon.Service that stands for election, and works while it leads.

@@ -38,7 +38,8 @@ func (t *term) passNode(ctx context.Context, name string) (time.Time, error) {
 	view := t.store.Snapshot()
 	p := &nodePass{term: t, view: view, node: view.Node(name), memory: t.recall(view, name), now: time.Now()}
 	in := lifecycle.Input{
-		View: view, Node: name, Verdicts: verdicts, Attempts: p.attempts(name), CanSurge: p.canSurge(ctx, name), Leader: t.leader, Now: p.now,
+		View: view, Node: name, Verdicts: verdicts, Attempts: p.attempts(name), CanSurge: p.canSurge(ctx, name),
+		Handshake: t.config.Handshake, Leader: t.leader, Now: p.now,
 	}
 
 	plan := t.claims.plan(in)

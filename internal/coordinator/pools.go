@@ -11,7 +11,9 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/pools"
+	"github.com/nodedrain/nodedrain/internal/rollout"
 	"github.com/nodedrain/nodedrain/internal/when"
+	"github.com/nodedrain/nodedrain/internal/windows"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -24,8 +26,15 @@ func (t *term) passPools(ctx context.Context, _ string) (time.Time, error) {
 			errs = append(errs, fmt.Errorf("creating the default pool: %w", err))
 		}
 	}
-	statuses := pools.Statuses(view, time.Now())
+	for _, request := range rollout.Requests(view) {
+		if _, err := t.client.Requests.Create(ctx, request, metav1.CreateOptions{FieldManager: names.FieldManager}); err != nil {
+			errs = append(errs, fmt.Errorf("creating request %s: %w", request.Name, err))
+		}
+	}
+	now, again := time.Now(), when.Never
+	statuses := pools.Statuses(view, now)
 	for _, pool := range view.Pools() {
+		again = when.Earliest(again, windows.At(pool.Spec.Windows, now).Until)
 		if next := *pool.DrainPool; !equality.Semantic.DeepEqual(next.Status, statuses[pool.Name]) {
 			next.Status = statuses[pool.Name]
 			if err := t.wrote(t.client.Pools.UpdateStatus(ctx, &next, metav1.UpdateOptions{FieldManager: names.FieldManager})); err != nil {
@@ -33,5 +42,5 @@ func (t *term) passPools(ctx context.Context, _ string) (time.Time, error) {
 			}
 		}
 	}
-	return when.Never, errors.Join(errs...)
+	return again, errors.Join(errs...)
 }

@@ -52,7 +52,10 @@ func (t *term) route(change cluster.Change) {
 		t.pools.addSoon(whole, poolsDelay)
 		if before, after := sides[cluster.Pool](change); before == nil || after == nil || before.Generation != after.Generation {
 			t.scheduling.add(whole)
-			t.wakeNodes(view.Drains())
+			// Finished ones too: a change of revision acknowledges a failure.
+			for _, drain := range view.Drains() {
+				t.nodes.add(drain.Spec.NodeName)
+			}
 		}
 	case *cluster.Namespace:
 		if before, after := sides[cluster.Namespace](change); before != nil && after != nil && !maps.Equal(before.Labels, after.Labels) {
@@ -157,12 +160,15 @@ func (t *term) nodeChanged(view cluster.Snapshot, node, before, after *cluster.N
 		}
 	} else if before.Annotations[marks.Annotation] != after.Annotations[marks.Annotation] {
 		t.scheduling.add(whole)
+		t.pools.addSoon(whole, poolsDelay)
+	} else if before.Annotations[v1.RevisionAnnotation] != after.Annotations[v1.RevisionAnnotation] {
+		t.pools.addSoon(whole, poolsDelay)
 	}
 }
 
 func (t *term) drainChanged(drain, before, after *v1.NodeDrain) {
 	t.nodes.add(drain.Spec.NodeName)
-	if before != nil && after != nil && before.UID == after.UID && (before.Status.Report == nil) == (after.Status.Report == nil) {
+	if before != nil && after != nil && before.UID == after.UID && reportState(before) == reportState(after) {
 		a, b := before.Status, after.Status
 		if a.Report, b.Report = nil, nil; equality.Semantic.DeepEqual(a, b) {
 			return
@@ -174,6 +180,14 @@ func (t *term) drainChanged(drain, before, after *v1.NodeDrain) {
 	}
 	t.scheduling.add(whole)
 	t.summarize(drain)
+}
+
+// reportState is the part of a report that admission depends on.
+func reportState(drain *v1.NodeDrain) string {
+	if drain.Status.Report == nil {
+		return ""
+	}
+	return string(drain.Status.Report.Reporter) + string(drain.Status.UpdateState())
 }
 
 func (t *term) summarize(drain *v1.NodeDrain) {

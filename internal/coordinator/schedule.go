@@ -14,6 +14,8 @@ import (
 
 // scheduler is what the scheduling loop keeps between passes.
 type scheduler struct {
+	// gates holds the closed ones, by pool.
+	gates map[string]closedGate
 	// ledger is the last version read or written, or nil if it has to be read again.
 	ledger atomic.Pointer[ledger.Version]
 	// verdicts is replaced whole, and never changed.
@@ -39,39 +41,39 @@ func (s *scheduler) revoke(drains []string) {
 
 // passSchedule is the only writer of the ledger.
 func (t *term) passSchedule(ctx context.Context, _ string) (time.Time, error) {
-	if err := t.schedule(ctx); err != nil {
+	again, err := t.schedule(ctx)
+	if err != nil {
 		t.scheduler.ledger.Store(nil)
 		if !isStale(err) {
 			// Queued drains show the error, since it is why they do not start.
 			t.wakeNodes(t.store.Snapshot().Drains())
 		}
-		return when.Never, err
 	}
-	return when.Never, nil
+	return again, err
 }
 
-func (t *term) schedule(ctx context.Context) error {
+func (t *term) schedule(ctx context.Context) (again time.Time, err error) {
 	current := t.scheduler.ledger.Load()
 	if current == nil {
 		read, err := t.ledger.Read(ctx)
 		if err != nil {
-			return err
+			return when.Never, err
 		}
 		current = &read
 	}
 
 	view := t.store.Snapshot()
-	decision := schedule.Decide(view, current.Ledger, time.Now())
+	decision := t.decide(ctx, view, current.Ledger)
 	t.scheduler.revoke(decision.Dropped)
 	for _, name := range decision.Dropped {
 		// Another leader may have granted this slot to a drain that our view has not caught up with.
 		if err := t.confirmDrain(ctx, view, name); err != nil {
-			return err
+			return when.Never, err
 		}
 	}
 	next, err := t.ledger.Swap(ctx, *current, decision.Ledger)
 	if err != nil {
-		return err
+		return when.Never, err
 	}
 	t.scheduler.ledger.Store(&next)
 
@@ -83,5 +85,5 @@ func (t *term) schedule(ctx context.Context) error {
 			t.nodes.add(view.Drain(name).Spec.NodeName)
 		}
 	}
-	return nil
+	return decision.Again, nil
 }

@@ -95,7 +95,8 @@ func (p *nodePass) expectsAgent() bool {
 func (p *nodePass) report(step lifecycle.Step) {
 	report, stored := step.Check.Report(v1.ReporterCoordinator), step.Next.Status.Report
 	if stored != nil {
-		report.Heartbeat, report.Reporter = stored.Heartbeat, stored.Reporter
+		// The agent will need its update when its node is back.
+		report.Heartbeat, report.Reporter, report.Update = stored.Heartbeat, stored.Reporter, stored.Update
 		// An agent that has gone back to sleep has not fallen silent.
 		if equality.Semantic.DeepEqual(report, stored) && (!step.Awake || stored.Reporter == v1.ReporterCoordinator) {
 			return

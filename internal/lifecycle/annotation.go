@@ -39,7 +39,7 @@ func (n *nodePass) answerAnnotation() {
 	case n.marks.Refused != "":
 	case n.desired.Wish == marks.WishInvalid:
 		n.marks.Refused = token
-		n.plan.Events = append(n.plan.Events, events.Invalid(n.desired.Value))
+		n.plan.Events = append(n.plan.Events, events.Invalid(n.Handshake.Desired, n.desired.Value))
 	case n.desired.Wish == marks.WishDrain:
 		steps := n.annotationSteps()
 		if slices.ContainsFunc(steps, n.endsAgainstTheWish) {
@@ -69,7 +69,7 @@ func (n *nodePass) newRequest() *v1.DrainRequest {
 					Name: name, Labels: map[string]string{v1.SourceLabel: v1.SourceAnnotation}, Finalizers: []string{v1.Finalizer},
 				},
 				Spec: v1.DrainRequestSpec{
-					Nodes: []string{n.node.Name}, Mode: v1.ModeMaintain, Reason: v1.DesiredAnnotation + "=" + text.Plain(n.desired.Value),
+					Nodes: []string{n.node.Name}, Mode: v1.ModeMaintain, Reason: n.Handshake.Desired + "=" + text.Plain(n.desired.Value),
 				},
 			}
 		}

@@ -18,7 +18,12 @@ func (s *stepper) waiting() {
 	if s.status.Wait != nil && s.Drain.Status.Reason != v1.ReasonWaitingForJobs {
 		since = s.status.Wait.Since
 	}
-	s.status.Wait = &v1.Wait{Since: since, Until: after(since, s.pool.Patience(s.spec))}
+	patience := s.pool.Patience(s.spec)
+	if patience > 0 && s.status.Phase == v1.PhaseReturning && s.Drain.Spec.Mode == v1.ModeMaintain {
+		// A soak is waiting on purpose.
+		patience += s.pool.Soak()
+	}
+	s.status.Wait = &v1.Wait{Since: since, Until: after(since, patience)}
 	if deadline := s.pendingDeadline(); deadline != nil && (s.status.Wait.Until == nil || deadline.Before(s.status.Wait.Until)) {
 		s.status.Wait = &v1.Wait{Since: *s.status.StartedAt, Until: deadline}
 	}

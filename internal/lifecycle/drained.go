@@ -31,6 +31,7 @@ func (s *stepper) stayDrained() {
 
 	lag := s.lag()
 	switch {
+	case s.awaitUpdate():
 	case s.Drain.Spec.Mode == v1.ModeMaintain:
 		s.say(v1.ReasonAwaitingRelease, "%s %s %s", drained, s.howToRelease(), lag)
 	case lag != "":
@@ -46,7 +47,7 @@ func (s *stepper) stayDrained() {
 
 func (s *stepper) howToRelease() string {
 	if isFromAnnotation(s.Drain) {
-		return "To return it, set " + v1.DesiredAnnotation + "=uncordon."
+		return "To return it, set " + s.Handshake.Desired + "=uncordon."
 	}
 	return "To return it, set spec.release on NodeDrain " + s.Drain.Name + "."
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/nodedrain/nodedrain/internal/recovery"
+	"github.com/nodedrain/nodedrain/internal/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/events"
@@ -12,6 +13,9 @@ import (
 
 // finish ends the drain and gives up its need for the cordon.
 func (s *stepper) finish(phase v1.Phase, reason v1.Reason, format string, args ...any) {
+	if rollout.IsRevisionDrain(s.Drain) && s.status.Revision == "" {
+		s.status.Pool, s.status.Revision = s.pool.Name, s.pool.Spec.Revision
+	}
 	s.enter(phase)
 	s.say(reason, format, args...)
 	s.status.FinishedAt, s.status.Exceptions, s.status.Notes = new(s.stamp()), nil, nil
@@ -24,14 +28,20 @@ func (s *stepper) cancel(reason v1.Reason, why string) {
 	s.Events = append(s.Events, events.Cancelled(s.Next))
 }
 
-func (s *stepper) fail() {
-	// An acknowledgement covers the failures so far, so it has to be gone before there is another. It can
-	// go once those have each taken note of it.
+// mayFail is false while the request has an acknowledgement. That covers the failures so far, so it has to
+// be gone before there is another. It can go once those have each taken note of it.
+func (s *stepper) mayFail() bool {
 	if s.spec.Acknowledged {
 		s.Unacknowledge = !slices.ContainsFunc(s.View.DrainsOf(s.Request), func(other *v1.NodeDrain) bool {
 			return other.Status.Phase == v1.PhaseFailed && !other.Status.Acknowledged
 		})
 		s.wakeAt(s.Now.Add(time.Second))
+	}
+	return !s.spec.Acknowledged
+}
+
+func (s *stepper) fail() {
+	if !s.mayFail() {
 		return
 	}
 	s.plan.Confirm.Pods, s.plan.Confirm.Objects = true, true
@@ -72,7 +82,12 @@ func (s *stepper) afterEnd() {
 	if s.hold != nil && (!s.hold.Lasting || !s.node.Cordoned) {
 		s.hold = nil
 	}
-	s.status.Acknowledged = s.status.Acknowledged || s.status.Phase == v1.PhaseFailed && s.spec.Acknowledged
+	superseded := rollout.IsSetAside(s.Drain) && s.status.Revision != s.pool.Spec.Revision
+	s.status.Acknowledged = s.status.Acknowledged || superseded || s.status.Phase == v1.PhaseFailed && s.spec.Acknowledged
+	if s.status.Reason == v1.ReasonUpdateFailed {
+		s.afterFailedUpdate()
+		return
+	}
 	s.keepSlotWhileIll()
 }
 

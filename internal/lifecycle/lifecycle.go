@@ -39,6 +39,8 @@ type Input struct {
 	Attempts map[string]Attempt
 	// Leaving maps each pod that another node's drain is about to remove to that node.
 	Leaving map[types.UID]string
+	// Handshake is the pair of annotations to answer. The zero one is nodedrain's own.
+	Handshake marks.Handshake
 	// CanSurge means that the coordinator has the rights of the component "surge".
 	CanSurge bool
 	Leader   Leader
@@ -85,6 +87,8 @@ type Confirm struct {
 	Pods bool
 	// Objects is whether it matters that the node, its drains, their requests and pools are as they seem.
 	Objects bool
+	// Drain names a drain whose agent may have begun an update since it was read.
+	Drain string
 }
 
 // Step is what to do about one drain.
@@ -116,9 +120,10 @@ type Step struct {
 
 // Next plans one pass over a node.
 func Next(in Input) Plan {
+	in.Handshake = cmp.Or(in.Handshake, marks.OwnHandshake)
 	n := &nodePass{Input: in, node: in.View.Node(in.Node), pools: in.View.Pools()}
 	if n.node != nil {
-		n.marks, n.desired = marks.Of(n.node), marks.DesiredOf(n.node)
+		n.marks, n.desired = marks.Of(n.node), n.Handshake.DesiredOf(n.node)
 	}
 	drains := in.View.DrainsOn(in.Node)
 	slices.SortStableFunc(drains, func(a, b *v1.NodeDrain) int {
@@ -145,7 +150,9 @@ type nodePass struct {
 
 	// evicting is the drain that has been let remove pods. One at a time is.
 	evicting string
-	plan     Plan
+	// forgetRevision takes a revision annotation away that is not to be believed.
+	forgetRevision bool
+	plan           Plan
 }
 
 func (n *nodePass) wakeAt(at time.Time) {

@@ -32,7 +32,7 @@ func (n *nodePass) nodeState() *NodeState {
 		return step.Drain.Spec.NodeUID != n.node.UID || step.Next.Status.Phase == ""
 	})
 	next := marks.Marks{
-		Holds:    n.holds(n.marks.Holds, steps, func(step Step) *marks.Hold { return step.hold }),
+		Holds:    withoutSuperseded(n.holds(n.marks.Holds, steps, func(step Step) *marks.Hold { return step.hold })),
 		Retiring: n.holds(n.marks.Retiring, steps, func(step Step) *marks.Hold { return step.taint }),
 		Refused:  n.marks.Refused,
 	}
@@ -48,12 +48,27 @@ func (n *nodePass) nodeState() *NodeState {
 	}
 
 	state.Annotations = n.headline(steps)
-	state.Annotations[v1.AppliedAnnotation] = n.applied(next.Holds)
+	state.Annotations[n.Handshake.Applied] = n.applied(next.Holds)
+	n.announceRevision(state, &next, steps)
 	n.borrowTaint(state, &next)
+	warnOffPods(state, steps)
 	n.borrowLabel(state, &next)
 	n.borrowAnnotations(state, &next)
 	state.Annotations[marks.Annotation] = next.Encode()
 	return state
+}
+
+// warnOffPods keeps the soft taint on a node for exactly as long as it waits for maintenance.
+func warnOffPods(state *NodeState, steps []Step) {
+	isUpcoming := func(taint corev1.Taint) bool { return taint.Key == v1.UpcomingTaint }
+	waits := slices.ContainsFunc(steps, func(step Step) bool {
+		return step.Drain.Spec.Mode == v1.ModeMaintain && step.Next.Status.Phase == v1.PhaseQueued
+	})
+	if !waits {
+		state.Taints = slices.DeleteFunc(state.Taints, isUpcoming)
+	} else if !slices.ContainsFunc(state.Taints, isUpcoming) {
+		state.Taints = append(state.Taints, corev1.Taint{Key: v1.UpcomingTaint, Effect: corev1.TaintEffectPreferNoSchedule})
+	}
 }
 
 func isOrWasLive(step Step) bool { return !step.Drain.Status.Phase.Finished() }
@@ -96,9 +111,9 @@ func (n *nodePass) headline(steps []Step) map[string]string {
 	}
 	switch {
 	case n.desired.Wish == marks.WishInvalid:
-		annotations[v1.MessageAnnotation] = events.Invalid(n.desired.Value).Message
+		annotations[v1.MessageAnnotation] = events.Invalid(n.Handshake.Desired, n.desired.Value).Message
 	case n.marks.Refused != "" && !slices.ContainsFunc(steps, func(step Step) bool { return !step.Next.Status.Phase.Finished() }):
-		annotations[v1.MessageAnnotation] = text.Plain(annotations[v1.MessageAnnotation] + " To drain it again, change " + v1.DesiredAnnotation + ".")
+		annotations[v1.MessageAnnotation] = text.Plain(annotations[v1.MessageAnnotation] + " To drain it again, change " + n.Handshake.Desired + ".")
 	}
 	return annotations
 }
@@ -106,28 +121,35 @@ func (n *nodePass) headline(steps []Step) map[string]string {
 // foremost picks the drain that the Node's annotations are about. A finished one leaves nothing there,
 // unless it is the answer to a desired annotation that is still set.
 func (n *nodePass) foremost(steps []Step) (front Step, found bool) {
-	rank := func(step Step) int {
-		if step.Next.Status.Phase != v1.PhaseQueued || !step.Awake {
-			return 2 * rankOf(step.Next)
-		}
-		// It needs the agent before it can start, and the one that is closest to that comes first.
-		if n.Verdicts[step.Drain.Name].Granted || step.Next.Status.Reason == v1.ReasonPreChecking {
-			return 1
-		}
-		return 2*rankOf(step.Next) - 1
-	}
 	for _, step := range steps {
 		status := step.Next.Status
 		over := status.Phase.Finished() && status.Slot == nil
 		if over && (!isFromAnnotation(step.Drain) || n.desired.Wish == marks.WishNothing || n.plan.Request != nil) {
 			continue
 		}
-		isLater := over && found && rank(step) == rank(front) && !status.FinishedAt.Before(front.Next.Status.FinishedAt)
-		if !found || rank(step) < rank(front) || isLater {
+		isLater := over && found && n.prominence(step) == n.prominence(front) && !status.FinishedAt.Before(front.Next.Status.FinishedAt)
+		if !found || n.prominence(step) < n.prominence(front) || isLater {
 			front, found = step, true
 		}
 	}
 	return front, found
+}
+
+// prominence is lowest for the drain that has most need of the node's agent.
+func (n *nodePass) prominence(step Step) int {
+	status := step.Next.Status
+	isWoken := status.Phase == v1.PhaseQueued && step.Awake
+	return slices.Index([]bool{
+		isBeingUpdated(step.Next),
+		status.Phase == v1.PhaseDraining && status.Slot != nil,
+		isWoken && (n.Verdicts[step.Drain.Name].Granted || status.Reason == v1.ReasonPreChecking),
+		status.Phase == v1.PhaseDrained && mayBeUpdated(step.Next),
+		status.Slot != nil,
+		isWoken,
+		status.Phase == v1.PhaseQueued,
+		!status.Phase.Finished(),
+		true,
+	}, true)
 }
 
 func nodeConditions(steps []Step) []corev1.NodeCondition {

@@ -59,7 +59,7 @@ func (s *stepper) wait(verdict schedule.Verdict) {
 	reason, message := cmp.Or(verdict.Reason, v1.ReasonPreChecking), cmp.Or(verdict.Message, "About to start.")
 	// The verdict may be older than the pre-check that has just been made.
 	switch held := s.status.Outlook == v1.OutlookHeld; {
-	case held && reason != v1.ReasonPaused && reason != v1.ReasonHalted:
+	case held && reason != v1.ReasonPaused && reason != v1.ReasonHalted && reason != v1.ReasonOutsideWindow:
 		reason, message = v1.ReasonNeedsDecision, "Request "+s.Request.Name+" needs a decision. "+events.Obstacles(s.Check.Obstacles())
 	case reason == v1.ReasonNeedsDecision:
 		reason, message = v1.ReasonPreChecking, "Decided, and back in the queue."

@@ -1,7 +1,11 @@
 package lifecycle
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/nodedrain/nodedrain/internal/recovery"
+	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/events"
 )
@@ -13,6 +17,7 @@ func (s *stepper) returning() {
 	s.hold = nil
 
 	illness, lag := recovery.Illness(s.View, s.node, s.status.Baseline), s.lag()
+	soaking := maintain && s.isSoaking(illness == "" && !cordoned)
 	switch {
 	case cordoned && maintain && !s.node.Ready:
 		s.keepCordon()
@@ -24,12 +29,24 @@ func (s *stepper) returning() {
 		s.say(v1.ReasonWaitingForNode, "Released, but %s.", illness)
 	case lag != "":
 		s.say(v1.ReasonRecovering, "Released. %s", lag)
+	case soaking:
+		s.say(v1.ReasonSoaking, "Back in service. It keeps its slot until it has been healthy for %s.", text.Duration(s.pool.Soak()))
 	default:
 		s.complete()
 		return
 	}
 	s.waiting()
 	s.Awake = true
+}
+
+// isSoaking keeps the soak's clock, which starts again whenever the node falls ill.
+func (s *stepper) isSoaking(healthy bool) bool {
+	if !healthy || s.pool.Soak() == 0 {
+		s.status.HealthySince = nil
+		return false
+	}
+	s.status.HealthySince = cmp.Or(s.status.HealthySince, new(s.stamp()))
+	return s.isBefore(s.status.HealthySince.Add(s.pool.Soak() + time.Second))
 }
 
 func (s *stepper) complete() {

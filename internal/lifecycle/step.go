@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -56,6 +57,9 @@ func (n *nodePass) step(drain *v1.NodeDrain) {
 	if s.status.Phase != "" {
 		s.conclude()
 	}
+	if s.Drain.Status.Phase == v1.PhaseDrained && s.hold == nil && mayBeUpdated(s.Drain) {
+		n.plan.Confirm.Drain = drain.Name
+	}
 	s.taint = s.needForTaint()
 	s.KeepFinalizer = !s.status.Phase.Finished() && !s.outlivesRequest()
 	n.plan.Steps = append(n.plan.Steps, s.Step)
@@ -72,11 +76,21 @@ func (s *stepper) advance() {
 		s.finish(v1.PhaseCompleted, v1.ReasonNodeDeleted, "Node %s has been deleted.", s.Node)
 	case s.outlivesRequest() && (s.Request == nil || s.Drain.DeletionTimestamp != nil):
 		s.leaveCordoned()
+	case s.updateFailure() != "":
+		s.failUpdate()
+	case s.isUpdating() && !s.wasUncordoned() && s.Request == nil:
+		// Without its request there is no telling which pods may go, so the drain only waits.
+		s.Awake = true
+	case s.isUpdating() && !s.wasUncordoned():
+		// Nothing but an uncordon interrupts an update. Whatever else was asked for waits for its outcome.
+		s.proceed()
 	case s.cancellation() != "":
 		s.plan.Confirm.Objects = s.plan.Confirm.Objects || s.Request == nil
 		s.cancel(v1.ReasonCancelled, s.cancellation())
 	case phase == v1.PhaseReturning:
 		s.returning()
+	case s.isUpToDate():
+		s.upToDate()
 	case s.release() != "":
 		s.handBack(v1.ReasonCancelled, s.release()+" before the node was drained")
 	case s.wasUncordoned() && s.hold == nil && s.pool.Spec.OnTimeout == v1.OnTimeoutFail && s.isOverdue():
@@ -84,9 +98,17 @@ func (s *stepper) advance() {
 		s.fail()
 	case s.wasUncordoned():
 		s.handBack(v1.ReasonUncordoned, "someone else uncordoned the node")
-	case phase == v1.PhaseDraining:
+	default:
+		s.proceed()
+	}
+}
+
+func (s *stepper) proceed() {
+	s.aimAtRevision()
+	switch s.status.Phase {
+	case v1.PhaseDraining:
 		s.draining()
-	case phase == v1.PhaseDrained:
+	case v1.PhaseDrained:
 		s.drained()
 	default:
 		s.queued()
@@ -135,7 +157,9 @@ func (s *stepper) release() string {
 	case s.Drain.Spec.Release:
 		return "it was released"
 	case isFromAnnotation(s.Drain) && (s.desired.Wish == marks.WishUncordon || s.desired.Wish == marks.WishNothing):
-		return v1.DesiredAnnotation + " stopped asking for it"
+		return s.Handshake.Desired + " stopped asking for it"
+	case rollout.IsRevisionDrain(s.Drain) && s.pool.Spec.Revision == "":
+		return "pool " + s.pool.Name + " stopped asking for a revision"
 	default:
 		return ""
 	}

@@ -32,8 +32,22 @@ const maxDesired = 253
 var desiredSyntax = regexp.MustCompile(`^(drain|uncordon)(-.+)?$`)
 
 // DesiredOf reads a node's desired annotation. Capitals and surrounding space make no difference.
-func DesiredOf(node *cluster.Node) Desired {
-	desired := Desired{Value: node.Annotations[v1.DesiredAnnotation]}
+func DesiredOf(node *cluster.Node) Desired { return OwnHandshake.DesiredOf(node) }
+
+// Handshake is the pair of annotations with which a drain is asked for, and answered.
+type Handshake struct {
+	Desired, Applied string
+}
+
+// The handshakes that the coordinator speaks.
+var (
+	OwnHandshake       = Handshake{Desired: v1.DesiredAnnotation, Applied: v1.AppliedAnnotation}
+	OpenShiftHandshake = Handshake{Desired: names.OpenShiftDesired, Applied: names.OpenShiftApplied}
+)
+
+// DesiredOf reads the handshake's desired annotation.
+func (h Handshake) DesiredOf(node *cluster.Node) Desired {
+	desired := Desired{Value: node.Annotations[h.Desired]}
 	tidy := strings.ToLower(strings.TrimSpace(desired.Value))
 	switch parts := desiredSyntax.FindStringSubmatch(tidy); {
 	case tidy == "":

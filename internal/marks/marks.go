@@ -5,10 +5,12 @@ package marks
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/names"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
@@ -28,6 +30,8 @@ type Marks struct {
 	Excluded bool `json:"excluded,omitempty"`
 	// Replaced holds the earlier value of each autoscaler's annotation that we set, or "" for none.
 	Replaced map[string]string `json:"replaced,omitempty"`
+	// Tampered means that an update failed half-way, so the revision annotation may no longer be true.
+	Tampered bool `json:"tampered,omitempty"`
 	// Refused stands for a desired value that is not to be tried, or complained about, again.
 	Refused string `json:"refused,omitempty"`
 }
@@ -41,6 +45,8 @@ type Hold struct {
 	// Excludes asks to keep the node out of load balancers, and Keeps to keep autoscalers from removing it.
 	Excludes bool `json:"excludes,omitempty"`
 	Keeps    bool `json:"keeps,omitempty"`
+	// Failed marks the hold of a failed update, which the next maintenance of the node takes over.
+	Failed bool `json:"failed,omitempty"`
 }
 
 // Of reads a node's marks. Unreadable ones count as none: running drains then write them afresh.
@@ -58,9 +64,14 @@ func Of(node *cluster.Node) Marks {
 	return marks
 }
 
+// Runs reports whether a node is known to run a revision.
+func Runs(node *cluster.Node, revision string) bool {
+	return strings.TrimSpace(node.Annotations[v1.RevisionAnnotation]) == revision && !Of(node).Tampered
+}
+
 // Encode returns the annotation's value, which is empty when there is nothing to remember.
 func (m Marks) Encode() string {
-	if len(m.Holds)+len(m.Retiring) == 0 && m.Refused == "" {
+	if len(m.Holds)+len(m.Retiring) == 0 && m.Refused == "" && !m.Tampered {
 		return ""
 	}
 	// Strings, booleans and times always encode.

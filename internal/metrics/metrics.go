@@ -35,7 +35,7 @@ func DegradedOf(drain *v1.NodeDrain, now time.Time) *Degraded {
 type DegradedDrains func() []Degraded
 
 var degraded = prometheus.NewDesc("nodedrain_drain_degraded",
-	"1 while a node's drain is past its timeout (reason TimedOut) or keeps running into an error (reason Error).",
+	"1 while a node's drain is past its timeout (reason TimedOut), keeps running into an error (Error) or has a failed update (UpdateFailed).",
 	[]string{"node", "pool", "reason"}, nil)
 
 // Describe implements prometheus.Collector.

@@ -24,6 +24,12 @@ const (
 	AppLabel = "app.kubernetes.io/name"
 )
 
+// The pair of Node annotations with which OpenShift's machine-config daemon asks for a drain.
+const (
+	OpenShiftDesired = "machineconfiguration.openshift.io/desiredDrain"
+	OpenShiftApplied = "machineconfiguration.openshift.io/lastAppliedDrain"
+)
+
 // KeepNodeAnnotations, set to "true", keep the cluster autoscaler and Karpenter from removing a node.
 var KeepNodeAnnotations = []string{"cluster-autoscaler.kubernetes.io/scale-down-disabled", "karpenter.sh/do-not-disrupt"}
 

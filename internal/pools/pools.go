@@ -11,8 +11,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/requests"
+	"github.com/nodedrain/nodedrain/internal/rollout"
 	"github.com/nodedrain/nodedrain/internal/schedule"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/windows"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -23,6 +26,8 @@ type census struct {
 	queued, draining, degraded sets.Set[string]
 	// degradedReason is that of the first degraded drain.
 	degradedReason string
+	// telling is the drain that best says what the pool is waiting for.
+	telling *v1.NodeDrain
 }
 
 // Statuses returns the status of each pool that exists.
@@ -46,16 +51,20 @@ func Statuses(view cluster.Snapshot, now time.Time) map[string]v1.DrainPoolStatu
 		of(pools.NamedOrDefault(drain.Status.Pool)).add(drain)
 	}
 
-	halts, overlaps := schedule.Halts(view), Overlaps(view)
+	halts, overlaps, rolls := schedule.Halts(view), Overlaps(view), rollout.Survey(view)
 	statuses := map[string]v1.DrainPoolStatus{}
 	for _, pool := range pools {
-		statuses[pool.Name] = statusOf(pool, of(pool), halts[pool.Name], overlaps[pool.Name], now)
+		statuses[pool.Name] = statusOf(pool, of(pool), rolls[pool.Name], halts[pool.Name], overlaps[pool.Name], now)
 	}
 	return statuses
 }
 
 func (c *census) add(drain *v1.NodeDrain) {
 	node := drain.Spec.NodeName
+	isLive := !drain.Status.Phase.Finished() || drain.Status.Slot != nil
+	if interest := requests.Interest(drain); isLive && interest > 0 && (c.telling == nil || interest > requests.Interest(c.telling)) {
+		c.telling = drain
+	}
 	if drain.Status.Slot != nil {
 		c.draining.Insert(node)
 	} else if drain.Status.Phase == v1.PhaseQueued {
@@ -84,10 +93,11 @@ func Overlaps(view cluster.Snapshot) map[string]string {
 	return overlaps
 }
 
-func statusOf(pool *cluster.Pool, count *census, halt *v1.DrainRequest, overlap string, now time.Time) v1.DrainPoolStatus {
+func statusOf(pool *cluster.Pool, count *census, roll rollout.Roll, halt *v1.DrainRequest, overlap string, now time.Time) v1.DrainPoolStatus {
 	status := v1.DrainPoolStatus{
 		ObservedGeneration: pool.Generation,
 		Nodes:              count.nodes,
+		Updated:            count.nodes - int32(len(roll.Outdated)),
 		Ready:              count.ready,
 		Queued:             int32(count.queued.Len()),
 		Draining:           int32(count.draining.Len()),
@@ -108,7 +118,12 @@ func statusOf(pool *cluster.Pool, count *census, halt *v1.DrainRequest, overlap 
 	if status.Draining > 0 {
 		draining = "Draining " + text.List(sets.List(count.draining), 3) + "."
 	}
-	status.Message = text.Plain(paused + " " + cmp.Or(halted, degraded, draining) + " " + overlap)
+	window := windows.At(pool.Spec.Windows, now)
+	if window.Closed != "" && !window.Until.IsZero() {
+		status.NextWindow = new(metav1.NewTime(window.Until))
+	}
+	updating, outdated := describeRoll(pool, roll, count.telling)
+	status.Message = text.Line(paused+" "+cmp.Or(halted, degraded)+" "+cmp.Or(updating, outdated, draining, window.Closed)+" "+overlap, maxMessage)
 
 	// A condition is True where there is something to say.
 	set := func(conditionType, reason, message string) {
@@ -119,8 +134,36 @@ func statusOf(pool *cluster.Pool, count *census, halt *v1.DrainRequest, overlap 
 		condition.ObservedGeneration, condition.LastTransitionTime = pool.Generation, metav1.NewTime(now.Truncate(time.Second))
 		meta.SetStatusCondition(&status.Conditions, condition)
 	}
+	set(v1.ConditionUpdating, string(v1.ReasonUpdating), updating)
 	set(v1.ConditionDegraded, count.degradedReason, degraded)
 	set(v1.ConditionHalted, string(v1.ReasonHalted), halted)
 	set(v1.ConditionOverlapping, string(v1.ReasonSelectedTwice), overlap)
+
+	updated := metav1.Condition{Type: v1.ConditionUpdated, Status: metav1.ConditionTrue, Reason: string(v1.ReasonUpToDate)}
+	if updating+outdated != "" {
+		updated.Status, updated.Reason, updated.Message = metav1.ConditionFalse, string(v1.ReasonOutdated), outdated
+	}
+	updated.ObservedGeneration, updated.LastTransitionTime = pool.Generation, metav1.NewTime(now.Truncate(time.Second))
+	meta.SetStatusCondition(&status.Conditions, updated)
 	return status
+}
+
+const maxMessage = 1024
+
+// describeRoll says what a roll is waiting for, and which nodes it has left out. Either may be nothing.
+func describeRoll(pool *cluster.Pool, roll rollout.Roll, telling *v1.NodeDrain) (updating, outdated string) {
+	if len(roll.Outdated) > 0 {
+		outdated = fmt.Sprintf("%s not at revision %s: %s.",
+			text.Count(len(roll.Outdated), "node")+text.Plural(len(roll.Outdated), " is", " are"), pool.Spec.Revision, text.List(roll.Outdated, 3))
+	}
+	if len(roll.SetAside) > 0 {
+		outdated += " To try " + text.List(roll.SetAside, 3) + " again, resume the pool."
+	}
+	if roll.UnderWay+len(roll.Due) > 0 {
+		updating = fmt.Sprintf("Updating to %s, with %s to go.", pool.Spec.Revision, text.Count(len(roll.Outdated), "node"))
+		if telling != nil {
+			updating += " " + telling.Spec.NodeName + ": " + telling.Status.Message
+		}
+	}
+	return text.Line(updating, maxMessage), outdated
 }

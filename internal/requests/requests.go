@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/rollout"
 	"github.com/nodedrain/nodedrain/internal/schedule"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -106,7 +107,8 @@ func newDrain(request *v1.DrainRequest, target v1.Target) *v1.NodeDrain {
 	}
 }
 
-// prune lets an old request go, unless it still holds a slot, halts a pool or taints late joiners.
+// prune lets an old request go, unless it still holds a slot, halts a pool, taints late joiners or keeps
+// a node out of a roll.
 func (p *Plan) prune(view cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain, now time.Time) {
 	if p.Status.FinishedAt == nil || TakesJoiners(request) || request.Labels[v1.SourceLabel] == "" || request.DeletionTimestamp != nil {
 		return
@@ -115,8 +117,8 @@ func (p *Plan) prune(view cluster.Snapshot, request *v1.DrainRequest, drains []*
 		p.Again = due
 		return
 	}
-	holdsSlot := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return drain.Status.Slot != nil })
-	p.Prune = !holdsSlot && len(schedule.HaltedBy(view, request)) == 0
+	matters := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return drain.Status.Slot != nil || rollout.IsSetAside(drain) })
+	p.Prune = !matters && len(schedule.HaltedBy(view, request)) == 0
 	if !p.Prune {
 		// A pool's edit can end a halt without touching the request.
 		p.Again = now.Add(time.Hour)

@@ -26,11 +26,12 @@ func (p *Plan) resolve(view cluster.Snapshot, request *v1.DrainRequest) {
 		return
 	}
 
+	// Where nobody typed the names, a missing node is no mistake to halt a pool for.
+	isAutomatic := request.Labels[v1.SourceLabel] == v1.SourceAnnotation || request.Labels[v1.SourceLabel] == v1.SourceRevision
 	switch targets, missing := Targets(view, request.Spec); {
-	case len(missing) > 0 && request.Labels[v1.SourceLabel] == v1.SourceAnnotation:
-		// Nobody made a mistake, so this is no failure to halt a pool for.
-		end(v1.RequestCancelled, v1.ReasonNodeDeleted, "The node was deleted after it was annotated.")
-	case len(missing) > 0:
+	case isAutomatic && len(targets) == 0:
+		end(v1.RequestCancelled, v1.ReasonNodeDeleted, "Its nodes were deleted before it began.")
+	case !isAutomatic && len(missing) > 0:
 		end(v1.RequestFailed, v1.ReasonNodeNotFound, "No such %s: %s.", text.Plural(len(missing), "node", "nodes"), text.List(missing, 3))
 	case len(targets) == 0:
 		end(v1.RequestFailed, v1.ReasonNoNodesMatched, "No node matches %s.", cluster.Compile(request.Spec.NodeSelector))

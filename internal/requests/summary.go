@@ -30,7 +30,7 @@ func summarize(status *v1.DrainRequestStatus, request *v1.DrainRequest, drains [
 		}
 		return
 	}
-	telling := slices.MinFunc(drains, func(a, b *v1.NodeDrain) int { return interest(b) - interest(a) })
+	telling := slices.MinFunc(drains, func(a, b *v1.NodeDrain) int { return Interest(b) - Interest(a) })
 	if telling.Status.Phase == "" {
 		return
 	}
@@ -38,7 +38,7 @@ func summarize(status *v1.DrainRequestStatus, request *v1.DrainRequest, drains [
 	switch {
 	case status.Nodes == 1:
 		status.Message = telling.Status.Message
-	case interest(telling) > 0:
+	case Interest(telling) > 0:
 		status.Message = text.Line(status.Message+" "+telling.Spec.NodeName+": "+telling.Status.Message, maxMessage)
 	}
 }
@@ -83,8 +83,8 @@ func ending(status *v1.DrainRequestStatus) v1.RequestPhase {
 	}
 }
 
-// interest is how well a drain explains where its request stands.
-func interest(drain *v1.NodeDrain) int {
+// Interest is how well a drain explains where its request or its pool stands. At 0 it explains nothing.
+func Interest(drain *v1.NodeDrain) int {
 	switch status := drain.Status; {
 	case status.Phase == v1.PhaseFailed && !status.Acknowledged:
 		return 7

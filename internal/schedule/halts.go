@@ -24,18 +24,19 @@ func HaltedBy(view cluster.Snapshot, request *v1.DrainRequest) []string {
 		return nil
 	}
 	var halted []string
-	halt := func(name string) {
-		if pool := view.Pools().NamedOrDefault(name); pool.Spec.OnFailure == v1.OnFailureHalt {
+	halt := func(name string, reason v1.Reason) {
+		// An update that broke one node would break the next.
+		if pool := view.Pools().NamedOrDefault(name); pool.Spec.OnFailure == v1.OnFailureHalt || reason == v1.ReasonUpdateFailed {
 			halted = append(halted, pool.Name)
 		}
 	}
 	// It failed before it had a node, and so has no pool of its own.
 	if request.Status.Phase == v1.RequestFailed && request.Status.Nodes == 0 {
-		halt(v1.DefaultPool)
+		halt(v1.DefaultPool, request.Status.Reason)
 	}
 	for _, drain := range view.DrainsOf(request) {
 		if drain.Status.Phase == v1.PhaseFailed && !drain.Status.Acknowledged {
-			halt(drain.Status.Pool)
+			halt(drain.Status.Pool, drain.Status.Reason)
 		}
 	}
 	return halted

@@ -9,6 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/when"
+	"github.com/nodedrain/nodedrain/internal/windows"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -46,19 +48,32 @@ type Decision struct {
 	Verdicts map[string]Verdict
 	// Order lists the drains that only other drains hold back, as they would start.
 	Order []string
+	// Again is when a window opens or closes, or zero.
+	Again time.Time
 }
 
-// Decide makes one pass over the queue.
+// Decide makes one pass over the queue, as if every gate were open.
 func Decide(view cluster.Snapshot, stored Ledger, now time.Time) Decision {
+	return DecideGated(view, stored, nil, now)
+}
+
+// DecideGated makes one pass over the queue. closedGates says, by pool, why its gate lets nothing start.
+func DecideGated(view cluster.Snapshot, stored Ledger, closedGates map[string]string, now time.Time) Decision {
 	pools := view.Pools()
 	ledger, dropped := settle(view, pools, stored)
 	p := &pass{
-		Decision: Decision{Ledger: ledger, Dropped: dropped, Verdicts: map[string]Verdict{}},
-		now:      metav1.NewTime(now.Truncate(time.Second)),
-		view:     view,
-		halts:    Halts(view),
-		claims:   map[string]string{},
-		awake:    map[string]int{},
+		Decision:      Decision{Ledger: ledger, Dropped: dropped, Verdicts: map[string]Verdict{}},
+		now:           metav1.NewTime(now.Truncate(time.Second)),
+		view:          view,
+		closedGates:   closedGates,
+		closedWindows: map[string]string{},
+		halts:         Halts(view),
+		claims:        map[string]string{},
+		awake:         map[string]int{},
+	}
+	for _, pool := range pools {
+		state := windows.At(pool.Spec.Windows, now)
+		p.closedWindows[pool.Name], p.Again = state.Closed, when.Earliest(p.Again, state.Until)
 	}
 	queue := p.queue(view, pools)
 	p.use = survey(view, pools, p.Ledger)
@@ -79,7 +94,9 @@ type pass struct {
 	view  cluster.Snapshot
 	now   metav1.Time
 	halts map[string]*v1.DrainRequest
-	use   *occupancy
+	// closedGates and closedWindows say, by pool, why nothing starts.
+	closedGates, closedWindows map[string]string
+	use                        *occupancy
 	// turns is the ledger's, as they will be once the drains that await a report have started too.
 	turns map[string]Turn
 	// claims holds, for each group, the domain of the first candidate that waits for its turn.
@@ -131,9 +148,9 @@ func (p *pass) setAside(c *candidate) bool {
 }
 
 // RaisesAlarm reports whether a queued drain that waits this way for longer than the timeout is Degraded.
-// Waiting behind other drains, a pause or a halt is no cause for alarm, however long it takes.
+// Waiting behind other drains, a pause, a halt or a window is no cause for alarm, however long it takes.
 func RaisesAlarm(reason v1.Reason) bool {
-	return reason == v1.ReasonNeedsDecision || reason == v1.ReasonOutsideFailures || reason == v1.ReasonControlPlaneUnhealthy
+	return slices.Contains([]v1.Reason{v1.ReasonNeedsDecision, v1.ReasonOutsideFailures, v1.ReasonControlPlaneUnhealthy, v1.ReasonGateClosed}, reason)
 }
 
 // walk gives verdicts in order. It stops when a domain's turn begins, as that changes the order, and
@@ -184,16 +201,23 @@ func (p *pass) grant(c *candidate) {
 	p.Verdicts[c.drain.Name] = Verdict{Granted: true, Slot: c.slot, Awake: true}
 }
 
-// isStillTainting keeps a Retire's services from moving onto its other nodes. A drain has a phase only
-// after its Node has been written.
+// isStillTainting keeps pods from moving onto a request's other nodes. A drain has a phase only after its
+// Node has been written. A large Maintain does not wait: its taint only saves a second move.
 func (p *pass) isStillTainting(request *v1.DrainRequest) bool {
-	return request.Spec.Mode == v1.ModeRetire && (len(request.Status.Targets) > 0 ||
-		slices.ContainsFunc(p.view.DrainsOf(request), func(drain *v1.NodeDrain) bool { return drain.Status.Phase == "" }))
+	if request.Spec.Mode == v1.ModeDrain || request.Spec.Mode == v1.ModeMaintain && request.Status.Nodes > CreateBatch {
+		return false
+	}
+	return len(request.Status.Targets) > 0 ||
+		slices.ContainsFunc(p.view.DrainsOf(request), func(drain *v1.NodeDrain) bool { return drain.Status.Phase == "" })
 }
 
 func (c *candidate) isPreChecked() bool {
 	status := c.drain.Status
 	if status.Outlook == "" {
+		return false
+	}
+	// The update hook may yet find that the node needs no drain.
+	if state := status.UpdateState(); state == v1.UpdateChecking && status.Report.Reporter == v1.ReporterAgent || state == v1.UpdateFailed {
 		return false
 	}
 	uncreated := len(c.request.Status.Targets)

@@ -15,8 +15,14 @@ spec:
   scope: Cluster
   versions:
   - additionalPrinterColumns:
+    - jsonPath: .spec.revision
+      name: Revision
+      type: string
     - jsonPath: .status.nodes
       name: Nodes
+      type: integer
+    - jsonPath: .status.updated
+      name: Updated
       type: integer
     - jsonPath: .status.ready
       name: Ready
@@ -123,6 +129,12 @@ spec:
                     - Pool
                     type: string
                 type: object
+              gate:
+                description: |-
+                  A PromQL query. Nothing starts while it returns a series, or cannot be answered. It needs the
+                  coordinator's --prometheus-url.
+                maxLength: 4096
+                type: string
               keepOneReady:
                 default: 2m
                 description: |-
@@ -240,6 +252,16 @@ spec:
                 description: While true, no drain starts unless it is urgent. Running
                   drains go on.
                 type: boolean
+              revision:
+                description: |-
+                  The configuration that the nodes should run. Each node whose annotation nodedrain.dev/revision
+                  differs is drained in turn, and returns when an updater has written the annotation.
+                maxLength: 63
+                type: string
+                x-kubernetes-validations:
+                - message: must be lower-case letters, digits, dots, underscores and
+                    hyphens, and not start with a hyphen
+                  rule: self.matches('^([a-z0-9._][a-z0-9._-]*)?$')
               rules:
                 description: |-
                   Actions and waves for particular pods. The first rule that matches a pod applies. Rules come
@@ -392,6 +414,16 @@ spec:
                 maxItems: 128
                 type: array
                 x-kubernetes-list-type: atomic
+              soak:
+                default: 0s
+                description: How long a node that returns from maintenance must stay
+                  healthy before its slot is freed.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
               surge:
                 default: Never
                 description: |-
@@ -414,13 +446,67 @@ spec:
                 - message: must be a duration such as 90s, 1h30m or 17d, largest unit
                     first and under 10000d
                   rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+              windows:
+                description: If there are any, drains start only inside one. Running
+                  drains go on past its end.
+                items:
+                  description: Window is a stretch of time that comes round on some
+                    days of the week.
+                  properties:
+                    days:
+                      description: The days on which it opens, such as [Sat, Sun].
+                        Without any, it opens every day.
+                      items:
+                        maxLength: 9
+                        type: string
+                      maxItems: 7
+                      type: array
+                      x-kubernetes-list-type: atomic
+                      x-kubernetes-validations:
+                      - message: the days are Mon, Tue, Wed, Thu, Fri, Sat and Sun
+                        rule: self.all(d, d.matches('^(?i)((mon|fri|sun)(day)?|tue(sday)?|wed(nesday)?|thu(rsday)?|sat(urday)?)$'))
+                    duration:
+                      description: How long it stays open, in elapsed time. It may
+                        run past midnight.
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                      - message: a window that lasts no time never opens
+                        rule: self.matches('[1-9]')
+                      - message: must be a duration such as 90s, 1h30m or 17d, largest
+                          unit first and under 10000d
+                        rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+                    start:
+                      description: The time of day at which it opens, on a 24-hour
+                        clock, such as "02:00".
+                      maxLength: 5
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a time of day from 00:00 to 23:59
+                        rule: self.matches('^([01]?[0-9]|2[0-3]):[0-5][0-9]$')
+                    timeZone:
+                      default: UTC
+                      description: The time zone of days and start, such as Europe/Berlin.
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a time zone such as UTC or Europe/Berlin
+                        rule: self.matches('^[A-Za-z]') && self != 'Local' && timestamp('2000-01-01T00:00:00Z').getHours(self)
+                          >= 0
+                  required:
+                  - duration
+                  - start
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
           status:
             description: Where the pool stands.
             properties:
               conditions:
-                description: Degraded, Halted, and Overlapping where another pool
-                  takes nodes that this one selects.
+                description: Updated, Updating, Degraded, Halted, and Overlapping
+                  where another pool takes nodes that this one selects.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -494,6 +580,10 @@ spec:
               message:
                 description: One line for people.
                 type: string
+              nextWindow:
+                description: When the next window opens, while none is open.
+                format: date-time
+                type: string
               nodes:
                 description: How many nodes the pool has.
                 format: int32
@@ -508,6 +598,11 @@ spec:
                 type: integer
               ready:
                 description: How many of its nodes are Ready and not cordoned.
+                format: int32
+                type: integer
+              updated:
+                description: How many of its nodes run its revision. Without a revision,
+                  all do.
                 format: int32
                 type: integer
             type: object

@@ -77,6 +77,12 @@ spec:
                 description: Stop this node's drain and restore the node. The request's
                   other nodes go on.
                 type: boolean
+              fail:
+                description: |-
+                  Say that the node's maintenance has failed, and why. The node stays cordoned and keeps its slot, and
+                  its pool halts. For mode Maintain.
+                maxLength: 512
+                type: string
               late:
                 description: Whether the node came to match a Retire's selector after
                   the request was made.
@@ -113,7 +119,7 @@ spec:
             - request
             type: object
             x-kubernetes-validations:
-            - message: only release and cancel can be changed
+            - message: only release, cancel and fail can be changed
               rule: self.nodeName == oldSelf.nodeName && self.nodeUID == oldSelf.nodeUID
                 && self.request == oldSelf.request && self.mode == oldSelf.mode
           status:
@@ -372,6 +378,11 @@ spec:
                 description: When the drain finished.
                 format: date-time
                 type: string
+              healthySince:
+                description: Since when a returned node has been healthy, while it
+                  soaks.
+                format: date-time
+                type: string
               message:
                 description: Why the drain is in this phase, for people.
                 type: string
@@ -616,11 +627,63 @@ spec:
                     - Agent
                     - Coordinator
                     type: string
+                  update:
+                    description: How far the agent has got with updating or rebooting
+                      its host.
+                    properties:
+                      attempts:
+                        description: How often apply has been started. It is more
+                          than once where the agent was killed in between.
+                        format: int32
+                        maximum: 1000
+                        minimum: 0
+                        type: integer
+                      bootID:
+                        description: The node's boot ID before the update. A reboot
+                          counts when that has changed.
+                        maxLength: 128
+                        type: string
+                      message:
+                        description: Why it failed.
+                        maxLength: 512
+                        type: string
+                      output:
+                        description: The end of what the last command printed.
+                        maxLength: 4096
+                        type: string
+                      revision:
+                        description: The revision that it is about. Absent for a reboot
+                          that a sentinel asked for.
+                        maxLength: 63
+                        type: string
+                      since:
+                        description: When the state began, by the agent's clock.
+                        format: date-time
+                        type: string
+                      state:
+                        description: Checking, Needed, Applying, Rebooting, Succeeded
+                          or Failed.
+                        enum:
+                        - Checking
+                        - Needed
+                        - Applying
+                        - Rebooting
+                        - Succeeded
+                        - Failed
+                        type: string
+                    required:
+                    - since
+                    - state
+                    type: object
                 required:
                 - heartbeat
                 - remaining
                 - reporter
                 type: object
+              revision:
+                description: The revision that the node is drained for, if its pool's
+                  revision brought the drain about.
+                type: string
               slot:
                 description: The drain's slot, while it holds one. The node counts
                   against its pool's limits until then.
@@ -645,6 +708,9 @@ spec:
                 description: When the node was cordoned.
                 format: date-time
                 type: string
+              updated:
+                description: Whether the node has come to run that revision.
+                type: boolean
               wait:
                 description: The current wait, if it is one that the timeout applies
                   to.

@@ -15,10 +15,11 @@ type Node struct {
 	Meta
 	Labels map[string]string
 	Taints []corev1.Taint
-	// Annotations holds nodedrain's annotations, and those that keep an autoscaler from removing the node.
+	// Annotations holds nodedrain's annotations, and the few of others that it writes or answers.
 	Annotations map[string]string
 	// Conditions holds nodedrain's conditions only.
 	Conditions []corev1.NodeCondition
+	BootID     string
 	Cordoned   bool
 	// CordonedBy is the field manager that set the cordon, where the API server recorded one.
 	CordonedBy string
@@ -42,10 +43,12 @@ func nodeFrom(object *corev1.Node) *Node {
 	node := &Node{
 		Meta:     metaFrom(object),
 		Labels:   object.Labels,
+		BootID:   object.Status.NodeInfo.BootID,
 		Taints:   object.Spec.Taints,
 		Cordoned: object.Spec.Unschedulable,
 		Annotations: keep(object.Annotations, func(key string) bool {
-			return strings.HasPrefix(key, v1.GroupVersion.Group+"/") || slices.Contains(names.KeepNodeAnnotations, key)
+			return strings.HasPrefix(key, v1.GroupVersion.Group+"/") || slices.Contains(names.KeepNodeAnnotations, key) ||
+				key == names.OpenShiftDesired || key == names.OpenShiftApplied
 		}),
 		ControlPlane: slices.ContainsFunc(controlPlaneLabels, func(label string) bool {
 			_, has := object.Labels[label]

@@ -120,6 +120,9 @@ func (p *Pool) KeepOneReady() time.Duration {
 // LoadBalancerDelay returns the pool's loadBalancerDelay.
 func (p *Pool) LoadBalancerDelay() time.Duration { return lengthOf(p.Spec.LoadBalancerDelay, 0) }
 
+// Soak returns the pool's soak.
+func (p *Pool) Soak() time.Duration { return lengthOf(p.Spec.Soak, 0) }
+
 // Surge returns when a request's drains in this pool surge.
 func (p *Pool) Surge(request *v1.DrainRequestSpec) v1.Surge {
 	return cmp.Or(request.Surge, p.Spec.Surge, v1.SurgeNever)

@@ -101,10 +101,10 @@ func ForceDeleted(drain *v1.NodeDrain, pod *cluster.Pod) Event {
 }
 
 // Invalid tells that a Node's desired annotation has a value that means nothing.
-func Invalid(value string) Event {
+func Invalid(annotation, value string) Event {
 	return warning(v1.EventInvalidDrainRequest, fmt.Sprintf(
 		"Ignoring %s=%q. The valid values are drain, drain-<id>, uncordon and uncordon-<id>, of at most 253 bytes.",
-		v1.DesiredAnnotation, text.Line(value, 100)))
+		annotation, text.Line(value, 100)))
 }
 
 func blocked(drain *v1.NodeDrain, obstacles []v1.Finding) Event {

@@ -39,7 +39,7 @@ func TestOnlyTroubleIsAWarning(t *testing.T) {
 	for _, event := range []events.Event{
 		events.Queued(drain, given.Request("r").DrainRequest), events.Started(drain, check(t)), events.Drained(drain, given.Now),
 		events.Returned(drain), events.Cancelled(drain),
-		events.Failed(drain), events.Error(drain, given.Now), events.ForceDeleted(drain, &cluster.Pod{}), events.Invalid("drian"),
+		events.Failed(drain), events.Error(drain, given.Now), events.ForceDeleted(drain, &cluster.Pod{}), events.Invalid(v1.DesiredAnnotation, "drian"),
 	} {
 		got[event.Type] = append(got[event.Type], event.Reason)
 	}
@@ -50,7 +50,7 @@ func TestOnlyTroubleIsAWarning(t *testing.T) {
 }
 
 func TestAnInvalidValueIsAnsweredWithTheValidOnes(t *testing.T) {
-	message := events.Invalid("\x1b[2J" + strings.Repeat("x", 5000)).Message
+	message := events.Invalid(v1.DesiredAnnotation, "\x1b[2J"+strings.Repeat("x", 5000)).Message
 	assert.Contains(t, message, "drain, drain-<id>, uncordon and uncordon-<id>")
 	assert.NotContains(t, message, "\x1b")
 }

@@ -17,7 +17,9 @@ const DefaultPool = "default"
 // +kubebuilder:subresource:status
 // +kubebuilder:validation:XValidation:rule=`self.metadata.name == 'default' || has(self.spec) && has(self.spec.nodeSelector)`,message="spec.nodeSelector is required, except in the pool named default"
 // +kubebuilder:validation:XValidation:rule=`self.metadata.name != 'default' || !has(self.spec) || !has(self.spec.nodeSelector) || !has(self.spec.nodeSelector.matchLabels) && !has(self.spec.nodeSelector.matchExpressions)`,message="the pool named default takes every node that no other pool selects, so it has no spec.nodeSelector"
+// +kubebuilder:printcolumn:name="Revision",type=string,JSONPath=`.spec.revision`
 // +kubebuilder:printcolumn:name="Nodes",type=integer,JSONPath=`.status.nodes`
+// +kubebuilder:printcolumn:name="Updated",type=integer,JSONPath=`.status.updated`
 // +kubebuilder:printcolumn:name="Ready",type=integer,JSONPath=`.status.ready`
 // +kubebuilder:printcolumn:name="Queued",type=integer,JSONPath=`.status.queued`
 // +kubebuilder:printcolumn:name="Draining",type=integer,JSONPath=`.status.draining`
@@ -125,6 +127,34 @@ type DrainPoolSpec struct {
 	// +optional
 	// +kubebuilder:default="0s"
 	LoadBalancerDelay Duration `json:"loadBalancerDelay,omitempty"`
+
+	// How long a node that returns from maintenance must stay healthy before its slot is freed.
+	//
+	// +optional
+	// +kubebuilder:default="0s"
+	Soak Duration `json:"soak,omitempty"`
+
+	// If there are any, drains start only inside one. Running drains go on past its end.
+	//
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	Windows []Window `json:"windows,omitempty"`
+
+	// A PromQL query. Nothing starts while it returns a series, or cannot be answered. It needs the
+	// coordinator's --prometheus-url.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxLength=4096
+	Gate string `json:"gate,omitempty"`
+
+	// The configuration that the nodes should run. Each node whose annotation nodedrain.dev/revision
+	// differs is drained in turn, and returns when an updater has written the annotation.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^([a-z0-9._][a-z0-9._-]*)?$')`,message="must be lower-case letters, digits, dots, underscores and hyphens, and not start with a hyphen"
+	Revision string `json:"revision,omitempty"`
 
 	// While true, no drain starts unless it is urgent. Running drains go on.
 	//
@@ -253,6 +283,11 @@ type DrainPoolStatus struct {
 	// +optional
 	Nodes int32 `json:"nodes"`
 
+	// How many of its nodes run its revision. Without a revision, all do.
+	//
+	// +optional
+	Updated int32 `json:"updated"`
+
 	// How many of its nodes are Ready and not cordoned.
 	//
 	// +optional
@@ -278,12 +313,17 @@ type DrainPoolStatus struct {
 	// +optional
 	HaltedBy string `json:"haltedBy,omitempty"`
 
+	// When the next window opens, while none is open.
+	//
+	// +optional
+	NextWindow *metav1.Time `json:"nextWindow,omitempty"`
+
 	// One line for people.
 	//
 	// +optional
 	Message string `json:"message,omitempty"`
 
-	// Degraded, Halted, and Overlapping where another pool takes nodes that this one selects.
+	// Updated, Updating, Degraded, Halted, and Overlapping where another pool takes nodes that this one selects.
 	//
 	// +optional
 	// +listType=map

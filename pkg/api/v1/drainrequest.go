@@ -13,7 +13,11 @@ const SourceLabel = "nodedrain.dev/source"
 const (
 	SourceAnnotation = "annotation"
 	SourceCLI        = "cli"
+	SourceRevision   = "revision"
 )
+
+// PoolAnnotation names the pool whose revision brought a DrainRequest about.
+const PoolAnnotation = "nodedrain.dev/pool"
 
 // Finalizer keeps an unfinished DrainRequest or NodeDrain until its nodes are restored.
 const Finalizer = "nodedrain.dev/restore"

@@ -15,10 +15,18 @@ const (
 	MessageAnnotation = "nodedrain.dev/message"
 	// DrainAnnotation names the node's NodeDrain, and wakes its agent.
 	DrainAnnotation = "nodedrain.dev/drain"
+	// DesiredRevisionAnnotation is the pool's revision, present only while the node is drained for it.
+	DesiredRevisionAnnotation = "nodedrain.dev/desired-revision"
+	// RevisionAnnotation is the configuration that the node runs. The updater writes it.
+	RevisionAnnotation = "nodedrain.dev/revision"
 )
 
 // RetiringTaint is the key of the NoSchedule taint on the nodes of a Retire request.
 const RetiringTaint = "nodedrain.dev/retiring"
+
+// UpcomingTaint is the key of the PreferNoSchedule taint on nodes that wait for a Maintain drain. It sends
+// evicted pods to nodes that are done, so that they move once.
+const UpcomingTaint = "nodedrain.dev/upcoming"
 
 // Conditions on a Node, under the names that Kubernetes reserves for them. Each is present only while
 // a drain has something to say about the node.

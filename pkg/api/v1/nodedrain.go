@@ -40,7 +40,7 @@ type NodeDrain struct {
 
 // NodeDrainSpec ties a node to a request.
 //
-// +kubebuilder:validation:XValidation:rule=`self.nodeName == oldSelf.nodeName && self.nodeUID == oldSelf.nodeUID && self.request == oldSelf.request && self.mode == oldSelf.mode`,message="only release and cancel can be changed"
+// +kubebuilder:validation:XValidation:rule=`self.nodeName == oldSelf.nodeName && self.nodeUID == oldSelf.nodeUID && self.request == oldSelf.request && self.mode == oldSelf.mode`,message="only release, cancel and fail can be changed"
 type NodeDrainSpec struct {
 	// The Node's name.
 	//
@@ -77,6 +77,13 @@ type NodeDrainSpec struct {
 	//
 	// +optional
 	Cancel bool `json:"cancel,omitempty"`
+
+	// Say that the node's maintenance has failed, and why. The node stays cordoned and keeps its slot, and
+	// its pool halts. For mode Maintain.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxLength=512
+	Fail string `json:"fail,omitempty"`
 }
 
 // Phase is where a NodeDrain stands.
@@ -168,6 +175,21 @@ type NodeDrainStatus struct {
 	//
 	// +optional
 	DrainedAt *metav1.Time `json:"drainedAt,omitempty"`
+
+	// Since when a returned node has been healthy, while it soaks.
+	//
+	// +optional
+	HealthySince *metav1.Time `json:"healthySince,omitempty"`
+
+	// The revision that the node is drained for, if its pool's revision brought the drain about.
+	//
+	// +optional
+	Revision string `json:"revision,omitempty"`
+
+	// Whether the node has come to run that revision.
+	//
+	// +optional
+	Updated bool `json:"updated,omitempty"`
 
 	// When the drain finished.
 	//

@@ -8,6 +8,10 @@ const (
 	ConditionDegraded = "Degraded"
 	// ConditionDrained is True while the node is cordoned and every pod that had to leave is gone.
 	ConditionDrained = "Drained"
+	// ConditionUpdated is True while every node of a pool runs its revision, and is back in service.
+	ConditionUpdated = "Updated"
+	// ConditionUpdating is True while a pool's revision has drains that have not finished.
+	ConditionUpdating = "Updating"
 	// ConditionHalted is True while a failure keeps a pool from starting drains.
 	ConditionHalted = "Halted"
 	// ConditionOverlapping is True while another pool takes nodes that this pool selects.
@@ -27,6 +31,8 @@ const (
 	ReasonWaitingForSlot   Reason = "WaitingForSlot"
 	ReasonWaitingForDomain Reason = "WaitingForDomain"
 	ReasonOutsideFailures  Reason = "OutsideFailures"
+	ReasonOutsideWindow    Reason = "OutsideWindow"
+	ReasonGateClosed       Reason = "GateClosed"
 	// ReasonControlPlaneBusy means that another control-plane node holds a slot.
 	ReasonControlPlaneBusy Reason = "ControlPlaneBusy"
 	// ReasonControlPlaneUnhealthy means that another control-plane node, or a static pod on it, is not Ready.
@@ -53,6 +59,10 @@ const (
 	ReasonRecovering      Reason = "Recovering"
 	ReasonAwaitingRelease Reason = "AwaitingRelease"
 	ReasonWaitingForNode  Reason = "WaitingForNode"
+	// ReasonUpdating means that the node is drained for a revision, or that its agent is rebooting it. It
+	// is also the reason of a pool's Updating=True.
+	ReasonUpdating Reason = "Updating"
+	ReasonSoaking  Reason = "Soaking"
 )
 
 // Why a drain finished.
@@ -64,6 +74,10 @@ const (
 	ReasonCancelled      Reason = "Cancelled"
 	// ReasonUncordoned means that someone else uncordoned the node in mid-drain.
 	ReasonUncordoned Reason = "Uncordoned"
+	// ReasonUpToDate means that a node turned out to run its pool's revision before it was touched.
+	ReasonUpToDate Reason = "UpToDate"
+	// ReasonUpdateFailed is also a reason of Degraded=True, while the node stays cordoned.
+	ReasonUpdateFailed Reason = "UpdateFailed"
 	// ReasonTimedOut is also a reason of Degraded=True.
 	ReasonTimedOut Reason = "TimedOut"
 )
@@ -82,6 +96,9 @@ const (
 	ReasonNoNodesMatched Reason = "NoNodesMatched"
 	ReasonTooManyNodes   Reason = "TooManyNodes"
 )
+
+// ReasonOutdated is the reason of a pool's Updated=False.
+const ReasonOutdated Reason = "Outdated"
 
 // ReasonSelectedTwice is the reason of a pool's Overlapping=True.
 const ReasonSelectedTwice Reason = "SelectedTwice"

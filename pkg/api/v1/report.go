@@ -22,6 +22,11 @@ type Report struct {
 	// +optional
 	Exceptions *PodList `json:"exceptions,omitempty"`
 
+	// How far the agent has got with updating or rebooting its host.
+	//
+	// +optional
+	Update *Update `json:"update,omitempty"`
+
 	// What stands in the way, or may; blockers first.
 	//
 	// +optional

@@ -1,0 +1,79 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// persist repeats a call until the API server has answered it. A hook's outcome must not be lost to an
+// outage, and a control-plane node's update may well cause one.
+func persist(ctx context.Context, call func() error) error {
+	return wait.PollUntilContextCancel(ctx, time.Second, true, func(context.Context) (bool, error) {
+		err := call()
+		if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
+			return false, fmt.Errorf(`the agent was refused; is the component "host" installed? %w`, err)
+		}
+		if err != nil && !apierrors.IsConflict(err) && ctx.Err() == nil {
+			slog.WarnContext(ctx, "a call to the API server failed; trying again", "err", err)
+		}
+		return err == nil, nil
+	})
+}
+
+// readAfresh returns the Node, a drain and its request as they are now. The Node is read last.
+func (a *Agent) readAfresh(ctx context.Context, drain string) (view cluster.Snapshot, err error) {
+	client := a.config.Client
+	err = persist(ctx, func() error {
+		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+		defer cancel()
+		store := cluster.NewStore(func(cluster.Change) {})
+		if err := feed.Load(ctx, store, feed.Drains(client).Named(drain)); err != nil {
+			return err
+		}
+		if found := store.Snapshot().Drain(drain); found != nil {
+			if err := feed.Load(ctx, store, feed.Requests(client).Named(found.Spec.Request)); err != nil {
+				return err
+			}
+		}
+		err := feed.Load(ctx, store, feed.Nodes(client).Named(a.config.NodeName))
+		view = store.Snapshot()
+		return err
+	})
+	return view, err
+}
+
+// annotate sets one of the Node's annotations to what value makes of the Node, unless that is nothing. It
+// never overwrites a change that value has not seen.
+func (a *Agent) annotate(ctx context.Context, key string, value func(*cluster.Node) string) error {
+	return persist(ctx, func() error {
+		node := a.node()
+		if node == nil || value(node) == "" || value(node) == node.Annotations[key] {
+			return nil
+		}
+		patch, err := json.Marshal(map[string]any{"metadata": map[string]any{
+			"uid": node.UID, "resourceVersion": node.ResourceVersion, "annotations": map[string]string{key: value(node)},
+		}})
+		if err != nil {
+			return err
+		}
+		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+		defer cancel()
+		written, err := a.config.Client.CoreV1().Nodes().Patch(ctx, node.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: names.Agent})
+		if err != nil {
+			return err
+		}
+		return a.own.Refresh(written)
+	})
+}

@@ -1,0 +1,94 @@
+package agent
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/rollout"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// task is the next thing to do to the host.
+type task int
+
+const (
+	noTask task = iota
+	// preCheck asks the hook whether a queued node needs its drain at all.
+	preCheck
+	apply
+	// reapply takes up an apply that was cut short with the agent.
+	reapply
+	// rebootForSentinel is all the update that a sentinel asks for.
+	rebootForSentinel
+	// verify follows a reboot.
+	verify
+)
+
+// sentinelDrain starts the desired value with which an agent asks for its own reboot.
+const sentinelDrain = "drain-reboot-"
+
+// duties is what the agent's flags give it to do.
+type duties struct {
+	hook, sentinel bool
+}
+
+// nextTask is pure. It is asked only while no command runs, so a stored state of Checking or Applying is
+// one that was interrupted.
+func nextTask(d duties, node *cluster.Node, drain *v1.NodeDrain, update v1.Update) (next task, revision string) {
+	phase := drain.Status.Phase
+	underWay := update.State == v1.UpdateApplying || update.State == v1.UpdateRebooting
+	switch {
+	case !d.hook && !d.sentinel, phase.Finished(), update.State == v1.UpdateFailed:
+		return noTask, ""
+	case underWay && node.BootID != update.BootID:
+		return verify, update.Revision
+	case update.State == v1.UpdateRebooting:
+		// Whether or not the command was run, it is not run again.
+		return noTask, ""
+	case update.State == v1.UpdateApplying:
+		return reapply, update.Revision
+	case d.hook && rollout.IsRevisionDrain(drain):
+		return revisionTask(node, drain, update)
+	case d.sentinel && phase == v1.PhaseDrained && update.State != v1.UpdateSucceeded && isDrainedForSentinel(node, drain):
+		return rebootForSentinel, ""
+	default:
+		return noTask, ""
+	}
+}
+
+func revisionTask(node *cluster.Node, drain *v1.NodeDrain, update v1.Update) (task, string) {
+	revision := drain.Status.Revision
+	isNew := update.Revision != revision
+	switch phase := drain.Status.Phase; {
+	case revision == "" || marks.Runs(node, revision):
+		return noTask, ""
+	case phase == v1.PhaseDrained && node.Annotations[v1.DesiredRevisionAnnotation] == revision && (isNew || update.State != v1.UpdateSucceeded):
+		return apply, revision
+	// A host whose update failed half-way may pass the hook's check, and is updated all the same.
+	case phase == v1.PhaseQueued && !marks.Of(node).Tampered && (isNew || update.State == v1.UpdateChecking):
+		return preCheck, revision
+	default:
+		return noTask, ""
+	}
+}
+
+func isDrainedForSentinel(node *cluster.Node, drain *v1.NodeDrain) bool {
+	desired := node.Annotations[v1.DesiredAnnotation]
+	return drain.Labels[v1.SourceLabel] == v1.SourceAnnotation && strings.HasPrefix(desired, sentinelDrain) && node.Annotations[v1.AppliedAnnotation] == desired
+}
+
+// isSafeToBegin judges fresh reads. The node is drained beyond doubt, and nobody has asked for it back.
+func isSafeToBegin(node *cluster.Node, drain *v1.NodeDrain, request *v1.DrainRequest) bool {
+	drained := slices.ContainsFunc(node.Conditions, func(condition corev1.NodeCondition) bool {
+		return condition.Type == v1.NodeDrained && condition.Status == corev1.ConditionTrue
+	})
+	exceptions := drain.Status.Exceptions
+	unconfirmed := exceptions != nil && slices.ContainsFunc(exceptions.Pods, func(pod v1.PodEntry) bool { return pod.State == v1.PodUnconfirmed })
+	recalled := drain.Spec.Release || drain.Spec.Cancel || drain.Spec.Fail != "" || drain.DeletionTimestamp != nil ||
+		request.Spec.Cancel || request.DeletionTimestamp != nil
+	return node.Cordoned && drained && drain.Status.Phase == v1.PhaseDrained && !unconfirmed && !recalled
+}

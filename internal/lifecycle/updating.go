@@ -1,0 +1,151 @@
+package lifecycle
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/rollout"
+	"github.com/nodedrain/nodedrain/internal/schedule"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/events"
+)
+
+// mayBeUpdated is true of the drains under which an agent touches its host.
+func mayBeUpdated(drain *v1.NodeDrain) bool {
+	return rollout.IsRevisionDrain(drain) || isFromAnnotation(drain)
+}
+
+func isBeingUpdated(drain *v1.NodeDrain) bool {
+	state, phase := drain.Status.UpdateState(), drain.Status.Phase
+	return mayBeUpdated(drain) && (phase == v1.PhaseDrained || phase == v1.PhaseDraining) && (state == v1.UpdateApplying || state == v1.UpdateRebooting)
+}
+
+func (s *stepper) isUpdating() bool { return isBeingUpdated(s.Drain) }
+
+// aimAtRevision follows the pool. So a revision that is changed in mid-roll needs no second drain.
+func (s *stepper) aimAtRevision() {
+	if rollout.IsRevisionDrain(s.Drain) && s.pool.Spec.Revision != "" && (s.status.Phase != "" || s.Verdicts[s.Drain.Name] != schedule.Verdict{}) {
+		s.status.Revision = s.pool.Spec.Revision
+	}
+}
+
+func (s *stepper) isUpToDate() bool {
+	return rollout.IsRevisionDrain(s.Drain) && s.pool.Spec.Revision != "" && marks.Runs(s.node, s.pool.Spec.Revision)
+}
+
+func (s *stepper) upToDate() {
+	s.status.Revision, s.status.Updated = s.pool.Spec.Revision, true
+	if s.status.StartedAt == nil {
+		s.status.Pool = s.pool.Name
+		s.finish(v1.PhaseCompleted, v1.ReasonUpToDate, "Node %s runs revision %s, and needs no drain.", s.node.Name, s.status.Revision)
+		return
+	}
+	s.enter(v1.PhaseReturning)
+	s.returning()
+}
+
+// awaitUpdate is the word on a node that is drained for an update. It reports false for any other.
+func (s *stepper) awaitUpdate() bool {
+	forRevision := rollout.IsRevisionDrain(s.Drain)
+	if forRevision && s.marks.Tampered {
+		// After a failed update the annotation may name this very revision, and an updater could not show
+		// its success by writing the same again.
+		s.marks.Tampered, s.forgetRevision = false, true
+	}
+	waits := ""
+	if s.cancellation() != "" {
+		waits = "The drain is cancelled once that has an outcome."
+	}
+	switch state := s.status.UpdateState(); {
+	case s.isUpdating() && state == v1.UpdateApplying:
+		s.say(v1.ReasonUpdating, "The node is drained, and its agent is applying revision %s. %s", s.status.Report.Update.Revision, waits)
+	case s.isUpdating():
+		s.say(v1.ReasonUpdating, "The node is drained, and was told to reboot. Waiting for it to come back. %s", waits)
+	case forRevision:
+		s.say(v1.ReasonUpdating, "The node is drained. Waiting for an updater to set %s=%s.", v1.RevisionAnnotation, s.status.Revision)
+	default:
+		return false
+	}
+	return true
+}
+
+// updateFailure says why the node's maintenance has failed, or is empty.
+func (s *stepper) updateFailure() string {
+	switch {
+	case s.Drain.Spec.Mode != v1.ModeMaintain || s.status.Phase == v1.PhaseReturning:
+		return ""
+	case s.Drain.Spec.Fail != "":
+		return s.Drain.Spec.Fail
+	case mayBeUpdated(s.Drain) && s.status.UpdateState() == v1.UpdateFailed:
+		return cmp.Or(s.status.Report.Update.Message, "its agent gave no reason")
+	default:
+		return ""
+	}
+}
+
+// failUpdate leaves the node as it is, since nobody knows what state its host is in.
+func (s *stepper) failUpdate() {
+	if !s.mayFail() {
+		return
+	}
+	why, slot := strings.TrimSuffix(text.Plain(s.updateFailure()), "."), s.status.Slot
+	touched := s.status.StartedAt != nil
+	if s.status.UpdateState() == v1.UpdateFailed && s.status.Report.Update.Revision != "" {
+		// If the pool has moved on meanwhile, that acknowledges this failure.
+		s.status.Revision = s.status.Report.Update.Revision
+	}
+	aftermath := "The node was not touched."
+	if touched {
+		aftermath = "The node stays cordoned."
+	}
+	if touched && !s.node.Cordoned {
+		aftermath = "Someone has uncordoned the node."
+	}
+	s.status.Pool = s.pool.Name
+	s.finish(v1.PhaseFailed, v1.ReasonUpdateFailed, "The update of node %s failed: %s. %s Pool %s is halted.", s.node.Name, why, aftermath, s.pool.Name)
+	s.Events = append(s.Events, events.Failed(s.Next))
+
+	s.marks.Tampered = s.marks.Tampered || touched && rollout.IsRevisionDrain(s.Drain)
+	if touched && s.node.Cordoned {
+		s.keepCordon()
+		s.hold.Lasting, s.hold.Failed = true, true
+		s.status.Slot, s.status.Wait, s.Awake = slot, nil, false
+	}
+}
+
+// afterFailedUpdate keeps the slot for as long as the cordon.
+func (s *stepper) afterFailedUpdate() {
+	released := s.Drain.Spec.Release || isFromAnnotation(s.Drain) && s.desired.Wish == marks.WishUncordon
+	if released {
+		s.hold = nil
+	}
+	// The hold is gone from the Node once the next maintenance has taken over.
+	if s.hold == nil {
+		s.status.Slot = nil
+	}
+}
+
+// withoutSuperseded drops the holds of failed updates once another maintenance holds the node.
+func withoutSuperseded(holds []marks.Hold) []marks.Hold {
+	if !slices.ContainsFunc(holds, func(hold marks.Hold) bool { return hold.Keeps && !hold.Failed }) {
+		return holds
+	}
+	return slices.DeleteFunc(holds, func(hold marks.Hold) bool { return hold.Failed })
+}
+
+// announceRevision tells an updater that the node is its to work on.
+func (n *nodePass) announceRevision(state *NodeState, next *marks.Marks, steps []Step) {
+	next.Tampered = n.marks.Tampered && n.pools.Of(n.node).Spec.Revision != ""
+	state.Annotations[v1.DesiredRevisionAnnotation] = ""
+	for _, step := range steps {
+		if rollout.IsRevisionDrain(step.Drain) && step.Next.Status.Phase == v1.PhaseDrained {
+			state.Annotations[v1.DesiredRevisionAnnotation] = step.Next.Status.Revision
+		}
+	}
+	if n.forgetRevision {
+		state.Annotations[v1.RevisionAnnotation] = ""
+	}
+}
