@@ -123,7 +123,11 @@ func statusOf(pool *cluster.Pool, count *census, roll rollout.Roll, halt *v1.Dra
 		status.NextWindow = new(metav1.NewTime(window.Until))
 	}
 	updating, outdated := describeRoll(pool, roll, count.telling)
-	status.Message = text.Line(paused+" "+cmp.Or(halted, degraded)+" "+cmp.Or(updating, outdated, draining, window.Closed)+" "+overlap, maxMessage)
+	trouble, routine := cmp.Or(halted, degraded), ""
+	if trouble == "" {
+		routine = cmp.Or(draining, window.Closed)
+	}
+	status.Message = text.Line(paused+" "+trouble+" "+cmp.Or(updating, outdated, routine)+" "+overlap, maxMessage)
 
 	// A condition is True where there is something to say.
 	set := func(conditionType, reason, message string) {
