@@ -29,6 +29,10 @@ func QueueRemedy(reason v1.Reason, pool string) (remedy, command string) {
 		return "look into the failure, and then acknowledge it", "kubectl nodedrain resume " + pool
 	case v1.ReasonOutsideFailures:
 		return "mend or uncordon those nodes, or raise the pool's maxUnavailable", ""
+	case v1.ReasonOutsideWindow:
+		return "wait for the window, or make the request urgent", ""
+	case v1.ReasonGateClosed:
+		return "mend what the gate's query finds, or change the pool's gate", ""
 	case v1.ReasonControlPlaneUnhealthy:
 		return "mend that node first", ""
 	default:
@@ -64,6 +68,9 @@ func (e *explainer) drainCauses() []Cause {
 	case status.Phase == v1.PhaseReturning:
 		if illness := recovery.Illness(e.View, e.node, status.Baseline); illness != "" && status.Reason == v1.ReasonWaitingForNode {
 			causes = append(causes, Cause{Reason: string(status.Reason), Message: "the drain ends once the node is healthy, but " + illness})
+		}
+		if status.Reason == v1.ReasonSoaking {
+			causes = append(causes, Cause{Reason: string(status.Reason), Message: status.Message})
 		}
 		causes = append(causes, e.unrecovered()...)
 	}
@@ -118,6 +125,10 @@ func (e *explainer) failures() []Cause {
 		if drain.Status.Phase != v1.PhaseFailed || drain.Status.Acknowledged || request == nil || request.Spec.Acknowledged {
 			continue
 		}
+		if drain.Status.Reason == v1.ReasonUpdateFailed {
+			causes = append(causes, failedUpdate(drain))
+			continue
+		}
 		causes = append(causes, Cause{
 			Reason: string(drain.Status.Reason), Blocked: true,
 			Message: fmt.Sprintf("request %s failed to drain it. %s", request.Name, drain.Status.Message),
@@ -125,6 +136,21 @@ func (e *explainer) failures() []Cause {
 		})
 	}
 	return causes
+}
+
+func failedUpdate(drain *v1.NodeDrain) Cause {
+	cause := Cause{
+		Reason: string(v1.ReasonUpdateFailed), Blocked: true, Message: drain.Status.Message,
+		Remedy: "mend that, and acknowledge the failure", Command: "kubectl nodedrain resume " + drain.Status.Pool,
+	}
+	if drain.Status.Revision != "" {
+		cause.Remedy = "give the pool another revision, or mend the cause and try this one again"
+	}
+	if report := drain.Status.Report; report != nil && report.Update != nil && report.Update.Output != "" {
+		lines := strings.Split(report.Update.Output, "\n")
+		cause.Because = []Cause{{Reason: string(v1.ReasonUpdateFailed), Message: "its last line of output was: " + lines[len(lines)-1]}}
+	}
+	return cause
 }
 
 func (e *explainer) alarms() []Cause {
@@ -193,6 +219,13 @@ func (e *explainer) isBehind(other *v1.NodeDrain) bool {
 func (e *explainer) drained() Cause {
 	if e.isRetiring() {
 		return Cause{Reason: reasonCordoned, Message: "it stays cordoned until you or an autoscaler remove it"}
+	}
+	if status := e.drain.Status; status.Reason == v1.ReasonUpdating {
+		cause := Cause{Reason: string(status.Reason), Message: status.Message}
+		if status.UpdateState() == "" {
+			cause.Remedy = `if nothing updates this pool's nodes, give the agent the component "host" and --update-hook`
+		}
+		return cause
 	}
 	if e.drain.Spec.Mode != v1.ModeMaintain {
 		return Cause{

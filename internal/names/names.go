@@ -20,6 +20,8 @@ const (
 	Ledger = "nodedrain-slots"
 	// FieldManager is how the API server records our writes.
 	FieldManager = "nodedrain"
+	// Plugin is the plugin's field manager. It differs, which is how the coordinator knows its own cordon.
+	Plugin = "kubectl-nodedrain"
 	// AppLabel tells the coordinator's pods from the agent's.
 	AppLabel = "app.kubernetes.io/name"
 )

@@ -12,12 +12,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/terminal"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
-
-// fieldManager differs from the coordinator's, which is how that knows its own cordon.
-const fieldManager = "kubectl-nodedrain"
 
 // changeFlags belong to every command that changes something.
 type changeFlags struct {
@@ -111,7 +109,7 @@ func patch[T any](ctx context.Context, client patcher[T], object metav1.Object, 
 		return err
 	}
 	_, err = client.Patch(ctx, object.GetName(), types.MergePatchType, body,
-		metav1.PatchOptions{FieldManager: fieldManager, DryRun: dry.option(), FieldValidation: metav1.FieldValidationStrict})
+		metav1.PatchOptions{FieldManager: names.Plugin, DryRun: dry.option(), FieldValidation: metav1.FieldValidationStrict})
 	return err
 }
 

@@ -29,6 +29,19 @@ func (f *follower) conclude(code int, lastWords func()) error {
 
 func (f *follower) concludeStanding() error {
 	switch phase := f.request.Status.Phase; {
+	case slices.ContainsFunc(f.drains, progress.HasFailedUpdate):
+		return f.conclude(exitBlocked, f.printFailedUpdate)
+	case f.request.Spec.Mode == v1.ModeMaintain && (phase == v1.RequestSucceeded || phase == v1.RequestFailed && f.hasMadeGood()):
+		return f.conclude(exitDone, f.printRolled)
+	case f.pool != "" && f.standing != progress.Degraded:
+		return f.conclude(map[bool]int{true: exitCancelled, false: exitBlocked}[phase == v1.RequestCancelled], func() {
+			f.out.Say(terminal.Caution, "%s has stopped. %s", f.subject.title, f.request.Status.Message)
+			if i := slices.IndexFunc(f.drains, func(drain *v1.NodeDrain) bool { return drain.Status.Reason == v1.ReasonNeedsDecision }); i >= 0 {
+				f.hint("To answer:", "resolve request/%s", f.drains[i].Spec.Request)
+			} else {
+				f.hint("To go on:", "resume %s", f.pool)
+			}
+		})
 	case phase == v1.RequestSucceeded:
 		return f.conclude(exitDone, f.printSuccess)
 	case phase == v1.RequestCancelled:
@@ -114,12 +127,20 @@ func conditionMessage(drain *v1.NodeDrain, conditionType string) string {
 }
 
 func (f *follower) printAttach() {
-	f.hint("The "+f.noun()+" goes on in the cluster. To attach to it:", "watch %s", f.request.Name)
+	if f.crew != nil {
+		f.out.Say(terminal.Plain, "The command runs from here, so a drained node now waits. To carry on, run this roll again.")
+		f.hint("To stop it, and restore its nodes:", "cancel %s", f.request.Name)
+		return
+	}
+	f.hint("The "+f.noun()+" goes on in the cluster. To attach to it:", "%s", f.subject.attach)
 }
 
 func (f *follower) noun() string {
 	if f.request.Spec.Mode == v1.ModeRetire {
 		return "retirement"
+	}
+	if f.pool != "" || f.crew != nil {
+		return "roll"
 	}
 	return "drain"
 }

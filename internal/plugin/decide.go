@@ -141,8 +141,14 @@ func (d *decisionFlags) passHalts(ctx context.Context, s *session, view cluster.
 			pools = append(pools, view.Pools().Of(node).Name)
 		}
 	}
-	failures := halting(view, pools)
-	if len(failures) == 0 || request.Spec.Urgent && !d.acknowledge {
+	if request.Spec.Urgent && !d.acknowledge {
+		return nil, nil
+	}
+	return d.pass(ctx, s, halting(view, pools))
+}
+
+func (d *decisionFlags) pass(ctx context.Context, s *session, failures []*v1.DrainRequest) ([]*v1.DrainRequest, error) {
+	if len(failures) == 0 {
 		return nil, nil
 	}
 	for _, failure := range failures {

@@ -5,13 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/maintenance"
 	"github.com/nodedrain/nodedrain/internal/progress"
 	"github.com/nodedrain/nodedrain/internal/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
@@ -37,6 +39,10 @@ type following struct {
 	isNew bool
 	// known is what the caller has read of the request's drains.
 	known []*v1.NodeDrain
+	// crew works on each drained node, for a roll that runs a command.
+	crew *maintenance.Crew
+	// pool is set for a roll to a revision.
+	pool string
 }
 
 // stop is why following ended.
@@ -54,6 +60,7 @@ const (
 type follower struct {
 	*session
 	following
+	subject subject
 	request *v1.DrainRequest
 	drains  []*v1.NodeDrain
 
@@ -66,25 +73,35 @@ type follower struct {
 	trouble     atomic.Pointer[string]
 	toldTrouble string
 
+	// heard is the crew's news that has yet to be shown.
+	heardMu sync.Mutex
+	heard   []progress.News
+
 	standing      progress.Standing
 	standingSince time.Time
 }
 
-// follow shows a request's progress, and ends as the exit codes say. It outlasts a lost connection.
-func (s *session) follow(ctx context.Context, request *v1.DrainRequest, how following) error {
-	f := &follower{session: s, following: how, request: request, drains: how.known, changed: when.NewBell(), began: time.Now(), deadline: how.deadline()}
-	f.tracker.FromStart = how.isNew
+// followSubject starts from the subject's object as the caller has it, and from that as a request.
+func (s *session) followSubject(ctx context.Context, object runtime.Object, request *v1.DrainRequest, how following, what subject) error {
+	f := &follower{
+		session: s, following: how, subject: what, request: request, drains: how.known,
+		changed: when.NewBell(), began: time.Now(), deadline: how.deadline(),
+	}
+	f.tracker.FromStart = how.isNew || how.pool != ""
 	if how.noWait {
 		return f.conclude(exitDone, f.printAttach)
 	}
 	f.store = cluster.NewStore(func(cluster.Change) { f.changed.Ring() })
-	if err := f.store.Put(request); err != nil {
+	if err := f.store.Put(object); err != nil {
 		return err
+	}
+	if f.crew != nil {
+		f.crew.Tell = f.hear
 	}
 	// After Ctrl-C there may still be a cancellation to follow.
 	watching, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWatching()
-	go feed.Follow(watching, f.store, feed.Requests(s.client).Named(request.Name), f.drainSource())
+	go feed.Follow(watching, f.store, append(what.more, what.own, what.drains)...)
 	go f.watchLeader(watching)
 
 	why := f.show(ctx)
@@ -101,10 +118,6 @@ func (s *session) follow(ctx context.Context, request *v1.DrainRequest, how foll
 	return f.end(watching, why)
 }
 
-func (f *follower) drainSource() feed.Source {
-	return feed.Drains(f.client).Matching(labels.SelectorFromSet(labels.Set{v1.RequestLabel: string(f.request.UID)}))
-}
-
 // show tells the news until there is a reason to stop.
 func (f *follower) show(ctx context.Context) stop {
 	ctx, interrupt := context.WithCancel(ctx)
@@ -115,14 +128,20 @@ func (f *follower) show(ctx context.Context) stop {
 		defer live.Stop()
 		screen = liveScreen{live}
 	}
+	if f.crew != nil {
+		defer f.awaitCommands(screen, interrupt)
+	}
 	for ctx.Err() == nil {
 		now := time.Now()
 		exists := f.look(screen, now)
+		if f.crew != nil && exists {
+			f.crew.Attend(ctx, f.request, f.drains)
+		}
 		if why, over := f.judge(exists, now); over {
 			// The drains have a watch of their own, which may be a step behind the request's.
 			last, cancel := context.WithTimeout(ctx, settle)
 			defer cancel()
-			if feed.Load(last, f.store, f.drainSource()) == nil {
+			if feed.Load(last, f.store, f.subject.drains) == nil {
 				f.look(screen, now)
 			}
 			return why
@@ -132,13 +151,40 @@ func (f *follower) show(ctx context.Context) stop {
 	return stopInterrupted
 }
 
-func (f *follower) look(screen screen, now time.Time) (exists bool) {
-	view := f.store.Snapshot()
-	current := view.Request(f.request.Name)
-	if exists = current != nil && current.UID == f.request.UID; exists {
-		f.request, f.drains = current, view.DrainsOf(current)
+func (f *follower) hear(node, line string) {
+	f.heardMu.Lock()
+	defer f.heardMu.Unlock()
+	f.heard = append(f.heard, progress.News{Text: node + ": " + line})
+	f.changed.Ring()
+}
+
+// awaitCommands lets the commands that are running end. To kill one could leave a host half patched, and
+// to cancel beside one would uncordon that host.
+func (f *follower) awaitCommands(screen screen, stopWaits func()) {
+	stopWaits()
+	if running := f.crew.Running(); len(running) > 0 {
+		f.hear(text.List(running, nodesNamed), "letting the command end first")
 	}
-	news := f.tracker.Update(f.drains)
+	working, done := context.WithCancel(context.Background())
+	go func() {
+		defer done()
+		f.crew.Wait()
+	}()
+	for ; working.Err() == nil; f.changed.Wait(working, time.Now().Add(tick)) {
+		f.look(screen, time.Now())
+	}
+	f.look(screen, time.Now())
+}
+
+func (f *follower) look(screen screen, now time.Time) (exists bool) {
+	current, drains := f.subject.find(f.store.Snapshot())
+	if exists = current != nil; exists {
+		f.request, f.drains = current, drains
+	}
+	f.heardMu.Lock()
+	news := append(f.heard, f.tracker.Update(f.drains, now)...)
+	f.heard = nil
+	f.heardMu.Unlock()
 	if trouble := f.trouble.Load(); trouble != nil && *trouble != f.toldTrouble {
 		f.toldTrouble = *trouble
 		news = append(news, progress.News{Tone: terminal.Caution, Text: cmp.Or(*trouble, "Back in touch with the coordinator.")})
@@ -176,7 +222,12 @@ func (f *follower) offerCancel(ctx context.Context) (cancelled bool, err error) 
 	if err != nil {
 		return false, err
 	}
-	return true, patch(ctx, f.client.Requests, f.request, setSpec("cancel", true), forReal)
+	for _, request := range f.subject.requests(f.store.Snapshot()) {
+		if err := patch(ctx, f.client.Requests, request, setSpec("cancel", true), forReal); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 func (f *follower) end(ctx context.Context, why stop) error {
@@ -188,7 +239,7 @@ func (f *follower) end(ctx context.Context, why stop) error {
 		}
 		return fmt.Errorf("%w. The request was withdrawn", f.noLeader())
 	case stopDeleted:
-		return f.conclude(exitCancelled, func() { f.out.Say(terminal.Caution, "Request %s was deleted.", f.request.Name) })
+		return f.conclude(exitCancelled, func() { f.out.Say(terminal.Caution, "%s %s.", f.subject.title, f.subject.gone) })
 	case stopTimeout:
 		return f.conclude(exitDetached, func() {
 			f.out.Say(terminal.Caution, "Stopped waiting after %s. %s", text.Duration(f.timeout.length), f.request.Status.Message)

@@ -75,10 +75,17 @@ func TestBadUsageIsToldWithoutACluster(t *testing.T) {
 		"run n1 --priority 9999999999":           "--priority is between",
 		"run n1 -o xml":                          "json, yaml and wide",
 		"run n1 --reason " + strings.Repeat("x", 1025): "at most 1024",
-		"cancel":          "--all",
-		"cancel n1 --all": "--all",
-		"resolve":         "one node or request",
-		"list extra":      "unexpected",
+		"cancel":                              "--all",
+		"cancel n1 --all":                     "--all",
+		"roll n1":                             "--exec COMMAND",
+		"roll --exec true":                    "give node names",
+		"roll n1 --exec true --no-wait":       "runs on this machine",
+		"roll --pool web":                     "--to REVISION",
+		"roll --pool web --to V2":             "lower-case",
+		"roll --pool web --to v2 n1":          "take no nodes",
+		"roll --pool web --to v2 --exec true": "--exec does not go with",
+		"resolve":                             "one node or request",
+		"list extra":                          "unexpected",
 	} {
 		printed, code := offline(t, typed)
 		assert.Equal(t, exitUsage, code, typed)

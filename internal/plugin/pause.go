@@ -39,7 +39,8 @@ func resumeCommand() command {
 		name:      "resume",
 		arguments: "[POOL...]",
 		summary:   "let drains start again, after a pause or a failure",
-		details:   "Without a name it resumes every pool. It acknowledges the failures so far, never a later one.",
+		details: "Without a name it resumes every pool. It acknowledges the failures so far, never a later one, " +
+			"and puts the nodes whose update was cancelled back in their pool's roll.",
 		examples:  []string{"", "web --dry-run"},
 		flags:     change.flags(),
 		completes: completesPools,
@@ -49,6 +50,9 @@ func resumeCommand() command {
 				return err
 			}
 			if err := acknowledge(ctx, s, halting(view, namesOfPools(pools)), &change); err != nil {
+				return err
+			}
+			if err := retrySetAside(ctx, s, view, pools, &change); err != nil {
 				return err
 			}
 			for _, pool := range pools {

@@ -48,6 +48,7 @@ func commands(out *output) []command {
 		explainCommand(out),
 		runCommand(out),
 		retireCommand(out),
+		rollCommand(out),
 		listCommand(out),
 		watchCommand(out),
 		resolveCommand(),

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -16,6 +15,8 @@ import (
 	"github.com/nodedrain/nodedrain/internal/audit"
 	"github.com/nodedrain/nodedrain/internal/forecast"
 	"github.com/nodedrain/nodedrain/internal/inspect"
+	"github.com/nodedrain/nodedrain/internal/maintenance"
+	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/questions"
 	"github.com/nodedrain/nodedrain/internal/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
@@ -23,7 +24,7 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// run is both run and retire.
+// run is run, retire and the form of roll that takes nodes.
 type run struct {
 	mode    v1.Mode
 	nodes   nodeChoice
@@ -32,6 +33,7 @@ type run struct {
 	request requestFlags
 	change  changeFlags
 	wait    waitFlags
+	exec    execFlags
 }
 
 func runCommand(out *output) command {
@@ -109,7 +111,11 @@ func (r *run) parse(s *session, args []string) (*v1.DrainRequest, error) {
 			return nil, usage("-l %q: %v", r.nodes.selector, err)
 		}
 	}
-	return &v1.DrainRequest{Spec: spec}, nil
+	request := &v1.DrainRequest{Spec: spec}
+	if r.mode == v1.ModeMaintain && r.nodes.selector != "" {
+		request.Annotations = map[string]string{selectorAnnotation: r.nodes.selector}
+	}
+	return request, nil
 }
 
 // review shows the pre-check and gets every answer, the confirmation last. It changes nothing but the
@@ -128,7 +134,12 @@ func (r *run) review(ctx context.Context, s *session, facts *inspect.Facts, requ
 		s.out.Item(terminal.Strong, "Request: ", "%s drains them already, and gets these answers", earlier.Name)
 	}
 	s.out.Blank()
-	report := audit.Check(facts, request, now)
+	check := audit.Check
+	if r.mode == v1.ModeMaintain {
+		// Each node is back before the next one goes.
+		check = audit.CheckEach
+	}
+	report := check(facts, request, now)
 	s.printAudit(report)
 	s.out.Blank()
 	if r.mode == v1.ModeRetire {
@@ -158,6 +169,10 @@ func confirmation(s *session, interview *questions.Interview) string {
 		question = fmt.Sprintf("Retire %s in %s? %s left to finish, and %d to move",
 			text.List(interview.Nodes, 3), s.connection, text.Count(finishing, "pod"), leaving-finishing)
 	}
+	if interview.Request.Spec.Mode == v1.ModeMaintain {
+		question = fmt.Sprintf("Drain %s in turn, in %s, and run the command for each? %s to move",
+			text.List(interview.Nodes, 3), s.connection, text.Count(leaving, "pod"))
+	}
 	if deleted > 0 {
 		question += fmt.Sprintf(", %d of them past any budget", deleted)
 	}
@@ -170,7 +185,7 @@ func adoptEarlier(view cluster.Snapshot, request *v1.DrainRequest) *v1.DrainRequ
 	spec := &request.Spec
 	for _, earlier := range unfinishedRequests(view) {
 		if earlier.Labels[v1.SourceLabel] != v1.SourceCLI || earlier.Spec.Cancel || earlier.DeletionTimestamp != nil ||
-			earlier.Spec.Mode != spec.Mode || !slices.Equal(earlier.Spec.Nodes, spec.Nodes) ||
+			earlier.Spec.Mode != spec.Mode || !isSameRoll(earlier, spec.Nodes, request.Annotations[selectorAnnotation]) ||
 			!equality.Semantic.DeepEqual(earlier.Spec.NodeSelector, spec.NodeSelector) ||
 			!equality.Semantic.DeepEqual(earlier.Spec.PodSelector, spec.PodSelector) {
 			continue
@@ -179,6 +194,7 @@ func adoptEarlier(view cluster.Snapshot, request *v1.DrainRequest) *v1.DrainRequ
 		maps.Copy(actions, earlier.Spec.Actions)
 		maps.Copy(actions, spec.Actions)
 		spec.Actions, spec.PodActions = actions, maps.Clone(earlier.Spec.PodActions)
+		spec.Nodes = earlier.Spec.Nodes
 		spec.DisableEviction = spec.DisableEviction || earlier.Spec.DisableEviction
 		spec.Surge = cmp.Or(spec.Surge, earlier.Spec.Surge)
 		return earlier
@@ -186,8 +202,17 @@ func adoptEarlier(view cluster.Snapshot, request *v1.DrainRequest) *v1.DrainRequ
 	return nil
 }
 
+// isSameRoll allows for the nodes that a selector has gained or lost since a roll began, which can be days
+// ago. To begin again would repeat its finished nodes.
+func isSameRoll(earlier *v1.DrainRequest, nodes []string, selector string) bool {
+	return slices.Equal(earlier.Spec.Nodes, nodes) || selector != "" && earlier.Annotations[selectorAnnotation] == selector
+}
+
+// selectorAnnotation holds the -l that a roll's nodes were chosen by.
+const selectorAnnotation = "nodedrain.dev/selector"
+
 func (r *run) start(ctx context.Context, s *session, request, earlier *v1.DrainRequest, nodes []string) error {
-	verb := strings.ToLower(string(r.mode))
+	verb := map[v1.Mode]string{v1.ModeDrain: "drain", v1.ModeRetire: "retire", v1.ModeMaintain: "roll"}[r.mode]
 	request.TypeMeta = metav1.TypeMeta{APIVersion: v1.GroupVersion.String(), Kind: "DrainRequest"}
 	request.GenerateName, request.Labels = verb+"-", map[string]string{v1.SourceLabel: v1.SourceCLI}
 	started, err := earlier, error(nil)
@@ -197,7 +222,7 @@ func (r *run) start(ctx context.Context, s *session, request, earlier *v1.DrainR
 		err = patch(ctx, s.client.Requests, earlier, fields{"spec": request.Spec}, r.change.dryRun)
 	case r.change.dryRun != dryRunOnClient:
 		started, err = s.client.Requests.Create(ctx, request,
-			metav1.CreateOptions{FieldManager: fieldManager, DryRun: r.change.dryRun.option(), FieldValidation: metav1.FieldValidationStrict})
+			metav1.CreateOptions{FieldManager: names.Plugin, DryRun: r.change.dryRun.option(), FieldValidation: metav1.FieldValidationStrict})
 	}
 	if err != nil {
 		return fmt.Errorf("the request was refused: %w", err)
@@ -211,5 +236,9 @@ func (r *run) start(ctx context.Context, s *session, request, earlier *v1.DrainR
 	if r.mode == v1.ModeRetire && !r.wait.noWait {
 		s.out.Say(terminal.Plain, "It lasts as long as the longest job, and goes on if you leave with Ctrl-C.")
 	}
-	return s.follow(ctx, started, following{waitFlags: r.wait, isNew: earlier == nil})
+	how := following{waitFlags: r.wait, isNew: earlier == nil}
+	if r.mode == v1.ModeMaintain {
+		how.crew = &maintenance.Crew{Client: s.client, Command: r.exec.command, WaitForReboot: r.exec.waitForReboot}
+	}
+	return s.follow(ctx, started, how)
 }

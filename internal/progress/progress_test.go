@@ -32,7 +32,7 @@ func draining(phase v1.Phase, report v1.Report) *v1.NodeDrain {
 }
 
 func told(tracker *progress.Tracker, drain *v1.NodeDrain) (lines []string) {
-	for _, news := range tracker.Update([]*v1.NodeDrain{drain}) {
+	for _, news := range tracker.Update([]*v1.NodeDrain{drain}, given.Now) {
 		lines = append(lines, news.Text)
 	}
 	return lines
@@ -66,7 +66,7 @@ func TestTheFrameFitsTheScreen(t *testing.T) {
 	first.Status.Message = "3 pods remaining. 3 wait for budget shop/cart (2 healthy, needs 2): shop/cart-0, shop/cart-1 and 1 more.\x1b[2J"
 	second := request.Drain("n2").Queued(v1.OutlookClear).With(func(status *v1.NodeDrainStatus) { status.Message = "Waiting for a slot." })
 	drains, tracker := []*v1.NodeDrain{first, second.NodeDrain}, &progress.Tracker{}
-	tracker.Update(drains)
+	tracker.Update(drains, given.Now)
 	frame := tracker.Frame(request.DrainRequest, drains, given.Now.Add(12*time.Second))
 	golden.Assert(t, ansi.Strip(frame.Render(80, 24)+"\n\n"+frame.Render(80, 7)+"\n"), "frame.golden")
 }

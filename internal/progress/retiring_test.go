@@ -20,11 +20,11 @@ func TestARetirementThatOnlyWaitsSaysOnceThatOneCanLeave(t *testing.T) {
 		return drain
 	}
 	first, tracker := retiring("n1", v1.ReasonWaitingForJobs, pods(v1.PodFinishing, "train-1", "train-2")), &progress.Tracker{}
-	assert.Len(t, tracker.Update([]*v1.NodeDrain{first, retiring("n2", v1.ReasonEvicting, pods(v1.PodFinishing, "etl"))}), 2, "one line for each node")
+	assert.Len(t, tracker.Update([]*v1.NodeDrain{first, retiring("n2", v1.ReasonEvicting, pods(v1.PodFinishing, "etl"))}, given.Now), 2, "one line for each node")
 
 	drains := []*v1.NodeDrain{first, retiring("n2", v1.ReasonWaitingForJobs, pods(v1.PodFinishing, "etl"))}
-	assert.Contains(t, tracker.Update(drains)[0].Text, "You can leave")
-	assert.Empty(t, tracker.Update(drains))
+	assert.Contains(t, tracker.Update(drains, given.Now)[0].Text, "You can leave")
+	assert.Empty(t, tracker.Update(drains, given.Now))
 
 	frame := tracker.Frame(request.DrainRequest, drains, given.Now.Add(16*24*time.Hour))
 	golden.Assert(t, ansi.Strip(frame.Render(80, 24)+"\n"), "retiring.golden")

@@ -30,7 +30,15 @@ func StandingOf(request *v1.DrainRequest, drains []*v1.NodeDrain) Standing {
 		return Finished
 	case request.Spec.Cancel:
 		return Going
-	case slices.ContainsFunc(drains, IsDegraded):
+	case slices.ContainsFunc(drains, HasFailedUpdate):
+		// The nodes that were out with it are seen through, or they would stay drained.
+		if slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return goesOn(drain) && drain.Status.Slot != nil && !IsDegraded(drain) }) {
+			return Going
+		}
+		return Stuck
+	case slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool {
+		return IsDegraded(drain) && drain.Status.Reason != v1.ReasonUpdateFailed
+	}):
 		return Degraded
 	case len(request.Status.Targets) == 0 && slices.ContainsFunc(drains, needsPerson) && !slices.ContainsFunc(drains, goesOn):
 		return Stuck
@@ -42,6 +50,11 @@ func StandingOf(request *v1.DrainRequest, drains []*v1.NodeDrain) Standing {
 // IsDegraded reports whether a drain's Degraded condition is True.
 func IsDegraded(drain *v1.NodeDrain) bool {
 	return meta.IsStatusConditionTrue(drain.Status.Conditions, v1.ConditionDegraded)
+}
+
+// HasFailedUpdate reports whether a drain's update has failed, and nobody has acknowledged that.
+func HasFailedUpdate(drain *v1.NodeDrain) bool {
+	return drain.Status.Reason == v1.ReasonUpdateFailed && !drain.Status.Acknowledged
 }
 
 func needsPerson(drain *v1.NodeDrain) bool {

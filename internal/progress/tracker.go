@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -49,11 +50,12 @@ type track struct {
 func (t *track) total() int { return t.gone + len(t.pods) + t.unlisted }
 
 // Update returns what is new in the drains.
-func (t *Tracker) Update(drains []*v1.NodeDrain) []News {
+func (t *Tracker) Update(drains []*v1.NodeDrain, now time.Time) []News {
 	if t.nodes == nil {
 		t.nodes = map[string]*track{}
 	}
 	var news []News
+	returned := false
 	for _, drain := range drains {
 		if t.nodes[drain.Name] == nil {
 			t.nodes[drain.Name] = &track{}
@@ -61,10 +63,15 @@ func (t *Tracker) Update(drains []*v1.NodeDrain) []News {
 				t.nodes[drain.Name].phase = v1.PhaseQueued
 			}
 		}
-		for _, item := range t.nodes[drain.Name].update(drain, len(drains) <= fewNodes) {
+		before := t.nodes[drain.Name].phase
+		for _, item := range t.nodes[drain.Name].update(drain, len(drains) <= fewNodes && drain.Spec.Mode != v1.ModeMaintain) {
 			item.Text = drain.Spec.NodeName + ": " + item.Text
 			news = append(news, item)
 		}
+		returned = returned || drain.Spec.Mode == v1.ModeMaintain && before != "" && before != v1.PhaseCompleted && drain.Status.Phase == v1.PhaseCompleted
+	}
+	if left := timeLeft(drains, now); returned && left != "" {
+		news = append(news, News{Text: left, Passing: true})
 	}
 	return append(news, t.onlyJobsLeft(drains)...)
 }
@@ -86,7 +93,7 @@ func (t *track) update(drain *v1.NodeDrain, tellQueued bool) []News {
 
 	switch {
 	case status.Phase == t.phase && status.Message == t.message:
-	case status.Phase == v1.PhaseQueued && (status.Reason == v1.ReasonPreChecking || !tellQueued && status.Wait == nil):
+	case status.Phase == v1.PhaseQueued && (status.Reason == v1.ReasonPreChecking || !tellQueued && status.Wait == nil && !isStandstill(status.Reason)):
 	case status.Phase == v1.PhaseDrained && t.phase != v1.PhaseDrained:
 		done := "drained in "
 		if drain.Spec.Mode == v1.ModeRetire {
@@ -100,6 +107,11 @@ func (t *track) update(drain *v1.NodeDrain, tellQueued bool) []News {
 	}
 	t.phase, t.message = status.Phase, status.Message
 	return news
+}
+
+// isStandstill is true of the reasons that a person would not guess from the other nodes' news.
+func isStandstill(reason v1.Reason) bool {
+	return reason == v1.ReasonPaused || reason == v1.ReasonOutsideWindow
 }
 
 // updatePods tells of each pod that has left since the last report.
