@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -94,6 +95,10 @@ func commandLine(pod *corev1.Pod) (command, env []string, err error) {
 	expand := strings.NewReplacer(references...)
 	for _, word := range slices.Concat(spec.Command, spec.Args) {
 		command = append(command, expand.Replace(word))
+	}
+	// The component "host" gives the agent the real one, and this is no container.
+	if slices.ContainsFunc(command, func(word string) bool { return strings.Contains(word, "-reboot-command") }) {
+		return nil, nil, errors.New("the runner refuses a pod with --reboot-command, which would reboot this machine")
 	}
 	return command, env, nil
 }
