@@ -28,7 +28,7 @@ unit: ## Run the unit tests, with the race detector
 
 # Installing first shows progress, and keeps a first build out of the tests' time limit.
 scenarios: ## Run the scenarios on real control planes; RUN=regexp picks some
-	@$(PINNED) kubernetes etcd kwok >/dev/null
+	@$(PINNED) kubernetes etcd kwok prometheus >/dev/null
 	go test -count=1 -timeout 30m -parallel $(CLUSTERS) -run '$(RUN)' $(SCENARIOS)
 
 lint: ## Run go vet and golangci-lint

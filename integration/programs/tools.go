@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -26,11 +27,18 @@ func Linter(ctx context.Context) (string, error) {
 	return tool{name: "golangci-lint", takes: "a few minutes", onConda: true}.path(ctx)
 }
 
+// Prometheus returns the path of prometheus. conda-forge has no release that is also a Go module.
+func Prometheus(ctx context.Context) (string, error) {
+	return tool{name: "prometheus", takes: "several minutes", onConda: true, condaVersion: "2.34.0"}.path(ctx)
+}
+
 // A tool is a program pinned by the one tool directive in tools/<name>/go.mod.
 type tool struct {
 	name    string
 	takes   string // a first build, on two cores
 	onConda bool   // conda-forge has the pinned version, under the same name
+
+	condaVersion string // what to take from there instead
 }
 
 func (t tool) path(ctx context.Context) (string, error) {
@@ -51,7 +59,7 @@ func (t tool) path(ctx context.Context) (string, error) {
 	// The digest makes a new entry when only a dependency's pin moves.
 	digest := sha256.Sum256(gomod)
 	entry, err := cached(ctx, fmt.Sprintf("%s-%s-%x", t.name, version, digest[:4]), func(dir string) error {
-		if t.onConda && fromConda(ctx, dir, []string{t.name + "==" + version}, []string{t.name}) {
+		if t.onConda && fromConda(ctx, dir, []string{t.name + "==" + cmp.Or(t.condaVersion, version)}, []string{t.name}) {
 			return nil
 		}
 		say("Building %s %s, once: %s on two cores", t.name, version, t.takes)

@@ -18,6 +18,7 @@ var pinned = map[string]func(context.Context) (string, error){
 	"golangci-lint": programs.Linter,
 	"kubernetes":    programs.Kubernetes,
 	"kwok":          programs.Kwok,
+	"prometheus":    programs.Prometheus,
 }
 
 func main() {
