@@ -26,8 +26,10 @@ func (a *Agent) watchSentinel(ctx context.Context) {
 			err = a.annotate(ctx, v1.DesiredAnnotation, sentinelRelease)
 		case strings.HasPrefix(node.Annotations[v1.DesiredAnnotation], sentinelDrain):
 			askedIn, hasAsked = node.BootID, true
-		case !hasAsked || askedIn != node.BootID:
+		case sentinelRequest(node) != "" && (!hasAsked || askedIn != node.BootID):
+			// Noted at once, since a person may say uncordon before the next look.
 			err = a.annotate(ctx, v1.DesiredAnnotation, sentinelRequest)
+			askedIn, hasAsked = node.BootID, err == nil
 		}
 		if err != nil && ctx.Err() == nil {
 			slog.ErrorContext(ctx, "cannot follow the reboot sentinel", "err", err)
