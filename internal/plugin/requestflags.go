@@ -20,7 +20,7 @@ func (r *requestFlags) flags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "reason", Destination: &r.reason, Usage: "say why in this `TEXT`, for Events and list"},
 		&cli.Int64Flag{Name: "priority", Destination: &r.priority, Usage: "requests with a higher `NUMBER` start first"},
-		&cli.BoolFlag{Name: "urgent", Destination: &r.urgent, Usage: "start at once, past every limit, pause and halt, but not past budgets"},
+		&cli.BoolFlag{Name: "urgent", Destination: &r.urgent, Usage: "start at once, past every limit, pause, halt, window and gate, but not past budgets"},
 		&cli.GenericFlag{Name: "drain-timeout", Value: &r.timeout, Usage: "use this `DURATION` in place of the pool's timeout"},
 	}
 }

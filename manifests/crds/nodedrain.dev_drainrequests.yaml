@@ -314,8 +314,8 @@ spec:
                   rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
               urgent:
                 description: |-
-                  Start at once, past every limit, pause and halt. Disruption budgets still hold, and control-plane
-                  nodes still go one at a time.
+                  Start at once, past every limit, pause, halt, window and gate. Disruption budgets still hold, and
+                  control-plane nodes still go one at a time.
                 type: boolean
             type: object
             x-kubernetes-validations:

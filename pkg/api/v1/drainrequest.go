@@ -103,8 +103,8 @@ type DrainRequestSpec struct {
 	// +kubebuilder:validation:Maximum=2147483647
 	Priority int32 `json:"priority,omitempty"`
 
-	// Start at once, past every limit, pause and halt. Disruption budgets still hold, and control-plane
-	// nodes still go one at a time.
+	// Start at once, past every limit, pause, halt, window and gate. Disruption budgets still hold, and
+	// control-plane nodes still go one at a time.
 	//
 	// +optional
 	Urgent bool `json:"urgent,omitempty"`
