@@ -68,8 +68,8 @@ func (u *uncordon) action(ctx context.Context, s *session, args []string) error 
 			return err
 		}
 	}
-	if u.change.dryRun != forReal || u.wait.noWait || len(drains) == 0 || s.needLeader(ctx) != nil {
-		// The nodes are in service, whether or not a coordinator is there to note it.
+	// The nodes are in service, whether or not a coordinator is there to note it.
+	if u.change.dryRun != forReal || u.wait.noWait || len(drains) == 0 || errors.Is(s.needLeader(ctx), installation.ErrNoLeader) {
 		return nil
 	}
 	return s.awaitDrains(ctx, drains, u.wait, func(drain *v1.NodeDrain) bool {

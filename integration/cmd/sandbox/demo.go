@@ -39,7 +39,11 @@ func (d *demo) oneNode(ctx context.Context) error {
 	if err := d.kubectl(ctx, "Nothing blocks a1. Drain it.", "nodedrain", "run", "a1", "--yes"); err != nil {
 		return err
 	}
-	return d.kubectl(ctx, "And bring it back.", "nodedrain", "uncordon", "a1")
+	if err := d.kubectl(ctx, "And bring it back.", "nodedrain", "uncordon", "a1"); err != nil {
+		return err
+	}
+	return d.kubectl(ctx, "Its slot is free once the pods that moved are Ready.",
+		"wait", "nodedrains", "--all", "--for=jsonpath={.status.phase}=Completed", "--timeout=1m")
 }
 
 // everyNode asks for every node at once, and then plays the operator, reacting only to Events.
@@ -56,7 +60,7 @@ func (d *demo) everyNode(ctx context.Context) error {
 	}
 	defer events.Stop()
 
-	d.start, d.released = time.Now(), map[string]bool{}
+	d.start, d.drained = time.Now(), map[string]bool{}
 	err = errors.Join(
 		d.kubectl(ctx, "Two nodes may be out at once, from one zone at a time.",
 			"patch", "drainpool", v1.DefaultPool, "--type=merge", "-p", `{"spec":{"maxUnavailable":2}}`),
@@ -80,7 +84,7 @@ func (d *demo) everyNode(ctx context.Context) error {
 type demo struct {
 	cluster  *sandbox.Cluster
 	start    time.Time
-	released map[string]bool
+	drained  map[string]bool
 	returned int
 	blocked  string // the node that the impossible budget holds
 	remedied bool
@@ -105,11 +109,12 @@ func (d *demo) follow(ctx context.Context, event *corev1.Event) error {
 			)
 		}
 	case v1.EventDrained:
-		d.released[node] = true
+		d.drained[node] = true
 		return d.kubectl(ctx, "Now "+node+" could be patched and rebooted. Hand it back.",
 			"annotate", "--overwrite", "node", node, v1.DesiredAnnotation+"=uncordon")
 	case v1.EventNodeReturned:
-		if d.released[node] {
+		// The first drain's Event can come after its status.
+		if d.drained[node] {
 			d.returned++
 		}
 	}
@@ -129,7 +134,7 @@ func (d *demo) explain(ctx context.Context, node string) error {
 func (d *demo) kubectl(ctx context.Context, why string, args ...string) error {
 	typed := slices.Clone(args)
 	for i, arg := range typed {
-		if strings.HasPrefix(arg, "{") {
+		if strings.Contains(arg, "{") {
 			typed[i] = "'" + arg + "'"
 		}
 	}
