@@ -61,10 +61,12 @@ func (e *examination) policy(ctx context.Context) (Check, error) {
 		return Check{}, err
 	}
 	binding, err := admission.ValidatingAdmissionPolicyBindings().Get(ctx, names.Agent, metav1.GetOptions{})
-	switch {
-	case err != nil && !apierrors.IsNotFound(err):
+	missing := apierrors.IsNotFound(err)
+	if err != nil && !missing {
 		return Check{}, err
-	case err != nil, binding.Spec.PolicyName != policy.Name, !slices.Contains(binding.Spec.ValidationActions, admissionv1.Deny):
+	}
+	switch {
+	case missing, binding.Spec.PolicyName != policy.Name, !slices.Contains(binding.Spec.ValidationActions, admissionv1.Deny):
 		return reinstall("no binding enforces the admission policy %s"+consequence, names.Agent), nil
 	case !slices.ContainsFunc(policy.Spec.MatchConditions, func(condition admissionv1.MatchCondition) bool {
 		return strings.Contains(condition.Expression, e.user(names.Agent))
