@@ -6,7 +6,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
-	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
 // claims is which pods each node's drain is about to remove. Without it, two nodes that each have one of
@@ -35,7 +34,7 @@ func (c *claims) plan(in lifecycle.Input) lifecycle.Plan {
 	}
 	for _, step := range plan.Steps {
 		for _, each := range step.Check.Pods {
-			if step.Evict && (each.State == v1.PodNext || each.Pod.Terminating) {
+			if step.Evict && (each.IsImminent() || each.Pod.Terminating) {
 				c.nodeOf[each.Pod.UID], c.podsOf[in.Node] = in.Node, append(c.podsOf[in.Node], each.Pod.UID)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/surge"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 // precautions returns notes for the pods that could go, but whose workloads would be hurt if they went
@@ -27,7 +28,7 @@ func (s *stepper) precautions() []v1.PodNote {
 		return notes
 	}
 
-	free := slices.DeleteFunc(s.Check.In(v1.PodNext), s.surges.Holds)
+	free := slices.DeleteFunc(s.Check.Remaining(), func(plan precheck.Plan) bool { return !plan.IsImminent() || s.surges.Holds(plan) })
 	goesElsewhere := func(pod types.UID) bool { return s.Leaving[pod] != "" && s.Leaving[pod] != s.node.Name }
 	for _, pod := range recovery.LastReady(s.View, free, moved, goesElsewhere) {
 		since := s.stamp()

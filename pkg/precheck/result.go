@@ -31,6 +31,10 @@ func (p Plan) Moves() bool {
 	return p.Leaves() && (p.Action == v1.ActionEvict || p.Action == v1.ActionDelete)
 }
 
+// IsImminent reports whether the pod may be removed at any moment. A webhook that denied its eviction
+// may well allow the next try.
+func (p Plan) IsImminent() bool { return p.State == v1.PodNext || p.State == v1.PodDenied }
+
 // Remaining returns the pods that still have to leave.
 func (r Result) Remaining() []Plan { return r.where(Plan.Leaves) }
 
