@@ -58,6 +58,8 @@ func (s *stepper) carryOn() {
 func (s *stepper) evict() {
 	s.waiting()
 	s.Awake = true
+	// A pod may leave without our doing while we wait below, and its volumes count all the same.
+	recovery.RecordVolumes(s.View, s.status.Baseline, s.Check.Pods)
 	if s.evicting != "" {
 		s.say(v1.ReasonNodeBusy, "Waiting for %s, another drain of this node.", s.evicting)
 		return
