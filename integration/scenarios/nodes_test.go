@@ -32,7 +32,8 @@ func TestTheLeaderLeavesItsOwnNodeLast(t *testing.T) {
 }
 
 func TestInAOneNodeClusterTheLeaderStays(t *testing.T) {
-	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1"), NoSystemNode: true})
+	// No replacement has anywhere to go, so a last Ready pod would wait in vain.
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1"), NoSystemNode: true, Pool: v1.DrainPoolSpec{KeepOneReady: "0s"}})
 	leader := s.Leader()
 	s.Given(fixture.Deployment("web", 2))
 

@@ -13,7 +13,8 @@ import (
 )
 
 func TestAnsweringSkipSkipEvictRemovesExactlyFivePods(t *testing.T) {
-	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2")})
+	// A lingering pod of a StatefulSet is not replaced, so its last sibling would be kept.
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Pool: v1.DrainPoolSpec{KeepOneReady: "0s"}})
 	s.Given(
 		fixture.StatefulSet("cache", 3, fixture.On("n1")), fixture.MinAvailable("cache", 3),
 		fixture.DaemonSet("cni"), fixture.DaemonSet("csi"), fixture.DaemonSet("logs"), fixture.DaemonSet("metrics"),
