@@ -3,6 +3,7 @@ package progress
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,8 @@ var doing = map[v1.PodState]string{
 	v1.PodFinishing:      "left to finish",
 	v1.PodNeedsDecision:  "needs a decision",
 	v1.PodDenied:         "waits for a webhook",
+	v1.PodSurging:        "waits for its replacement",
+	v1.PodKeptReady:      "stays Ready for now",
 	v1.PodKeepsReturning: "keeps coming back",
 	v1.PodLeaderWaits:    "leads nodedrain; goes last",
 }
@@ -38,6 +41,7 @@ func (t *Tracker) Frame(request *v1.DrainRequest, drains []*v1.NodeDrain, now ti
 		switch {
 		case status.Phase == v1.PhaseQueued:
 			queued = append(queued, section)
+		case waitsForJobs(drain) && !IsDegraded(drain):
 		case status.Phase == v1.PhaseDraining:
 			frame = append(frame, t.nodes[drain.Name].draining(section, status, now))
 		case status.Slot != nil:
@@ -47,7 +51,7 @@ func (t *Tracker) Frame(request *v1.DrainRequest, drains []*v1.NodeDrain, now ti
 	if more := len(queued) - queuedShown; more > 0 {
 		queued = append(queued[:queuedShown], terminal.Section{Heading: "and " + text.Count(more, "more queued node")})
 	}
-	return append(frame, queued...)
+	return slices.Concat(frame, queued, t.finishing(drains))
 }
 
 func (t *track) draining(section terminal.Section, status v1.NodeDrainStatus, now time.Time) terminal.Section {
