@@ -153,3 +153,14 @@ func TestOnlyAMaintainKeepsAutoscalersAwayAndItPutsTheirMarkersBack(t *testing.T
 	assert.NotContains(t, drainMode(t).drained().node.Annotations, karpenter)
 	assert.NotContains(t, retiring(t).waitingForJobs().node.Annotations, karpenter)
 }
+
+func TestAPodThatEndsDuringTheLoadBalancersDelayStillHasItsVolumeWaitedFor(t *testing.T) {
+	w := drainMode(t)
+	w.pool.Spec.LoadBalancerDelay = "30s"
+	w.attach("data")
+	w.put(withClaim(given.Pod("web-0"), "data"))
+	w.expect(v1.PhaseDraining, v1.ReasonWaitingForLoadBalancers)
+	w.put(given.Pod("web-0").On("n2"))
+	w.wait(time.Minute)
+	w.expect(v1.PhaseDraining, v1.ReasonDetaching)
+}
