@@ -83,7 +83,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(pkg/cluster|pkg/precheck|internal/(schedule|lifecycle|surge|recovery|requests|pools|placement|audit|explain))/[^/]+\.go$
+        path-except: ^(pkg/(cluster|precheck)|internal/(audit|explain|forecast|lifecycle|placement|pools|progress|provider|questions|recovery|requests|schedule|surge))/[^/]+\.go$
 
 formatters:
   enable: [gofmt, goimports]
