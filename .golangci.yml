@@ -42,6 +42,13 @@ linters:
             - "**/internal/recovery/*.go"
             - "**/internal/requests/*.go"
             - "**/internal/pools/*.go"
+            - "**/internal/audit/*.go"
+            - "**/internal/explain/*.go"
+            - "**/internal/forecast/*.go"
+            - "**/internal/placement/*.go"
+            - "**/internal/progress/*.go"
+            - "**/internal/provider/*.go"
+            - "**/internal/questions/*.go"
             - "**/internal/placement/*.go"
             - "**/internal/audit/*.go"
             - "**/internal/explain/*.go"
@@ -78,7 +85,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(pkg/cluster|pkg/precheck|internal/(schedule|lifecycle|surge|rollout|windows|recovery|requests|pools|placement|audit|explain))/[^/]+\.go$
+        path-except: ^(pkg/(cluster|precheck)|internal/(audit|explain|forecast|lifecycle|placement|pools|progress|provider|questions|recovery|requests|rollout|schedule|surge|windows))/[^/]+\.go$
 
 formatters:
   enable: [gofmt, goimports]
