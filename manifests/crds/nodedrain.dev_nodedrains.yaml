@@ -681,8 +681,10 @@ spec:
                 - reporter
                 type: object
               revision:
-                description: The revision that the node is drained for, if its pool's
-                  revision brought the drain about.
+                description: |-
+                  The revision that the node is drained for, if its pool's revision brought the drain about. The
+                  agent's hook gets it as an argument, so it is held to the pool's rule.
+                pattern: ^[a-z0-9._][a-z0-9._-]{0,62}$
                 type: string
               slot:
                 description: The drain's slot, while it holds one. The node counts

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -27,7 +28,11 @@ func runDemo(ctx context.Context, cluster *sandbox.Cluster) error {
 	if err := d.oneNode(ctx); err != nil {
 		return err
 	}
-	return d.everyNode(ctx)
+	if err := d.everyNode(ctx); err != nil {
+		return err
+	}
+	return d.kubectl(ctx, "Last, a roll: each node is drained, has a command run for it, and returns, zone by zone.",
+		"nodedrain", "roll", "-l", "topology.kubernetes.io/zone in (b,c)", "--yes", "--exec", `echo "pretending to patch $NODE"`)
 }
 
 // oneNode is the first minute with the plugin.
@@ -132,13 +137,7 @@ func (d *demo) explain(ctx context.Context, node string) error {
 
 // kubectl shows a command as a person would type it, and runs it.
 func (d *demo) kubectl(ctx context.Context, why string, args ...string) error {
-	typed := slices.Clone(args)
-	for i, arg := range typed {
-		if strings.Contains(arg, "{") {
-			typed[i] = "'" + arg + "'"
-		}
-	}
-	fmt.Printf("\n# %s\n$ kubectl %s\n", why, strings.Join(typed, " "))
+	fmt.Printf("\n# %s\n$ kubectl %s\n", why, shellescape.QuoteCommand(args))
 	cmd := d.cluster.Command(ctx, d.cluster.KubectlPath(), args...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	defer fmt.Println()

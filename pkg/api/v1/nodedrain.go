@@ -181,9 +181,11 @@ type NodeDrainStatus struct {
 	// +optional
 	HealthySince *metav1.Time `json:"healthySince,omitempty"`
 
-	// The revision that the node is drained for, if its pool's revision brought the drain about.
+	// The revision that the node is drained for, if its pool's revision brought the drain about. The
+	// agent's hook gets it as an argument, so it is held to the pool's rule.
 	//
 	// +optional
+	// +kubebuilder:validation:Pattern=`^[a-z0-9._][a-z0-9._-]{0,62}$`
 	Revision string `json:"revision,omitempty"`
 
 	// Whether the node has come to run that revision.
