@@ -106,6 +106,9 @@ func TestDoctorFindsWhatIsBrokenAndSaysHowToMendIt(t *testing.T) {
 	}
 	expectExit(t, 0, s.Plugin("doctor"), "warning pools Pool b:", "n1 (pool a)")
 
+	s.Kubectl("apply", "-f", "manifests/components/host/rbac.yaml")
+	s.Await("doctor to miss the component's policy", func() bool { return strings.Contains(s.Plugin("doctor").Stdout, "host/policy.yaml") })
+
 	s.Kubectl("delete", "validatingadmissionpolicybinding", "nodedrain-agent")
 	s.Kubectl("delete", "rolebinding", "nodedrain-agent", "-n", "default")
 	expectExit(t, 1, s.Plugin("doctor"), "failed policy", "nodedrain-agent cannot create events", "kubectl apply -k manifests")

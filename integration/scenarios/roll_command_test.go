@@ -60,6 +60,8 @@ func TestRollWaitsForTheRebootAcrossALostTerminal(t *testing.T) {
 		require.NoError(t, err)
 	}
 
+	expectExit(t, 3, s.Plugin("roll", "a1", "b1", "--yes", "--exec", "exit 130"), "a1: cannot go on, and stays drained", "run this roll again")
+
 	first := s.StartPlugin(args...)
 	awaitPrinted(s, first, "a1: waiting for it to reboot")
 	s.Keeps("a1 is held", func() bool { return s.Drain("a1").Status.Phase == v1.PhaseDrained })

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -47,6 +48,7 @@ type Crew struct {
 	// taken holds the drains that have been started on, and running the nodes whose command runs now.
 	taken   sets.Set[types.UID]
 	running sets.Set[string]
+	stalled atomic.Bool
 }
 
 // Attend starts on each node that has become ready for it. Commands outlive ctx; waits do not.
@@ -65,6 +67,7 @@ func (c *Crew) Attend(ctx context.Context, request *v1.DrainRequest, drains []*v
 			err := c.maintain(ctx, drain)
 			if err != nil && !errors.Is(err, errRecalled) && ctx.Err() == nil {
 				c.Tell(drain.Spec.NodeName, "cannot go on, and stays drained: "+err.Error())
+				c.stalled.Store(true)
 				return
 			}
 			if err != nil {
@@ -82,6 +85,9 @@ func (c *Crew) Running() []string {
 	defer c.mu.Unlock()
 	return sets.List(c.running)
 }
+
+// Stalled reports whether a node has been left drained, neither released nor failed.
+func (c *Crew) Stalled() bool { return c.stalled.Load() }
 
 // Wait returns when every command has ended and its outcome is stored. End Attend's ctx first.
 func (c *Crew) Wait() { c.working.Wait() }

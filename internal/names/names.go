@@ -16,6 +16,8 @@ const (
 	Coordinator = "nodedrain-coordinator"
 	// Agent names its DaemonSet, service account and admission policy.
 	Agent = "nodedrain-agent"
+	// Host names the role and the admission policy of the component "host".
+	Host = "nodedrain-host"
 	// Ledger names the ConfigMap that holds the slots.
 	Ledger = "nodedrain-slots"
 	// FieldManager is how the API server records our writes.

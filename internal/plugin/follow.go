@@ -54,6 +54,7 @@ const (
 	stopTimeout
 	stopInterrupted
 	stopIgnored
+	stopStalled
 )
 
 // follower follows one request until there is a reason to stop.
@@ -151,31 +152,6 @@ func (f *follower) show(ctx context.Context) stop {
 	return stopInterrupted
 }
 
-func (f *follower) hear(node, line string) {
-	f.heardMu.Lock()
-	defer f.heardMu.Unlock()
-	f.heard = append(f.heard, progress.News{Text: node + ": " + line})
-	f.changed.Ring()
-}
-
-// awaitCommands lets the commands that are running end. To kill one could leave a host half patched, and
-// to cancel beside one would uncordon that host.
-func (f *follower) awaitCommands(screen screen, stopWaits func()) {
-	stopWaits()
-	if running := f.crew.Running(); len(running) > 0 {
-		f.hear(text.List(running, nodesNamed), "letting the command end first")
-	}
-	working, done := context.WithCancel(context.Background())
-	go func() {
-		defer done()
-		f.crew.Wait()
-	}()
-	for ; working.Err() == nil; f.changed.Wait(working, time.Now().Add(tick)) {
-		f.look(screen, time.Now())
-	}
-	f.look(screen, time.Now())
-}
-
 func (f *follower) look(screen screen, now time.Time) (exists bool) {
 	current, drains := f.subject.find(f.store.Snapshot())
 	if exists = current != nil; exists {
@@ -194,7 +170,7 @@ func (f *follower) look(screen screen, now time.Time) (exists bool) {
 }
 
 func (f *follower) judge(exists bool, now time.Time) (why stop, over bool) {
-	if standing := progress.StandingOf(f.request, f.drains); standing != f.standing {
+	if standing := progress.StandingOf(f.request, f.drains); standing != f.standing || f.isWorking() {
 		f.standing, f.standingSince = standing, now
 	}
 	switch {
@@ -202,6 +178,8 @@ func (f *follower) judge(exists bool, now time.Time) (why stop, over bool) {
 		return stopStanding, true
 	case !exists:
 		return stopDeleted, true
+	case f.crew != nil && f.crew.Stalled():
+		return stopStalled, true
 	case f.standing != progress.Going && now.Sub(f.standingSince) >= settle:
 		return stopStanding, true
 	case !f.deadline.IsZero() && !now.Before(f.deadline):
@@ -245,7 +223,7 @@ func (f *follower) end(ctx context.Context, why stop) error {
 			f.out.Say(terminal.Caution, "Stopped waiting after %s. %s", text.Duration(f.timeout.length), f.request.Status.Message)
 			f.printAttach()
 		})
-	case stopInterrupted:
+	case stopInterrupted, stopStalled:
 		return f.conclude(exitDetached, f.printAttach)
 	default:
 		return f.concludeStanding()
