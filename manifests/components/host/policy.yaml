@@ -24,15 +24,26 @@ spec:
       expression: variables.new.?annotations.orValue({})
     - name: oldAnnotations
       expression: variables.old.?annotations.orValue({})
-    # Who manages which fields of the spec.
+    # Who manages which fields, at each level that leads to the annotations. ignored are the keys that lead
+    # there, and the two annotations.
     - name: newManagers
       expression: >-
-        variables.new.?managedFields.orValue([]).filter(m, 'f:spec' in m.?fieldsV1.orValue({}))
-        .map(m, [m.manager, m.operation, m.fieldsV1['f:spec']])
+        variables.new.?managedFields.orValue([]).map(m, {
+          'who': dyn([m.?manager.orValue(''), m.operation, m.?subresource.orValue('')]),
+          'fields': dyn(m.fieldsV1),
+          'metadata': dyn(m.fieldsV1[?'f:metadata'].orValue({})),
+          'annotations': dyn(m.fieldsV1[?'f:metadata'][?'f:annotations'].orValue({}))
+        })
     - name: oldManagers
       expression: >-
-        variables.old.?managedFields.orValue([]).filter(m, 'f:spec' in m.?fieldsV1.orValue({}))
-        .map(m, [m.manager, m.operation, m.fieldsV1['f:spec']])
+        variables.old.?managedFields.orValue([]).map(m, {
+          'who': dyn([m.?manager.orValue(''), m.operation, m.?subresource.orValue('')]),
+          'fields': dyn(m.fieldsV1),
+          'metadata': dyn(m.fieldsV1[?'f:metadata'].orValue({})),
+          'annotations': dyn(m.fieldsV1[?'f:metadata'][?'f:annotations'].orValue({}))
+        })
+    - name: ignored
+      expression: "['.', 'f:metadata', 'f:annotations'] + variables.own.map(k, 'f:' + k)"
   validations:
     - expression: >-
         variables.old.name == request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([''])[0] &&
@@ -47,8 +58,10 @@ spec:
       message: an agent may change only the annotations nodedrain.dev/desired and nodedrain.dev/revision
     # An agent that came to co-own spec.unschedulable would make an uncordon by apply change nothing.
     - expression: >-
-        variables.newManagers.all(m, m in variables.oldManagers) && variables.oldManagers.all(m, m in variables.newManagers)
-      message: an agent may not change who manages the Node's spec
+        [[variables.newManagers, variables.oldManagers], [variables.oldManagers, variables.newManagers]].all(pair,
+          pair[0].all(m, ['fields', 'metadata', 'annotations'].all(level, m[level].all(k, k in variables.ignored ||
+            pair[1].exists(other, other.who == m.who && k in other[level] && other[level][k] == m[level][k])))))
+      message: an agent may not change who manages the Node's other fields
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
