@@ -23,6 +23,7 @@ func (s *Scenario) windDown() {
 		return // keep the evidence
 	}
 	s.Runner.Release()
+	s.withdrawRevisions()
 	for _, node := range must(s.Cluster.Client.CoreV1().Nodes().List(s.ctx, metav1.ListOptions{}))(s).Items {
 		if node.Labels[sandbox.Fault] != "" {
 			require.NoError(s.t, s.Cluster.Revive(s.ctx, node.Name))
@@ -47,10 +48,11 @@ func (s *Scenario) withdrawRequests() {
 	for _, request := range s.Requests() {
 		s.unlessGone(s.Cluster.Delete(s.ctx, &request))
 	}
-	// A cordon that mode Drain or Retire has delivered is the user's to lift. Any other must go by itself.
+	// A cordon that mode Drain or Retire has delivered, or a failed update has left, is the user's to lift. Any other must go by itself.
 	var delivered []string
 	for _, drain := range History[*v1.NodeDrain](s) {
-		if node := drain.Spec.NodeName; drain.Spec.Mode != v1.ModeMaintain && drain.Status.DrainedAt != nil && !slices.Contains(delivered, node) {
+		lasts := drain.Spec.Mode != v1.ModeMaintain && drain.Status.DrainedAt != nil || drain.Status.Reason == v1.ReasonUpdateFailed
+		if node := drain.Spec.NodeName; lasts && !slices.Contains(delivered, node) {
 			delivered = append(delivered, node)
 			s.unlessGone(s.Cluster.Patch(s.ctx, fixture.Node(node), uncordon))
 		}

@@ -20,6 +20,7 @@ func TestTheSchemaRefusesBadObjects(t *testing.T) {
 	n1, web := []string{"n1"}, fixture.Matching("pool", "web")
 	request := func(spec v1.DrainRequestSpec) sandbox.Object { return fixture.Request("bad", spec) }
 	pool := func(spec v1.DrainPoolSpec) sandbox.Object { return fixture.Pool(v1.DefaultPool, spec) }
+	window := func(w v1.Window) sandbox.Object { return pool(v1.DrainPoolSpec{Windows: []v1.Window{w}}) }
 
 	for name, test := range map[string]struct {
 		object sandbox.Object
@@ -42,6 +43,11 @@ func TestTheSchemaRefusesBadObjects(t *testing.T) {
 		"more than every node":     {pool(v1.DrainPoolSpec{MaxUnavailable: new(intstr.FromString("101%"))}), "maxUnavailable"},
 		"a negative timeout":       {pool(v1.DrainPoolSpec{Timeout: "-1h"}), "timeout"},
 		"a rule that says nothing": {pool(v1.DrainPoolSpec{Rules: []v1.Rule{{PodSelector: web}}}), "rules"},
+		"an unknown day":           {window(v1.Window{Days: []string{"Sonntag"}, Start: "02:00", Duration: "1h"}), "days"},
+		"a time past midnight":     {window(v1.Window{Start: "24:00", Duration: "1h"}), "start"},
+		"a window of no length":    {window(v1.Window{Start: "02:00", Duration: "0s"}), "duration"},
+		"an unknown time zone":     {window(v1.Window{Start: "02:00", Duration: "1h", TimeZone: "Europe/Atlantis"}), "timeZone"},
+		"a flag for a revision":    {pool(v1.DrainPoolSpec{Revision: "--force"}), "revision"},
 	} {
 		err := s.Cluster.Create(t.Context(), test.object)
 		assert.True(t, apierrors.IsInvalid(err), "%s: got %v", name, err)
@@ -75,6 +81,10 @@ func TestAPoolGetsTheDocumentedDefaults(t *testing.T) {
 		OnFailure:            v1.OnFailureHalt,
 		MaxUnavailable:       new(intstr.FromInt32(1)),
 		CountOutsideFailures: new(true),
+		KeepOneReady:         "2m",
+		LoadBalancerDelay:    "0s",
+		Surge:                v1.SurgeNever,
+		Soak:                 "0s",
 		FailureDomain:        v1.FailureDomain{Label: corev1.LabelTopologyZone, Policy: v1.OneDomain, Scope: v1.ScopeCluster},
 	}, s.Pool(v1.DefaultPool).Spec)
 }

@@ -1,0 +1,31 @@
+package harness
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/nodedrain/nodedrain/integration/process"
+	"github.com/nodedrain/nodedrain/integration/programs"
+)
+
+// StartPrometheus runs a real Prometheus at an address until the test ends. It scrapes one target each
+// second. It does not wait for it to be ready.
+func (s *Scenario) StartPrometheus(address, target string) {
+	s.t.Helper()
+	dir := s.t.TempDir()
+	config := fmt.Appendf(nil, "scrape_configs: [{job_name: test, scrape_interval: 1s, static_configs: [{targets: [%q]}]}]", target)
+	require.NoError(s.t, os.WriteFile(filepath.Join(dir, "prometheus.yml"), config, 0o600))
+	server := must(process.Start(process.Spec{
+		Path: must(programs.Prometheus(s.ctx))(s),
+		Args: []string{"--web.listen-address=" + address},
+		Dir:  dir,
+		Log:  filepath.Join(dir, "log"),
+	}))(s)
+	s.t.Cleanup(func() {
+		defer server.Kill()
+		require.NoError(s.t, server.Exited())
+	})
+}

@@ -1,0 +1,35 @@
+package scenarios
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/nodedrain/nodedrain/integration/fixture"
+	"github.com/nodedrain/nodedrain/integration/harness"
+	"github.com/nodedrain/nodedrain/integration/sandbox"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+func TestOpenShiftsHandshakeTakesThePlaceOfOurs(t *testing.T) {
+	const desired, applied = "machineconfiguration.openshift.io/desiredDrain", "machineconfiguration.openshift.io/lastAppliedDrain"
+	s := harness.Start(t, harness.Setup{
+		Nodes: fixture.Nodes("n1", "n2"),
+		Flags: map[string][]string{sandbox.Coordinator: {"--handshake=openshift"}},
+	})
+	s.Given(fixture.Deployment("web", 1, fixture.On("n1")))
+	s.Desire("drain", "n2")
+	shakeHands := func(value string) {
+		s.Kubectl("annotate", "--overwrite", "node", "n1", desired+"="+value)
+		s.Await(value+" to be applied", func() bool { return s.Node("n1").Annotations[applied] == value })
+	}
+
+	shakeHands("drain-rendered-worker-1")
+	assert.Empty(t, s.PodsOn("n1"))
+	assert.NotContains(t, s.Node("n1").Annotations, v1.AppliedAnnotation)
+	shakeHands("uncordon-rendered-worker-1")
+	assert.False(t, s.Cordoned("n1"))
+	s.AwaitReason("n1", v1.PhaseCompleted, v1.ReasonReturned)
+	assert.Len(t, s.Requests(), 1, "nodedrain's own annotation is not answered")
+	s.Kubectl("annotate", "node", "n1", desired+"-")
+}
