@@ -58,6 +58,9 @@ func (r *replay) checkUndo(before runtime.Object, change Change) {
 		return
 	}
 	for _, removed := range sets.List(marksOn(old).Difference(marksOn(node)).Difference(r.ours[node.Name])) {
+		if removed == "the annotation "+v1.RevisionAnnotation && r.hadDoubtfulUpdate(node.Name) {
+			continue // it may no longer be true
+		}
 		r.breach(UndoOnlyOurs, "%s on %s was someone else's, and was removed", removed, node.Name)
 	}
 }

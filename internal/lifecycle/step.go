@@ -53,6 +53,7 @@ func (n *nodePass) step(drain *v1.NodeDrain) {
 		// The Node says so already, and someone may have acted on it. The status was not written.
 		s.status.DrainedAt = new(s.stamp())
 	}
+	s.doubtRevision()
 	s.advance()
 	if s.status.Phase != "" {
 		s.conclude()

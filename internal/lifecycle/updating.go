@@ -72,6 +72,18 @@ func (s *stepper) awaitUpdate() bool {
 	return true
 }
 
+// doubtRevision is for an update that an uncordon leaves half-way. Its host may not run the old revision
+// any more, so a rollback must not pass it over.
+func (s *stepper) doubtRevision() {
+	hasBegun := s.status.Phase == v1.PhaseDrained || s.status.Phase == v1.PhaseDraining
+	if !rollout.IsRevisionDrain(s.Drain) || !hasBegun || s.status.UpdateState() == "" || !s.hasNode() || !s.wasUncordoned() {
+		return
+	}
+	// The agent may have seen the uncordon first, and stood down already.
+	update := s.status.Report.Update
+	s.forgetRevision = s.forgetRevision || update.Attempts > 0 && !marks.Runs(s.node, update.Revision)
+}
+
 // updateFailure says why the node's maintenance has failed, or is empty.
 func (s *stepper) updateFailure() string {
 	switch {
@@ -145,7 +157,8 @@ func (n *nodePass) announceRevision(state *NodeState, next *marks.Marks, steps [
 			state.Annotations[v1.DesiredRevisionAnnotation] = step.Next.Status.Revision
 		}
 	}
-	if n.forgetRevision {
+	// Without the mark, nothing would say that the annotation is not to be believed.
+	if n.forgetRevision || n.marks.Tampered && !next.Tampered {
 		state.Annotations[v1.RevisionAnnotation] = ""
 	}
 }
