@@ -34,7 +34,7 @@ const (
 	OpenShiftApplied = "machineconfiguration.openshift.io/lastAppliedDrain"
 )
 
-// KeepNodeAnnotations, set to "true", keep the cluster autoscaler and Karpenter from removing a node.
+// KeepNodeAnnotations keep the cluster autoscaler and Karpenter from removing a node while they are "true".
 var KeepNodeAnnotations = []string{"cluster-autoscaler.kubernetes.io/scale-down-disabled", "karpenter.sh/do-not-disrupt"}
 
 // Derive returns a valid object name that starts with as much of base as fits, and ends in a digest of
