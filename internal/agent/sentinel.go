@@ -14,27 +14,41 @@ import (
 )
 
 // watchSentinel asks for the node's drain while its host wants a reboot, as any other program would: by
-// the desired annotation. It asks once, so that a person who says uncordon has the last word.
+// the desired annotation.
 func (a *Agent) watchSentinel(ctx context.Context) {
-	askedIn, hasAsked := "", false
+	var asked askedIn
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		wanted, err := a.host.WantsReboot(ctx)
-		switch node := a.node(); {
-		case err != nil || node == nil:
-		case !wanted:
-			hasAsked = false
-			err = a.annotate(ctx, v1.DesiredAnnotation, sentinelRelease)
-		case strings.HasPrefix(node.Annotations[v1.DesiredAnnotation], sentinelDrain):
-			askedIn, hasAsked = node.BootID, true
-		case sentinelRequest(node) != "" && (!hasAsked || askedIn != node.BootID):
-			// Noted at once, since a person may say uncordon before the next look.
-			err = a.annotate(ctx, v1.DesiredAnnotation, sentinelRequest)
-			askedIn, hasAsked = node.BootID, err == nil
+		if node := a.node(); err == nil && node != nil {
+			next, desired := asked.look(node, wanted)
+			if err = a.annotate(ctx, v1.DesiredAnnotation, desired); err == nil {
+				asked = next
+			}
 		}
 		if err != nil && ctx.Err() == nil {
 			slog.ErrorContext(ctx, "cannot follow the reboot sentinel", "err", err)
 		}
 	}, a.host.SentinelInterval())
+}
+
+// askedIn stands for the boot in which the agent has asked for a reboot, or is empty. It asks once, so that
+// a person who says uncordon has the last word.
+type askedIn string
+
+// look returns what to make of the desired annotation, and what has been asked once that is written.
+func (a askedIn) look(node *cluster.Node, wantsReboot bool) (next askedIn, desired func(*cluster.Node) string) {
+	thisBoot := askedIn(names.Digest(node.BootID))
+	leave := func(*cluster.Node) string { return "" }
+	switch {
+	case !wantsReboot:
+		return "", sentinelRelease
+	case strings.HasPrefix(node.Annotations[v1.DesiredAnnotation], sentinelDrain):
+		return thisBoot, leave
+	case a != thisBoot && sentinelRequest(node) != "":
+		return thisBoot, sentinelRequest
+	default:
+		return a, leave
+	}
 }
 
 // sentinelRequest leaves a value alone with which someone else asks for something.

@@ -1,0 +1,27 @@
+package agent
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+func TestASentinelAsksOnceABootAndNeverOverSomeoneElse(t *testing.T) {
+	var asked askedIn
+	look := func(boot, desired string, wantsReboot bool) string {
+		node := &cluster.Node{BootID: boot, Annotations: map[string]string{v1.DesiredAnnotation: desired}}
+		next, value := asked.look(node, wantsReboot)
+		asked = next
+		return value(node)
+	}
+	assert.Empty(t, look("first", "drain-by-hand", true))
+	assert.Empty(t, look("first", "drain-by-hand", false))
+	request := look("first", "uncordon", true)
+	assert.Contains(t, request, sentinelDrain)
+	assert.Empty(t, look("first", "uncordon", true), "a person has said no, even before the next look")
+	assert.Contains(t, look("second", "uncordon", true), sentinelDrain)
+	assert.Equal(t, "uncordon"+request[len("drain"):], look("second", request, false))
+}
