@@ -120,8 +120,10 @@ func (c *Cluster) startServer(path string, args ...string) error {
 	server, err := process.Start(process.Spec{
 		Path: path,
 		Args: args,
-		Dir:  c.Dir,
-		Log:  filepath.Join(c.Dir, filepath.Base(path)+".log"),
+		// The scenarios are bound by the servers' CPU time, and much of that is garbage collection.
+		Env: []string{"GOGC=300"},
+		Dir: c.Dir,
+		Log: filepath.Join(c.Dir, filepath.Base(path)+".log"),
 	})
 	if err == nil {
 		c.servers = append(c.servers, server)
