@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -147,6 +148,12 @@ func TestTheOrder(t *testing.T) {
 		"one in each domain":   {given.Objects{pool().Domains(v1.OnePerDomain)}, []string{": 2 of [a1 b1 a2]"}},
 		"a job goes last":      {given.Objects{given.Pod("a").On("a1").OfJob("etl")}, []string{"a: 1 of [a2 a1]", "b: 1 of [b1]"}},
 		"none while paused":    {given.Objects{pool().Paused()}, nil},
+		"the last active domain first": {
+			given.Objects{ahead, ahead.Drain("b1").InPhase(v1.PhaseCompleted).With(func(status *v1.NodeDrainStatus) {
+				status.Domain, status.StartedAt = "b", new(given.Ago(time.Hour))
+			})},
+			[]string{"b: 1 of [b1]", "a: 1 of [a1 a2]"},
+		},
 		"after a running drain": {
 			given.Objects{ahead, ahead.Drain("b1").InPhase(v1.PhaseDraining).Holding(v1.Slot{Pool: "default"})},
 			[]string{"a: 1 of [a1 a2]", "b: 1 of [b1]"},

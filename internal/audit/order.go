@@ -25,7 +25,7 @@ const mostSteps = 50
 // It records why some would not start even then, and returns the order of the rest.
 func (a *auditor) queue() []Stage {
 	var stages []Stage
-	var turns map[string]schedule.Turn
+	turns := schedule.LastTurns(a.View)
 	a.recordDrainsAhead()
 	waiting, ended := slices.Clone(a.targets), a.endedDrains()
 	for step := 1; len(waiting) > 0 && step <= mostSteps; step++ {

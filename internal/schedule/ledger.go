@@ -63,6 +63,19 @@ func settle(view cluster.Snapshot, pools cluster.Pools, stored Ledger) (settled 
 	return settled, dropped
 }
 
+// LastTurns works out whose turn it is from the drains that have started, for a preview that may not read
+// the ledger.
+func LastTurns(view cluster.Snapshot) map[string]Turn {
+	pools, turns := view.Pools(), map[string]Turn{}
+	for _, drain := range view.Drains() {
+		group, started := groupOf(pools.NamedOrDefault(drain.Status.Pool)), drain.Status.StartedAt
+		if group != "" && started != nil && started.After(turns[group].Since.Time) {
+			turns[group] = Turn{Domain: drain.Status.Domain, Since: *started}
+		}
+	}
+	return turns
+}
+
 func isNeeded(view cluster.Snapshot, name string, entry Entry) bool {
 	drain := view.Drain(name)
 	// A release writes the Node first and the ledger last. Only a Retire keeps its cordon without a slot.
