@@ -147,8 +147,9 @@ func (t *term) nodeChanged(view cluster.Snapshot, node, before, after *cluster.N
 	if len(node.Annotations) > 0 || len(view.DrainsOn(node.Name)) > 0 {
 		t.nodes.add(node.Name)
 	}
-	if before == nil || after == nil || before.UID != after.UID || before.Cordoned != after.Cordoned || before.Ready != after.Ready ||
-		before.Leaving != after.Leaving || !maps.Equal(before.Labels, after.Labels) {
+	switch {
+	case before == nil || after == nil || before.UID != after.UID || before.Cordoned != after.Cordoned || before.Ready != after.Ready ||
+		before.Leaving != after.Leaving || !maps.Equal(before.Labels, after.Labels):
 		t.scheduling.add(whole)
 		t.pools.addSoon(whole, poolsDelay)
 		// It may be the node that a pod is pinned to, or the one that the leader's peer could go to.
@@ -158,10 +159,10 @@ func (t *term) nodeChanged(view cluster.Snapshot, node, before, after *cluster.N
 				t.requests.add(request.Name)
 			}
 		}
-	} else if before.Annotations[marks.Annotation] != after.Annotations[marks.Annotation] {
+	case before.Annotations[marks.Annotation] != after.Annotations[marks.Annotation]:
 		t.scheduling.add(whole)
 		t.pools.addSoon(whole, poolsDelay)
-	} else if before.Annotations[v1.RevisionAnnotation] != after.Annotations[v1.RevisionAnnotation] {
+	case before.Annotations[v1.RevisionAnnotation] != after.Annotations[v1.RevisionAnnotation]:
 		t.pools.addSoon(whole, poolsDelay)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -158,7 +159,7 @@ func (f *follower) look(screen screen, now time.Time) (exists bool) {
 		f.request, f.drains = current, drains
 	}
 	f.heardMu.Lock()
-	news := append(f.heard, f.tracker.Update(f.drains, now)...)
+	news := slices.Concat(f.heard, f.tracker.Update(f.drains, now))
 	f.heard = nil
 	f.heardMu.Unlock()
 	if trouble := f.trouble.Load(); trouble != nil && *trouble != f.toldTrouble {
