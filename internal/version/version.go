@@ -3,8 +3,14 @@ package version
 
 import "runtime/debug"
 
-// String returns the module version that the Go toolchain stamped into the program, or "devel".
+// stamped is set by the linker in a release: see package release/build.
+var stamped string
+
+// String returns the release's version, else the one that the Go toolchain took from the module or from git, else "devel".
 func String() string {
+	if stamped != "" {
+		return stamped
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}
