@@ -7,13 +7,22 @@ RUN ?= .
 PINNED := go run ./integration/cmd/pinned
 SCENARIOS := ./integration/scenarios
 
-.PHONY: help build demo sandbox test unit scenarios lint generate check-generated
+.PHONY: help build image deploy dist demo sandbox test unit scenarios dist-test e2e lint generate check-generated
 
 help: ## List these tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build the programs into bin/
 	go build -o bin/ ./cmd/...
+
+image: ## Build the image to a tarball; IMAGE=repository:tag pushes it instead
+	go run ./release/cmd/image build
+
+deploy: ## Push IMAGE=repository:tag, and install it in the current context
+	go run ./release/cmd/image deploy
+
+dist: ## Build the plugin's archives, the install YAML and the chart into dist/
+	go run ./release/cmd/dist
 
 demo: ## Drain three zones of a throwaway cluster, and tell the story
 	go run ./integration/cmd/sandbox -demo
@@ -30,6 +39,12 @@ unit: ## Run the unit tests, with the race detector
 scenarios: ## Run the scenarios on real control planes; RUN=regexp picks some
 	@$(PINNED) kubernetes etcd kwok prometheus >/dev/null
 	go test -count=1 -timeout 30m -parallel $(CLUSTERS) -run '$(RUN)' $(SCENARIOS)
+
+dist-test: ## Drain a node with what make dist and go install produce
+	go test -tags dist -count=1 -timeout 30m ./integration/artifacts
+
+e2e: ## Run the image on real kubelets; needs Linux and root
+	go test -tags e2e -count=1 -timeout 30m -v ./integration/e2e
 
 lint: ## Run go vet and golangci-lint
 	go vet ./...

@@ -14,8 +14,10 @@ import (
 )
 
 var pinned = map[string]func(context.Context) (string, error){
+	"actionlint":    programs.Actionlint,
 	"etcd":          programs.Etcd,
 	"golangci-lint": programs.Linter,
+	"helm":          programs.Helm,
 	"kubernetes":    programs.Kubernetes,
 	"kwok":          programs.Kwok,
 	"prometheus":    programs.Prometheus,
