@@ -1,0 +1,7 @@
+# Has the Prometheus Operator scrape both daemons, and load the alerts: see docs/alerts.md.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+
+resources:
+  - podmonitor.yaml
+  - prometheusrule.yaml
