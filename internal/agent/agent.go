@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -38,8 +39,8 @@ type Agent struct {
 	own     *cluster.Store
 	host    *host.Host
 	changed when.Bell
-	// degraded is the drain that is past its timeout or failing, if there is one.
-	degraded atomic.Pointer[metrics.Degraded]
+	// drain is the one being witnessed, if any. A scrape judges it, so a pass that hangs hides no timeout.
+	drain atomic.Pointer[v1.NodeDrain]
 }
 
 // New returns an Agent.
@@ -103,10 +104,5 @@ func (a *Agent) Ready() error {
 
 // Collectors implements daemon.Service.
 func (a *Agent) Collectors() []prometheus.Collector {
-	return []prometheus.Collector{metrics.DegradedDrains(func() []metrics.Degraded {
-		if degraded := a.degraded.Load(); degraded != nil {
-			return []metrics.Degraded{*degraded}
-		}
-		return nil
-	})}
+	return []prometheus.Collector{metrics.OfAgent(a.drain.Load, time.Now)}
 }

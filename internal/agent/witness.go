@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/feed"
-	"github.com/nodedrain/nodedrain/internal/metrics"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -24,7 +23,7 @@ func (a *Agent) witness(ctx context.Context, name string) {
 	defer updater.running.Wait()
 	ctx, stopWatches := context.WithCancel(ctx)
 	defer stopWatches()
-	defer a.degraded.Store(nil)
+	defer a.drain.Store(nil)
 
 	client := a.config.Client
 	store := cluster.NewStore(func(cluster.Change) { a.changed.Ring() })
@@ -41,8 +40,13 @@ func (a *Agent) witness(ctx context.Context, name string) {
 	updater.reporter = w.reporter
 	for following := false; ctx.Err() == nil && a.namedDrain() == name; {
 		view, node, again := store.Snapshot(), a.node(), when.Never
-		switch drain := view.Drain(name); {
-		case node == nil || drain == nil || drain.Spec.NodeUID != node.UID || drain.Status.Phase == "":
+		drain := view.Drain(name)
+		if node == nil || drain == nil || drain.Spec.NodeUID != node.UID || drain.Status.Phase == "" {
+			drain = nil
+		}
+		a.drain.Store(drain)
+		switch {
+		case drain == nil:
 		case isAtRest(drain, node):
 			return
 		case !following:
@@ -77,7 +81,6 @@ func (w *witness) pass(ctx context.Context, view cluster.Snapshot, node *cluster
 	now := time.Now()
 	policy := precheck.Policy{Pool: view.Pools().NamedOrDefault(drain.Status.Pool), Request: view.RequestOf(drain), Notes: drain.Status.Notes}
 	result := precheck.Check(view, node, policy, now)
-	w.agent.degraded.Store(metrics.DegradedOf(drain, now))
 
 	// Events come first, since the report lets the drain start.
 	due, tellAgain := w.narrator.Tell(drain, result, now)

@@ -143,23 +143,18 @@ func (c *Coordinator) Ready() error {
 
 // Collectors implements daemon.Service.
 func (c *Coordinator) Collectors() []prometheus.Collector {
-	return []prometheus.Collector{
-		metrics.Leader(func() bool { return c.term.Load() != nil }),
-		metrics.DegradedDrains(c.degraded),
-	}
+	return []prometheus.Collector{metrics.OfCoordinator(c.measure, time.Now)}
 }
 
-func (c *Coordinator) degraded() []metrics.Degraded {
+// measure counts a leader that cannot read the cluster as none, since no drain goes on under it.
+func (c *Coordinator) measure() *metrics.Term {
 	t := c.term.Load()
-	if t == nil {
+	if t == nil || !t.synced.Load() {
 		return nil
 	}
-	var all []metrics.Degraded
-	now := time.Now()
-	for _, drain := range t.store.Snapshot().Drains() {
-		if degraded := metrics.DegradedOf(drain, now); degraded != nil {
-			all = append(all, *degraded)
-		}
+	failing := map[string]bool{}
+	for _, l := range []*loop{t.nodes, t.requests, t.scheduling, t.pools} {
+		failing[l.name] = l.keepsFailing()
 	}
-	return all
+	return &metrics.Term{View: t.store.Snapshot(), Tally: t.tally, Failing: failing}
 }

@@ -35,6 +35,7 @@ func (p *nodePass) evict(ctx context.Context, step lifecycle.Step) error {
 	outcomes := p.remover.Remove(ctx, batch.Removals[:min(maxRemovals, len(batch.Removals))], step.Request.Spec.GracePeriodSeconds)
 	history.Record(outcomes, time.Now())
 	for _, outcome := range outcomes {
+		p.tally.Removed(step.Next, outcome)
 		level := slog.LevelDebug
 		if outcome.Kind == evict.Accepted {
 			level = slog.LevelInfo

@@ -134,3 +134,15 @@ func (l *loop) failing(key string, atLeast time.Duration) error {
 	}
 	return nil
 }
+
+// keepsFailing reports whether passes over some key have been failing for too long to put down to chance.
+func (l *loop) keepsFailing() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, run := range l.failures {
+		if time.Since(run.since) >= lifecycle.ErrorPatience {
+			return true
+		}
+	}
+	return false
+}

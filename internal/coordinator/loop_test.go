@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -27,4 +28,16 @@ func TestAPanicFailsOnlyItsOwnPass(t *testing.T) {
 	defer l.queue.ShutDown()
 	l.process(t.Context(), "key")
 	assert.ErrorContains(t, l.failing("key", 0), "bug")
+}
+
+func TestALoopKeepsFailingOnlyAfterAMinute(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := newLoop("test", func(context.Context, string) (time.Time, error) { return time.Time{}, errors.New("broken") })
+		defer l.queue.ShutDown()
+		l.process(t.Context(), "key")
+		time.Sleep(59 * time.Second)
+		assert.False(t, l.keepsFailing())
+		time.Sleep(time.Second)
+		assert.True(t, l.keepsFailing())
+	})
 }

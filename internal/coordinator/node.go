@@ -122,6 +122,7 @@ func (p *nodePass) writeStep(ctx context.Context, step lifecycle.Step) error {
 		}
 		p.memory.wroteAt = p.now
 		logStep(ctx, step)
+		p.tally.Stepped(step.Drain, step.Next)
 		p.record(ctx, step.Events...)
 	}
 	if step.KeepFinalizer {

@@ -15,6 +15,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/ledger"
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/metrics"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/surge"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -36,6 +37,7 @@ type term struct {
 	ledger   ledger.Store
 	remover  *evict.Remover
 	recorder *events.Recorder
+	tally    *metrics.Tally
 	leader   lifecycle.Leader
 
 	store  *cluster.Store
@@ -58,6 +60,7 @@ func newTerm(config Config) *term {
 		ledger:   ledger.NewStore(core, config.Namespace),
 		remover:  evict.NewRemover(core, config.EvictionRate),
 		recorder: events.NewRecorder(core, names.Coordinator),
+		tally:    metrics.NewTally(),
 	}
 	t.store = cluster.NewStore(t.route)
 	t.nodes = newLoop("node", t.passNode)

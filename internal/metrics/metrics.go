@@ -3,59 +3,99 @@
 package metrics
 
 import (
-	"time"
+	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
-
-	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// Degraded is one drain that needs a person.
-type Degraded struct {
-	Node, Pool string
-	Reason     v1.Reason
+// Kind is a metric's type.
+type Kind string
+
+// The kinds in use.
+const (
+	Gauge     Kind = "gauge"
+	Counter   Kind = "counter"
+	Histogram Kind = "histogram"
+)
+
+// Source is who exports a metric.
+type Source string
+
+// The sources.
+const (
+	Coordinators   Source = "each coordinator"
+	Leader         Source = "the leader"
+	LeaderAndAgent Source = "the leader and the node's agent"
+)
+
+// A Metric is one row of the reference.
+type Metric struct {
+	Name   string
+	Kind   Kind
+	Source Source
+	Labels []string
+	Help   string
+
+	desc *prometheus.Desc
 }
 
-// DegradedOf returns a drain's series, or nil if it needs nobody. It reads the clock as well as the
-// condition, so that an agent sees a timeout pass when there is no coordinator to say so.
-func DegradedOf(drain *v1.NodeDrain, now time.Time) *Degraded {
-	series := &Degraded{Node: drain.Spec.NodeName, Pool: drain.Status.Pool, Reason: v1.ReasonTimedOut}
-	if condition := meta.FindStatusCondition(drain.Status.Conditions, v1.ConditionDegraded); condition != nil && condition.Status == metav1.ConditionTrue {
-		series.Reason = v1.Reason(condition.Reason)
-	} else if !drain.Status.Wait.IsOverdue(now) {
-		return nil
-	}
-	return series
+// No label holds free text or a pod's name. A node is a label only once its drain has started or is degraded.
+var (
+	degraded = define("drain_degraded", Gauge, LeaderAndAgent, []string{"node", "pool", "reason"},
+		"1 while a node's drain is past its timeout (reason TimedOut), keeps running into an error (Error) or has a failed update (UpdateFailed).")
+	notReturned = define("drain_not_returned", Gauge, LeaderAndAgent, []string{"node", "pool"},
+		"1 while a drain keeps its slot past the timeout because its node is not back in service, or keeps it after a failed update.")
+	startedAt = define("drain_start_time_seconds", Gauge, Leader, []string{"node", "pool"},
+		"When a drain that is under way cordoned its node, in Unix time.")
+	waitsUntil = define("drain_timeout_time_seconds", Gauge, Leader, []string{"node", "pool"},
+		"When the current wait of a drain that is under way times out, in Unix time. Absent without a timeout.")
+	podsRemaining = define("drain_pods_remaining", Gauge, Leader, []string{"node", "pool", "reason"},
+		"Pods that still have to leave a draining node, by their state in its report. Those past the report's first 128 have the reason Other.")
+
+	drains = define("drains", Gauge, Leader, []string{"pool", "phase", "reason"},
+		"Unfinished drains, by their status. Those in phase Queued are the queue.")
+	queueAge = define("queue_oldest_age_seconds", Gauge, Leader, []string{"pool"},
+		"How long ago the oldest queued drain was asked for, or 0 if there is none.")
+	blocked = define("drains_blocked", Gauge, Leader, []string{"pool", "reason"},
+		"Queued and draining drains whose report has a blocker or a question, by the finding's reason. Only drains near the head of the queue have a report.")
+	finished = define("drains_finished_total", Counter, Leader, []string{"pool", "phase"},
+		"Drains that ended as Completed, Cancelled or Failed. A drain that leaves its node cordoned ends only when the node is uncordoned or deleted, or the request is.")
+	stages = define("stage_duration_seconds", Histogram, Leader, []string{"pool", "stage"},
+		"How long drains took from being asked for to the cordon (stage queue), from there to the first Drained (drain), and from there until a Maintain's node was back in service (maintenance).")
+	evictions = define("evictions_total", Counter, Leader, []string{"pool", "method", "outcome"},
+		"Calls to remove a pod, by method (evict or delete) and outcome: Accepted, Gone, HeldByBudget, Denied, Throttled or Failed. Only Failed is an error.")
+
+	poolNodes = define("pool_nodes", Gauge, Leader, []string{"pool"},
+		"Nodes in the pool.")
+	poolReady = define("pool_nodes_ready", Gauge, Leader, []string{"pool"},
+		"Nodes that are Ready and not cordoned.")
+	poolUpdated = define("pool_nodes_updated", Gauge, Leader, []string{"pool"},
+		"Nodes that run the pool's revision. Without a revision, all do.")
+	poolRevision = define("pool_revision_info", Gauge, Leader, []string{"pool", "revision"},
+		"1 for the revision that the pool asks for, if it has one.")
+	poolSlots = define("pool_slots", Gauge, Leader, []string{"pool"},
+		"The pool's maxUnavailable, in nodes.")
+	poolSlotsHeld = define("pool_slots_held", Gauge, Leader, []string{"pool"},
+		"Nodes that hold a slot.")
+	poolPaused = define("pool_paused", Gauge, Leader, []string{"pool"},
+		"1 while the pool is paused, else 0.")
+	poolHalted = define("pool_halted", Gauge, Leader, []string{"pool"},
+		"1 while a failure that nobody has acknowledged halts the pool, else 0.")
+
+	leader = define("leader", Gauge, Coordinators, nil,
+		"1 in the coordinator that leads, once it has read the cluster, else 0.")
+	loopFailing = define("loop_failing", Gauge, Leader, []string{"loop"},
+		"1 while one of the leader's loops (node, request, schedule, pools) has been failing on some object for a minute, else 0.")
+)
+
+var defined []*Metric
+
+func define(name string, kind Kind, source Source, labels []string, help string) *Metric {
+	name = "nodedrain_" + name
+	metric := &Metric{Name: name, Kind: kind, Source: source, Labels: labels, Help: help, desc: prometheus.NewDesc(name, help, labels, nil)}
+	defined = append(defined, metric)
+	return metric
 }
 
-// DegradedDrains exports whatever its function returns.
-type DegradedDrains func() []Degraded
-
-var degraded = prometheus.NewDesc("nodedrain_drain_degraded",
-	"1 while a node's drain is past its timeout (reason TimedOut), keeps running into an error (Error) or has a failed update (UpdateFailed).",
-	[]string{"node", "pool", "reason"}, nil)
-
-// Describe implements prometheus.Collector.
-func (DegradedDrains) Describe(out chan<- *prometheus.Desc) { out <- degraded }
-
-// Collect implements prometheus.Collector.
-func (current DegradedDrains) Collect(out chan<- prometheus.Metric) {
-	// Two drains of one node would be one series twice, which fails the whole scrape.
-	for drain := range sets.New(current()...) {
-		out <- prometheus.MustNewConstMetric(degraded, prometheus.GaugeValue, 1, drain.Node, drain.Pool, string(drain.Reason))
-	}
-}
-
-// Leader exports whether this coordinator leads.
-func Leader(leads func() bool) prometheus.Collector {
-	options := prometheus.GaugeOpts{Name: "nodedrain_leader", Help: "1 in the coordinator that leads, and 0 in a standby."}
-	return prometheus.NewGaugeFunc(options, func() float64 {
-		if leads() {
-			return 1
-		}
-		return 0
-	})
-}
+// All returns every metric that a daemon can export.
+func All() []*Metric { return slices.Clone(defined) }

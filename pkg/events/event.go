@@ -4,10 +4,9 @@ package events
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -23,18 +22,13 @@ type Event struct {
 	Type    string
 	Reason  string
 	Message string
+	// Annotations hold the message's facts for programs. Their keys are in Facts.
+	Annotations map[string]string
 }
 
-func event(eventType, reason string, sentences ...string) Event {
-	return Event{Type: eventType, Reason: reason, Message: text.Line(strings.Join(sentences, " "), maxMessage)}
-}
-
-func normal(reason string, sentences ...string) Event {
-	return event(corev1.EventTypeNormal, reason, sentences...)
-}
-
-func warning(reason string, sentences ...string) Event {
-	return event(corev1.EventTypeWarning, reason, sentences...)
+func event(reason string, sentences ...string) Event {
+	kind := Kinds[slices.IndexFunc(Kinds, func(kind Kind) bool { return kind.Reason == reason })]
+	return Event{Type: kind.Type, Reason: reason, Message: text.Line(strings.Join(sentences, " "), maxMessage)}
 }
 
 // Queued tells that a node has joined the queue.
@@ -43,7 +37,7 @@ func Queued(drain *v1.NodeDrain, request *v1.DrainRequest) Event {
 	if request.Spec.Reason != "" {
 		why = text.Sentence("Reason: " + text.Line(request.Spec.Reason, 400))
 	}
-	return normal(v1.EventDrainQueued,
+	return about(drain, v1.EventDrainQueued,
 		fmt.Sprintf("Node %s is queued in pool %s by request %s (mode %s).", drain.Spec.NodeName, drain.Status.Pool, request.Name, drain.Spec.Mode), why)
 }
 
@@ -54,55 +48,60 @@ func Joined(drain *v1.NodeDrain, commands []string) Event {
 	if len(commands) > 0 {
 		remedy += ": " + strings.Join(commands, " && ")
 	}
-	return normal(v1.EventDrainQueued,
+	return about(drain, v1.EventDrainQueued,
 		fmt.Sprintf("Node %s joined a pool that request %s is retiring, and is tainted and queued too.", drain.Spec.NodeName, drain.Spec.Request), remedy)
 }
 
 // Started tells that a node is cordoned.
 func Started(drain *v1.NodeDrain, result precheck.Result) Event {
+	pods := len(result.Remaining())
 	if drain.Spec.Mode == v1.ModeRetire {
 		finishing := len(result.In(v1.PodFinishing))
-		return normal(v1.EventDrainStarted, fmt.Sprintf("Cordoned node %s to retire it: %s to move, and %d left to finish.",
-			drain.Spec.NodeName, text.Count(len(result.Remaining())-finishing, "pod"), finishing))
+		return about(drain, v1.EventDrainStarted, fmt.Sprintf("Cordoned node %s to retire it: %s to move, and %d left to finish.",
+			drain.Spec.NodeName, text.Count(pods-finishing, "pod"), finishing)).remaining(pods)
 	}
-	return normal(v1.EventDrainStarted, fmt.Sprintf("Cordoned node %s: %s to leave (%s).",
-		drain.Spec.NodeName, text.Count(len(result.Remaining()), "pod"), timeoutOf(drain.Status.Wait)))
+	return about(drain, v1.EventDrainStarted, fmt.Sprintf("Cordoned node %s: %s to leave (%s).",
+		drain.Spec.NodeName, text.Count(pods, "pod"), timeoutOf(drain.Status.Wait))).remaining(pods)
 }
 
 // Drained tells that a node is empty.
 func Drained(drain *v1.NodeDrain, now time.Time) Event {
-	return normal(v1.EventDrained,
+	return about(drain, v1.EventDrained,
 		fmt.Sprintf("Drained node %s in %s.", drain.Spec.NodeName, text.Duration(now.Sub(drain.Status.StartedAt.Time))),
-		Exceptions(drain.Status.Exceptions))
+		Exceptions(drain.Status.Exceptions)).remaining(0)
 }
 
 // Returned tells that a drain has handed its node back.
-func Returned(drain *v1.NodeDrain) Event { return normal(v1.EventNodeReturned, drain.Status.Message) }
+func Returned(drain *v1.NodeDrain) Event {
+	return about(drain, v1.EventNodeReturned, drain.Status.Message)
+}
 
 // Cancelled tells that a drain was stopped.
 func Cancelled(drain *v1.NodeDrain) Event {
-	return normal(v1.EventDrainCancelled, drain.Status.Message)
+	return about(drain, v1.EventDrainCancelled, drain.Status.Message)
 }
 
 // Failed tells that a drain gave up.
-func Failed(drain *v1.NodeDrain) Event { return warning(v1.EventDrainFailed, drain.Status.Message) }
+func Failed(drain *v1.NodeDrain) Event {
+	return about(drain, v1.EventDrainFailed, drain.Status.Message)
+}
 
 // Error tells that an error has lasted too long to be a passing one.
 func Error(drain *v1.NodeDrain, now time.Time) Event {
-	return warning(v1.EventDrainError, fmt.Sprintf("The drain of node %s has been failing for %s: %s",
+	return about(drain, v1.EventDrainError, fmt.Sprintf("The drain of node %s has been failing for %s: %s",
 		drain.Spec.NodeName, text.Duration(now.Sub(drain.Status.Error.Since.Time)), drain.Status.Error.Message))
 }
 
 // ForceDeleted tells that onTimeout: Force has deleted a pod.
 func ForceDeleted(drain *v1.NodeDrain, pod *cluster.Pod) Event {
-	return warning(v1.EventPodForceDeleted, fmt.Sprintf(
+	return about(drain, v1.EventPodForceDeleted, fmt.Sprintf(
 		"Deleted pod %s without regard to its budget: the drain of node %s passed its %s, and pool %s has onTimeout: Force.",
 		pod, drain.Spec.NodeName, timeoutOf(drain.Status.Wait), drain.Status.Pool))
 }
 
 // Invalid tells that a Node's desired annotation has a value that means nothing.
 func Invalid(annotation, value string) Event {
-	return warning(v1.EventInvalidDrainRequest, fmt.Sprintf(
+	return event(v1.EventInvalidDrainRequest, fmt.Sprintf(
 		"Ignoring %s=%q. The valid values are drain, drain-<id>, uncordon and uncordon-<id>, of at most 253 bytes.",
 		annotation, text.Line(value, 100)))
 }
@@ -112,16 +111,16 @@ func blocked(drain *v1.NodeDrain, obstacles []v1.Finding) Event {
 	if drain.Status.Phase == v1.PhaseQueued && drain.Status.Outlook == v1.OutlookHeld {
 		lead = fmt.Sprintf("Node %s stays uncordoned until request %s has a decision.", drain.Spec.NodeName, drain.Spec.Request)
 	}
-	return normal(v1.EventDrainBlocked, lead, Obstacles(obstacles))
+	return about(drain, v1.EventDrainBlocked, lead, Obstacles(obstacles))
 }
 
 func progressing(drain *v1.NodeDrain, result precheck.Result, now time.Time) Event {
 	wait := drain.Status.Wait
 	clock := fmt.Sprintf("after %s (%s)", text.Duration(now.Sub(wait.Since.Time)), timeoutOf(wait))
 	if !isEvicting(drain, result) {
-		return normal(v1.EventDrainProgressing, fmt.Sprintf("Node %s is still waiting %s.", drain.Spec.NodeName, clock), drain.Status.Message)
+		return about(drain, v1.EventDrainProgressing, fmt.Sprintf("Node %s is still waiting %s.", drain.Spec.NodeName, clock), drain.Status.Message)
 	}
-	return normal(v1.EventDrainProgressing,
+	return about(drain, v1.EventDrainProgressing,
 		fmt.Sprintf("Draining node %s: %s remaining %s.", drain.Spec.NodeName, text.Count(len(result.Remaining()), "pod"), clock),
 		waiting(result, now))
 }
@@ -130,10 +129,10 @@ func timedOut(drain *v1.NodeDrain, result precheck.Result, now time.Time) Event 
 	wait := drain.Status.Wait
 	waited := text.Duration(now.Sub(wait.Since.Time))
 	if !isEvicting(drain, result) {
-		return warning(v1.EventDrainTimedOut,
+		return about(drain, v1.EventDrainTimedOut,
 			fmt.Sprintf("Node %s has waited for %s, past its %s.", drain.Spec.NodeName, waited, timeoutOf(wait)), drain.Status.Message)
 	}
-	return warning(v1.EventDrainTimedOut,
+	return about(drain, v1.EventDrainTimedOut,
 		fmt.Sprintf("The drain of node %s passed its %s: %s remaining after %s.",
 			drain.Spec.NodeName, timeoutOf(wait), text.Count(len(result.Remaining()), "pod"), waited),
 		waiting(result, now))

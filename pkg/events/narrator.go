@@ -33,6 +33,16 @@ type Narrator struct {
 
 // Tell returns the Events that are due, and when to ask again even if nothing changes (zero: never).
 func (n *Narrator) Tell(drain *v1.NodeDrain, result precheck.Result, now time.Time) (due []Event, again time.Time) {
+	due, again = n.due(drain, result, now)
+	if isEmptying(drain) {
+		for i := range due {
+			due[i] = due[i].remaining(len(result.Remaining()))
+		}
+	}
+	return due, again
+}
+
+func (n *Narrator) due(drain *v1.NodeDrain, result precheck.Result, now time.Time) (due []Event, again time.Time) {
 	settle := n.settledAt(drain, result, now)
 	n.begun = true
 	if !settle.IsZero() && !now.Before(settle) {

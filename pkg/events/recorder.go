@@ -33,8 +33,11 @@ var resend = wait.Backoff{Duration: 100 * time.Millisecond, Factor: 3, Steps: 3}
 // Record creates an Event. now has to differ from one Event to the next, as it makes the name.
 func (r *Recorder) Record(ctx context.Context, node *cluster.Node, event Event, now time.Time) error {
 	object := &corev1.Event{
-		// Timestamps have whole seconds, so it is the names that keep quick Events in order.
-		ObjectMeta:          metav1.ObjectMeta{Name: names.WithSuffix(node.Name, fmt.Sprintf(".%x", now.UnixNano()))},
+		ObjectMeta: metav1.ObjectMeta{
+			// Timestamps have whole seconds, so it is the names that keep quick Events in order.
+			Name:        names.WithSuffix(node.Name, fmt.Sprintf(".%x", now.UnixNano())),
+			Annotations: event.Annotations,
+		},
 		InvolvedObject:      corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID},
 		Type:                event.Type,
 		Reason:              event.Reason,

@@ -1,0 +1,87 @@
+package events
+
+import (
+	"maps"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// A Kind is what a reason promises. A reason keeps its type from release to release, and a message may change.
+type Kind struct {
+	Reason, Type string
+	// FromAgent is true of what the node's agent tells, and the coordinator only in its place.
+	FromAgent bool
+	When      string
+}
+
+// Kinds has every reason. An Event takes its type from here.
+var Kinds = []Kind{
+	{v1.EventDrainQueued, corev1.EventTypeNormal, false, "the node joins the queue"},
+	{v1.EventDrainBlocked, corev1.EventTypeNormal, true, "something needs a change or a decision; the message gives the remedy"},
+	{v1.EventDrainStarted, corev1.EventTypeNormal, false, "the node is cordoned"},
+	{v1.EventDrainProgressing, corev1.EventTypeNormal, true,
+		"within 10 s of a wait's start, then every `--progress-interval`; ever less often for a retiring node's jobs"},
+	{v1.EventDrained, corev1.EventTypeNormal, false, "every pod that had to leave is gone"},
+	{v1.EventNodeReturned, corev1.EventTypeNormal, false, "the node is handed back"},
+	{v1.EventDrainCancelled, corev1.EventTypeNormal, false, "the drain is cancelled, or someone else uncordons the node in mid-drain"},
+	{v1.EventDrainTimedOut, corev1.EventTypeWarning, true,
+		"a wait has outlasted the timeout; repeated every `--progress-interval` while it lasts, or every 30 minutes far back in the queue"},
+	{v1.EventDrainError, corev1.EventTypeWarning, false, "an error, such as a missing right, has lasted a minute"},
+	{v1.EventDrainFailed, corev1.EventTypeWarning, false, "`onTimeout: Fail` gives up, or an update fails"},
+	{v1.EventPodForceDeleted, corev1.EventTypeWarning, false, "`onTimeout: Force` has deleted a pod; one for each"},
+	{v1.EventInvalidDrainRequest, corev1.EventTypeWarning, false, "the Node's `desired` annotation has a value that means nothing"},
+}
+
+// Keys of an Event's annotations.
+const (
+	PoolAnnotation          = "nodedrain.dev/pool"
+	DomainAnnotation        = "nodedrain.dev/domain"
+	RequestAnnotation       = "nodedrain.dev/request"
+	DrainAnnotation         = v1.DrainAnnotation
+	ModeAnnotation          = "nodedrain.dev/mode"
+	PodsRemainingAnnotation = "nodedrain.dev/pods-remaining"
+)
+
+// A Fact is an annotation of Events.
+type Fact struct{ Key, Value, Absent string }
+
+// Facts has every annotation. An Event about no drain has none.
+var Facts = []Fact{
+	{PoolAnnotation, "the node's DrainPool", "if the drain ended before it was queued"},
+	{DomainAnnotation, "the node's failure domain", "if the node has none"},
+	{RequestAnnotation, "the DrainRequest's name", ""},
+	{DrainAnnotation, "the NodeDrain's name", ""},
+	{ModeAnnotation, "`Drain`, `Maintain` or `Retire`", ""},
+	{PodsRemainingAnnotation, "how many pods still have to leave, in decimal", "before the first pre-check is reported, and once the node is released"},
+}
+
+// about returns an Event about a drain. It counts pods by the last report, for want of a fresh pre-check.
+func about(drain *v1.NodeDrain, reason string, sentences ...string) Event {
+	e := event(reason, sentences...)
+	e.Annotations = map[string]string{
+		PoolAnnotation:    drain.Status.Pool,
+		DomainAnnotation:  drain.Status.Domain,
+		RequestAnnotation: drain.Spec.Request,
+		DrainAnnotation:   drain.Name,
+		ModeAnnotation:    string(drain.Spec.Mode),
+	}
+	maps.DeleteFunc(e.Annotations, func(_, value string) bool { return value == "" })
+	if report := drain.Status.Report; report != nil && isEmptying(drain) {
+		return e.remaining(int(report.Remaining.Count))
+	}
+	return e
+}
+
+// isEmptying is false once a drained node is released: the pods on it then have no need to leave.
+func isEmptying(drain *v1.NodeDrain) bool {
+	status := drain.Status
+	return status.Phase != v1.PhaseReturning && (!status.Phase.Finished() || status.DrainedAt == nil)
+}
+
+func (e Event) remaining(pods int) Event {
+	e.Annotations[PodsRemainingAnnotation] = strconv.Itoa(pods)
+	return e
+}

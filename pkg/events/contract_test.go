@@ -1,0 +1,51 @@
+package events_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/nodedrain/nodedrain/internal/given"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/events"
+)
+
+func TestEveryEventAboutADrainCarriesItsFacts(t *testing.T) {
+	drain, fresh := waiting(v1.PhaseDraining), check(t, given.Pod("cart-0"), given.Pod("cart-1"))
+	drain.Status.Pool, drain.Status.Domain, drain.Status.Error = "web", "zone-a", &v1.DrainError{}
+	drain.Status.Report = &v1.Report{Remaining: v1.PodList{Count: 7}}
+	strict := check(t, given.Pod("cart-0"), given.Budget("cart").MinAvailable("1").Counting(1, 1))
+
+	remaining := map[string]string{}
+	for _, event := range []events.Event{
+		events.Queued(drain, given.Request("r").DrainRequest), events.Joined(drain, nil), events.Started(drain, fresh),
+		tell(drain, strict, 0)[0], tell(drain, fresh, time.Minute)[0], tell(drain, fresh, 2*time.Hour)[0],
+		events.Drained(drain, given.Now), events.Returned(drain), events.Cancelled(drain),
+		events.Failed(drain), events.Error(drain, given.Now), events.ForceDeleted(drain, &cluster.Pod{}),
+	} {
+		remaining[event.Reason] = event.Annotations[events.PodsRemainingAnnotation]
+		assert.Subset(t, event.Annotations, map[string]string{
+			"nodedrain.dev/pool": "web", "nodedrain.dev/domain": "zone-a",
+			"nodedrain.dev/request": drain.Spec.Request, "nodedrain.dev/drain": drain.Name, "nodedrain.dev/mode": "Drain",
+		}, event.Reason)
+		assert.Len(t, event.Annotations, len(events.Facts), event.Reason)
+	}
+	assert.Equal(t, map[string]string{
+		"DrainStarted": "2", "DrainBlocked": "1", "DrainProgressing": "2", "DrainTimedOut": "2", "Drained": "0",
+		"DrainQueued": "7", "NodeReturned": "7", "DrainCancelled": "7", "DrainFailed": "7", "DrainError": "7", "PodForceDeleted": "7",
+	}, remaining, "a count comes from the pre-check where there is one, and else from the report")
+}
+
+func TestAnUnknownFactIsLeftOut(t *testing.T) {
+	drain := waiting(v1.PhaseReturning)
+	drain.Status.Domain, drain.Status.Report, drain.Status.DrainedAt = "", &v1.Report{}, new(given.Ago(0))
+	progress := tell(drain, check(t, given.Pod("newcomer")), time.Minute)[0]
+	drain.Status.Phase = v1.PhaseCompleted
+
+	for _, event := range []events.Event{progress, events.Returned(drain)} {
+		assert.NotContains(t, event.Annotations, events.DomainAnnotation)
+		assert.NotContains(t, event.Annotations, events.PodsRemainingAnnotation, "the pods on a released node may stay")
+	}
+}
