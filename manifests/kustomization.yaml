@@ -11,6 +11,7 @@ resources:
   - agent-rbac.yaml
   - agent-policy.yaml
   - agent.yaml
+  - user-roles.yaml
 
 labels:
   - pairs:
