@@ -52,7 +52,7 @@ func (s *Scenario) pluginCommand(args []string) *exec.Cmd {
 	s.t.Helper()
 	ctx, cancel := context.WithTimeout(s.t.Context(), 2*patience)
 	s.t.Cleanup(cancel)
-	return s.Cluster.Command(ctx, filepath.Join(must(shared.binaries())(s), "kubectl-nodedrain"), args...)
+	return s.Cluster.Command(ctx, filepath.Join(must(s.binaries())(s), "kubectl-nodedrain"), args...)
 }
 
 // Printed returns both streams so far.

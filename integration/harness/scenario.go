@@ -49,7 +49,8 @@ type Scenario struct {
 
 	t        *testing.T
 	ctx      context.Context // unlike t.Context, it lasts through cleanup
-	recorder *promises.Recorder
+	recorder recorder
+	binaries func() (string, error)
 }
 
 // Start marks the test as parallel, and returns once the nodes and daemons are ready.
@@ -59,12 +60,8 @@ func Start(t *testing.T, setup Setup) *Scenario {
 	cluster, err := borrowCluster(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, returnCluster(context.Background(), cluster)) })
-	ctx, cancel := context.WithCancel(context.Background())
-	t.Cleanup(cancel)
-
-	s := &Scenario{Cluster: cluster, t: t, ctx: ctx}
-	s.recorder, err = promises.StartRecorder(ctx, cluster)
-	require.NoError(t, err)
+	s := newScenario(t, cluster)
+	s.record(sandbox.Namespace)
 
 	if setup.NoDaemons {
 		t.Cleanup(s.describeIfFailed)
@@ -74,12 +71,12 @@ func Start(t *testing.T, setup Setup) *Scenario {
 	s.Create(fixture.Pool(v1.DefaultPool, setup.Pool))
 	if setup.NoSystemNode {
 		s.AddNodes(setup.Nodes...)
-		require.NoError(t, cluster.RescheduleCoordinators(ctx))
+		require.NoError(t, cluster.RescheduleCoordinators(s.ctx))
 	} else {
-		require.NoError(t, cluster.AddSystemNode(ctx, fixture.Node(SystemNode, fixture.NoWorkloads())))
+		require.NoError(t, cluster.AddSystemNode(s.ctx, fixture.Node(SystemNode, fixture.NoWorkloads())))
 		s.AddNodes(setup.Nodes...)
 	}
-	s.startDaemons(setup)
+	s.startDaemons(setup, sandbox.Namespace)
 	// Cleanups run last first.
 	t.Cleanup(s.describeIfFailed)
 	t.Cleanup(func() { s.checkPromises(setup.Allow) })
@@ -88,11 +85,18 @@ func Start(t *testing.T, setup Setup) *Scenario {
 	return s
 }
 
-func (s *Scenario) startDaemons(setup Setup) {
+func newScenario(t *testing.T, cluster *sandbox.Cluster) *Scenario {
+	ctx, cancel := context.WithCancel(context.Background())
+	t.Cleanup(cancel)
+	return &Scenario{Cluster: cluster, t: t, ctx: ctx, binaries: shared.binaries}
+}
+
+func (s *Scenario) startDaemons(setup Setup, namespace string) {
 	s.t.Helper()
 	interval := "--progress-interval=" + cmp.Or(setup.ProgressInterval, time.Second).String()
 	s.Runner = must(runner.Start(s.ctx, s.Cluster, runner.Options{
-		Binaries: must(shared.binaries())(s),
+		Binaries:  must(s.binaries())(s),
+		Namespace: namespace,
 		Flags: map[string][]string{
 			sandbox.Coordinator: append([]string{interval}, setup.Flags[sandbox.Coordinator]...),
 			sandbox.Agent:       append([]string{interval}, setup.Flags[sandbox.Agent]...),

@@ -44,7 +44,7 @@ func (r *Runner) Daemons(selector Selector) []Daemon {
 
 // Leader returns the running coordinator whose pod holds the Lease.
 func (r *Runner) Leader(ctx context.Context) (Daemon, error) {
-	lease, err := r.cluster.Client.CoordinationV1().Leases(sandbox.Namespace).Get(ctx, sandbox.Coordinator, metav1.GetOptions{})
+	lease, err := r.cluster.Client.CoordinationV1().Leases(r.options.Namespace).Get(ctx, sandbox.Coordinator, metav1.GetOptions{})
 	if err != nil {
 		return Daemon{}, err
 	}

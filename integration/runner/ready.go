@@ -14,7 +14,7 @@ import (
 // reachable node's agent answers its readiness probe.
 func (r *Runner) Ready(ctx context.Context) error {
 	client := r.cluster.Client
-	deployment, err := client.AppsV1().Deployments(sandbox.Namespace).Get(ctx, sandbox.Coordinator, metav1.GetOptions{})
+	deployment, err := client.AppsV1().Deployments(r.options.Namespace).Get(ctx, sandbox.Coordinator, metav1.GetOptions{})
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -31,6 +32,8 @@ const (
 type Options struct {
 	// Binaries is the directory that stands for the image's root.
 	Binaries string
+	// Namespace is where nodedrain is installed. The default is sandbox.Namespace.
+	Namespace string
 	// Flags are added to the pods' own, by sandbox.Coordinator or sandbox.Agent.
 	Flags map[string][]string
 }
@@ -57,8 +60,9 @@ func Start(ctx context.Context, cluster *sandbox.Cluster, options Options) (*Run
 	if err != nil {
 		return nil, err
 	}
+	options.Namespace = cmp.Or(options.Namespace, sandbox.Namespace)
 	ctx, cancel := context.WithCancel(ctx)
-	factory := informers.NewSharedInformerFactoryWithOptions(cluster.Client, 0, informers.WithNamespace(sandbox.Namespace))
+	factory := informers.NewSharedInformerFactoryWithOptions(cluster.Client, 0, informers.WithNamespace(options.Namespace))
 	r := &Runner{
 		cluster:    cluster,
 		options:    options,
@@ -116,7 +120,7 @@ func (r *Runner) tend(ctx context.Context, c *container) error {
 		c.kill()
 		return nil
 	}
-	pod, err := r.pods.Pods(sandbox.Namespace).Get(c.Pod)
+	pod, err := r.pods.Pods(r.options.Namespace).Get(c.Pod)
 	gone := apierrors.IsNotFound(err) || pod.UID != c.spec.UID
 
 	switch {

@@ -1,0 +1,623 @@
+---
+# Generated from manifests/crds/nodedrain.dev_drainpools.yaml by make generate. DO NOT EDIT.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  labels:
+    app.kubernetes.io/part-of: nodedrain
+  name: drainpools.nodedrain.dev
+spec:
+  group: nodedrain.dev
+  names:
+    kind: DrainPool
+    listKind: DrainPoolList
+    plural: drainpools
+    singular: drainpool
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.revision
+      name: Revision
+      type: string
+    - jsonPath: .status.nodes
+      name: Nodes
+      type: integer
+    - jsonPath: .status.updated
+      name: Updated
+      type: integer
+    - jsonPath: .status.ready
+      name: Ready
+      type: integer
+    - jsonPath: .status.queued
+      name: Queued
+      type: integer
+    - jsonPath: .status.draining
+      name: Draining
+      type: integer
+    - jsonPath: .status.degraded
+      name: Degraded
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.message
+      name: Message
+      type: string
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          DrainPool says how a set of nodes is drained: how many at once, in which order, what happens to
+          their pods, and how long a drain may take before it raises an alarm. The pool named "default" takes
+          every node that no other pool selects.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            default: {}
+            description: How the pool's nodes are drained.
+            properties:
+              actions:
+                additionalProperties:
+                  description: Action is what a drain does with a pod.
+                  enum:
+                  - Evict
+                  - Delete
+                  - Wait
+                  - Skip
+                  - Ask
+                  type: string
+                description: |-
+                  The action for each kind of pod, such as {localStorage: Evict}. The kinds and their defaults are
+                  daemonSet (Skip), strictBudget (Evict), localStorage (Ask), unmanaged (Ask; Wait in a Retire), job (Wait),
+                  protected (Wait where that can end, else Ask) and other (Evict).
+                maxProperties: 16
+                type: object
+                x-kubernetes-validations:
+                - message: the kinds of pod are daemonSet, strictBudget, localStorage,
+                    unmanaged, job, protected and other
+                  rule: self.all(k, k in ['daemonSet', 'strictBudget', 'localStorage',
+                    'unmanaged', 'job', 'protected', 'other'])
+              countOutsideFailures:
+                default: true
+                description: Whether nodes that are NotReady, or that someone else
+                  cordoned, use up maxUnavailable.
+                type: boolean
+              failureDomain:
+                default: {}
+                description: How drains are spread over zones, racks or other failure
+                  domains.
+                properties:
+                  label:
+                    default: topology.kubernetes.io/zone
+                    description: The node label whose value names the domain. Nodes
+                      without it share one domain.
+                    maxLength: 253
+                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                    type: string
+                  policy:
+                    default: OneDomain
+                    description: |-
+                      OneDomain drains in one domain at a time. OnePerDomain drains at most one node in each domain.
+                      None ignores domains. maxUnavailable holds in every case.
+                    enum:
+                    - OneDomain
+                    - OnePerDomain
+                    - None
+                    type: string
+                  scope:
+                    default: Cluster
+                    description: |-
+                      Cluster makes OneDomain hold across all pools with this label, policy and scope. Pool makes it
+                      hold within this pool alone.
+                    enum:
+                    - Cluster
+                    - Pool
+                    type: string
+                type: object
+              gate:
+                description: |-
+                  A PromQL query. Nothing starts while it returns a series, or cannot be answered. It needs the
+                  coordinator's --prometheus-url.
+                maxLength: 4096
+                type: string
+              keepOneReady:
+                default: 2m
+                description: |-
+                  How long the last Ready pod of a workload with no budget waits for a sibling's replacement. It is
+                  also how long a surge waits for room. "0s" turns both off.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+              loadBalancerDelay:
+                default: 0s
+                description: |-
+                  Above 0: exclude the node from external load balancers with the cordon, and wait this long before
+                  the first eviction.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+              maxUnavailable:
+                anyOf:
+                - type: integer
+                - type: string
+                default: 1
+                description: |-
+                  How many of the pool's nodes may be out of service at once: a number, or a percentage, which is
+                  rounded down but is at least 1.
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: must be a number from 1, or a percentage from 1% to 100%;
+                    to start no drains, set paused
+                  rule: 'type(self) == int ? self >= 1 && self <= 1000000 : size(self)
+                    <= 7 && self.matches(''^(([1-9][0-9]?|100)%|[1-9][0-9]{0,5})$'')'
+              nodeSelector:
+                description: The pool's nodes. Where several pools select a node,
+                  the first by name takes it.
+                properties:
+                  matchExpressions:
+                    description: Requirements that must all hold.
+                    items:
+                      description: Requirement relates one label to a set of values.
+                      properties:
+                        key:
+                          description: The label.
+                          maxLength: 253
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                          type: string
+                        operator:
+                          description: How the label relates to the values.
+                          enum:
+                          - In
+                          - NotIn
+                          - Exists
+                          - DoesNotExist
+                          type: string
+                        values:
+                          description: The values, for In and NotIn.
+                          items:
+                            description: LabelValue is the value of a label.
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                            type: string
+                          maxItems: 5000
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                      x-kubernetes-validations:
+                      - message: In and NotIn need values; Exists and DoesNotExist
+                          take none
+                        rule: (self.operator in ['In', 'NotIn']) == (has(self.values)
+                          && size(self.values) > 0)
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      description: LabelValue is the value of a label.
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                      type: string
+                    description: Labels that must all be present with these values.
+                    maxProperties: 32
+                    type: object
+                    x-kubernetes-validations:
+                    - message: keys must be label names, such as pool or example.com/pool
+                      rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+                        && k.indexOf('/') <= 253)
+                type: object
+              onFailure:
+                default: Halt
+                description: |-
+                  What a failed drain does to the others. Halt starts nothing in the pool until the failed
+                  request is acknowledged or deleted. Continue goes on.
+                enum:
+                - Halt
+                - Continue
+                type: string
+              onTimeout:
+                default: Alert
+                description: |-
+                  What happens when a drain passes its timeout. Alert raises Degraded and keeps trying. Fail gives
+                  up and restores the node. Force deletes the pods that still wait for eviction, past their budgets.
+                enum:
+                - Alert
+                - Fail
+                - Force
+                type: string
+              paused:
+                description: While true, no drain starts unless it is urgent. Running
+                  drains go on.
+                type: boolean
+              revision:
+                description: |-
+                  The configuration that the nodes should run. Each node whose annotation nodedrain.dev/revision
+                  differs is drained in turn, and returns when an updater has written the annotation.
+                maxLength: 63
+                type: string
+                x-kubernetes-validations:
+                - message: must be lower-case letters, digits, dots, underscores and
+                    hyphens, and not start with a hyphen
+                  rule: self.matches('^([a-z0-9._][a-z0-9._-]*)?$')
+              rules:
+                description: |-
+                  Actions and waves for particular pods. The first rule that matches a pod applies. Rules come
+                  before the pod's own annotation and the pool's actions, and never move a DaemonSet's pod.
+                items:
+                  description: Rule gives the pods that it matches an action, a wave
+                    or both.
+                  properties:
+                    action:
+                      description: What happens to the pods.
+                      enum:
+                      - Evict
+                      - Delete
+                      - Wait
+                      - Skip
+                      - Ask
+                      type: string
+                    namespaceSelector:
+                      description: The namespaces whose pods the rule matches. Without
+                        it, all do.
+                      properties:
+                        matchExpressions:
+                          description: Requirements that must all hold.
+                          items:
+                            description: Requirement relates one label to a set of
+                              values.
+                            properties:
+                              key:
+                                description: The label.
+                                maxLength: 253
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                type: string
+                              operator:
+                                description: How the label relates to the values.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
+                                type: string
+                              values:
+                                description: The values, for In and NotIn.
+                                items:
+                                  description: LabelValue is the value of a label.
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                  type: string
+                                maxItems: 5000
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                            x-kubernetes-validations:
+                            - message: In and NotIn need values; Exists and DoesNotExist
+                                take none
+                              rule: (self.operator in ['In', 'NotIn']) == (has(self.values)
+                                && size(self.values) > 0)
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            description: LabelValue is the value of a label.
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                            type: string
+                          description: Labels that must all be present with these
+                            values.
+                          maxProperties: 32
+                          type: object
+                          x-kubernetes-validations:
+                          - message: keys must be label names, such as pool or example.com/pool
+                            rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+                              && k.indexOf('/') <= 253)
+                      type: object
+                    podSelector:
+                      description: The pods that the rule matches. Without it, all
+                        do.
+                      properties:
+                        matchExpressions:
+                          description: Requirements that must all hold.
+                          items:
+                            description: Requirement relates one label to a set of
+                              values.
+                            properties:
+                              key:
+                                description: The label.
+                                maxLength: 253
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                type: string
+                              operator:
+                                description: How the label relates to the values.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
+                                type: string
+                              values:
+                                description: The values, for In and NotIn.
+                                items:
+                                  description: LabelValue is the value of a label.
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                  type: string
+                                maxItems: 5000
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                            x-kubernetes-validations:
+                            - message: In and NotIn need values; Exists and DoesNotExist
+                                take none
+                              rule: (self.operator in ['In', 'NotIn']) == (has(self.values)
+                                && size(self.values) > 0)
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            description: LabelValue is the value of a label.
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                            type: string
+                          description: Labels that must all be present with these
+                            values.
+                          maxProperties: 32
+                          type: object
+                          x-kubernetes-validations:
+                          - message: keys must be label names, such as pool or example.com/pool
+                            rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+                              && k.indexOf('/') <= 253)
+                      type: object
+                    wave:
+                      description: |-
+                        When the pods leave. Waves ascend, and each is gone before the next starts. Pods are in wave 0,
+                        except that system-critical pods and admission webhooks' backends are in wave 100.
+                      format: int32
+                      maximum: 1000000
+                      minimum: 0
+                      type: integer
+                  type: object
+                  x-kubernetes-validations:
+                  - message: a rule needs an action, a wave or both
+                    rule: has(self.action) || has(self.wave)
+                maxItems: 128
+                type: array
+                x-kubernetes-list-type: atomic
+              soak:
+                default: 0s
+                description: How long a node that returns from maintenance must stay
+                  healthy before its slot is freed.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+              surge:
+                default: Never
+                description: |-
+                  When to start a Deployment pod's replacement first, and evict the pod only once that is Ready.
+                  WhenNeeded does so for a pod under a budget that never opens, and for a workload's only Ready
+                  replica. It needs the component "surge".
+                enum:
+                - Never
+                - WhenNeeded
+                - Always
+                type: string
+              timeout:
+                default: 1h
+                description: |-
+                  How long a drain may take, from its cordon, before onTimeout applies; and how long any other
+                  wait may last before it raises Degraded. Days are accepted (17d). "0s" means no limit.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+              windows:
+                description: If there are any, drains start only inside one. Running
+                  drains go on past its end.
+                items:
+                  description: Window is a stretch of time that comes round on some
+                    days of the week.
+                  properties:
+                    days:
+                      description: The days on which it opens, such as [Sat, Sun].
+                        Without any, it opens every day.
+                      items:
+                        maxLength: 9
+                        type: string
+                      maxItems: 7
+                      type: array
+                      x-kubernetes-list-type: atomic
+                      x-kubernetes-validations:
+                      - message: the days are Mon, Tue, Wed, Thu, Fri, Sat and Sun
+                        rule: self.all(d, d.matches('^(?i)((mon|fri|sun)(day)?|tue(sday)?|wed(nesday)?|thu(rsday)?|sat(urday)?)$'))
+                    duration:
+                      description: How long it stays open, in elapsed time. It may
+                        run past midnight.
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                      - message: a window that lasts no time never opens
+                        rule: self.matches('[1-9]')
+                      - message: must be a duration such as 90s, 1h30m or 17d, largest
+                          unit first and under 10000d
+                        rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+                    start:
+                      description: The time of day at which it opens, on a 24-hour
+                        clock, such as "02:00".
+                      maxLength: 5
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a time of day from 00:00 to 23:59
+                        rule: self.matches('^([01]?[0-9]|2[0-3]):[0-5][0-9]$')
+                    timeZone:
+                      default: UTC
+                      description: The time zone of days and start, such as Europe/Berlin.
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a time zone such as UTC or Europe/Berlin
+                        rule: self.matches('^[A-Za-z]') && self != 'Local' && timestamp('2000-01-01T00:00:00Z').getHours(self)
+                          >= 0
+                  required:
+                  - duration
+                  - start
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+          status:
+            description: Where the pool stands.
+            properties:
+              conditions:
+                description: Updated, Updating, Degraded, Halted, and Overlapping
+                  where another pool takes nodes that this one selects.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              degraded:
+                description: How many of its nodes have a Degraded drain.
+                format: int32
+                type: integer
+              draining:
+                description: How many of its nodes hold a slot.
+                format: int32
+                type: integer
+              haltedBy:
+                description: The request whose failure halts the pool. Acknowledge
+                  or delete it to go on.
+                type: string
+              message:
+                description: One line for people.
+                type: string
+              nextWindow:
+                description: When the next window opens, while none is open.
+                format: date-time
+                type: string
+              nodes:
+                description: How many nodes the pool has.
+                format: int32
+                type: integer
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                format: int64
+                type: integer
+              queued:
+                description: How many of its nodes wait for a drain to start.
+                format: int32
+                type: integer
+              ready:
+                description: How many of its nodes are Ready and not cordoned.
+                format: int32
+                type: integer
+              updated:
+                description: How many of its nodes run its revision. Without a revision,
+                  all do.
+                format: int32
+                type: integer
+            type: object
+        type: object
+        x-kubernetes-validations:
+        - message: spec.nodeSelector is required, except in the pool named default
+          rule: self.metadata.name == 'default' || has(self.spec) && has(self.spec.nodeSelector)
+        - message: the pool named default takes every node that no other pool selects,
+            so it has no spec.nodeSelector
+          rule: self.metadata.name != 'default' || !has(self.spec) || !has(self.spec.nodeSelector)
+            || !has(self.spec.nodeSelector.matchLabels) && !has(self.spec.nodeSelector.matchExpressions)
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,742 @@
+---
+# Generated from manifests/crds/nodedrain.dev_nodedrains.yaml by make generate. DO NOT EDIT.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  labels:
+    app.kubernetes.io/part-of: nodedrain
+  name: nodedrains.nodedrain.dev
+spec:
+  group: nodedrain.dev
+  names:
+    kind: NodeDrain
+    listKind: NodeDrainList
+    plural: nodedrains
+    singular: nodedrain
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.nodeName
+      name: Node
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Degraded")].status
+      name: Degraded
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .spec.request
+      name: Request
+      priority: 1
+      type: string
+    - jsonPath: .status.pool
+      name: Pool
+      priority: 1
+      type: string
+    - jsonPath: .status.domain
+      name: Domain
+      priority: 1
+      type: string
+    - jsonPath: .status.message
+      name: Message
+      priority: 1
+      type: string
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          NodeDrain is one node's part in one DrainRequest. The coordinator creates it. Its status always says
+          what the drain is waiting for.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Which node, for which request.
+            properties:
+              cancel:
+                description: Stop this node's drain and restore the node. The request's
+                  other nodes go on.
+                type: boolean
+              fail:
+                description: |-
+                  Say that the node's maintenance has failed, and why. The node stays cordoned and keeps its slot, and
+                  its pool halts. For mode Maintain.
+                maxLength: 512
+                type: string
+              late:
+                description: Whether the node came to match a Retire's selector after
+                  the request was made.
+                type: boolean
+              mode:
+                description: The request's mode.
+                enum:
+                - Drain
+                - Maintain
+                - Retire
+                type: string
+              nodeName:
+                description: The Node's name.
+                maxLength: 253
+                minLength: 1
+                type: string
+              nodeUID:
+                description: The Node's UID.
+                maxLength: 64
+                type: string
+              release:
+                description: Hand the node back. Before the node is drained, this
+                  cancels its drain.
+                type: boolean
+              request:
+                description: The DrainRequest's name.
+                maxLength: 253
+                minLength: 1
+                type: string
+            required:
+            - mode
+            - nodeName
+            - nodeUID
+            - request
+            type: object
+            x-kubernetes-validations:
+            - message: only release, cancel and fail can be changed
+              rule: self.nodeName == oldSelf.nodeName && self.nodeUID == oldSelf.nodeUID
+                && self.request == oldSelf.request && self.mode == oldSelf.mode
+          status:
+            description: Where the drain stands, and why.
+            properties:
+              acknowledged:
+                description: Whether this drain's failure has been acknowledged.
+                type: boolean
+              baseline:
+                description: What was there before the drain, and has to come back.
+                properties:
+                  daemonSets:
+                    description: The DaemonSets whose pods were Ready on the node.
+                    items:
+                      description: |-
+                        UID is a type that holds unique ID values, including UUIDs.  Because we
+                        don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                        intent and helps make sure that UIDs and names do not get conflated.
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  emptyAt:
+                    description: When the node was seen empty while a workload that
+                      tolerates the cordon could still come back.
+                    format: date-time
+                    type: string
+                  staticPods:
+                    description: The static pods that were Ready on the node, as namespace/name.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  volumes:
+                    description: The PersistentVolumes of the pods that have to leave.
+                      The node is not drained while one is attached.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  workloads:
+                    description: The workloads whose pods the drain moves.
+                    items:
+                      description: MovedWorkload is a controller with pods that have
+                        to leave the node.
+                      properties:
+                        apiVersion:
+                          description: The controller's API version.
+                          type: string
+                        failedSurge:
+                          description: The last surge that was given up.
+                          properties:
+                            at:
+                              description: When the surge was undone.
+                              format: date-time
+                              type: string
+                            message:
+                              description: Why not.
+                              type: string
+                          required:
+                          - at
+                          - message
+                          type: object
+                        keptAt:
+                          description: When its last Ready pod began to wait for a
+                            sibling's replacement.
+                          format: date-time
+                          type: string
+                        kind:
+                          description: The controller's kind. For a ReplicaSet that
+                            belongs to a Deployment, the Deployment stands here.
+                          type: string
+                        name:
+                          description: The controller's name.
+                          type: string
+                        namespace:
+                          description: The controller's namespace.
+                          type: string
+                        pods:
+                          description: Its pods that the drain may remove.
+                          items:
+                            description: |-
+                              UID is a type that holds unique ID values, including UUIDs.  Because we
+                              don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                              intent and helps make sure that UIDs and names do not get conflated.
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        ready:
+                          description: How many of its pods were Ready, on any node.
+                          format: int32
+                          type: integer
+                        returns:
+                          description: How many of its new pods landed on the node
+                            after the cordon, and were removed in turn.
+                          format: int32
+                          type: integer
+                        toleratesCordon:
+                          description: Whether its pods tolerate a cordon.
+                          type: boolean
+                        uid:
+                          description: The controller's UID.
+                          type: string
+                      required:
+                      - apiVersion
+                      - kind
+                      - name
+                      - namespace
+                      - ready
+                      - uid
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
+              conditions:
+                description: Progressing, Degraded and Drained.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              deadline:
+                description: startedAt plus the timeout. It moves when the timeout
+                  is edited, and is absent without one.
+                format: date-time
+                type: string
+              domain:
+                description: The node's failure domain. It is fixed once the drain
+                  starts.
+                type: string
+              drainedAt:
+                description: When the node was first drained.
+                format: date-time
+                type: string
+              error:
+                description: An error that keeps the drain from going on. It raises
+                  Degraded once it has lasted a minute.
+                properties:
+                  message:
+                    description: What went wrong.
+                    type: string
+                  since:
+                    description: When it was first seen.
+                    format: date-time
+                    type: string
+                required:
+                - message
+                - since
+                type: object
+              exceptions:
+                description: The pods that stay on a drained node by choice.
+                properties:
+                  count:
+                    description: How many pods there are.
+                    format: int32
+                    maximum: 1000000
+                    minimum: 0
+                    type: integer
+                  pods:
+                    description: The first 128.
+                    items:
+                      description: PodEntry is one pod, and what the drain does with
+                        it.
+                      properties:
+                        action:
+                          description: What the drain does with the pod.
+                          enum:
+                          - Evict
+                          - Delete
+                          - Wait
+                          - Skip
+                          - Ask
+                          type: string
+                        name:
+                          description: The pod's name.
+                          maxLength: 253
+                          type: string
+                        namespace:
+                          description: The pod's namespace.
+                          maxLength: 63
+                          type: string
+                        state:
+                          description: What the pod is waiting for, or why it stays.
+                          maxLength: 64
+                          type: string
+                        uid:
+                          description: The pod's UID, as a key for the request's podActions.
+                          maxLength: 64
+                          type: string
+                      required:
+                      - action
+                      - name
+                      - namespace
+                      - state
+                      - uid
+                      type: object
+                    maxItems: 128
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - count
+                type: object
+              finishedAt:
+                description: When the drain finished.
+                format: date-time
+                type: string
+              healthySince:
+                description: Since when a returned node has been healthy, while it
+                  soaks.
+                format: date-time
+                type: string
+              message:
+                description: Why the drain is in this phase, for people.
+                type: string
+              notes:
+                description: What the coordinator knows about single pods that cannot
+                  be seen from the node.
+                items:
+                  description: PodNote is a pod's state where it depends on more than
+                    the node's own pods and their budgets.
+                  properties:
+                    finding:
+                      description: The finding that the message is the text of, if
+                        it is one.
+                      maxLength: 64
+                      type: string
+                    message:
+                      description: More about it, such as a webhook's own words.
+                      type: string
+                    state:
+                      description: What the pod is waiting for, or why it stays. Absent
+                        where the note only adds a finding.
+                      maxLength: 64
+                      type: string
+                    uid:
+                      description: The pod's UID.
+                      type: string
+                  required:
+                  - uid
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                format: int64
+                type: integer
+              outlook:
+                description: |-
+                  While queued: Clear if there is nothing to wait for, Slow if a job or a blocker will delay the
+                  drain, Held if it needs a decision first.
+                type: string
+              phase:
+                description: Queued, Draining, Drained, Returning, and then Completed,
+                  Cancelled or Failed.
+                type: string
+              pool:
+                description: The node's pool. It is fixed once the drain starts.
+                type: string
+              reason:
+                description: Why the drain is in this phase, as one word.
+                type: string
+              report:
+                description: What the node's agent sees.
+                properties:
+                  exceptions:
+                    description: The pods that stay by choice.
+                    properties:
+                      count:
+                        description: How many pods there are.
+                        format: int32
+                        maximum: 1000000
+                        minimum: 0
+                        type: integer
+                      pods:
+                        description: The first 128.
+                        items:
+                          description: PodEntry is one pod, and what the drain does
+                            with it.
+                          properties:
+                            action:
+                              description: What the drain does with the pod.
+                              enum:
+                              - Evict
+                              - Delete
+                              - Wait
+                              - Skip
+                              - Ask
+                              type: string
+                            name:
+                              description: The pod's name.
+                              maxLength: 253
+                              type: string
+                            namespace:
+                              description: The pod's namespace.
+                              maxLength: 63
+                              type: string
+                            state:
+                              description: What the pod is waiting for, or why it
+                                stays.
+                              maxLength: 64
+                              type: string
+                            uid:
+                              description: The pod's UID, as a key for the request's
+                                podActions.
+                              maxLength: 64
+                              type: string
+                          required:
+                          - action
+                          - name
+                          - namespace
+                          - state
+                          - uid
+                          type: object
+                        maxItems: 128
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    required:
+                    - count
+                    type: object
+                  findingCount:
+                    description: How many findings there are, including those past
+                      the first 20.
+                    format: int32
+                    maximum: 1000000
+                    minimum: 0
+                    type: integer
+                  findings:
+                    description: What stands in the way, or may; blockers first.
+                    items:
+                      description: Finding is one cause that stands in a drain's way,
+                        or may, with its remedy.
+                      properties:
+                        command:
+                          description: A command that applies the remedy, where there
+                            is one.
+                          maxLength: 1024
+                          type: string
+                        message:
+                          description: The cause, for people.
+                          maxLength: 1024
+                          type: string
+                        podCount:
+                          description: How many pods it affects.
+                          format: int32
+                          maximum: 1000000
+                          minimum: 0
+                          type: integer
+                        pods:
+                          description: The pods that it affects, as namespace/name.
+                            A status lists the first 10.
+                          items:
+                            maxLength: 317
+                            type: string
+                          maxItems: 10
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        reason:
+                          description: The cause, as one word.
+                          maxLength: 64
+                          type: string
+                        remedy:
+                          description: What to do about it.
+                          maxLength: 1024
+                          type: string
+                        severity:
+                          description: |-
+                            Blocker: the drain cannot finish until something changes. Question: it needs a decision. Risk: it
+                            can finish, but someone may be surprised.
+                          enum:
+                          - Blocker
+                          - Question
+                          - Risk
+                          type: string
+                        subject:
+                          description: The budget, workload or kind of pod that the
+                            finding is about.
+                          maxLength: 512
+                          type: string
+                      required:
+                      - message
+                      - podCount
+                      - reason
+                      - remedy
+                      - severity
+                      type: object
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  heartbeat:
+                    description: When the report was last confirmed, by the reporter's
+                      clock.
+                    format: date-time
+                    type: string
+                  remaining:
+                    description: The pods that still have to leave.
+                    properties:
+                      count:
+                        description: How many pods there are.
+                        format: int32
+                        maximum: 1000000
+                        minimum: 0
+                        type: integer
+                      pods:
+                        description: The first 128.
+                        items:
+                          description: PodEntry is one pod, and what the drain does
+                            with it.
+                          properties:
+                            action:
+                              description: What the drain does with the pod.
+                              enum:
+                              - Evict
+                              - Delete
+                              - Wait
+                              - Skip
+                              - Ask
+                              type: string
+                            name:
+                              description: The pod's name.
+                              maxLength: 253
+                              type: string
+                            namespace:
+                              description: The pod's namespace.
+                              maxLength: 63
+                              type: string
+                            state:
+                              description: What the pod is waiting for, or why it
+                                stays.
+                              maxLength: 64
+                              type: string
+                            uid:
+                              description: The pod's UID, as a key for the request's
+                                podActions.
+                              maxLength: 64
+                              type: string
+                          required:
+                          - action
+                          - name
+                          - namespace
+                          - state
+                          - uid
+                          type: object
+                        maxItems: 128
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    required:
+                    - count
+                    type: object
+                  reporter:
+                    description: Agent, or Coordinator where that reports in the agent's
+                      place.
+                    enum:
+                    - Agent
+                    - Coordinator
+                    type: string
+                  update:
+                    description: How far the agent has got with updating or rebooting
+                      its host.
+                    properties:
+                      attempts:
+                        description: How often apply has been started. It is more
+                          than once where the agent was killed in between.
+                        format: int32
+                        maximum: 1000
+                        minimum: 0
+                        type: integer
+                      bootID:
+                        description: The node's boot ID before the update. A reboot
+                          counts when that has changed.
+                        maxLength: 128
+                        type: string
+                      message:
+                        description: Why it failed.
+                        maxLength: 512
+                        type: string
+                      output:
+                        description: The end of what the last command printed.
+                        maxLength: 4096
+                        type: string
+                      revision:
+                        description: The revision that it is about. Absent for a reboot
+                          that a sentinel asked for.
+                        maxLength: 63
+                        type: string
+                      since:
+                        description: When the state began, by the agent's clock.
+                        format: date-time
+                        type: string
+                      state:
+                        description: Checking, Needed, Applying, Rebooting, Succeeded
+                          or Failed.
+                        enum:
+                        - Checking
+                        - Needed
+                        - Applying
+                        - Rebooting
+                        - Succeeded
+                        - Failed
+                        type: string
+                    required:
+                    - since
+                    - state
+                    type: object
+                required:
+                - heartbeat
+                - remaining
+                - reporter
+                type: object
+              revision:
+                description: |-
+                  The revision that the node is drained for, if its pool's revision brought the drain about. The
+                  agent's hook gets it as an argument, so it is held to the pool's rule.
+                pattern: ^[a-z0-9._][a-z0-9._-]{0,62}$
+                type: string
+              slot:
+                description: The drain's slot, while it holds one. The node counts
+                  against its pool's limits until then.
+                properties:
+                  controlPlane:
+                    description: Whether the node belongs to the control plane.
+                    type: boolean
+                  domain:
+                    description: The failure domain that the slot makes active.
+                    type: string
+                  group:
+                    description: Names the pools that take turns by domain together.
+                      Absent unless the policy is OneDomain.
+                    type: string
+                  pool:
+                    description: The pool whose maxUnavailable the slot uses.
+                    type: string
+                required:
+                - pool
+                type: object
+              startedAt:
+                description: When the node was cordoned.
+                format: date-time
+                type: string
+              updated:
+                description: Whether the node has come to run that revision.
+                type: boolean
+              wait:
+                description: The current wait, if it is one that the timeout applies
+                  to.
+                properties:
+                  since:
+                    description: When it began.
+                    format: date-time
+                    type: string
+                  until:
+                    description: When it will have lasted too long. Absent without
+                      a timeout.
+                    format: date-time
+                    type: string
+                required:
+                - since
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

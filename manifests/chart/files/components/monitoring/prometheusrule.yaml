@@ -1,0 +1,92 @@
+# Generated from manifests/components/monitoring/prometheusrule.yaml by make generate. DO NOT EDIT.
+# Generated from rules.yaml by "make generate". DO NOT EDIT.
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: nodedrain
+  namespace: nodedrain-system
+  labels:
+    app.kubernetes.io/part-of: nodedrain
+spec:
+  # A drain's series come from the leader and from the node's agent. "max by" makes one alert of them, and
+  # max_over_time keeps it firing while a standby takes over. The daemons have already waited for the
+  # timeout, or for an error to last, so those rules have no "for".
+  groups:
+    - name: nodedrain
+      rules:
+        - alert: NodedrainDrainTimedOut
+          expr: |
+            max by (node, pool) (max_over_time(nodedrain_drain_degraded{reason="TimedOut"}[2m]))
+            unless on (node, pool) max_over_time(nodedrain_drain_not_returned[2m])
+          labels:
+            severity: warning
+          annotations:
+            summary: A drain has passed its timeout.
+            description: >-
+              The drain of node {{ $labels.node }} in pool {{ $labels.pool }} has passed its timeout.
+              Run: kubectl nodedrain explain {{ $labels.node }}
+            runbook: docs/alerts.md#nodedraindraintimedout
+
+        - alert: NodedrainNodeNotReturned
+          expr: |
+            max by (node, pool) (max_over_time(nodedrain_drain_not_returned[2m]))
+          labels:
+            severity: warning
+          annotations:
+            summary: A node has not come back into service.
+            description: >-
+              Node {{ $labels.node }} has not come back into service, and holds a slot of pool {{ $labels.pool }}.
+              Run: kubectl nodedrain explain {{ $labels.node }}
+            runbook: docs/alerts.md#nodedrainnodenotreturned
+
+        - alert: NodedrainDrainError
+          expr: |
+            max by (node, pool) (max_over_time(nodedrain_drain_degraded{reason="Error"}[2m]))
+          labels:
+            severity: warning
+          annotations:
+            summary: A drain keeps running into an error.
+            description: >-
+              The drain of node {{ $labels.node }} in pool {{ $labels.pool }} has been failing for over a minute.
+              Run: kubectl nodedrain explain {{ $labels.node }}
+            runbook: docs/alerts.md#nodedraindrainerror
+
+        - alert: NodedrainPoolHalted
+          expr: |
+            max by (pool) (max_over_time(nodedrain_pool_halted[2m])) == 1
+          labels:
+            severity: warning
+          annotations:
+            summary: A failure has halted a pool.
+            description: >-
+              Pool {{ $labels.pool }} starts no drain until its failure is acknowledged.
+              Run: kubectl describe drainpool {{ $labels.pool }}
+            runbook: docs/alerts.md#nodedrainpoolhalted
+
+        # An error that a drain reports has its own alert, which the wait gives time to fire.
+        - alert: NodedrainCoordinatorFailing
+          expr: |
+            max by (loop) (max_over_time(nodedrain_loop_failing[2m])) == 1
+            unless on () max_over_time(nodedrain_drain_degraded{reason="Error"}[2m])
+          for: 3m
+          labels:
+            severity: warning
+          annotations:
+            summary: The coordinator keeps running into an error.
+            description: >-
+              The leader's {{ $labels.loop }} loop keeps failing, and its log has the error.
+              Run: kubectl nodedrain doctor
+            runbook: docs/alerts.md#nodedraincoordinatorfailing
+
+        - alert: NodedrainNoLeader
+          expr: |
+            absent(nodedrain_leader == 1)
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: No coordinator leads.
+            description: >-
+              No coordinator has led for 5 minutes, so no drain goes on and no node is uncordoned.
+              Run: kubectl nodedrain doctor
+            runbook: docs/alerts.md#nodedrainnoleader

@@ -1,0 +1,144 @@
+# Generated from manifests/coordinator-rbac.yaml by make generate. DO NOT EDIT.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: nodedrain-coordinator
+  namespace: nodedrain-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodedrain-coordinator
+rules:
+  - apiGroups: [nodedrain.dev]
+    resources: [drainpools]
+    verbs: [get, list, watch, create]
+  - apiGroups: [nodedrain.dev]
+    resources: [drainrequests]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [nodedrain.dev]
+    resources: [nodedrains]
+    verbs: [get, list, watch, create, patch]
+  - apiGroups: [nodedrain.dev]
+    resources: [drainpools/status, drainrequests/status, nodedrains/status]
+    verbs: [update]
+
+  # The cordon, our annotations and our conditions.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [""]
+    resources: [nodes/status]
+    verbs: [patch]
+
+  - apiGroups: [""]
+    resources: [pods/eviction]
+    verbs: [create]
+  # delete serves only the action Delete and onTimeout: Force. Remove it to rule both out.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch, delete]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list, watch]
+
+  # Rules select namespaces by label.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
+  # How many pods a workload wants, and which of them a volume ties to one node.
+  - apiGroups: [apps]
+    resources: [daemonsets, deployments, replicasets, statefulsets]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [persistentvolumes, replicationcontrollers]
+    verbs: [list, watch]
+  # Whether the moved pods' volumes have detached.
+  - apiGroups: [storage.k8s.io]
+    resources: [volumeattachments]
+    verbs: [list, watch]
+  # The deadlines of the jobs that a drain waits for.
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [list, watch]
+  # Which pods serve an admission webhook, and so leave late.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: nodedrain-coordinator
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: nodedrain-coordinator
+subjects:
+  - kind: ServiceAccount
+    name: nodedrain-coordinator
+    namespace: nodedrain-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: nodedrain-coordinator
+  namespace: nodedrain-system
+rules:
+  # RBAC cannot limit create to a name.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [nodedrain-slots]
+    verbs: [get, update]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [nodedrain-coordinator]
+    verbs: [get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: nodedrain-coordinator
+  namespace: nodedrain-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: nodedrain-coordinator
+subjects:
+  - kind: ServiceAccount
+    name: nodedrain-coordinator
+    namespace: nodedrain-system
+---
+# Kubernetes keeps a Node's Events in the namespace default.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: nodedrain-events
+  namespace: default
+rules:
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: nodedrain-coordinator
+  namespace: default
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: nodedrain-events
+subjects:
+  - kind: ServiceAccount
+    name: nodedrain-coordinator
+    namespace: nodedrain-system

@@ -1,0 +1,65 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: nodedrain-coordinator
+  namespace: {{ quote .Release.Namespace }}
+  labels:
+    app.kubernetes.io/name: nodedrain-coordinator
+    app.kubernetes.io/part-of: nodedrain
+spec:
+  replicas: {{ .Values.coordinator.replicas }}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: nodedrain-coordinator
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: nodedrain-coordinator
+      {{- with .Values.coordinator.podAnnotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: nodedrain-coordinator
+      {{- include "nodedrain.placement" (dict "root" . "daemon" .Values.coordinator) | nindent 6 }}
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels:
+                    app.kubernetes.io/name: nodedrain-coordinator
+            - weight: 50
+              podAffinityTerm:
+                topologyKey: topology.kubernetes.io/zone
+                labelSelector:
+                  matchLabels:
+                    app.kubernetes.io/name: nodedrain-coordinator
+      securityContext:
+        {{- include "nodedrain.restrictedPod" . | nindent 8 }}
+      containers:
+        - name: coordinator
+          image: {{ include "nodedrain.image" . }}
+          command: [/coordinator]
+          args:
+            - --namespace=$(POD_NAMESPACE)
+            - --pod-name=$(POD_NAME)
+            {{- range .Values.coordinator.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env:
+            - name: POD_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
+            - name: POD_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.name
+          {{- include "nodedrain.endpoints" . | nindent 10 }}
+          resources:
+            {{- toYaml .Values.coordinator.resources | nindent 12 }}
+          securityContext:
+            {{- include "nodedrain.restrictedContainer" . | nindent 12 }}

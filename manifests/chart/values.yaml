@@ -1,0 +1,70 @@
+# The image with both daemons, as REPOSITORY:TAG or REPOSITORY@DIGEST. make image builds one.
+image: ""
+# Names of Secrets in the release's namespace.
+imagePullSecrets: []
+
+# DrainPools: each key is a name, and each value a spec. Keep "default", even empty. Otherwise the coordinator creates
+# it, and Helm later refuses to take it over.
+pools:
+  default: {}
+
+coordinator:
+  replicas: 2
+  # Further flags, such as --prometheus-url=http://prometheus.monitoring:9090
+  extraArgs: []
+  priorityClassName: system-cluster-critical
+  podAnnotations: {}
+  nodeSelector:
+    kubernetes.io/os: linux
+  # It must be able to run while the last worker is drained. It must not tolerate a cordon.
+  tolerations:
+    - key: node-role.kubernetes.io/control-plane
+      operator: Exists
+      effect: NoSchedule
+  resources:
+    requests:
+      cpu: 50m
+      memory: 128Mi
+    limits:
+      memory: 2Gi
+
+agent:
+  extraArgs: []
+  priorityClassName: system-node-critical
+  podAnnotations: {}
+  nodeSelector:
+    kubernetes.io/os: linux
+  tolerations:
+    - operator: Exists
+  resources:
+    requests:
+      cpu: 5m
+      memory: 32Mi
+    # Left out with host.enabled: a hook's memory counts against the agent's.
+    limits:
+      memory: 256Mi
+
+# Lets drains start a pod's replacement first. The coordinator may then patch any pod, its image included.
+surge:
+  enabled: false
+
+# Lets each agent update and reboot its host, where it is then root. The other keys are the agent's flags of the same
+# names; an empty one is not passed. Paths are the host's, and absolute.
+host:
+  enabled: false
+  updateHook: ""
+  hookTimeout: ""
+  rebootCommand: /bin/systemctl reboot
+  rebootSentinel: ""
+  rebootSentinelCommand: ""
+  sentinelInterval: ""
+
+# A PodMonitor and a PrometheusRule, for the Prometheus Operator.
+monitoring:
+  enabled: false
+  # Labels by which your Prometheus selects them, such as release: kube-prometheus-stack
+  labels: {}
+
+crds:
+  # Helm installs CRDs, but leaves them alone on an upgrade. With this, Helm 4 applies them before each one.
+  upgrade: true
