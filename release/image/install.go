@@ -2,8 +2,8 @@ package image
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -93,11 +93,14 @@ func setFields(dir string, fields map[string]any) error {
 	return os.WriteFile(file, content, 0o600)
 }
 
-// Apply installs rendered objects, and writes kubectl's account of that to out.
+// Apply installs rendered objects, and writes kubectl's account of that to out, with its warnings and errors.
 func (i Installation) Apply(ctx context.Context, objects []byte, out io.Writer) error {
-	account, err := i.run(ctx, objects, "apply", "--filename=-")
-	_, _ = out.Write(account) // an installation has not failed because its account could not be shown
-	return err
+	cmd := i.Kubectl(ctx, "apply", "--filename=-")
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(objects), out, out
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("kubectl apply: %w", err)
+	}
+	return nil
 }
 
 func (i Installation) run(ctx context.Context, input []byte, args ...string) ([]byte, error) {
@@ -106,7 +109,7 @@ func (i Installation) run(ctx context.Context, input []byte, args ...string) ([]
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return out, fmt.Errorf("kubectl %s: %w", args[0], errors.Join(err, errors.New(strings.TrimSpace(stderr.String()))))
+		return nil, fmt.Errorf("kubectl %s: %s", args[0], cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
 	}
 	return out, nil
 }
