@@ -8,7 +8,7 @@ rules:
     verbs: [update, patch]
     resources: [{group: "", resources: [nodes, nodes/status]}]
   - level: None
-    users: [system:apiserver, kube-controller-manager, kube-scheduler, kwok]
+    users: [system:apiserver, kube-controller-manager, kube-scheduler, kubelet, kwok]
   - level: None
     users: [admin]
     verbs: [get, list, watch]

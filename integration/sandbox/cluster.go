@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -18,6 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/nodedrain/nodedrain/integration/process"
+	"github.com/nodedrain/nodedrain/integration/programs"
 	"github.com/nodedrain/nodedrain/internal/kube"
 )
 
@@ -40,6 +42,7 @@ type Cluster struct {
 	Config     *rest.Config
 	Client     *kube.Client
 
+	host, port string // the API server's
 	dynamic    dynamic.Interface
 	paths      paths
 	servers    []*process.Process
@@ -49,24 +52,43 @@ type Cluster struct {
 
 // Start returns a cluster with no nodes, first installing any program that it lacks.
 func Start(ctx context.Context) (*Cluster, error) {
-	paths, err := findPaths(ctx)
+	port, err := process.FreePort(ctx)
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "nodedrain-")
+	kwok, err := programs.Kwok(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Dir: dir, Kubeconfig: filepath.Join(dir, "admin.kubeconfig"), paths: paths}
-
-	for _, step := range []func(context.Context) error{
-		c.writeConfiguration,
-		c.startAPIServer,
+	c := &Cluster{host: "127.0.0.1", port: strconv.Itoa(port)}
+	return c.start(ctx,
 		// Before the controllers: the garbage collector looks for new resources only every 30 s.
 		c.installManifests,
-		c.startControllers,
+		func(context.Context) error { return c.startKwok(kwok) },
+		func(ctx context.Context) error { return c.startControllers(ctx) },
 		c.recordBaseline,
-	} {
+	)
+}
+
+// StartForKubelets returns a control plane for real kubelets to join, with neither kwok nor nodedrain. It cannot be
+// Reset. The API server takes port 443 of an address, so this is for a network namespace of the caller's own.
+func StartForKubelets(ctx context.Context, address string) (*Cluster, error) {
+	c := &Cluster{host: address, port: "443"}
+	// A kubelet starts no pod until it can mount the cluster's certificate beside the token.
+	return c.start(ctx, func(ctx context.Context) error { return c.startControllers(ctx, "root-ca-cert-publisher") })
+}
+
+// start starts the API server, and then takes further steps.
+func (c *Cluster) start(ctx context.Context, steps ...func(context.Context) error) (_ *Cluster, err error) {
+	if c.paths, err = findPaths(ctx); err != nil {
+		return nil, err
+	}
+	if c.Dir, err = os.MkdirTemp("", "nodedrain-"); err != nil {
+		return nil, err
+	}
+	c.Kubeconfig = filepath.Join(c.Dir, "admin.kubeconfig")
+
+	for _, step := range slices.Insert(steps, 0, c.writeConfiguration, c.startAPIServer) {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(fmt.Errorf("starting the sandbox: %w", err), c.Stop())
 		}

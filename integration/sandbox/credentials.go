@@ -6,6 +6,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 
@@ -19,7 +20,6 @@ import (
 	"k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
 
-	"github.com/nodedrain/nodedrain/integration/process"
 	"github.com/nodedrain/nodedrain/internal/kube"
 )
 
@@ -27,12 +27,8 @@ import (
 var serverConfiguration embed.FS
 
 // writeConfiguration writes every file that the servers read, and makes the clients.
-func (c *Cluster) writeConfiguration(ctx context.Context) error {
-	port, err := process.FreePort(ctx)
-	if err != nil {
-		return err
-	}
-	servingCert, servingKey, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
+func (c *Cluster) writeConfiguration(context.Context) error {
+	servingCert, servingKey, err := cert.GenerateSelfSignedCertKey(c.host, nil, nil)
 	if err != nil {
 		return err
 	}
@@ -41,7 +37,7 @@ func (c *Cluster) writeConfiguration(ctx context.Context) error {
 		return err
 	}
 	c.Config = &rest.Config{
-		Host:            fmt.Sprintf("https://127.0.0.1:%d", port),
+		Host:            "https://" + net.JoinHostPort(c.host, c.port),
 		BearerToken:     rand.Text(),
 		TLSClientConfig: rest.TLSClientConfig{CAData: servingCert},
 		QPS:             -1,
@@ -54,6 +50,7 @@ func (c *Cluster) writeConfiguration(ctx context.Context) error {
 		"admin":                   c.Config.BearerToken,
 		"kube-controller-manager": rand.Text(),
 		"kube-scheduler":          rand.Text(),
+		"kubelet":                 rand.Text(),
 		"kwok":                    rand.Text(),
 	} {
 		tokens = fmt.Appendf(tokens, "%s,%[2]s,%[2]s,system:masters\n", token, user)
@@ -77,6 +74,9 @@ func (c *Cluster) writeConfiguration(ctx context.Context) error {
 	c.dynamic, dynamicErr = dynamic.NewForConfig(c.Config)
 	return errors.Join(typedErr, dynamicErr, os.CopyFS(c.Dir, serverConfiguration))
 }
+
+// KubeletKubeconfig returns the path of the kubeconfig that real kubelets share.
+func (c *Cluster) KubeletKubeconfig() string { return filepath.Join(c.Dir, "kubelet.kubeconfig") }
 
 // WriteKubeconfig writes a kubeconfig that reaches this cluster with a bearer token.
 func (c *Cluster) WriteKubeconfig(path, token string) error {

@@ -3,9 +3,9 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,7 +23,7 @@ var controllers = []string{
 	"clusterrole-aggregation", "garbagecollector", "namespace", "podgc", "serviceaccount",
 }
 
-type paths struct{ checkout, kubernetes, etcd, kwok string }
+type paths struct{ checkout, kubernetes, etcd string }
 
 func findPaths(ctx context.Context) (p paths, err error) {
 	if p.checkout, err = programs.Checkout(ctx); err != nil {
@@ -32,10 +32,7 @@ func findPaths(ctx context.Context) (p paths, err error) {
 	if p.kubernetes, err = programs.Kubernetes(ctx); err != nil {
 		return p, err
 	}
-	if p.etcd, err = programs.Etcd(ctx); err != nil {
-		return p, err
-	}
-	p.kwok, err = programs.Kwok(ctx)
+	p.etcd, err = programs.Etcd(ctx)
 	return p, err
 }
 
@@ -56,13 +53,9 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 		return err
 	}
 
-	address, err := url.Parse(c.Config.Host)
-	if err != nil {
-		return err
-	}
 	err = c.startServer(filepath.Join(c.paths.kubernetes, "kube-apiserver"),
 		"--etcd-servers=unix://"+socket,
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+address.Port(),
+		"--bind-address="+c.host, "--advertise-address="+c.host, "--secure-port="+c.port,
 		"--endpoint-reconciler-type=none", // it refuses a loopback address
 		"--service-cluster-ip-range=10.96.0.0/16",
 		"--tls-cert-file=serving.crt", "--tls-private-key-file=serving.key",
@@ -71,6 +64,7 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 		"--service-account-key-file=signing.key", "--service-account-signing-key-file=signing.key",
 		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement", // as strict as OpenShift
 		"--allow-privileged",
+		"--kubelet-preferred-address-types=InternalIP", // no node's name resolves
 		"--audit-policy-file=audit-policy.yaml", "--audit-log-path="+auditLog, "--audit-log-maxsize=100000",
 	)
 	if err != nil {
@@ -81,21 +75,17 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 	})
 }
 
-func (c *Cluster) startControllers(ctx context.Context) error {
+func (c *Cluster) startControllers(ctx context.Context, further ...string) error {
 	err := errors.Join(
 		c.startServer(filepath.Join(c.paths.kubernetes, "kube-controller-manager"),
 			"--kubeconfig=kube-controller-manager.kubeconfig", "--secure-port=0", "--leader-elect=false",
-			"--controllers="+strings.Join(controllers, ","),
+			"--controllers="+strings.Join(slices.Concat(controllers, further), ","),
 			"--kube-api-qps=500", "--kube-api-burst=1000",
 			"--flex-volume-plugin-dir=volume-plugins", // the default is under /usr, and gets created
 			// Nodes send no heartbeats and fail only when told to, so a busy machine cannot fail one.
 			"--node-monitor-grace-period=1000h", "--node-startup-grace-period=1000h", "--node-monitor-period=1s",
 		),
 		c.startServer(filepath.Join(c.paths.kubernetes, "kube-scheduler"), "--config=scheduler.yaml", "--secure-port=0"),
-		c.startServer(c.paths.kwok,
-			"--kubeconfig="+filepath.Join(c.Dir, "kwok.kubeconfig"), "--config="+filepath.Join(c.Dir, "stages.yaml"),
-			"--manage-nodes-with-label-selector="+Fault+"!="+nodeUnreachable, "--node-lease-duration-seconds=0",
-		),
 	)
 	if err != nil {
 		return err
@@ -114,6 +104,13 @@ func (c *Cluster) startControllers(ctx context.Context) error {
 		}
 		return nil
 	})
+}
+
+func (c *Cluster) startKwok(path string) error {
+	return c.startServer(path,
+		"--kubeconfig="+filepath.Join(c.Dir, "kwok.kubeconfig"), "--config="+filepath.Join(c.Dir, "stages.yaml"),
+		"--manage-nodes-with-label-selector="+Fault+"!="+nodeUnreachable, "--node-lease-duration-seconds=0",
+	)
 }
 
 func (c *Cluster) startServer(path string, args ...string) error {
