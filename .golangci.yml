@@ -43,6 +43,7 @@ linters:
             - "**/internal/requests/*.go"
             - "**/internal/pools/*.go"
             - "**/internal/audit/*.go"
+            - "**/internal/cleanup/*.go"
             - "**/internal/explain/*.go"
             - "**/internal/forecast/*.go"
             - "**/internal/placement/*.go"
@@ -82,7 +83,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(pkg/(cluster|precheck)|internal/(audit|explain|forecast|lifecycle|placement|pools|progress|provider|questions|recovery|requests|rollout|schedule|surge|windows))/[^/]+\.go$
+        path-except: ^(pkg/(cluster|precheck)|internal/(audit|cleanup|explain|forecast|lifecycle|placement|pools|progress|provider|questions|recovery|requests|rollout|schedule|surge|windows))/[^/]+\.go$
 
 formatters:
   enable: [gofmt, goimports]

@@ -19,6 +19,9 @@ import (
 // windDown does what a user would to be rid of every drain, wherever the
 // scenario left it, and then expects nothing of nodedrain's to remain.
 func (s *Scenario) windDown() {
+	if s.Runner == nil {
+		return // see Finish
+	}
 	if s.t.Failed() {
 		return // keep the evidence
 	}
@@ -67,6 +70,9 @@ func (s *Scenario) unlessGone(err error) {
 }
 
 func (s *Scenario) checkPromises(allowed promises.Allowed) {
+	if s.Runner == nil {
+		return // see Finish
+	}
 	record, err := s.recorder.Record(s.ctx)
 	s.Runner.Stop() // before the logs are read, so that they include the stop
 	require.NoError(s.t, err)

@@ -34,6 +34,7 @@ func TestAHookUpdatesAndRebootsEachHostOnce(t *testing.T) {
 	assert.Empty(t, s.PodsOn("n2"))
 	s.Runner.Kill(runner.AgentOn("n2"))
 	killed.AwaitActions("apply v2", "apply v2")
+	assert.Contains(t, s.Plugin("cleanup", "--yes").Stderr, "under way on n2", "cleanup does not uncordon in mid-update")
 	killed.LetApply()
 	killed.AwaitActions("apply v2", "apply v2", "reboot")
 	s.Runner.Kill(runner.AgentOn("n2"))

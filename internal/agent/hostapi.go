@@ -38,7 +38,7 @@ func (a *Agent) readAfresh(ctx context.Context, drain string) (view cluster.Snap
 	err = persist(ctx, func() error {
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
-		store := cluster.NewStore(func(cluster.Change) {})
+		store := cluster.NewStore(nil)
 		if err := feed.Load(ctx, store, feed.Drains(client).Named(drain)); err != nil {
 			return err
 		}

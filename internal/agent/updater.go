@@ -93,7 +93,7 @@ func (a *attempt) perform(ctx context.Context, next task) {
 			err = a.enter(ctx, v1.UpdateNeeded)
 		}
 		// The view is about to show what the fresh read did.
-		when.NewBell().Wait(ctx, time.Now().Add(reportGap))
+		when.Sleep(ctx, reportGap)
 	default:
 		slog.WarnContext(ctx, "the update failed", "drain", a.drain, "err", err, "output", a.Output)
 		a.Message = text.Line(err.Error(), 512)
@@ -101,7 +101,7 @@ func (a *attempt) perform(ctx context.Context, next task) {
 	}
 	if err != nil && !errors.Is(err, errRecalled) && ctx.Err() == nil {
 		slog.ErrorContext(ctx, "could not report on the update", "drain", a.drain, "err", err)
-		when.NewBell().Wait(ctx, time.Now().Add(heartbeat))
+		when.Sleep(ctx, heartbeat)
 	}
 }
 

@@ -55,14 +55,14 @@ func (t *term) confirmSlot(ctx context.Context, drain string) error {
 }
 
 func (t *term) confirmPods(ctx context.Context, view cluster.Snapshot, node string) error {
-	live := cluster.NewStore(func(cluster.Change) {})
-	if err := feed.Load(ctx, live, feed.PodsOn(t.client, node)); err != nil {
+	live, err := feed.Read(ctx, feed.PodsOn(t.client, node))
+	if err != nil {
 		return err
 	}
 	same := func(a, b *cluster.Pod) bool {
 		return a.UID == b.UID && a.Terminating == b.Terminating && a.Finished() == b.Finished()
 	}
-	if !slices.EqualFunc(view.PodsOn(node), live.Snapshot().PodsOn(node), same) {
+	if !slices.EqualFunc(view.PodsOn(node), live.PodsOn(node), same) {
 		return fmt.Errorf("%w: the pods of node %s", errStale, node)
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/nodewriter"
@@ -83,7 +84,8 @@ func (p *nodePass) writeNode(ctx context.Context, name string, plan lifecycle.Pl
 	if plan.Node == nil {
 		return nil
 	}
-	written, err := nodewriter.Write(ctx, p.client.CoreV1().Nodes(), p.node, *plan.Node, p.now)
+	writer := nodewriter.Writer{Nodes: p.client.CoreV1().Nodes(), Options: metav1.PatchOptions{FieldManager: names.FieldManager}}
+	written, err := writer.Write(ctx, p.node, *plan.Node, p.now)
 	if written != nil {
 		err = errors.Join(err, p.store.Refresh(written))
 	}
@@ -128,7 +130,7 @@ func (p *nodePass) writeStep(ctx context.Context, step lifecycle.Step) error {
 	if step.KeepFinalizer {
 		return nil
 	}
-	_, err := setFinalizer(ctx, p.term, p.client.Drains, drain, false)
+	_, err := patch(ctx, p.term, p.client.Drains, drain, kube.SetFinalizer(drain, false))
 	return err
 }
 

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/requests"
@@ -63,11 +64,11 @@ func (t *term) confirmTargets(ctx context.Context, view cluster.Snapshot, reques
 		}
 		return nil
 	}
-	live := cluster.NewStore(func(cluster.Change) {})
-	if err := feed.Load(ctx, live, feed.Nodes(t.client).Matching(cluster.Compile(request.Spec.NodeSelector))); err != nil {
+	live, err := feed.Read(ctx, feed.Nodes(t.client).Matching(cluster.Compile(request.Spec.NodeSelector)))
+	if err != nil {
 		return err
 	}
-	if current, _ := requests.Targets(live.Snapshot(), request.Spec); !slices.Equal(targets, current) {
+	if current, _ := requests.Targets(live, request.Spec); !slices.Equal(targets, current) {
 		return fmt.Errorf("%w: the nodes of request %s", errStale, request.Name)
 	}
 	return nil
@@ -75,7 +76,7 @@ func (t *term) confirmTargets(ctx context.Context, view cluster.Snapshot, reques
 
 func (t *term) writeRequest(ctx context.Context, request *v1.DrainRequest, plan requests.Plan) (err error) {
 	if plan.Finalizer && request.DeletionTimestamp == nil {
-		if request, err = setFinalizer(ctx, t, t.client.Requests, request, true); err != nil {
+		if request, err = patch(ctx, t, t.client.Requests, request, kube.SetFinalizer(request, true)); err != nil {
 			return err
 		}
 	}
@@ -91,7 +92,7 @@ func (t *term) writeRequest(ctx context.Context, request *v1.DrainRequest, plan 
 		}
 	}
 	if !plan.Finalizer {
-		_, err = setFinalizer(ctx, t, t.client.Requests, request, false)
+		_, err = patch(ctx, t, t.client.Requests, request, kube.SetFinalizer(request, false))
 	}
 	return err
 }

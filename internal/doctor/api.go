@@ -17,7 +17,6 @@ import (
 	"github.com/nodedrain/nodedrain/internal/pools"
 	"github.com/nodedrain/nodedrain/internal/schedule"
 	"github.com/nodedrain/nodedrain/internal/text"
-	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // oldest is the first release with ValidatingAdmissionPolicy, and with the node in a pod's token.
@@ -95,13 +94,10 @@ func (e *examination) enforces(ctx context.Context, name string) (Check, error) 
 }
 
 func (e *examination) pools(ctx context.Context) (Check, error) {
-	store := cluster.NewStore(func(cluster.Change) {})
-	for _, source := range []feed.Source{feed.Nodes(e.client), feed.Pools(e.client), feed.Requests(e.client), feed.Drains(e.client)} {
-		if err := feed.Load(ctx, store, source); err != nil {
-			return Check{}, err
-		}
+	view, err := feed.Read(ctx, feed.Nodes(e.client), feed.Pools(e.client), feed.Requests(e.client), feed.Drains(e.client))
+	if err != nil {
+		return Check{}, err
 	}
-	view := store.Snapshot()
 	if overlaps := pools.Overlaps(view); len(overlaps) > 0 {
 		overlapping := slices.Sorted(maps.Keys(overlaps))
 		var messages []string

@@ -115,11 +115,5 @@ func (e *examination) agents(ctx context.Context) (Check, error) {
 }
 
 func (e *examination) podsOf(ctx context.Context, app string, more ...feed.Source) (cluster.Snapshot, error) {
-	store := cluster.NewStore(func(cluster.Change) {})
-	for _, source := range append(more, feed.Pods(e.client, e.namespace).Matching(labels.SelectorFromSet(labels.Set{names.AppLabel: app}))) {
-		if err := feed.Load(ctx, store, source); err != nil {
-			return cluster.Snapshot{}, err
-		}
-	}
-	return store.Snapshot(), nil
+	return feed.Read(ctx, append(more, feed.Pods(e.client, e.namespace).Matching(labels.SelectorFromSet(labels.Set{names.AppLabel: app})))...)
 }

@@ -13,9 +13,21 @@ import (
 
 const pageSize = 500
 
-// Load reads a source once and adds its objects to the store.
-func Load(ctx context.Context, store *cluster.Store, source Source) error {
-	return Pages(ctx, source, store.Put)
+// Read returns a view of the sources as they are now.
+func Read(ctx context.Context, sources ...Source) (cluster.Snapshot, error) {
+	store := cluster.NewStore(nil)
+	err := Load(ctx, store, sources...)
+	return store.Snapshot(), err
+}
+
+// Load reads sources once, in order, and adds their objects to the store.
+func Load(ctx context.Context, store *cluster.Store, sources ...Source) error {
+	for _, source := range sources {
+		if err := Pages(ctx, source, store.Put); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Pages reads a source once, a page at a time, so that no more than one page of full objects is ever in

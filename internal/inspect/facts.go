@@ -47,7 +47,7 @@ type Facts struct {
 func Of(nodes []*corev1.Node, others ...runtime.Object) (*Facts, error) {
 	f := &Facts{
 		Nodes: nodes, Pods: map[types.UID]Pod{}, Jobs: map[types.UID]Job{}, Inventory: placement.NewInventory(),
-		store: cluster.NewStore(func(cluster.Change) {}), webhookNamespaces: sets.New[string](), quotasRefused: sets.New[string](),
+		store: cluster.NewStore(nil), webhookNamespaces: sets.New[string](), quotasRefused: sets.New[string](),
 	}
 	objects := slices.Clone(others)
 	for _, node := range nodes {

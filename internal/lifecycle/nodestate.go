@@ -39,7 +39,7 @@ func (n *nodePass) nodeState() *NodeState {
 	state := &NodeState{
 		Cordoned:       n.node.Cordoned,
 		Conditions:     nodeConditions(steps),
-		OwnsConditions: n.node.Annotations[v1.StateAnnotation] != "" || slices.ContainsFunc(steps, isOrWasLive),
+		OwnsConditions: n.ownsConditions() || slices.ContainsFunc(steps, isOrWasLive),
 	}
 	if len(next.Holds) > 0 {
 		state.Cordoned, next.Cordoned = true, n.marks.Cordoned || !n.node.Cordoned
@@ -56,6 +56,10 @@ func (n *nodePass) nodeState() *NodeState {
 	n.borrowAnnotations(state, &next)
 	state.Annotations[marks.Annotation] = next.Encode()
 	return state
+}
+
+func (n *nodePass) ownsConditions() bool {
+	return n.node.HasOurConditions || n.node.Annotations[v1.StateAnnotation] != ""
 }
 
 // warnOffPods keeps the soft taint on a node for exactly as long as it waits for maintenance.
@@ -140,7 +144,7 @@ func (n *nodePass) prominence(step Step) int {
 	status := step.Next.Status
 	isWoken := status.Phase == v1.PhaseQueued && step.Awake
 	return slices.Index([]bool{
-		isBeingUpdated(step.Next),
+		IsBeingUpdated(step.Next),
 		status.Phase == v1.PhaseDraining && status.Slot != nil,
 		isWoken && (n.Verdicts[step.Drain.Name].Granted || status.Reason == v1.ReasonPreChecking),
 		status.Phase == v1.PhaseDrained && mayBeUpdated(step.Next),

@@ -18,12 +18,13 @@ func mayBeUpdated(drain *v1.NodeDrain) bool {
 	return rollout.IsRevisionDrain(drain) || isFromAnnotation(drain)
 }
 
-func isBeingUpdated(drain *v1.NodeDrain) bool {
+// IsBeingUpdated reports whether the agent is applying an update under a drain, or has begun a reboot.
+func IsBeingUpdated(drain *v1.NodeDrain) bool {
 	state, phase := drain.Status.UpdateState(), drain.Status.Phase
 	return mayBeUpdated(drain) && (phase == v1.PhaseDrained || phase == v1.PhaseDraining) && (state == v1.UpdateApplying || state == v1.UpdateRebooting)
 }
 
-func (s *stepper) isUpdating() bool { return isBeingUpdated(s.Drain) }
+func (s *stepper) isUpdating() bool { return IsBeingUpdated(s.Drain) }
 
 // aimAtRevision follows the pool. So a revision that is changed in mid-roll needs no second drain.
 func (s *stepper) aimAtRevision() {

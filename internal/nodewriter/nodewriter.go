@@ -1,4 +1,4 @@
-// Package nodewriter is the one place where the coordinator writes to a Node.
+// Package nodewriter is the one place that brings a Node to a planned state.
 package nodewriter
 
 import (
@@ -15,15 +15,20 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
-	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
+
+// Writer patches Nodes.
+type Writer struct {
+	Nodes   corev1client.NodeInterface
+	Options metav1.PatchOptions
+}
 
 // Write brings a node to a state, and returns it as last written, or nil if nothing was.
 //
 // Every patch carries the UID and resourceVersion of the node that the state was worked out from. So a
 // deposed leader's late write fails, and so does one that missed someone's uncordon.
-func Write(ctx context.Context, nodes corev1client.NodeInterface, node *cluster.Node, state lifecycle.NodeState, now time.Time) (*corev1.Node, error) {
+func (w Writer) Write(ctx context.Context, node *cluster.Node, state lifecycle.NodeState, now time.Time) (*corev1.Node, error) {
 	patches := []patch{conditionsPatch(node, state, now), specPatch(node, state)}
 	// Drained=True must never be seen on an uncordoned node, nor DrainInProgress before the cordon.
 	if state.Cordoned && !node.Cordoned {
@@ -43,8 +48,7 @@ func Write(ctx context.Context, nodes corev1client.NodeInterface, node *cluster.
 			return written, err
 		}
 		// A JSON merge patch would replace the whole list of conditions, Ready included.
-		next, err := nodes.Patch(ctx, node.Name, types.StrategicMergePatchType, body,
-			metav1.PatchOptions{FieldManager: names.FieldManager}, each.subresource...)
+		next, err := w.Nodes.Patch(ctx, node.Name, types.StrategicMergePatchType, body, w.Options, each.subresource...)
 		if err != nil {
 			return written, fmt.Errorf("patching node %s: %w", node.Name, err)
 		}

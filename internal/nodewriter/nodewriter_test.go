@@ -37,7 +37,7 @@ func (n *nodes) Patch(_ context.Context, name string, kind types.PatchType, body
 func write(t *testing.T, node given.NodeBuilder, state lifecycle.NodeState) *nodes {
 	node.ResourceVersion = "7"
 	api := &nodes{}
-	_, err := nodewriter.Write(t.Context(), api, given.Cluster(t, node).Node("n1"), state, given.Now)
+	_, err := nodewriter.Writer{Nodes: api}.Write(t.Context(), given.Cluster(t, node).Node("n1"), state, given.Now)
 	require.NoError(t, err)
 	return api
 }

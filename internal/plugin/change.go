@@ -2,7 +2,6 @@ package plugin
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/terminal"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -63,6 +62,10 @@ func (d dryRun) option() []string {
 	return []string{metav1.DryRunAll}
 }
 
+func (d dryRun) patchOptions() metav1.PatchOptions {
+	return metav1.PatchOptions{FieldManager: names.Plugin, DryRun: d.option(), FieldValidation: metav1.FieldValidationStrict}
+}
+
 // done tells of a change, or of one that would have been made.
 func (c *changeFlags) done(s *session, format string, args ...any) {
 	if c.dryRun != forReal {
@@ -88,14 +91,10 @@ func (c *changeFlags) confirm(ctx context.Context, s *session, question string) 
 
 func (s *session) console() terminal.Console { return terminal.Console{In: s.In, Out: s.forPeople()} }
 
-type patcher[T any] interface {
-	Patch(ctx context.Context, name string, kind types.PatchType, data []byte, options metav1.PatchOptions, subresources ...string) (T, error)
-}
-
-type fields = map[string]any
+type fields = kube.Fields
 
 // patch merges fields into an object, and into no later object of the same name.
-func patch[T any](ctx context.Context, client patcher[T], object metav1.Object, change fields, dry dryRun) error {
+func patch[T any](ctx context.Context, client kube.Patcher[T], object metav1.Object, change fields, dry dryRun) error {
 	if dry == dryRunOnClient {
 		return nil
 	}
@@ -104,12 +103,7 @@ func patch[T any](ctx context.Context, client patcher[T], object metav1.Object, 
 		metadata = fields{}
 	}
 	metadata["uid"], change["metadata"] = object.GetUID(), metadata
-	body, err := json.Marshal(change)
-	if err != nil {
-		return err
-	}
-	_, err = client.Patch(ctx, object.GetName(), types.MergePatchType, body,
-		metav1.PatchOptions{FieldManager: names.Plugin, DryRun: dry.option(), FieldValidation: metav1.FieldValidationStrict})
+	_, err := kube.Merge(ctx, client, object.GetName(), change, dry.patchOptions())
 	return err
 }
 

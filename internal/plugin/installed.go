@@ -50,13 +50,8 @@ func (s *session) noLeader() error {
 
 // readOwn returns a view of the pools, requests and drains.
 func (s *session) readOwn(ctx context.Context) (cluster.Snapshot, error) {
-	store := cluster.NewStore(func(cluster.Change) {})
-	for _, source := range []feed.Source{feed.Pools(s.client), feed.Requests(s.client), feed.Drains(s.client)} {
-		if err := feed.Load(ctx, store, source); err != nil {
-			return cluster.Snapshot{}, unreadable(err)
-		}
-	}
-	return store.Snapshot(), nil
+	view, err := feed.Read(ctx, feed.Pools(s.client), feed.Requests(s.client), feed.Drains(s.client))
+	return view, unreadable(err)
 }
 
 // connectToInstallation is connect and readOwn, for the commands that are about existing drains.

@@ -57,6 +57,7 @@ func commands(out *output) []command {
 		pauseCommand(),
 		resumeCommand(),
 		doctorCommand(out),
+		cleanupCommand(),
 		versionCommand(out),
 	}
 }

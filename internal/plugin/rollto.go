@@ -110,7 +110,7 @@ func (r *rollTo) outdatedNodes(ctx context.Context, s *session, pools cluster.Po
 	if err != nil {
 		return nil, err
 	}
-	store := cluster.NewStore(func(cluster.Change) {})
+	store := cluster.NewStore(nil)
 	for _, node := range nodes {
 		if err := store.Put(node); err != nil {
 			return nil, err

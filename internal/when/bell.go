@@ -31,3 +31,6 @@ func (b Bell) Wait(ctx context.Context, until time.Time) {
 	case <-ctx.Done():
 	}
 }
+
+// Sleep returns after a while, or when ctx ends.
+func Sleep(ctx context.Context, length time.Duration) { Bell(nil).Wait(ctx, time.Now().Add(length)) }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -19,8 +20,10 @@ type Node struct {
 	Annotations map[string]string
 	// Conditions holds nodedrain's conditions only.
 	Conditions []corev1.NodeCondition
-	BootID     string
-	Cordoned   bool
+	// HasOurConditions means that the API server records nodedrain as their writer.
+	HasOurConditions bool
+	BootID           string
+	Cordoned         bool
 	// CordonedBy is the field manager that set the cordon, where the API server recorded one.
 	CordonedBy string
 	Ready      bool
@@ -58,6 +61,9 @@ func nodeFrom(object *corev1.Node) *Node {
 			return slices.Contains(removalTaints, taint.Key)
 		}),
 	}
+	node.HasOurConditions = slices.ContainsFunc(object.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == names.FieldManager && entry.Subresource == "status"
+	})
 	if node.Cordoned {
 		node.CordonedBy = cordonManager(object)
 	}

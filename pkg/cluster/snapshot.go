@@ -12,7 +12,7 @@ type Snapshot struct {
 
 // NewSnapshot returns a view of just these objects.
 func NewSnapshot(objects ...runtime.Object) (Snapshot, error) {
-	store := NewStore(func(Change) {})
+	store := NewStore(nil)
 	if err := store.Put(objects...); err != nil {
 		return Snapshot{}, err
 	}

@@ -18,7 +18,8 @@ type Change struct {
 	Before, After any
 }
 
-// NewStore returns an empty Store, which calls onChange once each change can be seen in a Snapshot.
+// NewStore returns an empty Store, which calls onChange, unless that is nil, once each change can be seen
+// in a Snapshot.
 func NewStore(onChange func(Change)) *Store {
 	return &Store{db: must(memdb.NewMemDB(schema)), onChange: onChange}
 }
@@ -27,7 +28,7 @@ func NewStore(onChange func(Change)) *Store {
 func (s *Store) Snapshot() Snapshot { return Snapshot{txn: s.db.Txn(false)} }
 
 // Fork returns a Store that starts as this one is now, and then goes its own way. It copies no rows.
-func (s *Store) Fork() *Store { return &Store{db: s.db.Snapshot(), onChange: func(Change) {}} }
+func (s *Store) Fork() *Store { return &Store{db: s.db.Snapshot()} }
 
 // Put adds or updates objects, unless the view has a later version of them already.
 func (s *Store) Put(objects ...runtime.Object) error {
@@ -114,8 +115,10 @@ func (s *Store) write(edit func(*writer) error) error {
 		return w.err
 	}
 	w.txn.Commit()
-	for _, change := range w.changes {
-		s.onChange(change)
+	if s.onChange != nil {
+		for _, change := range w.changes {
+			s.onChange(change)
+		}
 	}
 	return nil
 }

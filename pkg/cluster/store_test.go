@@ -37,7 +37,7 @@ func TestTheStoreNeverGoesBack(t *testing.T) {
 }
 
 func TestReplaceTouchesOneKind(t *testing.T) {
-	store := cluster.NewStore(func(cluster.Change) {})
+	store := cluster.NewStore(nil)
 	require.NoError(t, store.Put(given.StatefulSet("old", 1), given.Deployment("web", 1)))
 	require.NoError(t, store.Replace(given.StatefulSet("", 0), given.Objects{given.StatefulSet("new", 1)}))
 	var left []string

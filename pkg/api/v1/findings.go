@@ -5,7 +5,7 @@ package v1
 // +kubebuilder:validation:MaxLength=64
 type FindingReason string
 
-// The causes that the pre-check finds.
+// Blockers. Waiting will not clear them.
 const (
 	// FindingBudgetNeverAllows is a disruption budget that leaves no room even when every pod is healthy.
 	FindingBudgetNeverAllows FindingReason = "BudgetNeverAllows"
@@ -15,8 +15,16 @@ const (
 	FindingBudgetsOverlap FindingReason = "BudgetsOverlap"
 	// FindingKeepsReturning is a workload whose new pods land on the cordoned node.
 	FindingKeepsReturning FindingReason = "KeepsReturning"
+)
+
+// Questions. They hold the node until someone decides.
+const (
 	// FindingNeedsDecision is a kind of pod whose action is Ask.
 	FindingNeedsDecision FindingReason = "NeedsDecision"
+)
+
+// Risks. The drain goes ahead.
+const (
 	// FindingCannotSurge is a pod that was to be surged, and goes the ordinary way.
 	FindingCannotSurge FindingReason = "CannotSurge"
 	// FindingComponentMissing is a setting whose component is not installed.
@@ -27,7 +35,7 @@ const (
 	FindingInvalidAnnotation FindingReason = "InvalidAnnotation"
 )
 
-// The risks that only `kubectl nodedrain check` finds, since they take a view beyond one node.
+// Risks that only the plugin finds. They take a view beyond one node.
 const (
 	// FindingBudgetClosed is a disruption budget that has no room until another of its pods is Ready.
 	FindingBudgetClosed FindingReason = "BudgetClosed"

@@ -23,26 +23,39 @@ type Reason string
 
 // Why a drain is Queued.
 const (
-	ReasonPreChecking      Reason = "PreChecking"
-	ReasonNeedsDecision    Reason = "NeedsDecision"
-	ReasonPaused           Reason = "Paused"
-	ReasonHalted           Reason = "Halted"
-	ReasonNodeBusy         Reason = "NodeBusy"
-	ReasonWaitingForSlot   Reason = "WaitingForSlot"
+	// ReasonPreChecking means that the drain is next to start, once its node's report is in.
+	ReasonPreChecking Reason = "PreChecking"
+	// ReasonNeedsDecision means that the action for some pod is Ask.
+	ReasonNeedsDecision Reason = "NeedsDecision"
+	// ReasonPaused means that the pool is paused.
+	ReasonPaused Reason = "Paused"
+	// ReasonHalted means that a failure in the pool has not been acknowledged.
+	ReasonHalted Reason = "Halted"
+	// ReasonNodeBusy means that another drain is emptying the same node.
+	ReasonNodeBusy Reason = "NodeBusy"
+	// ReasonWaitingForSlot means that other drains use up the pool's maxUnavailable.
+	ReasonWaitingForSlot Reason = "WaitingForSlot"
+	// ReasonWaitingForDomain means that it is not the turn of the node's failure domain.
 	ReasonWaitingForDomain Reason = "WaitingForDomain"
-	ReasonOutsideFailures  Reason = "OutsideFailures"
-	ReasonOutsideWindow    Reason = "OutsideWindow"
-	ReasonGateClosed       Reason = "GateClosed"
+	// ReasonOutsideFailures means that nodes which are NotReady, or cordoned by others, use up maxUnavailable.
+	ReasonOutsideFailures Reason = "OutsideFailures"
+	// ReasonOutsideWindow means that none of the pool's windows is open.
+	ReasonOutsideWindow Reason = "OutsideWindow"
+	// ReasonGateClosed means that the pool's gate returns a series, or cannot be answered.
+	ReasonGateClosed Reason = "GateClosed"
 	// ReasonControlPlaneBusy means that another control-plane node holds a slot.
 	ReasonControlPlaneBusy Reason = "ControlPlaneBusy"
 	// ReasonControlPlaneUnhealthy means that another control-plane node, or a static pod on it, is not Ready.
 	ReasonControlPlaneUnhealthy Reason = "ControlPlaneUnhealthy"
 )
 
-// Why a drain is Draining. ReasonNeedsDecision, ReasonNodeBusy and ReasonRecovering occur here too.
+// Why a drain is Draining. NeedsDecision, NodeBusy and Recovering occur here too.
 const (
-	ReasonEvicting    Reason = "Evicting"
-	ReasonBlocked     Reason = "Blocked"
+	// ReasonEvicting means that pods are leaving, or wait for their budgets.
+	ReasonEvicting Reason = "Evicting"
+	// ReasonBlocked means that a blocker keeps some pod from leaving.
+	ReasonBlocked Reason = "Blocked"
+	// ReasonUnconfirmed means that the node is unreachable, so its pods may still run.
 	ReasonUnconfirmed Reason = "Unconfirmed"
 	// ReasonWaitingForLoadBalancers is the pool's loadBalancerDelay.
 	ReasonWaitingForLoadBalancers Reason = "WaitingForLoadBalancers"
@@ -54,71 +67,67 @@ const (
 
 // Why a drain is Drained or Returning. The first two are also the reasons of Drained=True.
 const (
-	ReasonEmpty           Reason = "Empty"
-	ReasonWithExceptions  Reason = "WithExceptions"
-	ReasonRecovering      Reason = "Recovering"
+	// ReasonEmpty means that every pod which had to leave is gone.
+	ReasonEmpty Reason = "Empty"
+	// ReasonWithExceptions means that the node is drained but for pods that stay by choice.
+	ReasonWithExceptions Reason = "WithExceptions"
+	// ReasonRecovering means that a moved workload has fewer Ready pods than before.
+	ReasonRecovering Reason = "Recovering"
+	// ReasonAwaitingRelease means that the node is drained, and nobody has handed it back yet.
 	ReasonAwaitingRelease Reason = "AwaitingRelease"
-	ReasonWaitingForNode  Reason = "WaitingForNode"
+	// ReasonWaitingForNode means that the node is released, and is not healthy yet.
+	ReasonWaitingForNode Reason = "WaitingForNode"
 	// ReasonUpdating means that the node is drained for a revision, or that its agent is rebooting it. It
 	// is also the reason of a pool's Updating=True.
 	ReasonUpdating Reason = "Updating"
-	ReasonSoaking  Reason = "Soaking"
+	// ReasonSoaking means that the node is back, and has yet to stay healthy for the pool's soak.
+	ReasonSoaking Reason = "Soaking"
 )
 
 // Why a drain finished.
 const (
-	ReasonReturned    Reason = "Returned"
+	// ReasonReturned means that the node was handed back.
+	ReasonReturned Reason = "Returned"
+	// ReasonNodeDeleted means that the Node no longer exists.
 	ReasonNodeDeleted Reason = "NodeDeleted"
 	// ReasonRequestDeleted means that a drained node stays cordoned after its finished request has gone.
 	ReasonRequestDeleted Reason = "RequestDeleted"
-	ReasonCancelled      Reason = "Cancelled"
+	// ReasonCancelled means that the drain or its request was cancelled or deleted.
+	ReasonCancelled Reason = "Cancelled"
 	// ReasonUncordoned means that someone else uncordoned the node in mid-drain.
 	ReasonUncordoned Reason = "Uncordoned"
 	// ReasonUpToDate means that a node turned out to run its pool's revision before it was touched.
 	ReasonUpToDate Reason = "UpToDate"
-	// ReasonUpdateFailed is also a reason of Degraded=True, while the node stays cordoned.
+	// ReasonUpdateFailed means that the node's update failed. It is also a reason of Degraded=True, while the node stays cordoned.
 	ReasonUpdateFailed Reason = "UpdateFailed"
-	// ReasonTimedOut is also a reason of Degraded=True.
+	// ReasonTimedOut means that the timeout passed. It is also a reason of Degraded=True.
 	ReasonTimedOut Reason = "TimedOut"
 )
 
 // The other reasons of Degraded.
 const (
-	// ReasonError is also a drain's reason, in any phase, for as long as status.error is set.
-	ReasonError      Reason = "Error"
+	// ReasonError means that something is really broken, such as a missing right. It is also a drain's
+	// reason, in any phase, for as long as status.error is set.
+	ReasonError Reason = "Error"
+	// ReasonAsExpected is the reason of Degraded=False.
 	ReasonAsExpected Reason = "AsExpected"
 )
 
 // Why a request failed before it touched anything. Otherwise its reason is that of the drain which
 // best explains its phase.
 const (
-	ReasonNodeNotFound   Reason = "NodeNotFound"
+	// ReasonNodeNotFound means that no node has one of the names.
+	ReasonNodeNotFound Reason = "NodeNotFound"
+	// ReasonNoNodesMatched means that the selector matches no node.
 	ReasonNoNodesMatched Reason = "NoNodesMatched"
-	ReasonTooManyNodes   Reason = "TooManyNodes"
+	// ReasonTooManyNodes means that the selector matches more than 5,000 nodes.
+	ReasonTooManyNodes Reason = "TooManyNodes"
 )
 
-// ReasonOutdated is the reason of a pool's Updated=False.
-const ReasonOutdated Reason = "Outdated"
-
-// ReasonSelectedTwice is the reason of a pool's Overlapping=True.
-const ReasonSelectedTwice Reason = "SelectedTwice"
-
-// Reasons of Normal Events on a Node.
+// The reasons of a pool's conditions.
 const (
-	EventDrainQueued      = "DrainQueued"
-	EventDrainStarted     = "DrainStarted"
-	EventDrainBlocked     = "DrainBlocked"
-	EventDrainProgressing = "DrainProgressing"
-	EventDrained          = "Drained"
-	EventNodeReturned     = "NodeReturned"
-	EventDrainCancelled   = "DrainCancelled"
-)
-
-// Reasons of Warning Events on a Node.
-const (
-	EventDrainTimedOut       = "DrainTimedOut"
-	EventDrainFailed         = "DrainFailed"
-	EventDrainError          = "DrainError"
-	EventPodForceDeleted     = "PodForceDeleted"
-	EventInvalidDrainRequest = "InvalidDrainRequest"
+	// ReasonOutdated is the reason of Updated=False.
+	ReasonOutdated Reason = "Outdated"
+	// ReasonSelectedTwice is the reason of Overlapping=True.
+	ReasonSelectedTwice Reason = "SelectedTwice"
 )

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"path/filepath"
+	"strings"
+
+	"github.com/nodedrain/nodedrain/internal/text"
+)
+
+func findings(_ context.Context, p *page) error {
+	p.text("# Findings")
+	p.text("The values of `reason` in the output of [`check`](../check.md), and in a NodeDrain's `status.report.findings`.")
+	return constants(p, "findings.go", "Reason")
+}
+
+func reasons(_ context.Context, p *page) error {
+	p.text("# Conditions and reasons")
+	p.text("The words in a status that programs can branch on. Messages are for people, and may change.")
+	return constants(p, "reasons.go", "Value")
+}
+
+// constants makes a table of each group of constants in a file of the API, from their comments.
+func constants(p *page, name, column string) error {
+	file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(root, "pkg", "api", "v1", name), nil, parser.ParseComments)
+	if err != nil {
+		return err
+	}
+	for _, declaration := range file.Decls {
+		group, ok := declaration.(*ast.GenDecl)
+		if !ok || group.Tok != token.CONST {
+			continue
+		}
+		heading, more, _ := strings.Cut(oneLine(group.Doc.Text())+" ", ". ")
+		p.text("## %s", heading)
+		if more != "" {
+			p.text("%s", strings.TrimSpace(more))
+		}
+		p.table(column, "Meaning")
+		for _, spec := range group.Specs {
+			constant := spec.(*ast.ValueSpec)
+			meaning, documented := strings.CutPrefix(constant.Doc.Text(), constant.Names[0].Name+" ")
+			if !documented {
+				return fmt.Errorf("%s has no comment that starts with its name", constant.Names[0])
+			}
+			meaning = strings.TrimPrefix(strings.TrimPrefix(oneLine(meaning), "means that "), "is ")
+			p.row(code(strings.Trim(constant.Values[0].(*ast.BasicLit).Value, `"`)), text.Sentence(meaning))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,21 @@
+package v1
+
+// Reasons of Normal Events on a Node.
+const (
+	EventDrainQueued      = "DrainQueued"
+	EventDrainStarted     = "DrainStarted"
+	EventDrainBlocked     = "DrainBlocked"
+	EventDrainProgressing = "DrainProgressing"
+	EventDrained          = "Drained"
+	EventNodeReturned     = "NodeReturned"
+	EventDrainCancelled   = "DrainCancelled"
+)
+
+// Reasons of Warning Events on a Node.
+const (
+	EventDrainTimedOut       = "DrainTimedOut"
+	EventDrainFailed         = "DrainFailed"
+	EventDrainError          = "DrainError"
+	EventPodForceDeleted     = "PodForceDeleted"
+	EventInvalidDrainRequest = "InvalidDrainRequest"
+)
