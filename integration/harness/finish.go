@@ -19,10 +19,7 @@ import (
 // windDown does what a user would to be rid of every drain, wherever the
 // scenario left it, and then expects nothing of nodedrain's to remain.
 func (s *Scenario) windDown() {
-	if s.Runner == nil {
-		return // see Finish
-	}
-	if s.t.Failed() {
+	if s.t.Failed() || s.finished {
 		return // keep the evidence
 	}
 	s.Runner.Release()
@@ -70,9 +67,10 @@ func (s *Scenario) unlessGone(err error) {
 }
 
 func (s *Scenario) checkPromises(allowed promises.Allowed) {
-	if s.Runner == nil {
-		return // see Finish
+	if s.finished {
+		return
 	}
+	s.finished = true
 	record, err := s.recorder.Record(s.ctx)
 	s.Runner.Stop() // before the logs are read, so that they include the stop
 	require.NoError(s.t, err)

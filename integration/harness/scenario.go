@@ -51,6 +51,8 @@ type Scenario struct {
 	ctx      context.Context // unlike t.Context, it lasts through cleanup
 	recorder recorder
 	binaries func() (string, error)
+	// finished means that the promises have been checked.
+	finished bool
 }
 
 // Start marks the test as parallel, and returns once the nodes and daemons are ready.
