@@ -15,12 +15,14 @@ import (
 
 var pinned = map[string]func(context.Context) (string, error){
 	"actionlint":    programs.Actionlint,
+	"alertmanager":  programs.Alertmanager,
 	"etcd":          programs.Etcd,
 	"golangci-lint": programs.Linter,
 	"helm":          programs.Helm,
 	"kubernetes":    programs.Kubernetes,
 	"kwok":          programs.Kwok,
 	"prometheus":    programs.Prometheus,
+	"promtool":      programs.Promtool,
 }
 
 func main() {

@@ -1,0 +1,128 @@
+# For "promtool test rules". Each case asks for every alert that fires, so a stray one fails it too.
+# A sample stands for 30 s.
+rule_files: [../../../manifests/components/monitoring/rules.yaml]
+evaluation_interval: 30s
+
+tests:
+  - name: a day of waiting, a pause and a slow change of leader alert nobody
+    interval: 30s
+    input_series:
+      - {series: 'nodedrain_leader{pod="a"}', values: 1x20 stale}
+      - {series: 'nodedrain_leader{pod="b"}', values: 0x26 1x40}
+      - {series: 'nodedrain_queue_oldest_age_seconds{pool="web",pod="a"}', values: 86400+30x20 stale}
+      - {series: 'nodedrain_drain_pods_remaining{node="n1",pool="web",reason="WaitsForBudget",pod="a"}', values: 3x20 stale}
+      - {series: 'nodedrain_drains_blocked{pool="web",reason="BudgetNeverAllows",pod="a"}', values: 1x20 stale}
+      - {series: 'nodedrain_pool_paused{pool="web",pod="a"}', values: 1x20 stale}
+      - {series: 'nodedrain_pool_halted{pool="web",pod="a"}', values: 0x20 stale}
+      - {series: 'nodedrain_loop_failing{loop="node",pod="a"}', values: 0x20 stale}
+    promql_expr_test:
+      - {eval_time: 30m, expr: &ever 'max_over_time(ALERTS{alertstate="firing"}[1h])', exp_samples: []}
+
+  - name: the leader and the agent raise one alert for a timeout, which ends with it
+    interval: 30s
+    input_series:
+      - &leader {series: 'nodedrain_leader{pod="a"}', values: 1x60}
+      - {series: 'nodedrain_drain_degraded{node="n1",pool="web",reason="TimedOut",pod="a"}', values: _x10 1x10 stale}
+      - {series: 'nodedrain_drain_degraded{node="n1",pool="web",reason="TimedOut",pod="agent"}', values: _x10 1x10 stale}
+    promql_expr_test:
+      - {eval_time: 4m30s, expr: &firing 'ALERTS{alertstate="firing"}', exp_samples: []}
+      - eval_time: 5m
+        expr: *firing
+        exp_samples:
+          - &timedOut {value: 1, labels: 'ALERTS{alertstate="firing",severity="warning",alertname="NodedrainDrainTimedOut",node="n1",pool="web"}'}
+      - {eval_time: 13m, expr: *firing, exp_samples: []}
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: NodedrainDrainTimedOut
+        exp_alerts:
+          - exp_labels: {severity: warning, node: n1, pool: web}
+            exp_annotations:
+              summary: A drain has passed its timeout.
+              description: "The drain of node n1 in pool web has passed its timeout. Run: kubectl nodedrain explain n1"
+              runbook: docs/alerts.md#nodedraindraintimedout
+
+  - name: with no coordinator the agent raises the timeout, and after five minutes the leader is missed
+    interval: 30s
+    input_series:
+      - {series: 'nodedrain_drain_degraded{node="n1",pool="web",reason="TimedOut",pod="agent"}', values: 1x20}
+    promql_expr_test:
+      - {eval_time: 4m30s, expr: *firing, exp_samples: [*timedOut]}
+      - eval_time: 5m
+        expr: *firing
+        exp_samples:
+          - *timedOut
+          - &noLeader {value: 1, labels: 'ALERTS{alertstate="firing",severity="warning",alertname="NodedrainNoLeader"}'}
+
+  - name: two standbys are no leader
+    interval: 30s
+    input_series:
+      - {series: 'nodedrain_leader{pod="a"}', values: 0x20}
+      - {series: 'nodedrain_leader{pod="b"}', values: 0x20}
+    promql_expr_test:
+      - {eval_time: 5m, expr: *firing, exp_samples: [*noLeader]}
+
+  - name: alerts fire without a break through a change of leader that no agent covers
+    interval: 30s
+    input_series:
+      - {series: 'nodedrain_leader{pod="a"}', values: 1x9 stale}
+      - {series: 'nodedrain_leader{pod="b"}', values: 0x12 1x20}
+      - {series: 'nodedrain_drain_degraded{node="n1",pool="web",reason="TimedOut",pod="a"}', values: 1x9 stale}
+      - {series: 'nodedrain_drain_degraded{node="n1",pool="web",reason="TimedOut",pod="b"}', values: _x13 1x20}
+      - {series: 'nodedrain_pool_halted{pool="db",pod="a"}', values: 1x9 stale}
+      - {series: 'nodedrain_pool_halted{pool="db",pod="b"}', values: _x13 1x20}
+    promql_expr_test:
+      - eval_time: 10m
+        expr: count_over_time(ALERTS{alertstate="firing"}[1h])
+        exp_samples:
+          - {value: 21, labels: '{alertstate="firing",severity="warning",alertname="NodedrainDrainTimedOut",node="n1",pool="web"}'}
+          - {value: 21, labels: '{alertstate="firing",severity="warning",alertname="NodedrainPoolHalted",pool="db"}'}
+
+  - name: a node that does not return is not also a timeout, and hides no other node's
+    interval: 30s
+    input_series:
+      - *leader
+      - {series: 'nodedrain_drain_degraded{node="n1",pool="web",reason="TimedOut",pod="a"}', values: 1x10 stale}
+      - {series: 'nodedrain_drain_degraded{node="n2",pool="web",reason="TimedOut",pod="a"}', values: 1x10 stale}
+      - {series: 'nodedrain_drain_not_returned{node="n2",pool="web",pod="a"}', values: 1x10 stale}
+    promql_expr_test:
+      - eval_time: 20m
+        expr: *ever
+        exp_samples:
+          - {value: 1, labels: '{alertstate="firing",severity="warning",alertname="NodedrainDrainTimedOut",node="n1",pool="web"}'}
+          - {value: 1, labels: '{alertstate="firing",severity="warning",alertname="NodedrainNodeNotReturned",node="n2",pool="web"}'}
+
+  - name: a drain's error is one alert, although a loop fails with it
+    interval: 30s
+    input_series:
+      - *leader
+      - {series: 'nodedrain_loop_failing{loop="node",pod="a"}', values: 1x20 0x20}
+      - {series: 'nodedrain_drain_degraded{node="n1",pool="web",reason="Error",pod="a"}', values: _ 1x19 stale}
+    promql_expr_test:
+      - eval_time: 20m
+        expr: *ever
+        exp_samples:
+          - {value: 1, labels: '{alertstate="firing",severity="warning",alertname="NodedrainDrainError",node="n1",pool="web"}'}
+
+  - name: an error that no drain can show is the coordinator's, if it lasts
+    interval: 30s
+    input_series:
+      - *leader
+      - {series: 'nodedrain_loop_failing{loop="request",pod="a"}', values: 1x20}
+      - {series: 'nodedrain_loop_failing{loop="pools",pod="a"}', values: 1 0x20}
+    promql_expr_test:
+      - eval_time: 10m
+        expr: *ever
+        exp_samples:
+          - {value: 1, labels: '{alertstate="firing",severity="warning",alertname="NodedrainCoordinatorFailing",loop="request"}'}
+
+  - name: a halt ends when it is acknowledged
+    interval: 30s
+    input_series:
+      - *leader
+      - {series: 'nodedrain_pool_halted{pool="web",pod="a"}', values: 1x10 0x10}
+    promql_expr_test:
+      - eval_time: 0m
+        expr: *firing
+        exp_samples:
+          - {value: 1, labels: 'ALERTS{alertstate="firing",severity="warning",alertname="NodedrainPoolHalted",pool="web"}'}
+      - {eval_time: 8m, expr: *firing, exp_samples: []}
