@@ -126,3 +126,20 @@ tests:
         exp_samples:
           - {value: 1, labels: 'ALERTS{alertstate="firing",severity="warning",alertname="NodedrainPoolHalted",pool="web"}'}
       - {eval_time: 8m, expr: *firing, exp_samples: []}
+
+  - name: a failure is one alert, whether or not it halts its pool, and even if that is soon acknowledged
+    interval: 30s
+    input_series:
+      - *leader
+      - {series: 'nodedrain_drains_finished_total{pool="web",phase="Failed",pod="a"}', values: 0x3 1x56}
+      - {series: 'nodedrain_pool_halted{pool="web",pod="a"}', values: 0x60}
+      - {series: 'nodedrain_drains_finished_total{pool="db",phase="Failed",pod="a"}', values: 0x3 1x56}
+      - {series: 'nodedrain_pool_halted{pool="db",pod="a"}', values: 0x4 1 0x54}
+      - {series: 'nodedrain_drains_finished_total{pool="ci",phase="Cancelled",pod="a"}', values: 0+1x60}
+    promql_expr_test:
+      - eval_time: 30m
+        expr: *ever
+        exp_samples:
+          - {value: 1, labels: '{alertstate="firing",severity="warning",alertname="NodedrainDrainFailed",pool="web"}'}
+          - {value: 1, labels: '{alertstate="firing",severity="warning",alertname="NodedrainPoolHalted",pool="db"}'}
+      - {eval_time: 18m, expr: *firing, exp_samples: []}

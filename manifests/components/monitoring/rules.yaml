@@ -53,6 +53,21 @@ groups:
             Run: kubectl describe drainpool {{ $labels.pool }}
           runbook: docs/alerts.md#nodedrainpoolhalted
 
+      # With onTimeout: Fail the timeout is over before a scrape, and with onFailure: Continue nothing halts.
+      - alert: NodedrainDrainFailed
+        expr: |
+          sum by (pool) (increase(nodedrain_drains_finished_total{phase="Failed"}[15m])) > 0
+          unless on (pool) max_over_time(nodedrain_pool_halted[15m]) == 1
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: A drain gave up, and its pool goes on.
+          description: >-
+            A drain in pool {{ $labels.pool }} has failed in the last 15 minutes, and the pool goes on with other nodes.
+            Run: kubectl get nodedrains -o wide
+          runbook: docs/alerts.md#nodedraindrainfailed
+
       # An error that a drain reports has its own alert, which the wait gives time to fire.
       - alert: NodedrainCoordinatorFailing
         expr: |
