@@ -72,7 +72,8 @@ func TestACloneInstallsAndDrainsANode(t *testing.T) {
 	clone, bin := t.TempDir(), t.TempDir()
 	run(t, clone, "git", "clone", "--no-tags", "file://"+checkout(t), ".")
 	run(t, clone, "git", "tag", "--no-sign", version)
-	run(t, clone, "env", "GOBIN="+bin, "go", "install", "./cmd/...")
+	// That is the default, which some machines turn off. The version is then "devel".
+	run(t, clone, "env", "GOBIN="+bin, "GOFLAGS=-buildvcs=auto", "go", "install", "./cmd/...")
 
 	s.Kubectl("apply", "--kustomize="+filepath.Join(clone, "manifests"))
 	drainANode(t, s, bin, "registry.invalid/nodedrain:dev")

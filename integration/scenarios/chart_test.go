@@ -68,7 +68,7 @@ func TestTheChartInstallsUpgradesInMidDrainAndUninstalls(t *testing.T) {
 	expectExit(t, 0, run.Wait())
 	expectExit(t, 0, s.Plugin("doctor"), `the component "surge" is installed`)
 
-	s.Succeeds("uncordon", "n1")
+	s.Succeeds("cleanup", "--yes")
 	s.Finish()
 
 	// Only now, since a changed CRD cuts the watch that the promises rest on.

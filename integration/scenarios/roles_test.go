@@ -59,6 +59,14 @@ func TestEachRoleDoesItsJobAndNoOther(t *testing.T) {
 		expectExit(t, 0, as(role, "check n2"), "1 to wait for")
 	}
 	refuses("cancel n1", viewer, editor)
+	for command, role := range map[string]string{
+		"cancel n1":                         requester,
+		"resolve n1 --accept-unrecovered":   requester,
+		"retire n2 --yes":                   requester,
+		"roll --pool default --to v2 --yes": editor,
+	} {
+		expectExit(t, 0, as(role, command+" --dry-run=server"))
+	}
 
 	s.LetStop("web")
 	expectExit(t, 0, as(viewer, "watch "+s.Requests()[0].Name))
