@@ -2,6 +2,7 @@ package manifests
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -119,11 +120,11 @@ func kustomize(t *testing.T, components []string) map[string]string {
 	require.NoError(t, err)
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(filepath.Join(dir, "manifests"), os.DirFS(".")))
-	overlay := "resources: [manifests]\nlabels: [{pairs: {app.kubernetes.io/part-of: nodedrain}}]\ncomponents:\n"
+	overlay := []byte("resources: [manifests]\nlabels: [{pairs: {app.kubernetes.io/part-of: nodedrain}}]\ncomponents:\n")
 	for _, component := range components {
-		overlay += "  - manifests/components/" + component + "\n"
+		overlay = fmt.Appendf(overlay, "  - manifests/components/%s\n", component)
 	}
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "kustomization.yaml"), []byte(overlay), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "kustomization.yaml"), overlay, 0o600))
 	return objectsFrom(t, exec.CommandContext(t.Context(), filepath.Join(kubernetes, "kubectl"), "kustomize", dir))
 }
 
