@@ -7,7 +7,7 @@ RUN ?= .
 PINNED := go run ./integration/cmd/pinned
 SCENARIOS := ./integration/scenarios
 
-.PHONY: help build image deploy dist demo sandbox test unit scenarios dist-test e2e lint generate check-generated
+.PHONY: help build image deploy dist demo sandbox test unit scenarios bench dist-test e2e lint generate check-generated
 
 help: ## List these tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -37,8 +37,12 @@ unit: ## Run the unit tests, with the race detector
 
 # Installing first shows progress, and keeps a first build out of the tests' time limit.
 scenarios: ## Run the scenarios on real control planes; RUN=regexp picks some
-	@$(PINNED) kubernetes etcd kwok prometheus >/dev/null
+	@$(PINNED) kubernetes etcd kwok prometheus promtool alertmanager helm >/dev/null
 	go test -count=1 -timeout 30m -parallel $(CLUSTERS) -run '$(RUN)' $(SCENARIOS)
+
+bench: ## Measure nodedrain at 5,000 nodes, and beside kubectl drain; needs a quiet machine
+	go test -run '^$$' -bench . -p 1 ./internal/...
+	go run ./integration/cmd/bench
 
 dist-test: ## Drain a node with what make dist and go install produce
 	go test -tags dist -count=1 -timeout 30m ./integration/artifacts

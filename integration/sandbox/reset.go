@@ -38,7 +38,7 @@ type object struct {
 func (c *Cluster) Reset(ctx context.Context) error {
 	// A sweep would delete a resource definition that was installed anew, and then fail to list its objects.
 	objects, err := c.baseline.list(ctx)
-	if err == nil && !c.baseline.isIntactIn(objects) {
+	if apierrors.IsNotFound(err) || err == nil && !c.baseline.isIntactIn(objects) {
 		return ErrAltered
 	}
 	// Controllers replace some of what a sweep deletes, so sweep until nothing is found.

@@ -44,9 +44,14 @@ type failure struct {
 	since, loggedAt time.Time
 }
 
-func newLoop(name string, pass pass) *loop {
+// newLoop takes the keys for which isPressing is true first. It may be nil.
+func newLoop(name string, pass pass, isPressing func(key string) bool) *loop {
 	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[string](20*time.Millisecond, 5*time.Second)
-	return &loop{name: name, pass: pass, queue: workqueue.NewTypedRateLimitingQueue(backoff), failures: map[string]failure{}}
+	ordered := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[string]{Queue: newLanes(isPressing)})
+	queue := workqueue.NewTypedRateLimitingQueueWithConfig(backoff, workqueue.TypedRateLimitingQueueConfig[string]{
+		DelayingQueue: workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[string]{Queue: ordered}),
+	})
+	return &loop{name: name, pass: pass, queue: queue, failures: map[string]failure{}}
 }
 
 func (l *loop) add(key string) { l.queue.Add(key) }

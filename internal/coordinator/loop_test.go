@@ -12,7 +12,7 @@ import (
 
 func TestALoopRemembersRealFailuresOnly(t *testing.T) {
 	var result error
-	l := newLoop("test", func(context.Context, string) (time.Time, error) { return time.Time{}, result })
+	l := newLoop("test", func(context.Context, string) (time.Time, error) { return time.Time{}, result }, nil)
 	defer l.queue.ShutDown()
 	broken := errors.New("broken")
 	for _, step := range []struct{ result, want error }{{errStale, nil}, {broken, broken}, {errStale, broken}, {nil, nil}} {
@@ -24,7 +24,7 @@ func TestALoopRemembersRealFailuresOnly(t *testing.T) {
 }
 
 func TestAPanicFailsOnlyItsOwnPass(t *testing.T) {
-	l := newLoop("test", func(context.Context, string) (time.Time, error) { panic("bug") })
+	l := newLoop("test", func(context.Context, string) (time.Time, error) { panic("bug") }, nil)
 	defer l.queue.ShutDown()
 	l.process(t.Context(), "key")
 	assert.ErrorContains(t, l.failing("key", 0), "bug")
@@ -32,7 +32,7 @@ func TestAPanicFailsOnlyItsOwnPass(t *testing.T) {
 
 func TestALoopKeepsFailingOnlyAfterAMinute(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := newLoop("test", func(context.Context, string) (time.Time, error) { return time.Time{}, errors.New("broken") })
+		l := newLoop("test", func(context.Context, string) (time.Time, error) { return time.Time{}, errors.New("broken") }, nil)
 		defer l.queue.ShutDown()
 		l.process(t.Context(), "key")
 		time.Sleep(59 * time.Second)

@@ -108,7 +108,8 @@ func (t *term) podChanged(view cluster.Snapshot, pod, before, after *cluster.Pod
 	if surge.IsSurged(pod) {
 		t.nodes.add(pod.Node)
 	}
-	if node := view.Node(pod.Node); pod.Static && node != nil && node.ControlPlane {
+	healthChanged := before == nil || after == nil || before.Ready != after.Ready || before.Phase != after.Phase
+	if node := view.Node(pod.Node); pod.Static && healthChanged && node != nil && node.ControlPlane {
 		t.scheduling.add(whole)
 	}
 

@@ -18,6 +18,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/metrics"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/surge"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/events"
 	"github.com/nodedrain/nodedrain/pkg/evict"
@@ -62,12 +63,25 @@ func newTerm(config Config) *term {
 		recorder: events.NewRecorder(core, names.Coordinator),
 		tally:    metrics.NewTally(),
 	}
-	t.store = cluster.NewStore(t.route)
-	t.nodes = newLoop("node", t.passNode)
-	t.requests = newLoop("request", t.passRequest)
-	t.scheduling = newLoop("schedule", t.passSchedule)
-	t.pools = newLoop("pools", t.passPools)
+	t.wire()
 	return t
+}
+
+// wire connects the view to the loops.
+func (t *term) wire() {
+	t.store = cluster.NewStore(t.route)
+	t.nodes = newLoop("node", t.passNode, t.isPressing)
+	t.requests = newLoop("request", t.passRequest, nil)
+	t.scheduling = newLoop("schedule", t.passSchedule, nil)
+	t.pools = newLoop("pools", t.passPools, nil)
+}
+
+// isPressing is true of a node whose drain is under way or next in line.
+func (t *term) isPressing(node string) bool {
+	verdicts := t.scheduler.currentVerdicts()
+	return slices.ContainsFunc(t.store.Snapshot().DrainsOn(node), func(drain *v1.NodeDrain) bool {
+		return drain.Status.Slot != nil || verdicts[drain.Name].Awake
+	})
 }
 
 // run works until ctx ends, and returns once every pass has.

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -44,17 +45,28 @@ func reconnect() *wait.Backoff {
 
 func (s Source) listWatch() *cache.ListWatch {
 	return &cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			// A reflector starts with "any version", which can be older than what the last leader wrote.
-			if options.ResourceVersion == "0" {
-				options.ResourceVersion = ""
-			}
-			return s.list(ctx, s.narrow(options))
-		},
+		// The reflector's own options are ignored. It starts with "any version", which can be older than what
+		// the last leader wrote, and it lists again in one piece.
+		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) { return s.listCompact(ctx) },
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			return s.watch(ctx, s.narrow(options))
 		},
 	}
+}
+
+func (s Source) listCompact(ctx context.Context) (list *internalversion.List, err error) {
+	list = &internalversion.List{}
+	list.ResourceVersion, err = pages(ctx, s, func(page ...runtime.Object) error {
+		for _, object := range page {
+			compact, err := cluster.Compact(object)
+			if err != nil {
+				return err
+			}
+			list.Items = append(list.Items, compact)
+		}
+		return nil
+	})
+	return list, err
 }
 
 // sink is the store as one reflector sees it.
@@ -69,6 +81,11 @@ func (s *sink) Add(object any) error    { return s.store.Put(object.(runtime.Obj
 func (s *sink) Update(object any) error { return s.store.Put(object.(runtime.Object)) }
 func (s *sink) Delete(object any) error { return s.store.Delete(object.(runtime.Object)) }
 func (s *sink) Resync() error           { return nil }
+
+// Transformer is for the objects that a reflector holds while a server streams it a list.
+func (s *sink) Transformer() cache.TransformFunc {
+	return func(object any) (any, error) { return cluster.Compact(object.(runtime.Object)) }
+}
 
 func (s *sink) Replace(items []any, _ string) error {
 	objects := make([]runtime.Object, len(items))

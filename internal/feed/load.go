@@ -33,26 +33,26 @@ func Load(ctx context.Context, store *cluster.Store, sources ...Source) error {
 // Pages reads a source once, a page at a time, so that no more than one page of full objects is ever in
 // memory.
 func Pages(ctx context.Context, source Source, take func(...runtime.Object) error) error {
+	_, err := pages(ctx, source, take)
+	return err
+}
+
+// pages returns the version that all of the pages belong to.
+func pages(ctx context.Context, source Source, take func(...runtime.Object) error) (version string, err error) {
 	options := source.narrow(metav1.ListOptions{Limit: pageSize})
 	for {
 		page, err := source.list(ctx, options)
 		if err != nil {
-			return fmt.Errorf("listing %s: %w", source.Resource, err)
+			return "", fmt.Errorf("listing %s: %w", source.Resource, err)
 		}
-		if options.Continue, err = takePage(page, take); err != nil || options.Continue == "" {
-			return err
+		objects, err := meta.ExtractList(page)
+		if err != nil {
+			return "", err
 		}
+		list := page.(metav1.ListInterface)
+		if err := take(objects...); err != nil || list.GetContinue() == "" {
+			return list.GetResourceVersion(), err
+		}
+		options.Continue = list.GetContinue()
 	}
-}
-
-func takePage(page runtime.Object, take func(...runtime.Object) error) (next string, err error) {
-	objects, err := meta.ExtractList(page)
-	if err != nil {
-		return "", err
-	}
-	list, err := meta.ListAccessor(page)
-	if err != nil {
-		return "", err
-	}
-	return list.GetContinue(), take(objects...)
 }

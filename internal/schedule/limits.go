@@ -11,8 +11,8 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// No message here names a slot holder or a place in the queue. If it did, each step forward would be a
-// write for every queued node.
+// No message here names a slot holder, the active domain or a place in the queue. If it did, each step
+// forward would be a write for every queued node.
 
 func wait(reason v1.Reason, format string, args ...any) *Verdict {
 	return &Verdict{Reason: reason, Message: fmt.Sprintf(format, args...)}
@@ -88,19 +88,16 @@ func (p *pass) waitForDomain(c *candidate) *Verdict {
 	if group == "" {
 		return nil
 	}
-	for _, active := range sets.List(p.use.domains[group]) {
-		if active != c.slot.Domain {
-			// Whoever ranks lower now waits too, or the active domain would never run out of drains.
-			if _, claimed := p.claims[group]; !claimed {
-				p.claims[group] = c.slot.Domain
-			}
-			return wait(v1.ReasonWaitingForDomain, "Waiting for its turn: %s is being drained, and domains go one at a time.", domainName(active))
+	active := p.use.domains[group]
+	if active.Len() > 1 || active.Len() == 1 && !active.Has(c.slot.Domain) {
+		// Whoever ranks lower now waits too, or the active domain would never run out of drains.
+		if _, claimed := p.claims[group]; !claimed {
+			p.claims[group] = c.slot.Domain
 		}
+	} else if next, claimed := p.claims[group]; !claimed || next == c.slot.Domain {
+		return nil
 	}
-	if next, claimed := p.claims[group]; claimed && next != c.slot.Domain {
-		return wait(v1.ReasonWaitingForDomain, "Waiting for its turn: %s is next, and domains go one at a time.", domainName(next))
-	}
-	return nil
+	return wait(v1.ReasonWaitingForDomain, "Waiting for the turn of %s: domains go one at a time.", domainName(c.slot.Domain))
 }
 
 func domainName(domain string) string {

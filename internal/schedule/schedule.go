@@ -23,6 +23,9 @@ const (
 	stuckAwake = 20
 )
 
+// toldOfHold is how many of a pool's queued drains say that its gate or outside failures hold them.
+const toldOfHold = 20
+
 // CreateBatch is how many NodeDrains a request gets in one pass. One with no more nodes than this is
 // complete before any of them starts, so that they start in order.
 const CreateBatch = 50
@@ -70,12 +73,14 @@ func DecideGated(view cluster.Snapshot, stored Ledger, closedGates map[string]st
 		halts:         Halts(view),
 		claims:        map[string]string{},
 		awake:         map[string]int{},
+		held:          map[string]int{},
 	}
 	for _, pool := range pools {
 		state := windows.At(pool.Spec.Windows, now)
 		p.closedWindows[pool.Name], p.Again = state.Closed, when.Earliest(p.Again, state.Until)
 	}
 	queue := p.queue(view, pools)
+	p.Order = make([]string, 0, len(queue))
 	p.use = survey(view, pools, p.Ledger)
 	p.turns = maps.Clone(ledger.Turns)
 
@@ -104,14 +109,16 @@ type pass struct {
 	// awake counts the woken agents that are next in line, by pool.
 	awake      map[string]int
 	awakeStuck int
+	// held counts, by pool, the candidates that its gate or outside failures hold.
+	held map[string]int
 }
 
 // queue returns the queued drains that have no slot, and tells the others that they have one.
 func (p *pass) queue(view cluster.Snapshot, pools cluster.Pools) []*candidate {
 	var queue []*candidate
-	for _, drain := range view.Drains() {
+	for _, drain := range slices.DeleteFunc(view.Drains(), func(drain *v1.NodeDrain) bool { return !isQueued(drain) }) {
 		node, request := view.Node(drain.Spec.NodeName), view.RequestOf(drain)
-		if !isQueued(drain) || node == nil || node.UID != drain.Spec.NodeUID || request == nil {
+		if node == nil || node.UID != drain.Spec.NodeUID || request == nil {
 			continue
 		}
 		pool := pools.Of(node)
@@ -139,12 +146,26 @@ func (p *pass) setAside(c *candidate) bool {
 	if verdict == nil {
 		return false
 	}
+	if p.isFarBack(c, verdict.Reason) {
+		verdict = &Verdict{Reason: c.drain.Status.Reason, Message: c.drain.Status.Message}
+	}
 	if RaisesAlarm(verdict.Reason) && p.awakeStuck < stuckAwake {
 		verdict.Awake = true
 		p.awakeStuck++
 	}
 	p.Verdicts[c.drain.Name] = *verdict
 	return true
+}
+
+// isFarBack is true of a candidate that can go on saying that it waits for other drains. A gate may close
+// after every drain, and to tell that to every queued node each time would be writes without end.
+func (p *pass) isFarBack(c *candidate, why v1.Reason) bool {
+	if why != v1.ReasonGateClosed && why != v1.ReasonOutsideFailures {
+		return false
+	}
+	p.held[c.pool.Name]++
+	said := c.drain.Status.Reason
+	return p.held[c.pool.Name] > toldOfHold && (said == v1.ReasonWaitingForSlot || said == v1.ReasonWaitingForDomain)
 }
 
 // RaisesAlarm reports whether a queued drain that waits this way for longer than the timeout is Degraded.

@@ -1,6 +1,10 @@
 package cluster
 
 import (
+	"maps"
+	"slices"
+	"strings"
+
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,6 +29,9 @@ type Budget struct {
 	Expected int32
 	// Failure is Kubernetes' reason why it cannot work out the counts.
 	Failure string
+
+	// anchor is one label that every pod it selects has, as key=value, or empty if there is none.
+	anchor string
 }
 
 // Selects reports whether the budget covers the pod.
@@ -50,6 +57,7 @@ func budgetFrom(object *policyv1.PodDisruptionBudget) *Budget {
 	budget := &Budget{
 		Meta:               metaFrom(object),
 		Selector:           selector,
+		anchor:             anchorOf(object.Spec.Selector),
 		MinAvailable:       object.Spec.MinAvailable,
 		MaxUnavailable:     object.Spec.MaxUnavailable,
 		AlwaysAllowUnready: policy != nil && *policy == policyv1.AlwaysAllow,
@@ -66,7 +74,28 @@ func budgetFrom(object *policyv1.PodDisruptionBudget) *Budget {
 	return budget
 }
 
-// BudgetsIn returns a namespace's budgets, in order of name.
-func (s Snapshot) BudgetsIn(namespace string) []*Budget {
-	return all[Budget](s, budgets, byPrefix, namespace+"/")
+// anchorOf takes the longest value, which is the likeliest to name one workload.
+func anchorOf(selector *metav1.LabelSelector) (anchor string) {
+	if selector == nil {
+		return ""
+	}
+	longest := -1
+	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
+		if value := selector.MatchLabels[key]; len(value) > longest {
+			anchor, longest = key+"="+value, len(value)
+		}
+	}
+	return anchor
+}
+
+// BudgetsOver returns the budgets that select a pod, in order of name. It costs the same however many
+// other budgets the namespace has.
+func (s Snapshot) BudgetsOver(pod *Pod) []*Budget {
+	found := all[Budget](s, budgets, byAnchor, pod.Namespace+"/")
+	for key, value := range pod.Labels {
+		found = append(found, all[Budget](s, budgets, byAnchor, pod.Namespace+"/"+key+"="+value)...)
+	}
+	found = slices.DeleteFunc(found, func(budget *Budget) bool { return !budget.Selects(pod) })
+	slices.SortFunc(found, func(a, b *Budget) int { return strings.Compare(a.Name, b.Name) })
+	return found
 }

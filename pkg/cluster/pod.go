@@ -154,8 +154,5 @@ func (s Snapshot) Pod(namespace, name string) *Pod {
 	return first[Pod](s, pods, byID, namespace+"/"+name)
 }
 
-// PodsOn returns a node's pods, in order of namespace and name.
-func (s Snapshot) PodsOn(node string) []*Pod { return all[Pod](s, pods, byNode, node) }
-
 // PodsIn returns a namespace's pods, in order of name.
 func (s Snapshot) PodsIn(namespace string) []*Pod { return all[Pod](s, pods, byPrefix, namespace+"/") }

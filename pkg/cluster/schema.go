@@ -19,6 +19,7 @@ import (
 const (
 	nodes       = "nodes"
 	pods        = "pods"
+	tenancies   = "tenancies"
 	budgets     = "budgets"
 	namespaces  = "namespaces"
 	workloads   = "workloads"
@@ -42,6 +43,7 @@ const (
 	byOwner     = "owner"
 	byNamespace = "namespace"
 	byClaim     = "claim"
+	byAnchor    = "anchor"
 	bySlot      = "slot"
 
 	holdsSlot = "held"
@@ -49,7 +51,7 @@ const (
 
 var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
 	nodes:      table(nodes, nil),
-	budgets:    table(budgets, nil),
+	tenancies:  table(tenancies, nil),
 	namespaces: table(namespaces, nil),
 	jobs:       table(jobs, nil),
 	services:   table(services, nil),
@@ -58,8 +60,10 @@ var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
 	pools:      table(pools, nil),
 	requests:   table(requests, nil),
 	pods: table(pods, map[string]memdb.Indexer{
-		byNode:  index[*Pod](func(pod *Pod) string { return pod.Node }),
 		byOwner: index[*Pod](func(pod *Pod) string { return string(pod.Owner.UID) }),
+	}),
+	budgets: table(budgets, map[string]memdb.Indexer{
+		byAnchor: index[*Budget](func(budget *Budget) string { return budget.Namespace + "/" + budget.anchor }),
 	}),
 	workloads: table(workloads, map[string]memdb.Indexer{
 		byUID:       index[*Workload](func(workload *Workload) string { return string(workload.UID) }),
@@ -87,6 +91,8 @@ var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
 // rowFrom compacts an API object, and names the table that it belongs in.
 func rowFrom(object runtime.Object) (table string, row any, err error) {
 	switch object := object.(type) {
+	case *compacted:
+		return object.table, object.row, nil
 	case *corev1.Node:
 		return nodes, nodeFrom(object), nil
 	case *corev1.Pod:

@@ -38,9 +38,7 @@ func (s *Store) Put(objects ...runtime.Object) error {
 			if err != nil {
 				return err
 			}
-			if old := w.find(table, row); old == nil || !isAsNew(old, row) {
-				w.put(table, old, row)
-			}
+			w.update(table, row, func(old any) bool { return old == nil || !isAsNew(old, row) })
 		}
 		return nil
 	})
@@ -54,9 +52,7 @@ func (s *Store) Refresh(object runtime.Object) error {
 		return err
 	}
 	return s.write(func(w *writer) error {
-		if old := w.find(table, row); old != nil && metaOf(old).UID == metaOf(row).UID && !isAsNew(old, row) {
-			w.put(table, old, row)
-		}
+		w.update(table, row, func(old any) bool { return old != nil && metaOf(old).UID == metaOf(row).UID && !isAsNew(old, row) })
 		return nil
 	})
 }
@@ -68,7 +64,7 @@ func (s *Store) Delete(object runtime.Object) error {
 		return err
 	}
 	return s.write(func(w *writer) error {
-		if old := w.find(table, row); old != nil {
+		if old := w.stored(table, row); old != nil {
 			w.delete(table, old)
 		}
 		return nil
@@ -83,7 +79,7 @@ func (s *Store) Replace(kind runtime.Object, objects []runtime.Object) error {
 	}
 	return s.write(func(w *writer) error {
 		gone := map[string]any{}
-		existing := must(w.txn.Get(table, byPrefix, idPrefix(example)))
+		existing := must(w.before.txn.Get(table, byPrefix, idPrefix(example)))
 		for old := existing.Next(); old != nil; old = existing.Next() {
 			gone[idOf(old)] = old
 		}
@@ -106,15 +102,14 @@ func (s *Store) Replace(kind runtime.Object, objects []runtime.Object) error {
 }
 
 func (s *Store) write(edit func(*writer) error) error {
-	w := writer{txn: s.db.Txn(true)}
+	w := newWriter(s.db)
 	defer w.txn.Abort()
-	if err := edit(&w); err != nil {
+	if err := edit(w); err != nil {
 		return err
 	}
-	if w.err != nil {
-		return w.err
+	if err := w.commit(); err != nil {
+		return err
 	}
-	w.txn.Commit()
 	if s.onChange != nil {
 		for _, change := range w.changes {
 			s.onChange(change)
@@ -127,28 +122,4 @@ func (s *Store) write(edit func(*writer) error) error {
 func isAsNew(stored, other any) bool {
 	order, err := resourceversion.CompareResourceVersion(metaOf(stored).ResourceVersion, metaOf(other).ResourceVersion)
 	return err == nil && order >= 0
-}
-
-// writer is a write transaction that remembers its changes, and its first error.
-type writer struct {
-	txn     *memdb.Txn
-	changes []Change
-	err     error
-}
-
-func (w *writer) find(table string, row any) any { return must(w.txn.First(table, byID, idOf(row))) }
-
-func (w *writer) put(table string, old, row any) {
-	w.record(Change{Before: old, After: row}, w.txn.Insert(table, row))
-}
-
-func (w *writer) delete(table string, old any) {
-	w.record(Change{Before: old}, w.txn.Delete(table, old))
-}
-
-func (w *writer) record(change Change, err error) {
-	w.changes = append(w.changes, change)
-	if w.err == nil {
-		w.err = err
-	}
 }

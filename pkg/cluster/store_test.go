@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/nodedrain/nodedrain/internal/given"
@@ -67,4 +68,43 @@ func TestANewRequestOfTheSameNameOwnsNoOldDrain(t *testing.T) {
 	view := given.Cluster(t, request, drain)
 	assert.Nil(t, view.RequestOf(drain.NodeDrain))
 	assert.Empty(t, view.DrainsOf(request.DrainRequest))
+}
+
+func TestANodesPodsFollowEachChange(t *testing.T) {
+	store := cluster.NewStore(nil)
+	on := func(node string) (names []string) {
+		for _, pod := range store.Snapshot().PodsOn(node) {
+			names = append(names, pod.Name)
+		}
+		return names
+	}
+	require.NoError(t, store.Put(given.Plain(given.Pod("c"), given.Pod("a"), given.Pod("b").On(""), given.Pod("d"))...))
+	earlier := store.Snapshot()
+	assert.Equal(t, []string{"a", "c", "d"}, on("n1"))
+
+	require.NoError(t, store.Put(given.Plain(given.Pod("b"), given.Pod("c").On("n2"), given.Pod("a").Unready())...))
+	require.NoError(t, store.Delete(given.Pod("d").On("elsewhere").Pod))
+	assert.Equal(t, []string{"a", "b"}, on("n1"))
+	assert.Equal(t, []string{"c"}, on("n2"))
+	assert.False(t, store.Snapshot().PodsOn("n1")[0].Ready)
+	assert.True(t, earlier.PodsOn("n1")[0].Ready, "a snapshot does not change")
+
+	require.NoError(t, store.Replace(given.Pod("").Pod, nil))
+	assert.Empty(t, append(on("n1"), on("n2")...))
+}
+
+func TestEveryKindOfSelectorFindsItsPods(t *testing.T) {
+	everything, nothing, expression, both := given.Budget("everything"), given.Budget("nothing"), given.Budget("expression"), given.Budget("both")
+	everything.Spec.Selector, nothing.Spec.Selector = &metav1.LabelSelector{}, nil
+	expression.Spec.Selector = &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "app", Operator: "Exists"}}}
+	both.Spec.Selector.MatchLabels["tier"] = "db"
+	view := given.Cluster(t, everything, nothing, expression, both, given.Budget("app"), given.Budget("other").Over("db"),
+		given.Pod("web-0"), given.Pod("stranger").In("elsewhere"))
+
+	var names []string
+	for _, budget := range view.BudgetsOver(view.Pod(given.Namespace, "web-0")) {
+		names = append(names, budget.Name)
+	}
+	assert.Equal(t, []string{"app", "everything", "expression"}, names)
+	assert.Empty(t, view.BudgetsOver(view.Pod("elsewhere", "stranger")))
 }

@@ -22,6 +22,7 @@ const (
 type Remover struct {
 	client  rest.Interface
 	limiter *rate.Limiter
+	brake   brake
 }
 
 // NewRemover returns a Remover that sends at most perSecond requests a second, after a burst of twice that.
@@ -30,14 +31,15 @@ func NewRemover(client corev1client.CoreV1Interface, perSecond float64) *Remover
 }
 
 // Remove tries each removal once, in parallel, and returns the outcomes in the same order. A nil
-// grace period leaves each pod its own.
+// grace period leaves each pod its own. For a while after the API server has said that it is busy,
+// removals are Throttled without being sent.
 func (r *Remover) Remove(ctx context.Context, removals []Removal, gracePeriodSeconds *int64) []Outcome {
 	outcomes := make([]Outcome, len(removals))
 	var group errgroup.Group
 	group.SetLimit(parallelism)
 	for i, removal := range removals {
 		group.Go(func() error {
-			outcomes[i] = classify(removal, r.send(ctx, removal, gracePeriodSeconds))
+			outcomes[i] = r.remove(ctx, removal, gracePeriodSeconds)
 			return nil
 		})
 	}
@@ -45,10 +47,19 @@ func (r *Remover) Remove(ctx context.Context, removals []Removal, gracePeriodSec
 	return outcomes
 }
 
-func (r *Remover) send(ctx context.Context, removal Removal, gracePeriodSeconds *int64) error {
+func (r *Remover) remove(ctx context.Context, removal Removal, gracePeriodSeconds *int64) Outcome {
 	if err := r.limiter.Wait(ctx); err != nil {
-		return err
+		return classify(removal, err)
 	}
+	if left := r.brake.left(time.Now()); left > 0 {
+		return Outcome{Removal: removal, Kind: Throttled, Err: errBraking, RetryAfter: left}
+	}
+	outcome := classify(removal, r.send(ctx, removal, gracePeriodSeconds))
+	r.brake.note(outcome, time.Now())
+	return outcome
+}
+
+func (r *Remover) send(ctx context.Context, removal Removal, gracePeriodSeconds *int64) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 

@@ -17,17 +17,7 @@ func (c *checker) budgetsFor(pod *cluster.Pod) []*cluster.Budget {
 	if pod.Terminating || pod.Phase == corev1.PodPending {
 		return nil
 	}
-	inNamespace, seen := c.budgets[pod.Namespace]
-	if !seen {
-		inNamespace = c.view.BudgetsIn(pod.Namespace)
-		c.budgets[pod.Namespace] = inNamespace
-	}
-	var covering []*cluster.Budget
-	for _, budget := range inNamespace {
-		if budget.Selects(pod) {
-			covering = append(covering, budget)
-		}
-	}
+	covering := c.view.BudgetsOver(pod)
 	if len(covering) == 1 && !pod.Ready && letsUnreadyGo(covering[0]) {
 		return nil
 	}

@@ -71,7 +71,6 @@ type checker struct {
 	selected func(*cluster.Pod) bool
 	webhooks []cluster.Webhook
 	notes    map[types.UID]v1.PodNote
-	budgets  map[string][]*cluster.Budget
 	flaws    map[*cluster.Budget]*v1.Finding
 }
 
@@ -80,7 +79,6 @@ func newChecker(view cluster.Snapshot, node *cluster.Node, policy Policy, now ti
 		view: view, node: node, policy: policy, request: policy.Request, now: now,
 		webhooks: view.Webhooks(),
 		notes:    map[types.UID]v1.PodNote{},
-		budgets:  map[string][]*cluster.Budget{},
 		flaws:    map[*cluster.Budget]*v1.Finding{},
 	}
 	if c.request == nil {

@@ -1,0 +1,115 @@
+package coordinator
+
+import (
+	"fmt"
+	"runtime"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	apiruntime "k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/schedule"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+func atBothSizes(b *testing.B, run func(b *testing.B, nodes int)) {
+	for _, nodes := range []int{500, 5000} {
+		b.Run(fmt.Sprintf("nodes=%d", nodes), func(b *testing.B) {
+			b.ReportAllocs()
+			run(b, nodes)
+		})
+	}
+}
+
+// BenchmarkLoad does what a reflector does with a list. Decoding is left out of the time.
+func BenchmarkLoad(b *testing.B) {
+	atBothSizes(b, func(b *testing.B, nodes int) {
+		for b.Loop() {
+			b.StopTimer()
+			before := liveHeap()
+			store := cluster.NewStore(nil)
+			load(b, store, nodes, b.StartTimer)
+			b.StopTimer()
+			b.ReportMetric(float64(liveHeap()-before)/float64(nodes*given.PodsPerNode), "heap-B/pod")
+			runtime.KeepAlive(store)
+			b.StartTimer()
+		}
+	})
+}
+
+// BenchmarkSchedulingPass has every node in the queue.
+func BenchmarkSchedulingPass(b *testing.B) {
+	atBothSizes(b, func(b *testing.B, nodes int) {
+		view := queuedFleet(b, nodes).store.Snapshot()
+		for b.Loop() {
+			require.Len(b, schedule.Decide(view, schedule.Ledger{}, given.Now).Verdicts, nodes-1)
+		}
+	})
+}
+
+// BenchmarkPodChange stores and routes a pod that turns Ready or unready, on a queued node.
+func BenchmarkPodChange(b *testing.B) {
+	atBothSizes(b, func(b *testing.B, nodes int) {
+		term, pod, version := queuedFleet(b, nodes), somePod(nodes), 200_000_000
+		for b.Loop() {
+			version++
+			pod.ResourceVersion = strconv.Itoa(version)
+			pod.Status.Conditions[0].Status = []corev1.ConditionStatus{corev1.ConditionTrue, corev1.ConditionFalse}[version%2]
+			require.NoError(b, term.store.Put(pod))
+		}
+		require.Zero(b, term.scheduling.queue.Len(), "a scheduling pass is due")
+	})
+}
+
+func load(b testing.TB, store *cluster.Store, nodes int, compacted func()) {
+	kinds, lists := map[string]apiruntime.Object{}, map[string][]apiruntime.Object{}
+	for object := range given.Fleet(nodes) {
+		compact, err := cluster.Compact(object)
+		require.NoError(b, err)
+		kind := fmt.Sprintf("%T", object)
+		kinds[kind], lists[kind] = object, append(lists[kind], compact)
+	}
+	compacted()
+	for kind, list := range lists {
+		require.NoError(b, store.Replace(kinds[kind], list))
+	}
+}
+
+// queuedFleet returns a term that routes changes and runs no pass. One node is draining, and the rest wait.
+func queuedFleet(b testing.TB, nodes int) *term {
+	t := &term{}
+	t.wire()
+	load(b, t.store, nodes, func() {})
+	request := given.Request("all").InPhase(v1.RequestInProgress)
+	objects := given.Objects{request}
+	for i, node := range t.store.Snapshot().Nodes() {
+		drain := request.Drain(node.Name).Queued(v1.OutlookClear)
+		if drain.Spec.NodeUID = node.UID; i == 0 {
+			drain.InPhase(v1.PhaseDraining).Holding(v1.Slot{Pool: v1.DefaultPool})
+		}
+		objects = append(objects, drain)
+	}
+	require.NoError(b, t.store.Put(given.Plain(objects...)...))
+	t.synced.Store(true)
+	return t
+}
+
+func somePod(nodes int) *corev1.Pod {
+	for object := range given.Fleet(nodes) {
+		if pod, is := object.(*corev1.Pod); is && pod.OwnerReferences[0].Kind == "ReplicaSet" {
+			return pod
+		}
+	}
+	return nil
+}
+
+func liveHeap() int64 {
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}

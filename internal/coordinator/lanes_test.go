@@ -1,0 +1,34 @@
+package coordinator
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+func TestPressingKeysGoFirstAndStarveNoOther(t *testing.T) {
+	pressing := sets.New("draining")
+	l := newLoop("test", nil, pressing.Has)
+	defer l.queue.ShutDown()
+	next := func() string {
+		key, _ := l.queue.Get()
+		l.queue.Done(key)
+		return key
+	}
+	for _, key := range []string{"a", "b", "c", "draining"} {
+		l.add(key)
+	}
+	pressing.Insert("b")
+	l.add("b")
+	assert.Equal(t, []string{"draining", "b", "a", "c"}, []string{next(), next(), next(), next()})
+	assert.Zero(t, l.queue.Len())
+
+	l.add("a")
+	for range maxRun {
+		l.add("draining")
+		assert.Equal(t, "draining", next())
+	}
+	l.add("draining")
+	assert.Equal(t, "a", next())
+}

@@ -1,0 +1,40 @@
+package schedule_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/schedule"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// Each verdict that changes is a write to a drain and to its Node.
+func TestAStepForwardChangesNoMoreVerdictsInALongerQueue(t *testing.T) {
+	changes := func(nodes int, closedGates map[string]string) (changed int) {
+		request := given.Request("all")
+		objects, drains := given.Objects{request}, []given.DrainBuilder{}
+		for i := range nodes {
+			name := fmt.Sprintf("n%03d", i)
+			drains = append(drains, request.Drain(name).Queued(v1.OutlookClear))
+			objects = append(objects, given.Node(name).Zone("rack-"+name), drains[i])
+		}
+		before := schedule.Decide(given.Cluster(t, objects...), schedule.Ledger{}, given.Now)
+		for _, drain := range drains {
+			drain.Status.Reason, drain.Status.Message = before.Verdicts[drain.Name].Reason, before.Verdicts[drain.Name].Message
+		}
+		drains[0].InPhase(v1.PhaseCompleted)
+		for name, verdict := range schedule.DecideGated(given.Cluster(t, objects...), before.Ledger, closedGates, given.Now).Verdicts {
+			if verdict != before.Verdicts[name] {
+				changed++
+			}
+		}
+		return changed
+	}
+
+	assert.Equal(t, changes(30, nil), changes(300, nil), "the next domain's turn")
+	closed := map[string]string{v1.DefaultPool: "it returns 1 series"}
+	assert.Equal(t, changes(30, closed), changes(300, closed), "a gate that closes")
+}

@@ -1,0 +1,82 @@
+package cluster
+
+import (
+	"errors"
+
+	"github.com/hashicorp/go-memdb"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// writer is a write transaction that remembers its changes, and its errors.
+//
+// It never reads through the transaction. Each such read makes go-memdb copy the tree's path again for the
+// next write, which triples the cost of loading a cluster.
+type writer struct {
+	txn *memdb.Txn
+	// before is the view without the changes, and written has the rows that were put since.
+	before  Snapshot
+	written map[rowKey]any
+	changes []Change
+	err     error
+
+	// tenancies are the nodes' pods that have changed, and siblings one pod of each controller.
+	tenancies map[string]*tenancy
+	siblings  map[types.UID]*Pod
+}
+
+type rowKey struct{ table, id string }
+
+func newWriter(db *memdb.MemDB) *writer {
+	// Holding the write lock first means that nothing changes after the snapshot.
+	txn := db.Txn(true)
+	return &writer{
+		txn: txn, before: Snapshot{db.Txn(false)},
+		written: map[rowKey]any{}, tenancies: map[string]*tenancy{}, siblings: map[types.UID]*Pod{},
+	}
+}
+
+// update puts a row if it should replace the one of its name, which may be nil.
+func (w *writer) update(table string, row any, replaces func(old any) bool) {
+	key := rowKey{table, idOf(row)}
+	old, found := w.written[key]
+	if !found {
+		old = w.stored(table, row)
+	}
+	if replaces(old) {
+		w.written[key] = w.put(table, old, row)
+	}
+}
+
+func (w *writer) stored(table string, row any) any {
+	return must(w.before.txn.First(table, byID, idOf(row)))
+}
+
+func (w *writer) put(table string, old, row any) (stored any) {
+	if pod, is := row.(*Pod); is {
+		row = w.share(pod)
+	}
+	w.record(Change{Before: old, After: row}, w.txn.Insert(table, row))
+	return row
+}
+
+func (w *writer) delete(table string, old any) {
+	w.record(Change{Before: old}, w.txn.Delete(table, old))
+}
+
+func (w *writer) record(change Change, err error) {
+	w.changes, w.err = append(w.changes, change), errors.Join(w.err, err)
+	if pod, is := change.Before.(*Pod); is {
+		w.tenancyOf(pod.Node).remove(pod)
+	}
+	if pod, is := change.After.(*Pod); is {
+		w.tenancyOf(pod.Node).add(pod)
+	}
+}
+
+func (w *writer) commit() error {
+	if err := errors.Join(w.err, w.storeTenancies()); err != nil {
+		return err
+	}
+	w.txn.Commit()
+	return nil
+}
