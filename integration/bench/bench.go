@@ -25,6 +25,8 @@ type Options struct {
 	Runs int
 	// Idle is how long the idle daemons are watched.
 	Idle time.Duration
+	// Nodes is the size of the case "scale".
+	Nodes int
 	// Unreleased builds as the tests do. That is quick where they have run, but the binaries are larger.
 	Unreleased bool
 	// Verbose counts each run's requests by user, verb and resource. Trace lists them one by one.
@@ -36,15 +38,19 @@ type Options struct {
 // A benchmark has a new cluster to itself.
 type benchmark struct {
 	name    string
+	start   func(context.Context, Options) (*sandbox.Cluster, error)
 	measure func(context.Context, *rig) (Result, error)
 }
 
 var benchmarks = []benchmark{
-	{"budget", underABudget.measure},
-	{"full", aFullNode.measure},
-	{"roll", aRoll.measure},
-	{"idle", measureIdle},
+	{"budget", startEmpty, underABudget.measure},
+	{"full", startEmpty, aFullNode.measure},
+	{"roll", startEmpty, aRoll.measure},
+	{"idle", startEmpty, measureIdle},
+	{"scale", startFleet, measureScale},
 }
+
+func startEmpty(ctx context.Context, _ Options) (*sandbox.Cluster, error) { return sandbox.Start(ctx) }
 
 // Cases names every case, in the order that they run.
 func Cases() (names []string) {
@@ -62,6 +68,9 @@ func (o Options) check() error {
 	}
 	if o.Runs < 1 {
 		return fmt.Errorf("cannot take the median of %d runs", o.Runs)
+	}
+	if o.Nodes < fewestNodes {
+		return fmt.Errorf("%d nodes are too few for a long queue: give at least %d", o.Nodes, fewestNodes)
 	}
 	if o.Idle <= 0 {
 		return fmt.Errorf("cannot watch the idle daemons for %s", o.Idle)
@@ -113,7 +122,7 @@ func (o Options) build(ctx context.Context, dir string) error {
 }
 
 func (b benchmark) run(ctx context.Context, options Options, binaries string) (_ Result, err error) {
-	cluster, err := sandbox.Start(ctx)
+	cluster, err := b.start(ctx, options)
 	if err != nil {
 		return Result{}, err
 	}

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -68,7 +69,7 @@ func (r *rig) detail(start time.Time, made calls) {
 	counts := map[string]int{}
 	for _, call := range made {
 		user := call.User[strings.LastIndex(call.User, ":")+1:]
-		kind := fmt.Sprintf("%-21s %-6s %-24s %d", user, call.Verb, call.Resource, call.Code)
+		kind := fmt.Sprintf("%-21s %-6s %-31s %d", user, call.Verb, cmp.Or(call.Resource, "(discovery)"), call.Code)
 		counts[kind]++
 		if r.options.Trace {
 			fmt.Fprintf(r.options.Progress, "  %7.3f s  %s  %s\n", call.At.Sub(start).Seconds(), kind, call.Name)

@@ -25,7 +25,7 @@ var underABudget = race{
 	nodedrain: func(ctx context.Context, r *rig) error { return r.desire(ctx, "n1", "drain") },
 	judge: func(kubectl, nodedrain laps) []figure {
 		return []figure{
-			times(kubectl, nodedrain),
+			times("time", kubectl, nodedrain).inChart("Drain 8 pods, one at a time under their budget"),
 			measured("time / floor of 7.5 s", "%.2fx", nodedrain.seconds()/budgetFloor).beside(kubectl.seconds() / budgetFloor).atMost(1.15),
 			measured("refused evictions", "%.0f", nodedrain.count(isRefusal)).beside(kubectl.count(isRefusal)).atMost(1),
 		}
@@ -42,7 +42,7 @@ var aFullNode = race{
 	nodedrain: func(ctx context.Context, r *rig) error { return r.desire(ctx, "n1", "drain") },
 	judge: func(kubectl, nodedrain laps) []figure {
 		return []figure{
-			times(kubectl, nodedrain),
+			times("time", kubectl, nodedrain).inChart("Drain 110 pods with no budget"),
 			speedUp(kubectl, nodedrain).atLeast(6),
 			measured("requests", "%.0f", nodedrain.count(byDaemon)).beside(kubectl.count(byOperator)).atMost(150),
 		}
@@ -75,7 +75,7 @@ var aRoll = race{
 	},
 	judge: func(kubectl, nodedrain laps) []figure {
 		return []figure{
-			times(kubectl, nodedrain),
+			times("time", kubectl, nodedrain).inChart("Roll 12 nodes in 3 zones"),
 			speedUp(kubectl, nodedrain).atLeast(1),
 			measured("evictions per pod", "%.2f", nodedrain.count(isEviction)/rolledPods).beside(kubectl.count(isEviction) / rolledPods).atMost(1.15),
 			measured("refused evictions", "%.0f", nodedrain.count(isRefusal)).beside(kubectl.count(isRefusal)),
@@ -95,10 +95,8 @@ func (r *rig) kubectlDrain(ctx context.Context, node string) error {
 	return r.kubectl(ctx, "drain", node, "--ignore-daemonsets")
 }
 
-func times(kubectl, nodedrain laps) figure {
-	f := measured("time", "%.2f s", nodedrain.seconds()).beside(kubectl.seconds())
-	f.charted = true
-	return f
+func times(name string, kubectl, nodedrain laps) figure {
+	return measured(name, "%.2f s", nodedrain.seconds()).beside(kubectl.seconds())
 }
 
 func speedUp(kubectl, nodedrain laps) figure {

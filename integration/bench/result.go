@@ -19,7 +19,8 @@ type figure struct {
 	kubectl      *float64
 	target       string
 	met          bool
-	charted      bool
+	// caption is empty unless the figure is in the chart.
+	caption string
 }
 
 func measured(name, format string, value float64) figure {
@@ -28,6 +29,11 @@ func measured(name, format string, value float64) figure {
 
 func (f figure) beside(kubectl float64) figure {
 	f.kubectl = &kubectl
+	return f
+}
+
+func (f figure) inChart(caption string) figure {
+	f.caption = caption
 	return f
 }
 

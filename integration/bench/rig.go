@@ -60,13 +60,17 @@ func (r *rig) furnish(ctx context.Context, nodes []*corev1.Node, objects ...sand
 }
 
 // startDaemons runs them with the shipped flags, and returns once they have nothing left to do.
-func (r *rig) startDaemons(ctx context.Context) (err error) {
+func (r *rig) startDaemons(ctx context.Context) error {
+	return r.startDaemonsUntil(ctx, func(ctx context.Context) error { return r.daemons.Ready(ctx) })
+}
+
+func (r *rig) startDaemonsUntil(ctx context.Context, ready func(context.Context) error) (err error) {
 	if r.daemons, err = runner.Start(ctx, r.Cluster, runner.Options{Binaries: r.binaries}); err != nil {
 		return err
 	}
 	var unready error
 	err = wait.PollUntilContextTimeout(ctx, 200*time.Millisecond, patience, true, func(ctx context.Context) (bool, error) {
-		unready = r.daemons.Ready(ctx)
+		unready = ready(ctx)
 		return unready == nil, r.daemons.Faults()
 	})
 	if err != nil {

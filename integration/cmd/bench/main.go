@@ -26,6 +26,8 @@ func run() error {
 	cases := flag.String("cases", strings.Join(bench.Cases(), ","), "the cases to measure")
 	flag.IntVar(&options.Runs, "runs", 3, "how many runs a median is taken of")
 	flag.DurationVar(&options.Idle, "idle", 70*time.Second, "how long to watch the idle daemons")
+	flag.IntVar(&options.Nodes, "nodes", 1000, "how many nodes the case scale has, with ten pods each")
+	chart := flag.String("chart", "", "draw the times beside kubectl's in this SVG `file`")
 	flag.BoolVar(&options.Unreleased, "unreleased", false, "build as the tests do: quicker, but the binaries are larger")
 	flag.BoolVar(&options.Verbose, "v", false, "count each run's requests by user, verb and resource")
 	flag.BoolVar(&options.Trace, "trace", false, "list each run's requests, with their times")
@@ -36,6 +38,13 @@ func run() error {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	_, err := bench.Run(ctx, options)
-	return err
+	results, err := bench.Run(ctx, options)
+	if err != nil || *chart == "" {
+		return err
+	}
+	svg, err := bench.Chart(results)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(*chart, svg, 0o644)
 }

@@ -1,0 +1,58 @@
+package bench
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func lapsOf(seconds ...time.Duration) (l laps) {
+	for _, s := range seconds {
+		l = append(l, lap{took: s * time.Second})
+	}
+	return l
+}
+
+func TestTheMedianIgnoresAnOutlier(t *testing.T) {
+	assert.InDelta(t, 3, lapsOf(90, 2, 3).seconds(), 0)
+	assert.InDelta(t, 3.5, lapsOf(90, 2, 3, 4).seconds(), 0)
+}
+
+func TestATargetIsJudgedBeforeRounding(t *testing.T) {
+	result := Result{title: "Case", figures: []figure{
+		measured("just over", "%.1fx", 1.51).beside(5).atMost(1.5),
+		measured("on the limit", "%.0f", 6).atLeast(6),
+		measured("no target", "%.0f", 7),
+	}}
+	var out strings.Builder
+	result.print(&out)
+	printVerdict(&out, []Result{result})
+	assert.Regexp(t, `just over +5.0x +1.5x +at most 1.5x +MISSED\n +on the limit +6 +at least 6 +met\n +no target +7\n+Targets: 1 met, 1 missed`, out.String())
+}
+
+func TestTheChartsBarsShareOneScale(t *testing.T) {
+	svg, err := Chart([]Result{
+		{figures: []figure{times("time", lapsOf(40), lapsOf(10)).inChart("a < b")}},
+		{figures: []figure{times("time", lapsOf(20), lapsOf(4)).inChart("c"), measured("requests", "%.0f", 500)}},
+	})
+	require.NoError(t, err)
+	assert.Regexp(t, `(?s)a &lt; b.*width="470.0".*width="117.5".*width="235.0".*width="47.0"`, string(svg))
+
+	_, err = Chart(nil)
+	assert.ErrorContains(t, err, "nothing to chart")
+}
+
+func TestBadOptionsStartNothing(t *testing.T) {
+	for want, options := range map[string]Options{
+		`no case "speed": choose from budget,`: {Cases: []string{"speed"}},
+		"median of 0 runs":                     {},
+		"5 nodes are too few":                  {Runs: 1, Nodes: 5},
+		"idle daemons for 0s":                  {Runs: 1, Nodes: 1000},
+	} {
+		_, err := Run(t.Context(), options)
+		assert.ErrorContains(t, err, want)
+	}
+}
