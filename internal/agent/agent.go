@@ -17,6 +17,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/daemon"
 	"github.com/nodedrain/nodedrain/internal/feed"
 	"github.com/nodedrain/nodedrain/internal/host"
+	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	"github.com/nodedrain/nodedrain/internal/metrics"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -35,6 +36,7 @@ type Config struct {
 // Agent is the daemon.Service of one node.
 type Agent struct {
 	config Config
+	client *lean.Client
 	// own holds the Node, and nothing else.
 	own     *cluster.Store
 	host    *host.Host
@@ -52,14 +54,18 @@ func New(config Config) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Agent{config: config, host: machine, changed: when.NewBell()}
+	client, err := lean.New(config.Connection)
+	if err != nil {
+		return nil, err
+	}
+	a := &Agent{config: config, client: client, host: machine, changed: when.NewBell()}
 	a.own = cluster.NewStore(func(cluster.Change) { a.changed.Ring() })
 	return a, nil
 }
 
 // Run witnesses one drain after another until ctx ends.
 func (a *Agent) Run(ctx context.Context) error {
-	feed.Follow(ctx, a.own, feed.Nodes(a.config.Client).Named(a.config.NodeName))
+	feed.Follow(ctx, a.own, feed.Nodes(a.client).Named(a.config.NodeName))
 	if a.host.HasSentinel() {
 		var watching sync.WaitGroup
 		defer watching.Wait()

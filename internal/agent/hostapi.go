@@ -34,7 +34,7 @@ func persist(ctx context.Context, call func() error) error {
 
 // readAfresh returns the Node, a drain and its request as they are now. The Node is read last.
 func (a *Agent) readAfresh(ctx context.Context, drain string) (view cluster.Snapshot, err error) {
-	client := a.config.Client
+	client := a.client
 	err = persist(ctx, func() error {
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
@@ -70,7 +70,7 @@ func (a *Agent) annotate(ctx context.Context, key string, value func(*cluster.No
 		}
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
-		written, err := a.config.Client.CoreV1().Nodes().Patch(ctx, node.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: names.Agent})
+		written, err := a.client.Nodes().Patch(ctx, node.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: names.Agent})
 		if err != nil {
 			return err
 		}

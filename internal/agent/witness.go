@@ -25,7 +25,7 @@ func (a *Agent) witness(ctx context.Context, name string) {
 	defer stopWatches()
 	defer a.drain.Store(nil)
 
-	client := a.config.Client
+	client := a.client
 	store := cluster.NewStore(func(cluster.Change) { a.changed.Ring() })
 	if !feed.Follow(ctx, store, feed.Drains(client).Named(name)) {
 		return
@@ -35,7 +35,7 @@ func (a *Agent) witness(ctx context.Context, name string) {
 		narrator: events.Narrator{Interval: a.config.ProgressInterval},
 		reporter: &reporter{drains: client.Drains},
 		updater:  updater,
-		recorder: events.NewRecorder(client.CoreV1(), names.Agent),
+		recorder: events.NewRecorder(client.NodeEvents(), names.Agent),
 	}
 	updater.reporter = w.reporter
 	for following := false; ctx.Err() == nil && a.namedDrain() == name; {

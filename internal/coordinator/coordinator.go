@@ -27,6 +27,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/daemon"
 	"github.com/nodedrain/nodedrain/internal/gate"
+	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/metrics"
 	"github.com/nodedrain/nodedrain/internal/names"
@@ -48,6 +49,7 @@ type Config struct {
 // Coordinator is the daemon.Service that stands for election, and works while it leads.
 type Coordinator struct {
 	config   Config
+	client   *kube.Client
 	identity string
 	// term is nil while another leads.
 	term      atomic.Pointer[term]
@@ -65,8 +67,12 @@ func New(config Config) (*Coordinator, error) {
 	if !(config.EvictionRate >= 1) {
 		return nil, errors.New("--eviction-rate must be at least 1")
 	}
+	client, err := kube.New(config.Connection)
+	if err != nil {
+		return nil, err
+	}
 	// A restarted container is another candidate, although its pod's name is the same.
-	return &Coordinator{config: config, identity: cmp.Or(config.PodName, "outside") + "_" + rand.String(8)}, nil
+	return &Coordinator{config: config, client: client, identity: cmp.Or(config.PodName, "outside") + "_" + rand.String(8)}, nil
 }
 
 // Run stands for election until ctx ends. Losing the Lease is no reason to exit: the next term starts
@@ -86,7 +92,7 @@ func (c *Coordinator) campaign(ctx context.Context) error {
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Lock: &resourcelock.LeaseLock{
 			LeaseMeta:  metav1.ObjectMeta{Namespace: c.config.Namespace, Name: names.Coordinator},
-			Client:     c.config.Client.CoordinationV1(),
+			Client:     c.client.CoordinationV1(),
 			LockConfig: resourcelock.ResourceLockConfig{Identity: c.identity},
 		},
 		LeaseDuration:   c.config.LeaseDuration,
@@ -124,7 +130,7 @@ func (c *Coordinator) campaign(ctx context.Context) error {
 func (c *Coordinator) lead(ctx context.Context) {
 	slog.InfoContext(ctx, "leading", "identity", c.identity)
 	defer slog.InfoContext(ctx, "no longer leading")
-	t := newTerm(c.config)
+	t := newTerm(c.config, c.client)
 	c.term.Store(t)
 	defer c.term.Store(nil)
 	t.run(ctx)

@@ -53,14 +53,14 @@ type term struct {
 	memories sync.Map
 }
 
-func newTerm(config Config) *term {
-	core := config.Client.CoreV1()
+func newTerm(config Config, client *kube.Client) *term {
+	core := client.CoreV1()
 	t := &term{
 		config:   config,
-		client:   config.Client,
+		client:   client,
 		ledger:   ledger.NewStore(core, config.Namespace),
-		remover:  evict.NewRemover(core, config.EvictionRate),
-		recorder: events.NewRecorder(core, names.Coordinator),
+		remover:  evict.NewRemover(core.RESTClient(), config.EvictionRate),
+		recorder: events.NewRecorder(client.NodeEvents(), names.Coordinator),
 		tally:    metrics.NewTally(),
 	}
 	t.wire()

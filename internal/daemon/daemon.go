@@ -19,9 +19,9 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/version"
 )
@@ -37,7 +37,7 @@ type Service interface {
 
 // Common is what the shared flags give a Service.
 type Common struct {
-	Client           *kube.Client
+	Connection       *rest.Config
 	Namespace        string
 	ProgressInterval time.Duration
 }
@@ -141,9 +141,7 @@ func (o *options) build(program Program, logs io.Writer) (Service, error) {
 	config.UserAgent = program.Name + "/" + version.String()
 	// The API server's priority and fairness paces us. Evictions have a limit of their own.
 	config.QPS = -1
-	if o.Client, err = kube.New(config); err != nil {
-		return nil, err
-	}
+	o.Connection = config
 	return program.New(o.Common)
 }
 

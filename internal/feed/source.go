@@ -13,9 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -31,15 +32,11 @@ type Source struct {
 	watch  func(context.Context, metav1.ListOptions) (watch.Interface, error)
 }
 
-type listWatcher[List runtime.Object] interface {
-	List(context.Context, metav1.ListOptions) (List, error)
-	Watch(context.Context, metav1.ListOptions) (watch.Interface, error)
-}
-
-func source[List runtime.Object](resource string, kind runtime.Object, client listWatcher[List]) Source {
+func source[T, L any, PT lean.Object[T], PL lean.List[L]](c lean.Groups, group schema.GroupVersion, resource, namespace string) Source {
+	client := lean.Resource[T, L, PT, PL](c, group.WithResource(resource), namespace)
 	return Source{
 		Resource: resource,
-		kind:     kind,
+		kind:     PT(new(T)),
 		list: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			return client.List(ctx, options)
 		},
@@ -67,84 +64,91 @@ func (s Source) where(field, value string) Source {
 }
 
 // Nodes is every Node.
-func Nodes(c *kube.Client) Source { return source("nodes", &corev1.Node{}, c.CoreV1().Nodes()) }
+func Nodes(c lean.Groups) Source {
+	return source[corev1.Node, corev1.NodeList](c, corev1.SchemeGroupVersion, "nodes", "")
+}
 
 // Namespaces is every Namespace.
-func Namespaces(c *kube.Client) Source {
-	return source("namespaces", &corev1.Namespace{}, c.CoreV1().Namespaces())
+func Namespaces(c lean.Groups) Source {
+	return source[corev1.Namespace, corev1.NamespaceList](c, corev1.SchemeGroupVersion, "namespaces", "")
 }
 
 // Pods is the pods of one namespace, or of metav1.NamespaceAll.
-func Pods(c *kube.Client, namespace string) Source {
-	return source("pods", &corev1.Pod{}, c.CoreV1().Pods(namespace))
+func Pods(c lean.Groups, namespace string) Source {
+	return source[corev1.Pod, corev1.PodList](c, corev1.SchemeGroupVersion, "pods", namespace)
 }
 
 // PodsOn is one node's pods.
-func PodsOn(c *kube.Client, node string) Source {
+func PodsOn(c lean.Groups, node string) Source {
 	return Pods(c, metav1.NamespaceAll).where("spec.nodeName", node)
 }
 
 // Budgets is the PodDisruptionBudgets of one namespace, or of metav1.NamespaceAll.
-func Budgets(c *kube.Client, namespace string) Source {
-	return source("poddisruptionbudgets", &policyv1.PodDisruptionBudget{}, c.PolicyV1().PodDisruptionBudgets(namespace))
+func Budgets(c lean.Groups, namespace string) Source {
+	return source[policyv1.PodDisruptionBudget, policyv1.PodDisruptionBudgetList](c, policyv1.SchemeGroupVersion, "poddisruptionbudgets", namespace)
 }
 
 // Workloads is the built-in controllers of one namespace, or of metav1.NamespaceAll.
-func Workloads(c *kube.Client, namespace string) []Source {
+func Workloads(c lean.Groups, namespace string) []Source {
 	return []Source{
-		source("deployments", &appsv1.Deployment{}, c.AppsV1().Deployments(namespace)),
-		source("replicasets", &appsv1.ReplicaSet{}, c.AppsV1().ReplicaSets(namespace)),
-		source("statefulsets", &appsv1.StatefulSet{}, c.AppsV1().StatefulSets(namespace)),
-		source("daemonsets", &appsv1.DaemonSet{}, c.AppsV1().DaemonSets(namespace)),
-		source("replicationcontrollers", &corev1.ReplicationController{}, c.CoreV1().ReplicationControllers(namespace)),
+		source[appsv1.Deployment, appsv1.DeploymentList](c, appsv1.SchemeGroupVersion, "deployments", namespace),
+		source[appsv1.ReplicaSet, appsv1.ReplicaSetList](c, appsv1.SchemeGroupVersion, "replicasets", namespace),
+		source[appsv1.StatefulSet, appsv1.StatefulSetList](c, appsv1.SchemeGroupVersion, "statefulsets", namespace),
+		source[appsv1.DaemonSet, appsv1.DaemonSetList](c, appsv1.SchemeGroupVersion, "daemonsets", namespace),
+		source[corev1.ReplicationController, corev1.ReplicationControllerList](c, corev1.SchemeGroupVersion, "replicationcontrollers", namespace),
 	}
 }
 
 // Jobs is the Jobs of one namespace, or of metav1.NamespaceAll.
-func Jobs(c *kube.Client, namespace string) Source {
-	return source("jobs", &batchv1.Job{}, c.BatchV1().Jobs(namespace))
+func Jobs(c lean.Groups, namespace string) Source {
+	return source[batchv1.Job, batchv1.JobList](c, batchv1.SchemeGroupVersion, "jobs", namespace)
 }
 
 // Quotas is the ResourceQuotas of one namespace, or of metav1.NamespaceAll. The view does not hold them.
-func Quotas(c *kube.Client, namespace string) Source {
-	return source("resourcequotas", &corev1.ResourceQuota{}, c.CoreV1().ResourceQuotas(namespace))
+func Quotas(c lean.Groups, namespace string) Source {
+	return source[corev1.ResourceQuota, corev1.ResourceQuotaList](c, corev1.SchemeGroupVersion, "resourcequotas", namespace)
 }
 
 // Volumes is every PersistentVolume.
-func Volumes(c *kube.Client) Source {
-	return source("persistentvolumes", &corev1.PersistentVolume{}, c.CoreV1().PersistentVolumes())
+func Volumes(c lean.Groups) Source {
+	return source[corev1.PersistentVolume, corev1.PersistentVolumeList](c, corev1.SchemeGroupVersion, "persistentvolumes", "")
 }
 
 // Attachments is every VolumeAttachment.
-func Attachments(c *kube.Client) Source {
-	return source("volumeattachments", &storagev1.VolumeAttachment{}, c.StorageV1().VolumeAttachments())
+func Attachments(c lean.Groups) Source {
+	return source[storagev1.VolumeAttachment, storagev1.VolumeAttachmentList](c, storagev1.SchemeGroupVersion, "volumeattachments", "")
 }
 
 // Services is the Services of one namespace, or of metav1.NamespaceAll.
-func Services(c *kube.Client, namespace string) Source {
-	return source("services", &corev1.Service{}, c.CoreV1().Services(namespace))
+func Services(c lean.Groups, namespace string) Source {
+	return source[corev1.Service, corev1.ServiceList](c, corev1.SchemeGroupVersion, "services", namespace)
 }
 
 // Webhooks is every admission webhook's configuration.
-func Webhooks(c *kube.Client) []Source {
-	admission := c.AdmissionregistrationV1()
+func Webhooks(c lean.Groups) []Source {
 	return []Source{
-		source("validatingwebhookconfigurations", &admissionv1.ValidatingWebhookConfiguration{}, admission.ValidatingWebhookConfigurations()),
-		source("mutatingwebhookconfigurations", &admissionv1.MutatingWebhookConfiguration{}, admission.MutatingWebhookConfigurations()),
+		source[admissionv1.ValidatingWebhookConfiguration, admissionv1.ValidatingWebhookConfigurationList](c, admissionv1.SchemeGroupVersion, "validatingwebhookconfigurations", ""),
+		source[admissionv1.MutatingWebhookConfiguration, admissionv1.MutatingWebhookConfigurationList](c, admissionv1.SchemeGroupVersion, "mutatingwebhookconfigurations", ""),
 	}
 }
 
 // Pools is every DrainPool.
-func Pools(c *kube.Client) Source { return source("drainpools", &v1.DrainPool{}, c.Pools) }
+func Pools(c lean.Groups) Source {
+	return source[v1.DrainPool, v1.DrainPoolList](c, v1.GroupVersion, "drainpools", "")
+}
 
 // Requests is every DrainRequest.
-func Requests(c *kube.Client) Source { return source("drainrequests", &v1.DrainRequest{}, c.Requests) }
+func Requests(c lean.Groups) Source {
+	return source[v1.DrainRequest, v1.DrainRequestList](c, v1.GroupVersion, "drainrequests", "")
+}
 
 // Drains is every NodeDrain.
-func Drains(c *kube.Client) Source { return source("nodedrains", &v1.NodeDrain{}, c.Drains) }
+func Drains(c lean.Groups) Source {
+	return source[v1.NodeDrain, v1.NodeDrainList](c, v1.GroupVersion, "nodedrains", "")
+}
 
 // Everything is all that the view can hold.
-func Everything(c *kube.Client) []Source {
+func Everything(c lean.Groups) []Source {
 	const all = metav1.NamespaceAll
 	sources := []Source{
 		Nodes(c), Namespaces(c), Pods(c, all), Budgets(c, all), Volumes(c), Attachments(c), Jobs(c, all), Services(c, all),

@@ -106,7 +106,7 @@ func letGo[T metav1.Object](ctx context.Context, client kube.Patcher[T], object 
 // of its own choice, with no regard for a budget.
 func (s sweeper) unsurge(ctx context.Context, view cluster.Snapshot, pod *cluster.Pod) error {
 	if s.dryRun == forReal && surge.IsReplaced(view, pod) {
-		if evict.NewRemover(s.client.CoreV1(), sweepEvictionRate).Remove(ctx, []evict.Removal{{Pod: pod}}, nil)[0].Kind == evict.Accepted {
+		if evict.NewRemover(s.client.CoreV1().RESTClient(), sweepEvictionRate).Remove(ctx, []evict.Removal{{Pod: pod}}, nil)[0].Kind == evict.Accepted {
 			return nil
 		}
 	}

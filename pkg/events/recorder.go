@@ -9,7 +9,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/retry"
 
 	"github.com/nodedrain/nodedrain/internal/names"
@@ -19,13 +18,19 @@ import (
 // Recorder puts Events on Nodes. It creates each one directly: client-go's recorders would drop most of
 // a long drain's Events, or keep showing the first one's text.
 type Recorder struct {
-	events    corev1client.EventInterface
+	events    Creator
 	component string
 }
 
+// Creator is the part of client-go's typed client that a Recorder needs. Kubernetes keeps the Events of
+// Nodes in the namespace default, so it has to be for that.
+type Creator interface {
+	Create(ctx context.Context, event *corev1.Event, options metav1.CreateOptions) (*corev1.Event, error)
+}
+
 // NewRecorder returns a Recorder whose Events name component as their source.
-func NewRecorder(client corev1client.EventsGetter, component string) *Recorder {
-	return &Recorder{events: client.Events(metav1.NamespaceDefault), component: component}
+func NewRecorder(events Creator, component string) *Recorder {
+	return &Recorder{events: events, component: component}
 }
 
 var resend = wait.Backoff{Duration: 100 * time.Millisecond, Factor: 3, Steps: 3}

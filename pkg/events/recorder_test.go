@@ -48,7 +48,7 @@ func TestRecord(t *testing.T) {
 			client, err := corev1client.NewForConfig(&rest.Config{Host: server.URL, ContentConfig: rest.ContentConfig{ContentType: "application/json"}})
 			require.NoError(t, err)
 			node := &cluster.Node{Meta: cluster.Meta{Name: strings.Repeat("n", 253), UID: "uid"}}
-			err = events.NewRecorder(client, "test").Record(t.Context(), node, events.Invalid("desired", "x"), given.Now)
+			err = events.NewRecorder(client.Events("default"), "test").Record(t.Context(), node, events.Invalid("desired", "x"), given.Now)
 			server.Close()
 
 			assert.Equal(t, test.lost, err != nil, err)

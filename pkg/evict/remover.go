@@ -8,7 +8,6 @@ import (
 	"golang.org/x/time/rate"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 )
 
@@ -26,8 +25,9 @@ type Remover struct {
 }
 
 // NewRemover returns a Remover that sends at most perSecond requests a second, after a burst of twice that.
-func NewRemover(client corev1client.CoreV1Interface, perSecond float64) *Remover {
-	return &Remover{client: client.RESTClient(), limiter: rate.NewLimiter(rate.Limit(perSecond), max(1, int(2*perSecond)))}
+// client is the core group's, as from CoreV1().RESTClient().
+func NewRemover(client rest.Interface, perSecond float64) *Remover {
+	return &Remover{client: client, limiter: rate.NewLimiter(rate.Limit(perSecond), max(1, int(2*perSecond)))}
 }
 
 // Remove tries each removal once, in parallel, and returns the outcomes in the same order. A nil

@@ -38,7 +38,7 @@ func remove(t *testing.T, removal evict.Removal, grace *int64, reply metav1.Stat
 	client, err := corev1client.NewForConfig(&rest.Config{Host: server.URL, ContentConfig: rest.ContentConfig{ContentType: "application/json"}})
 	require.NoError(t, err)
 	removal.Pod = given.Cluster(t, given.Pod("p")).Pod(given.Namespace, "p")
-	outcomes := evict.NewRemover(client, 100).Remove(t.Context(), []evict.Removal{removal}, grace)
+	outcomes := evict.NewRemover(client.RESTClient(), 100).Remove(t.Context(), []evict.Removal{removal}, grace)
 	server.Close()
 	return outcomes[0], requests
 }
