@@ -50,9 +50,10 @@ dist-test: ## Drain a node with what make dist and go install produce
 e2e: ## Run the image on real kubelets; needs Linux and root
 	go test -tags e2e -count=1 -timeout 30m -v ./integration/e2e
 
-lint: ## Run go vet and golangci-lint
-	go vet ./...
+lint: ## Run go vet, golangci-lint and actionlint
+	go vet -tags chaos,dist,e2e ./...
 	linter=$$($(PINNED) golangci-lint) && "$$linter" run
+	linter=$$($(PINNED) actionlint) && "$$linter"
 
 generate: ## Regenerate the CRDs and all else that derives from the source
 	go generate ./...

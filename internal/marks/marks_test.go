@@ -56,3 +56,29 @@ func TestTheStoredFormat(t *testing.T) {
 	assert.JSONEq(t, stored, marks.Of(row(t, given.Node("n1").Cordoned().Annotate(marks.Annotation, stored))).Encode())
 	assert.Empty(t, marks.Marks{}.Encode())
 }
+
+func FuzzAnyAnnotationCanBeRead(f *testing.F) {
+	for _, seed := range []string{
+		"", "drain", " Uncordon-1\n", "drain-\x1b[2J", "null", "[]", `{"holds": [null, {}], "replaced": {"": ""}}`, `{"cordoned": "yes"}`,
+		`{"cordoned":true,"holds":[{"drain":"a","since":"2030-01-01T00:00:00Z","lasting":true}],"refused":"x"}`,
+		`{"holds":[{"drain":"a","since":"0000-01-01T00:00:00+01:00"}]}`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, value string) {
+		node := row(t, given.Node("n1").Cordoned().Annotate(v1.DesiredAnnotation, value).Annotate(marks.Annotation, value))
+		desired := marks.DesiredOf(node)
+		assert.Equal(t, value, desired.Value)
+		assert.LessOrEqual(t, len(desired.Token()), 253)
+		if desired.Wish == marks.WishDrain {
+			assert.Contains(t, strings.ToLower(value), "drain")
+		}
+
+		// If what is written back did not settle, every pass would write the Node again.
+		rewrite := func(encoded string) string {
+			return marks.Of(row(t, given.Node("n1").Cordoned().Annotate(marks.Annotation, encoded))).Encode()
+		}
+		settled := rewrite(rewrite(value))
+		assert.Equal(t, settled, rewrite(settled))
+	})
+}

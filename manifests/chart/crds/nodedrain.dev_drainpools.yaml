@@ -519,6 +519,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                       type: string
                     message:
                       description: |-
@@ -571,10 +572,14 @@ spec:
               degraded:
                 description: How many of its nodes have a Degraded drain.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               draining:
                 description: How many of its nodes hold a slot.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               haltedBy:
                 description: The request whose failure halts the pool. Acknowledge
@@ -586,10 +591,13 @@ spec:
               nextWindow:
                 description: When the next window opens, while none is open.
                 format: date-time
+                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                 type: string
               nodes:
                 description: How many nodes the pool has.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               observedGeneration:
                 description: The generation of the spec that this status describes.
@@ -598,15 +606,21 @@ spec:
               queued:
                 description: How many of its nodes wait for a drain to start.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               ready:
                 description: How many of its nodes are Ready and not cordoned.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               updated:
                 description: How many of its nodes run its revision. Without a revision,
                   all do.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
             type: object
         type: object

@@ -336,6 +336,8 @@ spec:
               cancelled:
                 description: How many were cancelled.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               conditions:
                 description: Progressing, and Degraded while one of the request's
@@ -349,6 +351,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                       type: string
                     message:
                       description: |-
@@ -401,10 +404,13 @@ spec:
               failed:
                 description: How many failed.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               finishedAt:
                 description: When the request finished.
                 format: date-time
+                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                 type: string
               message:
                 description: Why the request is in this phase, for people.
@@ -412,6 +418,8 @@ spec:
               nodes:
                 description: How many nodes the request covers.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               observedGeneration:
                 description: The generation of the spec that this status describes.
@@ -429,6 +437,8 @@ spec:
                 description: How many of them have reached the end that the mode asks
                   for.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               targets:
                 description: The nodes that the request resolved to, kept until each

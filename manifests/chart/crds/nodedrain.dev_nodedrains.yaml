@@ -148,6 +148,7 @@ spec:
                     description: When the node was seen empty while a workload that
                       tolerates the cordon could still come back.
                     format: date-time
+                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                     type: string
                   staticPods:
                     description: The static pods that were Ready on the node, as namespace/name.
@@ -177,6 +178,7 @@ spec:
                             at:
                               description: When the surge was undone.
                               format: date-time
+                              pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                               type: string
                             message:
                               description: Why not.
@@ -189,6 +191,7 @@ spec:
                           description: When its last Ready pod began to wait for a
                             sibling's replacement.
                           format: date-time
+                          pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                           type: string
                         kind:
                           description: The controller's kind. For a ReplicaSet that
@@ -213,11 +216,15 @@ spec:
                         ready:
                           description: How many of its pods were Ready, on any node.
                           format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
                           type: integer
                         returns:
                           description: How many of its new pods landed on the node
                             after the cordon, and were removed in turn.
                           format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
                           type: integer
                         toleratesCordon:
                           description: Whether its pods tolerate a cordon.
@@ -247,6 +254,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                       type: string
                     message:
                       description: |-
@@ -300,6 +308,7 @@ spec:
                 description: startedAt plus the timeout. It moves when the timeout
                   is edited, and is absent without one.
                 format: date-time
+                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                 type: string
               domain:
                 description: The node's failure domain. It is fixed once the drain
@@ -308,6 +317,7 @@ spec:
               drainedAt:
                 description: When the node was first drained.
                 format: date-time
+                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                 type: string
               error:
                 description: An error that keeps the drain from going on. It raises
@@ -319,6 +329,7 @@ spec:
                   since:
                     description: When it was first seen.
                     format: date-time
+                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                     type: string
                 required:
                 - message
@@ -380,11 +391,13 @@ spec:
               finishedAt:
                 description: When the drain finished.
                 format: date-time
+                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                 type: string
               healthySince:
                 description: Since when a returned node has been healthy, while it
                   soaks.
                 format: date-time
+                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                 type: string
               message:
                 description: Why the drain is in this phase, for people.
@@ -567,6 +580,7 @@ spec:
                     description: When the report was last confirmed, by the reporter's
                       clock.
                     format: date-time
+                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                     type: string
                   remaining:
                     description: The pods that still have to leave.
@@ -662,6 +676,7 @@ spec:
                       since:
                         description: When the state began, by the agent's clock.
                         format: date-time
+                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                         type: string
                       state:
                         description: Checking, Needed, Applying, Rebooting, Succeeded
@@ -712,6 +727,7 @@ spec:
               startedAt:
                 description: When the node was cordoned.
                 format: date-time
+                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                 type: string
               updated:
                 description: Whether the node has come to run that revision.
@@ -723,11 +739,13 @@ spec:
                   since:
                     description: When it began.
                     format: date-time
+                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                     type: string
                   until:
                     description: When it will have lasted too long. Absent without
                       a timeout.
                     format: date-time
+                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                     type: string
                 required:
                 - since

@@ -4,6 +4,3 @@
 // +groupName=nodedrain.dev
 // +kubebuilder:object:generate=true
 package v1
-
-//go:generate go tool -modfile=../../../tools/controller-gen/go.mod controller-gen object crd paths=. output:crd:dir=../../../manifests/crds
-//go:generate go run ../../../internal/reference

@@ -1,9 +1,5 @@
 // syncchart writes the parts of the Helm chart that have their source in the kustomize manifests.
-//
-// It is here, and not in manifests, because go generate goes by import path: this has to follow the CRDs.
 package main
-
-//go:generate go run . ../../../manifests
 
 import (
 	"errors"

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -38,7 +38,7 @@ type schema struct {
 func resources(_ context.Context, p *page) error {
 	p.text("# Resources")
 	p.text("Group `nodedrain.dev/v1`; all are cluster-scoped. The API server refuses what is past a limit. `kubectl explain` has the same text.")
-	files, err := filepath.Glob(filepath.Join(root, "manifests", "crds", "*.yaml"))
+	files, err := definitionFiles()
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (s schema) traits(required bool) []string {
 		format string
 		value  *int64
 	}{{"at least %d", s.Minimum}, {"at most %d", s.Maximum}, {"up to %d characters", s.MaxLength}, {"up to %d items", s.MaxItems}, {"up to %d keys", s.MaxProperties}} {
-		if limit.value != nil {
+		if limit.value != nil && *limit.value > math.MinInt32 && *limit.value < math.MaxInt32 {
 			traits = append(traits, fmt.Sprintf(limit.format, *limit.value))
 		}
 	}
