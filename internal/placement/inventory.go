@@ -11,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/component-helpers/resource"
@@ -24,8 +25,10 @@ type Inventory struct {
 	pods  map[types.UID]*needs
 	// volumes holds, by namespace/claim, the volumes that only some nodes can reach.
 	volumes map[string]*volume
-	shapes  map[string]*shape
-	terms   map[string]*term
+	shapes  map[shapeKey]*shape
+	// constraints and terms are by their encodings.
+	constraints map[string]*constraint
+	terms       map[string]*term
 	// quotas are by namespace.
 	quotas map[string][]*corev1.ResourceQuota
 }
@@ -42,6 +45,16 @@ type needs struct {
 type shape struct {
 	requests, limits corev1.ResourceList
 	amounts          amounts
+	*constraint
+}
+
+type shapeKey struct {
+	*constraint
+	resources string
+}
+
+// constraint is which nodes a pod may use, whatever its size. A cluster has many sizes, and few of these.
+type constraint struct {
 	// spec has only the node selector, the required node affinity and the tolerations.
 	spec corev1.PodSpec
 }
@@ -64,13 +77,15 @@ type volume struct {
 	reach *nodeaffinity.LazyErrorNodeSelector
 	// where is the reach, for people.
 	where string
+	// pin is a label that every node within reach has one of some values of, or nil.
+	pin *corev1.NodeSelectorRequirement
 }
 
 // NewInventory returns an empty Inventory.
 func NewInventory() *Inventory {
 	return &Inventory{
 		nodes: map[string]*corev1.Node{}, pods: map[types.UID]*needs{}, volumes: map[string]*volume{},
-		shapes: map[string]*shape{}, terms: map[string]*term{}, quotas: map[string][]*corev1.ResourceQuota{},
+		shapes: map[shapeKey]*shape{}, constraints: map[string]*constraint{}, terms: map[string]*term{}, quotas: map[string][]*corev1.ResourceQuota{},
 	}
 }
 
@@ -90,8 +105,19 @@ func (inv *Inventory) AddVolume(object *corev1.PersistentVolume) {
 		return
 	}
 	inv.volumes[claim.Namespace+"/"+claim.Name] = &volume{
-		name: object.Name, reach: nodeaffinity.NewLazyErrorNodeSelector(affinity.Required), where: describe(affinity.Required),
+		name: object.Name, reach: nodeaffinity.NewLazyErrorNodeSelector(affinity.Required), where: describe(affinity.Required), pin: pinOf(affinity.Required),
 	}
+}
+
+func pinOf(selector *corev1.NodeSelector) *corev1.NodeSelectorRequirement {
+	if terms := selector.NodeSelectorTerms; len(terms) == 1 {
+		for _, each := range terms[0].MatchExpressions {
+			if each.Operator == corev1.NodeSelectorOpIn {
+				return &each
+			}
+		}
+	}
+	return nil
 }
 
 // AddPod records what a pod needs.
@@ -119,28 +145,49 @@ func (inv *Inventory) LooksBeyondItsNamespace(pod types.UID) bool {
 	return own != nil && slices.ContainsFunc(slices.Concat(own.near, own.apart), func(t *term) bool { return t.home == "" })
 }
 
+// Neighbours selects the pods that this one has to be near, or apart from.
+func (inv *Inventory) Neighbours(pod types.UID) []labels.Selector {
+	var selectors []labels.Selector
+	if own := inv.pods[pod]; own != nil {
+		for _, t := range slices.Concat(own.near, own.apart) {
+			selectors = append(selectors, t.pods)
+		}
+	}
+	return selectors
+}
+
 func (inv *Inventory) shapeOf(pod *corev1.Pod) *shape {
+	requests, limits := resource.PodRequests(pod, resource.PodResourcesOptions{}), resource.PodLimits(pod, resource.PodResourcesOptions{})
+	key := shapeKey{inv.constraintOf(pod), encode(&corev1.ResourceRequirements{Requests: requests, Limits: limits})}
+	known := inv.shapes[key]
+	if known == nil {
+		known = &shape{requests: requests, limits: limits, amounts: amountsOf(requests), constraint: key.constraint}
+		known.amounts[corev1.ResourcePods] = 1000
+		inv.shapes[key] = known
+	}
+	return known
+}
+
+func (inv *Inventory) constraintOf(pod *corev1.Pod) *constraint {
 	var spec corev1.PodSpec
-	// A DaemonSet's pod never moves, and its affinity would make a shape for each node.
+	// A DaemonSet's pod never moves, and its affinity would make a constraint for each node.
 	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil && owner.Kind != "DaemonSet" {
 		spec.NodeSelector, spec.Tolerations = pod.Spec.NodeSelector, pod.Spec.Tolerations
 		if required := requiredNodes(&pod.Spec); required != nil {
 			spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required}}
 		}
 	}
-	requests, limits := resource.PodRequests(pod, resource.PodResourcesOptions{}), resource.PodLimits(pod, resource.PodResourcesOptions{})
-	// The encoding sorts maps, so equal shapes have equal keys. It fails for no value of these fields.
-	key, _ := (&corev1.PodSpec{
-		NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations, Affinity: spec.Affinity,
-		Resources: &corev1.ResourceRequirements{Requests: requests, Limits: limits},
-	}).Marshal()
-	known := inv.shapes[string(key)]
-	if known == nil {
-		known = &shape{requests: requests, limits: limits, amounts: amountsOf(requests), spec: spec}
-		known.amounts[corev1.ResourcePods] = 1000
-		inv.shapes[string(key)] = known
+	key := encode(&spec)
+	if inv.constraints[key] == nil {
+		inv.constraints[key] = &constraint{spec: spec}
 	}
-	return known
+	return inv.constraints[key]
+}
+
+// encode sorts maps, so equal values have equal encodings. It fails for none of the fields that are used here.
+func encode(value interface{ Marshal() ([]byte, error) }) string {
+	encoded, _ := value.Marshal()
+	return string(encoded)
 }
 
 func requiredNodes(spec *corev1.PodSpec) *corev1.NodeSelector {

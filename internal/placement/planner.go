@@ -8,9 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
-	scheduling "k8s.io/component-helpers/scheduling/corev1"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
-	"k8s.io/klog/v2"
 
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -19,10 +16,8 @@ import (
 type Planner struct {
 	inventory *Inventory
 	hosts     map[string]*host
-	// open are the nodes that take new pods, in order of name.
-	open    []*host
-	tenants map[types.UID]*tenant
-	choices map[*shape]*choices
+	tenants   map[types.UID]*tenant
+	catalogue
 	neighbours
 }
 
@@ -38,17 +33,10 @@ type tenant struct {
 	matchedBy []*term
 }
 
-// choices are the open nodes for a shape. Each list is a part of the one before.
-type choices struct {
-	selected, tolerated, roomy []*host
-	// next is where in roomy the last search succeeded. Going on from there keeps searches short.
-	next int
-}
-
 // NewPlanner returns a Planner for the pods that both the view and the inventory have.
 func NewPlanner(view cluster.Snapshot, inventory *Inventory) *Planner {
 	p := &Planner{
-		inventory: inventory, hosts: map[string]*host{}, tenants: map[types.UID]*tenant{}, choices: map[*shape]*choices{},
+		inventory: inventory, hosts: map[string]*host{}, tenants: map[types.UID]*tenant{}, catalogue: newCatalogue(),
 		neighbours: neighbours{matched: map[domain]int{}, repelling: map[domain]int{}, matchedAnywhere: map[*term]int{}},
 	}
 	termsIn := map[string][]*term{}
@@ -143,44 +131,4 @@ func (p *Planner) volumesOf(pod *tenant) []*volume {
 		}
 	}
 	return tied
-}
-
-func (p *Planner) choicesFor(s *shape) *choices {
-	if known := p.choices[s]; known != nil {
-		return known
-	}
-	c := &choices{}
-	required := nodeaffinity.NewRequiredNodeAffinity(s.spec.NodeSelector, s.spec.Affinity)
-	for _, node := range p.open {
-		// The scheduler, too, takes a term that it cannot read to match nothing.
-		if matches, _ := required.Match(node.Node); !matches {
-			continue
-		}
-		c.selected = append(c.selected, node)
-		if _, barred := s.untolerated(node); barred {
-			continue
-		}
-		c.tolerated = append(c.tolerated, node)
-		if s.fitsIn(node.idle) {
-			c.roomy = append(c.roomy, node)
-		}
-	}
-	p.choices[s] = c
-	return c
-}
-
-func (s *shape) untolerated(node *host) (taint corev1.Taint, found bool) {
-	bars := func(taint *corev1.Taint) bool { return taint.Effect != corev1.TaintEffectPreferNoSchedule }
-	// A cluster that stores a toleration with Lt or Gt also honours it.
-	const withComparisons = true
-	return scheduling.FindMatchingUntoleratedTaint(klog.Logger{}, node.Spec.Taints, s.spec.Tolerations, bars, withComparisons)
-}
-
-func (s *shape) fitsIn(free amounts) bool {
-	for name, amount := range s.amounts {
-		if amount > free[name] {
-			return false
-		}
-	}
-	return true
 }

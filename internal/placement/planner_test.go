@@ -50,8 +50,11 @@ func TestWhereThePodsOfANodeCanGo(t *testing.T) {
 		"a resident uses room":          {given.Objects{pod("a").CPU("3"), pod("b").On("n2").CPU("1001m")}, "has room for its requests (cpu 3)"},
 		"a finished one does not":       {given.Objects{pod("a").CPU("3"), pod("b").On("n2").CPU("2").InPhase(corev1.PodSucceeded)}, ""},
 		"moving pods share the room":    {given.Objects{pod("a").CPU("2"), pod("b").CPU("3")}, "has room for its requests (cpu 2)"},
-		"a taint":                       {given.Objects{pod("a"), n2().Taint("gpu")}, "such as gpu:NoSchedule on n2"},
-		"a tolerated taint":             {given.Objects{pod("a").ToleratesAll(), n2().Taint("gpu")}, ""},
+		"a node passed over is used later": {
+			given.Objects{given.Worker("n3"), pod("a").CPU("2").Apart("db", host), pod("b").CPU("2"), pod("c").CPU("2"), pod("d").On("n2").CPU("2").Of("StatefulSet", "db")}, "",
+		},
+		"a taint":           {given.Objects{pod("a"), n2().Taint("gpu")}, "such as gpu:NoSchedule on n2"},
+		"a tolerated taint": {given.Objects{pod("a").ToleratesAll(), n2().Taint("gpu")}, ""},
 		"a selector": {
 			given.Objects{pod("a").Edit(func(pod *corev1.Pod) { pod.Spec.NodeSelector = map[string]string{"disk": "ssd"} })},
 			"no other node matches its nodeSelector (disk=ssd)",

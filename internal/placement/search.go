@@ -41,15 +41,17 @@ type search struct {
 }
 
 func (s search) find() *host {
-	roomy := s.choices.roomy
-	for i := range roomy {
-		at := (s.choices.next + i) % len(roomy)
-		if node := roomy[at]; s.isWithinReach(node) && s.pod.fitsIn(node.free) && s.suitsNeighbours(node) {
-			s.choices.next = at
-			return node
-		}
+	if s.isTied() {
+		return nil
 	}
-	return nil
+	return s.choices.find(func(node *host) bool {
+		return s.isWithinReach(node) && s.pod.fitsIn(node.free) && s.suitsNeighbours(node)
+	})
+}
+
+// isTied reports whether the pod's volumes rule out every node that stays. For a local volume, that takes no search.
+func (s search) isTied() bool {
+	return len(s.volumes) > 0 && !slices.ContainsFunc(s.around(s.volumes[0]), func(nodes []*host) bool { return first(nodes, s.isWithinReach) != nil })
 }
 
 func (s search) stays(node *host) bool { return !s.from.Has(node.Name) }
@@ -77,7 +79,7 @@ func (s search) obstacle() Obstacle {
 	if first(s.open, s.stays) == nil {
 		return Obstacle{Why: "no other node is Ready and schedulable", Remedy: "add a node, or uncordon one", NewNodeHelps: true, Scope: EveryPod}
 	}
-	if first(s.open, s.isWithinReach) == nil {
+	if s.isTied() {
 		return s.tiedByVolume()
 	}
 	selected := first(s.choices.selected, s.isWithinReach)
