@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -72,8 +71,8 @@ func (f fleet) checkOne(ctx context.Context, r *rig) ([]figure, error) {
 	}
 	reads, err := r.Reads(sandbox.OperatorUser)
 	var unpaged, unselective float64
-	for _, read := range slices.DeleteFunc(reads, func(read sandbox.Read) bool { return read.Verb != "list" }) {
-		if !read.Query.Has("limit") {
+	for _, read := range reads {
+		if read.IsUnpagedList() {
 			unpaged++
 			r.tell("not in pages: %+v", read)
 		}

@@ -21,6 +21,11 @@ type Read struct {
 	Open bool
 }
 
+// IsUnpagedList is false of a list that asks for one name, which is a get in all but form.
+func (r Read) IsUnpagedList() bool {
+	return r.Verb == "list" && !r.Query.Has("limit") && !strings.HasPrefix(r.Query.Get("fieldSelector"), "metadata.name=")
+}
+
 // Reads returns one user's reads of resources, since the cluster started or was last reset.
 func (c *Cluster) Reads(user string) ([]Read, error) {
 	log, err := os.Open(filepath.Join(c.Dir, auditLog))

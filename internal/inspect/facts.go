@@ -7,8 +7,10 @@ import (
 	"sync"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -21,8 +23,8 @@ import (
 type Facts struct {
 	// Nodes are the chosen ones, in order of name.
 	Nodes []*corev1.Node
-	// View has every node, pool, request and drain. It has the chosen nodes' pods, and all pods, budgets
-	// and workloads of their namespaces.
+	// View has every node, pool, request and drain. It has the chosen nodes' pods, the budgets and workloads
+	// of their namespaces, and the other pods that bear on them.
 	View cluster.Snapshot
 	// Pods and Jobs hold what the view's rows are too compact for.
 	Pods map[types.UID]Pod
@@ -39,6 +41,8 @@ type Facts struct {
 	// mu guards the maps, the inventory and the gaps while several sources are read at once.
 	mu                sync.Mutex
 	webhookNamespaces sets.Set[string]
+	// selectors are the workloads'.
+	selectors map[types.UID]*metav1.LabelSelector
 	// quotasRefused holds the namespaces whose quotas could not be read.
 	quotasRefused sets.Set[string]
 }
@@ -48,6 +52,7 @@ func Of(nodes []*corev1.Node, others ...runtime.Object) (*Facts, error) {
 	f := &Facts{
 		Nodes: nodes, Pods: map[types.UID]Pod{}, Jobs: map[types.UID]Job{}, Inventory: placement.NewInventory(),
 		store: cluster.NewStore(nil), webhookNamespaces: sets.New[string](), quotasRefused: sets.New[string](),
+		selectors: map[types.UID]*metav1.LabelSelector{},
 	}
 	objects := slices.Clone(others)
 	for _, node := range nodes {
@@ -84,6 +89,10 @@ func (f *Facts) note(object runtime.Object) {
 	switch object := object.(type) {
 	case *corev1.Node:
 		f.Inventory.AddNode(object)
+	case *appsv1.Deployment:
+		f.selectors[object.UID] = object.Spec.Selector
+	case *appsv1.StatefulSet:
+		f.selectors[object.UID] = object.Spec.Selector
 	case *batchv1.Job:
 		f.Jobs[object.UID] = jobFrom(object)
 	case *corev1.PersistentVolume:

@@ -75,7 +75,7 @@ func (f *Facts) refused(resource, namespace string) {
 	if !found {
 		f.Gaps = slices.Insert(f.Gaps, at, Gap{Resource: resource, Unchecked: cmp.Or(unchecked[resource], resource)})
 	}
-	if namespace != "" {
+	if namespace != "" && !slices.Contains(f.Gaps[at].Namespaces, namespace) {
 		f.Gaps[at].Namespaces = append(f.Gaps[at].Namespaces, namespace)
 		slices.Sort(f.Gaps[at].Namespaces)
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/feed"
 	"github.com/nodedrain/nodedrain/internal/kube"
-	"github.com/nodedrain/nodedrain/internal/placement"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -25,8 +24,6 @@ const (
 	fewNodes = 20
 	// fewNamespaces is the same for namespaces. It leaves room for a full node's pods to be in one each.
 	fewNamespaces = 110
-	// roomRounds is how often a few more nodes are searched for room, before all of them are.
-	roomRounds = 3
 
 	everywhere = metav1.NamespaceAll
 )
@@ -41,7 +38,7 @@ func Read(ctx context.Context, client *kube.Client, nodes []*corev1.Node) (*Fact
 	for _, node := range nodes {
 		r.chosen.Insert(node.Name)
 	}
-	for _, step := range []func(context.Context) error{r.discover, r.readNodes, r.readNamespaces, r.readRoom} {
+	for _, step := range []func(context.Context) error{r.discover, r.readNodes, r.readNamespaces, r.readKin, r.readVolumes, r.readRoom} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -100,9 +97,6 @@ func (r *reader) readNamespaces(ctx context.Context) error {
 	}
 	for _, namespace := range scopes(namespaces) {
 		lists = append(lists, in(namespace, append(feed.Workloads(r.client, namespace), feed.Budgets(r.client, namespace))...)...)
-		if !r.allPods {
-			lists = append(lists, in(namespace, feed.Pods(r.client, namespace))...)
-		}
 	}
 	for _, namespace := range scopes(withDeployments) {
 		lists = append(lists, in(namespace, feed.Quotas(r.client, namespace))...)
@@ -113,32 +107,18 @@ func (r *reader) readNamespaces(ctx context.Context) error {
 	for _, namespace := range scopes(namespaces.Intersection(r.webhookNamespaces)) {
 		lists = append(lists, in(namespace, feed.Services(r.client, namespace))...)
 	}
-	if err := r.read(ctx, append(lists, r.podsOn(r.controlPlanePeers())...)); err != nil {
-		return err
-	}
-	if r.needsVolumes(pods) {
-		return r.read(ctx, in(everywhere, feed.Volumes(r.client)))
-	}
-	return nil
+	return r.read(ctx, append(lists, r.podsOn(r.controlPlanePeers())...))
 }
 
-// readRoom reads the pods of the nodes that the chosen nodes' pods would move to. A node seems emptier
-// than it is until then, so a trial that uses such a node is made again.
-func (r *reader) readRoom(ctx context.Context) error {
-	for round := 0; !r.allPods && !r.Lacks("pods"); round++ {
-		if round == roomRounds {
-			return r.read(ctx, r.everyPod())
-		}
-		planner, pods := placement.NewPlanner(r.View, r.Inventory), r.chosenPods()
-		lists := r.podsOn(planner.Move(pods, r.chosen).Used.Union(planner.Surge(pods, r.chosen).Used))
-		if len(lists) == 0 {
-			return nil
-		}
-		if err := r.read(ctx, lists); err != nil {
-			return err
-		}
+// readVolumes also reads them once pods have moved, since a volume may pin a replacement to the node.
+func (r *reader) readVolumes(ctx context.Context) error {
+	hasClaims := func(pod *cluster.Pod) bool { return len(pod.Claims) > 0 }
+	if !slices.ContainsFunc(r.chosenPods(), hasClaims) && !slices.ContainsFunc(sets.List(r.movedNamespaces()), func(namespace string) bool {
+		return slices.ContainsFunc(r.View.PodsIn(namespace), hasClaims)
+	}) {
+		return nil
 	}
-	return nil
+	return r.read(ctx, in(everywhere, feed.Volumes(r.client)))
 }
 
 func (r *reader) chosenPods() []*cluster.Pod {
@@ -160,14 +140,6 @@ func (r *reader) movedNamespaces() sets.Set[string] {
 		}
 	}
 	return namespaces
-}
-
-// needsVolumes is also true once pods have moved, since a volume may pin a replacement to the node.
-func (r *reader) needsVolumes(chosenPods []*cluster.Pod) bool {
-	hasClaims := func(pod *cluster.Pod) bool { return len(pod.Claims) > 0 }
-	return slices.ContainsFunc(chosenPods, hasClaims) || slices.ContainsFunc(sets.List(r.movedNamespaces()), func(namespace string) bool {
-		return slices.ContainsFunc(r.View.PodsIn(namespace), hasClaims)
-	})
 }
 
 func (r *reader) rulesSelectNamespaces() bool {

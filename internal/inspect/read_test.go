@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
 
 	"github.com/nodedrain/nodedrain/internal/given"
@@ -27,6 +28,8 @@ import (
 type api struct {
 	nodes []*corev1.Node
 	pods  []*corev1.Pod
+	// others holds the remaining objects, by resource.
+	others map[string][]any
 	// codes holds the failures, by resource.
 	codes map[string]int
 
@@ -52,7 +55,7 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(code)
 		return
 	}
-	var items []any
+	items := slices.Clone(a.others[resource])
 	switch resource {
 	case "nodes":
 		for _, node := range a.nodes {
@@ -63,11 +66,12 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if scope == "" {
 			scope = strings.Replace(path.Base(path.Dir(r.URL.Path)), "v1", "all", 1)
 		}
+		selector, _ := labels.Parse(query.Get("labelSelector"))
 		a.mu.Lock()
-		a.podLists = append(a.podLists, scope)
+		a.podLists = append(a.podLists, strings.TrimSpace(scope+" "+selector.String()))
 		a.mu.Unlock()
 		for _, pod := range a.pods {
-			if slices.Contains([]string{"all", pod.Namespace, pod.Spec.NodeName}, scope) {
+			if slices.Contains([]string{"all", pod.Namespace, pod.Spec.NodeName}, scope) && selector.Matches(labels.Set(pod.Labels)) {
 				items = append(items, pod)
 			}
 		}
@@ -101,10 +105,62 @@ func TestOneNodeOfManyTakesFewReads(t *testing.T) {
 	assert.Empty(t, facts.Gaps)
 }
 
-func TestAFullClusterIsReadInFull(t *testing.T) {
-	facts, err := newAPI(30, "3").read(t, 1)
+func TestOnlyThePodsThatBearOnANodeAreRead(t *testing.T) {
+	web := given.StatefulSet("web", 2)
+	web.Spec.Selector = &metav1.LabelSelector{MatchLabels: web.Spec.Template.Labels}
+	byTier := func(allowed int32) any {
+		budget := given.Budget("front").MinAvailable("1").Counting(1+allowed, 2)
+		budget.Spec.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{"tier": "front"}}
+		return budget.PodDisruptionBudget
+	}
+	selectsNone := given.Pod("a").Apart("db", corev1.LabelHostname)
+	selectsNone.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution[0].LabelSelector = nil
+
+	for name, c := range map[string]struct {
+		pod     given.PodBuilder
+		budgets []any
+		want    []string
+	}{
+		"its replicas":                       {pod: given.Pod("a"), want: []string{"shop app=web"}},
+		"no other pod of a DaemonSet":        {pod: given.Pod("a").Of("DaemonSet", "logs")},
+		"nor of a Job":                       {pod: given.Pod("a").OfJob("backup")},
+		"all, for an unknown controller":     {pod: given.Pod("a").OfOperator("db"), want: []string{"shop"}},
+		"those that it must keep apart from": {pod: given.Pod("a").Apart("db", corev1.LabelTopologyZone), want: []string{"shop app=db", "shop app=web"}},
+		"none for a term that selects none":  {pod: selectsNone, want: []string{"shop app=web"}},
+		"those under its closed budget":      {given.Pod("a").Label("tier", "front"), []any{byTier(0)}, []string{"shop app=web", "shop tier=front"}},
+		"none for an open one":               {given.Pod("a").Label("tier", "front"), []any{byTier(1)}, []string{"shop app=web"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := newAPI(2, "1")
+			a.pods[0], a.others = c.pod.On("n0").Pod, map[string][]any{"statefulsets": {web}, "poddisruptionbudgets": c.budgets}
+			_, err := a.read(t, 1)
+			require.NoError(t, err)
+			assert.ElementsMatch(t, c.want, slices.DeleteFunc(a.podLists, func(list string) bool { return list == "n0" || list == "n1" }))
+		})
+	}
+}
+
+func TestRoomIsFoundPastSomeFullNodes(t *testing.T) {
+	a := newAPI(1200, "3")
+	roomy := slices.Sorted(slices.Values(namesOf(a.nodes)))[35]
+	a.pods = slices.DeleteFunc(a.pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == roomy })
+	_, err := a.read(t, 1)
 	require.NoError(t, err)
-	assert.Len(t, facts.Pods, 30, "an unread node would seem to have room")
+	assert.Contains(t, a.podLists, roomy)
+	assert.NotContains(t, a.podLists, "all")
+}
+
+func namesOf(nodes []*corev1.Node) (names []string) {
+	for _, node := range nodes {
+		names = append(names, node.Name)
+	}
+	return names
+}
+
+func TestAFullClusterIsReadInFull(t *testing.T) {
+	facts, err := newAPI(100, "3").read(t, 1)
+	require.NoError(t, err)
+	assert.Len(t, facts.Pods, 100, "an unread node would seem to have room")
 }
 
 func TestManyNodesTakeOneListOfPods(t *testing.T) {
