@@ -111,7 +111,7 @@ func TestDoctorFindsWhatIsBrokenAndSaysHowToMendIt(t *testing.T) {
 
 	s.Kubectl("delete", "validatingadmissionpolicybinding", "nodedrain-agent")
 	s.Kubectl("delete", "rolebinding", "nodedrain-agent", "-n", "default")
-	expectExit(t, 1, s.Plugin("doctor"), "failed policy", "nodedrain-agent cannot create events", "kubectl apply -k manifests")
+	expectExit(t, 1, s.Plugin("doctor"), "failed policy", "nodedrain-agent cannot create events", "helm upgrade", "make deploy")
 }
 
 func TestCompletionKnowsCommandsFlagsAndNodes(t *testing.T) {

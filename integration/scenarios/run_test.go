@@ -112,7 +112,7 @@ func TestRunSaysSoWhenNoCoordinatorRuns(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2")})
 	s.Runner.Hold(runner.Coordinators())
 
-	expectExit(t, 1, s.Plugin("run", "n1", "--yes"), "no nodedrain coordinator is running", "kubectl apply -k manifests")
+	expectExit(t, 1, s.Plugin("run", "n1", "--yes"), "no nodedrain coordinator is running", "make deploy IMAGE=YOUR_REGISTRY/nodedrain KUBE_CONTEXT=sandbox")
 	assert.Empty(t, s.Requests(), "nothing is left to start hours later")
 	expectExit(t, 1, s.Plugin("doctor"), "failed leader")
 }

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -151,12 +152,16 @@ func startWithSurge(t *testing.T, pool v1.DrainPoolSpec) *harness.Scenario {
 	t.Helper()
 	pool.Surge = v1.SurgeWhenNeeded
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Pool: pool})
+	grantSurge(s)
+	return s
+}
+
+func grantSurge(s *harness.Scenario) {
 	s.Kubectl("apply", "-k", "manifests/components/surge")
 	s.Await("the right to be in force", func() bool {
-		_, err := s.Cluster.Kubectl(t.Context(), "auth", "can-i", "patch", "pods", "--as", sandbox.CoordinatorUser)
+		_, err := s.Cluster.Kubectl(context.Background(), "auth", "can-i", "patch", "pods", "--as", sandbox.CoordinatorUser)
 		return err == nil
 	})
-	return s
 }
 
 // midSurge drains n1 of Deployments under maxUnavailable 0, until each has a replacement that is not Ready.

@@ -89,6 +89,6 @@ func ok(format string, args ...any) Check {
 func reinstall(format string, args ...any) Check {
 	return Check{
 		Verdict: Failed, Message: fmt.Sprintf(format, args...),
-		Fix: "apply the manifests, from a clone of nodedrain", Command: installation.InstallCommand,
+		Fix: "install it the way you first did, such as with helm upgrade; or from a clone of nodedrain", Command: installation.InstallCommand,
 	}
 }

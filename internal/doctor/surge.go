@@ -40,6 +40,6 @@ func (e *examination) surge(ctx context.Context) (Check, error) {
 	}
 	return Check{
 		Verdict: Warning, Message: "surge is set in " + text.Plural(len(surging), "pool ", "pools ") + text.List(surging, 5) + `, but the component "surge" is not installed`,
-		Fix: "install it, from a clone of nodedrain", Command: "kubectl apply -k manifests/components/surge",
+		Fix: "with Helm, set surge.enabled; otherwise, from a clone of nodedrain", Command: "kubectl apply -k manifests/components/surge",
 	}, nil
 }

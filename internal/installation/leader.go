@@ -25,7 +25,7 @@ var (
 )
 
 // InstallCommand installs nodedrain, from a clone of its repository.
-const InstallCommand = "kubectl apply -k manifests"
+const InstallCommand = "make deploy IMAGE=YOUR_REGISTRY/nodedrain"
 
 // renewalWait is how long to look for a sign of life. A leader renews every 2 s, and a standby takes a
 // released Lease as quickly.

@@ -92,6 +92,9 @@ func (c *connection) String() string {
 // pin makes a kubectl command go to this very cluster, wherever and whenever it is pasted. Credentials
 // are left out. The flags go last, since kubectl takes none before a plugin's name.
 func (c *connection) pin(command string) string {
+	if strings.HasPrefix(command, "make ") && c.contextName != "" {
+		return command + " KUBE_CONTEXT=" + shellescape.Quote(c.contextName)
+	}
 	for _, flag := range [][2]string{
 		{"kubeconfig", c.kubeconfig},
 		{"context", c.contextName},

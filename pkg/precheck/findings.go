@@ -148,7 +148,7 @@ func noted(note v1.PodNote) v1.Finding {
 		Remedy: "mend that, or accept that the pods are evicted before their replacements start",
 	}
 	if note.Finding == v1.FindingComponentMissing {
-		finding.Remedy, finding.Command = "install the component, from a clone of nodedrain", "kubectl apply -k manifests/components/surge"
+		finding.Remedy, finding.Command = "with Helm, set surge.enabled; otherwise install the component, from a clone of nodedrain", "kubectl apply -k manifests/components/surge"
 	}
 	return finding
 }

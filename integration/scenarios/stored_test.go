@@ -1,0 +1,119 @@
+package scenarios
+
+import (
+	"flag"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/nodedrain/nodedrain/integration/fixture"
+	"github.com/nodedrain/nodedrain/integration/harness"
+	"github.com/nodedrain/nodedrain/integration/promises"
+	"github.com/nodedrain/nodedrain/integration/runner"
+	"github.com/nodedrain/nodedrain/integration/stored"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+var record = flag.String("record", "", "save what today's code stores as testdata/stored/`NAME`.yaml")
+
+// One of the saved drains has failed, and one node's desired annotation is misspelt.
+var savedTrouble = promises.Allowed{Warnings: []string{v1.EventDrainFailed, v1.EventInvalidDrainRequest}, Degraded: true}
+
+func TestDrainsCarryOnFromWhatEachReleaseStored(t *testing.T) {
+	t.Parallel()
+	if *record != "" {
+		t.Run("record", recordStoredState)
+		return
+	}
+	files, err := filepath.Glob("testdata/stored/*.yaml")
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) { carryOnFrom(t, file) })
+	}
+}
+
+func carryOnFrom(t *testing.T, file string) {
+	s := harness.StartWithHosts(t, harness.Setup{Allow: savedTrouble})
+	grantSurge(s)
+	s.Runner.Hold(runner.Selector{})
+	s.Delete(s.Pool(v1.DefaultPool))
+	require.NoError(t, stored.Restore(t.Context(), s.Cluster, file))
+	before, surged := s.Drains(), surgedPod(s, "solo")
+	s.Runner.Release()
+	s.AwaitDaemons()
+
+	s.Keeps("every drain is where it was", func() bool {
+		return slices.EqualFunc(before, s.Drains(), func(a, b v1.NodeDrain) bool {
+			return a.Status.Phase == b.Status.Phase && a.Status.Deadline.Equal(b.Status.Deadline) && (a.Status.Slot == nil) == (b.Status.Slot == nil)
+		})
+	})
+	assert.NotEmpty(t, s.Pool("broken").Status.HaltedBy)
+	assert.Empty(t, s.Events("misspelt", v1.EventInvalidDrainRequest), "it was refused already")
+
+	t.Log("The surge ends with an eviction, and the node returns with its autoscaler's marker.")
+	s.Await("the surging node to be drained", func() bool {
+		s.LetStart("solo")
+		return s.Node("surging").Annotations[v1.AppliedAnnotation] == "drain"
+	})
+	assert.Equal(t, []string{surged.Name}, s.Evicted())
+	s.Desire("uncordon", "surging")
+	s.AwaitReason("surging", v1.PhaseCompleted, v1.ReasonReturned)
+	assert.Equal(t, "false", s.Node("surging").Annotations[scaleDownDisabled])
+
+	t.Log("The reboot is not repeated, and the roll goes on.")
+	s.Host("rolled-1").Install("v2")
+	s.Host("rolled-1").Reboot()
+	s.AwaitReason("rolled-1", v1.PhaseCompleted, v1.ReasonReturned)
+	assert.Empty(t, s.Host("rolled-1").Actions())
+	s.Host("rolled-2").AwaitActions("apply v2", "reboot")
+	s.Host("rolled-2").Reboot()
+	s.AwaitPool(s.Pool("rolled"), v1.ConditionUpdated, true)
+
+	t.Log("The retiring node ends with its job.")
+	s.Delete(fixture.Pod("job"))
+	s.AwaitPhase("retiring", v1.PhaseDrained)
+	assert.True(t, s.Cordoned("drained") && s.Cordoned("broken"))
+}
+
+// recordStoredState stops in the middle of a drain of each kind.
+func recordStoredState(t *testing.T) {
+	s := harness.StartWithHosts(t, harness.Setup{
+		Nodes: append(fixture.Nodes("surging", "drained", "retiring", "misspelt"),
+			fixture.Node("rolled-1", fixture.Labelled("pool", "rolled")), fixture.Node("rolled-2", fixture.Labelled("pool", "rolled")),
+			fixture.Node("broken", fixture.Labelled("pool", "broken"))),
+		Pool:  v1.DrainPoolSpec{MaxUnavailable: new(intstr.FromInt32(3)), Surge: v1.SurgeWhenNeeded, LoadBalancerDelay: "1s"},
+		Allow: savedTrouble,
+	})
+	grantSurge(s)
+	s.Given(fixture.Pod("job", fixture.On("retiring")))
+	s.GivenGated(fixture.Deployment("solo", 1, fixture.On("surging")))
+	s.Given(fixture.MaxUnavailable("solo", 0))
+
+	s.Desire("drian", "misspelt")
+	s.Create(fixture.Drain("drained", "drained"), fixture.Request("retiring", v1.DrainRequestSpec{Nodes: []string{"retiring"}, Mode: v1.ModeRetire}))
+	s.AwaitReason("drained", v1.PhaseDrained, v1.ReasonEmpty)
+	s.AwaitReason("retiring", v1.PhaseDraining, v1.ReasonWaitingForJobs)
+
+	s.Given(fixture.Pool("broken", v1.DrainPoolSpec{NodeSelector: fixture.Matching("pool", "broken")}))
+	assert.Equal(t, 1, s.Plugin("roll", "broken", "--exec", "false", "--yes").Code)
+	s.Create(fixture.Pool("rolled", v1.DrainPoolSpec{NodeSelector: fixture.Matching("pool", "rolled"), Revision: "v2"}))
+	s.Host("rolled-1").AwaitActions("apply v2", "reboot")
+
+	s.Kubectl("annotate", "node", "surging", scaleDownDisabled+"=false")
+	s.Desire("drain", "surging")
+	s.AwaitMessage("surging", "for its replacement")
+	s.Await("the replacement to be placed", func() bool {
+		pods := s.Pods("solo")
+		return len(pods) == 2 && pods[0].Spec.NodeName != "" && pods[1].Spec.NodeName != ""
+	})
+
+	s.Runner.Hold(runner.Selector{})
+	require.NoError(t, stored.Save(t.Context(), s.Cluster, "testdata/stored/"+*record+".yaml"))
+	s.Runner.Release()
+	s.Host("rolled-1").Reboot()
+}
