@@ -22,6 +22,9 @@ func (s *Scenario) windDown() {
 	if s.t.Failed() || s.finished {
 		return // keep the evidence
 	}
+	if s.Proxy != nil {
+		s.Proxy.LiftAll()
+	}
 	s.Runner.Release()
 	s.withdrawRevisions()
 	for _, node := range must(s.Cluster.Client.CoreV1().Nodes().List(s.ctx, metav1.ListOptions{}))(s).Items {

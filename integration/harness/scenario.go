@@ -17,6 +17,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/integration/fixture"
 	"github.com/nodedrain/nodedrain/integration/promises"
+	"github.com/nodedrain/nodedrain/integration/proxy"
 	"github.com/nodedrain/nodedrain/integration/runner"
 	"github.com/nodedrain/nodedrain/integration/sandbox"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -36,6 +37,8 @@ type Setup struct {
 	ProgressInterval time.Duration
 	// Flags are further flags, by sandbox.Coordinator or sandbox.Agent.
 	Flags map[string][]string
+	// Proxied puts Scenario.Proxy between the daemons and the API server.
+	Proxied bool
 	// NoSystemNode spreads the coordinators over Nodes.
 	NoSystemNode bool
 	// NoDaemons is for tests of Kubernetes itself. It implies NoSystemNode.
@@ -46,6 +49,7 @@ type Setup struct {
 type Scenario struct {
 	Cluster *sandbox.Cluster
 	Runner  *runner.Runner // nil with NoDaemons
+	Proxy   *proxy.Proxy   // nil unless Proxied
 
 	t        *testing.T
 	ctx      context.Context // unlike t.Context, it lasts through cleanup
@@ -96,9 +100,14 @@ func newScenario(t *testing.T, cluster *sandbox.Cluster) *Scenario {
 func (s *Scenario) startDaemons(setup Setup, namespace string) {
 	s.t.Helper()
 	interval := "--progress-interval=" + cmp.Or(setup.ProgressInterval, time.Second).String()
+	var server func(runner.Daemon) string
+	if setup.Proxied {
+		server = s.startProxy()
+	}
 	s.Runner = must(runner.Start(s.ctx, s.Cluster, runner.Options{
 		Binaries:  must(s.binaries())(s),
 		Namespace: namespace,
+		Server:    server,
 		Flags: map[string][]string{
 			sandbox.Coordinator: append([]string{interval}, setup.Flags[sandbox.Coordinator]...),
 			sandbox.Agent:       append([]string{interval}, setup.Flags[sandbox.Agent]...),

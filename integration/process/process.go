@@ -88,6 +88,12 @@ func (p *Process) Kill() {
 	<-p.done
 }
 
+// Freeze suspends the process until Thaw. Like Thaw, it does nothing to one that has exited.
+func (p *Process) Freeze() { _ = p.cmd.Process.Signal(syscall.SIGSTOP) }
+
+// Thaw lets a frozen process go on.
+func (p *Process) Thaw() { _ = p.cmd.Process.Signal(syscall.SIGCONT) }
+
 // Stop sends SIGTERM, and kills the process after the grace period.
 // It returns nil only if the process exited with status 0.
 func (p *Process) Stop(grace time.Duration) error {

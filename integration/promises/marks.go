@@ -14,6 +14,12 @@ import (
 // A mark is something that someone put on a Node, such as "the cordon" or "the label pool".
 type mark string
 
+// answers are for the coordinator alone to give, so it may put a forged one right.
+var answers = sets.New[mark](
+	"the annotation "+v1.StateAnnotation, "the annotation "+v1.MessageAnnotation, "the annotation "+v1.DrainAnnotation,
+	"the annotation nodedrain.dev/marks",
+)
+
 func marksOn(node *corev1.Node) sets.Set[mark] {
 	marks := sets.New[mark]()
 	if node == nil {
@@ -60,6 +66,9 @@ func (r *replay) checkUndo(before runtime.Object, change Change) {
 	for _, removed := range sets.List(marksOn(old).Difference(marksOn(node)).Difference(r.ours[node.Name])) {
 		if removed == "the annotation "+v1.RevisionAnnotation && r.hadDoubtfulUpdate(node.Name) {
 			continue // it may no longer be true
+		}
+		if answers.Has(removed) {
+			continue
 		}
 		r.breach(UndoOnlyOurs, "%s on %s was someone else's, and was removed", removed, node.Name)
 	}

@@ -49,7 +49,11 @@ func (c *container) start(ctx context.Context, cluster *sandbox.Cluster, options
 		return err
 	}
 	kubeconfig := filepath.Join(c.dir, "kubeconfig")
-	if err := cluster.WriteKubeconfig(kubeconfig, token); err != nil {
+	server := cluster.Config.Host
+	if options.Server != nil {
+		server = options.Server(c.Daemon)
+	}
+	if err := cluster.WriteKubeconfigVia(server, kubeconfig, token); err != nil {
 		return err
 	}
 	port, err := process.FreePort(ctx)

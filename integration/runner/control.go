@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/nodedrain/nodedrain/integration/process"
 	"github.com/nodedrain/nodedrain/integration/sandbox"
 )
 
@@ -58,13 +59,32 @@ func (r *Runner) Leader(ctx context.Context) (Daemon, error) {
 }
 
 // Kill ends the selected daemons with SIGKILL. Like any that die, they are restarted.
-func (r *Runner) Kill(selector Selector) {
+// It reports whether any was running.
+func (r *Runner) Kill(selector Selector) (killed bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, c := range r.containers {
 		if selector.matches(c.Daemon) {
+			killed = killed || c.process != nil
 			c.kill()
 			c.notBefore = time.Now().Add(restartDelay)
+		}
+	}
+	return killed
+}
+
+// Freeze stops the selected daemons with SIGSTOP, as a paused machine would.
+func (r *Runner) Freeze(selector Selector) { r.eachProcess(selector, (*process.Process).Freeze) }
+
+// Thaw undoes Freeze.
+func (r *Runner) Thaw(selector Selector) { r.eachProcess(selector, (*process.Process).Thaw) }
+
+func (r *Runner) eachProcess(selector Selector, do func(*process.Process)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, c := range r.containers {
+		if c.process != nil && selector.matches(c.Daemon) {
+			do(c.process)
 		}
 	}
 }

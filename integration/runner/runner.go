@@ -36,6 +36,8 @@ type Options struct {
 	Namespace string
 	// Flags are added to the pods' own, by sandbox.Coordinator or sandbox.Agent.
 	Flags map[string][]string
+	// Server gives each daemon its address for the API server. The default is the cluster's own.
+	Server func(Daemon) string
 }
 
 // A Runner keeps the daemons' processes in line with their pods.
@@ -82,6 +84,7 @@ func Start(ctx context.Context, cluster *sandbox.Cluster, options Options) (*Run
 func (r *Runner) Stop() {
 	r.cancel()
 	r.loop.Wait()
+	r.Thaw(Selector{})
 	r.Hold(Selector{})
 }
 

@@ -46,6 +46,8 @@ type Cluster struct {
 	dynamic    dynamic.Interface
 	paths      paths
 	servers    []*process.Process
+	apiServer  *process.Process
+	restarted  bool
 	baseline   baseline
 	auditStart int64
 }

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"embed"
 	"errors"
 	"fmt"
@@ -80,9 +81,19 @@ func (c *Cluster) KubeletKubeconfig() string { return filepath.Join(c.Dir, "kube
 
 // WriteKubeconfig writes a kubeconfig that reaches this cluster with a bearer token.
 func (c *Cluster) WriteKubeconfig(path, token string) error {
+	return c.WriteKubeconfigVia(c.Config.Host, path, token)
+}
+
+// ServingCertificate is what a proxy needs to stand for the API server.
+func (c *Cluster) ServingCertificate() (tls.Certificate, error) {
+	return tls.LoadX509KeyPair(filepath.Join(c.Dir, "serving.crt"), filepath.Join(c.Dir, "serving.key"))
+}
+
+// WriteKubeconfigVia is WriteKubeconfig with a proxy's address.
+func (c *Cluster) WriteKubeconfigVia(server, path, token string) error {
 	const name = "sandbox"
 	return clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: c.Config.Host, CertificateAuthorityData: c.Config.CAData}},
+		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: server, CertificateAuthorityData: c.Config.CAData}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: token}},
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
 		CurrentContext: name,

@@ -36,6 +36,9 @@ type object struct {
 // Reset returns the cluster to how Start left it, by deleting every object made
 // since. That costs far less than a new cluster. The daemons must be stopped.
 func (c *Cluster) Reset(ctx context.Context) error {
+	if c.restarted {
+		return ErrAltered
+	}
 	// A sweep would delete a resource definition that was installed anew, and then fail to list its objects.
 	objects, err := c.baseline.list(ctx)
 	if apierrors.IsNotFound(err) || err == nil && !c.baseline.isIntactIn(objects) {

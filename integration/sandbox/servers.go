@@ -36,10 +36,12 @@ func findPaths(ctx context.Context) (p paths, err error) {
 	return p, err
 }
 
+// etcd asks for no credentials, so it listens only on sockets in our private
+// directory. It wants them named like a host and a port.
+const etcdSocket = "etcd:2379"
+
 func (c *Cluster) startAPIServer(ctx context.Context) error {
-	// etcd asks for no credentials, so it listens only on sockets in our private
-	// directory. It wants them named like a host and a port.
-	const clients, peers = "unix://etcd:2379", "unix://etcd:2380"
+	const clients, peers = "unix://" + etcdSocket, "unix://etcd:2380"
 	err := c.startServer(c.paths.etcd,
 		"--data-dir=etcd", "--unsafe-no-fsync", "--log-level=warn",
 		"--listen-client-urls="+clients, "--advertise-client-urls="+clients,
@@ -48,13 +50,16 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	socket := filepath.Join(c.Dir, strings.TrimPrefix(clients, "unix://"))
+	socket := filepath.Join(c.Dir, etcdSocket)
 	if err := c.await(ctx, "etcd", func() error { _, err := os.Stat(socket); return err }); err != nil {
 		return err
 	}
+	return c.runAPIServer(ctx)
+}
 
-	err = c.startServer(filepath.Join(c.paths.kubernetes, "kube-apiserver"),
-		"--etcd-servers=unix://"+socket,
+func (c *Cluster) runAPIServer(ctx context.Context, further ...string) error {
+	err := c.startServer(filepath.Join(c.paths.kubernetes, "kube-apiserver"), append(further,
+		"--etcd-servers=unix://"+filepath.Join(c.Dir, etcdSocket),
 		"--bind-address="+c.host, "--advertise-address="+c.host, "--secure-port="+c.port,
 		"--endpoint-reconciler-type=none", // it refuses a loopback address
 		"--service-cluster-ip-range=10.96.0.0/16",
@@ -66,10 +71,11 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 		"--allow-privileged",
 		"--kubelet-preferred-address-types=InternalIP", // no node's name resolves
 		"--audit-policy-file=audit-policy.yaml", "--audit-log-path="+auditLog, "--audit-log-maxsize=100000",
-	)
+	)...)
 	if err != nil {
 		return err
 	}
+	c.apiServer = c.servers[len(c.servers)-1]
 	return c.await(ctx, "the API server", func() error {
 		return c.Client.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error()
 	})

@@ -39,7 +39,7 @@ func TestDrainsCarryOnFromWhatEachReleaseStored(t *testing.T) {
 
 func carryOnFrom(t *testing.T, file string) {
 	s := harness.StartWithHosts(t, harness.Setup{Allow: savedTrouble})
-	grantSurge(s)
+	s.GrantSurgeRights()
 	s.Runner.Hold(runner.Selector{})
 	s.Delete(s.Pool(v1.DefaultPool))
 	require.NoError(t, stored.Restore(t.Context(), s.Cluster, file))
@@ -89,7 +89,7 @@ func recordStoredState(t *testing.T) {
 		Pool:  v1.DrainPoolSpec{MaxUnavailable: new(intstr.FromInt32(3)), Surge: v1.SurgeWhenNeeded, LoadBalancerDelay: "1s"},
 		Allow: savedTrouble,
 	})
-	grantSurge(s)
+	s.GrantSurgeRights()
 	s.Given(fixture.Pod("job", fixture.On("retiring")))
 	s.GivenGated(fixture.Deployment("solo", 1, fixture.On("surging")))
 	s.Given(fixture.MaxUnavailable("solo", 0))

@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -18,7 +17,6 @@ import (
 	"github.com/nodedrain/nodedrain/integration/harness"
 	"github.com/nodedrain/nodedrain/integration/promises"
 	"github.com/nodedrain/nodedrain/integration/runner"
-	"github.com/nodedrain/nodedrain/integration/sandbox"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -152,16 +150,8 @@ func startWithSurge(t *testing.T, pool v1.DrainPoolSpec) *harness.Scenario {
 	t.Helper()
 	pool.Surge = v1.SurgeWhenNeeded
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Pool: pool})
-	grantSurge(s)
+	s.GrantSurgeRights()
 	return s
-}
-
-func grantSurge(s *harness.Scenario) {
-	s.Kubectl("apply", "-k", "manifests/components/surge")
-	s.Await("the right to be in force", func() bool {
-		_, err := s.Cluster.Kubectl(context.Background(), "auth", "can-i", "patch", "pods", "--as", sandbox.CoordinatorUser)
-		return err == nil
-	})
 }
 
 // midSurge drains n1 of Deployments under maxUnavailable 0, until each has a replacement that is not Ready.

@@ -8,11 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/rest"
 
 	"github.com/nodedrain/nodedrain/internal/daemon"
 	"github.com/nodedrain/nodedrain/internal/feed"
@@ -37,6 +40,7 @@ type Config struct {
 type Agent struct {
 	config Config
 	client *lean.Client
+	clock  *clock
 	// own holds the Node, and nothing else.
 	own     *cluster.Store
 	host    *host.Host
@@ -54,11 +58,13 @@ func New(config Config) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, err := lean.New(config.Connection)
+	clock, connection := newClock(time.Now()), rest.CopyConfig(config.Connection)
+	connection.Wrap(func(next http.RoundTripper) http.RoundTripper { return dateReader{clock, next} })
+	client, err := lean.New(connection)
 	if err != nil {
 		return nil, err
 	}
-	a := &Agent{config: config, client: client, host: machine, changed: when.NewBell()}
+	a := &Agent{config: config, client: client, clock: clock, host: machine, changed: when.NewBell()}
 	a.own = cluster.NewStore(func(cluster.Change) { a.changed.Ring() })
 	return a, nil
 }
@@ -87,8 +93,9 @@ func (a *Agent) Run(ctx context.Context) error {
 
 func (a *Agent) node() *cluster.Node { return a.own.Snapshot().Node(a.config.NodeName) }
 
+// namedDrain ignores what can be no drain's name. The API server would refuse for ever to list that.
 func (a *Agent) namedDrain() string {
-	if node := a.node(); node != nil {
+	if node := a.node(); node != nil && len(validation.IsDNS1123Subdomain(node.Annotations[v1.DrainAnnotation])) == 0 {
 		return node.Annotations[v1.DrainAnnotation]
 	}
 	return ""
@@ -110,5 +117,5 @@ func (a *Agent) Ready() error {
 
 // Collectors implements daemon.Service.
 func (a *Agent) Collectors() []prometheus.Collector {
-	return []prometheus.Collector{metrics.OfAgent(a.drain.Load, time.Now)}
+	return []prometheus.Collector{metrics.OfAgent(a.drain.Load, a.clock.now)}
 }

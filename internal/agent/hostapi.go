@@ -17,12 +17,22 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
+// refusalPatience is how long a right has to be missing for that to be believed.
+const refusalPatience = 30 * time.Second
+
 // persist repeats a call until the API server has answered it. A hook's outcome must not be lost to an
 // outage, and a control-plane node's update may well cause one.
 func persist(ctx context.Context, call func() error) error {
+	var refusedAt time.Time
 	return wait.PollUntilContextCancel(ctx, time.Second, true, func(context.Context) (bool, error) {
 		err := call()
-		if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
+		// An API server that has just started forbids everything, until it has read the roles.
+		if !apierrors.IsForbidden(err) {
+			refusedAt = time.Time{}
+		} else if refusedAt.IsZero() {
+			refusedAt = time.Now()
+		}
+		if apierrors.IsInvalid(err) || !refusedAt.IsZero() && time.Since(refusedAt) >= refusalPatience {
 			return false, fmt.Errorf(`the agent was refused; is the component "host" installed? %w`, err)
 		}
 		if err != nil && !apierrors.IsConflict(err) && ctx.Err() == nil {

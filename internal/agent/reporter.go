@@ -56,11 +56,11 @@ func (r *reporter) stage(update v1.Update) {
 }
 
 // store writes an update at once.
-func (r *reporter) store(ctx context.Context, drain string, update v1.Update) error {
+func (r *reporter) store(ctx context.Context, drain string, update v1.Update, now time.Time) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	report := r.last
-	report.Update, report.Heartbeat = &update, metav1.Now()
+	report.Update, report.Heartbeat = &update, metav1.NewTime(now)
 	if err := r.write(ctx, drain, &report); err != nil {
 		return err
 	}
@@ -80,7 +80,8 @@ func (r *reporter) report(ctx context.Context, drain *v1.NodeDrain, result prech
 			due = r.sentAt.Add(heartbeat)
 		}
 	}
-	if now.Before(due) {
+	// A clock that has been put back is no reason to fall silent.
+	if now.Before(due) && !now.Before(r.sentAt) {
 		return due, nil
 	}
 	r.sentAt, report.Heartbeat = now, metav1.NewTime(now)

@@ -3,8 +3,11 @@ package agent
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/feed"
@@ -57,7 +60,7 @@ func (a *Agent) witness(ctx context.Context, name string) {
 		default:
 			again = w.pass(ctx, view, node, drain)
 		}
-		a.changed.Wait(ctx, again)
+		a.changed.Wait(ctx, a.clock.local(again))
 	}
 }
 
@@ -74,26 +77,46 @@ type witness struct {
 	reporter *reporter
 	updater  *updater
 	recorder *events.Recorder
+	// outOfTouch means that the last report failed, so the watches may have too.
+	outOfTouch bool
 }
 
 // pass looks at the drain once, and returns when to look again even if nothing changes.
 func (w *witness) pass(ctx context.Context, view cluster.Snapshot, node *cluster.Node, drain *v1.NodeDrain) time.Time {
-	now := time.Now()
+	now := w.agent.clock.now()
 	policy := precheck.Policy{Pool: view.Pools().NamedOrDefault(drain.Status.Pool), Request: view.RequestOf(drain), Notes: drain.Status.Notes}
 	result := precheck.Check(view, node, policy, now)
 
+	narrator := w.narrator
+	due, tellAgain := narrator.Tell(drain, result, now)
+	if (w.outOfTouch || slices.ContainsFunc(due, isWarning)) && !w.isCurrent(ctx, drain) {
+		return now.Add(reportGap)
+	}
+	w.narrator = narrator
+
 	// Events come first, since the report lets the drain start.
-	due, tellAgain := w.narrator.Tell(drain, result, now)
 	for _, event := range due {
-		if err := w.recorder.Record(ctx, node, event, time.Now()); err != nil && ctx.Err() == nil {
+		if err := w.recorder.Record(ctx, node, event, w.agent.clock.now()); err != nil && ctx.Err() == nil {
 			slog.WarnContext(ctx, "an Event was lost", "err", err)
 		}
 	}
 	start := w.updater.prepare(node, drain, now)
 	reportAgain, err := w.reporter.report(ctx, drain, result, now)
 	start()
-	if err != nil && ctx.Err() == nil {
+	if w.outOfTouch = err != nil; w.outOfTouch && ctx.Err() == nil {
 		slog.WarnContext(ctx, "could not report; will try again", "drain", drain.Name, "err", err)
 	}
 	return when.Earliest(result.ChangesAt, tellAgain, reportAgain)
+}
+
+func isWarning(event events.Event) bool { return event.Type == corev1.EventTypeWarning }
+
+// isCurrent asks the API server whether the drain still waits as the view says. After an outage, requests
+// get through before the watches have caught up.
+func (w *witness) isCurrent(ctx context.Context, drain *v1.NodeDrain) bool {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	view, err := feed.Read(ctx, feed.Drains(w.agent.client).Named(drain.Name))
+	live := view.Drain(drain.Name)
+	return err == nil && live != nil && live.Status.Phase == drain.Status.Phase && equality.Semantic.DeepEqual(live.Status.Wait, drain.Status.Wait)
 }

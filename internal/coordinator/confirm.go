@@ -7,6 +7,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/nodedrain/nodedrain/internal/feed"
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
@@ -124,6 +125,10 @@ func confirmSpec[T interface {
 }
 
 func confirmThat[T metav1.Object](ctx context.Context, client getter[T], name string, exists bool, isAsSeen func(T) bool) error {
+	// A name from the ledger or an annotation may be rubbish, which client-go would refuse to ask about.
+	if !exists && len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return nil
+	}
 	live, err := client.Get(ctx, name, metav1.GetOptions{})
 	switch {
 	case err != nil && !apierrors.IsNotFound(err):

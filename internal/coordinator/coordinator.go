@@ -15,6 +15,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,6 +23,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
@@ -67,7 +69,9 @@ func New(config Config) (*Coordinator, error) {
 	if !(config.EvictionRate >= 1) {
 		return nil, errors.New("--eviction-rate must be at least 1")
 	}
-	client, err := kube.New(config.Connection)
+	connection := rest.CopyConfig(config.Connection)
+	connection.Wrap(func(next http.RoundTripper) http.RoundTripper { return leaseGuard{next} })
+	client, err := kube.New(connection)
 	if err != nil {
 		return nil, err
 	}
@@ -88,13 +92,16 @@ func (c *Coordinator) Run(ctx context.Context) error {
 
 // campaign waits for the Lease, and leads for one term.
 func (c *Coordinator) campaign(ctx context.Context) error {
+	ctx, endTerm := context.WithCancel(ctx)
+	defer endTerm()
+	lock := &lease{endTerm: endTerm, Interface: &resourcelock.LeaseLock{
+		LeaseMeta:  metav1.ObjectMeta{Namespace: c.config.Namespace, Name: names.Coordinator},
+		Client:     c.client.CoordinationV1(),
+		LockConfig: resourcelock.ResourceLockConfig{Identity: c.identity},
+	}}
 	elected := make(chan context.Context, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: &resourcelock.LeaseLock{
-			LeaseMeta:  metav1.ObjectMeta{Namespace: c.config.Namespace, Name: names.Coordinator},
-			Client:     c.client.CoordinationV1(),
-			LockConfig: resourcelock.ResourceLockConfig{Identity: c.identity},
-		},
+		Lock:            lock,
 		LeaseDuration:   c.config.LeaseDuration,
 		RenewDeadline:   c.config.LeaseDuration * 2 / 3,
 		RetryPeriod:     c.config.LeaseDuration * 2 / 15,
@@ -119,10 +126,8 @@ func (c *Coordinator) campaign(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
 	case leading := <-elected:
-		ctx, stop := context.WithCancel(ctx)
-		defer stop()
-		defer context.AfterFunc(leading, stop)()
-		c.lead(ctx)
+		defer context.AfterFunc(leading, endTerm)()
+		c.lead(lock.under(ctx))
 	}
 	return nil
 }

@@ -18,6 +18,8 @@ type scheduler struct {
 	gates map[string]closedGate
 	// ledger is the last version read or written, or nil if it has to be read again.
 	ledger atomic.Pointer[ledger.Version]
+	// written is the ledger as this term last left it.
+	written schedule.Ledger
 	// verdicts is replaced whole, and never changed.
 	verdicts atomic.Pointer[map[string]schedule.Verdict]
 }
@@ -59,6 +61,10 @@ func (t *term) schedule(ctx context.Context) (again time.Time, err error) {
 		if err != nil {
 			return when.Never, err
 		}
+		if read.Lost {
+			// Nothing else knows of a slot whose cordon is still on its way.
+			read.Ledger = t.scheduler.written
+		}
 		current = &read
 	}
 
@@ -76,6 +82,7 @@ func (t *term) schedule(ctx context.Context) (again time.Time, err error) {
 		return when.Never, err
 	}
 	t.scheduler.ledger.Store(&next)
+	t.scheduler.written = decision.Ledger
 
 	earlier, recovered := t.scheduler.currentVerdicts(), t.scheduling.failing(whole, 0) != nil
 	t.scheduler.verdicts.Store(&decision.Verdicts)

@@ -32,6 +32,8 @@ func NewStore(client corev1client.ConfigMapsGetter, namespace string) Store {
 // Version is the ledger as it was read or written at one time.
 type Version struct {
 	schedule.Ledger
+	// Lost means that the ledger was missing or unreadable.
+	Lost bool
 
 	// object is nil where the ConfigMap does not exist.
 	object *corev1.ConfigMap
@@ -42,7 +44,7 @@ type Version struct {
 func (s Store) Read(ctx context.Context) (Version, error) {
 	object, err := s.configMaps.Get(ctx, names.Ledger, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		return Version{}, nil
+		return Version{Lost: true}, nil
 	}
 	if err != nil {
 		return Version{}, fmt.Errorf("reading the slot ledger: %w", err)
@@ -50,7 +52,7 @@ func (s Store) Read(ctx context.Context) (Version, error) {
 	version := Version{object: object}
 	if err := json.Unmarshal([]byte(object.Data[dataKey]), &version.Ledger); err != nil {
 		slog.WarnContext(ctx, "the slot ledger is unreadable, and will be rebuilt", "err", err)
-		version.Ledger = schedule.Ledger{}
+		version.Ledger, version.Lost = schedule.Ledger{}, true
 	}
 	return version, nil
 }

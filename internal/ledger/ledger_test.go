@@ -67,4 +67,5 @@ func TestAnUnreadableLedgerIsEmpty(t *testing.T) {
 	current, err := ledger.NewStore(api, "system").Read(t.Context())
 	require.NoError(t, err)
 	assert.Empty(t, current.Slots)
+	assert.True(t, current.Lost)
 }

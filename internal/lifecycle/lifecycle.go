@@ -87,7 +87,7 @@ type Confirm struct {
 	Pods bool
 	// Objects is whether it matters that the node, its drains, their requests and pools are as they seem.
 	Objects bool
-	// Drain names a drain whose agent may have begun an update since it was read.
+	// Drain names a drain that may have changed since it was read, as when its agent has begun an update.
 	Drain string
 }
 
@@ -159,6 +159,19 @@ func (n *nodePass) wakeAt(at time.Time) {
 	if at.After(n.Now) {
 		n.plan.Again = when.Earliest(n.plan.Again, at)
 	}
+}
+
+// confirmDrain asks that a drain be as it seems. Objects covers those that hold the node, so Drain is kept
+// for one that does not.
+func (n *nodePass) confirmDrain(name string) {
+	confirm := &n.plan.Confirm
+	if confirm.Drain != "" && confirm.Drain != name {
+		confirm.Objects = true
+		if n.marks.HoldOf(name) != nil {
+			return
+		}
+	}
+	confirm.Drain = name
 }
 
 // rankOf orders a node's drains by how much each has to do with the node right now.

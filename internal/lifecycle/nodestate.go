@@ -42,7 +42,9 @@ func (n *nodePass) nodeState() *NodeState {
 		OwnsConditions: n.ownsConditions() || slices.ContainsFunc(steps, isOrWasLive),
 	}
 	if len(next.Holds) > 0 {
-		state.Cordoned, next.Cordoned = true, n.marks.Cordoned || !n.node.Cordoned
+		// Only a start cordons. A hold that has outlasted someone's uncordon never takes that back.
+		cordons := !n.node.Cordoned && n.plan.Confirm.Slot != ""
+		state.Cordoned, next.Cordoned = n.node.Cordoned || cordons, n.marks.Cordoned || cordons
 	} else if n.marks.Cordoned && (len(n.marks.Holds) > 0 || slices.ContainsFunc(steps, wasHolding)) {
 		state.Cordoned = false
 	}
@@ -55,7 +57,22 @@ func (n *nodePass) nodeState() *NodeState {
 	n.borrowLabel(state, &next)
 	n.borrowAnnotations(state, &next)
 	state.Annotations[marks.Annotation] = next.Encode()
+	// The status alone is not enough: another leader may have withdrawn its Drained, for a pod that we have not seen.
+	n.plan.Confirm.Pods = n.plan.Confirm.Pods || n.newlySaysDrained(state)
 	return state
+}
+
+// newlySaysDrained reports whether a state adds any of the ways in which a Node says that it is drained.
+func (n *nodePass) newlySaysDrained(state *NodeState) bool {
+	isNew := func(key string) bool {
+		return state.Annotations[key] != "" && state.Annotations[key] != n.node.Annotations[key]
+	}
+	return saysDrained(state.Conditions) && !saysDrained(n.node.Conditions) ||
+		n.desired.Wish == marks.WishDrain && isNew(n.Handshake.Applied) || isNew(v1.DesiredRevisionAnnotation)
+}
+
+func saysDrained(conditions []corev1.NodeCondition) bool {
+	return slices.ContainsFunc(conditions, func(c corev1.NodeCondition) bool { return c.Type == v1.NodeDrained && c.Status == corev1.ConditionTrue })
 }
 
 func (n *nodePass) ownsConditions() bool {
@@ -77,9 +94,12 @@ func warnOffPods(state *NodeState, steps []Step) {
 
 func isOrWasLive(step Step) bool { return !step.Drain.Status.Phase.Finished() }
 
-func wasHolding(step Step) bool {
-	return step.Drain.Status.StartedAt != nil && servesAnnotation(step.Drain.Status.Phase)
+// isHolding reports whether a drain's status says that it needs the cordon.
+func isHolding(drain *v1.NodeDrain) bool {
+	return drain.Status.StartedAt != nil && servesAnnotation(drain.Status.Phase)
 }
+
+func wasHolding(step Step) bool { return isHolding(step.Drain) }
 
 // holds returns the drains' holds, and the latest lasting one of a drain that is gone.
 func (n *nodePass) holds(stored []marks.Hold, steps []Step, of func(Step) *marks.Hold) []marks.Hold {

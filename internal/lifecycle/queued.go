@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/nodedrain/nodedrain/internal/provider"
 	"github.com/nodedrain/nodedrain/internal/recovery"
@@ -50,9 +51,18 @@ func (s *stepper) mayStart() bool {
 		// The scheduler goes by the stored outlook, and may be dropping the slot.
 		return false
 	}
+	if !s.node.Cordoned && slices.ContainsFunc(s.View.DrainsOn(s.Node), s.isOverruled) {
+		// A new cordon would hide the uncordon from a drain whose status does not show it yet.
+		return false
+	}
 	// The Node has to name the drain first. Then whoever frees the slot has to change the Node, which
 	// makes a cordon that was on its way fail.
 	return s.status.Outlook != v1.OutlookHeld && s.evicting == "" && s.plan.Confirm.Slot == "" && s.isNamedOnNode()
+}
+
+// isOverruled is true, on an uncordoned node, of a drain that has yet to end for that.
+func (s *stepper) isOverruled(drain *v1.NodeDrain) bool {
+	return drain.Spec.NodeUID == s.node.UID && (isHolding(drain) || s.marks.HoldOf(drain.Name) != nil)
 }
 
 func (s *stepper) wait(verdict schedule.Verdict) {
@@ -75,20 +85,27 @@ func (s *stepper) wait(verdict schedule.Verdict) {
 // start cordons the node. The baseline is stored with the phase, before the first eviction.
 func (s *stepper) start(slot v1.Slot) {
 	s.plan.Confirm.Slot = s.Drain.Name
+	// The Node does not show a drain that has started and ended since the view last heard of it.
+	s.confirmDrain(s.Drain.Name)
 	s.enter(v1.PhaseDraining)
 	s.status.Slot, s.status.Pool, s.status.Domain = &slot, slot.Pool, slot.Domain
 	s.pool = s.pools.NamedOrDefault(slot.Pool)
 	if s.status.StartedAt == nil {
-		since := s.stamp()
-		if s.hold != nil {
-			since = s.hold.Since
-		}
-		s.status.StartedAt, s.status.Wait = &since, &v1.Wait{Since: since}
-		s.status.Baseline = recovery.NewBaseline(s.View, s.node)
+		s.recordStart()
 	}
 	// Not even an empty node is drained in this step: its pods count only as seen after the cordon.
 	s.keepCordon()
 	s.check()
 	s.evict()
 	s.Events = append(s.Events, events.Started(s.Next, s.Check))
+}
+
+func (s *stepper) recordStart() {
+	since := s.stamp()
+	if s.hold != nil {
+		since = s.hold.Since
+	}
+	s.status.StartedAt, s.status.Wait = &since, &v1.Wait{Since: since}
+	s.status.Baseline = recovery.NewBaseline(s.View, s.node)
+	s.status.Phase = cmp.Or(s.status.Phase, v1.PhaseQueued)
 }

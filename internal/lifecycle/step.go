@@ -48,6 +48,10 @@ func (n *nodePass) newStepper(drain *v1.NodeDrain) *stepper {
 
 func (n *nodePass) step(drain *v1.NodeDrain) {
 	s := n.newStepper(drain)
+	if s.disagreesWithNode() {
+		n.plan.Confirm.Objects = true
+		n.confirmDrain(drain.Name)
+	}
 	if s.status.Phase == v1.PhaseDraining && s.status.DrainedAt == nil && s.hasNode() && s.isNamedOnNode() &&
 		s.node.Annotations[v1.StateAnnotation] == string(v1.PhaseDrained) {
 		// The Node says so already, and someone may have acted on it. The status was not written.
@@ -59,11 +63,25 @@ func (n *nodePass) step(drain *v1.NodeDrain) {
 		s.conclude()
 	}
 	if s.Drain.Status.Phase == v1.PhaseDrained && s.hold == nil && mayBeUpdated(s.Drain) {
-		n.plan.Confirm.Drain = drain.Name
+		n.confirmDrain(drain.Name)
 	}
 	s.taint = s.needForTaint()
 	s.KeepFinalizer = !s.status.Phase.Finished() && !s.outlivesRequest()
 	n.plan.Steps = append(n.plan.Steps, s.Step)
+}
+
+// disagreesWithNode reports whether only one of the status and the Node says that the drain holds the
+// cordon. A crash or someone's edit can do that, but so can a view that lacks another leader's write to
+// either of them.
+func (s *stepper) disagreesWithNode() bool {
+	switch {
+	case !s.hasNode():
+		return false
+	case s.hold != nil:
+		return s.status.StartedAt == nil
+	default:
+		return wasHolding(s.Step) || s.status.Reason == v1.ReasonUpdateFailed && s.status.Slot != nil
+	}
 }
 
 // advance takes what can interrupt a drain, in order of precedence, and then the phase's own step.
@@ -75,6 +93,10 @@ func (s *stepper) advance() {
 	case !s.hasNode():
 		s.plan.Confirm.Objects = true
 		s.finish(v1.PhaseCompleted, v1.ReasonNodeDeleted, "Node %s has been deleted.", s.Node)
+	case s.status.StartedAt == nil && s.wasUncordoned():
+		// Only the hold says that the drain began. If that went first, and the status were lost once more, the
+		// drain would cordon the node again.
+		s.recordStart()
 	case s.outlivesRequest() && (s.Request == nil || s.Drain.DeletionTimestamp != nil):
 		s.leaveCordoned()
 	case s.updateFailure() != "":

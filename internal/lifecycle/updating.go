@@ -102,6 +102,9 @@ func (s *stepper) updateFailure() string {
 // failUpdate leaves the node as it is, since nobody knows what state its host is in.
 func (s *stepper) failUpdate() {
 	if !s.mayFail() {
+		if s.status.Phase == v1.PhaseDrained && s.wasUncordoned() {
+			s.enter(v1.PhaseDraining)
+		}
 		return
 	}
 	why, slot := strings.TrimSuffix(text.Plain(s.updateFailure()), "."), s.status.Slot

@@ -3,6 +3,7 @@ package requests
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -80,7 +81,7 @@ func (p *Plan) create(request *v1.DrainRequest, drains []*v1.NodeDrain) {
 	}
 	for _, target := range p.Status.Targets {
 		if !created.Has(target.UID) && len(p.Create) < schedule.CreateBatch {
-			p.Create = append(p.Create, newDrain(request, target))
+			p.Create = append(p.Create, newDrain(request, target, p.Status.Nodes))
 		}
 	}
 	if len(p.Create) == 0 {
@@ -88,7 +89,14 @@ func (p *Plan) create(request *v1.DrainRequest, drains []*v1.NodeDrain) {
 	}
 }
 
-func newDrain(request *v1.DrainRequest, target v1.Target) *v1.NodeDrain {
+// newDrain takes how many nodes the request has had so far, the target included.
+func newDrain(request *v1.DrainRequest, target v1.Target, nodes int32) *v1.NodeDrain {
+	keys := []string{string(request.UID), string(target.UID)}
+	if target.Late {
+		// A node whose NodeDrain was deleted joins again. Under the old name, the new drain would take the
+		// old one's hold and slot for its own, and with them its deadline.
+		keys = append(keys, strconv.Itoa(int(nodes)))
+	}
 	owner := metav1.NewControllerRef(request, v1.GroupVersion.WithKind("DrainRequest"))
 	// Blocking its owner's deletion would take a right to the request's finalizers on some clusters.
 	owner.BlockOwnerDeletion = nil
@@ -98,7 +106,7 @@ func newDrain(request *v1.DrainRequest, target v1.Target) *v1.NodeDrain {
 	}
 	return &v1.NodeDrain{
 		ObjectMeta: metav1.ObjectMeta{
-			Name:            names.Derive(target.Name, string(request.UID), string(target.UID)),
+			Name:            names.Derive(target.Name, keys...),
 			Labels:          labels,
 			Finalizers:      []string{v1.Finalizer},
 			OwnerReferences: []metav1.OwnerReference{*owner},

@@ -25,6 +25,9 @@ type Ledger struct {
 type Entry struct {
 	Node string `json:"node"`
 	v1.Slot
+	// Copied means that the slot was not granted, but taken from a drain's status. That may have been out
+	// of date, so the slot counts against the limits, and lets nothing start.
+	Copied bool `json:"copied,omitempty"`
 }
 
 // Turn is the domain in which a group's last drain started. It outlasts that drain's slot, so that one
@@ -46,7 +49,8 @@ func settle(view cluster.Snapshot, pools cluster.Pools, stored Ledger) (settled 
 		}
 	}
 	for _, drain := range view.DrainsUnderWay() {
-		settled.Slots[drain.Name] = Entry{Node: drain.Spec.NodeName, Slot: *drain.Status.Slot}
+		entry, known := stored.Slots[drain.Name]
+		settled.Slots[drain.Name] = Entry{Node: drain.Spec.NodeName, Slot: *drain.Status.Slot, Copied: entry.Copied || !known}
 		if slot, since := drain.Status.Slot, drain.Status.StartedAt; slot.Group != "" && since != nil {
 			// The stored turn, if there is one, replaces this below.
 			settled.Turns[slot.Group] = Turn{Domain: slot.Domain, Since: *since}
@@ -83,8 +87,12 @@ func isNeeded(view cluster.Snapshot, name string, entry Entry) bool {
 		if hold := marks.Of(node).HoldOf(name); hold != nil && !hold.Lasting {
 			return true
 		}
+		// A cordon may be on its way for as long as the Node names the drain, even one that has vanished.
+		if drain == nil && node.Annotations[v1.DrainAnnotation] == name {
+			return true
+		}
 	}
-	return drain != nil && (drain.Status.Slot != nil || isQueued(drain) && drain.Status.Outlook != v1.OutlookHeld)
+	return drain != nil && (drain.Status.Slot != nil || isQueued(drain) && !entry.Copied && drain.Status.Outlook != v1.OutlookHeld)
 }
 
 func isQueued(drain *v1.NodeDrain) bool {

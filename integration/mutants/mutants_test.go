@@ -1,0 +1,63 @@
+package mutants
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+const checkout = "../.."
+
+// A mutant is the product with one text replaced, and the test that has to object.
+type mutant struct {
+	file, text, replacement string
+	// complaint is part of what the test prints, so that a failure for another reason does not count.
+	pkg, test, complaint string
+}
+
+var mutants = map[string]mutant{
+	"no compare-and-swap on the ledger": {
+		file: "internal/ledger/ledger.go",
+		text: "object, err = s.configMaps.Update(", replacement: `object.ResourceVersion = ""; object, err = s.configMaps.Update(`,
+		pkg: "chaos", test: "TestAFrozenLeadersLateGrantFails", complaint: "the late grant must not replace the other",
+	},
+	"no UID on an eviction": {
+		file: "pkg/evict/remover.go",
+		text: "metav1.NewUIDPreconditions(string(pod.UID))", replacement: "nil",
+		pkg: "chaos", test: "TestALateEvictionSparesTheNextPodOfThatName", complaint: "the late eviction",
+	},
+	"no UID or version on a cordon": {
+		file: "internal/nodewriter/nodewriter.go",
+		text: `each.metadata["uid"], each.metadata["resourceVersion"] = node.UID, version`, replacement: "_ = version",
+		pkg: "scenarios", test: "TestAFrozenLeadersLateCordonFails", complaint: `broken promise, "limits hold"`,
+	},
+	"every cordon counts as ours": {
+		file: "internal/marks/marks.go",
+		text: "marks.Cordoned = marks.Cordoned && node.Cordoned", replacement: "marks.Cordoned = node.Cordoned",
+		pkg: "scenarios", test: "TestAnEarlierCordonSurvivesACancelAndARelease", complaint: `broken promise, "we undo only what we did"`,
+	},
+	"each leader starts the deadline anew": {
+		file: "internal/lifecycle/clock.go",
+		text: "after(*s.status.StartedAt, ", replacement: "after(metav1.Unix(max(s.status.StartedAt.Unix(), s.Leader.Since.Unix()), 0), ",
+		pkg: "chaos", test: "TestADeadlineOutlivesItsLeader", complaint: "the deadline stands under the next leader",
+	},
+}
+
+// source returns the mutated file.
+func (m mutant) source(t *testing.T) string {
+	t.Helper()
+	original, err := os.ReadFile(filepath.Join(checkout, m.file))
+	require.NoError(t, err)
+	require.Equal(t, 1, strings.Count(string(original), m.text), "%s has to hold this once: %s", m.file, m.text)
+	return strings.Replace(string(original), m.text, m.replacement, 1)
+}
+
+// This needs no tag, so that whoever rewrites a safeguard hears of it at once.
+func TestEachMutantStillApplies(t *testing.T) {
+	for name, m := range mutants {
+		t.Run(name, func(t *testing.T) { m.source(t) })
+	}
+}

@@ -1,0 +1,16 @@
+package sandbox
+
+import (
+	"context"
+	"slices"
+)
+
+// RestartAPIServer kills the API server, calls meanwhile, and starts it again. The cluster cannot be Reset afterwards.
+func (c *Cluster) RestartAPIServer(ctx context.Context, meanwhile func()) error {
+	i := slices.Index(c.servers, c.apiServer)
+	c.servers, c.restarted = slices.Delete(c.servers, i, i+1), true
+	c.apiServer.Kill()
+	meanwhile()
+	// A new cache would know nothing from before the restart, and a recorder's watches have to go on without a gap.
+	return c.runAPIServer(ctx, "--watch-cache=false")
+}

@@ -1,0 +1,252 @@
+package simulation
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodedrain/nodedrain/internal/names"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// maxRounds is far more than any history needs to come to rest.
+const maxRounds = 200
+
+// end stops the faults. Then people do their part, and at last withdraw all that they asked for.
+func (w *world) end() {
+	w.tell("the faults stop")
+	w.calm = true
+	for len(w.leaders) > 1 {
+		w.leaders[0].die()
+	}
+	l := w.leaders[0]
+	l.skew = 0
+	l.news++
+	for _, p := range slices.Clone(l.stopped) {
+		p.resume()
+	}
+	// A leader does not watch the ledger. What a deposed one wrote last stays there until it is read again.
+	l.slots = nil
+	for i := range l.watches {
+		l.watches[i].lagging = false
+	}
+	for _, stage := range []func(){
+		func() { w.rest(func() {}) }, w.judgeAtRest,
+		w.helpUntilDone, w.judgeAtRest, w.judgeEnd,
+		func() { w.rest(w.withdraw) }, w.judgeLeftovers,
+	} {
+		if w.broken == nil {
+			stage()
+		}
+	}
+}
+
+// rest goes on until nothing changes any more.
+func (w *world) rest(meanwhile func()) {
+	for range maxRounds {
+		l := w.leaders[0]
+		version, news := w.version, l.news
+		meanwhile()
+		l.work()
+		w.judgeLimits()
+		if w.broken != nil || w.version == version && l.news == news {
+			l.begin(key{loop: "statuses"})
+			return
+		}
+	}
+	w.breach("6: the writes never stop", "")
+}
+
+func (w *world) helpUntilDone() {
+	w.tell("people help")
+	if w.skewed {
+		// A wrong clock may have stored times that are yet to come.
+		w.wait(time.Hour)
+	}
+	w.rest(w.help)
+	for rounds := 0; rounds < maxRounds/4 && w.unfinished() != "" && w.broken == nil; rounds++ {
+		w.wait(20 * time.Second)
+		w.rest(w.help)
+	}
+}
+
+// help does what the drains' messages ask of people. It cancels nothing.
+func (w *world) help() {
+	w.setBudget(1)
+	w.finishLonePods()
+	w.finishUpdates()
+	for _, pool := range w.pools.rows {
+		if pool.Spec.Paused || pool.Spec.CountOutsideFailures == nil || *pool.Spec.CountOutsideFailures {
+			w.pools.editSpec(pool, func(pool *v1.DrainPool) { pool.Spec.Paused, pool.Spec.CountOutsideFailures = false, new(false) })
+		}
+		if halt := w.requests.get(pool.Status.HaltedBy); halt != nil && !halt.Spec.Acknowledged {
+			w.reach("a pool is halted")
+			w.requests.editSpec(halt, func(request *v1.DrainRequest) { request.Spec.Acknowledged = true })
+		}
+	}
+	for _, node := range w.nodes.rows {
+		if !isReady(node) {
+			w.nodes.edit(node, func(node *corev1.Node) { node.Status.Conditions[0].Status = corev1.ConditionTrue })
+		}
+	}
+	for _, drain := range w.drains.rows {
+		status := drain.Status
+		awaitsRelease := status.Reason == v1.ReasonAwaitingRelease || status.Reason == v1.ReasonUpdateFailed && status.Slot != nil
+		if awaitsRelease && !drain.Spec.Release {
+			w.drains.editSpec(drain, func(drain *v1.NodeDrain) { drain.Spec.Release = true })
+		}
+	}
+	w.reconcile()
+}
+
+// withdraw deletes every request, and takes back every annotation and revision.
+func (w *world) withdraw() {
+	for _, pool := range w.pools.rows {
+		if pool.Spec.Revision != "" {
+			w.pools.editSpec(pool, func(pool *v1.DrainPool) { pool.Spec.Revision = "" })
+		}
+	}
+	for _, node := range w.nodes.rows {
+		if _, set := node.Annotations[v1.DesiredAnnotation]; set {
+			w.nodes.edit(node, func(node *corev1.Node) { delete(node.Annotations, v1.DesiredAnnotation) })
+		}
+	}
+	for _, request := range w.requests.rows {
+		w.requests.delete(request)
+	}
+	w.reconcile()
+}
+
+// judgeAtRest holds every claim to the truth, since there has been time to withdraw it.
+func (w *world) judgeAtRest() {
+	isDrained := func(node *corev1.Node) bool {
+		return node != nil && node.Spec.Unschedulable && w.straggler(node, w.version) == ""
+	}
+	for _, node := range w.nodes.rows {
+		if claimsDrained(node) && !isDrained(node) {
+			w.breach("1: a Node's Drained is not withdrawn", node.Name)
+		}
+	}
+	for _, drain := range w.drains.rows {
+		status, l := drain.Status, w.lifeOf(drain.Name, drain.Spec.NodeName)
+		switch {
+		case status.Phase == v1.PhaseDrained && !isDrained(w.nodes.get(drain.Spec.NodeName)):
+			w.breach("1: a drain's Drained is not withdrawn", drain.Name)
+		case l.overruled && !status.Phase.Finished() && status.Phase != v1.PhaseReturning:
+			w.breach("5: someone's uncordon does not end a drain", drain.Name)
+		case status.Phase == v1.PhaseDraining && status.DrainedAt == nil && status.Deadline != nil && !w.now.Before(status.Deadline.Time) && !isDegraded(drain):
+			w.breach("4: a drain is quiet past its deadline", drain.Name)
+		}
+	}
+}
+
+// unfinished names something that has not reached its end.
+func (w *world) unfinished() string {
+	for _, drain := range w.drains.rows {
+		status := drain.Status
+		if status.Slot != nil || !status.Phase.Finished() && (status.Phase != v1.PhaseDrained || drain.Spec.Mode == v1.ModeMaintain) {
+			return describeDrain{drain}.String()
+		}
+	}
+	for _, request := range w.requests.rows {
+		if !request.Status.Phase.Finished() || request.DeletionTimestamp != nil {
+			return "request " + request.Name
+		}
+	}
+	return ""
+}
+
+func (w *world) judgeEnd() {
+	if what := w.unfinished(); what != "" {
+		w.breach("6: something never ends", what)
+	}
+	for _, pool := range w.pools.rows {
+		if status := pool.Status; status.Queued+status.Draining+status.Degraded > 0 {
+			w.breach("6: a pool still counts a drain", pool.Name)
+		}
+	}
+	w.tell("people withdraw everything")
+}
+
+func (w *world) judgeLeftovers() {
+	if len(w.requests.rows)+len(w.drains.rows) > 0 {
+		w.breach("6: a request or drain will not go", w.unfinished())
+	}
+	if len(slotsIn(w.ledger.get(names.Ledger))) > 0 {
+		w.breach("6: a slot is left", "")
+	}
+	for _, pod := range w.pods.rows {
+		if len(pod.Annotations) > 0 {
+			w.breach("6: a pod is left surged", pod.Name)
+		}
+	}
+	for _, node := range w.nodes.rows {
+		if cordonedBy(node) == names.FieldManager && !w.mayStayCordoned(node) {
+			w.breach("6: a cordon is left", describeNode{node}.String())
+		}
+		if node.Spec.Unschedulable {
+			w.uncordon(node)
+		}
+	}
+	w.rest(func() {})
+	for _, node := range w.nodes.rows {
+		if what := w.leftOn(node); what != "" {
+			w.breach("6: something is left on a Node", what+" on "+describeNode{node}.String())
+		}
+	}
+}
+
+// mayStayCordoned is true where the cordon is the result of a Drain or Retire, or of an update that failed.
+func (w *world) mayStayCordoned(node *corev1.Node) bool {
+	for _, change := range w.drains.log {
+		if drain := change.object.(*v1.NodeDrain); drain.Spec.NodeUID == node.UID && w.isResult(drain.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+// isResult goes by the last version of a drain.
+func (w *world) isResult(name string) bool {
+	var last *v1.NodeDrain
+	for _, change := range w.drains.log {
+		if change.name == name {
+			last = change.object.(*v1.NodeDrain)
+		}
+	}
+	status := last.Status
+	if l := w.lives[name]; l != nil && l.erased && (status.StartedAt == nil || !status.Phase.Finished()) {
+		// Both records of the cordon were destroyed, so it cannot be told from an earlier drain's result.
+		return true
+	}
+	if last.Spec.Mode == v1.ModeMaintain {
+		return status.Reason == v1.ReasonUpdateFailed && (status.Slot != nil || !last.Spec.Release) || !status.Phase.Finished() && (last.Spec.Fail != "" || status.UpdateState() == v1.UpdateFailed)
+	}
+	return status.StartedAt != nil && status.Phase != v1.PhaseCancelled && status.Phase != v1.PhaseFailed && status.Reason != v1.ReasonReturned
+}
+
+func (w *world) leftOn(node *corev1.Node) string {
+	for key := range node.Annotations {
+		if strings.HasPrefix(key, ours) && key != v1.RevisionAnnotation {
+			return "an annotation"
+		}
+	}
+	_, wasTheirs := node.Labels[theirs]
+	switch {
+	case len(node.Status.Conditions) > 1:
+		return "a condition"
+	case hasTaint(node, v1.UpcomingTaint):
+		return "the soft taint"
+	case w.stripped[node.UID]:
+		// Only the marks said that the rest were ours.
+		return ""
+	case hasTaint(node, v1.RetiringTaint):
+		return "the retiring taint"
+	case !wasTheirs && (node.Labels[corev1.LabelNodeExcludeBalancers] != "" || node.Annotations[keepNode] != ""):
+		return "a borrowed label or annotation"
+	default:
+		return ""
+	}
+}

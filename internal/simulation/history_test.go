@@ -1,0 +1,129 @@
+package simulation
+
+import (
+	"flag"
+	"maps"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+var histories = flag.Int("histories", 160, "how many histories to play")
+
+const (
+	steps = 32
+	// shards are played in parallel. Their number is fixed, so that a seed means the same on every machine.
+	shards = 16
+	// longRun is enough histories to reach the rare states.
+	longRun = 5000
+)
+
+// A run that misses one of these states has not tested what it is meant to.
+var (
+	commonStates = []string{
+		"Queued WaitingForSlot", "Queued WaitingForDomain", "Queued NodeBusy", "Queued ControlPlaneBusy", "Queued Paused",
+		"Draining Blocked", "Draining Detaching", "Draining WaitingForLoadBalancers",
+		"Drained Empty", "Drained Recovering", "Drained AwaitingRelease", "Drained Updating", "Returning Soaking",
+		"Completed Returned", "Completed NodeDeleted", "Cancelled Cancelled", "Degraded TimedOut",
+		"two nodes are out", "two drains of one node are out", "a pod is surged", "a pool is halted",
+		"a drain starts under someone else's cordon", "a leader dies in the middle of a pass", "a write's reply is lost",
+		"a view is found to be stale", "the ledger's compare-and-swap fails",
+	}
+	rareStates = []string{
+		"Queued Halted", "Queued NeedsDecision", "Queued OutsideFailures", "Queued ControlPlaneUnhealthy",
+		"Draining NeedsDecision", "Draining Unconfirmed", "Draining WaitingForJobs", "Returning WaitingForNode",
+		"Completed UpToDate", "Completed RequestDeleted", "Cancelled Uncordoned", "Failed TimedOut", "Failed UpdateFailed",
+		"Drained is withdrawn", "an eviction is refused", "a pod is deleted at the deadline", "a surge is ended early",
+		"a request is pruned", "a ledger with slots is lost", "a slot is gone before its cordon",
+	}
+)
+
+func TestThePromisesHoldInRandomHistories(t *testing.T) {
+	each := (*histories + shards - 1) / shards
+	require.NoError(t, flag.Set("rapid.checks", strconv.Itoa(each)))
+	require.NoError(t, flag.Set("rapid.nofailfile", "true"))
+	if flag.Lookup("rapid.seed").Value.String() == "0" {
+		require.NoError(t, flag.Set("rapid.seed", "1"))
+	}
+	// Next to nothing outlives a history, so the collector would run all the time.
+	defer debug.SetGCPercent(debug.SetGCPercent(1000))
+
+	var mu sync.Mutex
+	played, reached := 0, map[string]int{}
+	passed := t.Run("shard", func(t *testing.T) {
+		for shard := range shards {
+			t.Run(strconv.Itoa(shard), func(t *testing.T) {
+				t.Parallel()
+				rapid.Check(t, func(t *rapid.T) {
+					w := mustHold(t, draw(t, shard))
+					mu.Lock()
+					defer mu.Unlock()
+					played++
+					for state := range w.reached {
+						reached[state]++
+					}
+				})
+			})
+		}
+	})
+	if !passed {
+		return
+	}
+
+	// rapid stops early, and passes, when the test's time limit comes near.
+	require.Equal(t, each*shards, played)
+	t.Logf("Of %d histories, this many reached each state:", played)
+	for _, state := range slices.Sorted(maps.Keys(reached)) {
+		t.Logf("%7d  %s", reached[state], state)
+	}
+	wanted := commonStates
+	if played >= longRun {
+		wanted = slices.Concat(commonStates, rareStates)
+	}
+	for _, state := range wanted {
+		assert.NotZero(t, reached[state], "no history reached: %s", state)
+	}
+}
+
+func draw(t *rapid.T, shard int) history {
+	h := history{Seed: uint64(shard), Steps: rapid.SliceOfN(rapid.Uint16(), steps, steps).Draw(t, "steps")}
+	// rapid favours small numbers, so a single draw would often repeat.
+	for _, part := range rapid.SliceOfN(rapid.Uint32(), 3, 3).Draw(t, "seed") {
+		h.Seed = h.Seed*scatter + uint64(part)
+	}
+	return h
+}
+
+func mustHold(t *rapid.T, h history) *world {
+	w := play(h, nil)
+	if w.broken != nil {
+		t.Logf("%v", retold(h))
+		// rapid shrinks a history only for as long as the message stays the same.
+		t.Fatalf("promise %s", w.broken.rule)
+	}
+	return w
+}
+
+// retold is a history's story. rapid asks for the words only of the shortest one that it finds.
+type retold history
+
+func (h retold) String() string {
+	var story strings.Builder
+	play(history(h), &story)
+	return story.String()
+}
+
+func TestAHistoryIsAlwaysTheSame(t *testing.T) {
+	for seed := range uint64(4) {
+		h := retold{Seed: seed, Steps: slices.Repeat([]uint16{1}, steps)}
+		first, second := h.String(), h.String()
+		assert.Equal(t, first, second)
+	}
+}

@@ -1,0 +1,208 @@
+package simulation
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// grant is the moment at which a drain was let start.
+type grant struct {
+	version int
+	// view has the labels and settings of that moment.
+	view   cluster.Snapshot
+	urgent bool
+	// forgotten means that the ledger was deleted while it alone told some leader of the slot.
+	forgotten bool
+}
+
+func slotsIn(ledger *corev1.ConfigMap) map[string]struct{ Node string } {
+	if ledger == nil {
+		return nil
+	}
+	return decode[struct {
+		Slots map[string]struct{ Node string }
+	}]([]byte(ledger.Data["ledger.json"])).Slots
+}
+
+func (p *pass) noteGrants(before, after *corev1.ConfigMap) {
+	old, slots := slotsIn(before), slotsIn(after)
+	p.tell("    leader %d writes the ledger: %v", p.id, slots)
+	for name, slot := range slots {
+		l, drain := p.lifeOf(name, slot.Node), p.view.Drain(name)
+		if _, had := old[name]; had || l.out || drain == nil || drain.Status.Slot != nil {
+			continue
+		}
+		request := p.view.RequestOf(drain)
+		l.grant = &grant{version: p.version, view: p.view, urgent: request != nil && request.Spec.Urgent}
+		if why := l.grant.standstill(l.node); why != "" && l.cordonedAt.IsZero() {
+			p.breach("3: a drain is let start "+why, name)
+		}
+	}
+	// A second drain of a node takes nothing more away, and so shares the first one's grant.
+	for name, slot := range slots {
+		for other, otherSlot := range slots {
+			l, first := p.lives[name], p.lives[other].grant
+			if otherSlot == slot && first != nil && l.grant != nil && l.grant.version == p.version && first.version < p.version {
+				l.grant = first
+			}
+		}
+	}
+}
+
+func (w *world) noteLostLedger(ledger *corev1.ConfigMap) {
+	for name, slot := range slotsIn(ledger) {
+		w.reach("a ledger with slots is lost")
+		isUnaware := func(l *leader) bool {
+			view := l.store.Snapshot()
+			drain := view.Drain(name)
+			return drain == nil || drain.Status.Slot == nil
+		}
+		if l := w.lifeOf(name, slot.Node); l.grant != nil && slices.ContainsFunc(w.leaders, isUnaware) {
+			l.grant.forgotten = true
+		}
+	}
+}
+
+// judgeLimits holds each drain that is out to the limits of its grant. It counts those that were let start
+// no later, and are really out now.
+func (w *world) judgeLimits() {
+	var out []*life
+	for name, l := range w.lives {
+		if l.out && (w.drains.get(name) == nil && (!l.holding || l.lasting || l.erased) || w.nodes.get(l.node) == nil) {
+			l.out = false
+		}
+		if l.out && l.grant == nil {
+			w.breach("3: a drain starts without a slot", name)
+		} else if l.out && !l.grant.forgotten {
+			out = append(out, l)
+		}
+	}
+	if len(out) < 2 {
+		return
+	}
+	for _, l := range out {
+		earlier, shared := sets.New[string](), false
+		for _, other := range out {
+			if other != l && other.grant.version <= l.grant.version {
+				earlier.Insert(other.node)
+				shared = shared || other.node == l.node
+			}
+		}
+		if shared {
+			w.reach("two drains of one node are out")
+		} else if excess := l.grant.excess(l.node, sets.List(earlier)); excess != "" {
+			w.breach("3: "+excess, fmt.Sprint(l.node, " is out beside ", sets.List(earlier)))
+		} else if len(earlier) > 0 {
+			w.reach("two nodes are out")
+		}
+	}
+}
+
+// judgeRelease holds a drain that gives up its slot to the Node as the pass saw it.
+func (p *pass) judgeRelease(drain *v1.NodeDrain) {
+	node, status := p.view.Node(drain.Spec.NodeName), drain.Status
+	stoppedEarly := status.Phase == v1.PhaseCancelled || status.Reason == v1.ReasonTimedOut
+	returned := drain.Spec.Mode == v1.ModeMaintain && status.Reason == v1.ReasonReturned
+	if node != nil && node.UID == drain.Spec.NodeUID && !node.Ready && (stoppedEarly || returned) {
+		p.breach("3: the slot of a node that is down is freed", drain.Name)
+	}
+}
+
+// standstill says why no drain of a node should start, or is empty.
+func (g *grant) standstill(name string) string {
+	for _, other := range g.view.Nodes() {
+		if other.Name != name && !other.Ready && g.isControlPlane(name) && g.isControlPlane(other.Name) {
+			return "beside a control-plane node that is down"
+		}
+	}
+	pool := g.poolOf(name)
+	isHalting := func(drain *v1.NodeDrain) bool {
+		request, status := g.view.RequestOf(drain), drain.Status
+		return status.Phase == v1.PhaseFailed && status.Pool == pool.Name && !status.Acknowledged &&
+			request != nil && !request.Spec.Acknowledged && request.DeletionTimestamp == nil &&
+			(pool.Spec.OnFailure == v1.OnFailureHalt || status.Reason == v1.ReasonUpdateFailed)
+	}
+	switch {
+	case g.urgent:
+		return ""
+	case pool.Spec.Paused:
+		return "in a paused pool"
+	case slices.ContainsFunc(g.view.Drains(), isHalting):
+		return "in a halted pool"
+	default:
+		return ""
+	}
+}
+
+// excess says which limit a node would break beside others, or is empty.
+func (g *grant) excess(node string, others []string) string {
+	pool, inPool := g.poolOf(node), 1
+	domains := pool.Spec.FailureDomain
+	for _, other := range others {
+		otherPool := g.poolOf(other)
+		otherDomains, samePool := otherPool.Spec.FailureDomain, otherPool.Name == pool.Name
+		sameZone := g.labelsOf(other)[corev1.LabelTopologyZone] == g.labelsOf(node)[corev1.LabelTopologyZone]
+		takeTurns := samePool || domains.Scope == v1.ScopeCluster && otherDomains.Scope == v1.ScopeCluster && otherDomains.Policy == v1.OneDomain
+		switch {
+		case g.labelsOf(other) == nil:
+		case g.isControlPlane(node) && g.isControlPlane(other):
+			return "two control-plane nodes are out"
+		case g.urgent:
+		case domains.Policy == v1.OneDomain && takeTurns && !sameZone:
+			return "two domains are out"
+		case domains.Policy == v1.OnePerDomain && samePool && sameZone:
+			return "two nodes of one domain are out"
+		case samePool:
+			inPool++
+		}
+	}
+	if inPool > g.limitOf(pool) {
+		return "more than maxUnavailable are out"
+	}
+	return ""
+}
+
+func (g *grant) limitOf(pool *cluster.Pool) int {
+	percent, isShare := strings.CutSuffix(pool.Spec.MaxUnavailable.String(), "%")
+	limit, err := strconv.Atoi(percent)
+	must(err)
+	if isShare {
+		members := slices.DeleteFunc(g.view.Nodes(), func(node *cluster.Node) bool { return g.poolOf(node.Name).Name != pool.Name })
+		limit = limit * len(members) / 100
+	}
+	return max(1, limit)
+}
+
+func (g *grant) labelsOf(name string) map[string]string {
+	if node := g.view.Node(name); node != nil {
+		return node.Labels
+	}
+	return nil
+}
+
+// poolOf relies on each pool selecting the label pool=name.
+func (g *grant) poolOf(node string) *cluster.Pool {
+	return g.view.Pools().NamedOrDefault(g.labelsOf(node)["pool"])
+}
+
+func (g *grant) isControlPlane(node string) bool {
+	_, labelled := g.labelsOf(node)["node-role.kubernetes.io/control-plane"]
+	return labelled
+}
+
+func selects(selector *v1.Selector, labels map[string]string) bool {
+	for key, value := range selector.MatchLabels {
+		if labels[key] != string(value) {
+			return false
+		}
+	}
+	return true
+}

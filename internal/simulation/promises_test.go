@@ -1,0 +1,290 @@
+package simulation
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/events"
+	"github.com/nodedrain/nodedrain/pkg/evict"
+)
+
+// The checks read stored objects as an outsider would, and call none of the code that decides. They take
+// settings as the pass saw them, since no program can obey an edit that has not reached it, and all else as
+// it really is.
+
+const (
+	ours     = "nodedrain.dev/"
+	marksKey = ours + "marks"
+	keepNode = "karpenter.sh/do-not-disrupt"
+	// theirs labels and taints a node that came with the load balancers' label and keepNode.
+	theirs = "example.com/theirs"
+)
+
+// life is what really happened to one NodeDrain.
+type life struct {
+	node string
+	// cordonedAt is when the Node first had its hold, and holding whether it still has.
+	cordonedAt time.Time
+	holding    bool
+	// lasting means that the hold is a result, which needs no slot once the drain is gone.
+	lasting bool
+	// erased means that someone has stripped the hold, and it has not been written again.
+	erased bool
+	// overruled means that someone has uncordoned the node under it.
+	overruled bool
+	// recorded means that its start is in its status.
+	recorded bool
+	// movedVolume means that it has removed the pod that has one.
+	movedVolume bool
+	grant       *grant
+	// out means that it counts against the limits.
+	out bool
+}
+
+func (w *world) lifeOf(drain, node string) *life {
+	if w.lives[drain] == nil {
+		w.lives[drain] = &life{node: node}
+	}
+	return w.lives[drain]
+}
+
+type hold struct {
+	Drain   string
+	Lasting bool
+}
+
+func holdsOn(node *corev1.Node) []hold {
+	var marks struct{ Holds []hold }
+	_ = json.Unmarshal([]byte(node.Annotations[marksKey]), &marks) // Rubbish holds nothing.
+	return marks.Holds
+}
+
+func (w *world) noteUncordon(node *corev1.Node) {
+	for _, l := range w.lives {
+		l.overruled = l.overruled || l.node == node.Name && l.holding && node.Spec.Unschedulable
+	}
+}
+
+// noteCordon takes an uncordon back, if nodedrain has not acted on it.
+func (w *world) noteCordon(node *corev1.Node) {
+	for _, l := range w.lives {
+		l.overruled = l.overruled && l.node != node.Name
+	}
+}
+
+func (w *world) noteStripped(node *corev1.Node) {
+	w.stripped[node.UID] = w.stripped[node.UID] || node.Annotations[marksKey] != ""
+	for _, l := range w.lives {
+		if l.node != node.Name || !l.holding {
+			continue
+		}
+		l.erased = true
+		if !l.recorded {
+			// Nothing says any more that it ever started.
+			l.holding, l.overruled, l.out = false, false, false
+		}
+	}
+}
+
+func (p *pass) judgeNode(before, after *corev1.Node) {
+	p.tell("    leader %d writes %v", p.id, describeNode{after})
+	if cordonedBy(before) == someone && !after.Spec.Unschedulable {
+		p.breach("5: someone else's cordon is lifted", after.Name)
+	}
+	if _, marked := after.Labels[theirs]; marked && (after.Labels[corev1.LabelNodeExcludeBalancers] == "" || after.Annotations[keepNode] != "true" || !hasTaint(after, theirs)) {
+		p.breach("5: someone else's label, annotation or taint is removed", after.Name)
+	}
+	if before.Annotations[marksKey] != after.Annotations[marksKey] || before.Spec.Unschedulable != after.Spec.Unschedulable {
+		p.judgeHolds(after)
+	}
+	if claimsDrained(after) && !claimsDrained(before) {
+		p.judgeDrained(after, true)
+	}
+	if saysDrained(after) && !after.Spec.Unschedulable && (before.Spec.Unschedulable || !saysDrained(before)) {
+		p.breach("1: an uncordoned node is called drained", after.Name)
+	}
+}
+
+func (p *pass) judgeHolds(node *corev1.Node) {
+	holds := holdsOn(node)
+	for _, hold := range holds {
+		l := p.lifeOf(hold.Drain, node.Name)
+		if l.overruled && node.Spec.Unschedulable && p.drains.get(hold.Drain) != nil {
+			p.breach("5: a drain goes on after someone's uncordon", hold.Drain)
+		}
+		if !l.holding && !l.recorded {
+			l.cordonedAt, l.out = p.clock.Truncate(time.Second), true
+			if cordonedBy(node) == someone {
+				p.reach("a drain starts under someone else's cordon")
+			}
+		}
+		l.holding, l.lasting, l.erased = true, hold.Lasting, false
+	}
+	for name, l := range p.lives {
+		if l.node == node.Name && !slices.ContainsFunc(holds, func(hold hold) bool { return hold.Drain == name }) {
+			l.holding = false
+			if drain := p.drains.get(name); drain == nil || drain.Status.Slot == nil {
+				l.out = false
+			}
+		}
+	}
+}
+
+func saysDrained(node *corev1.Node) bool {
+	return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+		return c.Type == v1.NodeDrained && c.Status == corev1.ConditionTrue
+	})
+}
+
+// claimsDrained is true of a Node on whose word someone would reboot it.
+func claimsDrained(node *corev1.Node) bool {
+	return saysDrained(node) || strings.HasPrefix(node.Annotations[v1.AppliedAnnotation], "drain") || node.Annotations[v1.DesiredRevisionAnnotation] != ""
+}
+
+// judgeDrained excuses what came about while the pass was under way. That has to be withdrawn instead.
+func (p *pass) judgeDrained(node *corev1.Node, onNode bool) {
+	if onNode && !node.Spec.Unschedulable {
+		p.breach("1: an uncordoned node is called drained", node.Name)
+	}
+	if pod := p.straggler(node, p.began); pod != "" {
+		p.breach("1: a node with a pod is called drained", node.Name+" has "+pod)
+	}
+}
+
+// straggler names a pod that has to leave a node, and has been there as it is since a version.
+func (w *world) straggler(node *corev1.Node, since int) string {
+	for _, pod := range w.podsOn(node.Name) {
+		// Whether it has stopped is for whoever sets acceptUnconfirmed to know.
+		accepted := pod.DeletionTimestamp != nil && w.accepting
+		if pod.Status.Phase != corev1.PodSucceeded && !accepted && versionOf(pod) <= since {
+			return pod.Name
+		}
+	}
+	return ""
+}
+
+func (p *pass) judgeDrain(before, after *v1.NodeDrain, told []events.Event) {
+	was, is, l := before.Status, after.Status, p.lifeOf(after.Name, after.Spec.NodeName)
+	if was.Phase != is.Phase || was.Reason != is.Reason || (was.Slot == nil) != (is.Slot == nil) {
+		p.tell("    leader %d writes %v", p.id, describeDrain{after})
+		p.reach(string(is.Phase) + " " + string(is.Reason))
+	}
+	if was.Phase == v1.PhaseDrained && (is.Phase == v1.PhaseDraining || is.Phase == v1.PhaseQueued) {
+		p.reach("Drained is withdrawn")
+	}
+	if was.Phase.Finished() && is.Phase != was.Phase {
+		p.breach("6: a finished drain goes on", after.Name)
+	}
+	if node := p.nodes.get(after.Spec.NodeName); is.Phase == v1.PhaseDrained && was.Phase != is.Phase && node != nil && node.UID == after.Spec.NodeUID {
+		p.judgeDrained(node, false)
+		// Attachments are not confirmed, since they cannot be listed by node.
+		if l.movedVolume && len(p.view.AttachmentsOn(node.Name)) > 0 && !p.accepting {
+			p.breach("1: a node with a volume is called drained", node.Name)
+		}
+	}
+	if is.StartedAt != nil && !is.Phase.Finished() && is.Reason != v1.ReasonError {
+		p.judgeDeadline(after, l)
+	}
+	l.recorded = is.StartedAt != nil
+	if was.Slot != nil && is.Slot == nil {
+		p.judgeRelease(after)
+	}
+	if is.Slot != nil || was.Slot != nil {
+		l.out = is.Slot != nil
+	}
+	p.judgeAlarm(before, after, told)
+}
+
+// timeout is a drain's, by the settings that the pass saw. Zero means none.
+func (p *pass) timeout(drain *v1.NodeDrain) time.Duration {
+	timeout := cmp.Or(p.view.Pools().NamedOrDefault(drain.Status.Pool).Spec.Timeout, "1h")
+	if drain.Spec.Mode == v1.ModeRetire {
+		timeout = "0s"
+	}
+	if request := p.view.RequestOf(drain); request != nil {
+		timeout = cmp.Or(request.Spec.Timeout, timeout)
+	}
+	length, err := time.ParseDuration(string(timeout))
+	must(err)
+	return length
+}
+
+func (p *pass) isOverdue(drain *v1.NodeDrain) bool {
+	timeout := p.timeout(drain)
+	return timeout > 0 && !p.clock.Before(p.lives[drain.Name].cordonedAt.Add(timeout))
+}
+
+func (p *pass) judgeDeadline(drain *v1.NodeDrain, l *life) {
+	var want *metav1.Time
+	if timeout := p.timeout(drain); timeout > 0 && p.view.RequestOf(drain) != nil {
+		want = new(metav1.NewTime(l.cordonedAt.Add(timeout)))
+	} else if p.view.RequestOf(drain) == nil {
+		return
+	}
+	if !drain.Status.Deadline.Equal(want) {
+		p.breach("4: the deadline is not the cordon's time plus the timeout", fmt.Sprint(drain.Name, " has ", drain.Status.Deadline, ", not ", want))
+	}
+}
+
+// shortestTimeout is the least that any pool or request has.
+const shortestTimeout = 2 * time.Minute
+
+func (p *pass) judgeAlarm(before, after *v1.NodeDrain, told []events.Event) {
+	is := after.Status
+	timedOut := is.Phase == v1.PhaseFailed && is.Reason == v1.ReasonTimedOut
+	if timedOut && before.Status.Phase != is.Phase && (!p.isOverdue(after) || p.onTimeout(after) != v1.OnTimeoutFail) {
+		p.breach("4: a drain fails before its deadline", after.Name)
+	}
+	degraded := meta.FindStatusCondition(is.Conditions, v1.ConditionDegraded)
+	if !isDegraded(after) || isDegraded(before) {
+		if slices.ContainsFunc(told, func(event events.Event) bool { return event.Type == corev1.EventTypeWarning }) && is.Phase != v1.PhaseFailed && !isDegraded(after) {
+			p.breach("4: a Warning comes with nothing wrong", after.Name)
+		}
+		return
+	}
+	p.reach("Degraded " + degraded.Reason)
+	if degraded.Reason != string(v1.ReasonTimedOut) || p.skewed {
+		return
+	}
+	early := p.clock.Before(after.CreationTimestamp.Add(shortestTimeout))
+	if is.Phase == v1.PhaseDraining && is.DrainedAt == nil && after.Spec.Mode != v1.ModeRetire {
+		early = !p.isOverdue(after)
+	}
+	if early || is.Phase == v1.PhaseQueued && slices.Contains([]v1.Reason{v1.ReasonWaitingForSlot, v1.ReasonWaitingForDomain, v1.ReasonPaused}, is.Reason) {
+		p.breach("4: a drain is Degraded before its timeout", after.Name)
+	}
+}
+
+func isDegraded(drain *v1.NodeDrain) bool {
+	return meta.IsStatusConditionTrue(drain.Status.Conditions, v1.ConditionDegraded)
+}
+
+func (p *pass) onTimeout(drain *v1.NodeDrain) v1.TimeoutPolicy {
+	return p.view.Pools().NamedOrDefault(drain.Status.Pool).Spec.OnTimeout
+}
+
+// judgeRemoval cannot ask that the node is still cordoned: nothing fences an eviction that is on its way.
+func (p *pass) judgeRemoval(drain *v1.NodeDrain, removal evict.Removal) {
+	p.tell("    leader %d removes %s for %s, delete: %v", p.id, removal.Pod.Name, drain.Name, removal.Delete)
+	l := p.lifeOf(drain.Name, drain.Spec.NodeName)
+	l.movedVolume = l.movedVolume || len(removal.Pod.Claims) > 0
+	switch {
+	case l.cordonedAt.IsZero() || drain.Status.Slot == nil:
+		p.breach("3: a pod is removed before a cordon, or without a slot", removal.Pod.Name)
+	case removal.Pod.Owner.Kind == "Job" || removal.Pod.Owner.Kind == "":
+		p.breach("2: a pod is removed that was to be waited for or asked about", removal.Pod.Name)
+	case removal.Delete && (p.onTimeout(drain) != v1.OnTimeoutForce || !p.isOverdue(drain) || drain.Status.DrainedAt != nil):
+		p.breach("2: a budget is bypassed", removal.Pod.Name)
+	case removal.Delete:
+		p.reach("a pod is deleted at the deadline")
+	}
+}
