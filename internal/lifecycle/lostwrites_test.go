@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/given"
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/schedule"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -66,4 +67,49 @@ func TestADrainWhoseStoredOutlookIsHeldDoesNotStart(t *testing.T) {
 	delete(w.others, "bare")
 	w.pass()
 	assert.False(t, w.cordoned(), "the scheduler may be dropping its slot")
+}
+
+func TestAForgedStateDoesNotMakeANodeDrained(t *testing.T) {
+	w := drainMode(t).started()
+	w.node.Annotate(v1.StateAnnotation, string(v1.PhaseDrained))
+	w.expect(v1.PhaseDraining, v1.ReasonEvicting)
+	assert.Nil(t, w.status().DrainedAt)
+	assert.Equal(t, string(v1.PhaseDraining), w.node.Annotations[v1.StateAnnotation])
+}
+
+func TestAnUncordonWinsHoweverOftenTheStatusIsLost(t *testing.T) {
+	w := drainMode(t)
+	w.pass()
+	w.crash()
+	require.True(t, w.cordoned())
+	w.node.Spec.Unschedulable = false
+	for range 3 {
+		w.crash()
+		require.False(t, w.cordoned())
+	}
+	w.expect(v1.PhaseCancelled, v1.ReasonUncordoned)
+	assert.False(t, w.cordoned())
+}
+
+func TestANewCordonWaitsUntilAnotherDrainHasSeenTheUncordon(t *testing.T) {
+	w := drainMode(t).started()
+	w.ask(given.Request("other", "n1"))
+	w.node.Spec.Unschedulable = false
+	w.node.Annotate(v1.DrainAnnotation, "other-n1")
+	w.crash()
+	assert.False(t, w.cordoned())
+	w.expect(v1.PhaseCancelled, v1.ReasonUncordoned)
+}
+
+func TestANodeSaysDrainedAgainOnlyOnceItsPodsAreConfirmed(t *testing.T) {
+	w := drainMode(t).drained()
+	require.False(t, w.settle().Confirm.Pods)
+	w.node.Status.Conditions = w.node.Status.Conditions[:1]
+	assert.True(t, w.pass().Confirm.Pods, "another leader may have withdrawn it")
+}
+
+func TestAHoldThatIsMissingIsConfirmedBeforeItIsWrittenAgain(t *testing.T) {
+	w := drainMode(t).started()
+	delete(w.node.Annotations, marks.Annotation)
+	assert.Equal(t, lifecycle.Confirm{Objects: true, Drain: "r-n1"}, w.pass().Confirm, "another leader may have ended the drain")
 }

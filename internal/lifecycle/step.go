@@ -52,8 +52,7 @@ func (n *nodePass) step(drain *v1.NodeDrain) {
 		n.plan.Confirm.Objects = true
 		n.confirmDrain(drain.Name)
 	}
-	if s.status.Phase == v1.PhaseDraining && s.status.DrainedAt == nil && s.hasNode() && s.isNamedOnNode() &&
-		s.node.Annotations[v1.StateAnnotation] == string(v1.PhaseDrained) {
+	if s.status.Phase == v1.PhaseDraining && s.status.DrainedAt == nil && s.hold != nil && s.hold.Drained {
 		// The Node says so already, and someone may have acted on it. The status was not written.
 		s.status.DrainedAt = new(s.stamp())
 	}
@@ -217,6 +216,7 @@ func (s *stepper) keepCordon() {
 	s.hold = &marks.Hold{
 		Drain:    s.Drain.Name,
 		Since:    *s.status.StartedAt,
+		Drained:  s.status.DrainedAt != nil,
 		Lasting:  s.isLasting(),
 		Excludes: s.pool.LoadBalancerDelay() > 0,
 		// An autoscaler would see an empty node, and delete it in mid-patch.

@@ -40,6 +40,8 @@ type Marks struct {
 type Hold struct {
 	Drain string      `json:"drain"`
 	Since metav1.Time `json:"since"`
+	// Drained means that the Node has said so for this drain.
+	Drained bool `json:"drained,omitempty"`
 	// Lasting means that the cordon is the drain's result, and stays when the drain is gone.
 	Lasting bool `json:"lasting,omitempty"`
 	// Excludes asks to keep the node out of load balancers, and Keeps to keep autoscalers from removing it.

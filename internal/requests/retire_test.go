@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/nodedrain/nodedrain/internal/given"
 	"github.com/nodedrain/nodedrain/internal/requests"
@@ -49,4 +50,20 @@ func TestCancellingAFinishedRetireRestoresItsNodesAndTakesNoMore(t *testing.T) {
 	request.Status = plan.Status
 	view := given.Cluster(t, append(objects, request.Drain("n1").InPhase(v1.PhaseCancelled))...)
 	assert.Equal(t, v1.RequestCancelled, requests.Next(view, request.DrainRequest, nil, given.Now).Status.Phase)
+}
+
+func TestANodeThatJoinsAgainGetsADrainOfAnotherName(t *testing.T) {
+	request, objects := retired()
+	objects = append(objects, given.Node("n2").Label("pool", "ml"))
+	next := func(more ...runtime.Object) []*v1.NodeDrain {
+		plan := requests.Next(given.Cluster(t, append(more, objects...)...), request.DrainRequest, nil, given.Now)
+		request.Status = plan.Status
+		return plan.Create
+	}
+	first := next()[0]
+	require.Empty(t, next(first))
+
+	again := next()
+	require.Len(t, again, 1)
+	assert.NotEqual(t, first.Name, again[0].Name, "it would inherit the deleted one's hold and deadline")
 }

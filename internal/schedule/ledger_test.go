@@ -23,6 +23,7 @@ func TestWhenASlotIsKept(t *testing.T) {
 		"even if the pool is paused meanwhile":        {append(asked("a1"), pool("1").Paused()), true},
 		"while the Node is cordoned for it":           {with(node("a1").HeldBy(marks.Hold{Drain: "r-a1"})), true},
 		"not for a cordon that is the drain's result": {with(node("a1").HeldBy(marks.Hold{Drain: "r-a1", Lasting: true})), false},
+		"while the Node names a drain that is gone":   {with(node("a1").Annotate(v1.DrainAnnotation, "r-a1")), true},
 		"not once its drain is gone":                  {nil, false},
 		"not once its drain has given it up":          {with(request, request.Drain("a1").InPhase(v1.PhaseDrained)), false},
 		"not while its drain needs a decision":        {with(request, request.Drain("a1").Queued(v1.OutlookHeld)), false},
@@ -53,4 +54,15 @@ func TestALostLedgerIsRebuilt(t *testing.T) {
 			all(with(pool("2")), running("b1", v1.PhaseDraining), asked("a1", "b2")), outcomes{"r-a1": notYet, "r-b2": granted},
 		},
 	}.hold(t)
+}
+
+func TestASlotCopiedFromAStatusLetsNothingStart(t *testing.T) {
+	rebuilt := decide(t, schedule.Ledger{}, running("a1", v1.PhaseDraining)).Ledger
+	assert.True(t, rebuilt.Slots["x-a1"].Copied)
+
+	// The status was out of date: the drain has given its slot up, and is queued again.
+	request := given.Request("x", "a1")
+	decision := decide(t, rebuilt, with(pool("1").Paused(), request, request.Drain("a1").Queued(v1.OutlookClear)))
+	assert.False(t, decision.Verdicts["x-a1"].Granted)
+	assert.Empty(t, decision.Ledger.Slots)
 }
