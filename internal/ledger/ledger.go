@@ -67,7 +67,7 @@ func (s Store) Swap(ctx context.Context, current Version, next schedule.Ledger) 
 	object := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: names.Ledger}}
 	switch {
 	case current.object == nil && len(next.Slots) == 0, current.object != nil && current.object.Data[dataKey] == string(encoded):
-		return current, nil
+		return Version{Ledger: next, object: current.object}, nil
 	case current.object == nil:
 		object.Data = map[string]string{dataKey: string(encoded)}
 		object, err = s.configMaps.Create(ctx, object, metav1.CreateOptions{FieldManager: names.FieldManager})

@@ -69,3 +69,10 @@ func TestAnUnreadableLedgerIsEmpty(t *testing.T) {
 	assert.Empty(t, current.Slots)
 	assert.True(t, current.Lost)
 }
+
+func TestASlotIsDroppedAlsoWhereThereIsNoLedgerToWrite(t *testing.T) {
+	remembered := ledger.Version{Ledger: schedule.Ledger{Slots: map[string]schedule.Entry{"d": {Node: "n1"}}}}
+	next, err := ledger.NewStore(&configMaps{}, "system").Swap(t.Context(), remembered, schedule.Ledger{})
+	require.NoError(t, err)
+	assert.Empty(t, next.Slots)
+}

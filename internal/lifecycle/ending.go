@@ -100,5 +100,8 @@ func (s *stepper) keepSlotWhileIll() {
 		s.Awake = true
 		return
 	}
-	s.status.Slot, s.status.Wait, s.status.Baseline = nil, nil, nil
+	s.freeSlot()
 }
+
+// freeSlot also ends the wait that the slot was kept for, which would otherwise time out.
+func (s *stepper) freeSlot() { s.status.Slot, s.status.Wait, s.status.Baseline = nil, nil, nil }

@@ -140,7 +140,7 @@ func (s *stepper) afterFailedUpdate() {
 	}
 	// The hold is gone from the Node once the next maintenance has taken over.
 	if s.hold == nil {
-		s.status.Slot = nil
+		s.freeSlot()
 	}
 }
 

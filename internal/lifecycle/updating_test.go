@@ -122,6 +122,17 @@ func TestAFailedUpdateKeepsItsSlotOnlyWhileItsNodeIsCordoned(t *testing.T) {
 	assert.Empty(t, w.node.Annotations)
 }
 
+func TestAFailedUpdateThatHasFreedItsSlotDoesNotTimeOut(t *testing.T) {
+	w := maintained(t).drained()
+	w.node.NotReady().Spec.Unschedulable = false
+	w.drains[0].Spec.Fail = "the command ended with exit status 1"
+	w.expect(v1.PhaseFailed, v1.ReasonUpdateFailed)
+	w.request.Spec.Acknowledged = true
+	w.wait(2 * time.Hour)
+	w.settle()
+	assert.False(t, w.is(v1.ConditionDegraded))
+}
+
 func TestANodeThatNeverReturnsKeepsItsSlotAndDegrades(t *testing.T) {
 	w := rolling(t).drained()
 	w.agentSays(v1.UpdateRebooting)

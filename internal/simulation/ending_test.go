@@ -74,6 +74,7 @@ func (w *world) helpUntilDone() {
 
 // help does what the drains' messages ask of people. It cancels nothing.
 func (w *world) help() {
+	w.leaders[0].begin(key{loop: "statuses"})
 	w.setBudget(1)
 	w.finishLonePods()
 	w.finishUpdates()
@@ -155,6 +156,11 @@ func (w *world) unfinished() string {
 			return "request " + request.Name
 		}
 	}
+	for _, pool := range w.pools.rows {
+		if pool.Status.HaltedBy != "" {
+			return "the halt of pool " + pool.Name
+		}
+	}
 	return ""
 }
 
@@ -164,7 +170,7 @@ func (w *world) judgeEnd() {
 	}
 	for _, pool := range w.pools.rows {
 		if status := pool.Status; status.Queued+status.Draining+status.Degraded > 0 {
-			w.breach("6: a pool still counts a drain", pool.Name)
+			w.breach("6: a pool still counts a drain", pool.Name+": "+status.Message)
 		}
 	}
 	w.tell("people withdraw everything")

@@ -21,6 +21,8 @@ type grant struct {
 	urgent bool
 	// forgotten means that the ledger was deleted while it alone told some leader of the slot.
 	forgotten bool
+	// dropped means that some leader has taken the slot out of the ledger.
+	dropped bool
 }
 
 func slotsIn(ledger *corev1.ConfigMap) map[string]struct{ Node string } {
@@ -35,9 +37,19 @@ func slotsIn(ledger *corev1.ConfigMap) map[string]struct{ Node string } {
 func (p *pass) noteGrants(before, after *corev1.ConfigMap) {
 	old, slots := slotsIn(before), slotsIn(after)
 	p.tell("    leader %d writes the ledger: %v", p.id, slots)
+	for name, slot := range old {
+		if _, kept := slots[name]; !kept && p.lifeOf(name, slot.Node).grant != nil {
+			p.lives[name].grant.dropped = true
+		}
+	}
 	for name, slot := range slots {
 		l, drain := p.lifeOf(name, slot.Node), p.view.Drain(name)
 		if _, had := old[name]; had || l.out || drain == nil || drain.Status.Slot != nil {
+			continue
+		}
+		if _, remembered := p.written.Slots[name]; remembered && before == nil && l.grant != nil {
+			// This restores a deleted ledger. A second leader cannot know that the other had dropped the slot.
+			l.grant.forgotten = l.grant.forgotten || l.grant.dropped
 			continue
 		}
 		request := p.view.RequestOf(drain)
