@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func lapsOf(seconds ...time.Duration) (l laps) {
+func lapsOf(seconds ...int) (l laps) {
 	for _, s := range seconds {
-		l = append(l, lap{took: s * time.Second})
+		l = append(l, lap{took: time.Duration(s) * time.Second})
 	}
 	return l
 }

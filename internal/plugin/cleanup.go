@@ -68,10 +68,12 @@ func (c *cleaner) action(ctx context.Context, s *session, args []string) error {
 		return err
 	}
 
-	if c.change.dryRun == dryRunOnServer {
+	switch c.change.dryRun {
+	case dryRunOnServer:
 		err = sweep.rehearse(ctx, view, plan)
-	} else if c.change.dryRun == forReal {
+	case forReal:
 		err = sweepUntilClean(ctx, sweep)
+	default:
 	}
 	if err != nil {
 		return fmt.Errorf("%w. cleanup is safe to run again", err)

@@ -58,7 +58,7 @@ var emptyView = func() *cluster.Store {
 	return store
 }()
 
-func (w *world) elect() *leader {
+func (w *world) elect() {
 	w.terms++
 	l := &leader{
 		world: w, id: w.terms, since: w.now, store: emptyView.Fork(), watches: make([]watch, len(w.watched)),
@@ -68,7 +68,6 @@ func (w *world) elect() *leader {
 		l.deliver(i, len(kind.log))
 	}
 	w.leaders = append(w.leaders, l)
-	return l
 }
 
 // follow brings the view up to date in each kind whose watch does not lag.

@@ -21,8 +21,8 @@ func TestABusyServerStopsEveryRemovalForLongerEachTime(t *testing.T) {
 	}
 	busy := func(seconds int) Outcome { return classify(Removal{}, apierrors.NewTooManyRequests("busy", seconds)) }
 
-	for _, want := range []time.Duration{1, 2, 4, 8, 10, 10} {
-		assert.Equal(t, want*time.Second, after(busy(0)))
+	for _, want := range []int{1, 2, 4, 8, 10, 10} {
+		assert.Equal(t, time.Duration(want)*time.Second, after(busy(0)))
 	}
 	assert.Zero(t, after(Outcome{Kind: Accepted}))
 	assert.Zero(t, after(Outcome{Kind: HeldByBudget, Err: busy(10).Err}), "a closed budget is no pushback")
