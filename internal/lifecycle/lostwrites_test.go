@@ -7,12 +7,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/given"
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/schedule"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -112,4 +114,20 @@ func TestAHoldThatIsMissingIsConfirmedBeforeItIsWrittenAgain(t *testing.T) {
 	w := drainMode(t).started()
 	delete(w.node.Annotations, marks.Annotation)
 	assert.Equal(t, lifecycle.Confirm{Objects: true, Drain: "r-n1"}, w.pass().Confirm, "another leader may have ended the drain")
+}
+
+func TestAReturningNodeIsUncordonedThoughItsMarksAreStripped(t *testing.T) {
+	for _, ready := range []corev1.ConditionStatus{corev1.ConditionFalse, corev1.ConditionTrue} {
+		w := maintained(t).drained()
+		w.node.NotReady()
+		w.drains[0].Spec.Release = true
+		w.expect(v1.PhaseReturning, v1.ReasonWaitingForNode)
+
+		clear(w.node.CordonedBy(names.FieldManager).Readiness(ready).Annotations)
+		w.settle()
+		assert.Equal(t, ready == corev1.ConditionFalse, w.cordoned())
+		w.node.Readiness(corev1.ConditionTrue)
+		w.expect(v1.PhaseCompleted, v1.ReasonReturned)
+		assert.False(t, w.cordoned())
+	}
 }

@@ -45,7 +45,7 @@ func (n *nodePass) nodeState() *NodeState {
 		// Only a start cordons. A hold that has outlasted someone's uncordon never takes that back.
 		cordons := !n.node.Cordoned && n.plan.Confirm.Slot != ""
 		state.Cordoned, next.Cordoned = n.node.Cordoned || cordons, n.marks.Cordoned || cordons
-	} else if n.marks.Cordoned && (len(n.marks.Holds) > 0 || slices.ContainsFunc(steps, wasHolding)) {
+	} else if n.marks.Cordoned && (len(n.marks.Holds) > 0 || slices.ContainsFunc(steps, mayHaveHeld)) {
 		state.Cordoned = false
 	}
 
@@ -99,7 +99,9 @@ func isHolding(drain *v1.NodeDrain) bool {
 	return drain.Status.StartedAt != nil && servesAnnotation(drain.Status.Phase)
 }
 
-func wasHolding(step Step) bool { return isHolding(step.Drain) }
+func mayHaveHeld(step Step) bool {
+	return isHolding(step.Drain) || step.Drain.Status.Phase == v1.PhaseReturning
+}
 
 // holds returns the drains' holds, and the latest lasting one of a drain that is gone.
 func (n *nodePass) holds(stored []marks.Hold, steps []Step, of func(Step) *marks.Hold) []marks.Hold {

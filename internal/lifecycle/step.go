@@ -79,7 +79,7 @@ func (s *stepper) disagreesWithNode() bool {
 	case s.hold != nil:
 		return s.status.StartedAt == nil
 	default:
-		return wasHolding(s.Step) || s.status.Reason == v1.ReasonUpdateFailed && s.status.Slot != nil
+		return isHolding(s.Drain) || s.status.Reason == v1.ReasonUpdateFailed && s.status.Slot != nil
 	}
 }
 

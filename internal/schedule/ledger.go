@@ -84,7 +84,7 @@ func isNeeded(view cluster.Snapshot, name string, entry Entry) bool {
 	drain := view.Drain(name)
 	// A release writes the Node first and the ledger last. Only a Retire keeps its cordon without a slot.
 	if node := view.Node(entry.Node); node != nil && (drain == nil || drain.Spec.Mode != v1.ModeRetire || drain.Status.StartedAt == nil) {
-		if hold := marks.Of(node).HoldOf(name); hold != nil && !hold.Lasting {
+		if hasSlotsHold(node, name) {
 			return true
 		}
 		// A cordon may be on its way for as long as the Node names the drain, even one that has vanished.
@@ -93,6 +93,12 @@ func isNeeded(view cluster.Snapshot, name string, entry Entry) bool {
 		}
 	}
 	return drain != nil && (drain.Status.Slot != nil || isQueued(drain) && !entry.Copied && drain.Status.Outlook != v1.OutlookHeld)
+}
+
+// hasSlotsHold reports whether a Node has a hold of the kind that a drain needs a slot for.
+func hasSlotsHold(node *cluster.Node, drain string) bool {
+	hold := marks.Of(node).HoldOf(drain)
+	return hold != nil && !hold.Lasting
 }
 
 func isQueued(drain *v1.NodeDrain) bool {

@@ -50,6 +50,9 @@ func TestALostLedgerIsRebuilt(t *testing.T) {
 		"from a cordon whose status was not written": {
 			all(with(node("a2").HeldBy(marks.Hold{Drain: "r-a2"})), asked("a1", "a2")), outcomes{"r-a1": noSlot, "r-a2": granted},
 		},
+		"not from the result of an earlier drain of that name": {
+			all(with(node("a2").HeldBy(marks.Hold{Drain: "r-a2", Lasting: true})), asked("a2"), with(pool("1").Paused())), outcomes{"r-a2": v1.ReasonPaused},
+		},
 		"with the turn, so that the active domain is finished first": {
 			all(with(pool("2")), running("b1", v1.PhaseDraining), asked("a1", "b2")), outcomes{"r-a1": notYet, "r-b2": granted},
 		},

@@ -8,7 +8,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/when"
 	"github.com/nodedrain/nodedrain/internal/windows"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -127,7 +126,7 @@ func (p *pass) queue(view cluster.Snapshot, pools cluster.Pools) []*candidate {
 		switch {
 		case held:
 			p.Verdicts[drain.Name] = Verdict{Granted: true, Slot: entry.Slot, Awake: true}
-		case drain.Status.StartedAt == nil && node.Cordoned && marks.Of(node).HoldOf(drain.Name) != nil:
+		case drain.Status.StartedAt == nil && node.Cordoned && hasSlotsHold(node, drain.Name):
 			// It has cordoned its node, so it had a slot, in a ledger that is lost.
 			p.grant(c)
 		case drain.Status.DrainedAt != nil && request.Status.Phase.Finished():
