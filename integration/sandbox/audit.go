@@ -53,29 +53,36 @@ type auditEvent struct {
 }
 
 // Calls returns the calls since the cluster started or was last reset, in the order they were answered.
-func (c *Cluster) Calls() ([]Call, error) {
-	log, err := os.Open(filepath.Join(c.Dir, auditLog))
-	if err != nil {
-		return nil, err
-	}
-	defer log.Close()
-	if _, err := log.Seek(c.auditStart, io.SeekStart); err != nil {
-		return nil, err
-	}
-
-	var calls []Call
-	for decoder := json.NewDecoder(log); ; {
-		var event auditEvent
-		switch err := decoder.Decode(&event); {
-		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF): // the last line may be half written
-			return calls, nil
-		case err != nil:
-			return nil, err
-		case event.Verb == "watch" && event.Stage == "ResponseComplete": // it was logged when it started
-		default:
+func (c *Cluster) Calls() (calls []Call, err error) {
+	err = readAudit(c, func(event auditEvent) error {
+		// A watch was logged when it started.
+		if event.Verb != "watch" || event.Stage != "ResponseComplete" {
 			calls = append(calls, event.call())
 		}
+		return nil
+	})
+	return calls, err
+}
+
+// readAudit decodes each line since the cluster started or was last reset.
+func readAudit[Event any](c *Cluster, each func(Event) error) error {
+	log, err := os.Open(filepath.Join(c.Dir, auditLog))
+	if err != nil {
+		return err
 	}
+	defer log.Close()
+	_, err = log.Seek(c.auditStart, io.SeekStart)
+	for decoder := json.NewDecoder(log); err == nil; {
+		var event Event
+		if err = decoder.Decode(&event); err == nil {
+			err = each(event)
+		}
+	}
+	// The last line may be half written.
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil
+	}
+	return err
 }
 
 func (e auditEvent) call() Call {

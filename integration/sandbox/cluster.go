@@ -53,7 +53,11 @@ type Cluster struct {
 }
 
 // Start returns a cluster with no nodes, first installing any program that it lacks.
-func Start(ctx context.Context) (*Cluster, error) {
+func Start(ctx context.Context) (*Cluster, error) { return StartFilled(ctx, nil) }
+
+// StartFilled is Start for a large cluster. It calls fill while only the API server runs, so fill can make a
+// workload's pods itself, and no controller acts on each step of that. A filled cluster cannot be Reset.
+func StartFilled(ctx context.Context, fill func(context.Context, *Cluster) error) (*Cluster, error) {
 	port, err := process.FreePort(ctx)
 	if err != nil {
 		return nil, err
@@ -63,13 +67,12 @@ func Start(ctx context.Context) (*Cluster, error) {
 		return nil, err
 	}
 	c := &Cluster{host: "127.0.0.1", port: strconv.Itoa(port)}
-	return c.start(ctx,
-		// Before the controllers: the garbage collector looks for new resources only every 30 s.
-		c.installManifests,
-		func(context.Context) error { return c.startKwok(kwok) },
-		func(ctx context.Context) error { return c.startControllers(ctx) },
-		c.recordBaseline,
-	)
+	run := func(ctx context.Context) error { return errors.Join(c.startKwok(kwok), c.startControllers(ctx)) }
+	// The manifests come before the controllers: the garbage collector looks for new resources only every 30 s.
+	if fill == nil {
+		return c.start(ctx, c.installManifests, run, c.recordBaseline)
+	}
+	return c.start(ctx, c.installManifests, func(ctx context.Context) error { return errors.Join(fill(ctx, c), c.forgetCalls()) }, run)
 }
 
 // StartForKubelets returns a control plane for real kubelets to join, with neither kwok nor nodedrain. It cannot be

@@ -1,12 +1,8 @@
 package sandbox
 
 import (
-	"encoding/json"
-	"errors"
-	"io"
 	"net/url"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -26,45 +22,29 @@ func (r Read) IsUnpagedList() bool {
 	return r.Verb == "list" && !r.Query.Has("limit") && !strings.HasPrefix(r.Query.Get("fieldSelector"), "metadata.name=")
 }
 
-// Reads returns one user's reads of resources, since the cluster started or was last reset.
-func (c *Cluster) Reads(user string) ([]Read, error) {
-	log, err := os.Open(filepath.Join(c.Dir, auditLog))
-	if err != nil {
-		return nil, err
+type readEvent struct {
+	AuditID, Stage, Verb, RequestURI string
+	ObjectRef                        struct{ Resource, Namespace string }
+	User                             struct {
+		Username string
+		Extra    map[string][]string
 	}
-	defer log.Close()
-	if _, err := log.Seek(c.auditStart, io.SeekStart); err != nil {
-		return nil, err
-	}
+}
 
-	var reads []Read
+// Reads returns one user's reads of resources, since the cluster started or was last reset.
+func (c *Cluster) Reads(user string) (reads []Read, err error) {
 	watches := map[string]int{}
-	for decoder := json.NewDecoder(log); ; {
-		var event struct {
-			AuditID, Stage, Verb, RequestURI string
-			ObjectRef                        struct{ Resource, Namespace string }
-			User                             struct {
-				Username string
-				Extra    map[string][]string
-			}
-		}
-		switch err := decoder.Decode(&event); {
-		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF): // the last line may be half written
-			return reads, nil
-		case err != nil:
-			return nil, err
-		case event.User.Username != user, event.ObjectRef.Resource == "":
-			continue
-		case event.Verb != "get" && event.Verb != "list" && event.Verb != "watch":
-			continue
+	err = readAudit(c, func(event readEvent) error {
+		if event.User.Username != user || event.ObjectRef.Resource == "" || !slices.Contains([]string{"get", "list", "watch"}, event.Verb) {
+			return nil
 		}
 		if started, known := watches[event.AuditID]; known {
 			reads[started].Open = false
-			continue
+			return nil
 		}
 		uri, err := url.ParseRequestURI(event.RequestURI)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		read := Read{
 			Verb: event.Verb, Resource: event.ObjectRef.Resource, Namespace: event.ObjectRef.Namespace, Query: uri.Query(),
@@ -75,5 +55,7 @@ func (c *Cluster) Reads(user string) ([]Read, error) {
 			watches[event.AuditID] = len(reads)
 		}
 		reads = append(reads, read)
-	}
+		return nil
+	})
+	return reads, err
 }

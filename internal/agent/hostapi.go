@@ -5,47 +5,35 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/nodedrain/nodedrain/internal/feed"
 	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/persist"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// refusalPatience is how long a right has to be missing for that to be believed.
-const refusalPatience = 30 * time.Second
-
-// persist repeats a call until the API server has answered it. A hook's outcome must not be lost to an
-// outage, and a control-plane node's update may well cause one.
-func persist(ctx context.Context, call func() error) error {
-	var refusedAt time.Time
-	return wait.PollUntilContextCancel(ctx, time.Second, true, func(context.Context) (bool, error) {
-		err := call()
-		// An API server that has just started forbids everything, until it has read the roles.
-		if !apierrors.IsForbidden(err) {
-			refusedAt = time.Time{}
-		} else if refusedAt.IsZero() {
-			refusedAt = time.Now()
-		}
-		if apierrors.IsInvalid(err) || !refusedAt.IsZero() && time.Since(refusedAt) >= refusalPatience {
-			return false, fmt.Errorf(`the agent was refused; is the component "host" installed? %w`, err)
-		}
-		if err != nil && !apierrors.IsConflict(err) && ctx.Err() == nil {
+// insist repeats a call until the API server has answered it.
+func insist(ctx context.Context, call func() error) error {
+	err := persist.Call(ctx, call, func(err error) bool {
+		if !apierrors.IsConflict(err) && ctx.Err() == nil {
 			slog.WarnContext(ctx, "a call to the API server failed; trying again", "err", err)
 		}
-		return err == nil, nil
+		return false
 	})
+	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
+		return fmt.Errorf(`the agent was refused; is the component "host" installed? %w`, err)
+	}
+	return err
 }
 
 // readAfresh returns the Node, a drain and its request as they are now. The Node is read last.
 func (a *Agent) readAfresh(ctx context.Context, drain string) (view cluster.Snapshot, err error) {
 	client := a.client
-	err = persist(ctx, func() error {
+	err = insist(ctx, func() error {
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
 		store := cluster.NewStore(nil)
@@ -67,7 +55,7 @@ func (a *Agent) readAfresh(ctx context.Context, drain string) (view cluster.Snap
 // annotate sets one of the Node's annotations to what value makes of the Node, unless that is nothing. It
 // never overwrites a change that value has not seen.
 func (a *Agent) annotate(ctx context.Context, key string, value func(*cluster.Node) string) error {
-	return persist(ctx, func() error {
+	return insist(ctx, func() error {
 		node := a.node()
 		if node == nil || value(node) == "" || value(node) == node.Annotations[key] {
 			return nil

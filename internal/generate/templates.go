@@ -5,8 +5,8 @@ import (
 	"embed"
 	"text/template"
 
+	"github.com/nodedrain/nodedrain/internal/contract"
 	"github.com/nodedrain/nodedrain/internal/metrics"
-	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
 //go:embed *.tmpl
@@ -16,7 +16,7 @@ var templates = template.Must(template.ParseFS(templateFiles, "*.tmpl"))
 
 func eventsPage(_ context.Context, p *page) error {
 	p.WriteString("\n")
-	return templates.ExecuteTemplate(p, "events.md.tmpl", map[string]any{"Kinds": events.Kinds, "Facts": events.Facts})
+	return templates.ExecuteTemplate(p, "events.md.tmpl", map[string]any{"Kinds": contract.Kinds, "Facts": contract.Facts})
 }
 
 func metricsPage(_ context.Context, p *page) error {

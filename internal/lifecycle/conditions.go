@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/limits"
 	"github.com/nodedrain/nodedrain/internal/recovery"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -45,7 +46,7 @@ func (s *stepper) noteError(err error) {
 	case s.status.Phase.Finished():
 		s.status.Error = nil
 	case err != nil:
-		s.status.Error = &v1.DrainError{Message: text.Line(err.Error(), maxMessage/2), Since: s.stamp()}
+		s.status.Error = &v1.DrainError{Message: text.Line(err.Error(), limits.Message/2), Since: s.stamp()}
 		if stored != nil {
 			s.status.Error.Since = stored.Since
 		}

@@ -6,14 +6,13 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/limits"
 	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
-
-const maxMessage = 1024
 
 // stepper is one Step in the making.
 type stepper struct {
@@ -204,7 +203,7 @@ func (s *stepper) enter(phase v1.Phase) {
 }
 
 func (s *stepper) say(reason v1.Reason, format string, args ...any) {
-	s.status.Reason, s.status.Message = reason, text.Line(fmt.Sprintf(format, args...), maxMessage)
+	s.status.Reason, s.status.Message = reason, text.Line(fmt.Sprintf(format, args...), limits.Message)
 }
 
 // stamp is now as a status stores it. Keeping the fraction would make each status differ from its own

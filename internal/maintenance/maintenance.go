@@ -20,6 +20,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/persist"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -152,7 +153,7 @@ func (c *Crew) setRunning(node string, running bool) {
 
 // readAfresh does not trust the watch with a decision to touch a host.
 func (c *Crew) readAfresh(ctx context.Context, seen *v1.NodeDrain) (drain *v1.NodeDrain, bootID string, err error) {
-	err = persist(ctx, func() error {
+	err = insist(ctx, func() error {
 		if drain, err = c.Client.Drains.Get(ctx, seen.Name, metav1.GetOptions{}); err != nil {
 			return err
 		}
@@ -183,22 +184,17 @@ func (c *Crew) record(ctx context.Context, drain *v1.NodeDrain, section, field s
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordingTime)
 	defer cancel()
-	return persist(ctx, func() error {
+	return insist(ctx, func() error {
 		_, err := c.Client.Drains.Patch(ctx, drain.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: names.Plugin})
 		return err
 	})
 }
 
-// persist outlasts an API server that is away, as one is while its own node reboots.
-func persist(ctx context.Context, call func() error) error {
-	return wait.PollUntilContextCancel(ctx, time.Second, true, func(context.Context) (bool, error) {
-		switch err := call(); {
-		case apierrors.IsNotFound(err):
-			return false, fmt.Errorf("%w: %w", errRecalled, err)
-		case errors.Is(err, errRecalled), apierrors.IsForbidden(err), apierrors.IsInvalid(err):
-			return false, err
-		default:
-			return err == nil, nil
-		}
-	})
+// insist outlasts an API server that is away, as one is while its own node reboots.
+func insist(ctx context.Context, call func() error) error {
+	err := persist.Call(ctx, call, func(err error) bool { return apierrors.IsNotFound(err) || errors.Is(err, errRecalled) })
+	if apierrors.IsNotFound(err) {
+		return fmt.Errorf("%w: %w", errRecalled, err)
+	}
+	return err
 }

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/nodedrain/nodedrain/internal/progress"
+	"github.com/nodedrain/nodedrain/internal/requests"
 	"github.com/nodedrain/nodedrain/internal/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -111,7 +112,7 @@ var whyItStays = map[v1.PodState]string{
 }
 
 func (f *follower) printDegraded() {
-	if i := slices.IndexFunc(f.drains, progress.IsDegraded); i >= 0 {
+	if i := slices.IndexFunc(f.drains, requests.IsDegraded); i >= 0 {
 		node := f.drains[i].Spec.NodeName
 		f.out.Say(terminal.Bad, "%s is degraded. %s", node, conditionMessage(f.drains[i], v1.ConditionDegraded))
 		f.hint("For the cause and its remedy:", "explain %s", node)

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/tools/pager"
 
+	"github.com/nodedrain/nodedrain/internal/limits"
 	"github.com/nodedrain/nodedrain/internal/requests"
 )
 
@@ -43,8 +44,8 @@ func (n *nodeChoice) parse(s *session, args []string) error {
 		return usage("-l is empty, which would mean every node")
 	case !bySelector && len(n.names) == 0:
 		return usage("give node names, or -l SELECTOR")
-	case len(n.names) > requests.MaxNodes:
-		return usage("%d nodes are named, and the most is %d", len(n.names), requests.MaxNodes)
+	case len(n.names) > limits.Nodes:
+		return usage("%d nodes are named, and the most is %d", len(n.names), limits.Nodes)
 	}
 	if _, err := labels.Parse(n.selector); err != nil {
 		return usage("-l %q: %v", n.selector, err)

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/limits"
 	"github.com/nodedrain/nodedrain/internal/requests"
 	"github.com/nodedrain/nodedrain/internal/rollout"
 	"github.com/nodedrain/nodedrain/internal/schedule"
@@ -127,7 +128,7 @@ func statusOf(pool *cluster.Pool, count *census, roll rollout.Roll, halt *v1.Dra
 	if trouble == "" {
 		routine = cmp.Or(draining, window.Closed)
 	}
-	status.Message = text.Line(paused+" "+trouble+" "+cmp.Or(updating, outdated, routine)+" "+overlap, maxMessage)
+	status.Message = text.Line(paused+" "+trouble+" "+cmp.Or(updating, outdated, routine)+" "+overlap, limits.Message)
 
 	// A condition is True where there is something to say.
 	set := func(conditionType, reason, message string) {
@@ -152,8 +153,6 @@ func statusOf(pool *cluster.Pool, count *census, roll rollout.Roll, halt *v1.Dra
 	return status
 }
 
-const maxMessage = 1024
-
 // describeRoll says what a roll is waiting for, and which nodes it has left out. Either may be nothing.
 func describeRoll(pool *cluster.Pool, roll rollout.Roll, telling *v1.NodeDrain) (updating, outdated string) {
 	if len(roll.Outdated) > 0 {
@@ -169,5 +168,5 @@ func describeRoll(pool *cluster.Pool, roll rollout.Roll, telling *v1.NodeDrain) 
 			updating += " " + telling.Spec.NodeName + ": " + telling.Status.Message
 		}
 	}
-	return text.Line(updating, maxMessage), outdated
+	return text.Line(updating, limits.Message), outdated
 }

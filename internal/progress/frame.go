@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodedrain/nodedrain/internal/requests"
 	"github.com/nodedrain/nodedrain/internal/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -44,7 +45,7 @@ func (t *Tracker) Frame(request *v1.DrainRequest, drains []*v1.NodeDrain, now ti
 		switch {
 		case status.Phase == v1.PhaseQueued:
 			queued = append(queued, section)
-		case waitsForJobs(drain) && !IsDegraded(drain):
+		case waitsForJobs(drain) && !requests.IsDegraded(drain):
 		case status.Phase == v1.PhaseDraining:
 			frame = append(frame, t.nodes[drain.Name].draining(section, status, now))
 		case status.Slot != nil:
@@ -70,7 +71,7 @@ func (t *track) draining(section terminal.Section, status v1.NodeDrainStatus, no
 
 func toneOf(drain *v1.NodeDrain) terminal.Tone {
 	switch status := drain.Status; {
-	case status.Phase == v1.PhaseFailed || IsDegraded(drain):
+	case status.Phase == v1.PhaseFailed || requests.IsDegraded(drain):
 		return terminal.Bad
 	case status.Phase == v1.PhaseCancelled || status.Reason == v1.ReasonBlocked || status.Reason == v1.ReasonNeedsDecision:
 		return terminal.Caution

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nodedrain/nodedrain/internal/requests"
 	"github.com/nodedrain/nodedrain/internal/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -29,7 +30,7 @@ func (t *Tracker) finishing(drains []*v1.NodeDrain) terminal.Frame {
 	var section terminal.Section
 	nodes, pods := 0, 0
 	for _, drain := range drains {
-		if !waitsForJobs(drain) || IsDegraded(drain) {
+		if !waitsForJobs(drain) || requests.IsDegraded(drain) {
 			continue
 		}
 		track := t.nodes[drain.Name]

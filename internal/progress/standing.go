@@ -3,8 +3,7 @@ package progress
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-
+	"github.com/nodedrain/nodedrain/internal/requests"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -32,12 +31,14 @@ func StandingOf(request *v1.DrainRequest, drains []*v1.NodeDrain) Standing {
 		return Going
 	case slices.ContainsFunc(drains, HasFailedUpdate):
 		// The nodes that were out with it are seen through, or they would stay drained.
-		if slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return goesOn(drain) && drain.Status.Slot != nil && !IsDegraded(drain) }) {
+		if slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool {
+			return goesOn(drain) && drain.Status.Slot != nil && !requests.IsDegraded(drain)
+		}) {
 			return Going
 		}
 		return Stuck
 	case slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool {
-		return IsDegraded(drain) && drain.Status.Reason != v1.ReasonUpdateFailed
+		return requests.IsDegraded(drain) && drain.Status.Reason != v1.ReasonUpdateFailed
 	}):
 		return Degraded
 	case len(request.Status.Targets) == 0 && slices.ContainsFunc(drains, needsPerson) && !slices.ContainsFunc(drains, goesOn):
@@ -45,11 +46,6 @@ func StandingOf(request *v1.DrainRequest, drains []*v1.NodeDrain) Standing {
 	default:
 		return Going
 	}
-}
-
-// IsDegraded reports whether a drain's Degraded condition is True.
-func IsDegraded(drain *v1.NodeDrain) bool {
-	return meta.IsStatusConditionTrue(drain.Status.Conditions, v1.ConditionDegraded)
 }
 
 // HasFailedUpdate reports whether a drain's update has failed, and nobody has acknowledged that.

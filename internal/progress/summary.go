@@ -55,7 +55,7 @@ func Summarize(request *v1.DrainRequest, drains []*v1.NodeDrain) Summary {
 	for _, drain := range drains {
 		summary.Drains = append(summary.Drains, DrainSummary{
 			Node: drain.Spec.NodeName, Name: drain.Name, Phase: cmp.Or(drain.Status.Phase, v1.PhaseQueued), Reason: drain.Status.Reason,
-			Message: text.Plain(drain.Status.Message), Degraded: IsDegraded(drain), Exceptions: drain.Status.Exceptions,
+			Message: text.Plain(drain.Status.Message), Degraded: requests.IsDegraded(drain), Exceptions: drain.Status.Exceptions,
 		})
 	}
 	return summary

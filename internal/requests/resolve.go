@@ -7,19 +7,17 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/limits"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// MaxNodes is the most nodes that one request covers, which is the most that Kubernetes supports.
-const MaxNodes = 5000
-
 // resolve fixes the request's nodes, by UID, or ends it before anything is touched.
 func (p *Plan) resolve(view cluster.Snapshot, request *v1.DrainRequest) {
 	end := func(phase v1.RequestPhase, reason v1.Reason, format string, args ...any) {
 		p.Status.Phase, p.Status.Reason = phase, reason
-		p.Status.Message = text.Line(fmt.Sprintf(format, args...), maxMessage) + " No node was touched."
+		p.Status.Message = text.Line(fmt.Sprintf(format, args...), limits.Message) + " No node was touched."
 	}
 	if isCancelled(request) {
 		end(v1.RequestCancelled, v1.ReasonCancelled, "Cancelled before it began.")
@@ -35,8 +33,8 @@ func (p *Plan) resolve(view cluster.Snapshot, request *v1.DrainRequest) {
 		end(v1.RequestFailed, v1.ReasonNodeNotFound, "No such %s: %s.", text.Plural(len(missing), "node", "nodes"), text.List(missing, 3))
 	case len(targets) == 0:
 		end(v1.RequestFailed, v1.ReasonNoNodesMatched, "No node matches %s.", cluster.Compile(request.Spec.NodeSelector))
-	case len(targets) > MaxNodes:
-		end(v1.RequestFailed, v1.ReasonTooManyNodes, "The selector matches %d nodes, and a request covers at most %d.", len(targets), MaxNodes)
+	case len(targets) > limits.Nodes:
+		end(v1.RequestFailed, v1.ReasonTooManyNodes, "The selector matches %d nodes, and a request covers at most %d.", len(targets), limits.Nodes)
 	default:
 		p.Status.Targets, p.Status.Nodes = targets, int32(len(targets))
 	}

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/limits"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -39,7 +40,7 @@ func joiners(view cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeD
 	matches, _ := Targets(view, request.Spec)
 	var late []v1.Target
 	for _, target := range matches {
-		if !known.Has(target.UID) && len(drains)+len(late) < MaxNodes {
+		if !known.Has(target.UID) && len(drains)+len(late) < limits.Nodes {
 			late = append(late, v1.Target{Name: target.Name, UID: target.UID, Late: true})
 		}
 	}

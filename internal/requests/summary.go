@@ -7,11 +7,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/limits"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
-
-const maxMessage = 1024
 
 // summarize sums up the drains. A finished request keeps its phase and counts, but its message goes on
 // telling about a drain that still holds a slot.
@@ -39,7 +38,7 @@ func summarize(status *v1.DrainRequestStatus, request *v1.DrainRequest, drains [
 	case status.Nodes == 1:
 		status.Message = telling.Status.Message
 	case Interest(telling) > 0:
-		status.Message = text.Line(status.Message+" "+telling.Spec.NodeName+": "+telling.Status.Message, maxMessage)
+		status.Message = text.Line(status.Message+" "+telling.Spec.NodeName+": "+telling.Status.Message, limits.Message)
 	}
 }
 
@@ -88,7 +87,7 @@ func Interest(drain *v1.NodeDrain) int {
 	switch status := drain.Status; {
 	case status.Phase == v1.PhaseFailed && !status.Acknowledged:
 		return 7
-	case isDegraded(drain):
+	case IsDegraded(drain):
 		return 6
 	case status.Slot != nil:
 		return 5
@@ -105,7 +104,8 @@ func Interest(drain *v1.NodeDrain) int {
 	}
 }
 
-func isDegraded(drain *v1.NodeDrain) bool {
+// IsDegraded reports whether a drain's Degraded condition is True.
+func IsDegraded(drain *v1.NodeDrain) bool {
 	return meta.IsStatusConditionTrue(drain.Status.Conditions, v1.ConditionDegraded)
 }
 
@@ -115,11 +115,11 @@ func setConditions(status *v1.DrainRequestStatus, drains []*v1.NodeDrain, troubl
 		progressing.Status = metav1.ConditionFalse
 	}
 	degraded := metav1.Condition{Type: v1.ConditionDegraded, Status: metav1.ConditionFalse, Reason: string(v1.ReasonAsExpected)}
-	if i := slices.IndexFunc(drains, isDegraded); i >= 0 {
+	if i := slices.IndexFunc(drains, IsDegraded); i >= 0 {
 		degraded = *meta.FindStatusCondition(drains[i].Status.Conditions, v1.ConditionDegraded)
 		degraded.Message = drains[i].Spec.NodeName + ": " + degraded.Message
 	} else if trouble != nil {
-		status.Reason, status.Message = v1.ReasonError, text.Sentence(text.Line(trouble.Error(), maxMessage))
+		status.Reason, status.Message = v1.ReasonError, text.Sentence(text.Line(trouble.Error(), limits.Message))
 		degraded.Status, degraded.Reason, degraded.Message = metav1.ConditionTrue, string(v1.ReasonError), status.Message
 	}
 	for _, condition := range []metav1.Condition{progressing, degraded} {

@@ -10,14 +10,12 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/limits"
 	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
-
-// maxNodes is the schema's limit on a request. Any nodes beyond it get the next request.
-const maxNodes = 5000
 
 // Roll is where one pool stands with its revision. The lists are of nodes, in order of name.
 type Roll struct {
@@ -95,7 +93,7 @@ func Requests(view cluster.Snapshot) []*v1.DrainRequest {
 				Name: name, Finalizers: []string{v1.Finalizer},
 				Labels: map[string]string{v1.SourceLabel: v1.SourceRevision}, Annotations: map[string]string{v1.PoolAnnotation: pool.Name},
 			},
-			Spec: v1.DrainRequestSpec{Nodes: due[:min(len(due), maxNodes)], Mode: v1.ModeMaintain, Reason: "the revision of pool " + pool.Name},
+			Spec: v1.DrainRequestSpec{Nodes: due[:min(len(due), limits.Nodes)], Mode: v1.ModeMaintain, Reason: "the revision of pool " + pool.Name},
 		})
 	}
 	return requests

@@ -8,27 +8,26 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodedrain/nodedrain/internal/contract"
+	"github.com/nodedrain/nodedrain/internal/limits"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
-// maxMessage is the most that events.k8s.io lets a note hold.
-const maxMessage = 1024
-
 // Event is something to tell about a Node.
 type Event struct {
 	Type    string
 	Reason  string
 	Message string
-	// Annotations hold the message's facts for programs. Their keys are in Facts.
+	// Annotations hold the message's facts for programs. docs/reference/events.md has their keys.
 	Annotations map[string]string
 }
 
 func event(reason string, sentences ...string) Event {
-	kind := Kinds[slices.IndexFunc(Kinds, func(kind Kind) bool { return kind.Reason == reason })]
-	return Event{Type: kind.Type, Reason: reason, Message: text.Line(strings.Join(sentences, " "), maxMessage)}
+	kind := contract.Kinds[slices.IndexFunc(contract.Kinds, func(kind contract.Kind) bool { return kind.Reason == reason })]
+	return Event{Type: kind.Type, Reason: reason, Message: text.Line(strings.Join(sentences, " "), limits.Message)}
 }
 
 // Queued tells that a node has joined the queue.

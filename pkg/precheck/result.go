@@ -20,11 +20,11 @@ type Result struct {
 
 // Leaves reports whether the node is not drained while the pod is there.
 func (p Plan) Leaves() bool {
-	return !p.IsException() && p.State != v1.PodResident && p.State != v1.PodFinished
+	return !p.isException() && p.State != v1.PodResident && p.State != v1.PodFinished
 }
 
-// IsException reports whether the pod stays by choice.
-func (p Plan) IsException() bool { return p.State == v1.PodSkipped || p.State == v1.PodLeaderStays }
+// isException reports whether the pod stays by choice.
+func (p Plan) isException() bool { return p.State == v1.PodSkipped || p.State == v1.PodLeaderStays }
 
 // Moves reports whether it is for the drain to remove the pod.
 func (p Plan) Moves() bool {
@@ -39,7 +39,7 @@ func (p Plan) IsImminent() bool { return p.State == v1.PodNext || p.State == v1.
 func (r Result) Remaining() []Plan { return r.where(Plan.Leaves) }
 
 // Exceptions returns the pods that stay by choice.
-func (r Result) Exceptions() []Plan { return r.where(Plan.IsException) }
+func (r Result) Exceptions() []Plan { return r.where(Plan.isException) }
 
 // In returns the pods in one state.
 func (r Result) In(state v1.PodState) []Plan {

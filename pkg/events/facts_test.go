@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/nodedrain/nodedrain/internal/contract"
 	"github.com/nodedrain/nodedrain/internal/given"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -25,12 +26,12 @@ func TestEveryEventAboutADrainCarriesItsFacts(t *testing.T) {
 		events.Drained(drain, given.Now), events.Returned(drain), events.Cancelled(drain),
 		events.Failed(drain), events.Error(drain, given.Now), events.ForceDeleted(drain, &cluster.Pod{}),
 	} {
-		remaining[event.Reason] = event.Annotations[events.PodsRemainingAnnotation]
+		remaining[event.Reason] = event.Annotations[contract.PodsRemainingAnnotation]
 		assert.Subset(t, event.Annotations, map[string]string{
 			"nodedrain.dev/pool": "web", "nodedrain.dev/domain": "zone-a",
 			"nodedrain.dev/request": drain.Spec.Request, "nodedrain.dev/drain": drain.Name, "nodedrain.dev/mode": "Drain",
 		}, event.Reason)
-		assert.Len(t, event.Annotations, len(events.Facts), event.Reason)
+		assert.Len(t, event.Annotations, len(contract.Facts), event.Reason)
 	}
 	assert.Equal(t, map[string]string{
 		"DrainStarted": "2", "DrainBlocked": "1", "DrainProgressing": "2", "DrainTimedOut": "2", "Drained": "0",
@@ -45,7 +46,7 @@ func TestAnUnknownFactIsLeftOut(t *testing.T) {
 	drain.Status.Phase = v1.PhaseCompleted
 
 	for _, event := range []events.Event{progress, events.Returned(drain)} {
-		assert.NotContains(t, event.Annotations, events.DomainAnnotation)
-		assert.NotContains(t, event.Annotations, events.PodsRemainingAnnotation, "the pods on a released node may stay")
+		assert.NotContains(t, event.Annotations, contract.DomainAnnotation)
+		assert.NotContains(t, event.Annotations, contract.PodsRemainingAnnotation, "the pods on a released node may stay")
 	}
 }

@@ -1,9 +1,7 @@
-package events
+// Package contract lists what nodedrain's Events promise to programs. The Events and their reference are both made from it.
+package contract
 
 import (
-	"maps"
-	"strconv"
-
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -56,32 +54,4 @@ var Facts = []Fact{
 	{DrainAnnotation, "the NodeDrain's name", ""},
 	{ModeAnnotation, "`Drain`, `Maintain` or `Retire`", ""},
 	{PodsRemainingAnnotation, "how many pods still have to leave, in decimal", "before the first pre-check is reported, and once the node is released"},
-}
-
-// about returns an Event about a drain. It counts pods by the last report, for want of a fresh pre-check.
-func about(drain *v1.NodeDrain, reason string, sentences ...string) Event {
-	e := event(reason, sentences...)
-	e.Annotations = map[string]string{
-		PoolAnnotation:    drain.Status.Pool,
-		DomainAnnotation:  drain.Status.Domain,
-		RequestAnnotation: drain.Spec.Request,
-		DrainAnnotation:   drain.Name,
-		ModeAnnotation:    string(drain.Spec.Mode),
-	}
-	maps.DeleteFunc(e.Annotations, func(_, value string) bool { return value == "" })
-	if report := drain.Status.Report; report != nil && isEmptying(drain) {
-		return e.remaining(int(report.Remaining.Count))
-	}
-	return e
-}
-
-// isEmptying is false once a drained node is released: the pods on it then have no need to leave.
-func isEmptying(drain *v1.NodeDrain) bool {
-	status := drain.Status
-	return status.Phase != v1.PhaseReturning && (!status.Phase.Finished() || status.DrainedAt == nil)
-}
-
-func (e Event) remaining(pods int) Event {
-	e.Annotations[PodsRemainingAnnotation] = strconv.Itoa(pods)
-	return e
 }
