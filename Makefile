@@ -3,11 +3,14 @@
 # Scenarios mostly wait, so more of them run at once than there are cores.
 CLUSTERS ?= 6
 RUN ?= .
+HISTORIES ?= 100000
+SEED ?= 1
+FUZZTIME ?= 30s
 
 PINNED := go run ./integration/cmd/pinned
 SCENARIOS := ./integration/scenarios
 
-.PHONY: help build image deploy dist demo sandbox test unit scenarios bench dist-test e2e lint generate check-generated
+.PHONY: help build image deploy dist demo sandbox test unit scenarios chaos simulation faults fuzz bench dist-test e2e lint generate check-generated
 
 help: ## List these tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -39,6 +42,18 @@ unit: ## Run the unit tests, with the race detector
 scenarios: ## Run the scenarios on real control planes; RUN=regexp picks some
 	@$(PINNED) kubernetes etcd kwok prometheus promtool alertmanager helm >/dev/null
 	go test -count=1 -timeout 30m -parallel $(CLUSTERS) -run '$(RUN)' $(SCENARIOS)
+
+chaos: simulation faults fuzz ## Try to break the promises: the next three
+
+simulation: ## Play HISTORIES random histories, from SEED
+	go test -count=1 -timeout 0 -v -run RandomHistories ./internal/simulation -histories $(HISTORIES) -rapid.seed $(SEED)
+
+faults: ## Crash, freeze and cut off the daemons; then check that a test notices each missing safeguard
+	@$(PINNED) kubernetes etcd kwok >/dev/null
+	go test -tags chaos -count=1 -timeout 1h -p 1 -parallel $(CLUSTERS) -run '$(RUN)' ./integration/chaos ./integration/mutants
+
+fuzz: ## Fuzz each parser for FUZZTIME
+	for package in $$(git grep -l '^func Fuzz' | xargs dirname); do go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) ./$$package || exit; done
 
 bench: ## Measure nodedrain at 5,000 nodes, and beside kubectl drain; needs a quiet machine
 	go test -run '^$$' -bench . -p 1 ./internal/...

@@ -1,6 +1,9 @@
 package scenarios
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,6 +24,10 @@ func TestTheSchemaRefusesBadObjects(t *testing.T) {
 	request := func(spec v1.DrainRequestSpec) sandbox.Object { return fixture.Request("bad", spec) }
 	pool := func(spec v1.DrainPoolSpec) sandbox.Object { return fixture.Pool(v1.DefaultPool, spec) }
 	window := func(w v1.Window) sandbox.Object { return pool(v1.DrainPoolSpec{Windows: []v1.Window{w}}) }
+	var tooManyNodes []string
+	for i := range 5001 {
+		tooManyNodes = append(tooManyNodes, fmt.Sprint("n", i))
+	}
 
 	for name, test := range map[string]struct {
 		object sandbox.Object
@@ -48,6 +55,11 @@ func TestTheSchemaRefusesBadObjects(t *testing.T) {
 		"a window of no length":    {window(v1.Window{Start: "02:00", Duration: "0s"}), "duration"},
 		"an unknown time zone":     {window(v1.Window{Start: "02:00", Duration: "1h", TimeZone: "Europe/Atlantis"}), "timeZone"},
 		"a flag for a revision":    {pool(v1.DrainPoolSpec{Revision: "--force"}), "revision"},
+		"too many nodes":           {request(v1.DrainRequestSpec{Nodes: tooManyNodes}), "at most 5000"},
+		"too long a reason":        {request(v1.DrainRequestSpec{Nodes: n1, Reason: strings.Repeat("x", 1025)}), "1024"},
+		"too many rules":           {pool(v1.DrainPoolSpec{Rules: slices.Repeat([]v1.Rule{{PodSelector: web, Action: v1.ActionSkip}}, 129)}), "at most 128"},
+		"too many windows":         {pool(v1.DrainPoolSpec{Windows: slices.Repeat([]v1.Window{{Start: "02:00", Duration: "1h"}}, 33)}), "at most 32"},
+		"too long a timeout":       {pool(v1.DrainPoolSpec{Timeout: "10000d"}), "under 10000d"},
 	} {
 		err := s.Cluster.Create(t.Context(), test.object)
 		assert.True(t, apierrors.IsInvalid(err), "%s: got %v", name, err)

@@ -255,9 +255,15 @@ func (p *pass) judgeAlarm(before, after *v1.NodeDrain, told []events.Event) {
 	if degraded.Reason != string(v1.ReasonTimedOut) || p.skewed {
 		return
 	}
-	early := p.clock.Before(after.CreationTimestamp.Add(shortestTimeout))
+	began := after.CreationTimestamp.Time
+	if cordoned := p.lives[after.Name].cordonedAt; !cordoned.IsZero() && cordoned.Before(began) {
+		// A frozen leader has made a deleted drain again, and it goes on from its hold.
+		began = cordoned
+	}
+	early := p.clock.Before(began.Add(shortestTimeout))
 	if is.Phase == v1.PhaseDraining && is.DrainedAt == nil && after.Spec.Mode != v1.ModeRetire {
-		early = !p.isOverdue(after)
+		// A pass that cannot write the Node goes by the stored deadline.
+		early = !p.isOverdue(after) && (is.Reason != v1.ReasonError || is.Deadline == nil || p.clock.Before(is.Deadline.Time))
 	}
 	if early || is.Phase == v1.PhaseQueued && slices.Contains([]v1.Reason{v1.ReasonWaitingForSlot, v1.ReasonWaitingForDomain, v1.ReasonPaused}, is.Reason) {
 		p.breach("4: a drain is Degraded before its timeout", after.Name)
