@@ -139,3 +139,12 @@ func TestASurgedPodIsALeftoverUntilItLeaves(t *testing.T) {
 	s.remove(s.web)
 	assert.Empty(t, Leftovers(s.Record))
 }
+
+func TestAWriteIsOursThoughAnIdleOneIsLoggedBeforeIt(t *testing.T) {
+	s := newStory()
+	s.cordon(us, "a1", true)
+	ours := s.Calls[0]
+	ours.Body, s.Calls[0].User = []byte(`{"metadata": {"resourceVersion": "0"}}`), them
+	s.Calls = append(s.Calls, ours)
+	assert.Len(t, Leftovers(s.Record), 1)
+}

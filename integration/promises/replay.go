@@ -1,6 +1,7 @@
 package promises
 
 import (
+	"encoding/json"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -71,6 +72,12 @@ func newReplay(record Record, allowed Allowed) *replay {
 	}
 }
 
+// surelyMadeItsVersion is true of a write that asked for one version, and was answered with another.
+func surelyMadeItsVersion(call sandbox.Call) bool {
+	var sent metav1.PartialObjectMetadata
+	return json.Unmarshal(call.Body, &sent) == nil && sent.ResourceVersion != "" && sent.ResourceVersion != call.ResourceVersion
+}
+
 func gather(record Record) facts {
 	f := facts{
 		byCoordinator: map[string]bool{},
@@ -82,7 +89,8 @@ func gather(record Record) facts {
 	for _, call := range record.Calls {
 		coordinator := call.User == sandbox.CoordinatorUser
 		// A write that changes nothing is answered with the version before it, so the first writer counts.
-		if _, known := f.byCoordinator[call.ResourceVersion]; !known && call.ResourceVersion != "" {
+		// The log may have the two the other way round.
+		if _, known := f.byCoordinator[call.ResourceVersion]; call.ResourceVersion != "" && (!known || surelyMadeItsVersion(call)) {
 			f.byCoordinator[call.ResourceVersion] = coordinator
 		}
 		if coordinator && removesPod(call) && call.Succeeded() {
