@@ -48,10 +48,20 @@ func TestLimitsHoldThroughMeddling(t *testing.T) {
 			assert.Contains(t, storedLedger(s), `"n1"`)
 
 			s.Patch(first, cancel)
-			s.AwaitRequest(second, v1.RequestSucceeded)
+			awaitSuccess(s, second)
 			assert.False(t, s.Cordoned("n1"), "the cordon is still known to be ours")
 		})
 	}
+}
+
+// awaitSuccess allows for the replacement of n1's pod, which may have landed on the other node, and lingers too.
+func awaitSuccess(s *harness.Scenario, request *v1.DrainRequest) {
+	s.Await("request "+request.Name+" to succeed", func() bool {
+		if s.Cordoned("n2") {
+			s.LetStop("n1")
+		}
+		return harness.Get(s, request).Status.Phase == v1.RequestSucceeded
+	})
 }
 
 func awaitQueuedBehind(s *harness.Scenario, node string) {
@@ -97,7 +107,7 @@ func TestADeletedNodeDrainRestoresItsNode(t *testing.T) {
 			}
 			s.Delete(drain)
 			s.Runner.Release()
-			s.AwaitRequest(second, v1.RequestSucceeded)
+			awaitSuccess(s, second)
 			assert.False(t, s.Cordoned("n1"))
 			s.AwaitRequest(first, v1.RequestCancelled)
 		})

@@ -114,7 +114,14 @@ func (p *pass) passRequest() error {
 		return p.call("prune", func() error { return p.requests.update(&next) })
 	}
 	for _, drain := range plan.Create {
-		_ = p.call("create a drain", func() error { return p.drains.create(drain) })
+		_ = p.call("create a drain", func() error {
+			err := p.drains.create(drain)
+			if l := p.lives[drain.Name]; err == nil && l != nil {
+				// A deleted drain that is made again knows nothing of an uncordon that ended the first.
+				l.overruled = false
+			}
+			return err
+		})
 	}
 	return nil
 }
