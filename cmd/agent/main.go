@@ -3,6 +3,8 @@ package main
 
 import (
 	"os"
+	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -13,6 +15,10 @@ import (
 )
 
 func main() {
+	// The agent has little to do, and runs on every node. The runtime would keep memory for each of its cores.
+	runtime.GOMAXPROCS(1)
+	debug.SetGCPercent(50)
+
 	var config agent.Config
 	os.Exit(daemon.Main(daemon.Program{
 		Name:  names.Agent,

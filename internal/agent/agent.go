@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -82,6 +83,8 @@ func (a *Agent) Run(ctx context.Context) error {
 		if name != "" {
 			slog.InfoContext(ctx, "watching a drain", "drain", name)
 			a.witness(ctx, name)
+			// An idle process collects no garbage for minutes, and hands it back more slowly still.
+			debug.FreeOSMemory()
 			slog.InfoContext(ctx, "idle")
 		}
 		for ctx.Err() == nil && a.namedDrain() == name && !a.isWantedBack(name) {

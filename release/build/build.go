@@ -23,7 +23,8 @@ func Program(ctx context.Context, name string, platform Platform, version, dir s
 	if path, err = filepath.Abs(filepath.Join(dir, platform.Executable(name))); err != nil {
 		return "", err
 	}
-	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false",
+	// The tag leaves out a Markdown renderer, which would take room on every node.
+	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-tags=urfave_cli_no_docs",
 		"-ldflags=-s -w -X "+modulePath+"/internal/version.stamped="+version, "-o", path, modulePath+"/cmd/"+name)
 	cmd.Env = append(os.Environ(), "GOOS="+platform.OS, "GOARCH="+platform.Arch, "CGO_ENABLED=0", "GOWORK=off")
 	// An interrupt, unlike a kill, lets go build stop its compilers.
