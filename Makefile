@@ -56,7 +56,7 @@ fuzz: ## Fuzz each parser for FUZZTIME
 	for package in $$(git grep -l '^func Fuzz' | xargs dirname); do go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) ./$$package || exit; done
 
 bench: ## Measure nodedrain at 5,000 nodes, and beside kubectl drain; needs a quiet machine
-	go test -run '^$$' -bench . -p 1 ./internal/...
+	go test -run '^$$' -bench . -benchtime 3s -count 3 -timeout 1h -p 1 ./internal/...
 	go run ./integration/cmd/bench
 
 dist-test: ## Drain a node with what make dist and go install produce

@@ -45,6 +45,10 @@ func BenchmarkLoad(b *testing.B) {
 func BenchmarkSchedulingPass(b *testing.B) {
 	atBothSizes(b, func(b *testing.B, nodes int) {
 		view := queuedFleet(b, nodes).store.Snapshot()
+		// Until the collector has run once, each pass would also pay for memory that is new to the process.
+		for cycles := collections(); collections() < cycles+2; {
+			schedule.Decide(view, schedule.Ledger{}, given.Now)
+		}
 		for b.Loop() {
 			require.Len(b, schedule.Decide(view, schedule.Ledger{}, given.Now).Verdicts, nodes-1)
 		}
@@ -95,6 +99,7 @@ func queuedFleet(b testing.TB, nodes int) *term {
 	}
 	require.NoError(b, t.store.Put(given.Plain(objects...)...))
 	t.synced.Store(true)
+	runtime.GC()
 	return t
 }
 
@@ -112,4 +117,10 @@ func liveHeap() int64 {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	return int64(stats.HeapAlloc)
+}
+
+func collections() uint32 {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return stats.NumGC
 }

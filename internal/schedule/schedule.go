@@ -64,7 +64,7 @@ func DecideGated(view cluster.Snapshot, stored Ledger, closedGates map[string]st
 	pools := view.Pools()
 	ledger, dropped := settle(view, pools, stored)
 	p := &pass{
-		Decision:      Decision{Ledger: ledger, Dropped: dropped, Verdicts: map[string]Verdict{}},
+		Decision:      Decision{Ledger: ledger, Dropped: dropped},
 		now:           metav1.NewTime(now.Truncate(time.Second)),
 		view:          view,
 		closedGates:   closedGates,
@@ -114,8 +114,10 @@ type pass struct {
 
 // queue returns the queued drains that have no slot, and tells the others that they have one.
 func (p *pass) queue(view cluster.Snapshot, pools cluster.Pools) []*candidate {
-	var queue []*candidate
-	for _, drain := range slices.DeleteFunc(view.Drains(), func(drain *v1.NodeDrain) bool { return !isQueued(drain) }) {
+	queued := slices.DeleteFunc(view.Drains(), func(drain *v1.NodeDrain) bool { return !isQueued(drain) })
+	p.Verdicts = make(map[string]Verdict, len(queued))
+	queue := make([]*candidate, 0, len(queued))
+	for _, drain := range queued {
 		node, request := view.Node(drain.Spec.NodeName), view.RequestOf(drain)
 		if node == nil || node.UID != drain.Spec.NodeUID || request == nil {
 			continue
