@@ -15,7 +15,7 @@ import (
 )
 
 // chatterGap is the least time between writes that change nothing but words.
-const chatterGap = 2 * time.Second
+const chatterGap = 3 * time.Second
 
 // nodeMemory is what passes over one node keep for the next. It only paces things, so a new leader does
 // without it. No lock is needed, as one pass at a time has a node.

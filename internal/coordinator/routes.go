@@ -176,12 +176,16 @@ func (t *term) drainChanged(drain, before, after *v1.NodeDrain) {
 			return
 		}
 		if a.Phase == b.Phase && a.Outlook == b.Outlook && a.Acknowledged == b.Acknowledged && (a.Slot == nil) == (b.Slot == nil) {
-			t.summarize(drain)
+			delay := summaryDelay
+			if a.Reason == b.Reason && requests.IsDegraded(before) == requests.IsDegraded(after) {
+				delay = chatterGap
+			}
+			t.summarize(drain, delay)
 			return
 		}
 	}
 	t.scheduling.add(whole)
-	t.summarize(drain)
+	t.summarize(drain, summaryDelay)
 }
 
 // reportState is the part of a report that admission depends on.
@@ -192,9 +196,9 @@ func reportState(drain *v1.NodeDrain) string {
 	return string(drain.Status.Report.Reporter) + string(drain.Status.UpdateState())
 }
 
-func (t *term) summarize(drain *v1.NodeDrain) {
-	t.requests.addSoon(drain.Spec.Request, summaryDelay)
-	t.pools.addSoon(whole, poolsDelay)
+func (t *term) summarize(drain *v1.NodeDrain, delay time.Duration) {
+	t.requests.addSoon(drain.Spec.Request, delay)
+	t.pools.addSoon(whole, max(delay, poolsDelay))
 }
 
 func (t *term) requestChanged(view cluster.Snapshot, request, before, after *v1.DrainRequest) {

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -31,7 +32,8 @@ type Writer struct {
 func (w Writer) Write(ctx context.Context, node *cluster.Node, state lifecycle.NodeState, now time.Time) (*corev1.Node, error) {
 	patches := []patch{conditionsPatch(node, state, now), specPatch(node, state)}
 	// Drained=True must never be seen on an uncordoned node, nor DrainInProgress before the cordon.
-	if state.Cordoned && !node.Cordoned {
+	cordons := state.Cordoned && !node.Cordoned
+	if cordons {
 		slices.Reverse(patches)
 	}
 
@@ -49,6 +51,10 @@ func (w Writer) Write(ctx context.Context, node *cluster.Node, state lifecycle.N
 		}
 		// A JSON merge patch would replace the whole list of conditions, Ready included.
 		next, err := w.Nodes.Patch(ctx, node.Name, types.StrategicMergePatchType, body, w.Options, each.subresource...)
+		if cordons && written != nil && apierrors.IsConflict(err) {
+			// Kubernetes taints a node as soon as it is cordoned. That change brings the pass that writes the conditions.
+			return written, nil
+		}
 		if err != nil {
 			return written, fmt.Errorf("patching node %s: %w", node.Name, err)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -24,11 +25,16 @@ import (
 type nodes struct {
 	corev1client.NodeInterface
 	targets, bodies []string
+	// outrun has someone else write the Node after each patch.
+	outrun bool
 }
 
 func (n *nodes) Patch(_ context.Context, name string, kind types.PatchType, body []byte, _ metav1.PatchOptions, subresources ...string) (*corev1.Node, error) {
 	if kind != types.StrategicMergePatchType {
 		return nil, errors.New("any other patch would erase the Ready condition")
+	}
+	if n.outrun && len(n.targets) > 0 {
+		return nil, apierrors.NewConflict(corev1.Resource("nodes"), name, errors.New("changed"))
 	}
 	n.targets, n.bodies = append(n.targets, strings.Join(append([]string{name}, subresources...), "/")), append(n.bodies, string(body))
 	return &corev1.Node{ObjectMeta: metav1.ObjectMeta{ResourceVersion: "8"}}, nil
@@ -63,6 +69,15 @@ func TestDrainedGoesBeforeTheCordonDoes(t *testing.T) {
 	require.Equal(t, []string{"n1/status", "n1"}, api.targets)
 	assert.Contains(t, api.bodies[0], `{"$patch":"delete","type":"Drained"}`)
 	assert.JSONEq(t, `{"metadata":{"uid":"uid-n1","resourceVersion":"8","annotations":{"nodedrain.dev/marks":null}},"spec":{"unschedulable":null}}`, api.bodies[1])
+}
+
+func TestOnlyTheConditionsAfterACordonCanWaitForTheNextPass(t *testing.T) {
+	outrun := func(node given.NodeBuilder, state lifecycle.NodeState) error {
+		_, err := nodewriter.Writer{Nodes: &nodes{outrun: true}}.Write(t.Context(), given.Cluster(t, node).Node("n1"), state, given.Now)
+		return err
+	}
+	assert.NoError(t, outrun(given.Node("n1"), lifecycle.NodeState{Cordoned: true, Conditions: drained}))
+	assert.True(t, apierrors.IsConflict(outrun(drainedNode(), lifecycle.NodeState{OwnsConditions: true})))
 }
 
 func TestWhenNothingIsWritten(t *testing.T) {

@@ -10,15 +10,17 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
 // errStale stands for a conflict, a missing object and a name that is taken, which the coordinator treats alike.
-var errStale = errors.New("stale")
+var errStale error = apierrors.NewConflict(schema.GroupResource{}, "", errors.New("stale"))
 
 type object interface {
 	comparable
