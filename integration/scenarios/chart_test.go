@@ -79,7 +79,8 @@ func TestTheChartInstallsUpgradesInMidDrainAndUninstalls(t *testing.T) {
 	assert.False(t, s.Cordoned("n1"))
 	const kinds = "drainpools,deployments,daemonsets,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings," +
 		"validatingadmissionpolicies,validatingadmissionpolicybindings"
-	assert.Empty(t, s.Kubectl("get", kinds, "--all-namespaces", "--selector=app.kubernetes.io/part-of=nodedrain", "--output=name"))
+	// With --output=name, Kubernetes 1.30 prints a line for an empty list of policies.
+	assert.Empty(t, s.Kubectl("get", kinds, "--all-namespaces", "--selector=app.kubernetes.io/part-of=nodedrain", "--output=jsonpath={.items[*].metadata.name}"))
 	s.Kubectl("delete", "crds", "--selector=app.kubernetes.io/part-of=nodedrain", "--timeout=2m")
 	assert.Empty(t, s.Kubectl("get", "crds", "--output=name"))
 }
