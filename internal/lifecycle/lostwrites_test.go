@@ -131,3 +131,18 @@ func TestAReturningNodeIsUncordonedThoughItsMarksAreStripped(t *testing.T) {
 		assert.False(t, w.cordoned())
 	}
 }
+
+func TestAFailedUpdateKeepsItsCordonAndSlotThoughItsMarksAreStripped(t *testing.T) {
+	w := maintained(t).drained()
+	w.drains[0].Spec.Fail = "the command ended with exit status 1"
+	w.expect(v1.PhaseFailed, v1.ReasonUpdateFailed)
+	clear(w.node.CordonedBy(names.FieldManager).Annotations)
+	w.settle()
+	require.NotNil(t, w.status().Slot)
+
+	clear(w.node.Annotations)
+	w.drains[0].Spec.Release = true
+	w.settle()
+	assert.False(t, w.cordoned())
+	assert.Nil(t, w.status().Slot)
+}

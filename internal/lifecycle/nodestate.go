@@ -100,7 +100,11 @@ func isHolding(drain *v1.NodeDrain) bool {
 }
 
 func mayHaveHeld(step Step) bool {
-	return isHolding(step.Drain) || step.Drain.Status.Phase == v1.PhaseReturning
+	return isHolding(step.Drain) || step.Drain.Status.Phase == v1.PhaseReturning || isHoldingAfterFailure(step.Drain)
+}
+
+func isHoldingAfterFailure(drain *v1.NodeDrain) bool {
+	return drain.Status.Reason == v1.ReasonUpdateFailed && drain.Status.Slot != nil
 }
 
 // holds returns the drains' holds, and the latest lasting one of a drain that is gone.

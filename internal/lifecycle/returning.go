@@ -13,9 +13,7 @@ import (
 // returning lifts the cordon before it waits for recovery, since a pod may have nowhere else to go.
 func (s *stepper) returning() {
 	s.status.Exceptions, s.status.Notes = nil, nil
-	// A cordon of ours that nothing holds is this drain's: someone has stripped the marks.
-	unclaimed := s.marks.Cordoned && len(s.marks.Holds) == 0
-	maintain, cordoned := s.Drain.Spec.Mode == v1.ModeMaintain, s.hold != nil && s.node.Cordoned || unclaimed
+	maintain, cordoned := s.Drain.Spec.Mode == v1.ModeMaintain, s.hold != nil && s.node.Cordoned || s.isCordonUnclaimed()
 	s.hold = nil
 
 	illness, lag := recovery.Illness(s.View, s.node, s.status.Baseline), s.lag()

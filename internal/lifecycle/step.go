@@ -78,7 +78,7 @@ func (s *stepper) disagreesWithNode() bool {
 	case s.hold != nil:
 		return s.status.StartedAt == nil
 	default:
-		return isHolding(s.Drain) || s.status.Reason == v1.ReasonUpdateFailed && s.status.Slot != nil
+		return isHolding(s.Drain) || isHoldingAfterFailure(s.Drain)
 	}
 }
 
@@ -141,6 +141,11 @@ func (s *stepper) hasNode() bool { return s.node != nil && s.node.UID == s.Drain
 
 func (s *stepper) wasUncordoned() bool {
 	return (s.status.StartedAt != nil || s.hold != nil) && !s.node.Cordoned
+}
+
+// isCordonUnclaimed is true of a cordon of ours that no drain holds: someone has stripped the marks.
+func (s *stepper) isCordonUnclaimed() bool {
+	return s.hasNode() && s.marks.Cordoned && len(s.marks.Holds) == 0
 }
 
 // isLasting reports whether the drain has reached an end that leaves the node out of service.

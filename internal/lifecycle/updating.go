@@ -126,14 +126,21 @@ func (s *stepper) failUpdate() {
 
 	s.marks.Tampered = s.marks.Tampered || touched && rollout.IsRevisionDrain(s.Drain)
 	if touched && s.node.Cordoned {
-		s.keepCordon()
-		s.hold.Lasting, s.hold.Failed = true, true
+		s.keepFailedCordon()
 		s.status.Slot, s.status.Wait, s.Awake = slot, nil, false
 	}
 }
 
+func (s *stepper) keepFailedCordon() {
+	s.keepCordon()
+	s.hold.Lasting, s.hold.Failed = true, true
+}
+
 // afterFailedUpdate keeps the slot for as long as the cordon.
 func (s *stepper) afterFailedUpdate() {
+	if s.status.Slot != nil && s.isCordonUnclaimed() {
+		s.keepFailedCordon()
+	}
 	released := s.Drain.Spec.Release || isFromAnnotation(s.Drain) && s.desired.Wish == marks.WishUncordon
 	if released {
 		s.hold = nil
