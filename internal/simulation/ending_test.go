@@ -6,6 +6,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -207,7 +208,7 @@ func (w *world) judgeLeftovers() {
 // mayStayCordoned is true where the cordon is the result of a Drain or Retire, or of an update that failed.
 func (w *world) mayStayCordoned(node *corev1.Node) bool {
 	for _, change := range w.drains.log {
-		if drain := change.object.(*v1.NodeDrain); drain.Spec.NodeUID == node.UID && w.isResult(drain.Name) {
+		if drain := change.object.(*v1.NodeDrain); drain.Spec.NodeUID == node.UID && w.isResult(drain.UID) {
 			return true
 		}
 	}
@@ -215,15 +216,15 @@ func (w *world) mayStayCordoned(node *corev1.Node) bool {
 }
 
 // isResult goes by the last version of a drain.
-func (w *world) isResult(name string) bool {
+func (w *world) isResult(uid types.UID) bool {
 	var last *v1.NodeDrain
 	for _, change := range w.drains.log {
-		if change.name == name {
+		if change.object.(*v1.NodeDrain).UID == uid {
 			last = change.object.(*v1.NodeDrain)
 		}
 	}
 	status := last.Status
-	if l := w.lives[name]; l != nil && l.erased && (status.StartedAt == nil || !status.Phase.Finished()) {
+	if l := w.lives[last.Name]; l != nil && l.erased && (status.StartedAt == nil || !status.Phase.Finished()) {
 		// Both records of the cordon were destroyed, so it cannot be told from an earlier drain's result.
 		return true
 	}

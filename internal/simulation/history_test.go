@@ -56,10 +56,11 @@ func TestThePromisesHoldInRandomHistories(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1000))
 
 	var mu sync.Mutex
-	played, reached := 0, map[string]int{}
+	started, played, reached := 0, 0, map[string]int{}
 	passed := t.Run("shard", func(t *testing.T) {
 		for shard := range shards {
 			t.Run(strconv.Itoa(shard), func(t *testing.T) {
+				started++
 				t.Parallel()
 				rapid.Check(t, func(t *rapid.T) {
 					w := mustHold(t, draw(t, shard))
@@ -73,7 +74,8 @@ func TestThePromisesHoldInRandomHistories(t *testing.T) {
 			})
 		}
 	})
-	if !passed {
+	// One shard is run alone to see a failure again.
+	if !passed || started < shards {
 		return
 	}
 

@@ -116,9 +116,8 @@ func (p *pass) passRequest() error {
 	for _, drain := range plan.Create {
 		_ = p.call("create a drain", func() error {
 			err := p.drains.create(drain)
-			if l := p.lives[drain.Name]; err == nil && l != nil {
-				// A deleted drain that is made again knows nothing of an uncordon that ended the first.
-				l.overruled = false
+			if err == nil {
+				p.noteCreated(drain)
 			}
 			return err
 		})

@@ -57,6 +57,15 @@ func (w *world) lifeOf(drain, node string) *life {
 	return w.lives[drain]
 }
 
+// noteCreated begins a life anew where a frozen leader has made a deleted drain again. That knows of the first
+// only what the ledger and the Node still say.
+func (w *world) noteCreated(drain *v1.NodeDrain) {
+	l := w.lifeOf(drain.Name, drain.Spec.NodeName)
+	if l.overruled = false; !l.holding || l.erased {
+		*l = life{node: l.node, grant: l.grant, erased: l.erased}
+	}
+}
+
 type hold struct {
 	Drain   string
 	Lasting bool
