@@ -61,7 +61,7 @@ linters:
             - {pkg: net/http, desc: decisions are made from a snapshot}
             - {pkg: context, desc: a decision never waits}
         independent:
-          files: ["**/integration/promises/*.go"]
+          files: ["**/integration/internal/promises/*.go"]
           list-mode: lax
           allow:
             - github.com/nodedrain/nodedrain/pkg/api

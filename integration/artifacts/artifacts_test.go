@@ -13,12 +13,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodedrain/nodedrain/integration/fixture"
-	"github.com/nodedrain/nodedrain/integration/harness"
-	"github.com/nodedrain/nodedrain/integration/programs"
-	"github.com/nodedrain/nodedrain/integration/runner"
-	"github.com/nodedrain/nodedrain/integration/sandbox"
-	"github.com/nodedrain/nodedrain/release/build"
+	"github.com/nodedrain/nodedrain/integration/internal/fixture"
+	"github.com/nodedrain/nodedrain/integration/internal/harness"
+	"github.com/nodedrain/nodedrain/integration/internal/runner"
+	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
+	"github.com/nodedrain/nodedrain/internal/programs"
+	"github.com/nodedrain/nodedrain/internal/release/build"
 )
 
 // Go takes a tag for a module's version only if the major version suits the module's path.

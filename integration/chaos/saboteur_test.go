@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodedrain/nodedrain/integration/harness"
-	"github.com/nodedrain/nodedrain/integration/proxy"
-	"github.com/nodedrain/nodedrain/integration/runner"
-	"github.com/nodedrain/nodedrain/integration/sandbox"
+	"github.com/nodedrain/nodedrain/integration/internal/harness"
+	"github.com/nodedrain/nodedrain/integration/internal/proxy"
+	"github.com/nodedrain/nodedrain/integration/internal/runner"
+	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
 )
 
 // A blow is one way for a write to go wrong.

@@ -23,13 +23,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/nodedrain/nodedrain/integration/e2e/lab"
-	"github.com/nodedrain/nodedrain/integration/process"
-	"github.com/nodedrain/nodedrain/integration/programs"
-	"github.com/nodedrain/nodedrain/integration/promises"
-	"github.com/nodedrain/nodedrain/integration/sandbox"
-	"github.com/nodedrain/nodedrain/release/build"
-	"github.com/nodedrain/nodedrain/release/image"
+	"github.com/nodedrain/nodedrain/integration/e2e/internal/lab"
+	"github.com/nodedrain/nodedrain/integration/internal/process"
+	"github.com/nodedrain/nodedrain/integration/internal/promises"
+	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
+	"github.com/nodedrain/nodedrain/internal/programs"
+	"github.com/nodedrain/nodedrain/internal/release/build"
+	"github.com/nodedrain/nodedrain/internal/release/image"
 )
 
 const (

@@ -17,9 +17,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/nodedrain/nodedrain/integration/promises"
-	"github.com/nodedrain/nodedrain/integration/sandbox"
-	"github.com/nodedrain/nodedrain/release/image"
+	"github.com/nodedrain/nodedrain/integration/internal/promises"
+	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
+	"github.com/nodedrain/nodedrain/internal/release/image"
 )
 
 func deploys(t *testing.T, c *cluster) {

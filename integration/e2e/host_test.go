@@ -14,9 +14,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/nodedrain/nodedrain/integration/e2e/lab"
-	"github.com/nodedrain/nodedrain/integration/fixture"
-	"github.com/nodedrain/nodedrain/integration/sandbox"
+	"github.com/nodedrain/nodedrain/integration/e2e/internal/lab"
+	"github.com/nodedrain/nodedrain/integration/internal/fixture"
+	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 

@@ -18,10 +18,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodedrain/nodedrain/integration/e2e/lab"
-	"github.com/nodedrain/nodedrain/integration/programs"
-	"github.com/nodedrain/nodedrain/release/build"
-	"github.com/nodedrain/nodedrain/release/image"
+	"github.com/nodedrain/nodedrain/integration/e2e/internal/lab"
+	"github.com/nodedrain/nodedrain/internal/programs"
+	"github.com/nodedrain/nodedrain/internal/release/build"
+	"github.com/nodedrain/nodedrain/internal/release/image"
 )
 
 const version = "v0.0.0-e2e"

@@ -16,10 +16,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodedrain/nodedrain/integration/harness"
-	"github.com/nodedrain/nodedrain/integration/sandbox"
-	"github.com/nodedrain/nodedrain/release/build"
-	"github.com/nodedrain/nodedrain/release/image"
+	"github.com/nodedrain/nodedrain/integration/internal/harness"
+	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
+	"github.com/nodedrain/nodedrain/internal/release/build"
+	"github.com/nodedrain/nodedrain/internal/release/image"
 )
 
 func TestDeployInstallsTheImageThatItPushed(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/nodedrain/nodedrain/integration/fixture"
-	"github.com/nodedrain/nodedrain/integration/harness"
-	"github.com/nodedrain/nodedrain/integration/runner"
+	"github.com/nodedrain/nodedrain/integration/internal/fixture"
+	"github.com/nodedrain/nodedrain/integration/internal/harness"
+	"github.com/nodedrain/nodedrain/integration/internal/runner"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 

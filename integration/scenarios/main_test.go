@@ -3,7 +3,7 @@ package scenarios
 import (
 	"testing"
 
-	"github.com/nodedrain/nodedrain/integration/harness"
+	"github.com/nodedrain/nodedrain/integration/internal/harness"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

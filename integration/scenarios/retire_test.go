@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodedrain/nodedrain/integration/fixture"
-	"github.com/nodedrain/nodedrain/integration/harness"
-	"github.com/nodedrain/nodedrain/integration/sandbox"
+	"github.com/nodedrain/nodedrain/integration/internal/fixture"
+	"github.com/nodedrain/nodedrain/integration/internal/harness"
+	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 

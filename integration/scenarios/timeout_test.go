@@ -11,11 +11,11 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/nodedrain/nodedrain/integration/fixture"
-	"github.com/nodedrain/nodedrain/integration/harness"
-	"github.com/nodedrain/nodedrain/integration/promises"
-	"github.com/nodedrain/nodedrain/integration/runner"
-	"github.com/nodedrain/nodedrain/integration/sandbox"
+	"github.com/nodedrain/nodedrain/integration/internal/fixture"
+	"github.com/nodedrain/nodedrain/integration/internal/harness"
+	"github.com/nodedrain/nodedrain/integration/internal/promises"
+	"github.com/nodedrain/nodedrain/integration/internal/runner"
+	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 

@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/nodedrain/nodedrain/integration/fixture"
-	"github.com/nodedrain/nodedrain/integration/harness"
+	"github.com/nodedrain/nodedrain/integration/internal/fixture"
+	"github.com/nodedrain/nodedrain/integration/internal/harness"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/nodedrain/nodedrain/integration/bench"
+	"github.com/nodedrain/nodedrain/integration/internal/bench"
 )
 
 func main() {

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/nodedrain/nodedrain/integration/programs"
+	"github.com/nodedrain/nodedrain/internal/programs"
 )
 
 var pinned = map[string]func(context.Context) (string, error){

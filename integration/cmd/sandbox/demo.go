@@ -14,7 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/nodedrain/nodedrain/integration/sandbox"
+	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 

@@ -12,7 +12,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/nodedrain/nodedrain/release/build"
+	"github.com/nodedrain/nodedrain/internal/release/build"
 )
 
 const plugin = "kubectl-nodedrain"

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodedrain/nodedrain/release/build"
+	"github.com/nodedrain/nodedrain/internal/release/build"
 )
 
 func TestBadFlagsWriteNothing(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodedrain/nodedrain/integration/programs"
 	"github.com/nodedrain/nodedrain/internal/names"
-	"github.com/nodedrain/nodedrain/release/image"
+	"github.com/nodedrain/nodedrain/internal/programs"
+	"github.com/nodedrain/nodedrain/internal/release/image"
 )
 
 // installers returns the packaged chart, and the install YAML that is rendered from it. A test holds that

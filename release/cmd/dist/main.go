@@ -13,8 +13,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/nodedrain/nodedrain/release/build"
-	"github.com/nodedrain/nodedrain/release/image"
+	"github.com/nodedrain/nodedrain/internal/release/build"
+	"github.com/nodedrain/nodedrain/internal/release/image"
 )
 
 const (

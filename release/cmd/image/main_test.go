@@ -26,7 +26,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodedrain/nodedrain/release/build"
+	"github.com/nodedrain/nodedrain/internal/release/build"
 )
 
 // isolate leaves the command no credentials, kubectl or variables of the machine's.

@@ -1,0 +1,61 @@
+package promises
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
+)
+
+// checkCalls looks for the ways around a budget. The Eviction API itself cannot be one.
+func (r *replay) checkCalls() {
+	for _, call := range r.record.Calls {
+		if call.User != sandbox.CoordinatorUser && call.User != sandbox.AgentUser {
+			continue
+		}
+		reads := slices.Contains([]string{"get", "list", "watch"}, call.Verb)
+		switch {
+		case reads:
+		case strings.HasPrefix(call.Resource, "poddisruptionbudgets"):
+			r.breach(BudgetsHold, "%s tried to %s the budget %s/%s", call.User, call.Verb, call.Namespace, call.Name)
+		case isWorkload(call.Resource):
+			r.breach(WorkloadsUntouched, "%s tried to %s the %s %s/%s", call.User, call.Verb, call.Resource, call.Namespace, call.Name)
+		case !removesPod(call) || !call.Succeeded():
+		case call.User == sandbox.AgentUser:
+			r.breach(BudgetsHold, "an agent removed %s/%s", call.Namespace, call.Name)
+		case call.Resource == "pods" && !r.allowed.Deletes:
+			r.breach(BudgetsHold, "%s/%s was deleted, not evicted", call.Namespace, call.Name)
+		case bytes.Contains(call.Body, []byte(`"gracePeriodSeconds"`)) && !r.facts.overridesGrace:
+			r.breach(BudgetsHold, "%s/%s did not get its own grace period: %s", call.Namespace, call.Name, call.Body)
+		}
+	}
+}
+
+func isWorkload(resource string) bool {
+	resource, _, _ = strings.Cut(resource, "/")
+	return slices.Contains([]string{"deployments", "replicasets", "statefulsets", "daemonsets", "jobs"}, resource)
+}
+
+func removesPod(call sandbox.Call) bool {
+	return call.Resource == "pods/eviction" || call.Resource == "pods" && strings.HasPrefix(call.Verb, "delete")
+}
+
+// checkRemoval looks at the moment when the coordinator takes a pod away.
+func (r *replay) checkRemoval(before runtime.Object, change Change) {
+	pod, ok := change.Object.(*corev1.Pod)
+	old, _ := before.(*corev1.Pod)
+	if !ok || old == nil || old.DeletionTimestamp != nil || pod.DeletionTimestamp == nil && !change.Deleted {
+		return
+	}
+	switch drains := r.drainsOf(pod.Spec.NodeName); {
+	case !r.facts.removed.Has(nameOf(pod)):
+	case !r.believedCordoned(pod.Spec.NodeName):
+		r.breach(CordonComesFirst, "%s was removed while %s was not cordoned", nameOf(pod), pod.Spec.NodeName)
+	case slices.ContainsFunc(drains, onlyWaits) && !slices.ContainsFunc(drains, holdsSlot):
+		r.breach(LimitsHold, "%s was removed while %s held no slot", nameOf(pod), pod.Spec.NodeName)
+	}
+}
