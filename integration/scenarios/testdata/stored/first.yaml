@@ -4,7 +4,7 @@ metadata:
   annotations:
     cluster-autoscaler.kubernetes.io/scale-down-disabled: "true"
     karpenter.sh/do-not-disrupt: "true"
-    nodedrain.dev/marks: '{"cordoned":true,"holds":[{"drain":"broken-4b2812a2d4","since":"2026-12-25T19:52:21Z","lasting":true,"keeps":true,"failed":true}],"replaced":{"cluster-autoscaler.kubernetes.io/scale-down-disabled":"","karpenter.sh/do-not-disrupt":""}}'
+    nodedrain.dev/marks: '{"cordoned":true,"holds":[{"drain":"broken-2187196d06","since":"2026-12-26T07:10:46Z","drained":true,"lasting":true,"keeps":true,"failed":true}],"replaced":{"cluster-autoscaler.kubernetes.io/scale-down-disabled":"","karpenter.sh/do-not-disrupt":""}}'
     nodedrain.dev/message: 'The update of node broken failed: the command ended with
       exit status 1. The node stays cordoned. Pool broken is halted.'
     nodedrain.dev/state: Failed
@@ -15,7 +15,7 @@ metadata:
     node-role.kubernetes.io/worker: ""
     pool: broken
   name: broken
-  uid: b06a6408-e52b-4931-9211-18abe083cab5
+  uid: 8bea1141-6f03-40a8-9cb7-fa6c9640c805
 spec:
   taints: []
   unschedulable: true
@@ -29,8 +29,8 @@ status:
     memory: 128Gi
     pods: "250"
   conditions:
-  - lastHeartbeatTime: "2026-12-25T19:51:55Z"
-    lastTransitionTime: "2026-12-25T19:51:55Z"
+  - lastHeartbeatTime: "2026-12-26T07:10:37Z"
+    lastTransitionTime: "2026-12-26T07:10:37Z"
     reason: KubeletReady
     status: "True"
     type: Ready
@@ -53,8 +53,8 @@ apiVersion: v1
 kind: Node
 metadata:
   annotations:
-    nodedrain.dev/drain: drained-58e3c8cc8c
-    nodedrain.dev/marks: '{"cordoned":true,"holds":[{"drain":"drained-58e3c8cc8c","since":"2026-12-25T19:52:19Z","lasting":true,"excludes":true}],"excluded":true}'
+    nodedrain.dev/drain: drained-abfb249190
+    nodedrain.dev/marks: '{"cordoned":true,"holds":[{"drain":"drained-abfb249190","since":"2026-12-26T07:10:44Z","drained":true,"lasting":true,"excludes":true}],"excluded":true}'
     nodedrain.dev/message: The node is drained. It stays cordoned until someone uncordons
       or deletes it.
     nodedrain.dev/state: Drained
@@ -65,7 +65,7 @@ metadata:
     node-role.kubernetes.io/worker: ""
     node.kubernetes.io/exclude-from-external-load-balancers: "true"
   name: drained
-  uid: 654b9473-59d9-4475-b03c-61f54f2aa150
+  uid: 7128c97e-85dd-4834-8c3b-c40025a448c9
 spec:
   taints: []
   unschedulable: true
@@ -79,20 +79,20 @@ status:
     memory: 128Gi
     pods: "250"
   conditions:
-  - lastHeartbeatTime: "2026-12-25T19:52:21Z"
-    lastTransitionTime: "2026-12-25T19:52:21Z"
-    message: See NodeDrain drained-58e3c8cc8c.
+  - lastHeartbeatTime: "2026-12-26T07:10:46Z"
+    lastTransitionTime: "2026-12-26T07:10:46Z"
+    message: See NodeDrain drained-abfb249190.
     reason: Drained
     status: "False"
     type: DrainInProgress
-  - lastHeartbeatTime: "2026-12-25T19:52:21Z"
-    lastTransitionTime: "2026-12-25T19:52:21Z"
-    message: See NodeDrain drained-58e3c8cc8c.
+  - lastHeartbeatTime: "2026-12-26T07:10:46Z"
+    lastTransitionTime: "2026-12-26T07:10:46Z"
+    message: See NodeDrain drained-abfb249190.
     reason: Empty
     status: "True"
     type: Drained
-  - lastHeartbeatTime: "2026-12-25T19:51:55Z"
-    lastTransitionTime: "2026-12-25T19:51:55Z"
+  - lastHeartbeatTime: "2026-12-26T07:10:37Z"
+    lastTransitionTime: "2026-12-26T07:10:37Z"
     reason: KubeletReady
     status: "True"
     type: Ready
@@ -125,7 +125,7 @@ metadata:
     kubernetes.io/os: linux
     node-role.kubernetes.io/worker: ""
   name: misspelt
-  uid: 2c38ddea-8155-4f5d-bbd8-a9755771f301
+  uid: 3e950bf0-2572-4514-b84c-e224fd936e1f
 spec:
   taints: null
 status:
@@ -138,8 +138,8 @@ status:
     memory: 128Gi
     pods: "250"
   conditions:
-  - lastHeartbeatTime: "2026-12-25T19:51:55Z"
-    lastTransitionTime: "2026-12-25T19:51:55Z"
+  - lastHeartbeatTime: "2026-12-26T07:10:37Z"
+    lastTransitionTime: "2026-12-26T07:10:37Z"
     reason: KubeletReady
     status: "True"
     type: Ready
@@ -162,7 +162,7 @@ apiVersion: v1
 kind: Node
 metadata:
   annotations:
-    nodedrain.dev/marks: '{"cordoned":true,"holds":[{"drain":"retiring-df4d6cdb5c","since":"2026-12-25T19:52:19Z","excludes":true}],"retiring":[{"drain":"retiring-df4d6cdb5c","since":"2026-12-25T19:52:18Z"}],"tainted":true,"excluded":true}'
+    nodedrain.dev/marks: '{"cordoned":true,"holds":[{"drain":"retiring-04ef61fc86","since":"2026-12-26T07:10:44Z","excludes":true}],"retiring":[{"drain":"retiring-04ef61fc86","since":"2026-12-26T07:10:43Z"}],"tainted":true,"excluded":true}'
     nodedrain.dev/message: '1 pod remaining. 1 is left to finish: default/job.'
     nodedrain.dev/state: Draining
   labels:
@@ -172,7 +172,7 @@ metadata:
     node-role.kubernetes.io/worker: ""
     node.kubernetes.io/exclude-from-external-load-balancers: "true"
   name: retiring
-  uid: 7c51c341-597b-4fe6-b33e-4fa5dfb36eaf
+  uid: 45c46a95-aa47-406a-ad1a-94e1556abd70
 spec:
   taints:
   - effect: NoSchedule
@@ -188,20 +188,20 @@ status:
     memory: 128Gi
     pods: "250"
   conditions:
-  - lastHeartbeatTime: "2026-12-25T19:52:19Z"
-    lastTransitionTime: "2026-12-25T19:52:19Z"
-    message: See NodeDrain retiring-df4d6cdb5c.
+  - lastHeartbeatTime: "2026-12-26T07:10:44Z"
+    lastTransitionTime: "2026-12-26T07:10:44Z"
+    message: See NodeDrain retiring-04ef61fc86.
     reason: Draining
     status: "True"
     type: DrainInProgress
-  - lastHeartbeatTime: "2026-12-25T19:52:19Z"
-    lastTransitionTime: "2026-12-25T19:52:19Z"
-    message: See NodeDrain retiring-df4d6cdb5c.
+  - lastHeartbeatTime: "2026-12-26T07:10:44Z"
+    lastTransitionTime: "2026-12-26T07:10:44Z"
+    message: See NodeDrain retiring-04ef61fc86.
     reason: Draining
     status: "False"
     type: Drained
-  - lastHeartbeatTime: "2026-12-25T19:51:55Z"
-    lastTransitionTime: "2026-12-25T19:51:55Z"
+  - lastHeartbeatTime: "2026-12-26T07:10:37Z"
+    lastTransitionTime: "2026-12-26T07:10:37Z"
     reason: KubeletReady
     status: "True"
     type: Ready
@@ -227,10 +227,9 @@ metadata:
     cluster-autoscaler.kubernetes.io/scale-down-disabled: "true"
     karpenter.sh/do-not-disrupt: "true"
     nodedrain.dev/desired-revision: v2
-    nodedrain.dev/drain: rolled-1-d8d8401a89
-    nodedrain.dev/marks: '{"cordoned":true,"holds":[{"drain":"rolled-1-d8d8401a89","since":"2026-12-25T19:52:21Z","keeps":true}],"replaced":{"cluster-autoscaler.kubernetes.io/scale-down-disabled":"","karpenter.sh/do-not-disrupt":""}}'
-    nodedrain.dev/message: The node is drained, and was told to reboot. Waiting for
-      it to come back.
+    nodedrain.dev/drain: rolled-1-2fb822dd8f
+    nodedrain.dev/marks: '{"cordoned":true,"holds":[{"drain":"rolled-1-2fb822dd8f","since":"2026-12-26T07:10:46Z","drained":true,"keeps":true}],"replaced":{"cluster-autoscaler.kubernetes.io/scale-down-disabled":"","karpenter.sh/do-not-disrupt":""}}'
+    nodedrain.dev/message: The node is drained. Waiting for an updater to set nodedrain.dev/revision=v2.
     nodedrain.dev/state: Drained
   labels:
     beta.kubernetes.io/os: linux
@@ -239,7 +238,7 @@ metadata:
     node-role.kubernetes.io/worker: ""
     pool: rolled
   name: rolled-1
-  uid: fe5012a0-42f8-4363-b162-066e438f2ca4
+  uid: f8a6f63d-9621-4d9b-aace-bf206174a4d3
 spec:
   taints: []
   unschedulable: true
@@ -253,26 +252,26 @@ status:
     memory: 128Gi
     pods: "250"
   conditions:
-  - lastHeartbeatTime: "2026-12-25T19:52:21Z"
-    lastTransitionTime: "2026-12-25T19:52:21Z"
-    message: See NodeDrain rolled-1-d8d8401a89.
+  - lastHeartbeatTime: "2026-12-26T07:10:46Z"
+    lastTransitionTime: "2026-12-26T07:10:46Z"
+    message: See NodeDrain rolled-1-2fb822dd8f.
     reason: Maintain
     status: "True"
     type: MaintenanceInProgress
-  - lastHeartbeatTime: "2026-12-25T19:52:22Z"
-    lastTransitionTime: "2026-12-25T19:52:22Z"
-    message: See NodeDrain rolled-1-d8d8401a89.
+  - lastHeartbeatTime: "2026-12-26T07:10:46Z"
+    lastTransitionTime: "2026-12-26T07:10:46Z"
+    message: See NodeDrain rolled-1-2fb822dd8f.
     reason: Drained
     status: "False"
     type: DrainInProgress
-  - lastHeartbeatTime: "2026-12-25T19:52:22Z"
-    lastTransitionTime: "2026-12-25T19:52:22Z"
-    message: See NodeDrain rolled-1-d8d8401a89.
+  - lastHeartbeatTime: "2026-12-26T07:10:46Z"
+    lastTransitionTime: "2026-12-26T07:10:46Z"
+    message: See NodeDrain rolled-1-2fb822dd8f.
     reason: Empty
     status: "True"
     type: Drained
-  - lastHeartbeatTime: "2026-12-25T19:51:55Z"
-    lastTransitionTime: "2026-12-25T19:51:55Z"
+  - lastHeartbeatTime: "2026-12-26T07:10:37Z"
+    lastTransitionTime: "2026-12-26T07:10:37Z"
     reason: KubeletReady
     status: "True"
     type: Ready
@@ -295,7 +294,7 @@ apiVersion: v1
 kind: Node
 metadata:
   annotations:
-    nodedrain.dev/drain: rolled-2-53ceab4dfd
+    nodedrain.dev/drain: rolled-2-b0b3943c74
     nodedrain.dev/message: 'Waiting for a slot: pool rolled allows 1 node to be unavailable.'
     nodedrain.dev/state: Queued
   labels:
@@ -305,7 +304,7 @@ metadata:
     node-role.kubernetes.io/worker: ""
     pool: rolled
   name: rolled-2
-  uid: 67d81f7f-281b-4442-9754-4d8b81f8803d
+  uid: 1118c499-77b8-4bb3-9dcd-73c8770513ed
 spec:
   taints:
   - effect: PreferNoSchedule
@@ -320,14 +319,14 @@ status:
     memory: 128Gi
     pods: "250"
   conditions:
-  - lastHeartbeatTime: "2026-12-25T19:52:21Z"
-    lastTransitionTime: "2026-12-25T19:52:21Z"
-    message: See NodeDrain rolled-2-53ceab4dfd.
+  - lastHeartbeatTime: "2026-12-26T07:10:46Z"
+    lastTransitionTime: "2026-12-26T07:10:46Z"
+    message: See NodeDrain rolled-2-b0b3943c74.
     reason: Queued
     status: "True"
     type: MaintenancePlanned
-  - lastHeartbeatTime: "2026-12-25T19:51:55Z"
-    lastTransitionTime: "2026-12-25T19:51:55Z"
+  - lastHeartbeatTime: "2026-12-26T07:10:37Z"
+    lastTransitionTime: "2026-12-26T07:10:37Z"
     reason: KubeletReady
     status: "True"
     type: Ready
@@ -353,9 +352,9 @@ metadata:
     cluster-autoscaler.kubernetes.io/scale-down-disabled: "true"
     karpenter.sh/do-not-disrupt: "true"
     nodedrain.dev/desired: drain
-    nodedrain.dev/drain: surging-99e44101d9
-    nodedrain.dev/marks: '{"cordoned":true,"holds":[{"drain":"surging-99e44101d9","since":"2026-12-25T19:52:22Z","excludes":true,"keeps":true}],"excluded":true,"replaced":{"cluster-autoscaler.kubernetes.io/scale-down-disabled":"false","karpenter.sh/do-not-disrupt":""}}'
-    nodedrain.dev/message: '1 pod remaining. 1 waits for its replacement: default/solo-7dc49658c6-4r66s.'
+    nodedrain.dev/drain: surging-0e0d2f7b90
+    nodedrain.dev/marks: '{"cordoned":true,"holds":[{"drain":"surging-0e0d2f7b90","since":"2026-12-26T07:10:47Z","excludes":true,"keeps":true}],"excluded":true,"replaced":{"cluster-autoscaler.kubernetes.io/scale-down-disabled":"false","karpenter.sh/do-not-disrupt":""}}'
+    nodedrain.dev/message: '1 pod remaining. 1 waits for its replacement: default/solo-7dc49658c6-ftvlr.'
     nodedrain.dev/state: Draining
   labels:
     beta.kubernetes.io/os: linux
@@ -364,7 +363,7 @@ metadata:
     node-role.kubernetes.io/worker: ""
     node.kubernetes.io/exclude-from-external-load-balancers: "true"
   name: surging
-  uid: 594f62ba-d679-48e4-949a-a274680306b2
+  uid: 6a5aba51-4ac9-4557-9140-378e56eddcb2
 spec:
   taints: []
   unschedulable: true
@@ -378,26 +377,26 @@ status:
     memory: 128Gi
     pods: "250"
   conditions:
-  - lastHeartbeatTime: "2026-12-25T19:52:22Z"
-    lastTransitionTime: "2026-12-25T19:52:22Z"
-    message: See NodeDrain surging-99e44101d9.
+  - lastHeartbeatTime: "2026-12-26T07:10:47Z"
+    lastTransitionTime: "2026-12-26T07:10:47Z"
+    message: See NodeDrain surging-0e0d2f7b90.
     reason: Maintain
     status: "True"
     type: MaintenanceInProgress
-  - lastHeartbeatTime: "2026-12-25T19:52:22Z"
-    lastTransitionTime: "2026-12-25T19:52:22Z"
-    message: See NodeDrain surging-99e44101d9.
+  - lastHeartbeatTime: "2026-12-26T07:10:47Z"
+    lastTransitionTime: "2026-12-26T07:10:47Z"
+    message: See NodeDrain surging-0e0d2f7b90.
     reason: Draining
     status: "True"
     type: DrainInProgress
-  - lastHeartbeatTime: "2026-12-25T19:52:22Z"
-    lastTransitionTime: "2026-12-25T19:52:22Z"
-    message: See NodeDrain surging-99e44101d9.
+  - lastHeartbeatTime: "2026-12-26T07:10:47Z"
+    lastTransitionTime: "2026-12-26T07:10:47Z"
+    message: See NodeDrain surging-0e0d2f7b90.
     reason: Draining
     status: "False"
     type: Drained
-  - lastHeartbeatTime: "2026-12-25T19:51:55Z"
-    lastTransitionTime: "2026-12-25T19:51:55Z"
+  - lastHeartbeatTime: "2026-12-26T07:10:37Z"
+    lastTransitionTime: "2026-12-26T07:10:37Z"
     reason: KubeletReady
     status: "True"
     type: Ready
@@ -423,7 +422,7 @@ metadata:
     app: job
   name: job
   namespace: default
-  uid: dee6847f-c82b-4d9e-b2ca-b8d95c35bfdc
+  uid: 94f34375-8868-467d-adfb-df4587e66120
 spec:
   affinity:
     nodeAffinity:
@@ -444,7 +443,7 @@ spec:
     terminationMessagePolicy: File
     volumeMounts:
     - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-      name: kube-api-access-zqbgd
+      name: kube-api-access-2qhgl
       readOnly: true
   dnsPolicy: ClusterFirst
   enableServiceLinks: true
@@ -469,7 +468,7 @@ spec:
     operator: Exists
     tolerationSeconds: 300
   volumes:
-  - name: kube-api-access-zqbgd
+  - name: kube-api-access-2qhgl
     projected:
       defaultMode: 420
       sources:
@@ -497,7 +496,7 @@ metadata:
   labels:
     app: solo
     pod-template-hash: 7dc49658c6
-  name: solo-7dc49658c6-tfknl
+  name: solo-7dc49658c6-8xrh2
   namespace: default
   ownerReferences:
   - apiVersion: apps/v1
@@ -505,8 +504,8 @@ metadata:
     controller: true
     kind: ReplicaSet
     name: solo-7dc49658c6
-    uid: 85a177bc-bbeb-4af2-b806-4558257c7379
-  uid: 875b453b-c81f-4a95-8b44-bf0847f714ce
+    uid: 106dfcaa-1690-4775-968c-00e5e0f8e3bd
+  uid: 4b0a864d-4611-400b-95c3-bdc8b7f7104b
 spec:
   affinity:
     nodeAffinity:
@@ -527,7 +526,7 @@ spec:
     terminationMessagePolicy: File
     volumeMounts:
     - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-      name: kube-api-access-n5x6j
+      name: kube-api-access-8gvpp
       readOnly: true
   dnsPolicy: ClusterFirst
   enableServiceLinks: true
@@ -552,7 +551,7 @@ spec:
     operator: Exists
     tolerationSeconds: 300
   volumes:
-  - name: kube-api-access-n5x6j
+  - name: kube-api-access-8gvpp
     projected:
       defaultMode: 420
       sources:
@@ -589,8 +588,8 @@ metadata:
     controller: true
     kind: Deployment
     name: solo
-    uid: 6086c697-6507-459d-9ae9-f90889422bdf
-  uid: 85a177bc-bbeb-4af2-b806-4558257c7379
+    uid: 1d539bf8-e7ef-4c32-ba41-3f214733c939
+  uid: 106dfcaa-1690-4775-968c-00e5e0f8e3bd
 spec:
   replicas: 1
   selector:
@@ -637,7 +636,7 @@ metadata:
     deployment.kubernetes.io/revision: "1"
   name: solo
   namespace: default
-  uid: 6086c697-6507-459d-9ae9-f90889422bdf
+  uid: 1d539bf8-e7ef-4c32-ba41-3f214733c939
 spec:
   progressDeadlineSeconds: 600
   replicas: 1
@@ -686,21 +685,21 @@ apiVersion: v1
 kind: Pod
 metadata:
   annotations:
-    nodedrain.dev/surge: '{"replicaSet":"solo-7dc49658c6","replicaSetUID":"85a177bc-bbeb-4af2-b806-4558257c7379","ready":1,"since":"2026-12-25T19:52:24Z"}'
+    nodedrain.dev/surge: '{"replicaSet":"solo-7dc49658c6","replicaSetUID":"106dfcaa-1690-4775-968c-00e5e0f8e3bd","ready":1,"since":"2026-12-26T07:10:49Z"}'
     sandbox.nodedrain.dev/fault: None
   generateName: solo-7dc49658c6-
   labels:
     app: solo
     pod-template-hash: 7dc49658c6
-  name: solo-7dc49658c6-4r66s
+  name: solo-7dc49658c6-ftvlr
   namespace: default
   ownerReferences:
   - apiVersion: apps/v1
     controller: true
     kind: Deployment
     name: solo
-    uid: 6086c697-6507-459d-9ae9-f90889422bdf
-  uid: 0d941a79-ae3c-4b39-9c41-4f4723a39049
+    uid: 1d539bf8-e7ef-4c32-ba41-3f214733c939
+  uid: 1b8c0c34-7add-4cf0-8225-88437cf093f4
 spec:
   affinity:
     nodeAffinity:
@@ -721,7 +720,7 @@ spec:
     terminationMessagePolicy: File
     volumeMounts:
     - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-      name: kube-api-access-922rf
+      name: kube-api-access-xb6dj
       readOnly: true
   dnsPolicy: ClusterFirst
   enableServiceLinks: true
@@ -746,7 +745,7 @@ spec:
     operator: Exists
     tolerationSeconds: 300
   volumes:
-  - name: kube-api-access-922rf
+  - name: kube-api-access-xb6dj
     projected:
       defaultMode: 420
       sources:
@@ -770,7 +769,7 @@ kind: PodDisruptionBudget
 metadata:
   name: solo
   namespace: default
-  uid: f58d81b5-0b3d-42a1-a76b-377c4fabb788
+  uid: ae5e6b3b-ebee-4b0f-b44b-24f356334a91
 spec:
   maxUnavailable: 0
   selector:
@@ -781,7 +780,7 @@ apiVersion: nodedrain.dev/v1
 kind: DrainPool
 metadata:
   name: broken
-  uid: c6233ddb-8b05-43ec-9f7a-2db2cf8f0396
+  uid: 19612d60-3789-4d63-a342-cb9f950950b2
 spec:
   countOutsideFailures: true
   failureDomain:
@@ -801,31 +800,31 @@ spec:
   timeout: 1h
 status:
   conditions:
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
     status: "False"
     type: Updating
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: 'Degraded: broken.'
     observedGeneration: 1
     reason: UpdateFailed
     status: "True"
     type: Degraded
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
-    message: 'Halted by request roll-fxn6s: set its spec.acknowledged, or delete it.'
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
+    message: 'Halted by request roll-b7lqc: set its spec.acknowledged, or delete it.'
     observedGeneration: 1
     reason: Halted
     status: "True"
     type: Halted
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
     status: "False"
     type: Overlapping
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: UpToDate
@@ -833,8 +832,8 @@ status:
     type: Updated
   degraded: 1
   draining: 1
-  haltedBy: roll-fxn6s
-  message: 'Halted by request roll-fxn6s: set its spec.acknowledged, or delete it.'
+  haltedBy: roll-b7lqc
+  message: 'Halted by request roll-b7lqc: set its spec.acknowledged, or delete it.'
   nodes: 1
   observedGeneration: 1
   queued: 0
@@ -845,7 +844,7 @@ apiVersion: nodedrain.dev/v1
 kind: DrainPool
 metadata:
   name: default
-  uid: 097e1a91-69ad-4f9b-9426-9922cd654a25
+  uid: d91ae3c2-44c1-461c-af18-499973a2cb96
 spec:
   countOutsideFailures: true
   failureDomain:
@@ -862,31 +861,31 @@ spec:
   timeout: 1h
 status:
   conditions:
-  - lastTransitionTime: "2026-12-25T19:52:18Z"
+  - lastTransitionTime: "2026-12-26T07:10:43Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
     status: "False"
     type: Updating
-  - lastTransitionTime: "2026-12-25T19:52:18Z"
+  - lastTransitionTime: "2026-12-26T07:10:43Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
     status: "False"
     type: Degraded
-  - lastTransitionTime: "2026-12-25T19:52:18Z"
+  - lastTransitionTime: "2026-12-26T07:10:43Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
     status: "False"
     type: Halted
-  - lastTransitionTime: "2026-12-25T19:52:18Z"
+  - lastTransitionTime: "2026-12-26T07:10:43Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
     status: "False"
     type: Overlapping
-  - lastTransitionTime: "2026-12-25T19:52:18Z"
+  - lastTransitionTime: "2026-12-26T07:10:43Z"
     message: ""
     observedGeneration: 1
     reason: UpToDate
@@ -905,7 +904,7 @@ apiVersion: nodedrain.dev/v1
 kind: DrainPool
 metadata:
   name: rolled
-  uid: b7950362-bdf7-4b28-aea3-5c5abe9c7631
+  uid: b594c41d-2e62-4438-837b-dfb181c3b49d
 spec:
   countOutsideFailures: true
   failureDomain:
@@ -926,32 +925,32 @@ spec:
   timeout: 1h
 status:
   conditions:
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: 'Updating to v2, with 2 nodes to go. rolled-1: The node is drained. Waiting
       for an updater to set nodedrain.dev/revision=v2.'
     observedGeneration: 1
     reason: Updating
     status: "True"
     type: Updating
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
     status: "False"
     type: Degraded
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
     status: "False"
     type: Halted
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
     status: "False"
     type: Overlapping
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: '2 nodes are not at revision v2: rolled-1, rolled-2.'
     observedGeneration: 1
     reason: Outdated
@@ -971,7 +970,7 @@ apiVersion: nodedrain.dev/v1
 kind: DrainRequest
 metadata:
   name: drained
-  uid: 96c0b206-cbc3-4c1c-9627-e7d000154f0f
+  uid: cd5706a1-ecf8-4cbe-8c97-02f03f9467dd
 spec:
   mode: Drain
   nodes:
@@ -979,20 +978,20 @@ spec:
 status:
   cancelled: 0
   conditions:
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: Succeeded
     status: "False"
     type: Progressing
-  - lastTransitionTime: "2026-12-25T19:52:18Z"
+  - lastTransitionTime: "2026-12-26T07:10:43Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
     status: "False"
     type: Degraded
   failed: 0
-  finishedAt: "2026-12-25T19:52:21Z"
+  finishedAt: "2026-12-26T07:10:46Z"
   message: The node is drained. It stays cordoned until someone uncordons or deletes
     it.
   nodes: 1
@@ -1007,7 +1006,7 @@ metadata:
   finalizers:
   - nodedrain.dev/restore
   name: retiring
-  uid: 601863ca-56dd-4256-8090-39ed1089f3fa
+  uid: 993eaabe-c39c-40a0-bb42-2d81554c16c5
 spec:
   mode: Retire
   nodes:
@@ -1015,13 +1014,13 @@ spec:
 status:
   cancelled: 0
   conditions:
-  - lastTransitionTime: "2026-12-25T19:52:18Z"
+  - lastTransitionTime: "2026-12-26T07:10:43Z"
     message: ""
     observedGeneration: 1
     reason: InProgress
     status: "True"
     type: Progressing
-  - lastTransitionTime: "2026-12-25T19:52:18Z"
+  - lastTransitionTime: "2026-12-26T07:10:43Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
@@ -1041,8 +1040,8 @@ metadata:
   generateName: roll-
   labels:
     nodedrain.dev/source: cli
-  name: roll-fxn6s
-  uid: 46455d13-d317-45d4-b8aa-94d9839cf41f
+  name: roll-b7lqc
+  uid: da76eccc-141b-4850-8fa8-36ffe27570c4
 spec:
   mode: Maintain
   nodes:
@@ -1050,13 +1049,13 @@ spec:
 status:
   cancelled: 0
   conditions:
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: Failed
     status: "False"
     type: Progressing
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: 'broken: The update of node broken failed: the command ended with exit
       status 1. The node stays cordoned. Pool broken is halted.'
     observedGeneration: 1
@@ -1064,7 +1063,7 @@ status:
     status: "True"
     type: Degraded
   failed: 1
-  finishedAt: "2026-12-25T19:52:21Z"
+  finishedAt: "2026-12-26T07:10:46Z"
   message: 'The update of node broken failed: the command ended with exit status 1.
     The node stays cordoned. Pool broken is halted.'
   nodes: 1
@@ -1082,8 +1081,8 @@ metadata:
   - nodedrain.dev/restore
   labels:
     nodedrain.dev/source: revision
-  name: roll-rolled-c03af6dd20
-  uid: ef543d0f-4fb4-4e27-a4fd-8309c08c077c
+  name: roll-rolled-8bb6ebd5b2
+  uid: 8c8fb0a5-e545-4250-b1bd-1d0208495519
 spec:
   mode: Maintain
   nodes:
@@ -1093,13 +1092,13 @@ spec:
 status:
   cancelled: 0
   conditions:
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: InProgress
     status: "True"
     type: Progressing
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
@@ -1121,8 +1120,8 @@ metadata:
   - nodedrain.dev/restore
   labels:
     nodedrain.dev/source: annotation
-  name: surging-a142bc1eed
-  uid: ac0b0243-2150-4aeb-b98f-c5e0f8d8a033
+  name: surging-d27928c79e
+  uid: ccb7d647-52ea-437c-9fdd-8dfcf19d7980
 spec:
   mode: Maintain
   nodes:
@@ -1131,24 +1130,24 @@ spec:
 status:
   cancelled: 0
   conditions:
-  - lastTransitionTime: "2026-12-25T19:52:22Z"
+  - lastTransitionTime: "2026-12-26T07:10:47Z"
     message: ""
     observedGeneration: 1
     reason: InProgress
     status: "True"
     type: Progressing
-  - lastTransitionTime: "2026-12-25T19:52:22Z"
+  - lastTransitionTime: "2026-12-26T07:10:47Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
     status: "False"
     type: Degraded
   failed: 0
-  message: Giving load balancers 1s to stop sending traffic to the node.
+  message: '1 pod remaining. 1 waits for its replacement: default/solo-7dc49658c6-ftvlr.'
   nodes: 1
   observedGeneration: 1
   phase: InProgress
-  reason: WaitingForLoadBalancers
+  reason: Evicting
   succeeded: 0
 ---
 apiVersion: nodedrain.dev/v1
@@ -1157,46 +1156,46 @@ metadata:
   annotations:
     nodedrain.dev/exec-boot-id: ""
   labels:
-    nodedrain.dev/request-uid: 46455d13-d317-45d4-b8aa-94d9839cf41f
+    nodedrain.dev/request-uid: da76eccc-141b-4850-8fa8-36ffe27570c4
     nodedrain.dev/source: cli
-  name: broken-4b2812a2d4
+  name: broken-2187196d06
   ownerReferences:
   - apiVersion: nodedrain.dev/v1
     controller: true
     kind: DrainRequest
-    name: roll-fxn6s
-    uid: 46455d13-d317-45d4-b8aa-94d9839cf41f
-  uid: 99ac9bf5-a6be-4f63-a517-9dcd743a8b56
+    name: roll-b7lqc
+    uid: da76eccc-141b-4850-8fa8-36ffe27570c4
+  uid: 4b093291-3327-4266-adf0-93821ac87542
 spec:
   fail: the command ended with exit status 1
   mode: Maintain
   nodeName: broken
-  nodeUID: b06a6408-e52b-4931-9211-18abe083cab5
-  request: roll-fxn6s
+  nodeUID: 8bea1141-6f03-40a8-9cb7-fa6c9640c805
+  request: roll-b7lqc
 status:
   conditions:
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 2
     reason: UpdateFailed
     status: "False"
     type: Progressing
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 2
     reason: UpdateFailed
     status: "False"
     type: Drained
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: 'The update of node broken failed: the command ended with exit status
       1. The node stays cordoned. Pool broken is halted.'
     observedGeneration: 2
     reason: UpdateFailed
     status: "True"
     type: Degraded
-  deadline: "2026-12-25T20:52:21Z"
-  drainedAt: "2026-12-25T19:52:21Z"
-  finishedAt: "2026-12-25T19:52:21Z"
+  deadline: "2026-12-26T08:10:46Z"
+  drainedAt: "2026-12-26T07:10:46Z"
+  finishedAt: "2026-12-26T07:10:46Z"
   message: 'The update of node broken failed: the command ended with exit status 1.
     The node stays cordoned. Pool broken is halted.'
   observedGeneration: 2
@@ -1204,58 +1203,58 @@ status:
   pool: broken
   reason: UpdateFailed
   report:
-    heartbeat: "2026-12-25T19:52:21Z"
+    heartbeat: "2026-12-26T07:10:46Z"
     remaining:
       count: 0
     reporter: Agent
   slot:
     group: topology.kubernetes.io/zone
     pool: broken
-  startedAt: "2026-12-25T19:52:21Z"
+  startedAt: "2026-12-26T07:10:46Z"
 ---
 apiVersion: nodedrain.dev/v1
 kind: NodeDrain
 metadata:
   labels:
-    nodedrain.dev/request-uid: 96c0b206-cbc3-4c1c-9627-e7d000154f0f
-  name: drained-58e3c8cc8c
+    nodedrain.dev/request-uid: cd5706a1-ecf8-4cbe-8c97-02f03f9467dd
+  name: drained-abfb249190
   ownerReferences:
   - apiVersion: nodedrain.dev/v1
     controller: true
     kind: DrainRequest
     name: drained
-    uid: 96c0b206-cbc3-4c1c-9627-e7d000154f0f
-  uid: 0ad0920f-f46f-4fb3-b9dc-dbda27da499d
+    uid: cd5706a1-ecf8-4cbe-8c97-02f03f9467dd
+  uid: 91d6c911-fb05-43c0-ad0e-362b210c9048
 spec:
   mode: Drain
   nodeName: drained
-  nodeUID: 654b9473-59d9-4475-b03c-61f54f2aa150
+  nodeUID: 7128c97e-85dd-4834-8c3b-c40025a448c9
   request: drained
 status:
   baseline:
     daemonSets:
-    - 514e9652-cc6d-450c-b20d-b8b8550f10cc
+    - 7a626088-f045-4608-9c7e-2881860eff6f
   conditions:
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: Empty
     status: "False"
     type: Progressing
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: Empty
     status: "True"
     type: Drained
-  - lastTransitionTime: "2026-12-25T19:52:18Z"
+  - lastTransitionTime: "2026-12-26T07:10:43Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
     status: "False"
     type: Degraded
-  deadline: "2026-12-25T20:52:19Z"
-  drainedAt: "2026-12-25T19:52:21Z"
+  deadline: "2026-12-26T08:10:44Z"
+  drainedAt: "2026-12-26T07:10:46Z"
   message: The node is drained. It stays cordoned until someone uncordons or deletes
     it.
   observedGeneration: 1
@@ -1263,11 +1262,11 @@ status:
   pool: default
   reason: Empty
   report:
-    heartbeat: "2026-12-25T19:52:19Z"
+    heartbeat: "2026-12-26T07:10:44Z"
     remaining:
       count: 0
     reporter: Agent
-  startedAt: "2026-12-25T19:52:19Z"
+  startedAt: "2026-12-26T07:10:44Z"
 ---
 apiVersion: nodedrain.dev/v1
 kind: NodeDrain
@@ -1275,38 +1274,38 @@ metadata:
   finalizers:
   - nodedrain.dev/restore
   labels:
-    nodedrain.dev/request-uid: 601863ca-56dd-4256-8090-39ed1089f3fa
-  name: retiring-df4d6cdb5c
+    nodedrain.dev/request-uid: 993eaabe-c39c-40a0-bb42-2d81554c16c5
+  name: retiring-04ef61fc86
   ownerReferences:
   - apiVersion: nodedrain.dev/v1
     controller: true
     kind: DrainRequest
     name: retiring
-    uid: 601863ca-56dd-4256-8090-39ed1089f3fa
-  uid: f200e3ee-309a-4f97-b415-8578a2b92aaa
+    uid: 993eaabe-c39c-40a0-bb42-2d81554c16c5
+  uid: acd29529-eb82-467d-9bbc-b3479799ff54
 spec:
   mode: Retire
   nodeName: retiring
-  nodeUID: 7c51c341-597b-4fe6-b33e-4fa5dfb36eaf
+  nodeUID: 45c46a95-aa47-406a-ad1a-94e1556abd70
   request: retiring
 status:
   baseline:
     daemonSets:
-    - 514e9652-cc6d-450c-b20d-b8b8550f10cc
+    - 7a626088-f045-4608-9c7e-2881860eff6f
   conditions:
-  - lastTransitionTime: "2026-12-25T19:52:18Z"
+  - lastTransitionTime: "2026-12-26T07:10:43Z"
     message: ""
     observedGeneration: 1
     reason: WaitingForJobs
     status: "True"
     type: Progressing
-  - lastTransitionTime: "2026-12-25T19:52:18Z"
+  - lastTransitionTime: "2026-12-26T07:10:43Z"
     message: ""
     observedGeneration: 1
     reason: WaitingForJobs
     status: "False"
     type: Drained
-  - lastTransitionTime: "2026-12-25T19:52:18Z"
+  - lastTransitionTime: "2026-12-26T07:10:43Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
@@ -1318,7 +1317,7 @@ status:
   pool: default
   reason: WaitingForJobs
   report:
-    heartbeat: "2026-12-25T19:52:19Z"
+    heartbeat: "2026-12-26T07:10:44Z"
     remaining:
       count: 1
       pods:
@@ -1326,11 +1325,11 @@ status:
         name: job
         namespace: default
         state: Finishing
-        uid: dee6847f-c82b-4d9e-b2ca-b8d95c35bfdc
+        uid: 94f34375-8868-467d-adfb-df4587e66120
     reporter: Agent
-  startedAt: "2026-12-25T19:52:19Z"
+  startedAt: "2026-12-26T07:10:44Z"
   wait:
-    since: "2026-12-25T19:52:19Z"
+    since: "2026-12-26T07:10:44Z"
 ---
 apiVersion: nodedrain.dev/v1
 kind: NodeDrain
@@ -1338,69 +1337,69 @@ metadata:
   finalizers:
   - nodedrain.dev/restore
   labels:
-    nodedrain.dev/request-uid: ef543d0f-4fb4-4e27-a4fd-8309c08c077c
+    nodedrain.dev/request-uid: 8c8fb0a5-e545-4250-b1bd-1d0208495519
     nodedrain.dev/source: revision
-  name: rolled-1-d8d8401a89
+  name: rolled-1-2fb822dd8f
   ownerReferences:
   - apiVersion: nodedrain.dev/v1
     controller: true
     kind: DrainRequest
-    name: roll-rolled-c03af6dd20
-    uid: ef543d0f-4fb4-4e27-a4fd-8309c08c077c
-  uid: b5a27d73-16e7-4045-adb8-5d6122dc88a2
+    name: roll-rolled-8bb6ebd5b2
+    uid: 8c8fb0a5-e545-4250-b1bd-1d0208495519
+  uid: dd089f60-548d-495a-8e42-6beba321b987
 spec:
   mode: Maintain
   nodeName: rolled-1
-  nodeUID: fe5012a0-42f8-4363-b162-066e438f2ca4
-  request: roll-rolled-c03af6dd20
+  nodeUID: f8a6f63d-9621-4d9b-aace-bf206174a4d3
+  request: roll-rolled-8bb6ebd5b2
 status:
   baseline:
     daemonSets:
-    - 514e9652-cc6d-450c-b20d-b8b8550f10cc
+    - 7a626088-f045-4608-9c7e-2881860eff6f
   conditions:
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: Updating
     status: "True"
     type: Progressing
-  - lastTransitionTime: "2026-12-25T19:52:22Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: Empty
     status: "True"
     type: Drained
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
     status: "False"
     type: Degraded
-  deadline: "2026-12-25T20:52:21Z"
-  drainedAt: "2026-12-25T19:52:22Z"
-  message: The node is drained, and was told to reboot. Waiting for it to come back.
+  deadline: "2026-12-26T08:10:46Z"
+  drainedAt: "2026-12-26T07:10:46Z"
+  message: The node is drained. Waiting for an updater to set nodedrain.dev/revision=v2.
   observedGeneration: 1
   phase: Drained
   pool: rolled
   reason: Updating
   report:
-    heartbeat: "2026-12-25T19:52:22Z"
+    heartbeat: "2026-12-26T07:10:47Z"
     remaining:
       count: 0
     reporter: Agent
     update:
       attempts: 1
       revision: v2
-      since: "2026-12-25T19:52:22Z"
+      since: "2026-12-26T07:10:47Z"
       state: Rebooting
   revision: v2
   slot:
     group: topology.kubernetes.io/zone
     pool: rolled
-  startedAt: "2026-12-25T19:52:21Z"
+  startedAt: "2026-12-26T07:10:46Z"
   wait:
-    since: "2026-12-25T19:52:22Z"
-    until: "2026-12-25T20:52:22Z"
+    since: "2026-12-26T07:10:46Z"
+    until: "2026-12-26T08:10:46Z"
 ---
 apiVersion: nodedrain.dev/v1
 kind: NodeDrain
@@ -1408,36 +1407,36 @@ metadata:
   finalizers:
   - nodedrain.dev/restore
   labels:
-    nodedrain.dev/request-uid: ef543d0f-4fb4-4e27-a4fd-8309c08c077c
+    nodedrain.dev/request-uid: 8c8fb0a5-e545-4250-b1bd-1d0208495519
     nodedrain.dev/source: revision
-  name: rolled-2-53ceab4dfd
+  name: rolled-2-b0b3943c74
   ownerReferences:
   - apiVersion: nodedrain.dev/v1
     controller: true
     kind: DrainRequest
-    name: roll-rolled-c03af6dd20
-    uid: ef543d0f-4fb4-4e27-a4fd-8309c08c077c
-  uid: 24137583-5126-4ccd-932b-9c164d7c5f65
+    name: roll-rolled-8bb6ebd5b2
+    uid: 8c8fb0a5-e545-4250-b1bd-1d0208495519
+  uid: 7b131299-57a3-4956-8ae9-eea9400a76e4
 spec:
   mode: Maintain
   nodeName: rolled-2
-  nodeUID: 67d81f7f-281b-4442-9754-4d8b81f8803d
-  request: roll-rolled-c03af6dd20
+  nodeUID: 1118c499-77b8-4bb3-9dcd-73c8770513ed
+  request: roll-rolled-8bb6ebd5b2
 status:
   conditions:
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: WaitingForSlot
     status: "True"
     type: Progressing
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: WaitingForSlot
     status: "False"
     type: Drained
-  - lastTransitionTime: "2026-12-25T19:52:21Z"
+  - lastTransitionTime: "2026-12-26T07:10:46Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
@@ -1450,13 +1449,13 @@ status:
   pool: rolled
   reason: WaitingForSlot
   report:
-    heartbeat: "2026-12-25T19:52:21Z"
+    heartbeat: "2026-12-26T07:10:46Z"
     remaining:
       count: 0
     reporter: Agent
     update:
       revision: v2
-      since: "2026-12-25T19:52:21Z"
+      since: "2026-12-26T07:10:46Z"
       state: Needed
   revision: v2
 ---
@@ -1466,86 +1465,86 @@ metadata:
   finalizers:
   - nodedrain.dev/restore
   labels:
-    nodedrain.dev/request-uid: ac0b0243-2150-4aeb-b98f-c5e0f8d8a033
+    nodedrain.dev/request-uid: ccb7d647-52ea-437c-9fdd-8dfcf19d7980
     nodedrain.dev/source: annotation
-  name: surging-99e44101d9
+  name: surging-0e0d2f7b90
   ownerReferences:
   - apiVersion: nodedrain.dev/v1
     controller: true
     kind: DrainRequest
-    name: surging-a142bc1eed
-    uid: ac0b0243-2150-4aeb-b98f-c5e0f8d8a033
-  uid: c45ec4e9-9e73-4d99-b70d-c316849ba877
+    name: surging-d27928c79e
+    uid: ccb7d647-52ea-437c-9fdd-8dfcf19d7980
+  uid: cea9d253-dfa2-4206-824d-2ccf6851ca8e
 spec:
   mode: Maintain
   nodeName: surging
-  nodeUID: 594f62ba-d679-48e4-949a-a274680306b2
-  request: surging-a142bc1eed
+  nodeUID: 6a5aba51-4ac9-4557-9140-378e56eddcb2
+  request: surging-d27928c79e
 status:
   baseline:
     daemonSets:
-    - 514e9652-cc6d-450c-b20d-b8b8550f10cc
+    - 7a626088-f045-4608-9c7e-2881860eff6f
     workloads:
     - apiVersion: apps/v1
       kind: Deployment
       name: solo
       namespace: default
       pods:
-      - 0d941a79-ae3c-4b39-9c41-4f4723a39049
+      - 1b8c0c34-7add-4cf0-8225-88437cf093f4
       ready: 1
-      uid: 6086c697-6507-459d-9ae9-f90889422bdf
+      uid: 1d539bf8-e7ef-4c32-ba41-3f214733c939
   conditions:
-  - lastTransitionTime: "2026-12-25T19:52:22Z"
+  - lastTransitionTime: "2026-12-26T07:10:47Z"
     message: ""
     observedGeneration: 1
     reason: Evicting
     status: "True"
     type: Progressing
-  - lastTransitionTime: "2026-12-25T19:52:22Z"
+  - lastTransitionTime: "2026-12-26T07:10:47Z"
     message: ""
     observedGeneration: 1
     reason: Evicting
     status: "False"
     type: Drained
-  - lastTransitionTime: "2026-12-25T19:52:22Z"
+  - lastTransitionTime: "2026-12-26T07:10:47Z"
     message: ""
     observedGeneration: 1
     reason: AsExpected
     status: "False"
     type: Degraded
-  deadline: "2026-12-25T20:52:22Z"
-  message: '1 pod remaining. 1 waits for its replacement: default/solo-7dc49658c6-4r66s.'
+  deadline: "2026-12-26T08:10:47Z"
+  message: '1 pod remaining. 1 waits for its replacement: default/solo-7dc49658c6-ftvlr.'
   notes:
   - state: Surging
-    uid: 0d941a79-ae3c-4b39-9c41-4f4723a39049
+    uid: 1b8c0c34-7add-4cf0-8225-88437cf093f4
   observedGeneration: 1
   phase: Draining
   pool: default
   reason: Evicting
   report:
-    heartbeat: "2026-12-25T19:52:22Z"
+    heartbeat: "2026-12-26T07:10:47Z"
     remaining:
       count: 1
       pods:
       - action: Evict
-        name: solo-7dc49658c6-4r66s
+        name: solo-7dc49658c6-ftvlr
         namespace: default
         state: Surging
-        uid: 0d941a79-ae3c-4b39-9c41-4f4723a39049
+        uid: 1b8c0c34-7add-4cf0-8225-88437cf093f4
     reporter: Agent
   slot:
     group: topology.kubernetes.io/zone
     pool: default
-  startedAt: "2026-12-25T19:52:22Z"
+  startedAt: "2026-12-26T07:10:47Z"
   wait:
-    since: "2026-12-25T19:52:22Z"
-    until: "2026-12-25T20:52:22Z"
+    since: "2026-12-26T07:10:47Z"
+    until: "2026-12-26T08:10:47Z"
 ---
 apiVersion: v1
 data:
-  ledger.json: '{"slots":{"broken-4b2812a2d4":{"node":"broken","pool":"broken","group":"topology.kubernetes.io/zone"},"rolled-1-d8d8401a89":{"node":"rolled-1","pool":"rolled","group":"topology.kubernetes.io/zone"},"surging-99e44101d9":{"node":"surging","pool":"default","group":"topology.kubernetes.io/zone"}},"turns":{"topology.kubernetes.io/zone":{"domain":"","since":"2026-12-25T19:52:19Z"}}}'
+  ledger.json: '{"slots":{"broken-2187196d06":{"node":"broken","pool":"broken","group":"topology.kubernetes.io/zone"},"rolled-1-2fb822dd8f":{"node":"rolled-1","pool":"rolled","group":"topology.kubernetes.io/zone"},"surging-0e0d2f7b90":{"node":"surging","pool":"default","group":"topology.kubernetes.io/zone"}},"turns":{"topology.kubernetes.io/zone":{"domain":"","since":"2026-12-26T07:10:44Z"}}}'
 kind: ConfigMap
 metadata:
   name: nodedrain-slots
   namespace: nodedrain-system
-  uid: 373066b8-f7ef-4688-b67c-8be4614f6631
+  uid: 17aa9cba-17d2-4afb-91a0-dab2a242493f
