@@ -1,7 +1,13 @@
 package contract_test
 
 import (
-	"os/exec"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,18 +15,26 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Whatever another module can import has to stay compatible for good, test helpers included.
-func TestOnlyPkgCanBeImported(t *testing.T) {
-	const module = "github.com/nodedrain/nodedrain"
-	const withCode = `{{if and (ne .Name "main") .GoFiles (ne (join .GoFiles " ") "doc.go")}}{{.ImportPath}}{{end}}`
-	listed, err := exec.CommandContext(t.Context(), "go", "list", "-tags=chaos,dist,e2e", "-f", withCode, module+"/...").Output()
-	require.NoError(t, err)
+const checkout = "../.."
 
-	var importable []string
-	for path := range strings.FieldsSeq(string(listed)) {
-		if !strings.Contains(path, "/internal/") {
-			importable = append(importable, strings.TrimPrefix(path, module+"/"))
+// Whatever another module can import has to stay compatible for good, test helpers included.
+// The test reads the tree itself: go test would cache a pass whatever a child such as go list saw.
+func TestOnlyPkgCanBeImported(t *testing.T) {
+	importable := map[string]bool{}
+	require.NoError(t, fs.WalkDir(os.DirFS(checkout), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && (entry.Name() == "internal" || entry.Name() == ".git"):
+			return fs.SkipDir
+		case path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go"):
+			return nil
 		}
-	}
-	assert.Equal(t, []string{"pkg/api/v1", "pkg/cluster", "pkg/events", "pkg/evict", "pkg/precheck"}, importable)
+		file, err := parser.ParseFile(token.NewFileSet(), path.Join(checkout, name), nil, 0)
+		if err == nil && file.Name.Name != "main" && len(file.Decls) > 0 {
+			importable[path.Dir(name)] = true
+		}
+		return err
+	}))
+	assert.Equal(t, []string{"pkg/api/v1", "pkg/cluster", "pkg/events", "pkg/evict", "pkg/precheck"}, slices.Sorted(maps.Keys(importable)))
 }
