@@ -47,6 +47,7 @@ linters:
             - "**/internal/cleanup/*.go"
             - "**/internal/explain/*.go"
             - "**/internal/forecast/*.go"
+            - "**/internal/operators/*.go"
             - "**/internal/placement/*.go"
             - "**/internal/progress/*.go"
             - "**/internal/provider/*.go"
@@ -84,7 +85,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(pkg/(cluster|precheck)|internal/(audit|cleanup|explain|forecast|lifecycle|placement|pools|progress|provider|questions|recovery|requests|rollout|schedule|surge|windows))/[^/]+\.go$
+        path-except: ^(pkg/(cluster|precheck)|internal/(audit|cleanup|explain|forecast|lifecycle|operators|placement|pools|progress|provider|questions|recovery|requests|rollout|schedule|surge|windows))/[^/]+\.go$
 
 formatters:
   enable: [gofmt, goimports]

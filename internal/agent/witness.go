@@ -84,8 +84,7 @@ type witness struct {
 // pass looks at the drain once, and returns when to look again even if nothing changes.
 func (w *witness) pass(ctx context.Context, view cluster.Snapshot, node *cluster.Node, drain *v1.NodeDrain) time.Time {
 	now := w.agent.clock.now()
-	policy := precheck.Policy{Pool: view.Pools().NamedOrDefault(drain.Status.Pool), Request: view.RequestOf(drain), Notes: drain.Status.Notes}
-	result := precheck.Check(view, node, policy, now)
+	result := precheck.Check(view, node, precheck.PolicyOf(view, drain), now)
 
 	narrator := w.narrator
 	due, tellAgain := narrator.Tell(drain, result, now)

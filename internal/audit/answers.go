@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 // offerAnswer words a question for someone who has no request yet.
@@ -23,6 +25,22 @@ func (a *auditor) offerAnswer(question *Finding) {
 	spec.Actions[v1.PodKind(question.Subject)] = v1.ActionEvict
 	question.Remedy = "answer Evict to accept that, or Skip to leave them on the node"
 	question.Command = a.command(spec, question)
+	if precheck.IsAboutLocalStorage(question.Finding) {
+		question.Message = precheck.LocalStorageMessage(a.View, question.Pods)
+		question.Volumes = precheck.VolumesByWorkload(a.View.PodsNamed(question.Pods))
+		question.PoolCommands = a.poolCommands(question)
+	}
+}
+
+// poolCommands is empty where there is no pool to patch yet.
+func (a *auditor) poolCommands(question *Finding) []string {
+	commands := sets.New[string]()
+	for _, node := range question.Nodes {
+		if pool := a.View.Pools().Named(a.targetOf(node).pool.Name); pool != nil {
+			commands.Insert(fmt.Sprintf(`kubectl patch drainpool %s --type=merge -p '{"spec":{"actions":{%q:"Evict"}}}'`, pool.Name, question.Subject))
+		}
+	}
+	return sets.List(commands)
 }
 
 // command returns the one that makes this request. It keeps the answers that were given, or it would ask

@@ -41,7 +41,7 @@ func reasonsIn(report audit.Report) (reasons []v1.FindingReason) {
 }
 
 func job(failed, limit int32, onEviction batchv1.PodFailurePolicyAction) *batchv1.Job {
-	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: given.Namespace, Name: "etl", UID: given.UID("etl")}, Spec: batchv1.JobSpec{BackoffLimit: &limit}, Status: batchv1.JobStatus{Failed: failed}}
+	job := given.Job("etl", failed, limit)
 	if onEviction != "" {
 		job.Spec.PodFailurePolicy = &batchv1.PodFailurePolicy{Rules: []batchv1.PodFailurePolicyRule{
 			{Action: onEviction, OnPodConditions: []batchv1.PodFailurePolicyOnPodConditionsPattern{{Type: corev1.DisruptionTarget}}},
@@ -77,11 +77,11 @@ func TestRisksAreFoundAndNeverFailACheck(t *testing.T) {
 		"a budget keeps a replica":           {objects: given.Objects{here, given.Pod("b"), roomy}},
 		"unless it is bypassed":              {given.Objects{here, given.Pod("b"), roomy}, all(v1.KindOther, v1.ActionDelete), reasons{v1.FindingAllReplicasLeave}},
 		"a skipped pod runs no risk":         {objects: given.Objects{slow}, spec: all(v1.KindOther, v1.ActionSkip)},
-		"a Job with attempts left":           {objects: given.Objects{worker, job(1, 2, "")}},
-		"a Job with none":                    {objects: given.Objects{worker, job(2, 2, "")}, want: reasons{v1.FindingLastAttempt}},
-		"a Job that ignores evictions":       {objects: given.Objects{worker, job(2, 2, "Ignore")}},
+		"a Job with attempts left":           {objects: given.Objects{worker, job(1, 2, "")}, want: reasons{v1.FindingNoKnownEnd}},
+		"a Job with none":                    {objects: given.Objects{worker, job(2, 2, "")}, want: reasons{v1.FindingLastAttempt, v1.FindingNoKnownEnd}},
+		"a Job that ignores evictions":       {objects: given.Objects{worker, job(2, 2, "Ignore")}, want: reasons{v1.FindingNoKnownEnd}},
 		"does not ignore a deletion":         {given.Objects{worker, job(2, 2, "Ignore")}, all(v1.KindJob, v1.ActionDelete), reasons{v1.FindingLastAttempt}},
-		"a Job that fails on any eviction":   {objects: given.Objects{worker, job(0, 6, "FailJob")}, want: reasons{v1.FindingLastAttempt}},
+		"a Job that fails on any eviction":   {objects: given.Objects{worker, job(0, 6, "FailJob")}, want: reasons{v1.FindingLastAttempt, v1.FindingNoKnownEnd}},
 		"a grace period past the timeout":    {objects: given.Objects{slow, there}, want: reasons{v1.FindingLongGracePeriod}},
 		"no timeout":                         {objects: given.Objects{slow, there}, spec: v1.DrainRequestSpec{Timeout: "0s"}},
 		"a grace period that is overridden":  {objects: given.Objects{slow, there}, spec: v1.DrainRequestSpec{GracePeriodSeconds: new(int64(5))}},

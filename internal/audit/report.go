@@ -37,6 +37,10 @@ const (
 type Finding struct {
 	v1.Finding
 	Nodes []string `json:"nodes"`
+	// Volumes has a line for each workload in the question about local storage, with its emptyDirs.
+	Volumes []string `json:"volumes,omitempty"`
+	// PoolCommands answer a question for every later drain, one for each of the nodes' pools.
+	PoolCommands []string `json:"poolCommands,omitempty"`
 }
 
 // Node is the plan for one node.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/recovery"
@@ -17,7 +16,8 @@ import (
 
 // risks are looked for in every check. Each calls warn for what it finds.
 var risks = []func(*trial){
-	closedBudgets, allReplicasLeave, lastAttempts, longGracePeriods, nowhereToGo, lastWebhookBackends, unreachableNodes,
+	closedBudgets, allReplicasLeave, lastAttempts, endlessWaits, longGracePeriods, nowhereToGo, lastWebhookBackends,
+	unreachableNodes, lostQuorum,
 }
 
 // trial is some nodes that are out of service at the same time.
@@ -73,46 +73,15 @@ func (t *trial) byWorkload(plans []precheck.Plan) map[cluster.Owner][]precheck.P
 	return groups
 }
 
-func isStrict(plan precheck.Plan) bool {
-	return slices.ContainsFunc(plan.Answers, func(answer precheck.Answer) bool { return answer.Kind == v1.KindStrictBudget })
-}
-
 // isGuarded reports whether a budget lets the pod go only while another is Ready.
 func (t *trial) isGuarded(plan precheck.Plan) bool {
 	return plan.Action != v1.ActionDelete && !t.request.Spec.DisableEviction &&
 		slices.ContainsFunc(plan.Budgets, func(budget *cluster.Budget) bool { return budget.Needed > 0 })
 }
 
-func closedBudgets(t *trial) {
-	for _, plan := range t.exposed {
-		if plan.Action == v1.ActionDelete || len(plan.Budgets) != 1 || plan.Budgets[0].Room() > 0 || isStrict(plan) {
-			continue
-		}
-		budget := plan.Budgets[0]
-		if t.closed[budget] == "" {
-			t.closed[budget] = whyClosed(t.View, budget)
-		}
-		t.warn(v1.Finding{
-			Reason: v1.FindingBudgetClosed, Subject: budget.String(), Message: t.closed[budget],
-			Remedy:  "the drain waits until the budget has room; to see why it has none",
-			Command: "kubectl nodedrain explain " + plan.Pod.Node,
-		}, plan)
-	}
-}
-
-func whyClosed(view cluster.Snapshot, budget *cluster.Budget) string {
-	message := fmt.Sprintf("budget %s allows no eviction now (%d healthy, needs %d)", budget, budget.Healthy, budget.Needed)
-	for _, pod := range view.PodsIn(budget.Namespace) {
-		if pod.Live() && !pod.Ready && budget.Selects(pod) {
-			return message + ", and " + recovery.Trouble(pod)
-		}
-	}
-	return message
-}
-
 func allReplicasLeave(t *trial) {
 	serving := slices.DeleteFunc(slices.Clone(t.exposed), func(plan precheck.Plan) bool {
-		return !plan.Pod.Serving() || plan.Pod.RunsToCompletion || plan.Pod.OfDaemonSet() || t.isGuarded(plan)
+		return !plan.Pod.Serving() || !plan.IsService() || t.isGuarded(plan)
 	})
 	for owner, plans := range t.byWorkload(serving) {
 		if _, counted := t.ready[owner.UID]; !counted {
@@ -149,54 +118,12 @@ func (t *trial) keptReady(plans []precheck.Plan) time.Duration {
 	return t.targetOf(last[0].Node).pool.KeepOneReady()
 }
 
-func lastAttempts(t *trial) {
-	// To let jobs finish is what a Retire is for, so that is no news there.
-	running := slices.DeleteFunc(slices.Clone(t.leaving), func(plan precheck.Plan) bool {
-		return !plan.Pod.Live() || t.request.Spec.Mode == v1.ModeRetire && plan.Action == v1.ActionWait
-	})
-	for owner, plans := range t.byWorkload(running) {
-		job, isJob := t.Jobs[owner.UID]
-		if !isJob {
-			continue
-		}
-		for _, plan := range plans {
-			// Only an eviction gives a pod the condition that the policy looks for.
-			evicted := plan.Action != v1.ActionDelete
-			risk := v1.Finding{Reason: v1.FindingLastAttempt, Subject: t.workloadOf(plan.Pod)}
-			var because string
-			switch {
-			case evicted && job.OnEviction == batchv1.PodFailurePolicyActionIgnore:
-				continue
-			case evicted && job.OnEviction != "" && job.OnEviction != batchv1.PodFailurePolicyActionCount:
-				because = "its podFailurePolicy says " + string(job.OnEviction)
-			case job.LimitPerIndex != nil && t.Pods[plan.Pod.UID].IndexFailures >= *job.LimitPerIndex:
-				because = fmt.Sprintf("backoffLimitPerIndex %d", *job.LimitPerIndex)
-			case int(job.Failed)+len(plans) > int(job.BackoffLimit):
-				because = fmt.Sprintf("%d failed, backoffLimit %d", job.Failed, job.BackoffLimit)
-				risk.Command = fmt.Sprintf(`kubectl patch job %s -n %s --type=merge -p '{"spec":{"backoffLimit":%d}}'`,
-					owner.Name, plan.Pod.Namespace, int(job.Failed)+len(plans))
-			default:
-				continue
-			}
-			risk.Message = fmt.Sprintf("%s is on its last attempt (%s), so it fails if it is evicted", risk.Subject, because)
-			risk.Remedy = "let it finish with --action job=Wait"
-			if plan.Action == v1.ActionWait {
-				risk.Remedy = "keep its action at Wait, which lets it finish"
-			}
-			if risk.Command != "" {
-				risk.Remedy += ", or allow another attempt"
-			}
-			t.warn(risk, plan)
-		}
-	}
-}
-
 func longGracePeriods(t *trial) {
 	for _, node := range t.nodes {
 		timeout := node.pool.Timeout(&t.request.Spec)
 		for _, plan := range node.Remaining() {
-			grace := t.Pods[plan.Pod.UID].GracePeriod
-			if override := t.request.Spec.GracePeriodSeconds; override != nil {
+			grace := plan.Pod.GracePeriod
+			if override := plan.GracePeriodSeconds; override != nil {
 				grace = time.Duration(*override) * time.Second
 			}
 			if timeout == 0 || grace <= timeout || plan.Action == v1.ActionWait {
@@ -206,20 +133,8 @@ func longGracePeriods(t *trial) {
 			t.warn(v1.Finding{
 				Reason: v1.FindingLongGracePeriod, Subject: subject,
 				Message: fmt.Sprintf("%s has a grace period of %s, which is longer than the timeout of %s", subject, text.Duration(grace), text.Duration(timeout)),
-				Remedy:  fmt.Sprintf("raise the timeout of pool %s, or give a shorter --grace-period", node.pool.Name),
+				Remedy:  fmt.Sprintf("raise the timeout of pool %s or set its maxGracePeriod, or give a shorter --grace-period", node.pool.Name),
 			}, plan)
-		}
-	}
-}
-
-func unreachableNodes(t *trial) {
-	for _, node := range t.nodes {
-		if node.Unreachable {
-			t.warn(v1.Finding{
-				Reason:  v1.FindingNodeUnreachable,
-				Message: "pods on an unreachable node cannot be confirmed to have stopped, so the drain waits",
-				Remedy:  "bring the node back; or make sure that it is off, and use resolve --accept-unconfirmed",
-			}, node.Remaining()...)
 		}
 	}
 }

@@ -68,7 +68,12 @@ func (t *term) route(change cluster.Change) {
 	case *cluster.Attachment:
 		t.wakeNodes(view.DrainsOn(row.Node))
 	case *cluster.Job:
-		// Its deadline is only told, with the next Event.
+		// Its attempts decide about a pod that cannot start. Its deadline is only told, with the next Event.
+		for _, pod := range view.PodsOf(row.UID) {
+			if pod.Idle {
+				t.wakeNodes(view.DrainsOn(pod.Node))
+			}
+		}
 	default:
 		// Volumes, Services and webhooks.
 		t.wakeNodes(view.DrainsUnderWay())
@@ -115,21 +120,21 @@ func (t *term) podChanged(view cluster.Snapshot, pod, before, after *cluster.Pod
 
 	workload := view.WorkloadOf(pod).UID
 	for _, drain := range view.DrainsUnderWay() {
-		if hasMoved(drain, workload) || pod.Namespace == t.config.Namespace {
+		if hasMoved(drain, workload, pod.Owner.UID) || pod.Namespace == t.config.Namespace {
 			t.nodes.add(drain.Spec.NodeName)
 		}
 	}
 }
 
-func hasMoved(drain *v1.NodeDrain, workload types.UID) bool {
+func hasMoved(drain *v1.NodeDrain, owners ...types.UID) bool {
 	baseline := drain.Status.Baseline
-	return baseline != nil && slices.ContainsFunc(baseline.Workloads, func(moved v1.MovedWorkload) bool { return moved.UID == workload })
+	return baseline != nil && slices.ContainsFunc(baseline.Workloads, func(moved v1.MovedWorkload) bool { return slices.Contains(owners, moved.UID) })
 }
 
 func (t *term) budgetChanged(view cluster.Snapshot, budget, before, after *cluster.Budget) {
 	// A budget that merely opens or closes means nothing to a queued node.
 	if before != nil && after != nil && before.Current == after.Current && before.Needed == after.Needed &&
-		before.Expected == after.Expected && before.Failure == after.Failure {
+		before.Expected == after.Expected && before.Failure == after.Failure && before.Manager == after.Manager {
 		for _, drain := range view.DrainsUnderWay() {
 			if slices.ContainsFunc(view.PodsOn(drain.Spec.NodeName), budget.Selects) {
 				t.nodes.add(drain.Spec.NodeName)

@@ -55,23 +55,30 @@ func (e *explainer) budgetCauses() []Cause {
 		blocked.Insert(finding.Pods...)
 	}
 
-	waiting := map[*cluster.Budget][]string{}
+	waiting := map[*cluster.Budget][]precheck.Plan{}
 	for _, plan := range evictions.In(v1.PodWaitsForBudget) {
-		if name := plan.Pod.String(); !blocked.Has(name) {
-			waiting[plan.Budgets[0]] = append(waiting[plan.Budgets[0]], name)
+		if !blocked.Has(plan.Pod.String()) {
+			waiting[plan.Budgets[0]] = append(waiting[plan.Budgets[0]], plan)
 		}
 	}
 	for _, budget := range slices.SortedFunc(maps.Keys(waiting), func(a, b *cluster.Budget) int { return strings.Compare(a.String(), b.String()) }) {
-		cause := about(string(v1.PodWaitsForBudget), waiting[budget], "waits", "wait", "for budget "+budget.String())
-		cause.Because = []Cause{e.closed(budget)}
+		cause := about(string(v1.PodWaitsForBudget), precheck.Names(waiting[budget]), "waits", "wait", "for budget "+budget.String())
+		cause.Because = []Cause{e.closed(budget, waiting[budget])}
 		causes = append(causes, cause)
 	}
 	return causes
 }
 
 // closed says why a budget that could open has no room now.
-func (e *explainer) closed(budget *cluster.Budget) Cause {
+func (e *explainer) closed(budget *cluster.Budget, waiting []precheck.Plan) Cause {
+	if waiting[0].OperatorsBudget != nil {
+		finding := precheck.WaitForOperator(e.View, waiting[0])
+		return Cause{Reason: string(finding.Reason), Message: finding.Message, Remedy: finding.Remedy}
+	}
 	cause := Cause{Reason: string(v1.FindingBudgetClosed)}
+	if slices.ContainsFunc(waiting, precheck.Plan.IsHeldWhileUnhealthy) {
+		cause.Remedy, cause.Command = precheck.AllowUnhealthyEvictions(budget)
+	}
 	if !budget.Current {
 		cause.Message = "it was edited, and allows nothing until the controller manager has counted its pods again"
 		return cause

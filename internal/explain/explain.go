@@ -98,9 +98,12 @@ func newExplainer(facts *inspect.Facts, now time.Time) *explainer {
 	e := &explainer{Facts: facts, now: now, forecaster: forecast.New(facts, now), object: facts.Nodes[0], node: facts.View.Node(facts.Nodes[0].Name)}
 	e.policy.Pool = e.View.Pools().Of(e.node)
 	if e.drain = e.currentDrain(); e.drain != nil {
-		e.policy.Request, e.policy.Notes = e.View.RequestOf(e.drain), e.drain.Status.Notes
+		pool := e.policy.Pool
+		e.policy = precheck.PolicyOf(e.View, e.drain)
 		if baseline := e.drain.Status.Baseline; baseline != nil {
-			e.policy.Pool, e.policy.Moved = e.View.Pools().NamedOrDefault(e.drain.Status.Pool), baseline.Workloads
+			e.policy.Moved = baseline.Workloads
+		} else {
+			e.policy.Pool = pool
 		}
 	}
 	e.plan = e.check(e.policy)

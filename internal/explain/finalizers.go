@@ -18,7 +18,7 @@ import (
 func (e *explainer) isHeld(pod *cluster.Pod) bool {
 	detail := e.Pods[pod.UID]
 	// The Job controller lifts its own as soon as the pod has stopped.
-	return (pod.Finished() || !detail.StopBy.After(e.now)) &&
+	return (pod.Finished() || !pod.StopBy.After(e.now)) &&
 		slices.ContainsFunc(detail.Finalizers, func(name string) bool { return name != batchv1.JobTrackingFinalizer })
 }
 
@@ -48,7 +48,7 @@ func (e *explainer) finalizers() []Cause {
 func (e *explainer) heldBy(pod *cluster.Pod) Cause {
 	detail, when := e.Pods[pod.UID], "which has stopped"
 	if !pod.Finished() {
-		when = text.Duration(e.now.Sub(detail.StopBy)) + " after its grace period ended"
+		when = text.Duration(e.now.Sub(pod.StopBy)) + " after its grace period ended"
 	}
 	count := len(detail.Finalizers)
 	return Cause{
@@ -68,9 +68,9 @@ func (e *explainer) unreplaced(pods []*cluster.Pod) []Cause {
 			continue
 		}
 		cause := Cause{Reason: string(v1.PodShuttingDown), Message: "pod " + pod.String() + " is deleted but not gone, and has no replacement yet"}
-		if node := e.View.Node(pod.Node); node != nil && node.Unreachable {
+		if node := e.View.Node(pod.Node); node != nil && !node.Ready {
 			cause.Because = []Cause{{
-				Reason: reasonNodeNotReady, Message: "node " + node.Name + " is unreachable, so nothing confirms that the pod has stopped",
+				Reason: reasonNodeNotReady, Message: "node " + node.Name + " is not Ready, so nothing confirms that the pod has stopped",
 				Remedy: "see what ails that node", Command: "kubectl nodedrain explain " + node.Name,
 			}}
 		} else if e.isHeld(pod) {

@@ -41,12 +41,18 @@ func (e *explainer) obstacles() []Cause {
 		case v1.FindingNeedsDecision:
 			cause = about(string(v1.PodNeedsDecision), finding.Pods, "needs", "need", "a decision")
 			root.Remedy, root.Command = "answer Evict to accept that, or Skip to leave them on the node", e.answer("--action "+finding.Subject+"=Evict")
+			if precheck.IsAboutLocalStorage(finding) {
+				root.Remedy = "set actions.localStorage in pool " + e.policy.Pool.Name + " for every drain; or for this one, " + root.Remedy
+			}
 			if finding.Subject == "podActions" {
 				root.Command = e.answer("--pod-action " + finding.Pods[0] + "=Evict")
 			}
 		case v1.FindingKeepsReturning:
 			cause = about(string(v1.PodKeepsReturning), finding.Pods, "is", "are", "no longer evicted")
 			root.Command = e.answer("--pod-action " + finding.Pods[0] + "=Skip")
+		case v1.FindingCannotStart:
+			cause = about(string(v1.PodFinishing), finding.Pods, "is", "are", "left to finish, but cannot start")
+			root.Command, root.Because = finding.Command, e.unready(e.View.PodsNamed(finding.Pods))
 		case v1.FindingToleratesRetirement:
 			cause = about(string(v1.PodFinishing), finding.Pods, "keeps", "keep", "the node from being retired")
 			root.Remedy, root.Command = root.Remedy+"; to evict this one", e.answer("--pod-action "+finding.Pods[0]+"=Evict")
@@ -77,10 +83,10 @@ func (e *explainer) shuttingDown() []Cause {
 	cause := about(string(v1.PodShuttingDown), precheck.Names(plans), "is", "are", "shutting down")
 	for _, plan := range plans {
 		pod, link := e.Pods[plan.Pod.UID], Cause{Reason: string(v1.PodShuttingDown)}
-		if pod.StopBy.After(e.now) {
-			link.Message = fmt.Sprintf("pod %s has %s of its grace period left", plan.Pod, text.Duration(pod.StopBy.Sub(e.now)))
+		if stopBy := plan.Pod.StopBy; stopBy.After(e.now) {
+			link.Message = fmt.Sprintf("pod %s has %s of its grace period left", plan.Pod, text.Duration(stopBy.Sub(e.now)))
 		} else {
-			link.Message = fmt.Sprintf("the kubelet has not confirmed that pod %s has stopped, %s after its grace period ended", plan.Pod, text.Duration(e.now.Sub(pod.StopBy)))
+			link.Message = fmt.Sprintf("the kubelet has not confirmed that pod %s has stopped, %s after its grace period ended", plan.Pod, text.Duration(e.now.Sub(stopBy)))
 			link.Remedy, link.Command = "see its Events, and the kubelet's log", describe(plan.Pod)
 		}
 		if len(pod.Finalizers) > 0 {
@@ -113,9 +119,10 @@ func (e *explainer) waiting() []Cause {
 		next, start, run = "free to be evicted now", "to finish the drain", e.command("run", "")
 	}
 	if e.policy.Request == nil || !e.policy.Request.Spec.AcceptUnconfirmed {
-		add(v1.PodUnconfirmed, "is", "are", "deleted but may still run, since the node is unreachable", confirm, accept)
+		add(v1.PodUnconfirmed, "is", "are", "deleted but may still run, since the node is not Ready and does not confirm that", confirm, accept)
 	}
 	add(v1.PodFinishing, "is", "are", "left to finish", "wait; or, to lose the work so far", e.answer(e.evictFinishing()))
+	add(v1.PodServesNode, "serves the node, and stays", "serve the node, and stay", "until its other pods are done", "", "")
 	add(v1.PodWaitsForWave, "goes", "go", "in a later wave, once the others are gone", "", "")
 	add(v1.PodLeaderWaits, "is", "are", "the leading coordinator, which goes last, once a peer is Ready elsewhere", "", "")
 	add(v1.PodNext, "is", "are", next, start, run)

@@ -22,6 +22,7 @@ var pages = map[string]func(context.Context, *page) error{
 	"findings":  findings,
 	"flags":     flags,
 	"metrics":   metricsPage,
+	"operators": operatorsPage,
 	"reasons":   reasons,
 	"resources": resources,
 }

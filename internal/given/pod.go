@@ -43,8 +43,19 @@ func (b PodBuilder) Of(kind, name string) PodBuilder {
 
 // OfOperator gives the pod a custom controller, and the label app=name.
 func (b PodBuilder) OfOperator(name string) PodBuilder {
-	b.OwnerReferences = controlledBy("example.com/v1", "Database", name)
+	return b.OwnedBy("example.com/v1", "Database", name)
+}
+
+// OwnedBy gives the pod any controller, and the label app=name.
+func (b PodBuilder) OwnedBy(apiVersion, kind, name string) PodBuilder {
+	b.OwnerReferences = controlledBy(apiVersion, kind, name)
 	return b.Label("app", name)
+}
+
+// NeverRestarts gives the pod the restartPolicy Never.
+func (b PodBuilder) NeverRestarts() PodBuilder {
+	b.Spec.RestartPolicy = corev1.RestartPolicyNever
+	return b
 }
 
 // OfJob makes the pod one that a Job runs to completion. Its labels stay.
@@ -86,6 +97,25 @@ func (b PodBuilder) EmptyDir(name string, medium corev1.StorageMedium) PodBuilde
 // Critical gives the pod the priority of system-cluster-critical.
 func (b PodBuilder) Critical() PodBuilder {
 	b.Spec.Priority = new(int32(2_000_000_000))
+	return b
+}
+
+// NodeCritical gives the pod the priority of system-node-critical.
+func (b PodBuilder) NodeCritical() PodBuilder {
+	b.Spec.Priority = new(int32(2_000_001_000))
+	return b
+}
+
+// ReadySince sets when the pod became Ready.
+func (b PodBuilder) ReadySince(at time.Time) PodBuilder {
+	b.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(at)}}
+	return b
+}
+
+// Waiting leaves the pod Pending on its node since a minute ago, with a container that waits for this reason.
+func (b PodBuilder) Waiting(reason string) PodBuilder {
+	b.InPhase(corev1.PodPending).Status.StartTime = new(Ago(time.Minute))
+	b.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "main", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason}}}}
 	return b
 }
 

@@ -2,6 +2,7 @@ package given
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -38,6 +39,11 @@ func DaemonSet(name string, nodes int32) *appsv1.DaemonSet {
 	}
 }
 
+// Job returns one that has had this many failures.
+func Job(name string, failed, backoffLimit int32) *batchv1.Job {
+	return &batchv1.Job{ObjectMeta: named(Namespace, name), Spec: batchv1.JobSpec{BackoffLimit: &backoffLimit}, Status: batchv1.JobStatus{Failed: failed}}
+}
+
 // BudgetBuilder builds a PodDisruptionBudget.
 type BudgetBuilder struct{ *policyv1.PodDisruptionBudget }
 
@@ -52,6 +58,12 @@ func Budget(name string) BudgetBuilder {
 // Over selects the pods with the label app.
 func (b BudgetBuilder) Over(app string) BudgetBuilder {
 	b.Spec.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{"app": app}}
+	return b
+}
+
+// OwnedBy gives the budget a controller.
+func (b BudgetBuilder) OwnedBy(apiVersion, kind, name string) BudgetBuilder {
+	b.OwnerReferences = controlledBy(apiVersion, kind, name)
 	return b
 }
 

@@ -8,7 +8,6 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -26,9 +25,8 @@ type Facts struct {
 	// View has every node, pool, request and drain. It has the chosen nodes' pods, the budgets and workloads
 	// of their namespaces, and the other pods that bear on them.
 	View cluster.Snapshot
-	// Pods and Jobs hold what the view's rows are too compact for.
+	// Pods holds what the view's rows are too compact for.
 	Pods map[types.UID]Pod
-	Jobs map[types.UID]Job
 	// Inventory is what the scheduler would go by.
 	Inventory *placement.Inventory
 	// Installed means that the cluster has nodedrain's resources.
@@ -50,7 +48,7 @@ type Facts struct {
 // Of returns the facts of a cluster that has just these nodes and other objects.
 func Of(nodes []*corev1.Node, others ...runtime.Object) (*Facts, error) {
 	f := &Facts{
-		Nodes: nodes, Pods: map[types.UID]Pod{}, Jobs: map[types.UID]Job{}, Inventory: placement.NewInventory(),
+		Nodes: nodes, Pods: map[types.UID]Pod{}, Inventory: placement.NewInventory(),
 		store: cluster.NewStore(nil), webhookNamespaces: sets.New[string](), quotasRefused: sets.New[string](),
 		selectors: map[types.UID]*metav1.LabelSelector{},
 	}
@@ -93,8 +91,6 @@ func (f *Facts) note(object runtime.Object) {
 		f.selectors[object.UID] = object.Spec.Selector
 	case *appsv1.StatefulSet:
 		f.selectors[object.UID] = object.Spec.Selector
-	case *batchv1.Job:
-		f.Jobs[object.UID] = jobFrom(object)
 	case *corev1.PersistentVolume:
 		f.Inventory.AddVolume(object)
 	case *corev1.Pod:

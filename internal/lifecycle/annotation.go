@@ -32,7 +32,7 @@ func (n *nodePass) annotationSteps() []Step {
 // be tried again.
 func (n *nodePass) answerAnnotation() {
 	token := n.desired.Token()
-	if n.marks.Refused != token {
+	if n.marks.Refused != token || n.desired.Wish == marks.WishDrain && n.Handshake == marks.OpenShiftHandshake {
 		n.marks.Refused = ""
 	}
 	switch {
@@ -42,7 +42,8 @@ func (n *nodePass) answerAnnotation() {
 		n.plan.Events = append(n.plan.Events, events.Invalid(n.Handshake.Desired, n.desired.Value))
 	case n.desired.Wish == marks.WishDrain:
 		steps := n.annotationSteps()
-		if slices.ContainsFunc(steps, n.endsAgainstTheWish) {
+		// OpenShift's daemon never changes its value to ask again. It waits until the node is drained.
+		if slices.ContainsFunc(steps, n.endsAgainstTheWish) && n.Handshake != marks.OpenShiftHandshake {
 			n.marks.Refused = token
 		} else if !slices.ContainsFunc(steps, func(step Step) bool { return servesAnnotation(step.Drain.Status.Phase) }) {
 			n.plan.Request = n.newRequest()
@@ -64,7 +65,7 @@ func (n *nodePass) newRequest() *v1.DrainRequest {
 		name := names.Derive(n.node.Name, string(n.node.UID), strconv.Itoa(attempt))
 		existing := n.View.Request(name)
 		if existing == nil {
-			return &v1.DrainRequest{
+			request := &v1.DrainRequest{
 				ObjectMeta: metav1.ObjectMeta{
 					Name: name, Labels: map[string]string{v1.SourceLabel: v1.SourceAnnotation}, Finalizers: []string{v1.Finalizer},
 				},
@@ -72,6 +73,10 @@ func (n *nodePass) newRequest() *v1.DrainRequest {
 					Nodes: []string{n.node.Name}, Mode: v1.ModeMaintain, Reason: n.Handshake.Desired + "=" + text.Plain(n.desired.Value),
 				},
 			}
+			if n.Handshake == marks.OpenShiftHandshake {
+				request.Annotations = map[string]string{v1.HandshakeAnnotation: v1.HandshakeOpenShift}
+			}
+			return request
 		}
 		if !existing.Status.Phase.Finished() && len(n.View.DrainsOf(existing)) == 0 {
 			return nil

@@ -10,7 +10,7 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// Others set the taint, the label and the annotations below as well. Each function adds one to a node's
+// Others set the taint, the labels and the annotations below as well. Each function adds one to a node's
 // state while a hold asks for it, notes in next whether that was our doing, and takes away only then.
 
 func (n *nodePass) borrowTaint(state *NodeState, next *marks.Marks) {
@@ -32,17 +32,21 @@ func (n *nodePass) borrowTaint(state *NodeState, next *marks.Marks) {
 	}
 }
 
-func (n *nodePass) borrowLabel(state *NodeState, next *marks.Marks) {
-	const label = corev1.LabelNodeExcludeBalancers
-	_, present := n.node.Labels[label]
-	switch wanted := slices.ContainsFunc(next.Holds, func(hold marks.Hold) bool { return hold.Excludes }); {
-	case wanted && present:
-		next.Excluded = n.marks.Excluded
-	case wanted:
-		state.Labels, next.Excluded = map[string]string{label: "true"}, true
-	case n.marks.Excluded:
-		state.Labels = map[string]string{label: ""}
+func (n *nodePass) borrowLabels(state *NodeState, next *marks.Marks) {
+	state.Labels = map[string]string{}
+	borrow := func(label string, wasOurs bool, wants func(marks.Hold) bool) (isOurs bool) {
+		_, present := n.node.Labels[label]
+		wanted := slices.ContainsFunc(next.Holds, wants)
+		switch {
+		case wanted && !present:
+			state.Labels[label] = "true"
+		case !wanted && wasOurs:
+			state.Labels[label] = ""
+		}
+		return wanted && (wasOurs || !present)
 	}
+	next.Excluded = borrow(corev1.LabelNodeExcludeBalancers, n.marks.Excluded, func(hold marks.Hold) bool { return hold.Excludes })
+	next.NoRemediation = borrow(names.NoRemediationLabel, n.marks.NoRemediation, func(hold marks.Hold) bool { return hold.Keeps })
 }
 
 func (n *nodePass) borrowAnnotations(state *NodeState, next *marks.Marks) {

@@ -16,6 +16,9 @@ func (s *stepper) check() {
 		return
 	}
 	policy := precheck.Policy{Pool: s.pool, Request: s.Request}
+	if s.status.StartedAt != nil {
+		policy.CordonedAt = s.status.StartedAt.Time
+	}
 	var leaderNote []v1.PodNote
 	peerIsReady := false
 	if baseline := s.status.Baseline; baseline != nil {
@@ -32,7 +35,7 @@ func (s *stepper) check() {
 		policy.Notes = append(policy.Notes, notes...)
 		s.Check = precheck.Check(s.View, s.node, policy, s.Now)
 	}
-	s.status.Notes, s.checked = policy.Notes, true
+	s.status.Notes, s.checked = append(policy.Notes, s.Check.JobNotes()...), true
 	s.wakeAt(s.Check.ChangesAt)
 }
 

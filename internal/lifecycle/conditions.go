@@ -33,7 +33,7 @@ func (s *stepper) conclude() {
 	case status.Phase == v1.PhaseDrained:
 		s.setCondition(v1.ConditionDrained, metav1.ConditionTrue, drainedReason(status), events.Exceptions(status.Exceptions))
 	case unconfirmed:
-		s.setCondition(v1.ConditionDrained, metav1.ConditionUnknown, v1.ReasonUnconfirmed, "The node is unreachable, so its pods may still run.")
+		s.setCondition(v1.ConditionDrained, metav1.ConditionUnknown, v1.ReasonUnconfirmed, "The node is not Ready, and its pods may still run.")
 	default:
 		s.setCondition(v1.ConditionDrained, metav1.ConditionFalse, status.Reason, "")
 	}

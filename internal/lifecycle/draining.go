@@ -84,7 +84,7 @@ func (s *stepper) sayWhatRemains(ordinary v1.Reason) {
 	switch {
 	case len(remaining)+len(attached) == 0:
 		s.say(v1.ReasonEvicting, "Making sure that the node stays empty.")
-	case s.node.Unreachable && !slices.ContainsFunc(remaining, func(plan precheck.Plan) bool { return plan.State != v1.PodUnconfirmed }):
+	case (s.node.Unreachable || !s.node.Ready && len(remaining) > 0) && !slices.ContainsFunc(remaining, func(plan precheck.Plan) bool { return plan.State != v1.PodUnconfirmed }):
 		var unconfirmed []string
 		if len(remaining) > 0 {
 			unconfirmed = append(unconfirmed, pods)
@@ -107,7 +107,7 @@ func (s *stepper) sayWhatRemains(ordinary v1.Reason) {
 
 // attached describes the volumes that keep the node from being drained. A reboot would strand them.
 func (s *stepper) attached() []string {
-	if s.node.Unreachable && s.spec.AcceptUnconfirmed {
+	if !s.node.Ready && s.spec.AcceptUnconfirmed {
 		return nil
 	}
 	return recovery.Attached(s.View, s.node, s.status.Baseline, s.Check.Pods)

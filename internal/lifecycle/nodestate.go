@@ -54,7 +54,7 @@ func (n *nodePass) nodeState() *NodeState {
 	n.announceRevision(state, &next, steps)
 	n.borrowTaint(state, &next)
 	warnOffPods(state, steps)
-	n.borrowLabel(state, &next)
+	n.borrowLabels(state, &next)
 	n.borrowAnnotations(state, &next)
 	state.Annotations[marks.Annotation] = next.Encode()
 	// The status alone is not enough: another leader may have withdrawn its Drained, for a pod that we have not seen.

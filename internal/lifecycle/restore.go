@@ -24,7 +24,7 @@ func Restored(node *cluster.Node) NodeState {
 	var none marks.Marks
 	n.borrowTaint(&state, &none)
 	warnOffPods(&state, nil)
-	n.borrowLabel(&state, &none)
+	n.borrowLabels(&state, &none)
 	n.borrowAnnotations(&state, &none)
 	return state
 }

@@ -22,6 +22,9 @@ func (s *stepper) returning() {
 	case cordoned && maintain && !s.node.Ready:
 		s.keepCordon()
 		s.say(v1.ReasonWaitingForNode, "Released. The node is uncordoned once it is Ready.")
+	case cordoned && maintain && illness != "" && s.awaitsOwnPods():
+		s.keepCordon()
+		s.say(v1.ReasonWaitingForNode, "Released. The node stays cordoned while %s.", illness)
 	case cordoned && s.status.Slot != nil:
 		// Recovery is judged in the next step, when no pod is excused for being pinned to this node.
 		s.say(v1.ReasonRecovering, "Released, and being uncordoned.")
@@ -37,6 +40,25 @@ func (s *stepper) returning() {
 	}
 	s.waiting()
 	s.Awake = true
+}
+
+// dependencyPoll is how often a cordon looks for a pod that it keeps from running. Such a pod is on no node,
+// so nothing else wakes this one for it.
+const dependencyPoll = 10 * time.Second
+
+// awaitsOwnPods keeps pods from landing before the network and device plugins are up, unless those may be
+// waiting for a pod that the cordon keeps out.
+func (s *stepper) awaitsOwnPods() bool {
+	patience, bounded := recovery.CordonPatience(s.View, s.node, s.status.Baseline)
+	s.wakeAt(s.Now.Add(dependencyPoll))
+	if timeout := s.pool.Patience(s.spec); timeout > 0 {
+		patience = min(patience, timeout/2)
+	}
+	released := s.Now
+	if s.status.Wait != nil {
+		released = s.status.Wait.Since.Time
+	}
+	return !bounded || s.isBefore(recovery.UpSince(s.node, s.status.Baseline, released).Add(patience))
 }
 
 // isSoaking keeps the soak's clock, which starts again whenever the node falls ill.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/limits"
 	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/recovery"
 	"github.com/nodedrain/nodedrain/internal/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -55,6 +56,7 @@ func (n *nodePass) step(drain *v1.NodeDrain) {
 		// The Node says so already, and someone may have acted on it. The status was not written.
 		s.status.DrainedAt = new(s.stamp())
 	}
+	s.observe()
 	s.doubtRevision()
 	s.advance()
 	if s.status.Phase != "" {
@@ -66,6 +68,18 @@ func (n *nodePass) step(drain *v1.NodeDrain) {
 	s.taint = s.needForTaint()
 	s.KeepFinalizer = !s.status.Phase.Finished() && !s.outlivesRequest()
 	n.plan.Steps = append(n.plan.Steps, s.Step)
+}
+
+// observe notes in the baseline what a later snapshot would no longer show.
+func (s *stepper) observe() {
+	baseline := s.status.Baseline
+	if baseline == nil || s.status.Slot == nil || s.status.StartedAt == nil {
+		return
+	}
+	recovery.NoteReplacements(s.View, baseline, s.status.StartedAt.Time)
+	if s.hasNode() {
+		s.wakeAt(recovery.FollowBoot(s.View, s.node, baseline, s.Now))
+	}
 }
 
 // disagreesWithNode reports whether only one of the status and the Node says that the drain holds the
@@ -223,7 +237,7 @@ func (s *stepper) keepCordon() {
 		Drained:  s.status.DrainedAt != nil,
 		Lasting:  s.isLasting(),
 		Excludes: s.pool.LoadBalancerDelay() > 0,
-		// An autoscaler would see an empty node, and delete it in mid-patch.
+		// An autoscaler would see an empty node and delete it in mid-patch, and a health check would reboot it.
 		Keeps: s.Drain.Spec.Mode == v1.ModeMaintain,
 	}
 }

@@ -28,6 +28,8 @@ type Marks struct {
 	Tainted  bool   `json:"tainted,omitempty"`
 	// Excluded means that the label which excludes the node from load balancers is ours.
 	Excluded bool `json:"excluded,omitempty"`
+	// NoRemediation means that the label which excludes the node from health checks' remediation is ours.
+	NoRemediation bool `json:"noRemediation,omitempty"`
 	// Replaced holds the earlier value of each autoscaler's annotation that we set, or "" for none.
 	Replaced map[string]string `json:"replaced,omitempty"`
 	// Tampered means that an update failed half-way, so the revision annotation may no longer be true.
@@ -44,7 +46,7 @@ type Hold struct {
 	Drained bool `json:"drained,omitempty"`
 	// Lasting means that the cordon is the drain's result, and stays when the drain is gone.
 	Lasting bool `json:"lasting,omitempty"`
-	// Excludes asks to keep the node out of load balancers, and Keeps to keep autoscalers from removing it.
+	// Excludes asks to keep the node out of load balancers, and Keeps to keep autoscalers and health checks off it.
 	Excludes bool `json:"excludes,omitempty"`
 	Keeps    bool `json:"keeps,omitempty"`
 	// Failed marks the hold of a failed update, which the next maintenance of the node takes over.

@@ -37,6 +37,9 @@ const (
 // KeepNodeAnnotations keep the cluster autoscaler and Karpenter from removing a node while they are "true".
 var KeepNodeAnnotations = []string{"cluster-autoscaler.kubernetes.io/scale-down-disabled", "karpenter.sh/do-not-disrupt"}
 
+// NoRemediationLabel keeps medik8s NodeHealthCheck from rebooting or replacing a node while it is "true".
+const NoRemediationLabel = "remediation.medik8s.io/exclude-from-remediation"
+
 // Derive returns a valid object name that starts with as much of base as fits, and ends in a digest of
 // the keys. Equal arguments give equal names, which makes creating an object safe to repeat.
 func Derive(base string, keys ...string) string {

@@ -20,6 +20,8 @@ const (
 	// spelled out. -o wide lifts both.
 	namesShown = 5
 	risksShown = 3
+	// waitsShown is as many pods as a node usually has room for.
+	waitsShown = 110
 	// auditMargin is as wide as the labels of findings.
 	auditMargin = "          "
 )
@@ -65,19 +67,46 @@ func (s *session) printFindings(report audit.Report) {
 		if hidden := seen[finding.Reason] - s.most(risksShown); hidden > 0 && finding.Severity == v1.SeverityRisk {
 			if i+1 == len(report.Findings) || report.Findings[i+1].Reason != finding.Reason {
 				s.out.Item(label.tone, label.text, "%d more like that (%s); -o wide lists them.", hidden, finding.Reason)
+				s.printEndlessWaits(report.Findings[i+1-hidden : i+1])
 				s.out.Blank()
 			}
 			continue
 		}
 		s.out.Item(label.tone, label.text, "%s", text.Sentence(finding.Message))
+		if len(finding.Volumes) > namesShown && s.output.isWide() {
+			s.out.Item(terminal.Faint, auditMargin+"Data:  ", "%s", strings.Join(finding.Volumes, ", "))
+		}
 		if len(finding.Pods) > 0 {
-			s.out.Item(terminal.Faint, auditMargin+"Pods:  ", "%s", text.List(finding.Pods, s.most(namesShown)))
+			s.out.Item(terminal.Faint, auditMargin+"Pods:  ", "%s", text.List(finding.Pods, s.most(podsShown(finding))))
 		}
 		if len(report.Nodes) > 1 {
 			s.out.Item(terminal.Faint, auditMargin+"Nodes: ", "%s", text.List(finding.Nodes, s.most(namesShown)))
 		}
 		s.printRemedy(auditMargin+"Fix:   ", finding.Remedy, s.connection.pin(finding.Command))
+		for _, command := range finding.PoolCommands[:min(len(finding.PoolCommands), s.most(namesShown))] {
+			s.printRemedy(auditMargin+"Or:    ", "accept it for every drain in the pool", s.connection.pin(command))
+		}
 		s.out.Blank()
+	}
+}
+
+func podsShown(finding audit.Finding) int {
+	if finding.Reason == v1.FindingNoKnownEnd {
+		return waitsShown
+	}
+	return namesShown
+}
+
+// printEndlessWaits names the pods of risks that were left out, where any one of them may hold its node for good.
+func (s *session) printEndlessWaits(risks []audit.Finding) {
+	var pods []string
+	for _, risk := range risks {
+		if risk.Reason == v1.FindingNoKnownEnd {
+			pods = append(pods, risk.Pods...)
+		}
+	}
+	if len(pods) > 0 {
+		s.out.Item(terminal.Faint, auditMargin+"Pods:  ", "%s", text.List(pods, s.most(waitsShown)))
 	}
 }
 

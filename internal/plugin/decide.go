@@ -112,7 +112,7 @@ func (s *session) ask(ctx context.Context, interview *questions.Interview, quest
 	if len(question.Pods) > 1 {
 		offered = append(offered, terminal.Choice{Label: "Pod by pod", Effect: "decide for each"})
 	}
-	chosen, err := s.console().Choose(ctx, "What about "+question.Subject()+"?", text.List(question.PodNames(), 6), offered)
+	chosen, err := s.console().Choose(ctx, "What about "+question.Subject()+"?", question.Details(), offered)
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ var doing = map[v1.PodState]string{
 	v1.PodUnconfirmed:    "may still run",
 	v1.PodWaitsForBudget: "waits for its budget",
 	v1.PodWaitsForWave:   "waits for an earlier wave",
+	v1.PodServesNode:     "serves the node; goes last",
 	v1.PodFinishing:      "left to finish",
 	v1.PodNeedsDecision:  "needs a decision",
 	v1.PodDenied:         "waits for a webhook",

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/forecast"
 	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -196,4 +197,12 @@ func (i *Interview) about(kind v1.PodKind, plans []plan) *Question {
 		return nil
 	}
 	return question
+}
+
+// Details says which pods the question is about, or for local storage which workloads and volumes.
+func (q Question) Details() string {
+	if q.Kind == v1.KindLocalStorage {
+		return text.List(precheck.VolumesByWorkload(q.Pods), 6) + ". To be asked no more, set actions.localStorage in the pool."
+	}
+	return text.List(q.PodNames(), 6)
 }

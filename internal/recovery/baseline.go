@@ -2,6 +2,7 @@ package recovery
 
 import (
 	"slices"
+	"time"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -24,6 +25,7 @@ func NewBaseline(view cluster.Snapshot, node *cluster.Node) *v1.Baseline {
 			baseline.DaemonSets = append(baseline.DaemonSets, pod.Owner.UID)
 		}
 	}
+	FollowBoot(view, node, baseline, time.Time{})
 	return baseline
 }
 
@@ -39,7 +41,7 @@ func Record(view cluster.Snapshot, baseline *v1.Baseline, plans []precheck.Plan)
 		index := indexOf(view, baseline.Workloads, pod)
 		if index < 0 {
 			index = len(baseline.Workloads)
-			baseline.Workloads = append(baseline.Workloads, firstSight(view, pod, plans))
+			baseline.Workloads = append(baseline.Workloads, firstSight(view, plan, plans))
 		}
 		moved := &baseline.Workloads[index]
 		if !slices.Contains(moved.Pods, pod.UID) && pod.Live() {
@@ -51,14 +53,14 @@ func Record(view cluster.Snapshot, baseline *v1.Baseline, plans []precheck.Plan)
 	}
 }
 
-func firstSight(view cluster.Snapshot, pod *cluster.Pod, plans []precheck.Plan) v1.MovedWorkload {
-	owner := view.WorkloadOf(pod)
+func firstSight(view cluster.Snapshot, first precheck.Plan, plans []precheck.Plan) v1.MovedWorkload {
+	pod, owner := first.Pod, view.WorkloadOf(first.Pod)
 	moved := v1.MovedWorkload{
 		APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name, UID: owner.UID,
 		ToleratesCordon: pod.ToleratesCordon && !pod.OfDaemonSet(),
 	}
-	// Nobody waits for a job to be Ready again, and a DaemonSet's pod does not move elsewhere.
-	if !pod.RunsToCompletion && !pod.OfDaemonSet() {
+	// Nobody waits for a job to be Ready again, and a pod that belongs to its node does not move elsewhere.
+	if first.IsService() {
 		moved.Ready = countReady(view.PodsOf(owner.UID))
 	}
 	// Its pods that wait for a decision are no arrivals when the decision comes.

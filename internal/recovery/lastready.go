@@ -3,6 +3,7 @@ package recovery
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -23,13 +24,13 @@ func LastReady(view cluster.Snapshot, going []precheck.Plan, moved []v1.MovedWor
 	seen := sets.New[types.UID]()
 	for _, plan := range going {
 		pod, owner := plan.Pod, view.WorkloadOf(plan.Pod)
-		isService := owner.UID != "" && !pod.RunsToCompletion && !pod.OfDaemonSet()
-		if !isService || !pod.Serving() || plan.Action != v1.ActionEvict || len(plan.Budgets) > 0 || seen.Has(owner.UID) {
+		if owner.UID == "" || !plan.IsService() || !pod.Serving() || plan.Action != v1.ActionEvict || len(plan.Budgets) > 0 || seen.Has(owner.UID) {
 			continue
 		}
 		seen.Insert(owner.UID)
 
-		siblings := view.PodsOf(owner.UID)
+		// A virtual machine keeps the pods that it has migrated from.
+		siblings := slices.DeleteFunc(view.PodsOf(owner.UID), func(sibling *cluster.Pod) bool { return sibling.Phase == corev1.PodSucceeded })
 		size, known := view.Wanted(owner)
 		if !known {
 			size = int32(len(siblings))

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -42,6 +41,9 @@ func lagOf(view cluster.Snapshot, moved v1.MovedWorkload, waited time.Duration) 
 			return ""
 		}
 		wanted = moved.Ready
+		if moved.Replaced && len(pods) > 0 {
+			wanted = int32(len(pods))
+		}
 	}
 
 	ready := countReady(pods)
@@ -66,6 +68,27 @@ func lagOf(view cluster.Snapshot, moved v1.MovedWorkload, waited time.Duration) 
 	return ""
 }
 
+// NoteReplacements marks the custom controllers that have made up for their moved pods. Nothing tells us how
+// many pods such a controller wants, so only this tells a later scale-down from a missing replacement.
+func NoteReplacements(view cluster.Snapshot, baseline *v1.Baseline, started time.Time) {
+	for i := range baseline.Workloads {
+		moved := &baseline.Workloads[i]
+		if _, known := view.Wanted(ownerOf(*moved)); known || moved.Replaced || moved.Ready == 0 {
+			continue
+		}
+		pods := view.PodsOf(moved.UID)
+		if slices.ContainsFunc(pods, func(pod *cluster.Pod) bool { return pod.Live() && slices.Contains(moved.Pods, pod.UID) }) {
+			continue
+		}
+		// In case that moment was missed: new pods, one for each that was moved. That proves nothing of a group,
+		// which may be restarting as a whole. The drain's start is stored in whole seconds.
+		fresh := slices.DeleteFunc(slices.Clone(pods), func(pod *cluster.Pod) bool {
+			return pod.Owner.UID != moved.UID || pod.Started.Before(started.Add(time.Second))
+		})
+		moved.Replaced = countReady(pods) >= moved.Ready || int(countReady(fresh)) >= max(1, len(moved.Pods))
+	}
+}
+
 // Trouble says why a pod is not Ready, in the scheduler's or the container's own words where it can.
 func Trouble(pod *cluster.Pod) string {
 	state := "is not Ready"
@@ -76,48 +99,6 @@ func Trouble(pod *cluster.Pod) string {
 		return pod.Name + " " + state
 	}
 	return pod.Name + " " + state + ": " + strings.TrimSuffix(text.Line(pod.Trouble, 300), ".")
-}
-
-// Illness says how a node is less healthy than before its drain, or is empty if it is not.
-func Illness(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) string {
-	if !node.Ready {
-		return "the node is not Ready"
-	}
-	if baseline == nil {
-		return ""
-	}
-	pods := view.PodsOn(node.Name)
-	for _, name := range baseline.StaticPods {
-		if !slices.ContainsFunc(pods, func(pod *cluster.Pod) bool { return pod.String() == name && pod.Serving() }) {
-			return "static pod " + name + " is not Ready"
-		}
-	}
-	for _, uid := range baseline.DaemonSets {
-		if illness := daemonIllness(view, pods, uid); illness != "" {
-			return illness
-		}
-	}
-	return ""
-}
-
-func daemonIllness(view cluster.Snapshot, onNode []*cluster.Pod, daemonSet types.UID) string {
-	var unready *cluster.Pod
-	for _, pod := range onNode {
-		if pod.Owner.UID == daemonSet {
-			if pod.Serving() {
-				return ""
-			}
-			unready = pod
-		}
-	}
-	if unready != nil {
-		return "DaemonSet pod " + unready.Namespace + "/" + Trouble(unready)
-	}
-	// With no pod here and none missing, it has been deleted or no longer selects this node.
-	if workload := view.Workload(daemonSet); workload != nil && int32(len(view.PodsOf(daemonSet))) < workload.Wanted {
-		return "DaemonSet " + workload.String() + " has no pod on the node"
-	}
-	return ""
 }
 
 func countReady(pods []*cluster.Pod) (ready int32) {

@@ -17,6 +17,8 @@ func Obstacle(view cluster.Snapshot, plan precheck.Plan) string {
 	pod, owner := plan.Pod, view.WorkloadOf(plan.Pod)
 	deployment := view.Workload(owner.UID)
 	switch {
+	case plan.OperatorsBudget != nil:
+		return fmt.Sprintf("budget %s is for its operator to open", plan.OperatorsBudget)
 	case owner.UID == "":
 		return "it has no controller to start a replacement"
 	case deployment == nil || deployment.Kind != "Deployment" || pod.Owner.Kind != "ReplicaSet":

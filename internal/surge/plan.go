@@ -58,7 +58,7 @@ func Plan(view cluster.Snapshot, plans []precheck.Plan, policy Policy, now time.
 		case policy.When == v1.SurgeNever || plan.Action != v1.ActionEvict:
 		case surged:
 			p.carryOn(plan, m)
-		case isDue && plan.Pod.Serving() && !plan.Pod.RunsToCompletion && !plan.Pod.OfDaemonSet() && (policy.When == v1.SurgeAlways || IsNeeded(view, plan)):
+		case isDue && plan.Pod.Serving() && plan.IsService() && (policy.When == v1.SurgeAlways || IsNeeded(view, plan)):
 			p.begin(plan)
 		}
 	}
@@ -68,7 +68,7 @@ func Plan(view cluster.Snapshot, plans []precheck.Plan, policy Policy, now time.
 // IsNeeded reports whether a pod is under a budget that never opens, or is its workload's only Ready one.
 func IsNeeded(view cluster.Snapshot, plan precheck.Plan) bool {
 	ready, _ := countReady(view, view.WorkloadOf(plan.Pod).UID)
-	return ready == 1 || slices.ContainsFunc(plan.Answers, func(answer precheck.Answer) bool { return answer.Kind == v1.KindStrictBudget })
+	return ready == 1 || plan.Is(v1.KindStrictBudget)
 }
 
 // IsReplaced reports whether a surged pod's Deployment is as well off without it as it was with it.

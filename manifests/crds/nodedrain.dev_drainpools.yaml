@@ -157,6 +157,16 @@ spec:
                 - message: must be a duration such as 90s, 1h30m or 17d, largest unit
                     first and under 10000d
                   rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+              maxGracePeriod:
+                default: 0s
+                description: Caps each pod's own grace period. "0s" means no cap.
+                  A request's gracePeriodSeconds comes first.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
               maxUnavailable:
                 anyOf:
                 - type: integer
@@ -171,6 +181,17 @@ spec:
                     to start no drains, set paused
                   rule: 'type(self) == int ? self >= 1 && self <= 1000000 : size(self)
                     <= 7 && self.matches(''^(([1-9][0-9]?|100)%|[1-9][0-9]{0,5})$'')'
+              maxWait:
+                default: 0s
+                description: |-
+                  How long a pod that is left to finish may hold a node, from its cordon, before it is evicted.
+                  "0s" means no limit.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
               nodeSelector:
                 description: The pool's nodes. Where several pools select a node,
                   the first by name takes it.
@@ -264,11 +285,11 @@ spec:
                   rule: self.matches('^([a-z0-9._][a-z0-9._-]*)?$')
               rules:
                 description: |-
-                  Actions and waves for particular pods. The first rule that matches a pod applies. Rules come
+                  Actions, waves and waits for particular pods. The first rule that matches a pod applies. Rules come
                   before the pod's own annotation and the pool's actions, and never move a DaemonSet's pod.
                 items:
                   description: Rule gives the pods that it matches an action, a wave
-                    or both.
+                    or a limit on waiting.
                   properties:
                     action:
                       description: What happens to the pods.
@@ -279,6 +300,14 @@ spec:
                       - Skip
                       - Ask
                       type: string
+                    maxWait:
+                      description: Replaces the pool's maxWait for these pods.
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration such as 90s, 1h30m or 17d, largest
+                          unit first and under 10000d
+                        rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
                     namespaceSelector:
                       description: The namespaces whose pods the rule matches. Without
                         it, all do.
@@ -339,6 +368,32 @@ spec:
                             rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
                               && k.indexOf('/') <= 253)
                       type: object
+                    owner:
+                      description: The kind of controller whose pods the rule matches.
+                        Without it, all do.
+                      properties:
+                        apiGroup:
+                          description: |-
+                            The controller's API group, such as batch, without a version. "" is the core group. Without it, any
+                            group matches.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be an API group in lower case and without
+                              a version, such as batch or example.com
+                            rule: self.matches('^[a-z0-9.-]*$')
+                        kind:
+                          description: The controller's kind, such as Job. Without
+                            it, any kind matches.
+                          maxLength: 63
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a kind, such as Job, without its group
+                            rule: self.matches('^[A-Za-z][-A-Za-z0-9]*$')
+                      type: object
+                      x-kubernetes-validations:
+                      - message: an owner needs an apiGroup, a kind or both
+                        rule: has(self.apiGroup) || has(self.kind)
                     podSelector:
                       description: The pods that the rule matches. Without it, all
                         do.
@@ -402,15 +457,16 @@ spec:
                     wave:
                       description: |-
                         When the pods leave. Waves ascend, and each is gone before the next starts. Pods are in wave 0,
-                        except that system-critical pods and admission webhooks' backends are in wave 100.
+                        except that system-critical pods and admission webhooks' backends are in wave 100, and an operator's
+                        pods that are bound to their node go last.
                       format: int32
                       maximum: 1000000
                       minimum: 0
                       type: integer
                   type: object
                   x-kubernetes-validations:
-                  - message: a rule needs an action, a wave or both
-                    rule: has(self.action) || has(self.wave)
+                  - message: a rule needs an action, a wave or a maxWait
+                    rule: has(self.action) || has(self.wave) || has(self.maxWait)
                 maxItems: 128
                 type: array
                 x-kubernetes-list-type: atomic

@@ -67,8 +67,8 @@ spec:
             properties:
               acceptUnconfirmed:
                 description: |-
-                  Count an unreachable node as drained although nothing confirms that its pods have stopped. Set it
-                  only when you know that the machine is off.
+                  Count a node that is not Ready as drained although nothing confirms that its pods have stopped. Set
+                  it only when you know that the machine is off.
                 type: boolean
               acceptUnrecovered:
                 description: Free each slot without waiting for the moved workloads
@@ -109,7 +109,8 @@ spec:
                   budgets, as kubectl drain's flag does.
                 type: boolean
               gracePeriodSeconds:
-                description: Replaces each pod's own grace period.
+                description: Replaces each pod's own grace period, and the pool's
+                  maxGracePeriod.
                 format: int64
                 maximum: 31536000
                 minimum: 0

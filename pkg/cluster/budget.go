@@ -1,20 +1,30 @@
 package cluster
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/nodedrain/nodedrain/internal/operators"
 )
 
 // Budget is what draining needs to know of a PodDisruptionBudget.
 type Budget struct {
 	Meta
+	Created time.Time
+	// Manager names whoever keeps the budget as it is, and would undo an edit. It is empty if nobody is known to.
+	Manager string
+	// Opening is nil unless an operator opens the budget by itself, or may.
+	Opening *Opening
+
 	Selector       labels.Selector
 	MinAvailable   *intstr.IntOrString
 	MaxUnavailable *intstr.IntOrString
@@ -29,9 +39,19 @@ type Budget struct {
 	Expected int32
 	// Failure is Kubernetes' reason why it cannot work out the counts.
 	Failure string
+	// FailingSince is a time since which it has had that failure. It may have had it for longer.
+	FailingSince time.Time
 
 	// anchor is one label that every pod it selects has, as key=value, or empty if there is none.
 	anchor string
+}
+
+// Opening is how an operator opens its budget.
+type Opening struct {
+	// When completes "its operator opens it". It is empty for an operator that is not in the table.
+	When string
+	// Switchover means that the operator needs another Ready pod of the workload, on another node.
+	Switchover bool
 }
 
 // Selects reports whether the budget covers the pod.
@@ -56,6 +76,7 @@ func budgetFrom(object *policyv1.PodDisruptionBudget) *Budget {
 	policy := object.Spec.UnhealthyPodEvictionPolicy
 	budget := &Budget{
 		Meta:               metaFrom(object),
+		Created:            object.CreationTimestamp.Time,
 		Selector:           selector,
 		anchor:             anchorOf(object.Spec.Selector),
 		MinAvailable:       object.Spec.MinAvailable,
@@ -70,8 +91,39 @@ func budgetFrom(object *policyv1.PodDisruptionBudget) *Budget {
 	condition := meta.FindStatusCondition(object.Status.Conditions, policyv1.DisruptionAllowedCondition)
 	if condition != nil && condition.Reason == policyv1.SyncFailedReason {
 		budget.Failure = condition.Reason + ": " + condition.Message
+		budget.FailingSince = lastStatusChange(object, condition)
 	}
+	budget.readOperator(object)
 	return budget
+}
+
+// lastStatusChange does not go by the condition alone. Its time stays as it is when a budget that was
+// closed already begins to fail.
+func lastStatusChange(object *policyv1.PodDisruptionBudget, condition *metav1.Condition) time.Time {
+	last := condition.LastTransitionTime.Time
+	for _, entry := range object.ManagedFields {
+		if entry.Subresource == "status" && entry.Time != nil && entry.Time.After(last) {
+			last = entry.Time.Time
+		}
+	}
+	return last
+}
+
+// readOperator takes any custom resource's budget to be one that may open, unless the table knows better.
+func (b *Budget) readOperator(object *policyv1.PodDisruptionBudget) {
+	var owner Owner
+	if len(object.OwnerReferences) > 0 {
+		owner = ownerIn(cmp.Or(metav1.GetControllerOfNoCopy(object), &object.OwnerReferences[0]))
+		b.Manager = owner.Kind + " " + object.Namespace + "/" + owner.Name
+	}
+	known, project := operators.OfBudget(object)
+	b.Manager = cmp.Or(b.Manager, project)
+	switch {
+	case known != nil && known.Opens != "":
+		b.Opening = &Opening{When: known.Opens, Switchover: known.Switchover}
+	case known == nil && owner.IsCustom():
+		b.Opening = &Opening{Switchover: true}
+	}
 }
 
 // anchorOf takes the longest value, which is the likeliest to name one workload.

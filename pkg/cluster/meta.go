@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"strings"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -48,8 +50,23 @@ type Owner struct {
 	UID        types.UID
 }
 
-func ownerFrom(object metav1.Object) Owner {
-	ref := metav1.GetControllerOfNoCopy(object)
+// APIGroup returns the group of the owner's kind, which is empty for the core group.
+func (o Owner) APIGroup() string {
+	if group, _, grouped := strings.Cut(o.APIVersion, "/"); grouped {
+		return group
+	}
+	return ""
+}
+
+// IsCustom reports whether the owner is a custom resource. Only their groups have a dot in their names.
+func (o Owner) IsCustom() bool { return strings.Contains(o.APIGroup(), ".") }
+
+// IsJob reports whether the owner is one of Kubernetes' own Jobs.
+func (o Owner) IsJob() bool { return o.Kind == "Job" && o.APIGroup() == "batch" }
+
+func ownerFrom(object metav1.Object) Owner { return ownerIn(metav1.GetControllerOfNoCopy(object)) }
+
+func ownerIn(ref *metav1.OwnerReference) Owner {
 	if ref == nil {
 		return Owner{}
 	}

@@ -3,6 +3,7 @@ package cluster
 import (
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,9 +28,12 @@ type Node struct {
 	// CordonedBy is the field manager that set the cordon, where the API server recorded one.
 	CordonedBy string
 	Ready      bool
+	// ReadySince is when a Ready node became so.
+	ReadySince time.Time
 	// Unreachable means that the kubelet has gone silent, so nothing is known about the node's pods.
-	Unreachable  bool
-	ControlPlane bool
+	Unreachable bool
+	// ControlPlane includes the nodes that run only etcd. Etcd means that a label says that the node runs it.
+	ControlPlane, Etcd bool
 	// Leaving means that the Node is being deleted, or that an autoscaler is removing it.
 	Leaving bool
 }
@@ -38,11 +42,22 @@ var (
 	ownConditions = []corev1.NodeConditionType{
 		v1.NodeDrainInProgress, v1.NodeDrained, v1.NodeMaintenancePlanned, v1.NodeMaintenanceInProgress,
 	}
-	controlPlaneLabels = []string{"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"}
-	removalTaints      = []string{"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted"}
+	controlPlaneLabels = []string{
+		"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master", etcdLabel,
+		"node-role.kubernetes.io/controlplane",     // RKE
+		"node.kubernetes.io/microk8s-controlplane", // MicroK8s
+	}
+	removalTaints = []string{"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted"}
 )
 
+// etcdLabel is set by RKE, RKE2 and K3s.
+const etcdLabel = "node-role.kubernetes.io/etcd"
+
 func nodeFrom(object *corev1.Node) *Node {
+	hasRole := func(label string) bool {
+		value, has := object.Labels[label]
+		return has && value != "false"
+	}
 	node := &Node{
 		Meta:     metaFrom(object),
 		Labels:   object.Labels,
@@ -53,10 +68,8 @@ func nodeFrom(object *corev1.Node) *Node {
 			return strings.HasPrefix(key, v1.GroupVersion.Group+"/") || slices.Contains(names.KeepNodeAnnotations, key) ||
 				key == names.OpenShiftDesired || key == names.OpenShiftApplied
 		}),
-		ControlPlane: slices.ContainsFunc(controlPlaneLabels, func(label string) bool {
-			_, has := object.Labels[label]
-			return has
-		}),
+		ControlPlane: slices.ContainsFunc(controlPlaneLabels, hasRole),
+		Etcd:         hasRole(etcdLabel),
 		Leaving: object.DeletionTimestamp != nil || slices.ContainsFunc(object.Spec.Taints, func(taint corev1.Taint) bool {
 			return slices.Contains(removalTaints, taint.Key)
 		}),
@@ -72,6 +85,9 @@ func nodeFrom(object *corev1.Node) *Node {
 		case condition.Type == corev1.NodeReady:
 			node.Ready = condition.Status == corev1.ConditionTrue
 			node.Unreachable = condition.Status == corev1.ConditionUnknown
+			if node.Ready {
+				node.ReadySince = condition.LastTransitionTime.Time
+			}
 		case slices.Contains(ownConditions, condition.Type):
 			node.Conditions = append(node.Conditions, condition)
 		}

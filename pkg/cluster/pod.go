@@ -1,13 +1,20 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/utils/ptr"
 
+	"github.com/nodedrain/nodedrain/internal/operators"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -23,7 +30,12 @@ type Pod struct {
 	Phase corev1.PodPhase
 	// Started is when the kubelet took the pod, or zero before that.
 	Started time.Time
-	// EmptyDirs names the pod's emptyDir volumes that are on disk.
+	// ReadySince is when a Ready pod last became so, or last started a container, by its node's clock.
+	ReadySince time.Time
+	// StopBy is when a terminating pod's grace period ends, or zero.
+	StopBy      time.Time
+	GracePeriod time.Duration
+	// EmptyDirs names the pod's emptyDir volumes that are on disk, but for its operator's scratch space.
 	EmptyDirs []string
 	// Claims names the pod's PersistentVolumeClaims.
 	Claims []string
@@ -35,12 +47,27 @@ type Pod struct {
 	// Unschedulable means that the scheduler has tried, and found no node.
 	Unschedulable bool
 	// Static pods belong to the kubelet. The API holds only a mirror of them.
-	Static            bool
-	RunsToCompletion  bool
+	Static bool
+	// RunsToCompletion goes by the table of operators, and for any other pod by its restartPolicy.
+	RunsToCompletion bool
+	// KnownJob means that more than its restartPolicy says so.
+	KnownJob bool
+	// Idle means that the pod is Pending on its node, with no container running but sidecars. CannotStart
+	// means that the kubelet has also failed to pull or create one.
+	Idle, CannotStart bool
+	HasReadinessProbe bool
 	SystemCritical    bool
+	// NodeCritical pods have the priority of system-node-critical.
+	NodeCritical bool
+	// BoundToNode pods serve their node, and their operator does not replace them on another.
+	BoundToNode       bool
 	ToleratesCordon   bool
 	ToleratesRetiring bool
 
+	// indexFailures is how often its index of an Indexed Job has failed before.
+	indexFailures int32
+	// group is its workload, where that outlives the UID of its controller. Otherwise it is nil.
+	group *Owner
 	// lifetime is its activeDeadlineSeconds, or zero.
 	lifetime time.Duration
 	// affinity is kept only while the pod has no node, and only if it restricts the choice of one.
@@ -59,13 +86,26 @@ func (p *Pod) Serving() bool { return p.Ready && p.Live() }
 // OfDaemonSet reports whether a DaemonSet owns the pod.
 func (p *Pod) OfDaemonSet() bool { return p.Owner.Kind == "DaemonSet" }
 
-// systemCriticalPriority is the value of the priority class system-cluster-critical.
-const systemCriticalPriority = 2_000_000_000
+// Controller returns the pod's owner as people know it, which for a Deployment's pod is the Deployment. It
+// needs no other object, and so gives no UID for that.
+func (p *Pod) Controller() Owner {
+	hash := p.Labels[appsv1.DefaultDeploymentUniqueLabelKey]
+	if name, isHashed := strings.CutSuffix(p.Owner.Name, "-"+hash); isHashed && p.Owner.Kind == "ReplicaSet" {
+		return Owner{APIVersion: p.Owner.APIVersion, Kind: "Deployment", Name: name}
+	}
+	return *cmp.Or(p.group, &p.Owner)
+}
+
+// The values of the priority classes system-cluster-critical and system-node-critical.
+const (
+	clusterCriticalPriority = 2_000_000_000
+	nodeCriticalPriority    = clusterCriticalPriority + 1000
+)
 
 var markerPrefixes = []string{"nodedrain.dev/", "karpenter.sh/do-not-", "cluster-autoscaler.kubernetes.io/safe-to-evict"}
 
 func podFrom(object *corev1.Pod) *Pod {
-	spec := &object.Spec
+	spec, known := &object.Spec, operators.OfPod(&object.ObjectMeta)
 	_, static := object.Annotations[corev1.MirrorPodAnnotationKey]
 	pod := &Pod{
 		Meta:   metaFrom(object),
@@ -73,61 +113,59 @@ func podFrom(object *corev1.Pod) *Pod {
 		Markers: keep(object.Annotations, func(key string) bool {
 			return slices.ContainsFunc(markerPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 		}),
-		Owner:             ownerFrom(object),
+		Owner:             ownerIn(cmp.Or(metav1.GetControllerOfNoCopy(object), known.Owner)),
 		Node:              spec.NodeName,
-		Phase:             object.Status.Phase,
-		Terminating:       object.DeletionTimestamp != nil,
+		GracePeriod:       seconds(cmp.Or(spec.TerminationGracePeriodSeconds, new(int64(corev1.DefaultTerminationGracePeriodSeconds)))),
 		Static:            static,
-		RunsToCompletion:  spec.RestartPolicy == corev1.RestartPolicyNever || spec.RestartPolicy == corev1.RestartPolicyOnFailure,
-		SystemCritical:    spec.Priority != nil && *spec.Priority >= systemCriticalPriority,
+		HasReadinessProbe: hasOwnReadinessProbe(spec, known),
+		SystemCritical:    ptr.Deref(spec.Priority, 0) >= clusterCriticalPriority,
+		NodeCritical:      ptr.Deref(spec.Priority, 0) >= nodeCriticalPriority,
+		BoundToNode:       known.BoundToNode,
 		ToleratesCordon:   tolerates(spec, corev1.TaintNodeUnschedulable),
 		ToleratesRetiring: tolerates(spec, v1.RetiringTaint),
+		indexFailures:     countIn(object.Annotations, batchv1.JobIndexFailureCountAnnotation),
 		lifetime:          seconds(spec.ActiveDeadlineSeconds),
 	}
-	if object.Status.StartTime != nil {
-		pod.Started = object.Status.StartTime.Time
+	mayEnd := spec.RestartPolicy == corev1.RestartPolicyNever || spec.RestartPolicy == corev1.RestartPolicyOnFailure
+	pod.RunsToCompletion = known.Runs == operators.AsJob || known.Runs == "" && mayEnd
+	pod.KnownJob = pod.RunsToCompletion && (known.Runs == operators.AsJob || pod.Owner.IsJob())
+	if object.DeletionTimestamp != nil {
+		pod.Terminating, pod.StopBy = true, object.DeletionTimestamp.Time
 	}
 	if spec.NodeName == "" && restrictsNodes(spec) {
 		pod.affinity = new(nodeaffinity.GetRequiredNodeAffinity(object))
 	}
-	pod.readVolumes(spec.Volumes)
-	pod.readStatus(&object.Status)
+	pod.joinGroup(known.Workload)
+	pod.readVolumes(spec.Volumes, known)
+	pod.readStatus(&object.Status, known)
 	return pod
 }
 
-func (p *Pod) readVolumes(volumes []corev1.Volume) {
+// hasOwnReadinessProbe leaves out the probe that a service mesh gives every pod, jobs included.
+func hasOwnReadinessProbe(spec *corev1.PodSpec, known operators.Pod) bool {
+	return slices.ContainsFunc(spec.Containers, func(container corev1.Container) bool {
+		return container.ReadinessProbe != nil && !known.IsSidecar(container.Name)
+	})
+}
+
+// joinGroup makes up a UID that stays the same when the pod's controller is created anew.
+func (p *Pod) joinGroup(workload *operators.Workload) {
+	if workload == nil || p.Owner.UID == "" {
+		return
+	}
+	name := cmp.Or(p.Labels[workload.NameLabel], p.Owner.Name)
+	p.group = &Owner{APIVersion: workload.APIVersion, Kind: workload.Kind, Name: name, UID: types.UID(workload.Kind + "/" + p.Namespace + "/" + name)}
+}
+
+func (p *Pod) readVolumes(volumes []corev1.Volume, known operators.Pod) {
 	for _, volume := range volumes {
 		switch {
-		case volume.EmptyDir != nil && volume.EmptyDir.Medium == corev1.StorageMediumDefault:
+		case volume.EmptyDir != nil && volume.EmptyDir.Medium == corev1.StorageMediumDefault && !known.IsScratch(volume.Name):
 			p.EmptyDirs = append(p.EmptyDirs, volume.Name)
 		case volume.PersistentVolumeClaim != nil:
 			p.Claims = append(p.Claims, volume.PersistentVolumeClaim.ClaimName)
 		case volume.Ephemeral != nil:
 			p.Claims = append(p.Claims, p.Name+"-"+volume.Name)
-		}
-	}
-}
-
-func (p *Pod) readStatus(status *corev1.PodStatus) {
-	for _, condition := range status.Conditions {
-		switch {
-		case condition.Type == corev1.PodReady:
-			p.Ready = condition.Status == corev1.ConditionTrue
-		case condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse:
-			p.Unschedulable = true
-			// What follows is about preemption, and seldom the cause.
-			p.Trouble, _, _ = strings.Cut(condition.Message, " preemption:")
-			// Kubernetes 1.34 adds this to every such message.
-			p.Trouble = strings.TrimSuffix(p.Trouble, " no new claims to deallocate,")
-		}
-	}
-	if p.Ready || p.Unschedulable {
-		return
-	}
-	for _, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
-		if waiting := container.State.Waiting; waiting != nil && waiting.Reason != "PodInitializing" {
-			p.Trouble = strings.TrimSuffix("container "+container.Name+" is in "+waiting.Reason+": "+waiting.Message, ": ")
-			return
 		}
 	}
 }
@@ -156,3 +194,14 @@ func (s Snapshot) Pod(namespace, name string) *Pod {
 
 // PodsIn returns a namespace's pods, in order of name.
 func (s Snapshot) PodsIn(namespace string) []*Pod { return all[Pod](s, pods, byPrefix, namespace+"/") }
+
+// PodsNamed returns the pods of these names, which are given as namespace/name.
+func (s Snapshot) PodsNamed(names []string) []*Pod {
+	var found []*Pod
+	for _, name := range names {
+		if pod := first[Pod](s, pods, byID, name); pod != nil {
+			found = append(found, pod)
+		}
+	}
+	return found
+}

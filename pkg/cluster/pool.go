@@ -2,7 +2,9 @@ package cluster
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -73,12 +75,26 @@ func (p *Pool) DomainOf(node *Node) string { return node.Labels[string(p.Spec.Fa
 // RuleFor returns the first rule that matches a pod, or the zero Rule.
 func (p *Pool) RuleFor(pod *Pod, namespaceLabels map[string]string) v1.Rule {
 	for _, each := range p.rules {
-		if each.pods.Matches(labels.Set(pod.Labels)) && each.namespaces.Matches(labels.Set(namespaceLabels)) {
+		if each.pods.Matches(labels.Set(pod.Labels)) && each.namespaces.Matches(labels.Set(namespaceLabels)) && isOwnedBy(pod, each.Owner) {
 			return each.Rule
 		}
 	}
 	return v1.Rule{}
 }
+
+func isOwnedBy(pod *Pod, kind *v1.OwnerKind) bool {
+	return kind == nil || pod.Owner.UID != "" && slices.ContainsFunc([]Owner{pod.Owner, pod.Controller()}, func(owner Owner) bool {
+		return (kind.APIGroup == nil || *kind.APIGroup == owner.APIGroup()) && (kind.Kind == "" || strings.EqualFold(kind.Kind, owner.Kind))
+	})
+}
+
+// MaxWait returns how long a pod under this rule may be left to finish. Zero means no limit.
+func (p *Pool) MaxWait(rule v1.Rule) time.Duration {
+	return lengthOf(cmp.Or(rule.MaxWait, p.Spec.MaxWait), 0)
+}
+
+// MaxGracePeriod returns the pool's maxGracePeriod. Zero means no cap.
+func (p *Pool) MaxGracePeriod() time.Duration { return lengthOf(p.Spec.MaxGracePeriod, 0) }
 
 // Limit returns how many nodes may be unavailable at once when the pool has this many.
 func (p *Pool) Limit(size int) int {

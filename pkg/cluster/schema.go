@@ -41,6 +41,7 @@ const (
 	byUID       = "uid"
 	byNode      = "node"
 	byOwner     = "owner"
+	byGroup     = "group"
 	byNamespace = "namespace"
 	byClaim     = "claim"
 	byAnchor    = "anchor"
@@ -61,6 +62,12 @@ var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
 	requests:   table(requests, nil),
 	pods: table(pods, map[string]memdb.Indexer{
 		byOwner: index[*Pod](func(pod *Pod) string { return string(pod.Owner.UID) }),
+		byGroup: index[*Pod](func(pod *Pod) string {
+			if pod.group == nil {
+				return ""
+			}
+			return string(pod.group.UID)
+		}),
 	}),
 	budgets: table(budgets, map[string]memdb.Indexer{
 		byAnchor: index[*Budget](func(budget *Budget) string { return budget.Namespace + "/" + budget.anchor }),

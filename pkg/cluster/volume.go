@@ -60,10 +60,8 @@ func (s Snapshot) AttachmentsOn(node string) []*Attachment {
 	return all[Attachment](s, attachments, byNode, node)
 }
 
-// PinnedTo returns the only node that an unscheduled pod's selector, affinity and volumes allow. It
-// returns nil if they allow several or none, or if the pod has no such ties.
-func (s Snapshot) PinnedTo(pod *Pod) *Node {
-	var ties []func(*corev1.Node) (bool, error)
+// tiesOf returns what an unscheduled pod's selector, affinity and volumes ask of a node.
+func (s Snapshot) tiesOf(pod *Pod) (ties []func(*corev1.Node) (bool, error)) {
 	if pod.affinity != nil {
 		ties = append(ties, pod.affinity.Match)
 	}
@@ -72,6 +70,16 @@ func (s Snapshot) PinnedTo(pod *Pod) *Node {
 			ties = append(ties, bound.reach.Match)
 		}
 	}
+	return ties
+}
+
+// Suits reports whether an unscheduled pod's selector, affinity and volumes allow a node.
+func (s Snapshot) Suits(node *Node, pod *Pod) bool { return allows(s.tiesOf(pod), node) }
+
+// PinnedTo returns the only node that an unscheduled pod's selector, affinity and volumes allow. It
+// returns nil if they allow several or none, or if the pod has no such ties.
+func (s Snapshot) PinnedTo(pod *Pod) *Node {
+	ties := s.tiesOf(pod)
 	if pod.Node != "" || len(ties) == 0 {
 		return nil
 	}

@@ -82,8 +82,12 @@ func (s Snapshot) WorkloadsIn(namespace string) []*Workload {
 }
 
 // WorkloadOf returns the controller that answers for the pod's replacement. That is the owner of its
-// ReplicaSet where there is one, since a rollout moves pods from one ReplicaSet to another.
+// ReplicaSet where there is one, since a rollout moves pods from one ReplicaSet to another. Where an
+// operator replaces controllers too, it is the group that the table of operators names.
 func (s Snapshot) WorkloadOf(pod *Pod) Owner {
+	if pod.group != nil {
+		return *pod.group
+	}
 	if set := s.Workload(pod.Owner.UID); set != nil && set.Kind == "ReplicaSet" && set.Owner.UID != "" {
 		return set.Owner
 	}
@@ -92,7 +96,7 @@ func (s Snapshot) WorkloadOf(pod *Pod) Owner {
 
 // PodsOf returns a workload's pods on every node, those of its ReplicaSets included.
 func (s Snapshot) PodsOf(workload types.UID) []*Pod {
-	found := all[Pod](s, pods, byOwner, string(workload))
+	found := append(all[Pod](s, pods, byOwner, string(workload)), all[Pod](s, pods, byGroup, string(workload))...)
 	for _, set := range s.ReplicaSetsOf(workload) {
 		found = append(found, all[Pod](s, pods, byOwner, string(set.UID))...)
 	}

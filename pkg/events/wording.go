@@ -110,7 +110,7 @@ type phrase struct {
 
 // phrases is in the order in which an operator would look into them.
 var phrases = []phrase{
-	{v1.PodUnconfirmed, "may still run on the unreachable node", "may still run on the unreachable node"},
+	{v1.PodUnconfirmed, "may still run, as the node does not confirm that it has stopped", "may still run, as the node does not confirm that they have stopped"},
 	{v1.PodWaitsForBudget, "waits for budget", "wait for budget"},
 	{v1.PodDenied, "waits for a webhook", "wait for a webhook"},
 	{v1.PodSurging, "waits for its replacement", "wait for their replacements"},
@@ -119,6 +119,7 @@ var phrases = []phrase{
 	{v1.PodShuttingDown, "is shutting down", "are shutting down"},
 	{v1.PodNext, "is next to go", "are next to go"},
 	{v1.PodWaitsForWave, "waits for an earlier wave", "wait for an earlier wave"},
+	{v1.PodServesNode, "serves the node, and stays until its other pods are done", "serve the node, and stay until its other pods are done"},
 	{v1.PodLeaderWaits, "leads nodedrain, and goes last, once a peer is Ready elsewhere", "lead nodedrain"},
 }
 
@@ -164,8 +165,13 @@ func ageOf(plan precheck.Plan, now time.Time) string {
 
 func detailOf(plan precheck.Plan) string {
 	switch {
+	case plan.State == v1.PodWaitsForBudget && plan.OperatorsBudget != nil:
+		return fmt.Sprintf(" %s (%s)", plan.OperatorsBudget, precheck.OperatorOpens(plan.OperatorsBudget))
 	case plan.State == v1.PodWaitsForBudget && !plan.Budgets[0].Current:
 		return fmt.Sprintf(" %s (its status is not yet current)", plan.Budgets[0])
+	case plan.State == v1.PodWaitsForBudget && plan.IsHeldWhileUnhealthy():
+		budget := plan.Budgets[0]
+		return fmt.Sprintf(" %s (%d healthy, needs %d; with unhealthyPodEvictionPolicy: AlwaysAllow it would let pods go that are not Ready)", budget, budget.Healthy, budget.Needed)
 	case plan.State == v1.PodWaitsForBudget:
 		budget := plan.Budgets[0]
 		return fmt.Sprintf(" %s (%s)", budget, strings.TrimSuffix(

@@ -1,6 +1,7 @@
 package evict
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -31,7 +32,7 @@ func NewRemover(client rest.Interface, perSecond float64) *Remover {
 }
 
 // Remove tries each removal once, in parallel, and returns the outcomes in the same order. A nil
-// grace period leaves each pod its own. For a while after the API server has said that it is busy,
+// grace period leaves each removal its own. For a while after the API server has said that it is busy,
 // removals are Throttled without being sent.
 func (r *Remover) Remove(ctx context.Context, removals []Removal, gracePeriodSeconds *int64) []Outcome {
 	outcomes := make([]Outcome, len(removals))
@@ -65,7 +66,7 @@ func (r *Remover) send(ctx context.Context, removal Removal, gracePeriodSeconds 
 
 	pod := removal.Pod
 	options := &metav1.DeleteOptions{
-		GracePeriodSeconds: gracePeriodSeconds,
+		GracePeriodSeconds: cmp.Or(gracePeriodSeconds, removal.GracePeriodSeconds),
 		// A StatefulSet's next pod has the same name, and may be on another node.
 		Preconditions: metav1.NewUIDPreconditions(string(pod.UID)),
 	}

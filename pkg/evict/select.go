@@ -22,6 +22,8 @@ type Removal struct {
 	Forced bool
 	// Budgets are those that an eviction has to pass.
 	Budgets []*cluster.Budget
+	// GracePeriodSeconds replaces the pod's own, unless it is nil.
+	GracePeriodSeconds *int64
 }
 
 // Batch is what to remove now.
@@ -43,7 +45,9 @@ func Select(plans []precheck.Plan, history *History, force bool, now time.Time) 
 			continue
 		}
 		if forced || plan.Action == v1.ActionDelete || len(plan.Budgets) == 0 {
-			s.batch.Removals = append(s.batch.Removals, Removal{Pod: plan.Pod, Delete: forced || plan.Action == v1.ActionDelete, Forced: forced})
+			s.batch.Removals = append(s.batch.Removals, Removal{
+				Pod: plan.Pod, Delete: forced || plan.Action == v1.ActionDelete, Forced: forced, GracePeriodSeconds: plan.GracePeriodSeconds,
+			})
 			continue
 		}
 		budget := plan.Budgets[0]
@@ -110,5 +114,5 @@ func (s *selection) under(budget *cluster.Budget, plans []precheck.Plan) {
 }
 
 func (s *selection) evict(plan precheck.Plan) {
-	s.batch.Removals = append(s.batch.Removals, Removal{Pod: plan.Pod, Budgets: plan.Budgets})
+	s.batch.Removals = append(s.batch.Removals, Removal{Pod: plan.Pod, Budgets: plan.Budgets, GracePeriodSeconds: plan.GracePeriodSeconds})
 }

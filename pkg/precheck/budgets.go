@@ -2,6 +2,7 @@ package precheck
 
 import (
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -34,8 +35,42 @@ func isClosed(budgets []*cluster.Budget) bool {
 
 // isStrict tells a pod whose budget can never open from one whose budget is closed for now. In doubt it
 // says "for now": strictBudget: Delete must not fire at a budget that is about to open.
-func (c *checker) isStrict(pod *cluster.Pod, budgets []*cluster.Budget) bool {
-	return len(budgets) > 1 || len(budgets) == 1 && c.flawOf(budgets[0], pod) != nil
+func (c *checker) isStrict(plan Plan) bool {
+	budgets := plan.Budgets
+	return !slices.ContainsFunc(budgets, isOperators) && (len(budgets) > 1 || len(budgets) == 1 && c.flawOf(budgets[0], plan.Pod) != nil)
+}
+
+func isOperators(budget *cluster.Budget) bool { return budget.Opening != nil }
+
+// operatorsBudget returns the budget that would be a blocker if it were not an operator's, or nil. An
+// operator's budgets may overlap for a moment, while it replaces one with another.
+func (c *checker) operatorsBudget(plan Plan) *cluster.Budget {
+	budgets := plan.Budgets
+	if len(budgets) == 0 || slices.ContainsFunc(budgets, func(budget *cluster.Budget) bool { return !isOperators(budget) }) {
+		return nil
+	}
+	if len(budgets) > 1 || budgets[0].Failure == "" && c.flawOf(budgets[0], plan.Pod) != nil {
+		return budgets[0]
+	}
+	return nil
+}
+
+const (
+	// failureSettle is how long a budget has to fail to count as broken. It fails for a moment in a rollout.
+	failureSettle = 3 * time.Minute
+	// overlapSettle is the same for an overlap, which a tool makes when it renames a budget.
+	overlapSettle = 30 * time.Second
+)
+
+// onceSettled holds back strictBudget: Delete while the budgets' state may be a passing one.
+func (c *checker) onceSettled(action v1.Action, budgets []*cluster.Budget) v1.Action {
+	if action == v1.ActionDelete && slices.ContainsFunc(budgets, func(budget *cluster.Budget) bool {
+		return budget.Failure != "" && !c.hasPassed(budget.FailingSince.Add(failureSettle)) ||
+			len(budgets) > 1 && !c.hasPassed(budget.Created.Add(overlapSettle))
+	}) {
+		return v1.ActionEvict
+	}
+	return action
 }
 
 // capacity returns how many pods a budget will cover once their controllers have caught up. The budget's

@@ -18,7 +18,23 @@ func (c *checker) findings(plans []Plan) []v1.Finding {
 			findings = append(findings, cause)
 		}
 	}
-	return Merge(findings)
+	findings = Merge(findings)
+	for i, finding := range findings {
+		if IsAboutLocalStorage(finding) {
+			findings[i].Message = LocalStorageMessage(c.view, finding.Pods)
+		}
+	}
+	return findings
+}
+
+// IsAboutLocalStorage reports whether a finding is the question about emptyDirs.
+func IsAboutLocalStorage(finding v1.Finding) bool {
+	return finding.Reason == v1.FindingNeedsDecision && finding.Subject == string(v1.KindLocalStorage)
+}
+
+// LocalStorageMessage words that question for these pods, which are given as namespace/name.
+func LocalStorageMessage(view cluster.Snapshot, names []string) string {
+	return stakes[v1.KindLocalStorage] + ": " + text.List(VolumesByWorkload(view.PodsNamed(names)), 5)
 }
 
 var severityOrder = []v1.Severity{v1.SeverityBlocker, v1.SeverityQuestion, v1.SeverityRisk}
@@ -61,7 +77,9 @@ func (c *checker) causesOf(plan Plan) []v1.Finding {
 		causes = append(causes, c.questions(plan)...)
 	case plan.State == v1.PodKeepsReturning:
 		causes = append(causes, c.keepsReturning(plan))
-	case plan.Action != v1.ActionEvict || !plan.Leaves() || note.State == v1.PodSurging:
+	case plan.State == v1.PodFinishing && plan.stall != nil:
+		causes = append(causes, c.cannotStart(plan))
+	case plan.Action != v1.ActionEvict || !plan.Leaves() || note.State == v1.PodSurging || plan.OperatorsBudget != nil:
 	case len(plan.Budgets) > 1:
 		causes = append(causes, *overlap(plan.Budgets))
 	case len(plan.Budgets) == 1:

@@ -78,38 +78,60 @@ func percentageTooHigh(budget *cluster.Budget) *v1.Finding {
 }
 
 func neverAllows(budget *cluster.Budget, because, remedy, patch string) *v1.Finding {
-	return &v1.Finding{
+	return throughManager(budget, &v1.Finding{
 		Reason:   v1.FindingBudgetNeverAllows,
 		Severity: v1.SeverityBlocker,
 		Subject:  budget.String(),
 		Message:  fmt.Sprintf("budget %s %s, so it never allows an eviction", budget, because),
 		Remedy:   remedy,
-		Command:  fmt.Sprintf(`kubectl patch pdb %s -n %s --type=merge -p '{"spec":{%s}}'`, budget.Name, budget.Namespace, patch),
+		Command:  patchBudget(budget, patch),
+	})
+}
+
+func patchBudget(budget *cluster.Budget, fields string) string {
+	return fmt.Sprintf(`kubectl patch pdb %s -n %s --type=merge -p '{"spec":{%s}}'`, budget.Name, budget.Namespace, fields)
+}
+
+// throughManager takes the command from a remedy where someone would undo the edit, or relies on the budget.
+func throughManager(budget *cluster.Budget, finding *v1.Finding) *v1.Finding {
+	if budget.Manager != "" {
+		finding.Remedy, finding.Command = finding.Remedy+"; do that through "+budget.Manager+", which manages the budget", ""
 	}
+	return finding
 }
 
 func broken(budget *cluster.Budget, because string) *v1.Finding {
-	return &v1.Finding{
+	return throughManager(budget, &v1.Finding{
 		Reason:   v1.FindingBudgetBroken,
 		Severity: v1.SeverityBlocker,
 		Subject:  budget.String(),
 		Message:  fmt.Sprintf("budget %s %s, so it never allows an eviction", budget, because),
 		Remedy:   "give it a whole number as minAvailable; maxUnavailable and percentages need an owner with a scale subresource",
 		Command:  fmt.Sprintf("kubectl edit pdb %s -n %s", budget.Name, budget.Namespace),
-	}
+	})
 }
 
 func overlap(budgets []*cluster.Budget) *v1.Finding {
-	var names []string
+	var names, unmanaged []string
 	for _, budget := range budgets {
 		names = append(names, budget.String())
+		if budget.Manager == "" {
+			unmanaged = append(unmanaged, budget.String())
+		}
+	}
+	remedy := "delete all but one of them, or narrow their selectors"
+	switch {
+	case len(unmanaged) == 0:
+		remedy = "have whatever manages them keep only one"
+	case len(unmanaged) < len(names):
+		remedy = "delete or narrow " + text.List(unmanaged, 5) + ", and leave the budget that an operator manages"
 	}
 	return &v1.Finding{
 		Reason:   v1.FindingBudgetsOverlap,
 		Severity: v1.SeverityBlocker,
 		Subject:  text.List(names, 5),
 		Message:  fmt.Sprintf("budgets %s select the same pods, and Kubernetes evicts no pod that has more than one", text.List(names, 5)),
-		Remedy:   "delete all but one of them, or narrow their selectors",
+		Remedy:   remedy,
 		Command:  "kubectl get pdb -o wide -n " + budgets[0].Namespace,
 	}
 }

@@ -1,7 +1,6 @@
 package precheck
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -19,22 +18,43 @@ const (
 )
 
 // kindsOf returns each kind that the pod is of, with the default action for it.
-func (c *checker) kindsOf(pod *cluster.Pod, budgets []*cluster.Budget) []Answer {
+func (c *checker) kindsOf(plan Plan, isJob bool) []Answer {
 	var kinds []Answer
 	add := func(is bool, kind v1.PodKind, action v1.Action) {
 		if is {
 			kinds = append(kinds, Answer{Kind: kind, Action: action})
 		}
 	}
-	protection := protectionOf(pod, c.now)
+	pod := plan.Pod
+	protection := c.protectionOf(pod, isJob)
 	add(pod.OfDaemonSet(), v1.KindDaemonSet, v1.ActionSkip)
-	add(c.isStrict(pod, budgets), v1.KindStrictBudget, v1.ActionEvict)
-	add(wouldLoseData(pod), v1.KindLocalStorage, v1.ActionAsk)
+	add(c.isStrict(plan), v1.KindStrictBudget, v1.ActionEvict)
+	add(len(DataVolumes(pod)) > 0 && plan.stall == nil, v1.KindLocalStorage, c.askUnlessOpenShift())
 	add(pod.Owner.UID == "", v1.KindUnmanaged, c.unmanagedDefault(pod))
-	add(pod.RunsToCompletion, v1.KindJob, v1.ActionWait)
+	add(isJob, v1.KindJob, plan.stall.action())
 	add(protection.action != "", v1.KindProtected, protection.action)
 	add(len(kinds) == 0, v1.KindOther, v1.ActionEvict)
 	return kinds
+}
+
+// isJob weighs the evidence where only the restartPolicy of an unknown operator's pod says that it ends. To
+// take a job for a service would lose its work, so in doubt it is a job.
+func (c *checker) isJob(pod *cluster.Pod, rule v1.Rule) bool {
+	if !pod.RunsToCompletion || pod.KnownJob || !pod.Owner.IsCustom() {
+		return pod.RunsToCompletion
+	}
+	// Whoever probes a pod and gives it a budget expects evictions, and the budget still holds.
+	isServed := pod.HasReadinessProbe && c.view.DeadlineOf(pod).IsZero() && len(c.view.BudgetsOver(pod)) > 0
+	isDeclared := rule.Owner != nil && rule.Action == v1.ActionEvict
+	return !isServed && !isDeclared && !isSafeToEvict(pod)
+}
+
+// askUnlessOpenShift follows OpenShift's own drain controller. Its daemon has nobody to put a question to.
+func (c *checker) askUnlessOpenShift() v1.Action {
+	if c.request.Annotations[v1.HandshakeAnnotation] == v1.HandshakeOpenShift {
+		return v1.ActionEvict
+	}
+	return v1.ActionAsk
 }
 
 // word reads a marker's value as people type it.
@@ -51,15 +71,8 @@ func (c *checker) unmanagedDefault(pod *cluster.Pod) v1.Action {
 	case c.request.Spec.Mode == v1.ModeRetire:
 		return v1.ActionWait
 	default:
-		return v1.ActionAsk
+		return c.askUnlessOpenShift()
 	}
-}
-
-func wouldLoseData(pod *cluster.Pod) bool {
-	safe := strings.Split(strings.ReplaceAll(pod.Markers[autoscalerSafeVolumes], " ", ""), ",")
-	return !isSafeToEvict(pod) && slices.ContainsFunc(pod.EmptyDirs, func(volume string) bool {
-		return !slices.Contains(safe, volume)
-	})
 }
 
 // protection is a pod's request not to be disturbed. Its action is empty where there is none.
@@ -68,7 +81,7 @@ type protection struct {
 	expiry time.Time
 }
 
-func protectionOf(pod *cluster.Pod, now time.Time) protection {
+func (c *checker) protectionOf(pod *cluster.Pod, isJob bool) protection {
 	clusterAPI, autoscaler := word(pod.Labels[clusterAPIDrainLabel]), word(pod.Markers[autoscalerSafeToEvict])
 	karpenter := word(pod.Markers[karpenterDoNotDisrupt])
 	forGood := clusterAPI == "wait-completed" || autoscaler == "false" || autoscaler == "on-completion" ||
@@ -76,7 +89,7 @@ func protectionOf(pod *cluster.Pod, now time.Time) protection {
 	switch {
 	case clusterAPI == "skip":
 		return protection{action: v1.ActionSkip}
-	case forGood && pod.RunsToCompletion:
+	case forGood && isJob:
 		return protection{action: v1.ActionWait}
 	case forGood:
 		// Waiting would never end.
@@ -89,7 +102,7 @@ func protectionOf(pod *cluster.Pod, now time.Time) protection {
 		return protection{}
 	case pod.Started.IsZero():
 		return protection{action: v1.ActionWait}
-	case now.Before(pod.Started.Add(span)):
+	case !c.hasPassed(pod.Started.Add(span)):
 		return protection{action: v1.ActionWait, expiry: pod.Started.Add(span)}
 	default:
 		return protection{}

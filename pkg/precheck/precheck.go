@@ -4,6 +4,7 @@
 package precheck
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -23,6 +24,17 @@ type Policy struct {
 	Notes []v1.PodNote
 	// Moved is what the drain found before it began. Give it only with a view of every node's pods.
 	Moved []v1.MovedWorkload
+	// CordonedAt is when maxWait began to run. It is zero for a drain that has not started.
+	CordonedAt time.Time
+}
+
+// PolicyOf returns the policy under which a stored drain's coordinator last checked its node, but for Moved.
+func PolicyOf(view cluster.Snapshot, drain *v1.NodeDrain) Policy {
+	policy := Policy{Pool: view.Pools().NamedOrDefault(drain.Status.Pool), Request: view.RequestOf(drain), Notes: drain.Status.Notes}
+	if started := drain.Status.StartedAt; started != nil {
+		policy.CordonedAt = started.Time
+	}
+	return policy
 }
 
 // Plan is what happens to one pod.
@@ -39,6 +51,23 @@ type Plan struct {
 	Until time.Time
 	// Budgets are those that the pod's eviction has to pass.
 	Budgets []*cluster.Budget
+	// OperatorsBudget is the one among them that has no room until its operator acts, or nil.
+	OperatorsBudget *cluster.Budget
+	// GracePeriodSeconds replaces the pod's own, unless it is nil.
+	GracePeriodSeconds *int64
+
+	// stall is nil unless the pod is a job's, and cannot start.
+	stall *stall
+}
+
+// Is reports whether the pod is of a kind.
+func (p Plan) Is(kind v1.PodKind) bool {
+	return slices.ContainsFunc(p.Answers, func(answer Answer) bool { return answer.Kind == kind })
+}
+
+// IsService reports whether the pod is one of a number that its controller keeps running, on any node.
+func (p Plan) IsService() bool {
+	return !p.Is(v1.KindJob) && !p.Pod.OfDaemonSet() && !p.Pod.BoundToNode
 }
 
 // Answer is the action for one of a pod's kinds.
@@ -53,10 +82,9 @@ func Check(view cluster.Snapshot, node *cluster.Node, policy Policy, now time.Ti
 	var result Result
 	for _, pod := range view.PodsOn(node.Name) {
 		result.Pods = append(result.Pods, c.plan(pod))
-		result.ChangesAt = when.Earliest(result.ChangesAt, protectionOf(pod, now).expiry)
 	}
 	holdLaterWaves(result.Pods)
-	result.Findings = c.findings(result.Pods)
+	result.Findings, result.ChangesAt = c.findings(result.Pods), c.changesAt
 	return result
 }
 
@@ -72,6 +100,17 @@ type checker struct {
 	webhooks []cluster.Webhook
 	notes    map[types.UID]v1.PodNote
 	flaws    map[*cluster.Budget]*v1.Finding
+	// changesAt is the first time still to come that hasPassed was asked about.
+	changesAt time.Time
+}
+
+// hasPassed reports whether a time has come. If not, the result changes then.
+func (c *checker) hasPassed(at time.Time) bool {
+	if c.now.Before(at) {
+		c.changesAt = when.Earliest(c.changesAt, at)
+		return false
+	}
+	return true
 }
 
 func newChecker(view cluster.Snapshot, node *cluster.Node, policy Policy, now time.Time) *checker {
@@ -87,7 +126,9 @@ func newChecker(view cluster.Snapshot, node *cluster.Node, policy Policy, now ti
 	selector := cluster.Compile(c.request.Spec.PodSelector)
 	c.selected = func(pod *cluster.Pod) bool { return selector.Matches(labels.Set(pod.Labels)) }
 	for _, note := range policy.Notes {
-		c.notes[note.UID] = note
+		if note.Action == "" {
+			c.notes[note.UID] = note
+		}
 	}
 	return c
 }
@@ -100,20 +141,37 @@ func (c *checker) plan(pod *cluster.Pod) Plan {
 		return Plan{Pod: pod, Action: v1.ActionSkip, State: v1.PodResident}
 	}
 	rule := c.policy.Pool.RuleFor(pod, c.view.NamespaceLabels(pod.Namespace))
-	plan := Plan{Pod: pod, Budgets: c.budgetsFor(pod), Wave: c.waveOf(pod, rule)}
-	plan.Answers = c.answers(pod, c.kindsOf(pod, plan.Budgets), rule)
+	plan := Plan{Pod: pod, Budgets: c.budgetsFor(pod), Wave: c.waveOf(pod, rule), GracePeriodSeconds: c.gracePeriodOf(pod)}
+	plan.OperatorsBudget = c.operatorsBudget(plan)
+	isJob := c.isJob(pod, rule)
+	if isJob {
+		plan.stall = c.stallOf(pod)
+	}
+	plan.Answers = c.answers(plan, c.kindsOf(plan, isJob), rule)
 	plan.Action = c.actionFor(pod, plan.Answers)
+	limit := c.waitLimit(plan, rule)
+	if !limit.IsZero() && !c.policy.CordonedAt.IsZero() && c.hasPassed(limit) {
+		plan.Action = v1.ActionEvict
+	}
 	if plan.Action == v1.ActionEvict && c.request.Spec.DisableEviction {
 		plan.Action = v1.ActionDelete
 	}
 	plan.State, plan.Detail = c.stateOf(plan)
 	if plan.State == v1.PodFinishing {
-		plan.Until = c.view.DeadlineOf(pod)
-		if !pod.RunsToCompletion {
-			plan.Until = when.Earliest(plan.Until, protectionOf(pod, c.now).expiry)
+		plan.Until = when.Earliest(c.view.DeadlineOf(pod), limit)
+		if !isJob {
+			plan.Until = when.Earliest(plan.Until, c.protectionOf(pod, false).expiry)
 		}
 	}
 	return plan
+}
+
+// confirmationDelay is how long after its grace period a working kubelet may take to report a pod as stopped.
+const confirmationDelay = 30 * time.Second
+
+// isUnconfirmed gives a kubelet that still reports, though not as Ready, the time to stop a pod.
+func (c *checker) isUnconfirmed(pod *cluster.Pod) bool {
+	return c.node.Unreachable || !c.node.Ready && c.hasPassed(pod.StopBy.Add(confirmationDelay))
 }
 
 func (c *checker) stateOf(plan Plan) (state v1.PodState, detail string) {
@@ -124,7 +182,7 @@ func (c *checker) stateOf(plan Plan) (state v1.PodState, detail string) {
 		return v1.PodResident, ""
 	case plan.Action == v1.ActionSkip:
 		return v1.PodSkipped, ""
-	case pod.Terminating && c.node.Unreachable:
+	case pod.Terminating && c.isUnconfirmed(pod):
 		return v1.PodUnconfirmed, ""
 	case pod.Terminating:
 		return v1.PodShuttingDown, ""

@@ -8,13 +8,19 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// lateWave is for the pods that others may need while they move.
-const lateWave = 100
+const (
+	// lateWave is for the pods that others may need while they move.
+	lateWave = 100
+	// lastWave comes after any that a rule can give. Longhorn keeps its budget until no other pod has a volume.
+	lastWave = 1_000_001
+)
 
 func (c *checker) waveOf(pod *cluster.Pod, rule v1.Rule) int32 {
 	switch {
 	case rule.Wave != nil:
 		return *rule.Wave
+	case pod.BoundToNode:
+		return lastWave
 	case pod.SystemCritical, slices.ContainsFunc(c.webhooks, func(webhook cluster.Webhook) bool { return webhook.ServedBy(pod) }):
 		return lateWave
 	default:
@@ -22,15 +28,25 @@ func (c *checker) waveOf(pod *cluster.Pod, rule v1.Rule) int32 {
 	}
 }
 
+// servesNode is true of a pod that the node's other pods may need, and that no pod elsewhere stands in for.
+func servesNode(pod *cluster.Pod) bool { return pod.NodeCritical || pod.BoundToNode }
+
 func holdLaterWaves(plans []Plan) {
-	current := int32(math.MaxInt32)
+	moving, staying := int32(math.MaxInt32), int32(math.MaxInt32)
 	for _, plan := range plans {
 		if holdsItsWave(plan) {
-			current = min(current, plan.Wave)
+			moving = min(moving, plan.Wave)
+		}
+		if plan.State == v1.PodFinishing || plan.State == v1.PodNeedsDecision {
+			staying = min(staying, plan.Wave)
 		}
 	}
 	for i, plan := range plans {
-		if plan.Wave > current && (plan.State == v1.PodNext || plan.State == v1.PodWaitsForBudget || plan.State == v1.PodSurging) {
+		switch {
+		case plan.State != v1.PodNext && plan.State != v1.PodWaitsForBudget && plan.State != v1.PodSurging:
+		case plan.Wave > staying && servesNode(plan.Pod):
+			plans[i].State = v1.PodServesNode
+		case plan.Wave > moving:
 			plans[i].State = v1.PodWaitsForWave
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-const controlPlaneLabel = "node-role.kubernetes.io/control-plane"
+var controlPlaneRoles = []string{"control-plane", "controlplane", "etcd"}
 
 // checkLimits looks at the moments when a node is taken: by its slot, and by its cordon.
 func (r *replay) checkLimits(before runtime.Object, change Change) {
@@ -79,8 +79,10 @@ func onlyWaits(drain *v1.NodeDrain) bool {
 }
 
 func isControlPlane(node *corev1.Node) bool {
-	_, labelled := node.Labels[controlPlaneLabel]
-	return labelled
+	return slices.ContainsFunc(controlPlaneRoles, func(role string) bool {
+		_, labelled := node.Labels["node-role.kubernetes.io/"+role]
+		return labelled
+	})
 }
 
 func (r *replay) urgent(node string) bool {

@@ -107,5 +107,7 @@ func Leftovers(record Record) []Breach {
 // IsSurged reports whether a pod that is not on its way out bears any trace of a surge.
 func IsSurged(pod corev1.Pod) bool {
 	owner := metav1.GetControllerOf(&pod)
-	return pod.DeletionTimestamp == nil && (pod.Annotations["nodedrain.dev/surge"] != "" || owner != nil && owner.Kind == "Deployment")
+	// Flink makes pods of its own with a Deployment as their controller.
+	skipsItsSet := owner != nil && owner.Kind == "Deployment" && pod.Labels["pod-template-hash"] != ""
+	return pod.DeletionTimestamp == nil && (pod.Annotations["nodedrain.dev/surge"] != "" || skipsItsSet)
 }

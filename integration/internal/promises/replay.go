@@ -105,6 +105,9 @@ func gather(record Record) facts {
 			}
 			f.acceptUnconfirmed = f.acceptUnconfirmed || object.Spec.AcceptUnconfirmed
 			f.overridesGrace = f.overridesGrace || object.Spec.GracePeriodSeconds != nil
+		case *v1.DrainPool:
+			limit, _ := object.Spec.MaxGracePeriod.Parse() // one that is not set counts as 0
+			f.overridesGrace = f.overridesGrace || limit > 0
 		case *v1.NodeDrain:
 			f.noteDrain(object)
 		}

@@ -9,7 +9,7 @@ const (
 	StopAfter = "sandbox.nodedrain.dev/stop-after"
 	// RunFor is how long it runs before it succeeds. Without it, it runs until deleted.
 	RunFor = "sandbox.nodedrain.dev/run-for"
-	// Fault is NeverReady, CrashLoop or NoFault. The sandbox also marks a broken Node with a label of this name.
+	// Fault is NeverReady, CrashLoop, ImagePull or NoFault. The sandbox also marks a broken Node with a label of this name.
 	Fault = "sandbox.nodedrain.dev/fault"
 )
 
@@ -18,6 +18,8 @@ const (
 	NoFault    = "None"
 	NeverReady = "NeverReady"
 	CrashLoop  = "CrashLoop"
+	// ImagePull keeps a new pod Pending, in ImagePullBackOff.
+	ImagePull = "ImagePull"
 )
 
 // Values of a Node's Fault label. The second is also the reason that keeps kwok from making a pod Ready.

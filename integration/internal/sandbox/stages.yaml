@@ -52,7 +52,7 @@ spec:
           {{ $ready := eq $fault "None" }}
           metadata: {uid: {{ .metadata.uid | Quote }}}
           status:
-            phase: Running
+            phase: {{ ternary "Pending" "Running" (eq $fault "ImagePull") }}
             startTime: {{ or .status.startTime Now | Quote }}
             conditions:
               {{ range list "ContainersReady" "Ready" }}
@@ -70,6 +70,8 @@ spec:
                 restartCount: 5
                 state: {waiting: {reason: CrashLoopBackOff, message: back-off restarting failed container}}
                 lastState: {terminated: {reason: Error, exitCode: 1}}
+                {{ else if eq $fault "ImagePull" }}
+                state: {waiting: {reason: ImagePullBackOff, message: Back-off pulling image}}
                 {{ else }}
                 state: {running: {startedAt: {{ Now | Quote }}}}
                 {{ end }}

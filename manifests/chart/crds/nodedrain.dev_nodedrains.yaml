@@ -134,6 +134,33 @@ spec:
               baseline:
                 description: What was there before the drain, and has to come back.
                 properties:
+                  boot:
+                    description: What tells the statuses of the node's own pods from
+                      before a reboot from later ones.
+                    properties:
+                      id:
+                        description: The node's boot ID, as last seen.
+                        type: string
+                      lastReady:
+                        description: When the last of the node's own Ready pods became
+                          so, by the node's clock.
+                        format: date-time
+                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        type: string
+                      lastReadyBefore:
+                        description: What lastReady was before that. A pod that became
+                          Ready no later has a status from before the reboot.
+                        format: date-time
+                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        type: string
+                      rebootedAt:
+                        description: When the boot ID was last seen to change.
+                        format: date-time
+                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        type: string
+                    required:
+                    - id
+                    type: object
                   daemonSets:
                     description: The DaemonSets whose pods were Ready on the node.
                     items:
@@ -219,6 +246,11 @@ spec:
                           maximum: 2147483647
                           minimum: -2147483648
                           type: integer
+                        replaced:
+                          description: |-
+                            Whether a custom controller has been seen to replace those pods. If it has fewer pods after that, it
+                            has scaled down.
+                          type: boolean
                         returns:
                           description: How many of its new pods landed on the node
                             after the cordon, and were removed in turn.
@@ -409,6 +441,16 @@ spec:
                   description: PodNote is a pod's state where it depends on more than
                     the node's own pods and their budgets.
                   properties:
+                    action:
+                      description: 'For a Job''s pod that cannot start: Evict if the
+                        Job would try again, and otherwise Wait.'
+                      enum:
+                      - Evict
+                      - Delete
+                      - Wait
+                      - Skip
+                      - Ask
+                      type: string
                     finding:
                       description: The finding that the message is the text of, if
                         it is one.

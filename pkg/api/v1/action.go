@@ -29,9 +29,10 @@ type PodKind string
 const (
 	// KindDaemonSet pods are owned by a DaemonSet.
 	KindDaemonSet PodKind = "daemonSet"
-	// KindStrictBudget pods are under a disruption budget that cannot open as it is configured.
+	// KindStrictBudget pods are under a disruption budget that cannot open as it is configured, and
+	// that no operator opens.
 	KindStrictBudget PodKind = "strictBudget"
-	// KindLocalStorage pods have an emptyDir on disk that is not marked safe to lose.
+	// KindLocalStorage pods have an emptyDir on disk that is not known or marked to be safe to lose.
 	KindLocalStorage PodKind = "localStorage"
 	// KindUnmanaged pods have no controller to replace them.
 	KindUnmanaged PodKind = "unmanaged"

@@ -26,6 +26,11 @@ type Baseline struct {
 	// +listType=atomic
 	StaticPods []string `json:"staticPods,omitempty"`
 
+	// What tells the statuses of the node's own pods from before a reboot from later ones.
+	//
+	// +optional
+	Boot *Boot `json:"boot,omitempty"`
+
 	// The PersistentVolumes of the pods that have to leave. The node is not drained while one is attached.
 	//
 	// +optional
@@ -36,6 +41,28 @@ type Baseline struct {
 	//
 	// +optional
 	EmptyAt *metav1.Time `json:"emptyAt,omitempty"`
+}
+
+// Boot follows a node's reboots. After one, its pods go on saying that they are Ready until the kubelet has
+// looked at them again.
+type Boot struct {
+	// The node's boot ID, as last seen.
+	ID string `json:"id"`
+
+	// When the last of the node's own Ready pods became so, by the node's clock.
+	//
+	// +optional
+	LastReady *metav1.Time `json:"lastReady,omitempty"`
+
+	// When the boot ID was last seen to change.
+	//
+	// +optional
+	RebootedAt *metav1.Time `json:"rebootedAt,omitempty"`
+
+	// What lastReady was before that. A pod that became Ready no later has a status from before the reboot.
+	//
+	// +optional
+	LastReadyBefore *metav1.Time `json:"lastReadyBefore,omitempty"`
 }
 
 // MovedWorkload is a controller with pods that have to leave the node.
@@ -63,6 +90,12 @@ type MovedWorkload struct {
 	// +optional
 	// +listType=atomic
 	Pods []types.UID `json:"pods,omitempty"`
+
+	// Whether a custom controller has been seen to replace those pods. If it has fewer pods after that, it
+	// has scaled down.
+	//
+	// +optional
+	Replaced bool `json:"replaced,omitempty"`
 
 	// Whether its pods tolerate a cordon.
 	//

@@ -98,13 +98,26 @@ type DrainPoolSpec struct {
 	// +optional
 	Actions Actions `json:"actions,omitempty"`
 
-	// Actions and waves for particular pods. The first rule that matches a pod applies. Rules come
+	// Actions, waves and waits for particular pods. The first rule that matches a pod applies. Rules come
 	// before the pod's own annotation and the pool's actions, and never move a DaemonSet's pod.
 	//
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=128
 	Rules []Rule `json:"rules,omitempty"`
+
+	// How long a pod that is left to finish may hold a node, from its cordon, before it is evicted.
+	// "0s" means no limit.
+	//
+	// +optional
+	// +kubebuilder:default="0s"
+	MaxWait Duration `json:"maxWait,omitempty"`
+
+	// Caps each pod's own grace period. "0s" means no cap. A request's gracePeriodSeconds comes first.
+	//
+	// +optional
+	// +kubebuilder:default="0s"
+	MaxGracePeriod Duration `json:"maxGracePeriod,omitempty"`
 
 	// When to start a Deployment pod's replacement first, and evict the pod only once that is Ready.
 	// WhenNeeded does so for a pod under a budget that never opens, and for a workload's only Ready
@@ -243,9 +256,9 @@ const (
 	ScopePool    DomainScope = "Pool"
 )
 
-// Rule gives the pods that it matches an action, a wave or both.
+// Rule gives the pods that it matches an action, a wave or a limit on waiting.
 //
-// +kubebuilder:validation:XValidation:rule=`has(self.action) || has(self.wave)`,message="a rule needs an action, a wave or both"
+// +kubebuilder:validation:XValidation:rule=`has(self.action) || has(self.wave) || has(self.maxWait)`,message="a rule needs an action, a wave or a maxWait"
 type Rule struct {
 	// The pods that the rule matches. Without it, all do.
 	//
@@ -257,18 +270,50 @@ type Rule struct {
 	// +optional
 	NamespaceSelector *Selector `json:"namespaceSelector,omitempty"`
 
+	// The kind of controller whose pods the rule matches. Without it, all do.
+	//
+	// +optional
+	Owner *OwnerKind `json:"owner,omitempty"`
+
 	// What happens to the pods.
 	//
 	// +optional
 	Action Action `json:"action,omitempty"`
 
 	// When the pods leave. Waves ascend, and each is gone before the next starts. Pods are in wave 0,
-	// except that system-critical pods and admission webhooks' backends are in wave 100.
+	// except that system-critical pods and admission webhooks' backends are in wave 100, and an operator's
+	// pods that are bound to their node go last.
 	//
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=1000000
 	Wave *int32 `json:"wave,omitempty"`
+
+	// Replaces the pool's maxWait for these pods.
+	//
+	// +optional
+	MaxWait Duration `json:"maxWait,omitempty"`
+}
+
+// OwnerKind matches pods by the controller in their ownerReferences. A Deployment's pods also match
+// Deployment.
+//
+// +kubebuilder:validation:XValidation:rule=`has(self.apiGroup) || has(self.kind)`,message="an owner needs an apiGroup, a kind or both"
+type OwnerKind struct {
+	// The controller's API group, such as batch, without a version. "" is the core group. Without it, any
+	// group matches.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z0-9.-]*$')`,message="must be an API group in lower case and without a version, such as batch or example.com"
+	APIGroup *string `json:"apiGroup,omitempty"`
+
+	// The controller's kind, such as Job. Without it, any kind matches.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[A-Za-z][-A-Za-z0-9]*$')`,message="must be a kind, such as Job, without its group"
+	Kind string `json:"kind,omitempty"`
 }
 
 // DrainPoolStatus says where a pool stands.

@@ -19,6 +19,13 @@ const (
 // PoolAnnotation names the pool whose revision brought a DrainRequest about.
 const PoolAnnotation = "nodedrain.dev/pool"
 
+// HandshakeAnnotation is HandshakeOpenShift on a DrainRequest that answers OpenShift's annotation. Such a
+// request asks no question about pods with local storage or without a controller.
+const (
+	HandshakeAnnotation = "nodedrain.dev/handshake"
+	HandshakeOpenShift  = "openshift"
+)
+
 // Finalizer keeps an unfinished DrainRequest or NodeDrain until its nodes are restored.
 const Finalizer = "nodedrain.dev/restore"
 
@@ -138,15 +145,15 @@ type DrainRequestSpec struct {
 	// +optional
 	DisableEviction bool `json:"disableEviction,omitempty"`
 
-	// Replaces each pod's own grace period.
+	// Replaces each pod's own grace period, and the pool's maxGracePeriod.
 	//
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=31536000
 	GracePeriodSeconds *int64 `json:"gracePeriodSeconds,omitempty"`
 
-	// Count an unreachable node as drained although nothing confirms that its pods have stopped. Set it
-	// only when you know that the machine is off.
+	// Count a node that is not Ready as drained although nothing confirms that its pods have stopped. Set
+	// it only when you know that the machine is off.
 	//
 	// +optional
 	AcceptUnconfirmed bool `json:"acceptUnconfirmed,omitempty"`

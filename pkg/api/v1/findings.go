@@ -15,6 +15,8 @@ const (
 	FindingBudgetsOverlap FindingReason = "BudgetsOverlap"
 	// FindingKeepsReturning is a workload whose new pods land on the cordoned node.
 	FindingKeepsReturning FindingReason = "KeepsReturning"
+	// FindingCannotStart is a pod that is left to finish but cannot start, and whose eviction may fail its job for good.
+	FindingCannotStart FindingReason = "CannotStart"
 )
 
 // Questions. They hold the node until someone decides.
@@ -39,6 +41,14 @@ const (
 const (
 	// FindingBudgetClosed is a disruption budget that has no room until another of its pods is Ready.
 	FindingBudgetClosed FindingReason = "BudgetClosed"
+	// FindingOperatorOpensBudget is a disruption budget that has no room until its operator opens it, or moves the pod.
+	FindingOperatorOpensBudget FindingReason = "OperatorOpensBudget"
+	// FindingNoStandby is such a budget whose operator has no other pod to switch to.
+	FindingNoStandby FindingReason = "NoStandby"
+	// FindingNoKnownEnd is a pod that is left to finish, with no deadline and no maxWait.
+	FindingNoKnownEnd FindingReason = "NoKnownEnd"
+	// FindingLosesQuorum is a node without which etcd has too few members to work.
+	FindingLosesQuorum FindingReason = "LosesQuorum"
 	// FindingAllReplicasLeave is a workload whose every Ready pod has to leave, with no budget to keep one.
 	FindingAllReplicasLeave FindingReason = "AllReplicasLeave"
 	// FindingLastAttempt is a Job that fails if its pod is removed.
@@ -49,7 +59,7 @@ const (
 	FindingNowhereToGo FindingReason = "NowhereToGo"
 	// FindingLastWebhookBackend is a fail-closed admission webhook whose every Ready backend has to leave.
 	FindingLastWebhookBackend FindingReason = "LastWebhookBackend"
-	// FindingNodeUnreachable is a node whose kubelet cannot confirm that pods have stopped.
+	// FindingNodeUnreachable is a node that is not Ready, and whose kubelet may not confirm that pods have stopped.
 	FindingNodeUnreachable FindingReason = "NodeUnreachable"
 	// FindingStaysQueued is a pause, a halt, another drain or a failure elsewhere that keeps the drain from starting.
 	FindingStaysQueued FindingReason = "StaysQueued"

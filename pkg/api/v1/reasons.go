@@ -55,7 +55,7 @@ const (
 	ReasonEvicting Reason = "Evicting"
 	// ReasonBlocked means that a blocker keeps some pod from leaving.
 	ReasonBlocked Reason = "Blocked"
-	// ReasonUnconfirmed means that the node is unreachable, so its pods may still run.
+	// ReasonUnconfirmed means that the node is not Ready and has not confirmed that its pods have stopped.
 	ReasonUnconfirmed Reason = "Unconfirmed"
 	// ReasonWaitingForLoadBalancers is the pool's loadBalancerDelay.
 	ReasonWaitingForLoadBalancers Reason = "WaitingForLoadBalancers"

@@ -105,13 +105,15 @@ const (
 	PodNext PodState = "Next"
 	// PodShuttingDown has been removed, and is within its grace period or held by a finalizer.
 	PodShuttingDown PodState = "ShuttingDown"
-	// PodUnconfirmed has been removed from an unreachable node, and may still run.
+	// PodUnconfirmed has been removed from a node that is not Ready, and may still run.
 	PodUnconfirmed PodState = "Unconfirmed"
 	// PodWaitsForBudget waits for a disruption budget.
 	PodWaitsForBudget PodState = "WaitsForBudget"
 	// PodWaitsForWave waits until the pods of an earlier wave are gone.
 	PodWaitsForWave PodState = "WaitsForWave"
-	// PodFinishing is left to run until it ends, or until its do-not-disturb marker expires.
+	// PodServesNode stays while pods that may need it are left to finish, or wait for a decision.
+	PodServesNode PodState = "ServesNode"
+	// PodFinishing is left to run until it ends, its do-not-disturb marker expires, or maxWait has passed.
 	PodFinishing PodState = "Finishing"
 	// PodNeedsDecision has the action Ask.
 	PodNeedsDecision PodState = "NeedsDecision"
@@ -148,6 +150,11 @@ type PodNote struct {
 	//
 	// +optional
 	State PodState `json:"state,omitempty"`
+
+	// For a Job's pod that cannot start: Evict if the Job would try again, and otherwise Wait.
+	//
+	// +optional
+	Action Action `json:"action,omitempty"`
 
 	// The finding that the message is the text of, if it is one.
 	//

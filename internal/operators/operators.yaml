@@ -1,0 +1,354 @@
+# What a drain has to know of other projects. operators.go describes the fields, and "make generate" turns
+# this file into docs/reference/operators.md.
+#
+# Call a volume scratch only if the pod rebuilds it when it starts, or it holds only logs. Leave out any
+# volume that takes the place of a PersistentVolumeClaim.
+
+# Storage
+
+- project: Longhorn
+  pods:
+    - what: instance managers
+      owners: [InstanceManager.longhorn.io]
+      runs: Service
+      boundToNode: true
+      source: longhorn/longhorn-manager controller/instance_manager_controller.go
+    - what: backing image managers and data sources
+      owners: [BackingImageManager.longhorn.io, BackingImageDataSource.longhorn.io]
+      runs: Service
+      boundToNode: true
+      source: longhorn/longhorn-manager controller/backing_image_manager_controller.go
+    - what: share managers
+      owners: [ShareManager.longhorn.io]
+      runs: Service
+      source: longhorn/longhorn-manager controller/share_manager_controller.go
+  budgets:
+    - what: an instance manager's
+      selects: [longhorn.io/component=instance-manager]
+      names: [instance-manager-*]
+      opens: once no volume is attached to the node, and each has a healthy replica elsewhere
+      source: longhorn/longhorn-manager controller/instance_manager_controller.go
+
+- project: Rook
+  pods:
+    - what: Ceph daemons
+      label: rook_cluster
+      scratch: [ceph-conf-emptydir, rook-binaries, activate-osd]
+      source: rook/rook pkg/operator/ceph/controller/spec.go
+    - what: managers
+      label: app=rook-ceph-mgr
+      scratch: [ceph-daemon-data]
+      source: rook/rook pkg/operator/ceph/controller/spec.go
+    - what: metadata servers
+      label: app=rook-ceph-mds
+      scratch: [ceph-daemon-data]
+      source: rook/rook pkg/operator/ceph/controller/spec.go
+    - what: object gateways
+      label: app=rook-ceph-rgw
+      scratch: [ceph-daemon-data]
+      source: rook/rook pkg/operator/ceph/controller/spec.go
+  budgets:
+    - what: the monitors'
+      names: [rook-ceph-mon-pdb]
+      opens: once a monitor's failover has ended
+      source: rook/rook pkg/operator/ceph/cluster/mon/drain.go
+    - what: the OSDs'
+      owners: [CephCluster.ceph.rook.io]
+      names: [rook-ceph-osd*]
+      opens: once Ceph has healed in the other failure domain
+      source: rook/rook pkg/operator/ceph/disruption/clusterdisruption/osd.go
+
+- project: Piraeus
+  pods:
+    - what: the LINSTOR controller
+      label: app.kubernetes.io/component=linstor-controller
+      scratch: [var-log-linstor-controller, tmp]
+      source: piraeusdatastore/piraeus-operator pkg/resources/cluster/controller/controller-deployment.yaml
+
+# Databases
+
+- project: CloudNativePG
+  pods:
+    - what: instances
+      owners: [Cluster.postgresql.cnpg.io]
+      scratch: [scratch-data, plugins]
+      source: cloudnative-pg/cloudnative-pg pkg/specs/volumes.go
+  budgets:
+    - what: the primary's
+      owners: [Cluster.postgresql.cnpg.io]
+      opens: by switching over to a replica, once the node is cordoned
+      switchover: true
+      source: cloudnative-pg/cloudnative-pg pkg/specs/poddisruptionbudget.go
+
+- project: Crunchy PGO
+  pods:
+    - what: instances
+      label: postgres-operator.crunchydata.com/cluster
+      scratch: [tmp]
+      source: CrunchyData/postgres-operator internal/controller/postgrescluster/util.go
+  budgets:
+    - what: an instance set's
+      owners: [PostgresCluster.postgres-operator.crunchydata.com]
+      source: CrunchyData/postgres-operator internal/controller/postgrescluster/pod_disruption_budget.go
+
+- project: Zalando's Postgres operator
+  budgets:
+    # It switches over on a cordon only where node_readiness_label is set, which the PDB does not show.
+    - what: the primary's
+      selects: [spilo-role=master]
+      source: zalando/postgres-operator pkg/controller/node.go
+
+- project: Percona
+  pods:
+    - what: XtraDB Cluster
+      label: app.kubernetes.io/managed-by=percona-xtradb-cluster-operator
+      scratch: [tmp, bin]
+      source: percona/percona-xtradb-cluster-operator e2e-tests/init-deploy/compare/statefulset_some-name-pxc.yml
+
+- project: cass-operator
+  pods:
+    - what: Cassandra nodes
+      label: app.kubernetes.io/managed-by=cass-operator
+      scratch: [server-config, server-config-base, server-logs, etc-cassandra, vector-lib, tmp]
+      source: k8ssandra/cass-operator pkg/reconciliation/construct_podtemplatespec.go
+  budgets:
+    - what: a datacenter's
+      owners: [CassandraDatacenter.cassandra.datastax.com]
+      source: k8ssandra/cass-operator pkg/reconciliation/constructor.go
+
+- project: Elastic Cloud on Kubernetes
+  pods:
+    - what: Elasticsearch nodes
+      label: common.k8s.elastic.co/type=elasticsearch
+      scratch: [elastic-internal-*, elasticsearch-logs, tmp-volume]
+      source: elastic/cloud-on-k8s pkg/controller/elasticsearch/initcontainer/prepare_fs.go
+  budgets:
+    - what: a cluster's
+      owners: [Elasticsearch.elasticsearch.k8s.elastic.co]
+      opens: once the cluster is green, if it has more than one node of each role
+      source: elastic/cloud-on-k8s pkg/controller/elasticsearch/pdb/reconcile.go
+
+- project: Prometheus Operator
+  pods:
+    - what: Prometheus and Alertmanager
+      label: app.kubernetes.io/managed-by=prometheus-operator
+      scratch: [config-out]
+      source: prometheus-operator/prometheus-operator pkg/prometheus/common.go
+
+# Messaging
+
+- project: Strimzi
+  budgets:
+    - what: the brokers'
+      owners: [Kafka.kafka.strimzi.io]
+      selects: [strimzi.io/kind=Kafka]
+      opens: by restarting the pod itself, once its Drain Cleaner has seen the eviction request
+      source: strimzi/drain-cleaner src/main/java/io/strimzi/ValidatingWebhook.java
+
+- project: RabbitMQ
+  pods:
+    - what: brokers
+      label: app.kubernetes.io/component=rabbitmq
+      scratch: [rabbitmq-erlang-cookie, rabbitmq-plugins]
+      source: rabbitmq/cluster-operator internal/resource/statefulset.go
+
+# Virtual machines
+
+- project: KubeVirt
+  pods:
+    # A live migration carries the emptyDirs' disks along. A VM that restarts instead gets a new instance.
+    - what: virt-launcher
+      owners: [VirtualMachineInstance.kubevirt.io]
+      runs: Service
+      scratch: ["*"]
+      workload: {apiVersion: kubevirt.io/v1, kind: VirtualMachineInstance}
+      source: kubevirt/kubevirt pkg/virt-controller/services/template.go
+    - what: hot-plugged disks
+      label: kubevirt.io=hotplug-disk
+      runs: Service
+      scratch: [hotplug-disks]
+      boundToNode: true
+      source: kubevirt/kubevirt pkg/virt-controller/services/template.go
+    - what: export servers
+      owners: [VirtualMachineExport.export.kubevirt.io]
+      runs: Service
+      source: kubevirt/kubevirt pkg/virt-controller/services/template.go
+  budgets:
+    - what: a virtual machine's
+      owners: [VirtualMachineInstance.kubevirt.io]
+      opens: by migrating the virtual machine, once it has seen the eviction request
+      source: kubevirt/kubevirt docs/handling-eviction-requests.md
+
+# Machine learning and data
+
+- project: KubeRay
+  pods:
+    - what: heads and workers
+      owners: [RayCluster.ray.io]
+      runs: Service
+      scratch: [ray-logs]
+      source: ray-project/kuberay ray-operator/controllers/ray/common/pod.go
+
+- project: LeaderWorkerSet
+  pods:
+    # Losing one pod recreates its whole group, with a new StatefulSet for the workers.
+    - what: leaders and workers
+      label: leaderworkerset.sigs.k8s.io/name
+      workload: {apiVersion: leaderworkerset.x-k8s.io/v1, kind: LeaderWorkerSet, nameLabel: leaderworkerset.sigs.k8s.io/name}
+      source: kubernetes-sigs/lws api/leaderworkerset/v1/leaderworkerset_types.go
+
+- project: Kubeflow
+  pods:
+    # Their restartPolicy may be Always.
+    - what: training jobs
+      label: training.kubeflow.org/job-name
+      runs: Job
+      source: kubeflow/training-operator pkg/apis/kubeflow.org/v1/common_types.go
+
+- project: Flink
+  pods:
+    # Their controller is the JobManager's Deployment, whose replicas do not count them.
+    - what: native TaskManagers
+      owners: [Deployment.apps]
+      label: type=flink-native-kubernetes
+      runs: Service
+      workload: {apiVersion: flink.apache.org/v1, kind: TaskManagers}
+      source: apache/flink flink-kubernetes/src/main/java/org/apache/flink/kubernetes/kubeclient/Fabric8FlinkKubeClient.java
+
+- project: Spark
+  pods:
+    - what: drivers and executors
+      label: spark-role
+      runs: Job
+      scratch: [spark-local-dir-*]
+      source: apache/spark resource-managers/kubernetes/core/src/main/scala/org/apache/spark/deploy/k8s/features/LocalDirsFeatureStep.scala
+
+# CI and workflows
+
+- project: Actions Runner Controller
+  pods:
+    - what: listeners
+      owners: [AutoscalingListener.actions.github.com]
+      runs: Service
+      workload: {apiVersion: actions.github.com/v1alpha1, kind: AutoscalingListener}
+      source: actions/actions-runner-controller controllers/actions.github.com/resourcebuilder.go
+    # An idle one ends only after its next job, and its pod looks like a busy one's.
+    - what: ephemeral runners
+      owners: [EphemeralRunner.actions.github.com]
+      runs: Job
+      scratch: [work, dind-sock, dind-externals]
+      source: actions/actions-runner-controller controllers/actions.github.com/resourcebuilder.go
+
+- project: Argo Workflows
+  pods:
+    - what: steps
+      owners: [Workflow.argoproj.io]
+      runs: Job
+      scratch: [var-run-argo, tmp-dir-argo]
+      sidecars: [wait]
+      source: argoproj/argo-workflows workflow/controller/workflowpod.go
+
+- project: Tekton
+  pods:
+    - what: tasks
+      owners: [TaskRun.tekton.dev]
+      runs: Job
+      scratch: [tekton-internal-*]
+      source: tektoncd/pipeline pkg/pod/pod.go
+
+# Service meshes and other sidecars
+
+- project: Istio
+  pods:
+    - what: sidecars and gateways
+      label: service.istio.io/canonical-name
+      scratch: [workload-socket, credential-socket, workload-certs, istio-data]
+      sidecars: [istio-proxy]
+      source: istio/istio manifests/charts/istio-control/istio-discovery/files/injection-template.yaml
+
+- project: Linkerd
+  pods:
+    - what: sidecars
+      label: linkerd.io/control-plane-ns
+      scratch: [linkerd-proxy-init-xtables-lock]
+      sidecars: [linkerd-proxy]
+      source: linkerd/linkerd2 charts/partials/templates/_volumes.tpl
+
+- project: Consul
+  pods:
+    - what: sidecars
+      label: consul.hashicorp.com/connect-inject-status
+      scratch: [envoy-access-logs]
+      sidecars: [consul-dataplane]
+      source: hashicorp/consul-k8s control-plane/connect-inject/webhook/container_volume.go
+
+- project: Knative
+  pods:
+    - what: revisions
+      label: serving.knative.dev/revision
+      scratch: [knative-var-log, knative-internal]
+      source: knative/serving pkg/reconciler/revision/resources/deploy.go
+
+# Add-ons
+
+- project: Operator Lifecycle Manager
+  pods:
+    # Older releases do not mark the reference as the pod's controller.
+    - what: catalogs
+      owners: [CatalogSource.operators.coreos.com]
+      scratch: [utilities, catalog-content]
+      source: operator-framework/operator-lifecycle-manager pkg/controller/registry/reconciler/reconciler.go
+
+- project: metrics-server
+  pods:
+    - what: from its manifests
+      label: k8s-app=metrics-server
+      scratch: [tmp-dir]
+      source: kubernetes-sigs/metrics-server manifests/base/deployment.yaml
+    - what: from its chart
+      label: app.kubernetes.io/name=metrics-server
+      scratch: [tmp]
+      source: kubernetes-sigs/metrics-server charts/metrics-server/templates/deployment.yaml
+
+- project: Argo CD
+  pods:
+    - what: the repository server
+      label: app.kubernetes.io/name=argocd-repo-server
+      scratch: [gpg-keyring, tmp, helm-working-dir, var-files, plugins]
+      source: argoproj/argo-cd manifests/base/repo-server/argocd-repo-server-deployment.yaml
+    - what: the API server
+      label: app.kubernetes.io/name=argocd-server
+      scratch: [plugins-home, tmp, static-files]
+      source: argoproj/argo-cd manifests/base/server/argocd-server-deployment.yaml
+    - what: the application controller
+      label: app.kubernetes.io/name=argocd-application-controller
+      scratch: [argocd-home, argocd-application-controller-tmp]
+      source: argoproj/argo-cd manifests/base/application-controller/argocd-application-controller-statefulset.yaml
+    - what: the ApplicationSet controller
+      label: app.kubernetes.io/name=argocd-applicationset-controller
+      scratch: [gpg-keyring, tmp]
+      source: argoproj/argo-cd manifests/base/applicationset-controller/argocd-applicationset-controller-deployment.yaml
+    - what: Dex
+      label: app.kubernetes.io/name=argocd-dex-server
+      scratch: [static-files, dexconfig]
+      source: argoproj/argo-cd manifests/base/dex/argocd-dex-server-deployment.yaml
+
+- project: Flux
+  pods:
+    # Its volume "data" is a cache of artifacts that it fetches again.
+    - what: the source controller
+      label: app=source-controller
+      scratch: [data, tmp]
+      source: fluxcd/source-controller config/manager/deployment.yaml
+    - what: the kustomize controller
+      label: app=kustomize-controller
+      scratch: [temp]
+      source: fluxcd/kustomize-controller config/manager/deployment.yaml
+    - what: the Helm controller
+      label: app=helm-controller
+      scratch: [temp]
+      source: fluxcd/helm-controller config/manager/deployment.yaml
+    - what: the notification controller
+      label: app=notification-controller
+      scratch: [temp]
+      source: fluxcd/notification-controller config/manager/deployment.yaml

@@ -1,0 +1,73 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodedrain/nodedrain/internal/operators"
+)
+
+// startFailures are the reasons with which the kubelet says that it could not start a container at all.
+var startFailures = []string{
+	"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError", "RegistryUnavailable",
+	"SignatureValidationFailed", "CreateContainerConfigError", "CreateContainerError",
+}
+
+func (p *Pod) readStatus(status *corev1.PodStatus, known operators.Pod) {
+	p.Phase = status.Phase
+	if status.StartTime != nil {
+		p.Started = status.StartTime.Time
+	}
+	for _, condition := range status.Conditions {
+		switch {
+		case condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue:
+			p.Ready, p.ReadySince = true, condition.LastTransitionTime.Time
+		case condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse:
+			p.Unschedulable = true
+			// What follows is about preemption, and seldom the cause.
+			p.Trouble, _, _ = strings.Cut(condition.Message, " preemption:")
+			// Kubernetes 1.34 adds this to every such message.
+			p.Trouble = strings.TrimSuffix(p.Trouble, " no new claims to deallocate,")
+		}
+	}
+	switch {
+	case p.Ready:
+		p.readRestarts(status)
+	case !p.Unschedulable:
+		p.readWaiting(status, known)
+	}
+}
+
+// readRestarts is for a container that came back so quickly that the pod's condition never changed.
+func (p *Pod) readRestarts(status *corev1.PodStatus) {
+	for _, container := range status.ContainerStatuses {
+		if running := container.State.Running; running != nil && running.StartedAt.After(p.ReadySince) {
+			p.ReadySince = running.StartedAt.Time
+		}
+	}
+}
+
+func (p *Pod) readWaiting(status *corev1.PodStatus, known operators.Pod) {
+	isInitialized := slices.ContainsFunc(status.Conditions, func(condition corev1.PodCondition) bool {
+		return condition.Type == corev1.PodInitialized && condition.Status == corev1.ConditionTrue
+	})
+	hasWork, hasFailed := false, false
+	for i, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
+		isInit := i < len(status.InitContainerStatuses)
+		// An init container that runs on in an initialized pod is a sidecar.
+		isSidecar := known.IsSidecar(container.Name) || isInit && isInitialized
+		hasWork = hasWork || !isSidecar && (container.State.Running != nil || !isInit && container.State.Terminated != nil)
+		waiting := container.State.Waiting
+		if waiting == nil || waiting.Reason == "PodInitializing" {
+			continue
+		}
+		hasFailed = hasFailed || slices.Contains(startFailures, waiting.Reason)
+		if p.Trouble == "" {
+			p.Trouble = strings.TrimSuffix("container "+container.Name+" is in "+waiting.Reason+": "+waiting.Message, ": ")
+		}
+	}
+	p.Idle = p.Phase == corev1.PodPending && p.Node != "" && !hasWork
+	p.CannotStart = p.Idle && hasFailed
+}
