@@ -47,7 +47,6 @@ func TestAnAnnotationDrainsANodeWithEveryKindOfOperator(t *testing.T) {
 	require.Len(t, o.runningOnN1(), 14)
 
 	check := harness.Unwrapped(s.Succeeds("check", "n1", "-o", "wide"))
-	t.Log(check)
 	assert.Contains(t, check, "its operator opens it by switching over")
 	assert.Contains(t, check, "Job default/training is left to finish, and has no deadline")
 	assert.NotContains(t, check, "patch pdb")
@@ -120,12 +119,12 @@ func TestABudgetThatHasJustBegunToFailIsNotBypassed(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Pool: v1.DrainPoolSpec{Actions: v1.Actions{v1.KindStrictBudget: v1.ActionDelete}}})
 	budget := fixture.MaxUnavailable("web", 1)
 	s.Given(fixture.Deployment("web", 3, fixture.On("n1")), budget)
-	// The budget has been closed for long, so its condition's time will not tell when it began to fail.
 	stray := podOf("web", "stray", fixture.On("n2"), fixture.OwnedBy(fixture.CustomOwner("example.com/v1", "Unscalable", "stray")))
 	s.Given(stray)
 	s.Await("the budget to fail", func() bool {
 		return slices.ContainsFunc(harness.Get(s, budget).Status.Conditions, func(condition metav1.Condition) bool { return condition.Reason == "SyncFailed" })
 	})
+	// As if the budget had been closed for long before: its condition then does not tell when it began to fail.
 	s.Kubectl("patch", "pdb", "web", "--subresource=status", "--type=json", `-p=[{"op": "replace", "path": "/status/conditions/0/lastTransitionTime", "value": "2020-01-01T00:00:00Z"}]`)
 	request := midDrain(s)
 

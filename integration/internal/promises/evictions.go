@@ -44,6 +44,13 @@ func removesPod(call sandbox.Call) bool {
 	return call.Resource == "pods/eviction" || call.Resource == "pods" && strings.HasPrefix(call.Verb, "delete")
 }
 
+// removed reports whether the coordinator removed this very pod. Its operator may delete the next of its name.
+func (f facts) removed(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(f.removals[nameOf(pod)], func(body []byte) bool {
+		return !bytes.Contains(body, []byte(`"uid"`)) || bytes.Contains(body, []byte(pod.UID))
+	})
+}
+
 // checkRemoval looks at the moment when the coordinator takes a pod away.
 func (r *replay) checkRemoval(before runtime.Object, change Change) {
 	pod, ok := change.Object.(*corev1.Pod)
@@ -52,7 +59,7 @@ func (r *replay) checkRemoval(before runtime.Object, change Change) {
 		return
 	}
 	switch drains := r.drainsOf(pod.Spec.NodeName); {
-	case !r.facts.removed.Has(nameOf(pod)):
+	case !r.facts.removed(pod):
 	case !r.believedCordoned(pod.Spec.NodeName):
 		r.breach(CordonComesFirst, "%s was removed while %s was not cordoned", nameOf(pod), pod.Spec.NodeName)
 	case slices.ContainsFunc(drains, onlyWaits) && !slices.ContainsFunc(drains, holdsSlot):

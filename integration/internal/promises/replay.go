@@ -42,7 +42,7 @@ type replay struct {
 // objects for one decision, and promises no order among those writes.
 type facts struct {
 	byCoordinator     map[string]bool      // by a Node's resourceVersion
-	removed           sets.Set[string]     // namespace/name of the pods that the coordinator removed
+	removals          map[string][][]byte  // by namespace/name: the bodies of the coordinator's calls that removed a pod
 	exceptions        sets.Set[types.UID]  // pods that a drain listed as staying
 	urgent            sets.Set[string]     // requests
 	deadlines         map[string]time.Time // the earliest that each node had
@@ -81,7 +81,7 @@ func surelyMadeItsVersion(call sandbox.Call) bool {
 func gather(record Record) facts {
 	f := facts{
 		byCoordinator: map[string]bool{},
-		removed:       sets.New[string](),
+		removals:      map[string][][]byte{},
 		exceptions:    sets.New[types.UID](),
 		urgent:        sets.New[string](),
 		deadlines:     map[string]time.Time{},
@@ -94,7 +94,8 @@ func gather(record Record) facts {
 			f.byCoordinator[call.ResourceVersion] = coordinator
 		}
 		if coordinator && removesPod(call) && call.Succeeded() {
-			f.removed.Insert(call.Namespace + "/" + call.Name)
+			pod := call.Namespace + "/" + call.Name
+			f.removals[pod] = append(f.removals[pod], call.Body)
 		}
 	}
 	for _, change := range record.Changes {
