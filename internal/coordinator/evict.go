@@ -43,7 +43,7 @@ func (p *nodePass) evict(ctx context.Context, step lifecycle.Step) error {
 		slog.Log(ctx, level, "asked to remove a pod",
 			"node", p.node.Name, "pod", outcome.Pod.String(), "delete", outcome.Delete, "outcome", outcome.Kind, "err", outcome.Err)
 		if outcome.Kind == evict.Accepted && outcome.Forced {
-			p.record(ctx, events.ForceDeleted(step.Next, outcome.Pod))
+			p.recordOn(ctx, p.node, events.ForceDeleted(step.Next, outcome.Pod))
 		}
 	}
 	// The next pass puts the outcomes in the status, and takes the rest of the batch.

@@ -92,7 +92,7 @@ func (p *nodePass) writeNode(ctx context.Context, name string, plan lifecycle.Pl
 	if err != nil {
 		return err
 	}
-	p.record(ctx, plan.Events...)
+	p.recordOn(ctx, p.node, plan.Events...)
 
 	if plan.Request != nil {
 		if _, err := p.client.Requests.Create(ctx, plan.Request, metav1.CreateOptions{FieldManager: names.FieldManager}); ignoreStale(err) != nil {
@@ -125,7 +125,7 @@ func (p *nodePass) writeStep(ctx context.Context, step lifecycle.Step) error {
 		p.memory.wroteAt = p.now
 		logStep(ctx, step)
 		p.tally.Stepped(step.Drain, step.Next)
-		p.record(ctx, step.Events...)
+		p.recordAbout(ctx, step.Drain, step.Events...)
 	}
 	if step.KeepFinalizer {
 		return nil
@@ -149,13 +149,15 @@ func logStep(ctx context.Context, step lifecycle.Step) {
 		"phase", after.Phase, "reason", after.Reason, "message", after.Message)
 }
 
-// record never fails a pass: the status holds the same facts, and a repeat would tell other things twice.
-func (p *nodePass) record(ctx context.Context, due ...events.Event) {
-	if p.node == nil {
-		return
-	}
+// recordAbout also tells about a drain whose Node is gone, and may still time out.
+func (p *nodePass) recordAbout(ctx context.Context, drain *v1.NodeDrain, due ...events.Event) {
+	p.recordOn(ctx, &cluster.Node{Meta: cluster.Meta{Name: drain.Spec.NodeName, UID: drain.Spec.NodeUID}}, due...)
+}
+
+// recordOn never fails a pass: the status holds the same facts, and a repeat would tell other things twice.
+func (p *nodePass) recordOn(ctx context.Context, node *cluster.Node, due ...events.Event) {
 	for _, event := range due {
-		if err := p.recorder.Record(ctx, p.node, event, time.Now()); err != nil && ctx.Err() == nil {
+		if err := p.recorder.Record(ctx, node, event, time.Now()); err != nil && ctx.Err() == nil {
 			slog.WarnContext(ctx, "an Event was lost", "err", err)
 		}
 	}

@@ -62,11 +62,11 @@ func (w *witness) isPresent(report *v1.Report, expected bool, now time.Time) (pr
 // standIn reports in the agent's place wherever the agent does not.
 func (p *nodePass) standIn(plan lifecycle.Plan) {
 	for _, step := range plan.Steps {
-		if plan.Node == nil || !isLive(step.Next) || step.Next.Status.Phase == "" {
+		if !isLive(step.Next) || step.Next.Status.Phase == "" {
 			continue
 		}
 		w := &p.memory.of(step.Drain).witness
-		if plan.Node.Annotations[v1.DrainAnnotation] != step.Drain.Name {
+		if plan.Node == nil || plan.Node.Annotations[v1.DrainAnnotation] != step.Drain.Name {
 			w.wokenAt = time.Time{}
 		} else if present, until := w.isPresent(step.Drain.Status.Report, p.expectsAgent(), p.now); present {
 			if w.narrator = nil; step.Awake {
@@ -123,6 +123,6 @@ func (p *nodePass) narrate(ctx context.Context, step lifecycle.Step) {
 		narrator.Interval = max(narrator.Interval, asleepInterval)
 	}
 	due, again := narrator.Tell(step.Next, step.Check, p.now)
-	p.record(ctx, due...)
+	p.recordAbout(ctx, step.Drain, due...)
 	p.wakeAt(again)
 }

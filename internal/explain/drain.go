@@ -188,7 +188,7 @@ func (e *explainer) queued() Cause {
 			Reason:  reasonOtherDrain,
 			Message: fmt.Sprintf("node %s holds a slot for request %s (%s). %s", other.Spec.NodeName, other.Spec.Request, other.Status.Phase, other.Status.Message),
 		}
-		if other.Spec.NodeName != e.node.Name {
+		if other.Spec.NodeName != e.node.Name && e.View.Node(other.Spec.NodeName) != nil {
 			ahead.Remedy, ahead.Command = "see what that one waits for", "kubectl nodedrain explain "+other.Spec.NodeName
 		}
 		cause.Because = append(cause.Because, ahead)

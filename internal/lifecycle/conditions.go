@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/limits"
-	"github.com/nodedrain/nodedrain/internal/recovery"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/events"
@@ -80,7 +79,7 @@ func (s *stepper) judgeDegraded() {
 
 func (s *stepper) whyOverdue() string {
 	if s.status.Phase.Finished() {
-		return "The drain keeps its slot, because " + recovery.Illness(s.View, s.node, s.status.Baseline) + "."
+		return "The drain has ended, and keeps its slot. " + s.harm()
 	}
 	return s.status.Message
 }

@@ -94,13 +94,26 @@ func (s *stepper) afterEnd() {
 // keepSlotWhileIll lets a drain that stopped early go on counting against the limits for as long as its
 // node is worse off than it was.
 func (s *stepper) keepSlotWhileIll() {
-	stoppedEarly := s.status.Phase != v1.PhaseCompleted && s.status.Slot != nil && s.hasNode()
-	if stoppedEarly && recovery.Illness(s.View, s.node, s.status.Baseline) != "" {
+	if s.status.Phase != v1.PhaseCompleted && s.status.Slot != nil && s.harm() != "" {
 		s.waiting()
 		s.Awake = true
 		return
 	}
 	s.freeSlot()
+}
+
+// harm says how the drain's node, or the cluster without it, is worse off than before the drain, or is empty.
+func (s *stepper) harm() string {
+	baseline := s.status.Baseline
+	switch {
+	case !s.hasNode():
+		_, loss := s.loss()
+		return loss
+	case baseline != nil && baseline.NotReady:
+		return ""
+	default:
+		return text.Sentence(recovery.Illness(s.View, s.node, baseline))
+	}
 }
 
 // freeSlot also ends the wait that the slot was kept for, which would otherwise time out.

@@ -19,6 +19,11 @@ func (s *stepper) returning() {
 	illness, lag := recovery.Illness(s.View, s.node, s.status.Baseline), s.lag()
 	soaking := maintain && s.isSoaking(illness == "" && !cordoned)
 	switch {
+	case maintain && s.node.Leaving:
+		if cordoned {
+			s.keepCordon()
+		}
+		s.say(v1.ReasonWaitingForNode, "Released, but the node is being removed from the cluster.")
 	case cordoned && maintain && !s.node.Ready:
 		s.keepCordon()
 		s.say(v1.ReasonWaitingForNode, "Released. The node is uncordoned once it is Ready.")

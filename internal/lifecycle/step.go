@@ -77,8 +77,12 @@ func (s *stepper) observe() {
 		return
 	}
 	recovery.NoteReplacements(s.View, baseline, s.status.StartedAt.Time)
-	if s.hasNode() {
-		s.wakeAt(recovery.FollowBoot(s.View, s.node, baseline, s.Now))
+	if !s.hasNode() {
+		return
+	}
+	s.wakeAt(recovery.FollowBoot(s.View, s.node, baseline, s.Now))
+	if s.node.Autoscaled {
+		baseline.ReadyNodes = 0
 	}
 }
 
@@ -103,8 +107,7 @@ func (s *stepper) advance() {
 	case phase.Finished():
 		s.afterEnd()
 	case !s.hasNode():
-		s.plan.Confirm.Objects = true
-		s.finish(v1.PhaseCompleted, v1.ReasonNodeDeleted, "Node %s has been deleted.", s.Node)
+		s.nodeDeleted()
 	case s.status.StartedAt == nil && s.wasUncordoned():
 		// Only the hold says that the drain began. If that went first, and the status were lost once more, the
 		// drain would cordon the node again.

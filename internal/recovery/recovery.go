@@ -34,7 +34,10 @@ func Lagging(view cluster.Snapshot, baseline *v1.Baseline, waited time.Duration)
 }
 
 func lagOf(view cluster.Snapshot, moved v1.MovedWorkload, waited time.Duration) string {
-	pods := slices.DeleteFunc(view.PodsOf(moved.UID), func(pod *cluster.Pod) bool { return !pod.Live() })
+	pods := slices.DeleteFunc(view.PodsOf(moved.UID), func(pod *cluster.Pod) bool {
+		// A deleted node's pods go on saying that they are Ready until they are collected.
+		return !pod.Live() || slices.Contains(moved.Pods, pod.UID) && pod.Node != "" && view.Node(pod.Node) == nil
+	})
 	wanted, known := view.Wanted(ownerOf(moved))
 	if !known {
 		if len(pods) == 0 && waited >= Presumption {

@@ -38,9 +38,10 @@ func TestWhenAWorkloadHasRecovered(t *testing.T) {
 		"without a pod pinned to a cordoned node": {given.Objects{given.StatefulSet("web", 2), peer, pinned, home().Cordoned()}, true},
 		"not once that node is back":              {given.Objects{given.StatefulSet("web", 2), peer, pinned, home()}, false},
 		"not while the new pod starts":            {given.Objects{set, peer, given.Pod("web-0").On("n2").Unready()}, false},
+		"not by a pod whose node is deleted":      {given.Objects{set, peer, given.Pod("web-0")}, false},
 		"not by a pod that is shutting down":      {given.Objects{set, peer, given.Pod("web-0").Terminating()}, false},
 	} {
-		assert.Equal(t, test.recovered, len(recovery.Lagging(given.Cluster(t, test.after...), baseline, 0)) == 0, rule)
+		assert.Equal(t, test.recovered, len(recovery.Lagging(given.Cluster(t, append(test.after, given.Node("n2"))...), baseline, 0)) == 0, rule)
 	}
 }
 

@@ -99,8 +99,18 @@ func (w *world) help() {
 		if awaitsRelease && !drain.Spec.Release {
 			w.drains.editSpec(drain, func(drain *v1.NodeDrain) { drain.Spec.Release = true })
 		}
+		w.giveUpOnDeletedNode(drain)
 	}
 	w.reconcile()
+}
+
+// giveUpOnDeletedNode says that no replacement will come.
+func (w *world) giveUpOnDeletedNode(drain *v1.NodeDrain) {
+	node, request := w.nodes.get(drain.Spec.NodeName), w.requests.get(drain.Spec.Request)
+	if drain.Status.Slot != nil && (node == nil || node.UID != drain.Spec.NodeUID) && request != nil && !request.Spec.AcceptUnrecovered {
+		w.reach("a deleted node keeps its slot")
+		w.requests.editSpec(request, func(request *v1.DrainRequest) { request.Spec.AcceptUnrecovered = true })
+	}
 }
 
 // withdraw deletes every request, and takes back every annotation and revision.

@@ -41,7 +41,7 @@ var (
 		"Draining NeedsDecision", "Draining Unconfirmed", "Draining WaitingForJobs", "Returning WaitingForNode",
 		"Completed UpToDate", "Completed RequestDeleted", "Cancelled Uncordoned", "Failed TimedOut", "Failed UpdateFailed",
 		"Drained is withdrawn", "an eviction is refused", "a pod is deleted at the deadline", "a surge is ended early",
-		"a request is pruned", "a ledger with slots is lost", "a slot is gone before its cordon",
+		"a request is pruned", "a ledger with slots is lost", "a slot is gone before its cordon", "a deleted node keeps its slot",
 	}
 )
 

@@ -121,7 +121,8 @@ func (w *world) judgeLimits() {
 // judgeRelease holds a drain that gives up its slot to the Node as the pass saw it.
 func (p *pass) judgeRelease(drain *v1.NodeDrain) {
 	node, status := p.view.Node(drain.Spec.NodeName), drain.Status
-	stoppedEarly := status.Phase == v1.PhaseCancelled || status.Reason == v1.ReasonTimedOut
+	// A node that was down to begin with is no worse off for a drain that stopped.
+	stoppedEarly := (status.Phase == v1.PhaseCancelled || status.Reason == v1.ReasonTimedOut) && !p.lifeOf(drain.Name, drain.Spec.NodeName).wasDown
 	returned := drain.Spec.Mode == v1.ModeMaintain && status.Reason == v1.ReasonReturned
 	if node != nil && node.UID == drain.Spec.NodeUID && !node.Ready && (stoppedEarly || returned) {
 		p.breach("3: the slot of a node that is down is freed", drain.Name)

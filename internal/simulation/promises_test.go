@@ -35,6 +35,8 @@ type life struct {
 	// cordonedAt is when the Node first had its hold, and holding whether it still has.
 	cordonedAt time.Time
 	holding    bool
+	// wasDown means that the node was seen not to be Ready then.
+	wasDown bool
 	// lasting means that the hold is a result, which needs no slot once the drain is gone.
 	lasting bool
 	// erased means that someone has stripped the hold, and it has not been written again.
@@ -132,6 +134,8 @@ func (p *pass) judgeHolds(node *corev1.Node) {
 		}
 		if !l.holding && !l.recorded {
 			l.cordonedAt, l.out = p.clock.Truncate(time.Second), true
+			seen := p.view.Node(node.Name)
+			l.wasDown = seen != nil && !seen.Ready
 			if cordonedBy(node) == someone {
 				p.reach("a drain starts under someone else's cordon")
 			}

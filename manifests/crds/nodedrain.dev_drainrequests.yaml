@@ -71,8 +71,9 @@ spec:
                   it only when you know that the machine is off.
                 type: boolean
               acceptUnrecovered:
-                description: Free each slot without waiting for the moved workloads
-                  to be Ready elsewhere.
+                description: |-
+                  Free each slot without waiting for the moved workloads to be Ready elsewhere, or for a deleted node to
+                  be replaced.
                 type: boolean
               acknowledged:
                 description: |-

@@ -36,6 +36,8 @@ type Node struct {
 	ControlPlane, Etcd bool
 	// Leaving means that the Node is being deleted, or that an autoscaler is removing it.
 	Leaving bool
+	// Autoscaled means that Karpenter made the node, or that an autoscaler is removing it.
+	Autoscaled bool
 }
 
 var (
@@ -70,10 +72,10 @@ func nodeFrom(object *corev1.Node) *Node {
 		}),
 		ControlPlane: slices.ContainsFunc(controlPlaneLabels, hasRole),
 		Etcd:         hasRole(etcdLabel),
-		Leaving: object.DeletionTimestamp != nil || slices.ContainsFunc(object.Spec.Taints, func(taint corev1.Taint) bool {
-			return slices.Contains(removalTaints, taint.Key)
-		}),
 	}
+	isRemoved := slices.ContainsFunc(object.Spec.Taints, func(taint corev1.Taint) bool { return slices.Contains(removalTaints, taint.Key) })
+	node.Leaving = isRemoved || object.DeletionTimestamp != nil
+	node.Autoscaled = isRemoved || object.Labels["karpenter.sh/nodepool"] != ""
 	node.HasOurConditions = slices.ContainsFunc(object.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
 		return entry.Manager == names.FieldManager && entry.Subresource == "status"
 	})

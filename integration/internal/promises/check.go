@@ -57,6 +57,7 @@ const (
 	WorkloadsUntouched Promise = "no workload is edited"
 	CordonComesFirst   Promise = "no eviction precedes the cordon"
 	LimitsHold         Promise = "limits hold"
+	LossMadeGood       Promise = "a slot is freed only once the loss is made good"
 	Quiet              Promise = "quiet until the timeout"
 	UndoOnlyOurs       Promise = "we undo only what we did"
 	NothingLeftBehind  Promise = "nothing is left behind"
@@ -75,7 +76,7 @@ func Check(record Record, allowed Allowed) []Breach {
 	r := newReplay(record, allowed)
 	r.checkCalls()
 	r.checkLogs()
-	r.run(r.checkDrained, r.checkVolumes, r.checkRemoval, r.checkLimits, r.checkQuiet, r.checkUndo)
+	r.run(r.checkDrained, r.checkVolumes, r.checkRemoval, r.checkLimits, r.checkCapacity(), r.checkQuiet, r.checkUndo)
 	for node := range r.untrueSince {
 		r.checkWithdrawn(node, record.End)
 	}

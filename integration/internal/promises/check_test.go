@@ -24,6 +24,18 @@ func TestCheck(t *testing.T) {
 	}{
 		"a drain by the book": {tell: func(s *story) { s.drain(); s.pass(time.Hour) }},
 
+		"a deleted node's slot freed with no replacement": {breaks: LossMadeGood, tell: func(s *story) { s.deleteDrained(); s.freeSlot() }},
+		"a deleted node's slot freed once it is replaced": {tell: func(s *story) { s.deleteDrained(); s.store(ready(fixture.Node("new"))); s.freeSlot() }},
+		"a deleted node's slot freed while its pod is down": {breaks: LossMadeGood, tell: func(s *story) {
+			s.web.OwnerReferences = []metav1.OwnerReference{{Kind: "ReplicaSet", UID: "web", Controller: new(true)}}
+			s.web.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
+			s.store(s.web)
+			s.deleteDrained()
+			s.store(ready(fixture.Node("new")))
+			s.freeSlot()
+		}},
+		"a start beside a deleted node's slot": {breaks: LimitsHold, tell: func(s *story) { s.deleteDrained(); s.start("a2") }},
+
 		"Drained with a pod left": {breaks: DrainedIsTrue, tell: func(s *story) { s.start("a1"); drained(s) }},
 		"Drained with no cordon":  {breaks: DrainedIsTrue, tell: func(s *story) { s.remove(s.web); drained(s) }},
 		"applied with a pod left": {breaks: DrainedIsTrue, tell: func(s *story) {

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -38,9 +39,23 @@ func (r *replay) checkLimits(before runtime.Object, change Change) {
 			inPool = append(inPool, name)
 		}
 	}
+	if pool != nil && !r.urgent(node.Name) {
+		inPool = append(inPool, r.deletedHolders(pool)...)
+	}
 	if len(inPool) > 1 && len(inPool) > r.limitOf(pool) {
 		r.breach(LimitsHold, "%v were out at once, but pool %s allows %d", inPool, pool.Name, r.limitOf(pool))
 	}
+}
+
+// deletedHolders names the nodes that are gone, and still hold one of a pool's slots.
+func (r *replay) deletedHolders(pool *v1.DrainPool) []string {
+	nodes := sets.New[string]()
+	for _, drain := range r.drains {
+		if name := drain.Spec.NodeName; holdsSlot(drain) && drain.Status.Pool == pool.Name && r.nodes[name] == nil && !r.urgent(name) {
+			nodes.Insert(name)
+		}
+	}
+	return sets.List(nodes)
 }
 
 func (r *replay) checkDomains(node, other *corev1.Node) {

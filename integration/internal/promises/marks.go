@@ -107,7 +107,7 @@ func Leftovers(record Record) []Breach {
 // IsSurged reports whether a pod that is not on its way out bears any trace of a surge.
 func IsSurged(pod corev1.Pod) bool {
 	owner := metav1.GetControllerOf(&pod)
-	// Flink makes pods of its own with a Deployment as their controller.
-	skipsItsSet := owner != nil && owner.Kind == "Deployment" && pod.Labels["pod-template-hash"] != ""
+	// Flink makes pods of its own with a Deployment as their controller. No ReplicaSet makes any like them.
+	skipsItsSet := owner != nil && owner.Kind == "Deployment" && pod.Spec.RestartPolicy != corev1.RestartPolicyNever
 	return pod.DeletionTimestamp == nil && (pod.Annotations["nodedrain.dev/surge"] != "" || skipsItsSet)
 }

@@ -47,6 +47,7 @@ type facts struct {
 	urgent            sets.Set[string]     // requests
 	deadlines         map[string]time.Time // the earliest that each node had
 	acceptUnconfirmed bool
+	acceptUnrecovered bool
 	overridesGrace    bool
 }
 
@@ -105,6 +106,7 @@ func gather(record Record) facts {
 				f.urgent.Insert(object.Name)
 			}
 			f.acceptUnconfirmed = f.acceptUnconfirmed || object.Spec.AcceptUnconfirmed
+			f.acceptUnrecovered = f.acceptUnrecovered || object.Spec.AcceptUnrecovered
 			f.overridesGrace = f.overridesGrace || object.Spec.GracePeriodSeconds != nil
 		case *v1.DrainPool:
 			limit, _ := object.Spec.MaxGracePeriod.Parse() // one that is not set counts as 0

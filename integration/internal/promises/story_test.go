@@ -36,7 +36,7 @@ func newStory() *story {
 	s.End = time.Unix(0, 0)
 	for _, node := range fixture.Zoned("a1", "a2", "b1") {
 		s.nodes[node.Name] = node
-		s.store(node)
+		s.store(ready(node))
 	}
 	s.pool(1, v1.OneDomain)
 	s.web = s.pod("web")
@@ -118,6 +118,27 @@ func (s *story) drain() {
 	s.start("a1")
 	s.evict()
 	s.condition(v1.ConditionDrained, metav1.ConditionTrue)
+}
+
+// deleteDrained deletes a1 once it is drained for maintenance.
+func (s *story) deleteDrained() {
+	s.editDrain("a1", func(status *v1.NodeDrainStatus) { status.Pool = v1.DefaultPool })
+	s.drains["a1"].Spec.Mode = v1.ModeMaintain
+	s.start("a1")
+	s.evict()
+	s.editDrain("a1", func(status *v1.NodeDrainStatus) {
+		status.Phase, status.DrainedAt = v1.PhaseReturning, &metav1.Time{Time: s.End}
+	})
+	s.remove(s.nodes["a1"])
+}
+
+func (s *story) freeSlot() {
+	s.editDrain("a1", func(status *v1.NodeDrainStatus) { status.Phase, status.Slot = v1.PhaseCompleted, nil })
+}
+
+func ready(node *corev1.Node) *corev1.Node {
+	node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}
+	return node
 }
 
 func (s *story) warn(reason string) {

@@ -177,6 +177,18 @@ spec:
                     format: date-time
                     pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                     type: string
+                  notReady:
+                    description: Whether the node was not Ready to begin with.
+                    type: boolean
+                  readyNodes:
+                    description: |-
+                      How many Ready nodes the pool had, counting those that were down for other drains. If the node is
+                      deleted during its maintenance, the slot is held until there are as many again. It is absent for an
+                      autoscaler's node, which is replaced only if pods need that.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
+                    type: integer
                   staticPods:
                     description: The static pods that were Ready on the node, as namespace/name.
                     items:

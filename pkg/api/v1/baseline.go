@@ -26,6 +26,18 @@ type Baseline struct {
 	// +listType=atomic
 	StaticPods []string `json:"staticPods,omitempty"`
 
+	// Whether the node was not Ready to begin with.
+	//
+	// +optional
+	NotReady bool `json:"notReady,omitempty"`
+
+	// How many Ready nodes the pool had, counting those that were down for other drains. If the node is
+	// deleted during its maintenance, the slot is held until there are as many again. It is absent for an
+	// autoscaler's node, which is replaced only if pods need that.
+	//
+	// +optional
+	ReadyNodes int32 `json:"readyNodes,omitempty"`
+
 	// What tells the statuses of the node's own pods from before a reboot from later ones.
 	//
 	// +optional

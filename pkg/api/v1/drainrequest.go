@@ -158,7 +158,8 @@ type DrainRequestSpec struct {
 	// +optional
 	AcceptUnconfirmed bool `json:"acceptUnconfirmed,omitempty"`
 
-	// Free each slot without waiting for the moved workloads to be Ready elsewhere.
+	// Free each slot without waiting for the moved workloads to be Ready elsewhere, or for a deleted node to
+	// be replaced.
 	//
 	// +optional
 	AcceptUnrecovered bool `json:"acceptUnrecovered,omitempty"`

@@ -75,7 +75,7 @@ const (
 	ReasonRecovering Reason = "Recovering"
 	// ReasonAwaitingRelease means that the node is drained, and nobody has handed it back yet.
 	ReasonAwaitingRelease Reason = "AwaitingRelease"
-	// ReasonWaitingForNode means that the node is released, and is not healthy yet.
+	// ReasonWaitingForNode means that the node is released and is not healthy yet, or is deleted and not replaced yet.
 	ReasonWaitingForNode Reason = "WaitingForNode"
 	// ReasonUpdating means that the node is drained for a revision, or that its agent is rebooting it. It
 	// is also the reason of a pool's Updating=True.
