@@ -90,7 +90,7 @@ func TestANotReadyNodeThatStopsNoPodIsUnconfirmed(t *testing.T) {
 	assert.False(t, status.DrainedAt.Time.Before(s.PodsOn("n1")[0].DeletionTimestamp.Add(30*time.Second)))
 }
 
-func TestANodeDeletedInMidDrainFreesItsSlot(t *testing.T) {
+func TestANodeDeletedInMidDrainFreesItsSlotOnceItsPodsAreReplaced(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2", "n3")})
 	givenAnImpossibleBudget(s)
 	request := midDrain(s)
@@ -98,6 +98,9 @@ func TestANodeDeletedInMidDrainFreesItsSlot(t *testing.T) {
 	s.AwaitReason("n2", v1.PhaseQueued, v1.ReasonWaitingForSlot)
 
 	s.Delete(fixture.Node("n1"))
+	s.AwaitReason("n1", v1.PhaseReturning, v1.ReasonRecovering)
+	// Kubernetes would collect them only after a minute.
+	s.Kubectl("delete", "pods", "--field-selector=spec.nodeName=n1", "--force")
 	s.AwaitReason("n1", v1.PhaseCompleted, v1.ReasonNodeDeleted)
 	s.AwaitRequest(request, v1.RequestSucceeded)
 	s.AwaitApplied("n2", "drain")
