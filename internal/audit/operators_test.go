@@ -109,3 +109,9 @@ func TestANodeThatEtcdCannotSpareIsARisk(t *testing.T) {
 		})
 	}
 }
+
+func TestAVirtualMachineIsNotToldToAddAReplica(t *testing.T) {
+	findings := findingsOn(t, given.Pod("launcher").OwnedBy("kubevirt.io/v1", "VirtualMachineInstance", "vm").NeverRestarts())
+	require.Len(t, findings, 1)
+	assert.Contains(t, findings[0].Remedy, "LiveMigrate")
+}

@@ -105,6 +105,10 @@ func allReplicasLeave(t *trial) {
 				risk.Command = fmt.Sprintf("kubectl scale deployment %s -n %s --replicas=%d", owner.Name, pod.Namespace, wanted+1)
 			}
 		}
+		if pod.Migrates {
+			risk.Message = risk.Subject + " is migrated if its eviction strategy says so, and is shut down otherwise"
+			risk.Remedy = "make sure that its evictionStrategy, or the cluster's, is LiveMigrate"
+		}
 		t.warn(risk, plans...)
 	}
 }

@@ -102,7 +102,8 @@ func (e *explainer) shuttingDown() []Cause {
 func (e *explainer) waiting() []Cause {
 	var causes []Cause
 	add := func(state v1.PodState, one, many, rest, remedy, command string) {
-		if plans := e.plan.In(state); len(plans) > 0 {
+		// One that cannot start has a cause of its own.
+		if plans := slices.DeleteFunc(e.plan.In(state), isStuck); len(plans) > 0 {
 			cause := about(string(state), precheck.Names(plans), one, many, rest)
 			cause.Remedy, cause.Command = remedy, command
 			if state == v1.PodFinishing && e.isRetiring() {
@@ -130,6 +131,8 @@ func (e *explainer) waiting() []Cause {
 	add(v1.PodLeaderStays, "is", "are", "the leading coordinator, which stays because no peer can take over", "", "")
 	return causes
 }
+
+func isStuck(plan precheck.Plan) bool { return plan.State == v1.PodFinishing && plan.IsStalled() }
 
 // evictFinishing returns the flags that replace each answer Wait.
 func (e *explainer) evictFinishing() string {

@@ -44,6 +44,9 @@ func meaningOf(pods operators.Pods) string {
 	if pods.BoundToNode {
 		facts = append(facts, "bound to its node")
 	}
+	if pods.Migrates {
+		facts = append(facts, "migrates on eviction, if it is set to")
+	}
 	if pods.Workload != nil {
 		facts = append(facts, "recovery counts the "+pods.Workload.Kind+" of the same name, under any UID")
 	}

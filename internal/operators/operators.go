@@ -37,6 +37,8 @@ type Pods struct {
 	Sidecars []string `json:"sidecars"`
 	// BoundToNode means that they serve their node, and are not replaced on another.
 	BoundToNode bool `json:"boundToNode"`
+	// Migrates means that their operator may answer an eviction by moving them while they run.
+	Migrates bool `json:"migrates"`
 	// Workload says what has to recover, where that is not their controller.
 	Workload *Workload `json:"workload"`
 	// Source is the file that shows all this: the GitHub repository, a space, and the path.
@@ -98,6 +100,7 @@ type Pod struct {
 	Owner       *metav1.OwnerReference
 	Runs        Lifetime
 	BoundToNode bool
+	Migrates    bool
 	Workload    *Workload
 
 	scratch, sidecars []string
@@ -133,7 +136,7 @@ func (p *Pod) add(entry *Pods, owner *metav1.OwnerReference) {
 	if p.Workload == nil {
 		p.Workload = entry.Workload
 	}
-	p.BoundToNode = p.BoundToNode || entry.BoundToNode
+	p.BoundToNode, p.Migrates = p.BoundToNode || entry.BoundToNode, p.Migrates || entry.Migrates
 	p.scratch, p.sidecars = append(p.scratch, entry.Scratch...), append(p.sidecars, entry.Sidecars...)
 }
 

@@ -161,6 +161,7 @@
       owners: [VirtualMachineInstance.kubevirt.io]
       runs: Service
       scratch: ["*"]
+      migrates: true
       workload: {apiVersion: kubevirt.io/v1, kind: VirtualMachineInstance}
       source: kubevirt/kubevirt pkg/virt-controller/services/template.go
     - what: hot-plugged disks

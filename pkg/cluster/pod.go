@@ -60,7 +60,9 @@ type Pod struct {
 	// NodeCritical pods have the priority of system-node-critical.
 	NodeCritical bool
 	// BoundToNode pods serve their node, and their operator does not replace them on another.
-	BoundToNode       bool
+	BoundToNode bool
+	// Migrates means that its operator may answer an eviction by moving it while it runs.
+	Migrates          bool
 	ToleratesCordon   bool
 	ToleratesRetiring bool
 
@@ -121,6 +123,7 @@ func podFrom(object *corev1.Pod) *Pod {
 		SystemCritical:    ptr.Deref(spec.Priority, 0) >= clusterCriticalPriority,
 		NodeCritical:      ptr.Deref(spec.Priority, 0) >= nodeCriticalPriority,
 		BoundToNode:       known.BoundToNode,
+		Migrates:          known.Migrates,
 		ToleratesCordon:   tolerates(spec, corev1.TaintNodeUnschedulable),
 		ToleratesRetiring: tolerates(spec, v1.RetiringTaint),
 		indexFailures:     countIn(object.Annotations, batchv1.JobIndexFailureCountAnnotation),

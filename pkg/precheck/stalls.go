@@ -92,8 +92,11 @@ func (c *checker) cannotStart(plan Plan) v1.Finding {
 	finding := v1.Finding{
 		Reason: v1.FindingCannotStart, Severity: v1.SeverityBlocker, Subject: subject,
 		Message: strings.TrimSuffix(fmt.Sprintf("%s has a pod that is left to finish but cannot start, as %s; %s", subject, trouble, plan.stall.risk), "; "),
-		Remedy:  "give the pod the action Evict, or fix what keeps it from starting",
+		Remedy:  "fix what keeps it from starting, allow its job another attempt, or accept the failure with the action Evict",
 		Command: fmt.Sprintf("kubectl describe pod %s -n %s", pod.Name, pod.Namespace),
+	}
+	if plan.stall.risk == "" {
+		finding.Remedy = "fix what keeps it from starting, or give it the action Evict; its Job would try again"
 	}
 	if limit := plan.stall.neededLimit; limit > 0 {
 		finding.Remedy = "fix what keeps it from starting, or allow the Job another attempt"
