@@ -70,7 +70,7 @@ func (t *term) route(change cluster.Change) {
 	case *cluster.Job:
 		// Its attempts decide about a pod that cannot start. Its deadline is only told, with the next Event.
 		for _, pod := range view.PodsOf(row.UID) {
-			if pod.Idle {
+			if pod.Idle() {
 				t.wakeNodes(view.DrainsOn(pod.Node))
 			}
 		}

@@ -54,7 +54,7 @@ func (r *reader) kinOf(pod *cluster.Pod, webhooks []cluster.Webhook) []labels.Se
 	case pod.OfDaemonSet() && len(r.View.DrainsOn(pod.Node)) > 0:
 		// Whether a drained node is healthy again goes by how many pods the DaemonSet has.
 		return append(kin, labels.Everything())
-	case owner.UID == "", pod.Static, pod.OfDaemonSet(), pod.KnownJob && !pod.Idle:
+	case owner.UID == "", pod.Static, pod.OfDaemonSet(), pod.KnownJob && !pod.Idle():
 		return kin
 	case r.selectors[owner.UID] == nil:
 		return append(kin, labels.Everything())

@@ -36,6 +36,16 @@ func (s *stepper) nodeDeleted() {
 	s.Awake = true
 }
 
+// countReadyNodes stores, once, what a replacement has to restore should the node be deleted.
+func (s *stepper) countReadyNodes() {
+	switch baseline := s.status.Baseline; {
+	case s.Drain.Spec.Mode != v1.ModeMaintain || s.node.Autoscaled:
+		baseline.ReadyNodes = 0
+	case baseline.ReadyNodes == 0 && s.status.Slot != nil:
+		baseline.ReadyNodes = recovery.ReadyNodes(s.View, s.status.Slot)
+	}
+}
+
 // loss says what a deleted node's slot still waits for, or is empty.
 func (s *stepper) loss() (v1.Reason, string) {
 	if s.status.Slot == nil || s.status.StartedAt == nil || s.spec.AcceptUnrecovered {

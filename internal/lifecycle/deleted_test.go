@@ -54,7 +54,8 @@ func TestAMaintainedNodeThatIsDeletedWaitsForItsReplacement(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := deleted(t)
-			w.put(given.Node("booting").NotReady(), given.Pool("other"), given.Node("elsewhere").Label("pool", "other"))
+			w.put(given.Node("booting").NotReady(), given.Pool("other"), given.Node("elsewhere").Label("pool", "other"),
+				given.Node("master").ControlPlane(), given.Node("spot").Label("karpenter.sh/nodepool", "general"))
 			w.expect(v1.PhaseReturning, v1.ReasonWaitingForNode)
 			end(w)
 			w.expect(v1.PhaseCompleted, v1.ReasonNodeDeleted)
@@ -117,6 +118,34 @@ func TestANewNodeCountsForTheDrainThatHasWaitedLongest(t *testing.T) {
 		w.settle()
 		assert.Equal(t, want, w.status().Phase, "the other started %s before", started)
 	}
+}
+
+func TestANodeThatIsReplacedButStillRecoveringIsNotCountedTwice(t *testing.T) {
+	w := maintained(t)
+	w.put(given.Node("replacement"), given.Request("s", "n3").Maintain().Drain("n3").InPhase(v1.PhaseReturning).Holding(granted.Slot).With(func(status *v1.NodeDrainStatus) {
+		status.DrainedAt, status.Baseline.ReadyNodes = status.StartedAt, 3
+	}))
+	assert.EqualValues(t, 3, w.started().status().Baseline.ReadyNodes)
+}
+
+func TestADrainThatWasStoredWithoutACountOfNodesGetsOne(t *testing.T) {
+	w := maintained(t).drained()
+	w.drains[0].Status.Baseline.ReadyNodes = 0
+	w.settle()
+	w.deleteNode()
+	w.expect(v1.PhaseReturning, v1.ReasonWaitingForNode)
+}
+
+func TestACustomControllerHasTimeToReplaceAPodThatWentWithItsNode(t *testing.T) {
+	w := drainMode(t).only(given.Pod("db-0").OfOperator("db")).started()
+	w.wait(10 * time.Minute)
+	w.deleteNode()
+	w.expect(v1.PhaseReturning, v1.ReasonRecovering)
+	w.wait(90 * time.Second)
+	w.remove("db-0")
+	w.expect(v1.PhaseReturning, v1.ReasonRecovering)
+	w.wait(30 * time.Second)
+	w.expect(v1.PhaseCompleted, v1.ReasonNodeDeleted)
 }
 
 func TestANodeThatIsBeingDeletedIsNotCalledBackInService(t *testing.T) {

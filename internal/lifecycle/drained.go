@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/nodedrain/nodedrain/internal/recovery"
 	"github.com/nodedrain/nodedrain/internal/text"
@@ -57,14 +58,29 @@ func (s *stepper) lag() string {
 	if s.status.Slot == nil || s.spec.AcceptUnrecovered {
 		return ""
 	}
-	since := cmp.Or(s.status.DrainedAt, s.status.StartedAt)
-	lagging := recovery.Lagging(s.View, s.status.Baseline, s.Now.Sub(since.Time))
+	since := s.podsLeftAt()
+	lagging := recovery.Lagging(s.View, s.status.Baseline, s.Now.Sub(since))
 	if len(lagging) == 0 {
 		return ""
 	}
 	s.wakeAt(since.Add(recovery.Presumption))
 	s.lagging = "Not recovered yet: " + text.List(lagging, 2) + "."
 	return s.lagging
+}
+
+// podCollection is how long Kubernetes takes to remove the pods of a deleted node.
+const podCollection = time.Minute
+
+// podsLeftAt returns since when the moved pods' controllers have had the chance to replace them.
+func (s *stepper) podsLeftAt() time.Time {
+	switch wait := s.status.Wait; {
+	case s.hasNode() || s.status.DrainedAt != nil:
+		return cmp.Or(s.status.DrainedAt, s.status.StartedAt).Time
+	case wait != nil && s.status.Phase != v1.PhaseDraining:
+		return wait.Since.Add(podCollection)
+	default:
+		return s.Now.Add(podCollection)
+	}
 }
 
 func drainedReason(status *v1.NodeDrainStatus) v1.Reason {

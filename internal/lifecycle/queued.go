@@ -109,8 +109,6 @@ func (s *stepper) recordStart() {
 	s.status.Baseline = recovery.NewBaseline(s.View, s.node)
 	// After a crash the cordon is older than this snapshot, and the node may have been Ready then.
 	s.status.Baseline.NotReady = !s.node.Ready && s.hold == nil
-	if s.Drain.Spec.Mode == v1.ModeMaintain && !s.node.Autoscaled {
-		s.status.Baseline.ReadyNodes = recovery.ReadyNodes(s.View, s.pool.Name)
-	}
+	s.countReadyNodes()
 	s.status.Phase = cmp.Or(s.status.Phase, v1.PhaseQueued)
 }

@@ -76,19 +76,24 @@ func TestAStatusFromBeforeARebootDoesNotLiftTheCordon(t *testing.T) {
 }
 
 func TestTheCordonDoesNotKeepOutAPodThatTheNodesOwnMayNeed(t *testing.T) {
-	elsewhere := func(pod *corev1.Pod) { pod.Spec.NodeSelector = map[string]string{"pool": "other"} }
+	selects := func(pool string) func(*corev1.Pod) {
+		return func(pod *corev1.Pod) { pod.Spec.NodeSelector = map[string]string{"pool": pool} }
+	}
 	for name, test := range map[string]struct {
 		pending given.PodBuilder
 		// patience is 0 for a cordon that stays.
 		patience time.Duration
 	}{
-		"their operator":           {given.Pod("cni-operator").In("kube-system").Unschedulable("no node"), 30 * time.Second},
-		"a critical pod":           {given.Pod("web-0").Critical().Unschedulable("no node"), 30 * time.Second},
-		"any pod that was moved":   {given.Pod("web-0").Unschedulable("no node"), 5 * time.Minute},
-		"not one for another node": {given.Pod("web-0").Unschedulable("no node").Edit(elsewhere), 0},
+		"their operator":             {given.Pod("cni-operator").In("kube-system").Unschedulable("no node"), 30 * time.Second},
+		"a critical pod":             {given.Pod("web-0").Critical().Unschedulable("no node"), 30 * time.Second},
+		"any pod that was moved":     {given.Pod("web-0").Unschedulable("no node"), 5 * time.Minute},
+		"any that has no other node": {given.Pod("db").Of("StatefulSet", "db").Unschedulable("no node").Edit(selects("gpu")), 5 * time.Minute},
+		"not any Pending pod":        {given.Pod("db").Of("StatefulSet", "db").Unschedulable("no node").ToleratesAll(), 0},
+		"not one for another node":   {given.Pod("web-0").Unschedulable("no node").Edit(selects("other")), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := withNetwork(t)
+			w.node.Label("pool", "gpu")
 			w.put(network().Unready(), test.pending)
 			w.release()
 			w.settle()
@@ -102,6 +107,17 @@ func TestTheCordonDoesNotKeepOutAPodThatTheNodesOwnMayNeed(t *testing.T) {
 			assert.Equal(t, test.patience == 0, w.cordoned())
 		})
 	}
+}
+
+func TestAPodThatTheNodesTaintKeepsOutDoesNotLiftTheCordon(t *testing.T) {
+	w := withNetwork(t)
+	w.node.Taint("gpu")
+	w.put(network().Unready(), given.Pod("dns").In("kube-system").Unschedulable("no node"))
+	w.release()
+	w.settle()
+	w.wait(time.Hour / 2)
+	w.settle()
+	assert.True(t, w.cordoned())
 }
 
 func TestAMaintainKeepsHealthChecksOffTheNode(t *testing.T) {

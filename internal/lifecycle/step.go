@@ -81,9 +81,7 @@ func (s *stepper) observe() {
 		return
 	}
 	s.wakeAt(recovery.FollowBoot(s.View, s.node, baseline, s.Now))
-	if s.node.Autoscaled {
-		baseline.ReadyNodes = 0
-	}
+	s.countReadyNodes()
 }
 
 // disagreesWithNode reports whether only one of the status and the Node says that the drain holds the

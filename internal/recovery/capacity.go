@@ -3,52 +3,62 @@ package recovery
 import (
 	"cmp"
 
-	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/types"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// ReadyNodes returns the count for a starting drain's baseline. The nodes that other drains have taken down
-// are part of it, as they are to come back or be replaced.
-func ReadyNodes(view cluster.Snapshot, pool string) int32 {
-	return countNodes(view, pool, func(*v1.NodeDrain) bool { return true })
+// ReadyNodes returns the count for the baseline of a drain that takes this slot. The nodes that other drains
+// have taken down or deleted are part of it, as they are to come back or be replaced.
+func ReadyNodes(view cluster.Snapshot, slot *v1.Slot) int32 {
+	ready, deleted := countPeers(view, slot)
+	for _, other := range deleted {
+		ready = max(ready, other.Status.Baseline.ReadyNodes)
+	}
+	return ready
 }
 
 // ReadyNodesFor returns the count that a deleted node's drain compares with its baseline. Nothing says which
 // node a new one replaces, so each is credited to the drain that has waited longest.
 func ReadyNodesFor(view cluster.Snapshot, drain *v1.NodeDrain) int32 {
-	return countNodes(view, drain.Status.Pool, func(other *v1.NodeDrain) bool {
-		return cmp.Or(other.Status.StartedAt.Compare(drain.Status.StartedAt.Time), cmp.Compare(other.Name, drain.Name)) > 0
-	})
+	ready, deleted := countPeers(view, drain.Status.Slot)
+	for _, other := range deleted {
+		if cmp.Or(other.Status.StartedAt.Compare(drain.Status.StartedAt.Time), cmp.Compare(other.Name, drain.Name)) > 0 {
+			ready++
+		}
+	}
+	return ready
 }
 
-// countNodes adds to a pool's Ready nodes those that are down under a drain, and the deleted ones of some drains.
-func countNodes(view cluster.Snapshot, pool string, countsDeleted func(*v1.NodeDrain) bool) int32 {
-	pools, nodes := view.Pools(), sets.New[string]()
-	pool = pools.NamedOrDefault(pool).Name
-	for _, node := range view.Nodes() {
-		if node.Ready && !node.Leaving && pools.Of(node).Name == pool {
-			nodes.Insert(string(node.UID))
-		}
-	}
+// countPeers counts the nodes that can stand in for a slot's: those of its pool and role, other than an
+// autoscaler's, which come and go. One that is down for a maintenance counts as Ready. It also returns the
+// drains of the deleted ones that await a replacement.
+func countPeers(view cluster.Snapshot, slot *v1.Slot) (ready int32, deleted []*v1.NodeDrain) {
+	maintained := map[types.UID]bool{}
 	for _, drain := range view.DrainsUnderWay() {
 		status := drain.Status
-		if status.Pool != pool || status.Baseline == nil || status.Baseline.NotReady || status.StartedAt == nil {
+		if status.Slot.Pool != slot.Pool || status.Slot.ControlPlane != slot.ControlPlane || status.Baseline == nil || status.Baseline.NotReady {
 			continue
 		}
-		node := view.Node(drain.Spec.NodeName)
-		exists := node != nil && node.UID == drain.Spec.NodeUID
-		if exists && drain.Spec.Mode == v1.ModeMaintain || !exists && AwaitsReplacement(drain) && countsDeleted(drain) {
-			nodes.Insert(string(drain.Spec.NodeUID))
+		maintained[drain.Spec.NodeUID] = maintained[drain.Spec.NodeUID] || drain.Spec.Mode == v1.ModeMaintain
+		if node := view.Node(drain.Spec.NodeName); (node == nil || node.UID != drain.Spec.NodeUID) && AwaitsReplacement(drain) {
+			deleted = append(deleted, drain)
 		}
 	}
-	return int32(nodes.Len())
+	pools := view.Pools()
+	for _, node := range view.Nodes() {
+		isPeer := pools.Of(node) == pools.NamedOrDefault(slot.Pool) && node.ControlPlane == slot.ControlPlane && !node.Autoscaled
+		if isPeer && (node.Ready && !node.Leaving || maintained[node.UID]) {
+			ready++
+		}
+	}
+	return ready, deleted
 }
 
 // AwaitsReplacement reports whether a new node has to make up for the drain's, should that be deleted. Only a
 // maintenance is meant to leave its pool as large as it was.
 func AwaitsReplacement(drain *v1.NodeDrain) bool {
 	status := drain.Status
-	return drain.Spec.Mode == v1.ModeMaintain && status.DrainedAt != nil && status.Baseline != nil && status.Baseline.ReadyNodes > 0
+	return drain.Spec.Mode == v1.ModeMaintain && status.StartedAt != nil && status.DrainedAt != nil && status.Baseline != nil && status.Baseline.ReadyNodes > 0
 }

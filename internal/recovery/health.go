@@ -116,21 +116,26 @@ const (
 // CordonPatience returns how long the cordon of a Ready node may wait for its own pods. That is for good,
 // and bounded is false, unless a pod that they may need finds no node and could run on this one.
 func CordonPatience(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) (patience time.Duration, bounded bool) {
-	isKeptOut := func(pod *cluster.Pod) bool { return pod.Live() && pod.Unschedulable && view.Suits(node, pod) }
-	for _, ill := range illPods(view, node, baseline) {
-		if ill.namespace != "" && slices.ContainsFunc(view.PodsIn(ill.namespace), isKeptOut) {
-			return likelyDependency, true
+	ill := illPods(view, node, baseline)
+	for _, pod := range view.UnschedulablePods() {
+		if !view.Suits(node, pod) {
+			continue
 		}
-	}
-	for _, moved := range baseline.Workloads {
-		for _, pod := range view.PodsOf(moved.UID) {
-			if isKeptOut(pod) && pod.SystemCritical {
-				return likelyDependency, true
-			}
-			bounded = bounded || isKeptOut(pod)
+		isNeighbour := slices.ContainsFunc(ill, func(each illPod) bool { return each.namespace == pod.Namespace })
+		// A large cluster always has some Pending pod, and most have nothing to do with this node.
+		if isKeptOut := Find(view, baseline.Workloads, pod) != nil || hasNoOtherNode(view, node, pod); isNeighbour || isKeptOut && pod.SystemCritical {
+			return likelyDependency, true
+		} else if isKeptOut {
+			bounded = true
 		}
 	}
 	return anyDependency, bounded
+}
+
+func hasNoOtherNode(view cluster.Snapshot, node *cluster.Node, pod *cluster.Pod) bool {
+	return !slices.ContainsFunc(view.Nodes(), func(other *cluster.Node) bool {
+		return other.Name != node.Name && other.Ready && !other.Cordoned && view.Suits(other, pod)
+	})
 }
 
 // UpSince returns since when a Ready node's pods have had the chance to start.

@@ -32,6 +32,8 @@ type Pod struct {
 	Started time.Time
 	// ReadySince is when a Ready pod last became so, or last started a container, by its node's clock.
 	ReadySince time.Time
+	// IdleSince is since when a pod has been Pending on its node with only sidecars running, or zero.
+	IdleSince time.Time
 	// StopBy is when a terminating pod's grace period ends, or zero.
 	StopBy      time.Time
 	GracePeriod time.Duration
@@ -52,9 +54,9 @@ type Pod struct {
 	RunsToCompletion bool
 	// KnownJob means that more than its restartPolicy says so.
 	KnownJob bool
-	// Idle means that the pod is Pending on its node, with no container running but sidecars. CannotStart
-	// means that the kubelet has also failed to pull or create one.
-	Idle, CannotStart bool
+	// CannotStart means that the pod is idle, that the kubelet has failed to pull or create a container, and
+	// that no init container has done much work.
+	CannotStart       bool
 	HasReadinessProbe bool
 	SystemCritical    bool
 	// NodeCritical pods have the priority of system-node-critical.
@@ -74,6 +76,8 @@ type Pod struct {
 	lifetime time.Duration
 	// affinity is kept only while the pod has no node, and only if it restricts the choice of one.
 	affinity *nodeaffinity.RequiredNodeAffinity
+	// tolerations are kept only while the pod has no node.
+	tolerations *[]corev1.Toleration
 }
 
 // Finished reports whether all of the pod's containers have stopped for good.
@@ -84,6 +88,9 @@ func (p *Pod) Live() bool { return !p.Terminating && !p.Finished() }
 
 // Serving reports whether the pod is Ready and is not on its way out.
 func (p *Pod) Serving() bool { return p.Ready && p.Live() }
+
+// Idle reports whether the pod is Pending on its node, with only sidecars running.
+func (p *Pod) Idle() bool { return !p.IdleSince.IsZero() }
 
 // OfDaemonSet reports whether a DaemonSet owns the pod.
 func (p *Pod) OfDaemonSet() bool { return p.Owner.Kind == "DaemonSet" }
@@ -137,6 +144,9 @@ func podFrom(object *corev1.Pod) *Pod {
 	}
 	if spec.NodeName == "" && restrictsNodes(spec) {
 		pod.affinity = new(nodeaffinity.GetRequiredNodeAffinity(object))
+	}
+	if spec.NodeName == "" {
+		pod.tolerations = new(spec.Tolerations)
 	}
 	pod.joinGroup(known.Workload)
 	pod.readVolumes(spec.Volumes, known)
@@ -207,4 +217,9 @@ func (s Snapshot) PodsNamed(names []string) []*Pod {
 		}
 	}
 	return found
+}
+
+// UnschedulablePods returns the pods for which the scheduler has found no node.
+func (s Snapshot) UnschedulablePods() []*Pod {
+	return all[Pod](s, pods, byUnschedulable, unschedulable)
 }

@@ -3,6 +3,7 @@ package cluster
 import (
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -68,6 +69,24 @@ func (p *Pod) readWaiting(status *corev1.PodStatus, known operators.Pod) {
 			p.Trouble = strings.TrimSuffix("container "+container.Name+" is in "+waiting.Reason+": "+waiting.Message, ": ")
 		}
 	}
-	p.Idle = p.Phase == corev1.PodPending && p.Node != "" && !hasWork
-	p.CannotStart = p.Idle && hasFailed
+	if p.Phase == corev1.PodPending && !p.Started.IsZero() && !hasWork {
+		p.IdleSince = p.Started
+		p.CannotStart = !p.readInitialization(status) && hasFailed
+	}
+}
+
+// briefInit is the longest that an init container may run without its work being worth a wait.
+const briefInit = time.Minute
+
+// readInitialization counts a pod as idle only from the end of its last init container.
+func (p *Pod) readInitialization(status *corev1.PodStatus) (hasWorked bool) {
+	for _, container := range status.InitContainerStatuses {
+		if ended := container.State.Terminated; ended != nil {
+			hasWorked = hasWorked || ended.FinishedAt.Sub(ended.StartedAt.Time) > briefInit
+			if ended.FinishedAt.After(p.IdleSince) {
+				p.IdleSince = ended.FinishedAt.Time
+			}
+		}
+	}
+	return hasWorked
 }

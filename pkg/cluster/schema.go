@@ -36,18 +36,20 @@ const (
 
 // Indexes. An id is namespace/name, so a prefix of it finds a namespace's rows at no further cost.
 const (
-	byID        = "id"
-	byPrefix    = "id_prefix"
-	byUID       = "uid"
-	byNode      = "node"
-	byOwner     = "owner"
-	byGroup     = "group"
-	byNamespace = "namespace"
-	byClaim     = "claim"
-	byAnchor    = "anchor"
-	bySlot      = "slot"
+	byID            = "id"
+	byPrefix        = "id_prefix"
+	byUID           = "uid"
+	byNode          = "node"
+	byOwner         = "owner"
+	byGroup         = "group"
+	byNamespace     = "namespace"
+	byClaim         = "claim"
+	byAnchor        = "anchor"
+	bySlot          = "slot"
+	byUnschedulable = "unschedulable"
 
-	holdsSlot = "held"
+	holdsSlot     = "held"
+	unschedulable = "yes"
 )
 
 var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
@@ -62,6 +64,12 @@ var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
 	requests:   table(requests, nil),
 	pods: table(pods, map[string]memdb.Indexer{
 		byOwner: index[*Pod](func(pod *Pod) string { return string(pod.Owner.UID) }),
+		byUnschedulable: index[*Pod](func(pod *Pod) string {
+			if !pod.Unschedulable || !pod.Live() {
+				return ""
+			}
+			return unschedulable
+		}),
 		byGroup: index[*Pod](func(pod *Pod) string {
 			if pod.group == nil {
 				return ""

@@ -3,9 +3,11 @@ package cluster
 import (
 	"slices"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	schedulinghelpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/utils/ptr"
 )
@@ -73,8 +75,14 @@ func (s Snapshot) tiesOf(pod *Pod) (ties []func(*corev1.Node) (bool, error)) {
 	return ties
 }
 
-// Suits reports whether an unscheduled pod's selector, affinity and volumes allow a node.
-func (s Snapshot) Suits(node *Node, pod *Pod) bool { return allows(s.tiesOf(pod), node) }
+// Suits reports whether an unscheduled pod could run on a node but for its cordon, going by its selector,
+// affinity, volumes and tolerations.
+func (s Snapshot) Suits(node *Node, pod *Pod) bool {
+	_, isRepelled := schedulinghelpers.FindMatchingUntoleratedTaint(logr.Discard(), node.Taints, ptr.Deref(pod.tolerations, nil), func(taint *corev1.Taint) bool {
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && taint.Key != corev1.TaintNodeUnschedulable
+	}, true)
+	return !isRepelled && allows(s.tiesOf(pod), node)
+}
 
 // PinnedTo returns the only node that an unscheduled pod's selector, affinity and volumes allow. It
 // returns nil if they allow several or none, or if the pod has no such ties.

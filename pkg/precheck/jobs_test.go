@@ -27,6 +27,13 @@ func TestAJobsPodThatCannotStart(t *testing.T) {
 			pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, corev1.ContainerStatus{Name: container, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}})
 		}
 	}
+	initialized := func(took, ago time.Duration) func(*corev1.Pod) {
+		return func(pod *corev1.Pod) {
+			pod.Status.StartTime = new(given.Ago(took + ago))
+			ended := &corev1.ContainerStateTerminated{StartedAt: *pod.Status.StartTime, FinishedAt: given.Ago(ago)}
+			pod.Status.InitContainerStatuses = []corev1.ContainerStatus{{Name: "download", State: corev1.ContainerState{Terminated: ended}}}
+		}
+	}
 	withPolicy := func(limit int32, rules ...batchv1.PodFailurePolicyRule) *batchv1.Job {
 		job := given.Job("etl", 0, limit)
 		job.Spec.PodFailurePolicy = &batchv1.PodFailurePolicy{Rules: rules}
@@ -54,6 +61,9 @@ func TestAJobsPodThatCannotStart(t *testing.T) {
 		"not beside one that works":     {given.Objects{unpullable("p").Edit(beside("trainer")), roomy}, awaited},
 		"not while it is starting":      {given.Objects{mounting(9 * time.Minute), roomy}, awaited},
 		"but once that has taken long":  {given.Objects{mounting(10 * time.Minute), roomy}, evicted},
+		"not just after a long init":    {given.Objects{unpullable("p").Edit(initialized(3*time.Hour, time.Minute)), roomy}, awaited},
+		"but a while after that":        {given.Objects{unpullable("p").Edit(initialized(3*time.Hour, 10*time.Minute)), roomy}, evicted},
+		"or at once after a brief one":  {given.Objects{unpullable("p").Edit(initialized(time.Second, time.Second)), roomy}, evicted},
 		"with one attempt left":         {given.Objects{unpullable("p"), given.Job("etl", 5, 6)}, evicted},
 		"with none":                     {given.Objects{unpullable("p"), given.Job("etl", 6, 6)}, "6 failed, backoffLimit 6"},
 		"with a failure yet to count":   {given.Objects{unpullable("p"), uncounted}, "1 failed, backoffLimit 1"},

@@ -108,13 +108,14 @@ func TestWhatServesTheNodeStaysUntilNothingThereNeedsIt(t *testing.T) {
 		objects given.Objects
 		want    v1.PodState
 	}{
-		"beside a job":                    {given.Objects{job, helper}, v1.PodServesNode},
-		"beside a question":               {given.Objects{given.Pod("a").Bare(), helper}, v1.PodServesNode},
-		"an operator's, beside a job":     {given.Objects{job, manager}, v1.PodServesNode},
-		"an operator's, after every wave": {given.Objects{given.Pod("a"), manager, inWave("web", 1_000_000)}, v1.PodWaitsForWave},
-		"once the job has ended":          {given.Objects{given.Pod("a").OfJob("j").InPhase(corev1.PodSucceeded), helper}, v1.PodNext},
-		"what serves the cluster goes":    {given.Objects{job, given.Pod("b").Critical()}, v1.PodNext},
-		"a rule can let it go":            {given.Objects{job, helper, inWave("web", 0)}, v1.PodNext},
+		"beside a job":                      {given.Objects{job, helper}, v1.PodServesNode},
+		"beside a question":                 {given.Objects{given.Pod("a").Bare(), helper}, v1.PodServesNode},
+		"an operator's, beside a job":       {given.Objects{job, manager}, v1.PodServesNode},
+		"an operator's, after every wave":   {given.Objects{given.Pod("a"), manager, inWave("web", 1_000_000)}, v1.PodWaitsForWave},
+		"an operator's, with a skipped pod": {given.Objects{given.Pod("a").Annotate(v1.ActionAnnotation, "Skip"), manager}, v1.PodSkipped},
+		"once the job has ended":            {given.Objects{given.Pod("a").OfJob("j").InPhase(corev1.PodSucceeded), helper}, v1.PodNext},
+		"what serves the cluster goes":      {given.Objects{job, given.Pod("b").Critical()}, v1.PodNext},
+		"a rule can let it go":              {given.Objects{job, helper, inWave("web", 0)}, v1.PodNext},
 	} {
 		t.Run(name, func(t *testing.T) { assert.Equal(t, test.want, statesOf(check(t, test.objects...))[1]) })
 	}

@@ -83,6 +83,7 @@ func Check(view cluster.Snapshot, node *cluster.Node, policy Policy, now time.Ti
 	for _, pod := range view.PodsOn(node.Name) {
 		result.Pods = append(result.Pods, c.plan(pod))
 	}
+	c.keepBoundPods(result.Pods)
 	holdLaterWaves(result.Pods)
 	result.Findings, result.ChangesAt = c.findings(result.Pods), c.changesAt
 	return result

@@ -37,7 +37,7 @@ func (s *stall) action() v1.Action {
 func (p Plan) IsStalled() bool { return p.stall != nil }
 
 func (c *checker) isStalled(pod *cluster.Pod) bool {
-	return pod.Live() && (pod.CannotStart || pod.Idle && !pod.Started.IsZero() && c.hasPassed(pod.Started.Add(startPatience)))
+	return pod.Live() && (pod.CannotStart || pod.Idle() && c.hasPassed(pod.IdleSince.Add(startPatience)))
 }
 
 func (c *checker) stallOf(pod *cluster.Pod) *stall {
@@ -84,7 +84,7 @@ func (r Result) JobNotes() []v1.PodNote {
 
 func (c *checker) cannotStart(plan Plan) v1.Finding {
 	pod, subject := plan.Pod, WorkloadName(plan.Pod)
-	trouble := "it has been Pending for over " + text.Duration(startPatience)
+	trouble := "nothing in it has run for " + text.Duration(startPatience)
 	if pod.CannotStart {
 		// The kubelet's own words alternate while it backs off, and a status should not.
 		trouble = "a container cannot be pulled or created"

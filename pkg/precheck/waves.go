@@ -31,6 +31,19 @@ func (c *checker) waveOf(pod *cluster.Pod, rule v1.Rule) int32 {
 // servesNode is true of a pod that the node's other pods may need, and that no pod elsewhere stands in for.
 func servesNode(pod *cluster.Pod) bool { return pod.NodeCritical || pod.BoundToNode }
 
+// keepBoundPods lets a pod that is bound to the node stay with any pod that stays by choice. It would not run
+// elsewhere anyway, and a skipped pod may have its disks from it.
+func (c *checker) keepBoundPods(plans []Plan) {
+	if !slices.ContainsFunc(plans, func(plan Plan) bool { return plan.State == v1.PodSkipped && !plan.Pod.BoundToNode }) {
+		return
+	}
+	for i, plan := range plans {
+		if _, decided := c.request.Spec.PodActions[plan.Pod.UID]; plan.Pod.BoundToNode && plan.Pod.Live() && !decided {
+			plans[i].Action, plans[i].State = v1.ActionSkip, v1.PodSkipped
+		}
+	}
+}
+
 func holdLaterWaves(plans []Plan) {
 	moving, staying := int32(math.MaxInt32), int32(math.MaxInt32)
 	for _, plan := range plans {
