@@ -27,7 +27,7 @@ receivers:
         key: '{{ .InvolvedObject.Name }}/{{ index .Annotations "nodedrain.dev/request" }}/{{ .Reason }}'
         reason: '{{ .Reason }}'
         message: '{{ .Message }}'
-        node: '{{ .InvolvedObject.Name }}'
+        node: '{{ if eq .InvolvedObject.Kind "Node" }}{{ .InvolvedObject.Name }}{{ end }}'
         pool: '{{ index .Annotations "nodedrain.dev/pool" }}'
         domain: '{{ index .Annotations "nodedrain.dev/domain" }}'
         request: '{{ index .Annotations "nodedrain.dev/request" }}'

@@ -19,7 +19,7 @@ var handshakes = map[string]marks.Handshake{"nodedrain": marks.OwnHandshake, "op
 
 func main() {
 	var config coordinator.Config
-	var prometheusURL, handshake string
+	var prometheusURL, prometheusConfig, handshake string
 	os.Exit(daemon.Main(daemon.Program{
 		Name:  names.Coordinator,
 		Usage: "schedule and carry out node drains",
@@ -34,6 +34,10 @@ func main() {
 			},
 			&cli.StringFlag{Name: "prometheus-url", Destination: &prometheusURL, Usage: "`URL` of the Prometheus that answers the pools' gates"},
 			&cli.StringFlag{
+				Name: "prometheus-http-config", Destination: &prometheusConfig,
+				Usage: "`FILE` with the token, TLS and proxy settings for that Prometheus, as for promtool's --http.config.file",
+			},
+			&cli.StringFlag{
 				Name: "handshake", Value: "nodedrain", Destination: &handshake,
 				Usage: "the Node annotations to answer: nodedrain, or openshift for desiredDrain and lastAppliedDrain",
 			},
@@ -47,9 +51,9 @@ func main() {
 			if config.Handshake, known = handshakes[handshake]; !known {
 				return nil, fmt.Errorf("--handshake is nodedrain or openshift, not %q", handshake)
 			}
-			prometheus, err := gate.NewAsker(prometheusURL)
+			prometheus, err := gate.NewClient(prometheusURL, prometheusConfig)
 			if err != nil {
-				return nil, fmt.Errorf("--prometheus-url: %w", err)
+				return nil, err
 			}
 			config.Common, config.Prometheus = common, prometheus
 			return coordinator.New(config)

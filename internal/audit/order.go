@@ -26,6 +26,7 @@ const mostSteps = 50
 func (a *auditor) queue() []Stage {
 	var stages []Stage
 	turns := schedule.LastTurns(a.View)
+	a.recordPools()
 	a.recordDrainsAhead()
 	waiting, ended := slices.Clone(a.targets), a.endedDrains()
 	for step := 1; len(waiting) > 0 && step <= mostSteps; step++ {
@@ -134,9 +135,14 @@ func (a *auditor) targetOf(drain string) target {
 
 // recordStandstills records them as risks: the drain is accepted, and starts by itself when they end.
 func (a *auditor) recordStandstills(decision schedule.Decision) {
+	halts := schedule.Halts(a.View)
 	for _, t := range a.targets {
 		verdict := decision.Verdicts[supposed+t.Name]
-		if remedy, command := explain.QueueRemedy(verdict.Reason, t.pool.Name); remedy != "" {
+		if halt := halts[t.pool.Name]; halt != nil && verdict.Reason == v1.ReasonHalted {
+			verdict.Message = text.Plain(verdict.Message + " " + halt.Status.Message)
+		}
+		// A missing label is a blocker, and recorded as that.
+		if remedy, command := explain.QueueRemedy(verdict.Reason, t.pool.Name); remedy != "" && verdict.Reason != v1.ReasonDomainLabelMissing {
 			a.record(v1.Finding{
 				Reason: v1.FindingStaysQueued, Severity: v1.SeverityRisk, Subject: t.pool.Name + "/" + string(verdict.Reason),
 				Message: "the drain would stay queued. " + strings.TrimSuffix(verdict.Message, "."), Remedy: remedy, Command: command,

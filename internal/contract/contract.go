@@ -28,7 +28,8 @@ var Kinds = []Kind{
 	{v1.EventDrainTimedOut, corev1.EventTypeWarning, true,
 		"a wait has outlasted the timeout; repeated every `--progress-interval` while it lasts, or every 30 minutes far back in the queue"},
 	{v1.EventDrainError, corev1.EventTypeWarning, false, "an error, such as a missing right, has lasted a minute"},
-	{v1.EventDrainFailed, corev1.EventTypeWarning, false, "`onTimeout: Fail` gives up, or an update fails"},
+	{v1.EventDrainFailed, corev1.EventTypeWarning, false,
+		"`onTimeout: Fail` gives up, or an update fails; or, on the DrainRequest, a request fails before it has a node"},
 	{v1.EventPodForceDeleted, corev1.EventTypeWarning, false, "`onTimeout: Force` has deleted a pod; one for each"},
 	{v1.EventInvalidDrainRequest, corev1.EventTypeWarning, false, "the Node's `desired` annotation has a value that means nothing"},
 }
@@ -46,12 +47,12 @@ const (
 // A Fact is an annotation of Events.
 type Fact struct{ Key, Value, Absent string }
 
-// Facts has every annotation. An Event about no drain has none.
+// Facts has every annotation. An Event about no drain or request has none.
 var Facts = []Fact{
-	{PoolAnnotation, "the node's DrainPool", "if the drain ended before it was queued"},
+	{PoolAnnotation, "the node's DrainPool", "if the drain ended before it was queued, or a failed request halts no pool"},
 	{DomainAnnotation, "the node's failure domain", "if the node has none"},
 	{RequestAnnotation, "the DrainRequest's name", ""},
-	{DrainAnnotation, "the NodeDrain's name", ""},
+	{DrainAnnotation, "the NodeDrain's name", "on a DrainRequest"},
 	{ModeAnnotation, "`Drain`, `Maintain` or `Retire`", ""},
 	{PodsRemainingAnnotation, "how many pods still have to leave, in decimal", "before the first pre-check is reported, and once the node is released"},
 }

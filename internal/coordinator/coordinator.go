@@ -5,6 +5,7 @@
 //	schedule  internal/schedule    grants and frees slots
 //	node      internal/lifecycle   steps a node's drains, writes the Node, evicts
 //	pools     internal/pools       writes the pools' statuses
+//	gate      internal/gate        asks Prometheus, so that the scheduler never has to
 //
 // All state belongs to one term of leadership, and is rebuilt from the API server for the next.
 package coordinator
@@ -44,7 +45,7 @@ type Config struct {
 	LeaseDuration time.Duration
 	EvictionRate  float64
 	// Prometheus answers the pools' gates.
-	Prometheus gate.Asker
+	Prometheus gate.Client
 	Handshake  marks.Handshake
 }
 

@@ -5,22 +5,26 @@ import (
 	"log/slog"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
 	"github.com/nodedrain/nodedrain/pkg/events"
 	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
-// maxRemovals bounds a pass, so that a cancel or an uncordon is seen before many more pods go.
+// maxRemovals bounds a pass, so that one node does not take all of the rate limit's burst.
 const maxRemovals = 32
 
 // evict removes the pods that can go now.
 func (p *nodePass) evict(ctx context.Context, step lifecycle.Step) error {
-	history := &p.memory.of(step.Drain).history
+	memory := p.memory.of(step.Drain)
+	history := &memory.history
 	hadNews := history.Trouble() != nil || len(history.Denials()) > 0
 	history.Observe(step.Check.Pods, p.now)
 	batch := evict.Select(step.Check.Pods, history, step.Force, p.now)
 	p.wakeAt(batch.Again)
-	if len(batch.Removals) == 0 {
+	allowed := p.reserve(step, batch)
+	if allowed == 0 {
 		if hadNews && history.Trouble() == nil && len(history.Denials()) == 0 {
 			p.wakeAt(p.now)
 		}
@@ -32,7 +36,7 @@ func (p *nodePass) evict(ctx context.Context, step lifecycle.Step) error {
 		}
 	}
 
-	outcomes := p.remover.Remove(ctx, batch.Removals[:min(maxRemovals, len(batch.Removals))], step.Request.Spec.GracePeriodSeconds)
+	outcomes := p.remover.Send(ctx, batch.Removals[:allowed], step.Request.Spec.GracePeriodSeconds, func() bool { return p.isStillWanted(step) })
 	history.Record(outcomes, time.Now())
 	for _, outcome := range outcomes {
 		p.tally.Removed(step.Next, outcome)
@@ -49,4 +53,41 @@ func (p *nodePass) evict(ctx context.Context, step lifecycle.Step) error {
 	// The next pass puts the outcomes in the status, and takes the rest of the batch.
 	p.wakeAt(p.now)
 	return nil
+}
+
+// reserve returns how many of a batch the rate limit lets go now. A wait for it is kept off the drain's clock.
+func (p *nodePass) reserve(step lifecycle.Step, batch evict.Batch) int {
+	memory, now := p.memory.of(step.Drain), time.Now()
+	wasWaiting := !memory.reservation.At().IsZero()
+	allowed := p.remover.Reserve(&memory.reservation, min(maxRemovals, len(batch.Removals)), now)
+	turn := memory.reservation.At()
+	p.wakeAt(turn)
+	// Retries of refused pods do not count, or enough of them would put the timeout off for good.
+	if status := step.Next.Status; !wasWaiting && !turn.IsZero() && batch.Advances && !status.Wait.IsOverdue(now) {
+		if memory.throttled == 0 {
+			// An earlier leader may have counted some.
+			memory.throttled = time.Duration(status.ThrottledSeconds) * time.Second
+		}
+		memory.throttled += turn.Sub(now)
+		// The next pass moves the deadline, before the agent can see it pass.
+		p.wakeAt(p.now)
+	}
+	return allowed
+}
+
+// isStillWanted reports whether nothing has been seen, since the pass began, that could stop the drain or
+// change what it does with a pod. Any such change also wakes the next pass.
+func (p *nodePass) isStillWanted(step lifecycle.Step) bool {
+	view := p.store.Snapshot()
+	node, drain, request := view.Node(p.node.Name), view.Drain(step.Drain.Name), view.RequestOf(step.Drain)
+	if node == nil || node.UID != p.node.UID || !node.Cordoned || drain == nil || request == nil {
+		return false
+	}
+	desired, pool := p.config.Handshake.Desired, step.Next.Status.Pool
+	return node.Annotations[desired] == p.node.Annotations[desired] && hasSameSpec(drain, step.Drain) && hasSameSpec(request, step.Request) &&
+		hasSameSpec(view.Pools().NamedOrDefault(pool), p.view.Pools().NamedOrDefault(pool))
+}
+
+func hasSameSpec(a, b metav1.Object) bool {
+	return a.GetUID() == b.GetUID() && a.GetGeneration() == b.GetGeneration() && a.GetDeletionTimestamp().Equal(b.GetDeletionTimestamp())
 }

@@ -2,66 +2,44 @@ package coordinator
 
 import (
 	"context"
-	"maps"
+	"log/slog"
 	"time"
 
 	"github.com/nodedrain/nodedrain/internal/schedule"
 	"github.com/nodedrain/nodedrain/internal/when"
-	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// gateRetry is how long a gate that was found closed is taken to stay so.
-const gateRetry = 5 * time.Second
-
-type closedGate struct {
-	query, why string
-	askedAt    time.Time
-}
-
-// decide asks a pool's gate whenever one of its drains is about to start. An open gate is never
-// remembered, so no drain starts on an answer from before the last one's effects.
-func (t *term) decide(ctx context.Context, view cluster.Snapshot, ledger schedule.Ledger) schedule.Decision {
-	pools, s := view.Pools(), &t.scheduler
-	if s.gates == nil {
-		s.gates = map[string]closedGate{}
-	}
-	maps.DeleteFunc(s.gates, func(pool string, gate closedGate) bool {
-		return pools.NamedOrDefault(pool).Spec.Gate != gate.query || time.Since(gate.askedAt) >= gateRetry
-	})
-	// A gate that turns out closed can give the turn to another pool, whose gate is then asked too.
-	for asked := map[string]bool{}; ; {
-		closed, retry := map[string]string{}, when.Never
-		for pool, gate := range s.gates {
-			closed[pool], retry = gate.why, when.Earliest(retry, gate.askedAt.Add(gateRetry))
-		}
-		decision := schedule.DecideGated(view, ledger, closed, time.Now())
-		pool := nextToAsk(view, decision, ledger, asked)
-		if pool == nil {
-			decision.Again = when.Earliest(decision.Again, retry)
-			return decision
-		}
-		asked[pool.Name] = true
-		if why := t.config.Prometheus.Closed(ctx, pool.Spec.Gate); why != "" {
-			s.gates[pool.Name] = closedGate{query: pool.Spec.Gate, why: why, askedAt: time.Now()}
-		}
+// askGates has the workers ask where a decision needs newer answers. It comes after the decision is stored, so
+// that a grant which could not be stored keeps its answer, and goes on failing for all to see.
+func (t *term) askGates(view cluster.Snapshot, decision schedule.Decision) {
+	for _, pool := range t.answers.Await(view.Pools(), decision.AwaitingGate, time.Now()) {
+		t.gates.add(pool)
 	}
 }
 
-// nextToAsk returns a gated pool in which the decision is about to start a drain, or nil.
-func nextToAsk(view cluster.Snapshot, decision schedule.Decision, before schedule.Ledger, asked map[string]bool) *cluster.Pool {
-	pools := view.Pools()
-	for _, name := range decision.Order {
-		drain, verdict := view.Drain(name), decision.Verdicts[name]
-		_, hadSlot := before.Slots[name]
-		starts := verdict.Granted && !hadSlot || verdict.Reason == v1.ReasonPreChecking
-		// A drain that the gate held is asked about too, or its reason would flip at every retry.
-		if !starts && drain.Status.Reason != v1.ReasonGateClosed || view.RequestOf(drain).Spec.Urgent {
-			continue
-		}
-		if pool := pools.Of(view.Node(drain.Spec.NodeName)); pool.Spec.Gate != "" && !asked[pool.Name] {
-			return pool
-		}
+// passGate is the only caller of Prometheus.
+func (t *term) passGate(ctx context.Context, name string) (time.Time, error) {
+	pool := t.store.Snapshot().Pools().Named(name)
+	if pool == nil {
+		return when.Never, nil
 	}
-	return nil
+	askedAt := time.Now()
+	if due, again := t.answers.Due(pool, askedAt); !due {
+		return again, nil
+	}
+	answer := t.config.Prometheus.Ask(ctx, pool.Spec.Gate)
+	if err := ctx.Err(); err != nil {
+		return when.Never, err
+	}
+	changed := t.answers.Put(pool, answer, askedAt, time.Now())
+	if changed {
+		slog.InfoContext(ctx, "a gate changed", "pool", name, "open", answer.Reason == "", "why", answer.Why, "err", answer.Err)
+		t.pools.add(whole)
+	}
+	if changed || answer.Reason == "" {
+		t.scheduling.add(whole)
+	}
+	// The next pass works out when to ask again.
+	return time.Now(), nil
 }

@@ -32,7 +32,7 @@ func (t *term) passPools(ctx context.Context, _ string) (time.Time, error) {
 		}
 	}
 	now, again := time.Now(), when.Never
-	statuses := pools.Statuses(view, now)
+	statuses := pools.Statuses(view, t.answers.Gates(view.Pools(), now), now)
 	for _, pool := range view.Pools() {
 		again = when.Earliest(again, windows.At(pool.Spec.Windows, now).Until)
 		if next := *pool.DrainPool; !equality.Semantic.DeepEqual(next.Status, statuses[pool.Name]) {

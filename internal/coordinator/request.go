@@ -18,9 +18,11 @@ import (
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/requests"
+	"github.com/nodedrain/nodedrain/internal/schedule"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
 const parallelCreates = 8
@@ -90,11 +92,22 @@ func (t *term) writeRequest(ctx context.Context, request *v1.DrainRequest, plan 
 		if earlier.Phase != plan.Status.Phase {
 			slog.InfoContext(ctx, "a request changed", "request", request.Name, "phase", plan.Status.Phase, "message", plan.Status.Message)
 		}
+		if earlier.Phase == "" && plan.Status.Phase == v1.RequestFailed {
+			t.warnOfFailure(ctx, request)
+		}
 	}
 	if !plan.Finalizer {
 		_, err = patch(ctx, t, t.client.Requests, request, kube.SetFinalizer(request, false))
 	}
 	return err
+}
+
+// warnOfFailure is for a request that fails before it has a node, on which an Event could go.
+func (t *term) warnOfFailure(ctx context.Context, request *v1.DrainRequest) {
+	event := events.RequestFailed(request, schedule.HaltedBy(t.store.Snapshot(), request))
+	if err := t.recorder.RecordOnRequest(ctx, request, event, time.Now()); err != nil && ctx.Err() == nil {
+		slog.WarnContext(ctx, "an Event was lost", "err", err)
+	}
 }
 
 func (t *term) createDrains(ctx context.Context, drains []*v1.NodeDrain) error {

@@ -14,8 +14,6 @@ import (
 
 // scheduler is what the scheduling loop keeps between passes.
 type scheduler struct {
-	// gates holds the closed ones, by pool.
-	gates map[string]closedGate
 	// ledger is the last version read or written, or nil if it has to be read again.
 	ledger atomic.Pointer[ledger.Version]
 	// written is the ledger as this term last left it.
@@ -68,8 +66,8 @@ func (t *term) schedule(ctx context.Context) (again time.Time, err error) {
 		current = &read
 	}
 
-	view := t.store.Snapshot()
-	decision := t.decide(ctx, view, current.Ledger)
+	view, now := t.store.Snapshot(), time.Now()
+	decision := schedule.DecideGated(view, current.Ledger, t.answers.Gates(view.Pools(), now), now)
 	t.scheduler.revoke(decision.Dropped)
 	for _, name := range decision.Dropped {
 		// Another leader may have granted this slot to a drain that our view has not caught up with.
@@ -83,6 +81,7 @@ func (t *term) schedule(ctx context.Context) (again time.Time, err error) {
 	}
 	t.scheduler.ledger.Store(&next)
 	t.scheduler.written = decision.Ledger
+	t.askGates(view, decision)
 
 	earlier, recovered := t.scheduler.currentVerdicts(), t.scheduling.failing(whole, 0) != nil
 	t.scheduler.verdicts.Store(&decision.Verdicts)

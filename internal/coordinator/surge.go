@@ -87,7 +87,7 @@ func (p *nodePass) surge(ctx context.Context, step lifecycle.Step) error {
 func (p *nodePass) unsurge(ctx context.Context, ends []lifecycle.Unsurge) error {
 	var errs []error
 	for _, end := range ends {
-		if end.Evict && p.remover.Remove(ctx, []evict.Removal{{Pod: end.Pod}}, nil)[0].Kind == evict.Accepted {
+		if end.Evict && p.evictAtOnce(ctx, end.Pod) {
 			slog.InfoContext(ctx, "evicted a surged pod, whose replacement is Ready", "node", end.Pod.Node, "pod", end.Pod.String())
 			continue
 		}
@@ -98,6 +98,12 @@ func (p *nodePass) unsurge(ctx context.Context, ends []lifecycle.Unsurge) error 
 		slog.InfoContext(ctx, "undid a surge", "node", end.Pod.Node, "pod", end.Pod.String())
 	}
 	return errors.Join(errs...)
+}
+
+// evictAtOnce goes ahead of the line for the rate limit, since the node's restoring waits for it. Later evictions make up for it.
+func (p *nodePass) evictAtOnce(ctx context.Context, pod *cluster.Pod) (accepted bool) {
+	p.remover.Reserve(&evict.Reservation{}, 1, time.Now())
+	return p.remover.Send(ctx, []evict.Removal{{Pod: pod}}, nil, func() bool { return true })[0].Kind == evict.Accepted
 }
 
 func (p *nodePass) patchPod(ctx context.Context, pod *cluster.Pod, patch []byte) error {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/gate"
 	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/ledger"
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
@@ -27,6 +28,8 @@ import (
 const (
 	nodeWorkers    = 16
 	requestWorkers = 4
+	// gateWorkers only wait, so there are enough that one pool's slow query holds up no other's.
+	gateWorkers = 32
 	// whole is the one key of the loops that look at the whole cluster.
 	whole = "cluster"
 )
@@ -44,9 +47,10 @@ type term struct {
 	store  *cluster.Store
 	synced atomic.Bool
 
-	nodes, requests, scheduling, pools *loop
+	nodes, requests, scheduling, pools, gates *loop
 
 	scheduler  scheduler
+	answers    gate.Cache
 	claims     claims
 	surgeRight surgeRight
 	// memories holds a *nodeMemory for each node with a drain under way.
@@ -74,6 +78,7 @@ func (t *term) wire() {
 	t.requests = newLoop("request", t.passRequest, nil)
 	t.scheduling = newLoop("schedule", t.passSchedule, nil)
 	t.pools = newLoop("pools", t.passPools, nil)
+	t.gates = newLoop("gate", t.passGate, nil)
 }
 
 // isPressing is true of a node whose drain is under way or next in line.
@@ -102,6 +107,7 @@ func (t *term) run(ctx context.Context) {
 	running.Go(func() { t.requests.run(ctx, requestWorkers) })
 	running.Go(func() { t.scheduling.run(ctx, 1) })
 	running.Go(func() { t.pools.run(ctx, 1) })
+	running.Go(func() { t.gates.run(ctx, gateWorkers) })
 	running.Wait()
 }
 

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,12 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/nodedrain/nodedrain/internal/feed"
 	"github.com/nodedrain/nodedrain/internal/installation"
 	"github.com/nodedrain/nodedrain/internal/names"
-	"github.com/nodedrain/nodedrain/internal/pools"
-	"github.com/nodedrain/nodedrain/internal/schedule"
-	"github.com/nodedrain/nodedrain/internal/text"
 )
 
 // oldest is the first release with ValidatingAdmissionPolicy, and with the node in a pod's token.
@@ -91,35 +86,4 @@ func (e *examination) enforces(ctx context.Context, name string) (Check, error) 
 		}, nil
 	}
 	return ok("the admission policy confines each agent to its own node"), nil
-}
-
-func (e *examination) pools(ctx context.Context) (Check, error) {
-	view, err := feed.Read(ctx, feed.Nodes(e.client), feed.Pools(e.client), feed.Requests(e.client), feed.Drains(e.client))
-	if err != nil {
-		return Check{}, err
-	}
-	if overlaps := pools.Overlaps(view); len(overlaps) > 0 {
-		overlapping := slices.Sorted(maps.Keys(overlaps))
-		var messages []string
-		for _, name := range overlapping {
-			messages = append(messages, "Pool "+name+": "+overlaps[name])
-		}
-		return Check{
-			Verdict: Warning, Message: strings.Join(messages, " "),
-			Fix: "narrow the selectors, so that each node matches one", Command: "kubectl edit drainpool " + overlapping[0],
-		}, nil
-	}
-	halts := schedule.Halts(view)
-	for _, pool := range view.Pools() {
-		resume := Check{Verdict: Warning, Fix: "resume it when you are ready", Command: "kubectl nodedrain resume " + pool.Name}
-		if failure := halts[pool.Name]; failure != nil {
-			resume.Message = "pool " + pool.Name + " is halted by the failure of request " + failure.Name
-			return resume, nil
-		}
-		if pool.Spec.Paused {
-			resume.Message = "pool " + pool.Name + " is paused"
-			return resume, nil
-		}
-	}
-	return ok("%s, and no node is in two", text.Count(len(view.Pools()), "pool")), nil
 }

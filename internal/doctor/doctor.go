@@ -50,35 +50,46 @@ func Examine(ctx context.Context, client *kube.Client, namespace string) Report 
 	var report Report
 	for _, step := range []struct {
 		name string
-		run  func(context.Context) (Check, error)
+		run  func(context.Context) ([]Check, error)
 	}{
-		{"kubernetes", e.kubernetes},
-		{"resources", e.resources},
-		{"leader", e.leader},
-		{"versions", e.versions},
-		{"agents", e.agents},
-		{"rights", e.rights},
-		{"policy", e.policy},
+		{"kubernetes", single(e.kubernetes)},
+		{"resources", single(e.resources)},
+		{"leader", single(e.leader)},
+		{"versions", single(e.versions)},
+		{"agents", single(e.agents)},
+		{"rights", single(e.rights)},
+		{"policy", single(e.policy)},
 		{"pools", e.pools},
-		{"surge", e.surge},
+		{"surge", single(e.surge)},
 	} {
-		check, err := step.run(ctx)
+		checks, err := step.run(ctx)
 		absent := errors.Is(err, installation.ErrNotInstalled)
 		switch {
 		case absent:
-			check = reinstall("nodedrain is not installed")
+			checks = []Check{reinstall("nodedrain is not installed")}
 		case err != nil:
-			check = Check{Verdict: Unknown, Message: "could not check: " + text.Plain(err.Error()), Fix: "run doctor as a cluster administrator"}
-		case check.Verdict == "":
-			continue
+			checks = []Check{{Verdict: Unknown, Message: "could not check: " + text.Plain(err.Error()), Fix: "run doctor as a cluster administrator"}}
 		}
-		check.Name = step.name
-		if report.Checks = append(report.Checks, check); absent {
+		for i := range checks {
+			checks[i].Name = step.name
+		}
+		if report.Checks = append(report.Checks, checks...); absent {
 			break
 		}
 	}
 	report.Healthy = !slices.ContainsFunc(report.Checks, func(check Check) bool { return check.Verdict == Failed || check.Verdict == Unknown })
 	return report
+}
+
+// single is for a step that has one thing to say, or with a zero Check nothing.
+func single(run func(context.Context) (Check, error)) func(context.Context) ([]Check, error) {
+	return func(ctx context.Context) ([]Check, error) {
+		check, err := run(ctx)
+		if check.Verdict == "" {
+			return nil, err
+		}
+		return []Check{check}, err
+	}
 }
 
 func ok(format string, args ...any) Check {

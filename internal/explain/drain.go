@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/pools"
 	"github.com/nodedrain/nodedrain/internal/recovery"
 	"github.com/nodedrain/nodedrain/internal/requests"
 	"github.com/nodedrain/nodedrain/internal/schedule"
@@ -28,7 +29,9 @@ func QueueRemedy(reason v1.Reason, pool string) (remedy, command string) {
 	case v1.ReasonHalted:
 		return "look into the failure, and then acknowledge it", "kubectl nodedrain resume " + pool
 	case v1.ReasonOutsideFailures:
-		return "mend or uncordon those nodes, or raise the pool's maxUnavailable", ""
+		return "mend or uncordon those nodes, or raise the pool's maxUnavailable; label one that is down on purpose " + v1.ParkedLabel + "=true", ""
+	case v1.ReasonDomainLabelMissing:
+		return pools.DomainLabelRemedy, "kubectl edit drainpool " + pool
 	case v1.ReasonOutsideWindow:
 		return "wait for the window, or make the request urgent", ""
 	case v1.ReasonGateClosed:
@@ -176,6 +179,9 @@ func (e *explainer) queued() Cause {
 	status := e.drain.Status
 	cause := Cause{Reason: string(status.Reason), Message: status.Message}
 	cause.Remedy, cause.Command = QueueRemedy(status.Reason, status.Pool)
+	if gate := pools.Gate(e.policy.Pool); status.Reason == v1.ReasonGateClosed && gate != nil && gate.Status == metav1.ConditionTrue {
+		cause.Remedy = pools.GateRemedy(gate)
+	}
 	cause.Blocked = cause.Remedy != ""
 	if halt := schedule.Halts(e.View)[status.Pool]; halt != nil && status.Reason == v1.ReasonHalted {
 		cause.Because = []Cause{{Reason: string(halt.Status.Reason), Message: "request " + halt.Name + " failed. " + halt.Status.Message}}
@@ -198,10 +204,16 @@ func (e *explainer) queued() Cause {
 
 // isBehind reports whether a slot holder is one that the drain's reason refers to.
 func (e *explainer) isBehind(other *v1.NodeDrain) bool {
-	status, slot := e.drain.Status, other.Status.Slot
-	switch status.Reason {
-	case v1.ReasonNodeBusy:
+	if e.drain.Status.Reason == v1.ReasonNodeBusy {
 		return other.Spec.NodeName == e.node.Name && other.Name != e.drain.Name
+	}
+	// If its node or pool has been edited since it started, the scheduler counts its slot in both places.
+	node := e.View.Node(other.Spec.NodeName)
+	return e.waitsFor(*other.Status.Slot) || node != nil && e.waitsFor(schedule.SlotFor(node, e.View.Pools().Of(node)))
+}
+
+func (e *explainer) waitsFor(slot v1.Slot) bool {
+	switch status := e.drain.Status; status.Reason {
 	case v1.ReasonControlPlaneBusy:
 		return slot.ControlPlane
 	case v1.ReasonWaitingForSlot:
@@ -210,7 +222,7 @@ func (e *explainer) isBehind(other *v1.NodeDrain) bool {
 		if e.policy.Pool.Spec.FailureDomain.Policy == v1.OnePerDomain {
 			return slot.Pool == status.Pool && slot.Domain == status.Domain
 		}
-		return slot.Group != "" && slot.Domain != status.Domain
+		return slot.Group != "" && slot.Group == schedule.SlotFor(e.node, e.policy.Pool).Group && slot.Domain != status.Domain
 	default:
 		return false
 	}

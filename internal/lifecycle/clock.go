@@ -12,6 +12,21 @@ import (
 // deadline that passed while nobody was evicting is no reason to fail or force at once.
 const catchUp = 10 * time.Second
 
+// throttleStep is how far a deadline moves at a time, which bounds the writes.
+const throttleStep = 10 * time.Second
+
+// noteThrottling keeps waits for our own rate limit off the clock. It stays at least half a step ahead, since
+// the agent goes by the stored deadline.
+func (s *stepper) noteThrottling() {
+	if waited := s.Attempts[s.Drain.Name].Throttled; waited > 0 {
+		s.status.ThrottledSeconds = max(s.status.ThrottledSeconds, int64((waited + throttleStep).Round(throttleStep).Seconds()))
+	}
+}
+
+func (s *stepper) throttled() time.Duration {
+	return time.Duration(s.status.ThrottledSeconds) * time.Second
+}
+
 // waiting notes that the drain is in a wait that the timeout applies to.
 func (s *stepper) waiting() {
 	since := s.stamp()
@@ -23,13 +38,18 @@ func (s *stepper) waiting() {
 		// A soak is waiting on purpose.
 		patience += s.pool.Soak()
 	}
+	if patience > 0 && s.status.Phase == v1.PhaseDraining {
+		patience += s.throttled()
+	}
 	s.status.Wait = &v1.Wait{Since: since, Until: after(since, patience)}
 	if deadline := s.pendingDeadline(); deadline != nil && (s.status.Wait.Until == nil || deadline.Before(s.status.Wait.Until)) {
 		s.status.Wait = &v1.Wait{Since: *s.status.StartedAt, Until: deadline}
 	}
 }
 
-func (s *stepper) deadline() *metav1.Time { return after(*s.status.StartedAt, s.pool.Timeout(s.spec)) }
+func (s *stepper) deadline() *metav1.Time {
+	return after(metav1.NewTime(s.status.StartedAt.Add(s.throttled())), s.pool.Timeout(s.spec))
+}
 
 // pendingDeadline is the deadline for as long as it applies, which is until the first Drained.
 func (s *stepper) pendingDeadline() *metav1.Time {

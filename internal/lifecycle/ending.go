@@ -83,6 +83,10 @@ func (s *stepper) afterEnd() {
 		s.hold = nil
 	}
 	superseded := rollout.IsSetAside(s.Drain) && s.status.Revision != s.pool.Spec.Revision
+	if s.status.Phase == v1.PhaseFailed && s.pool.Spec.Revision == "" {
+		// Another revision answers a failure. Having none leaves the node as the failure left it.
+		superseded = false
+	}
 	s.status.Acknowledged = s.status.Acknowledged || superseded || s.status.Phase == v1.PhaseFailed && s.spec.Acknowledged
 	if s.status.Reason == v1.ReasonUpdateFailed {
 		s.afterFailedUpdate()

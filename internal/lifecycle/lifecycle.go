@@ -52,6 +52,8 @@ type Attempt struct {
 	// Err is a real error, as opposed to a refusal that is part of waiting.
 	Err     error
 	Denials []v1.PodNote
+	// Throttled is how long the drain has had to wait for the eviction rate limit in all, its present wait included.
+	Throttled time.Duration
 }
 
 // Leader is the coordinator that is planning.

@@ -57,6 +57,7 @@ func (n *nodePass) step(drain *v1.NodeDrain) {
 		s.status.DrainedAt = new(s.stamp())
 	}
 	s.observe()
+	s.noteThrottling()
 	s.doubtRevision()
 	s.advance()
 	if s.status.Phase != "" {
@@ -127,6 +128,8 @@ func (s *stepper) advance() {
 		s.returning()
 	case s.isUpToDate():
 		s.upToDate()
+	case rollout.IsRevisionDrain(s.Drain) && s.node.Parked && s.status.StartedAt == nil && s.hold == nil:
+		s.cancel(v1.ReasonParked, "the node is parked")
 	case s.release() != "":
 		s.handBack(v1.ReasonCancelled, s.release()+" before the node was drained")
 	case s.wasUncordoned() && s.hold == nil && s.pool.Spec.OnTimeout == v1.OnTimeoutFail && s.isOverdue():

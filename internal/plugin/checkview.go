@@ -79,7 +79,7 @@ func (s *session) printFindings(report audit.Report) {
 		if len(finding.Pods) > 0 {
 			s.out.Item(terminal.Faint, auditMargin+"Pods:  ", "%s", text.List(finding.Pods, s.most(podsShown(finding))))
 		}
-		if len(report.Nodes) > 1 {
+		if len(report.Nodes) > 1 && len(finding.Nodes) > 0 {
 			s.out.Item(terminal.Faint, auditMargin+"Nodes: ", "%s", text.List(finding.Nodes, s.most(namesShown)))
 		}
 		s.printRemedy(auditMargin+"Fix:   ", finding.Remedy, s.connection.pin(finding.Command))

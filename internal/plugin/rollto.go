@@ -92,8 +92,12 @@ func (r *rollTo) review(ctx context.Context, s *session, view cluster.Snapshot, 
 
 	failures := halting(view, []string{pool.Name})
 	if pool.Spec.Revision != r.revision {
-		// The change itself acknowledges what the old revision did.
-		failures = slices.DeleteFunc(failures, func(request *v1.DrainRequest) bool { return request.Labels[v1.SourceLabel] == v1.SourceRevision })
+		// The change itself acknowledges what other revisions did. This one may have failed before it was removed.
+		failures = slices.DeleteFunc(failures, func(request *v1.DrainRequest) bool {
+			return request.Labels[v1.SourceLabel] == v1.SourceRevision && !slices.ContainsFunc(view.DrainsOf(request), func(drain *v1.NodeDrain) bool {
+				return rollout.IsSetAside(drain) && drain.Status.Phase == v1.PhaseFailed && drain.Status.Revision == r.revision
+			})
+		})
 	}
 	if failures, err = r.decide.pass(ctx, s, failures); err != nil {
 		return nil, err
@@ -117,9 +121,12 @@ func (r *rollTo) outdatedNodes(ctx context.Context, s *session, pools cluster.Po
 		}
 	}
 	view := store.Snapshot()
+	if !slices.ContainsFunc(view.Nodes(), func(node *cluster.Node) bool { return pools.Of(node).Name == pool.Name }) {
+		return nil, usage("pool %s has no node to roll; see its nodeSelector with: %s", pool.Name, s.connection.pin("kubectl describe drainpool "+pool.Name))
+	}
 	return slices.DeleteFunc(nodes, func(object *corev1.Node) bool {
 		node := view.Node(object.Name)
-		return pools.Of(node).Name != pool.Name || marks.Runs(node, r.revision)
+		return pools.Of(node).Name != pool.Name || marks.Runs(node, r.revision) || node.Parked
 	}), nil
 }
 

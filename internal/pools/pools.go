@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -29,10 +30,12 @@ type census struct {
 	degradedReason string
 	// telling is the drain that best says what the pool is waiting for.
 	telling *v1.NodeDrain
+	// failedUpdates are the nodes whose update for a revision failed, until that is acknowledged.
+	failedUpdates []string
 }
 
-// Statuses returns the status of each pool that exists.
-func Statuses(view cluster.Snapshot, now time.Time) map[string]v1.DrainPoolStatus {
+// Statuses returns the status of each pool that exists. gates holds their gates' last answers.
+func Statuses(view cluster.Snapshot, gates map[string]schedule.Gate, now time.Time) map[string]v1.DrainPoolStatus {
 	pools := view.Pools()
 	counts := map[string]*census{}
 	of := func(pool *cluster.Pool) *census {
@@ -53,9 +56,13 @@ func Statuses(view cluster.Snapshot, now time.Time) map[string]v1.DrainPoolStatu
 	}
 
 	halts, overlaps, rolls := schedule.Halts(view), Overlaps(view), rollout.Survey(view)
-	statuses := map[string]v1.DrainPoolStatus{}
+	statuses, mistakes := map[string]v1.DrainPoolStatus{}, mistakesAboutNodes(view)
 	for _, pool := range pools {
-		statuses[pool.Name] = statusOf(pool, of(pool), rolls[pool.Name], halts[pool.Name], overlaps[pool.Name], now)
+		gate := gateCondition(pool, gates[pool.Name])
+		statuses[pool.Name] = statusOf(pool, facts{
+			count: of(pool), roll: rolls[pool.Name], halt: halts[pool.Name], overlap: overlaps[pool.Name],
+			gate: gate, mistakes: append(mistakes[pool.Name], gateMistake(gate)...),
+		}, now)
 	}
 	return statuses
 }
@@ -65,6 +72,9 @@ func (c *census) add(drain *v1.NodeDrain) {
 	isLive := !drain.Status.Phase.Finished() || drain.Status.Slot != nil
 	if interest := requests.Interest(drain); isLive && interest > 0 && (c.telling == nil || interest > requests.Interest(c.telling)) {
 		c.telling = drain
+	}
+	if rollout.IsSetAside(drain) && drain.Status.Reason == v1.ReasonUpdateFailed {
+		c.failedUpdates = append(c.failedUpdates, node)
 	}
 	if drain.Status.Slot != nil {
 		c.draining.Insert(node)
@@ -94,11 +104,23 @@ func Overlaps(view cluster.Snapshot) map[string]string {
 	return overlaps
 }
 
-func statusOf(pool *cluster.Pool, count *census, roll rollout.Roll, halt *v1.DrainRequest, overlap string, now time.Time) v1.DrainPoolStatus {
+// facts is all that one pool's status tells of.
+type facts struct {
+	count   *census
+	roll    rollout.Roll
+	halt    *v1.DrainRequest
+	overlap string
+	// gate is nil if the pool has none.
+	gate     *metav1.Condition
+	mistakes []Mistake
+}
+
+func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
+	count, roll, halt, overlap := f.count, f.roll, f.halt, f.overlap
 	status := v1.DrainPoolStatus{
 		ObservedGeneration: pool.Generation,
 		Nodes:              count.nodes,
-		Updated:            count.nodes - int32(len(roll.Outdated)),
+		Updated:            count.nodes - int32(len(roll.Outdated)+len(roll.Parked)),
 		Ready:              count.ready,
 		Queued:             int32(count.queued.Len()),
 		Draining:           int32(count.draining.Len()),
@@ -124,33 +146,68 @@ func statusOf(pool *cluster.Pool, count *census, roll rollout.Roll, halt *v1.Dra
 		status.NextWindow = new(metav1.NewTime(window.Until))
 	}
 	updating, outdated := describeRoll(pool, roll, count.telling)
+	updated := updatedCondition(pool, f, updating, outdated)
+	mistaken, mistakeReason := describeMistakes(f.mistakes)
 	trouble, routine := cmp.Or(halted, degraded), ""
 	if trouble == "" {
-		routine = cmp.Or(draining, window.Closed)
+		routine = cmp.Or(draining, window.Closed, closedGate(f.gate))
 	}
-	status.Message = text.Line(paused+" "+trouble+" "+cmp.Or(updating, outdated, routine)+" "+overlap, limits.Message)
+	status.Message = text.Line(strings.Join([]string{paused, mistaken, trouble, cmp.Or(updating, outdated, failedUpdates(count), routine), parked(roll), overlap}, " "), limits.Message)
 
+	put := func(condition metav1.Condition) {
+		condition.ObservedGeneration, condition.LastTransitionTime = pool.Generation, metav1.NewTime(now.Truncate(time.Second))
+		meta.SetStatusCondition(&status.Conditions, condition)
+	}
 	// A condition is True where there is something to say.
 	set := func(conditionType, reason, message string) {
 		condition := metav1.Condition{Type: conditionType, Status: metav1.ConditionTrue, Reason: reason, Message: message}
 		if message == "" {
 			condition.Status, condition.Reason = metav1.ConditionFalse, string(v1.ReasonAsExpected)
 		}
-		condition.ObservedGeneration, condition.LastTransitionTime = pool.Generation, metav1.NewTime(now.Truncate(time.Second))
-		meta.SetStatusCondition(&status.Conditions, condition)
+		put(condition)
 	}
 	set(v1.ConditionUpdating, string(v1.ReasonUpdating), updating)
 	set(v1.ConditionDegraded, count.degradedReason, degraded)
 	set(v1.ConditionHalted, string(v1.ReasonHalted), halted)
 	set(v1.ConditionOverlapping, string(v1.ReasonSelectedTwice), overlap)
-
-	updated := metav1.Condition{Type: v1.ConditionUpdated, Status: metav1.ConditionTrue, Reason: string(v1.ReasonUpToDate)}
-	if updating+outdated != "" {
-		updated.Status, updated.Reason, updated.Message = metav1.ConditionFalse, string(v1.ReasonOutdated), outdated
+	set(v1.ConditionMisconfigured, string(mistakeReason), mistaken)
+	put(updated)
+	if f.gate != nil {
+		put(*f.gate)
+	} else {
+		meta.RemoveStatusCondition(&status.Conditions, v1.ConditionGateClosed)
 	}
-	updated.ObservedGeneration, updated.LastTransitionTime = pool.Generation, metav1.NewTime(now.Truncate(time.Second))
-	meta.SetStatusCondition(&status.Conditions, updated)
 	return status
+}
+
+func updatedCondition(pool *cluster.Pool, f facts, updating, outdated string) metav1.Condition {
+	condition := func(status metav1.ConditionStatus, reason v1.Reason, message string) metav1.Condition {
+		return metav1.Condition{Type: v1.ConditionUpdated, Status: status, Reason: string(reason), Message: message}
+	}
+	switch failed := failedUpdates(f.count); {
+	case updating+outdated != "":
+		return condition(metav1.ConditionFalse, v1.ReasonOutdated, outdated)
+	case failed != "":
+		return condition(metav1.ConditionFalse, v1.ReasonUpdateFailed, failed)
+	case pool.Spec.Revision != "" && f.count.nodes == 0:
+		return condition(metav1.ConditionFalse, v1.ReasonNoNodesMatched, noNodes(pool).Message)
+	default:
+		return condition(metav1.ConditionTrue, v1.ReasonUpToDate, parked(f.roll))
+	}
+}
+
+func failedUpdates(count *census) string {
+	if len(count.failedUpdates) == 0 {
+		return ""
+	}
+	return "The update of " + text.List(count.failedUpdates, 3) + " failed, and that has not been acknowledged."
+}
+
+func parked(roll rollout.Roll) string {
+	if len(roll.Parked) == 0 {
+		return ""
+	}
+	return "Parked, and not updated: " + text.List(roll.Parked, 3) + "."
 }
 
 // describeRoll says what a roll is waiting for, and which nodes it has left out. Either may be nothing.

@@ -23,18 +23,18 @@ func TestAPoolCountsNodesNotDrains(t *testing.T) {
 		late, s.Drain("n1").InPhase(v1.PhaseDrained).Holding(slot),
 		r.Drain("n2").Queued(v1.OutlookClear), s.Drain("n2").Queued(v1.OutlookClear), r.Drain("n3").InPhase(v1.PhaseCompleted),
 	}
-	status := pools.Statuses(given.Cluster(t, objects...), given.Now)[v1.DefaultPool]
+	status := pools.Statuses(given.Cluster(t, objects...), nil, given.Now)[v1.DefaultPool]
 	assert.Equal(t, []int32{3, 1, 1, 1, 1}, []int32{status.Nodes, status.Ready, status.Queued, status.Draining, status.Degraded})
 	assert.Equal(t, "Degraded: n1.", status.Message)
 	assert.Equal(t, "TimedOut", meta.FindStatusCondition(status.Conditions, v1.ConditionDegraded).Reason)
 
 	pool.Status = status
-	assert.Equal(t, status, pools.Statuses(given.Cluster(t, objects...), given.Now.Add(time.Hour))[v1.DefaultPool], "time alone is no change")
+	assert.Equal(t, status, pools.Statuses(given.Cluster(t, objects...), nil, given.Now.Add(time.Hour))[v1.DefaultPool], "time alone is no change")
 }
 
 func TestAPoolNamesTheOldestRequestThatHaltsIt(t *testing.T) {
 	statuses := pools.Statuses(given.Cluster(t, given.Pool(v1.DefaultPool), given.Pool("web"),
-		given.Request("a").Aged(0).InPhase(v1.RequestFailed), given.Request("b").InPhase(v1.RequestFailed)), given.Now)
+		given.Request("a").Aged(0).InPhase(v1.RequestFailed), given.Request("b").InPhase(v1.RequestFailed)), nil, given.Now)
 	assert.Equal(t, "b", statuses[v1.DefaultPool].HaltedBy)
 	assert.True(t, meta.IsStatusConditionTrue(statuses[v1.DefaultPool].Conditions, v1.ConditionHalted))
 	assert.Empty(t, statuses["web"].HaltedBy)
@@ -42,7 +42,7 @@ func TestAPoolNamesTheOldestRequestThatHaltsIt(t *testing.T) {
 
 func TestThePoolThatLosesANodeSaysSo(t *testing.T) {
 	second := given.Pool("zz").With(func(spec *v1.DrainPoolSpec) { spec.NodeSelector = given.Selector("pool", "web") })
-	statuses := pools.Statuses(given.Cluster(t, given.Pool("web"), second, given.Node("n1").Label("pool", "web")), given.Now)
+	statuses := pools.Statuses(given.Cluster(t, given.Pool("web"), second, given.Node("n1").Label("pool", "web")), nil, given.Now)
 	assert.Empty(t, statuses["web"].Message)
 	assert.Zero(t, statuses["zz"].Nodes)
 	assert.Contains(t, statuses["zz"].Message, "n1 (pool web)")

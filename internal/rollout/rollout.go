@@ -25,6 +25,8 @@ type Roll struct {
 	Due []string
 	// SetAside are those of them whose drain for it was cancelled or failed.
 	SetAside []string
+	// Parked do not run it either, and are left alone.
+	Parked []string
 	// UnderWay counts the nodes whose drain for a revision has not finished.
 	UnderWay int
 }
@@ -39,7 +41,8 @@ func IsRevisionDrain(drain *v1.NodeDrain) bool {
 // revision changes.
 func IsSetAside(drain *v1.NodeDrain) bool {
 	status := drain.Status
-	return IsRevisionDrain(drain) && status.Phase.Finished() && !status.Updated && !status.Acknowledged && status.Reason != v1.ReasonNodeDeleted
+	return IsRevisionDrain(drain) && status.Phase.Finished() && !status.Updated && !status.Acknowledged &&
+		status.Reason != v1.ReasonNodeDeleted && status.Reason != v1.ReasonParked
 }
 
 // Survey returns the Roll of each pool that has a revision.
@@ -59,7 +62,11 @@ func Survey(view cluster.Snapshot) map[string]Roll {
 			roll.UnderWay++
 		}
 		// A node that is on its way out is not worth an update, and does not keep its pool from being Updated.
-		if !marks.Runs(node, pool.Spec.Revision) && !node.Leaving && len(marks.Of(node).Retiring) == 0 {
+		switch {
+		case marks.Runs(node, pool.Spec.Revision) || node.Leaving || len(marks.Of(node).Retiring) > 0:
+		case node.Parked && !underWay:
+			roll.Parked = append(roll.Parked, node.Name)
+		default:
 			roll.Outdated = append(roll.Outdated, node.Name)
 			switch {
 			case underWay:

@@ -26,12 +26,16 @@ func (p *pass) standstill(c *candidate) *Verdict {
 		return wait(v1.ReasonPaused, "Pool %s is paused.", pool.Name)
 	case halt != nil && !urgent:
 		return wait(v1.ReasonHalted, "Pool %s is halted until the failure of request %s is acknowledged.", pool.Name, halt.Name)
+	case p.missingLabels[pool.Name] != "" && !urgent:
+		return wait(v1.ReasonDomainLabelMissing, "%s", p.missingLabels[pool.Name])
 	case p.closedWindows[pool.Name] != "" && !urgent:
 		return wait(v1.ReasonOutsideWindow, "Pool %s starts drains only in its windows. %s", pool.Name, p.closedWindows[pool.Name])
 	case c.drain.Status.Outlook == v1.OutlookHeld:
 		return wait(v1.ReasonNeedsDecision, "Waiting for a decision.")
-	case p.closedGates[pool.Name] != "" && !urgent:
-		return wait(v1.ReasonGateClosed, "The gate of pool %s is closed: %s.", pool.Name, p.closedGates[pool.Name])
+	case p.gates[pool.Name].Reason != "" && !urgent:
+		return wait(v1.ReasonGateClosed, "%s", p.gates[pool.Name].Message(pool.Name))
+	case p.wasHeldByGate(c) && !urgent:
+		return c.unchanged()
 	}
 	if c.node.ControlPlane {
 		for _, other := range slices.Sorted(maps.Keys(p.use.illControlPlane)) {

@@ -43,7 +43,7 @@ func survey(view cluster.Snapshot, pools cluster.Pools, ledger Ledger) *occupanc
 		o.take(entry.Node, entry.Slot)
 		// If the node or its pool has been edited since, the slot counts in both places.
 		if node := view.Node(entry.Node); node != nil {
-			o.take(entry.Node, slotFor(node, pools.Of(node)))
+			o.take(entry.Node, SlotFor(node, pools.Of(node)))
 		}
 		if drain := view.Drain(name); drain != nil && (isQueued(drain) || drain.Status.Phase == v1.PhaseDraining) {
 			o.evicting[entry.Node] = min(cmp.Or(o.evicting[entry.Node], name), name)
@@ -51,7 +51,10 @@ func survey(view cluster.Snapshot, pools cluster.Pools, ledger Ledger) *occupanc
 	}
 	for _, node := range view.Nodes() {
 		use := o.pool(pools.Of(node).Name)
-		use.size++
+		// A percentage is of the nodes that are meant to run.
+		if !node.Parked {
+			use.size++
+		}
 		if !o.nodes.Has(node.Name) && isOutsideFailure(node) {
 			use.outside = append(use.outside, node.Name)
 		}
@@ -89,9 +92,9 @@ func (o *occupancy) take(node string, slot v1.Slot) {
 func isOutOfService(node *cluster.Node) bool { return node.Cordoned || !node.Ready }
 
 // isOutsideFailure leaves out the nodes that are meant to be out of service: those that we drained or
-// retire, and those that are being removed.
+// retire, those that are being removed, and those that are parked.
 func isOutsideFailure(node *cluster.Node) bool {
-	if !isOutOfService(node) || node.Leaving {
+	if !isOutOfService(node) || node.Leaving || node.Parked {
 		return false
 	}
 	ours := marks.Of(node)

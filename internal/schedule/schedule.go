@@ -50,6 +50,8 @@ type Decision struct {
 	Verdicts map[string]Verdict
 	// Order lists the drains that only other drains hold back, as they would start.
 	Order []string
+	// AwaitingGate lists, by pool, the drains that would start if its gate gave a new open answer.
+	AwaitingGate map[string][]string
 	// Again is when a window opens or closes, or zero.
 	Again time.Time
 }
@@ -59,15 +61,16 @@ func Decide(view cluster.Snapshot, stored Ledger, now time.Time) Decision {
 	return DecideGated(view, stored, nil, now)
 }
 
-// DecideGated makes one pass over the queue. closedGates says, by pool, why its gate lets nothing start.
-func DecideGated(view cluster.Snapshot, stored Ledger, closedGates map[string]string, now time.Time) Decision {
+// DecideGated makes one pass over the queue. gates has an entry for each pool with a gate.
+func DecideGated(view cluster.Snapshot, stored Ledger, gates map[string]Gate, now time.Time) Decision {
 	pools := view.Pools()
 	ledger, dropped := settle(view, pools, stored)
 	p := &pass{
-		Decision:      Decision{Ledger: ledger, Dropped: dropped},
+		Decision:      Decision{Ledger: ledger, Dropped: dropped, AwaitingGate: map[string][]string{}},
 		now:           metav1.NewTime(now.Truncate(time.Second)),
 		view:          view,
-		closedGates:   closedGates,
+		gates:         gates,
+		missingLabels: MissingDomainLabels(view),
 		closedWindows: map[string]string{},
 		halts:         Halts(view),
 		claims:        map[string]string{},
@@ -98,9 +101,10 @@ type pass struct {
 	view  cluster.Snapshot
 	now   metav1.Time
 	halts map[string]*v1.DrainRequest
-	// closedGates and closedWindows say, by pool, why nothing starts.
-	closedGates, closedWindows map[string]string
-	use                        *occupancy
+	gates map[string]Gate
+	// missingLabels and closedWindows say, by pool, why nothing starts.
+	missingLabels, closedWindows map[string]string
+	use                          *occupancy
 	// turns is the ledger's, as they will be once the drains that await a report have started too.
 	turns map[string]Turn
 	// claims holds, for each group, the domain of the first candidate that waits for its turn.
@@ -123,7 +127,7 @@ func (p *pass) queue(view cluster.Snapshot, pools cluster.Pools) []*candidate {
 			continue
 		}
 		pool := pools.Of(node)
-		c := &candidate{drain: drain, request: request, node: node, pool: pool, slot: slotFor(node, pool)}
+		c := &candidate{drain: drain, request: request, node: node, pool: pool, slot: SlotFor(node, pool)}
 		entry, held := p.Ledger.Slots[drain.Name]
 		switch {
 		case held:
@@ -148,7 +152,7 @@ func (p *pass) setAside(c *candidate) bool {
 		return false
 	}
 	if p.isFarBack(c, verdict.Reason) {
-		verdict = &Verdict{Reason: c.drain.Status.Reason, Message: c.drain.Status.Message}
+		verdict = c.unchanged()
 	}
 	if RaisesAlarm(verdict.Reason) && p.awakeStuck < stuckAwake {
 		verdict.Awake = true
@@ -172,7 +176,9 @@ func (p *pass) isFarBack(c *candidate, why v1.Reason) bool {
 // RaisesAlarm reports whether a queued drain that waits this way for longer than the timeout is Degraded.
 // Waiting behind other drains, a pause, a halt or a window is no cause for alarm, however long it takes.
 func RaisesAlarm(reason v1.Reason) bool {
-	return slices.Contains([]v1.Reason{v1.ReasonNeedsDecision, v1.ReasonOutsideFailures, v1.ReasonControlPlaneUnhealthy, v1.ReasonGateClosed}, reason)
+	return slices.Contains([]v1.Reason{
+		v1.ReasonNeedsDecision, v1.ReasonOutsideFailures, v1.ReasonControlPlaneUnhealthy, v1.ReasonGateClosed, v1.ReasonDomainLabelMissing,
+	}, reason)
 }
 
 // walk gives verdicts in order. It stops when a domain's turn begins, as that changes the order, and
@@ -193,8 +199,8 @@ func (p *pass) walk(queue []*candidate) []*candidate {
 	return nil
 }
 
-// admit grants a slot. A candidate that awaits its report keeps its place instead, so that a quicker
-// agent does not put a lower-ranking node ahead of it.
+// admit grants a slot. A candidate that awaits its report or its gate keeps its place instead, so that a
+// quicker answer does not put a lower-ranking node ahead of it.
 func (p *pass) admit(c *candidate) (newTurn bool) {
 	p.use.take(c.node.Name, c.slot)
 	p.use.evicting[c.node.Name] = c.drain.Name
@@ -209,6 +215,11 @@ func (p *pass) admit(c *candidate) (newTurn bool) {
 
 	if !c.isPreChecked() || p.isStillTainting(c.request) {
 		p.Verdicts[c.drain.Name] = Verdict{Reason: v1.ReasonPreChecking, Message: "Next to start, once the pre-check is in.", Awake: true}
+		return newTurn
+	}
+	if verdict := p.awaitGate(c); verdict != nil {
+		verdict.Awake = true
+		p.Verdicts[c.drain.Name] = *verdict
 		return newTurn
 	}
 	p.grant(c)
@@ -231,6 +242,11 @@ func (p *pass) isStillTainting(request *v1.DrainRequest) bool {
 	}
 	return len(request.Status.Targets) > 0 ||
 		slices.ContainsFunc(p.view.DrainsOf(request), func(drain *v1.NodeDrain) bool { return drain.Status.Phase == "" })
+}
+
+// unchanged returns the verdict that the drain's status already gives.
+func (c *candidate) unchanged() *Verdict {
+	return &Verdict{Reason: c.drain.Status.Reason, Message: c.drain.Status.Message}
 }
 
 func (c *candidate) isPreChecked() bool {

@@ -13,7 +13,7 @@ import (
 
 // Each verdict that changes is a write to a drain and to its Node.
 func TestAStepForwardChangesNoMoreVerdictsInALongerQueue(t *testing.T) {
-	changes := func(nodes int, closedGates map[string]string) (changed int) {
+	changes := func(nodes int, gates map[string]schedule.Gate) (changed int) {
 		request := given.Request("all")
 		objects, drains := given.Objects{request}, []given.DrainBuilder{}
 		for i := range nodes {
@@ -26,7 +26,7 @@ func TestAStepForwardChangesNoMoreVerdictsInALongerQueue(t *testing.T) {
 			drain.Status.Reason, drain.Status.Message = before.Verdicts[drain.Name].Reason, before.Verdicts[drain.Name].Message
 		}
 		drains[0].InPhase(v1.PhaseCompleted)
-		for name, verdict := range schedule.DecideGated(given.Cluster(t, objects...), before.Ledger, closedGates, given.Now).Verdicts {
+		for name, verdict := range schedule.DecideGated(given.Cluster(t, objects...), before.Ledger, gates, given.Now).Verdicts {
 			if verdict != before.Verdicts[name] {
 				changed++
 			}
@@ -35,6 +35,6 @@ func TestAStepForwardChangesNoMoreVerdictsInALongerQueue(t *testing.T) {
 	}
 
 	assert.Equal(t, changes(30, nil), changes(300, nil), "the next domain's turn")
-	closed := map[string]string{v1.DefaultPool: "it returns 1 series"}
+	closed := map[string]schedule.Gate{v1.DefaultPool: {Answered: true, Reason: v1.ReasonGateClosed, Why: "it returns 1 series"}}
 	assert.Equal(t, changes(30, closed), changes(300, closed), "a gate that closes")
 }

@@ -74,7 +74,7 @@ func (p *pass) passPools() {
 
 // passStatuses is the rest of the pools' pass. Nothing is decided from it, so it runs only at rest.
 func (p *pass) passStatuses() {
-	statuses := pools.Statuses(p.view, p.clock)
+	statuses := pools.Statuses(p.view, nil, p.clock)
 	for _, pool := range p.view.Pools() {
 		if next := *pool.DrainPool; !reflect.DeepEqual(next.Status, statuses[pool.Name]) {
 			next.Status = statuses[pool.Name]

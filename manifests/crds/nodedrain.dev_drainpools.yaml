@@ -94,8 +94,9 @@ spec:
                     'unmanaged', 'job', 'protected', 'other'])
               countOutsideFailures:
                 default: true
-                description: Whether nodes that are NotReady, or that someone else
-                  cordoned, use up maxUnavailable.
+                description: |-
+                  Whether nodes that are NotReady, or that someone else cordoned, use up maxUnavailable. Those with
+                  the label nodedrain.dev/parked=true never do.
                 type: boolean
               failureDomain:
                 default: {}
@@ -104,8 +105,9 @@ spec:
                 properties:
                   label:
                     default: topology.kubernetes.io/zone
-                    description: The node label whose value names the domain. Nodes
-                      without it share one domain.
+                    description: |-
+                      The node label whose value names the domain. Nodes without it share one domain. If it is not the
+                      default, and none of the pool's nodes has it, no drain starts unless it is urgent.
                     maxLength: 253
                     pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                     type: string
@@ -131,7 +133,7 @@ spec:
                 type: object
               gate:
                 description: |-
-                  A PromQL query. Nothing starts while it returns a series, or cannot be answered. It needs the
+                  A PromQL query. Nothing starts while it returns a series or a warning, or cannot be answered. It needs the
                   coordinator's --prometheus-url.
                 maxLength: 4096
                 type: string
@@ -561,8 +563,9 @@ spec:
             description: Where the pool stands.
             properties:
               conditions:
-                description: Updated, Updating, Degraded, Halted, and Overlapping
-                  where another pool takes nodes that this one selects.
+                description: |-
+                  Updated, Updating, Degraded, Halted, Misconfigured, GateClosed where there is a gate, and Overlapping where
+                  another pool takes nodes that this one selects.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -346,8 +346,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               deadline:
-                description: startedAt plus the timeout. It moves when the timeout
-                  is edited, and is absent without one.
+                description: startedAt plus the timeout and throttledSeconds. It moves
+                  when the timeout is edited, and is absent without one.
                 format: date-time
                 pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                 type: string
@@ -780,6 +780,13 @@ spec:
                 format: date-time
                 pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                 type: string
+              throttledSeconds:
+                description: The time added to the timeout because evictions waited
+                  for the coordinator's --eviction-rate. It grows in steps of 10.
+                format: int64
+                maximum: 1000000000
+                minimum: 0
+                type: integer
               updated:
                 description: Whether the node has come to run that revision.
                 type: boolean

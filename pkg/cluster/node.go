@@ -38,6 +38,8 @@ type Node struct {
 	Leaving bool
 	// Autoscaled means that Karpenter made the node, or that an autoscaler is removing it.
 	Autoscaled bool
+	// Parked means that someone has labelled the node as down on purpose.
+	Parked bool
 }
 
 var (
@@ -66,6 +68,7 @@ func nodeFrom(object *corev1.Node) *Node {
 		BootID:   object.Status.NodeInfo.BootID,
 		Taints:   object.Spec.Taints,
 		Cordoned: object.Spec.Unschedulable,
+		Parked:   object.Labels[v1.ParkedLabel] == "true",
 		Annotations: keep(object.Annotations, func(key string) bool {
 			return strings.HasPrefix(key, v1.GroupVersion.Group+"/") || slices.Contains(names.KeepNodeAnnotations, key) ||
 				key == names.OpenShiftDesired || key == names.OpenShiftApplied

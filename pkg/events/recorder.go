@@ -37,13 +37,17 @@ var resend = wait.Backoff{Duration: 100 * time.Millisecond, Factor: 3, Steps: 3}
 
 // Record creates an Event. now has to differ from one Event to the next, as it makes the name.
 func (r *Recorder) Record(ctx context.Context, node *cluster.Node, event Event, now time.Time) error {
+	return r.record(ctx, corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID}, event, now)
+}
+
+func (r *Recorder) record(ctx context.Context, about corev1.ObjectReference, event Event, now time.Time) error {
 	object := &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{
 			// Timestamps have whole seconds, so it is the names that keep quick Events in order.
-			Name:        names.WithSuffix(node.Name, fmt.Sprintf(".%x", now.UnixNano())),
+			Name:        names.WithSuffix(about.Name, fmt.Sprintf(".%x", now.UnixNano())),
 			Annotations: event.Annotations,
 		},
-		InvolvedObject:      corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID},
+		InvolvedObject:      about,
 		Type:                event.Type,
 		Reason:              event.Reason,
 		Message:             event.Message,
@@ -62,7 +66,7 @@ func (r *Recorder) Record(ctx context.Context, node *cluster.Node, event Event, 
 	})
 	// AlreadyExists means that an earlier try arrived, and only its reply was lost.
 	if err != nil && !apierrors.IsAlreadyExists(err) {
-		return fmt.Errorf("recording Event %s on node %s: %w", event.Reason, node.Name, err)
+		return fmt.Errorf("recording Event %s on %s %s: %w", event.Reason, about.Kind, about.Name, err)
 	}
 	return nil
 }

@@ -141,6 +141,15 @@ func (h *History) askedAt(pod *cluster.Pod) time.Time { return h.pods[pod.UID].a
 
 func (h *History) hasFailed(pod *cluster.Pod) bool { return h.pods[pod.UID].Kind == Failed }
 
+func (h *History) expectsSuccess(removal Removal, now time.Time) bool {
+	last, tried := h.pods[removal.Pod.UID]
+	if len(removal.Budgets) == 0 {
+		return !tried
+	}
+	room, _ := h.room(removal.Budgets[0], now)
+	return len(removal.Budgets) == 1 && room > 0 && (!tried || last.Kind == HeldByBudget)
+}
+
 // retryAt is the earliest time for another try at a pod.
 func (h *History) retryAt(pod *cluster.Pod, forced bool) time.Time {
 	last := h.pods[pod.UID]

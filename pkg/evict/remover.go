@@ -3,6 +3,9 @@ package evict
 import (
 	"cmp"
 	"context"
+	"math"
+	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -23,24 +26,51 @@ type Remover struct {
 	client  rest.Interface
 	limiter *rate.Limiter
 	brake   brake
+
+	mu sync.Mutex
+	// latest is the last time that Reserve gave the limiter.
+	latest time.Time
 }
 
 // NewRemover returns a Remover that sends at most perSecond requests a second, after a burst of twice that.
 // client is the core group's, as from CoreV1().RESTClient().
 func NewRemover(client rest.Interface, perSecond float64) *Remover {
-	return &Remover{client: client, limiter: rate.NewLimiter(rate.Limit(perSecond), max(1, int(2*perSecond)))}
+	return &Remover{client: client, limiter: rate.NewLimiter(rate.Limit(perSecond), max(1, int(min(2*perSecond, math.MaxInt32))))}
 }
 
 // Remove tries each removal once, in parallel, and returns the outcomes in the same order. A nil
 // grace period leaves each removal its own. For a while after the API server has said that it is busy,
 // removals are Throttled without being sent.
+//
+// It waits for the rate limit. A controller, which must not, uses Reserve and Send.
 func (r *Remover) Remove(ctx context.Context, removals []Removal, gracePeriodSeconds *int64) []Outcome {
+	return inParallel(removals, func(removal Removal) Outcome {
+		if err := r.limiter.Wait(ctx); err != nil {
+			return Outcome{Removal: removal, Kind: Throttled, Err: err}
+		}
+		return r.remove(ctx, removal, gracePeriodSeconds)
+	})
+}
+
+// Send is Remove for removals that Reserve has allowed. It calls isWanted just before each request, from
+// several goroutines. Where that is false, the removal is not sent and has no outcome.
+func (r *Remover) Send(ctx context.Context, removals []Removal, gracePeriodSeconds *int64, isWanted func() bool) []Outcome {
+	outcomes := inParallel(removals, func(removal Removal) Outcome {
+		if !isWanted() {
+			return Outcome{}
+		}
+		return r.remove(ctx, removal, gracePeriodSeconds)
+	})
+	return slices.DeleteFunc(outcomes, func(outcome Outcome) bool { return outcome.Kind == "" })
+}
+
+func inParallel(removals []Removal, try func(Removal) Outcome) []Outcome {
 	outcomes := make([]Outcome, len(removals))
 	var group errgroup.Group
 	group.SetLimit(parallelism)
 	for i, removal := range removals {
 		group.Go(func() error {
-			outcomes[i] = r.remove(ctx, removal, gracePeriodSeconds)
+			outcomes[i] = try(removal)
 			return nil
 		})
 	}
@@ -49,9 +79,6 @@ func (r *Remover) Remove(ctx context.Context, removals []Removal, gracePeriodSec
 }
 
 func (r *Remover) remove(ctx context.Context, removal Removal, gracePeriodSeconds *int64) Outcome {
-	if err := r.limiter.Wait(ctx); err != nil {
-		return classify(removal, err)
-	}
 	if left := r.brake.left(time.Now()); left > 0 {
 		return Outcome{Removal: removal, Kind: Throttled, Err: errBraking, RetryAfter: left}
 	}

@@ -28,7 +28,10 @@ type Removal struct {
 
 // Batch is what to remove now.
 type Batch struct {
+	// Removals begin with the pods that were asked longest ago, so that a caller may take just the first few.
 	Removals []Removal
+	// Advances means that some removal is expected to be accepted. The others repeat a refusal, or ask a closed budget.
+	Advances bool
 	// Again is when to choose again even if nothing changes, or zero.
 	Again time.Time
 }
@@ -59,6 +62,8 @@ func Select(plans []precheck.Plan, history *History, force bool, now time.Time) 
 	for _, budget := range budgets {
 		s.under(budget, waiting[budget])
 	}
+	slices.SortStableFunc(s.batch.Removals, func(a, b Removal) int { return history.askedAt(a.Pod).Compare(history.askedAt(b.Pod)) })
+	s.batch.Advances = slices.ContainsFunc(s.batch.Removals, func(removal Removal) bool { return history.expectsSuccess(removal, now) })
 	return s.batch
 }
 

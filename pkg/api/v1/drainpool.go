@@ -79,7 +79,8 @@ type DrainPoolSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`type(self) == int ? self >= 1 && self <= 1000000 : size(self) <= 7 && self.matches('^(([1-9][0-9]?|100)%|[1-9][0-9]{0,5})$')`,message="must be a number from 1, or a percentage from 1% to 100%; to start no drains, set paused"
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
 
-	// Whether nodes that are NotReady, or that someone else cordoned, use up maxUnavailable.
+	// Whether nodes that are NotReady, or that someone else cordoned, use up maxUnavailable. Those with
+	// the label nodedrain.dev/parked=true never do.
 	//
 	// +optional
 	// +kubebuilder:default=true
@@ -154,7 +155,7 @@ type DrainPoolSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	Windows []Window `json:"windows,omitempty"`
 
-	// A PromQL query. Nothing starts while it returns a series, or cannot be answered. It needs the
+	// A PromQL query. Nothing starts while it returns a series or a warning, or cannot be answered. It needs the
 	// coordinator's --prometheus-url.
 	//
 	// +optional
@@ -212,7 +213,8 @@ const (
 
 // FailureDomain says which nodes fail together, and how drains are spread over them.
 type FailureDomain struct {
-	// The node label whose value names the domain. Nodes without it share one domain.
+	// The node label whose value names the domain. Nodes without it share one domain. If it is not the
+	// default, and none of the pool's nodes has it, no drain starts unless it is urgent.
 	//
 	// +optional
 	// +kubebuilder:default="topology.kubernetes.io/zone"
@@ -368,7 +370,8 @@ type DrainPoolStatus struct {
 	// +optional
 	Message string `json:"message,omitempty"`
 
-	// Updated, Updating, Degraded, Halted, and Overlapping where another pool takes nodes that this one selects.
+	// Updated, Updating, Degraded, Halted, Misconfigured, GateClosed where there is a gate, and Overlapping where
+	// another pool takes nodes that this one selects.
 	//
 	// +optional
 	// +listType=map

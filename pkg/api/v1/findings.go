@@ -19,6 +19,12 @@ const (
 	FindingCannotStart FindingReason = "CannotStart"
 )
 
+// Blockers that only the plugin finds.
+const (
+	// FindingPoolMisconfigured is a pool that starts no drain, because its failureDomain.label or its gate cannot work.
+	FindingPoolMisconfigured FindingReason = "PoolMisconfigured"
+)
+
 // Questions. They hold the node until someone decides.
 const (
 	// FindingNeedsDecision is a kind of pod whose action is Ask.
@@ -61,6 +67,8 @@ const (
 	FindingLastWebhookBackend FindingReason = "LastWebhookBackend"
 	// FindingNodeUnreachable is a node that is not Ready, and whose kubelet may not confirm that pods have stopped.
 	FindingNodeUnreachable FindingReason = "NodeUnreachable"
-	// FindingStaysQueued is a pause, a halt, another drain or a failure elsewhere that keeps the drain from starting.
+	// FindingPoolEmpty is a pool that has a revision, and no node.
+	FindingPoolEmpty FindingReason = "PoolEmpty"
+	// FindingStaysQueued is a pause, a halt, a closed gate, another drain or a failure elsewhere that keeps the drain from starting.
 	FindingStaysQueued FindingReason = "StaysQueued"
 )

@@ -21,6 +21,10 @@ const (
 	RevisionAnnotation = "nodedrain.dev/revision"
 )
 
+// ParkedLabel, with the value "true", says that a node is down on purpose. It is then no outside failure,
+// and no revision takes it.
+const ParkedLabel = "nodedrain.dev/parked"
+
 // RetiringTaint is the key of the NoSchedule taint on the nodes of a Retire request.
 const RetiringTaint = "nodedrain.dev/retiring"
 

@@ -166,10 +166,17 @@ type NodeDrainStatus struct {
 	// +optional
 	StartedAt *metav1.Time `json:"startedAt,omitempty"`
 
-	// startedAt plus the timeout. It moves when the timeout is edited, and is absent without one.
+	// startedAt plus the timeout and throttledSeconds. It moves when the timeout is edited, and is absent without one.
 	//
 	// +optional
 	Deadline *metav1.Time `json:"deadline,omitempty"`
+
+	// The time added to the timeout because evictions waited for the coordinator's --eviction-rate. It grows in steps of 10.
+	//
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000000000
+	ThrottledSeconds int64 `json:"throttledSeconds,omitempty"`
 
 	// When the node was first drained.
 	//

@@ -16,6 +16,10 @@ const (
 	ConditionHalted = "Halted"
 	// ConditionOverlapping is True while another pool takes nodes that this pool selects.
 	ConditionOverlapping = "Overlapping"
+	// ConditionMisconfigured is True while a pool's failureDomain.label, nodeSelector or gate cannot work.
+	ConditionMisconfigured = "Misconfigured"
+	// ConditionGateClosed is the last answer of a pool's gate. It is Unknown until the first, and absent without a gate.
+	ConditionGateClosed = "GateClosed"
 )
 
 // Reason says in one word why a resource is in its phase, or why a condition has its status.
@@ -43,6 +47,9 @@ const (
 	ReasonOutsideWindow Reason = "OutsideWindow"
 	// ReasonGateClosed means that the pool's gate returns a series, or cannot be answered.
 	ReasonGateClosed Reason = "GateClosed"
+	// ReasonDomainLabelMissing means that none of the pool's nodes has its failureDomain.label. It is also a
+	// reason of the pool's Misconfigured=True.
+	ReasonDomainLabelMissing Reason = "DomainLabelMissing"
 	// ReasonControlPlaneBusy means that another control-plane node holds a slot.
 	ReasonControlPlaneBusy Reason = "ControlPlaneBusy"
 	// ReasonControlPlaneUnhealthy means that another control-plane node, or a static pod on it, is not Ready.
@@ -98,6 +105,8 @@ const (
 	ReasonUncordoned Reason = "Uncordoned"
 	// ReasonUpToDate means that a node turned out to run its pool's revision before it was touched.
 	ReasonUpToDate Reason = "UpToDate"
+	// ReasonParked means that the node was labelled as parked while it was queued for a revision.
+	ReasonParked Reason = "Parked"
 	// ReasonUpdateFailed means that the node's update failed. It is also a reason of Degraded=True, while the node stays cordoned.
 	ReasonUpdateFailed Reason = "UpdateFailed"
 	// ReasonTimedOut means that the timeout passed. It is also a reason of Degraded=True.
@@ -118,7 +127,8 @@ const (
 const (
 	// ReasonNodeNotFound means that no node has one of the names.
 	ReasonNodeNotFound Reason = "NodeNotFound"
-	// ReasonNoNodesMatched means that the selector matches no node.
+	// ReasonNoNodesMatched means that the selector matches no node. It is also a reason of Misconfigured=True, for a
+	// pool with a revision.
 	ReasonNoNodesMatched Reason = "NoNodesMatched"
 	// ReasonTooManyNodes means that the selector matches more than 5,000 nodes.
 	ReasonTooManyNodes Reason = "TooManyNodes"
@@ -126,8 +136,13 @@ const (
 
 // The reasons of a pool's conditions.
 const (
-	// ReasonOutdated is the reason of Updated=False.
+	// ReasonOutdated is the reason of Updated=False while a node does not run the revision. NoNodesMatched and
+	// UpdateFailed are the others.
 	ReasonOutdated Reason = "Outdated"
 	// ReasonSelectedTwice is the reason of Overlapping=True.
 	ReasonSelectedTwice Reason = "SelectedTwice"
+	// ReasonGateInvalid means that the gate is no query for series, or that the coordinator has no --prometheus-url.
+	ReasonGateInvalid Reason = "GateInvalid"
+	// ReasonGateUnanswered means that Prometheus has given no answer to the gate, or one with a warning.
+	ReasonGateUnanswered Reason = "GateUnanswered"
 )
