@@ -41,3 +41,13 @@ func TestThrottlingGivesNoTimeoutToADrainThatHasNone(t *testing.T) {
 	assert.Nil(t, w.status().Deadline)
 	assert.Nil(t, w.status().Wait.Until)
 }
+
+func TestTheLastReadyPodOutwaitsTheRateLimit(t *testing.T) {
+	w := drainMode(t)
+	w.put(given.Pod("web-1"))
+	w.started().attempts = map[string]lifecycle.Attempt{"r-n1": {Throttled: 3 * time.Minute}}
+	w.wait(4 * time.Minute)
+	assert.Equal(t, []string{"shop/web-0"}, w.podsIn(v1.PodKeptReady))
+	w.wait(2 * time.Minute)
+	assert.Empty(t, w.podsIn(v1.PodKeptReady))
+}

@@ -141,7 +141,7 @@ const (
 	ReasonOutdated Reason = "Outdated"
 	// ReasonSelectedTwice is the reason of Overlapping=True.
 	ReasonSelectedTwice Reason = "SelectedTwice"
-	// ReasonGateInvalid means that the gate is no query for series, or that the coordinator has no --prometheus-url.
+	// ReasonGateInvalid means that the gate is no query for series, or the coordinator has no --prometheus-url.
 	ReasonGateInvalid Reason = "GateInvalid"
 	// ReasonGateUnanswered means that Prometheus has given no answer to the gate, or one with a warning.
 	ReasonGateUnanswered Reason = "GateUnanswered"
