@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -35,6 +36,8 @@ func TestAHungPrometheusHoldsUpOnlyItsOwnPools(t *testing.T) {
 	s := harness.Start(t, harness.Setup{
 		Nodes: fixture.Nodes("urgent", "plain"),
 		Flags: map[string][]string{sandbox.Coordinator: {"--prometheus-url=" + hung.URL}},
+		// Thirteen nodes wait throughout.
+		ProgressInterval: time.Minute,
 	})
 	var nodes []*corev1.Node
 	var names []string

@@ -40,14 +40,14 @@ func TestWaitingForTheRateLimitDoesNotRunDownTheTimeout(t *testing.T) {
 	s := harness.Start(t, harness.Setup{
 		Nodes: fixture.Nodes("n1", "n2", "n3"),
 		Flags: oneEvictionASecond,
-		Pool:  v1.DrainPoolSpec{Timeout: "8s", OnTimeout: v1.OnTimeoutForce, KeepOneReady: "0s", MaxUnavailable: new(intstr.FromInt32(2))},
+		Pool:  v1.DrainPoolSpec{Timeout: "12s", OnTimeout: v1.OnTimeoutForce, KeepOneReady: "0s", MaxUnavailable: new(intstr.FromInt32(2))},
 	})
-	s.Given(fixture.Deployment("web", 8, fixture.On("n1")), fixture.Deployment("cart", 8, fixture.On("n2")))
+	s.Given(fixture.Deployment("web", 9, fixture.On("n1")), fixture.Deployment("cart", 9, fixture.On("n2")))
 	request := fixture.Request("slow", v1.DrainRequestSpec{Nodes: []string{"n1", "n2"}, AcceptUnrecovered: true})
 	s.Create(request)
 	s.AwaitRequest(request, v1.RequestSucceeded)
 
-	assert.Len(t, s.Evicted(), 16)
+	assert.Len(t, s.Evicted(), 18)
 	for _, drain := range s.Drains() {
 		assert.Positive(t, drain.Status.ThrottledSeconds, drain.Spec.NodeName)
 	}

@@ -17,8 +17,7 @@ const maxRemovals = 32
 
 // evict removes the pods that can go now.
 func (p *nodePass) evict(ctx context.Context, step lifecycle.Step) error {
-	memory := p.memory.of(step.Drain)
-	history := &memory.history
+	history := &p.memory.of(step.Drain).history
 	hadNews := history.Trouble() != nil || len(history.Denials()) > 0
 	history.Observe(step.Check.Pods, p.now)
 	batch := evict.Select(step.Check.Pods, history, step.Force, p.now)
@@ -57,18 +56,22 @@ func (p *nodePass) evict(ctx context.Context, step lifecycle.Step) error {
 
 // reserve returns how many of a batch the rate limit lets go now. A wait for it is kept off the drain's clock.
 func (p *nodePass) reserve(step lifecycle.Step, batch evict.Batch) int {
-	memory, now := p.memory.of(step.Drain), time.Now()
-	wasWaiting := !memory.reservation.At().IsZero()
-	allowed := p.remover.Reserve(&memory.reservation, min(maxRemovals, len(batch.Removals)), now)
-	turn := memory.reservation.At()
-	p.wakeAt(turn)
+	memory, status, now := p.memory.of(step.Drain), step.Next.Status, time.Now()
+	wanted := min(maxRemovals, len(batch.Removals))
+	allowed := p.remover.Reserve(&memory.reservation, wanted, now)
+	p.wakeAt(memory.reservation.At())
+	if status.Wait.IsOverdue(now) {
+		// A timeout that has passed is not taken back.
+		memory.throttle = throttle{total: memory.throttle.total}
+		return allowed
+	}
 	// Retries of refused pods do not count, or enough of them would put the timeout off for good.
-	if status := step.Next.Status; !wasWaiting && !turn.IsZero() && batch.Advances && !status.Wait.IsOverdue(now) {
-		if memory.throttled == 0 {
-			// An earlier leader may have counted some.
-			memory.throttled = time.Duration(status.ThrottledSeconds) * time.Second
-		}
-		memory.throttled += turn.Sub(now)
+	held := allowed < wanted && batch.Advances
+	if held && memory.throttle.total == 0 {
+		// An earlier leader may have counted some.
+		memory.throttle.total = time.Duration(status.ThrottledSeconds) * time.Second
+	}
+	if memory.throttle.note(held, memory.reservation.At(), now) {
 		// The next pass moves the deadline, before the agent can see it pass.
 		p.wakeAt(p.now)
 	}

@@ -26,9 +26,9 @@ type nodeMemory struct {
 
 type drainMemory struct {
 	history evict.History
-	// reservation is its place in line for the rate limit, and throttled how long it has had to wait there in all.
+	// reservation is its place in line for the rate limit.
 	reservation evict.Reservation
-	throttled   time.Duration
+	throttle    throttle
 	witness     witness
 	// surgeErr is why the last surge could not be started, or nil.
 	surgeErr error
@@ -65,7 +65,7 @@ func (p *nodePass) attempts(node string) map[string]lifecycle.Attempt {
 			attempts[drain.Name] = lifecycle.Attempt{Err: p.scheduling.failing(whole, 0)}
 		case v1.PhaseDraining:
 			memory := p.memory.of(drain)
-			attempts[drain.Name] = lifecycle.Attempt{Err: errors.Join(memory.history.Trouble(), memory.surgeErr), Denials: memory.history.Denials(), Throttled: memory.throttled}
+			attempts[drain.Name] = lifecycle.Attempt{Err: errors.Join(memory.history.Trouble(), memory.surgeErr), Denials: memory.history.Denials(), Throttled: memory.throttle.total}
 		default:
 		}
 	}
