@@ -32,7 +32,7 @@ var Daemons = []string{"agent", "coordinator"}
 // A Compiler writes one program into dir, and returns its path. build.Program is one.
 type Compiler func(ctx context.Context, name string, platform build.Platform, version, dir string) (string, error)
 
-// Spec says what goes in an image. There is nothing else in it: no shell, and no certificates.
+// Spec says what goes in an image. Besides that it has only root certificates, and no shell.
 type Spec struct {
 	Programs  []string
 	Platforms []build.Platform
@@ -116,6 +116,9 @@ func (s Spec) layer(ctx context.Context, platform build.Platform) (v1.Layer, err
 		if err := addFile(archive, program, 0o555, content); err != nil {
 			return nil, err
 		}
+	}
+	if err := addRoots(archive); err != nil {
+		return nil, err
 	}
 	if err := archive.Close(); err != nil {
 		return nil, err

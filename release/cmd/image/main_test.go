@@ -3,6 +3,7 @@ package main
 import (
 	"archive/tar"
 	"context"
+	"crypto/x509"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -73,9 +75,17 @@ func assertHoldsTheDaemons(t *testing.T, image v1.Image, arch string) {
 		require.NoError(t, err)
 		content, err := io.ReadAll(archive)
 		require.NoError(t, err)
+		if path.Ext(header.Name) == ".crt" {
+			assert.True(t, x509.NewCertPool().AppendCertsFromPEM(content))
+			assert.Greater(t, strings.Count(string(content), "BEGIN CERTIFICATE"), 50)
+			content = []byte("roots")
+		}
 		files = append(files, fmt.Sprintf("%s %o %s", header.Name, header.Mode, content))
 	}
-	assert.Equal(t, []string{"agent 555 linux/" + arch + " v1.2.3", "coordinator 555 linux/" + arch + " v1.2.3"}, files)
+	assert.Equal(t, []string{
+		"agent 555 linux/" + arch + " v1.2.3", "coordinator 555 linux/" + arch + " v1.2.3",
+		"etc 755 ", "etc/ssl 755 ", "etc/ssl/certs 755 ", "etc/ssl/certs/ca-certificates.crt 444 roots",
+	}, files)
 }
 
 func TestTheTarballIsTheSameEveryTime(t *testing.T) {
