@@ -12,6 +12,11 @@ coordinator:
   replicas: 2
   # Further flags, such as --prometheus-url=http://prometheus.monitoring:9090
   extraArgs: []
+  # Further entries of the container's env and volumeMounts and of the pod's volumes, such as a Secret for
+  # --prometheus-http-config.
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
   priorityClassName: system-cluster-critical
   podAnnotations: {}
   nodeSelector:
@@ -30,6 +35,9 @@ coordinator:
 
 agent:
   extraArgs: []
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
   priorityClassName: system-node-critical
   podAnnotations: {}
   nodeSelector:

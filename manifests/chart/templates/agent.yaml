@@ -38,9 +38,16 @@ spec:
           hostPath:
             path: /
             type: Directory
+        {{- with .Values.agent.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
       {{- else }}
       securityContext:
         {{- include "nodedrain.restrictedPod" . | nindent 8 }}
+      {{- with .Values.agent.extraVolumes }}
+      volumes:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
       {{- end }}
       containers:
         - name: agent
@@ -69,6 +76,9 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: spec.nodeName
+            {{- with .Values.agent.extraEnv }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
           {{- include "nodedrain.endpoints" . | nindent 10 }}
           {{- if $host.enabled }}
           resources:
@@ -81,9 +91,16 @@ spec:
             - name: host
               mountPath: /host
               mountPropagation: HostToContainer
+            {{- with .Values.agent.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
           {{- else }}
           resources:
             {{- toYaml .Values.agent.resources | nindent 12 }}
           securityContext:
             {{- include "nodedrain.restrictedContainer" . | nindent 12 }}
+          {{- with .Values.agent.extraVolumeMounts }}
+          volumeMounts:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
           {{- end }}

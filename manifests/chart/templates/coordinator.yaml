@@ -39,6 +39,10 @@ spec:
                     app.kubernetes.io/name: nodedrain-coordinator
       securityContext:
         {{- include "nodedrain.restrictedPod" . | nindent 8 }}
+      {{- with .Values.coordinator.extraVolumes }}
+      volumes:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
       containers:
         - name: coordinator
           image: {{ include "nodedrain.image" . }}
@@ -58,6 +62,13 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.name
+            {{- with .Values.coordinator.extraEnv }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          {{- with .Values.coordinator.extraVolumeMounts }}
+          volumeMounts:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
           {{- include "nodedrain.endpoints" . | nindent 10 }}
           resources:
             {{- toYaml .Values.coordinator.resources | nindent 12 }}

@@ -18,6 +18,9 @@ properties:
       replicas: {type: integer, minimum: 0}
       <<: &daemon
         extraArgs: {type: array, items: {type: string, pattern: ^--}}
+        extraEnv: &named {type: array, items: {type: object, required: [name]}}
+        extraVolumes: *named
+        extraVolumeMounts: {type: array, items: {type: object, required: [name, mountPath]}}
         priorityClassName: {type: string}
         podAnnotations: &strings {type: object, additionalProperties: {type: string}}
         nodeSelector: *strings
