@@ -21,7 +21,7 @@ const (
 	RevisionAnnotation = "nodedrain.dev/revision"
 )
 
-// ParkedLabel, with the value "true", says that a node is down on purpose. It is then no outside failure,
+// ParkedLabel says, with the value "true", that a node is down on purpose. It is then no outside failure,
 // and no revision takes it.
 const ParkedLabel = "nodedrain.dev/parked"
 
