@@ -23,8 +23,12 @@ func (s *stepper) noteThrottling() {
 	}
 }
 
-func (s *stepper) throttled() time.Duration {
-	return time.Duration(s.status.ThrottledSeconds) * time.Second
+// plusThrottled extends a limit on waiting. Zero, which turns a limit off, stays zero.
+func (s *stepper) plusThrottled(limit time.Duration) time.Duration {
+	if limit == 0 {
+		return 0
+	}
+	return limit + time.Duration(s.status.ThrottledSeconds)*time.Second
 }
 
 // waiting notes that the drain is in a wait that the timeout applies to.
@@ -38,8 +42,8 @@ func (s *stepper) waiting() {
 		// A soak is waiting on purpose.
 		patience += s.pool.Soak()
 	}
-	if patience > 0 && s.status.Phase == v1.PhaseDraining {
-		patience += s.throttled()
+	if s.status.Phase == v1.PhaseDraining {
+		patience = s.plusThrottled(patience)
 	}
 	s.status.Wait = &v1.Wait{Since: since, Until: after(since, patience)}
 	if deadline := s.pendingDeadline(); deadline != nil && (s.status.Wait.Until == nil || deadline.Before(s.status.Wait.Until)) {
@@ -48,7 +52,7 @@ func (s *stepper) waiting() {
 }
 
 func (s *stepper) deadline() *metav1.Time {
-	return after(metav1.NewTime(s.status.StartedAt.Add(s.throttled())), s.pool.Timeout(s.spec))
+	return after(*s.status.StartedAt, s.plusThrottled(s.pool.Timeout(s.spec)))
 }
 
 // pendingDeadline is the deadline for as long as it applies, which is until the first Drained.

@@ -100,7 +100,7 @@ func (s *stepper) sayWhatRemains(ordinary v1.Reason) {
 		s.say(v1.ReasonNeedsDecision, "%s", pods)
 	case len(s.Check.Obstacles()) > 0:
 		s.say(v1.ReasonBlocked, "%s", pods)
-	case s.throttled() > 0 && len(s.Check.In(v1.PodNext)) > 0:
+	case s.status.ThrottledSeconds > 0 && len(s.Check.In(v1.PodNext)) > 0:
 		s.say(ordinary, "%s The coordinator's --eviction-rate has slowed this drain, which does not count against its timeout.", pods)
 	default:
 		s.say(ordinary, "%s", pods)

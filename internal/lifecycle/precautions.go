@@ -36,8 +36,7 @@ func (s *stepper) precautions() []v1.PodNote {
 			since = *workload.KeptAt
 		}
 		// Its siblings cannot be replaced while they wait for the rate limit.
-		since.Time = since.Add(s.throttled())
-		if until := after(since, s.pool.KeepOneReady()); until != nil && s.isBefore(until.Time) {
+		if until := after(since, s.plusThrottled(s.pool.KeepOneReady())); until != nil && s.isBefore(until.Time) {
 			notes = slices.DeleteFunc(notes, func(note v1.PodNote) bool { return note.UID == pod.UID })
 			notes = append(notes, v1.PodNote{UID: pod.UID, State: v1.PodKeptReady})
 		}
