@@ -35,7 +35,7 @@ func (s *stepper) check() {
 		policy.Notes = append(policy.Notes, notes...)
 		s.Check = precheck.Check(s.View, s.node, policy, s.Now)
 	}
-	s.status.Notes, s.checked = append(policy.Notes, s.Check.JobNotes()...), true
+	s.status.Notes, s.checked = slices.Concat(policy.Notes, s.Check.JobNotes()), true
 	s.wakeAt(s.Check.ChangesAt)
 }
 
