@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	apiruntime "k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/clock"
 
 	"github.com/nodedrain/nodedrain/internal/given"
 	"github.com/nodedrain/nodedrain/internal/schedule"
@@ -84,9 +85,8 @@ func load(b testing.TB, store *cluster.Store, nodes int, compacted func()) {
 }
 
 // queuedFleet returns a term that routes changes and runs no pass. One node is draining, and the rest wait.
-func queuedFleet(b testing.TB, nodes int) *term {
-	t := &term{}
-	t.wire()
+func queuedFleet(b testing.TB, nodes int) *Term {
+	t := NewTerm(Config{}, API{}, clock.RealClock{}, newQueue)
 	load(b, t.store, nodes, func() {})
 	request := given.Request("all").InPhase(v1.RequestInProgress)
 	objects := given.Objects{request}

@@ -9,7 +9,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/nodedrain/nodedrain/internal/feed"
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/marks"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -18,7 +17,7 @@ import (
 
 // confirm asks the API server whether the view is right about what a plan cannot take back. It returns
 // errStale if not.
-func (t *term) confirm(ctx context.Context, view cluster.Snapshot, node string, what lifecycle.Confirm) error {
+func (t *Term) confirm(ctx context.Context, view cluster.Snapshot, node string, what lifecycle.Confirm) error {
 	if what.Objects {
 		if err := t.confirmObjects(ctx, view, node); err != nil {
 			return err
@@ -42,8 +41,8 @@ func (t *term) confirm(ctx context.Context, view cluster.Snapshot, node string, 
 
 // confirmSlot comes after the Node was read and before it is cordoned. Whoever frees the slot later has
 // to write the Node first, and so makes the cordon fail.
-func (t *term) confirmSlot(ctx context.Context, drain string) error {
-	current, err := t.ledger.Read(ctx)
+func (t *Term) confirmSlot(ctx context.Context, drain string) error {
+	current, err := t.api.Ledger.Read(ctx)
 	if err != nil {
 		return err
 	}
@@ -55,8 +54,8 @@ func (t *term) confirmSlot(ctx context.Context, drain string) error {
 	return nil
 }
 
-func (t *term) confirmPods(ctx context.Context, view cluster.Snapshot, node string) error {
-	live, err := feed.Read(ctx, feed.PodsOn(t.client, node))
+func (t *Term) confirmPods(ctx context.Context, view cluster.Snapshot, node string) error {
+	live, err := t.api.ListPods(ctx, node)
 	if err != nil {
 		return err
 	}
@@ -69,7 +68,7 @@ func (t *term) confirmPods(ctx context.Context, view cluster.Snapshot, node stri
 	return nil
 }
 
-func (t *term) confirmObjects(ctx context.Context, view cluster.Snapshot, name string) error {
+func (t *Term) confirmObjects(ctx context.Context, view cluster.Snapshot, name string) error {
 	version := ""
 	if node := view.Node(name); node != nil {
 		version = node.ResourceVersion
@@ -80,15 +79,15 @@ func (t *term) confirmObjects(ctx context.Context, view cluster.Snapshot, name s
 			}
 		}
 	}
-	if err := confirmVersion(ctx, t.client.CoreV1().Nodes(), name, version); err != nil {
+	if err := confirmVersion(ctx, t.api.Nodes, name, version); err != nil {
 		return err
 	}
 	for _, drain := range slices.DeleteFunc(view.DrainsOn(name), func(drain *v1.NodeDrain) bool { return !isLive(drain) }) {
-		if err := confirmSpec(ctx, t.client.Requests, drain.Spec.Request, view.Request(drain.Spec.Request)); err != nil {
+		if err := confirmSpec(ctx, t.api.Requests, drain.Spec.Request, view.Request(drain.Spec.Request)); err != nil {
 			return err
 		}
 		if pool := view.Pools().Named(drain.Status.Pool); pool != nil {
-			if err := confirmSpec(ctx, t.client.Pools, pool.Name, pool.DrainPool); err != nil {
+			if err := confirmSpec(ctx, t.api.Pools, pool.Name, pool.DrainPool); err != nil {
 				return err
 			}
 		}
@@ -96,12 +95,12 @@ func (t *term) confirmObjects(ctx context.Context, view cluster.Snapshot, name s
 	return nil
 }
 
-func (t *term) confirmDrain(ctx context.Context, view cluster.Snapshot, name string) error {
+func (t *Term) confirmDrain(ctx context.Context, view cluster.Snapshot, name string) error {
 	version := ""
 	if drain := view.Drain(name); drain != nil {
 		version = drain.ResourceVersion
 	}
-	return confirmVersion(ctx, t.client.Drains, name, version)
+	return confirmVersion(ctx, t.api.Drains, name, version)
 }
 
 type getter[T metav1.Object] interface {

@@ -27,8 +27,10 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	"k8s.io/utils/clock"
 
 	"github.com/nodedrain/nodedrain/internal/daemon"
+	"github.com/nodedrain/nodedrain/internal/feed"
 	"github.com/nodedrain/nodedrain/internal/gate"
 	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/marks"
@@ -55,7 +57,7 @@ type Coordinator struct {
 	client   *kube.Client
 	identity string
 	// term is nil while another leads.
-	term      atomic.Pointer[term]
+	term      atomic.Pointer[Term]
 	sawLeader atomic.Bool
 }
 
@@ -136,10 +138,10 @@ func (c *Coordinator) campaign(ctx context.Context) error {
 func (c *Coordinator) lead(ctx context.Context) {
 	slog.InfoContext(ctx, "leading", "identity", c.identity)
 	defer slog.InfoContext(ctx, "no longer leading")
-	t := newTerm(c.config, c.client)
+	t := NewTerm(c.config, newAPI(c.config, c.client), clock.RealClock{}, newQueue)
 	c.term.Store(t)
 	defer c.term.Store(nil)
-	t.run(ctx)
+	t.run(ctx, feed.Everything(c.client))
 }
 
 // Ready implements daemon.Service. A standby is ready once it has read the Lease.

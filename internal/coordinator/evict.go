@@ -35,8 +35,8 @@ func (p *nodePass) evict(ctx context.Context, step lifecycle.Step) error {
 		}
 	}
 
-	outcomes := p.remover.Send(ctx, batch.Removals[:allowed], step.Request.Spec.GracePeriodSeconds, func() bool { return p.isStillWanted(step) })
-	history.Record(outcomes, time.Now())
+	outcomes := p.api.Evictions.Send(ctx, batch.Removals[:allowed], step.Request.Spec.GracePeriodSeconds, func() bool { return p.isStillWanted(step) })
+	history.Record(outcomes, p.clock.Now())
 	for _, outcome := range outcomes {
 		p.tally.Removed(step.Next, outcome)
 		level := slog.LevelDebug
@@ -56,9 +56,9 @@ func (p *nodePass) evict(ctx context.Context, step lifecycle.Step) error {
 
 // reserve returns how many of a batch the rate limit lets go now. A wait for it is kept off the drain's clock.
 func (p *nodePass) reserve(step lifecycle.Step, batch evict.Batch) int {
-	memory, status, now := p.memory.of(step.Drain), step.Next.Status, time.Now()
+	memory, status, now := p.memory.of(step.Drain), step.Next.Status, p.clock.Now()
 	wanted := min(maxRemovals, len(batch.Removals))
-	allowed := p.remover.Reserve(&memory.reservation, wanted, now)
+	allowed := p.api.Evictions.Reserve(&memory.reservation, wanted, now)
 	p.wakeAt(memory.reservation.At())
 	if status.Wait.IsOverdue(now) {
 		// A timeout that has passed is not taken back.

@@ -12,27 +12,27 @@ import (
 
 // askGates has the workers ask where a decision needs newer answers. It comes after the decision is stored, so
 // that a grant which could not be stored keeps its answer, and goes on failing for all to see.
-func (t *term) askGates(view cluster.Snapshot, decision schedule.Decision) {
-	for _, pool := range t.answers.Await(view.Pools(), decision.AwaitingGate, time.Now()) {
+func (t *Term) askGates(view cluster.Snapshot, decision schedule.Decision) {
+	for _, pool := range t.answers.Await(view.Pools(), decision.AwaitingGate, t.clock.Now()) {
 		t.gates.add(pool)
 	}
 }
 
 // passGate is the only caller of Prometheus.
-func (t *term) passGate(ctx context.Context, name string) (time.Time, error) {
+func (t *Term) passGate(ctx context.Context, name string) (time.Time, error) {
 	pool := t.store.Snapshot().Pools().Named(name)
 	if pool == nil {
 		return when.Never, nil
 	}
-	askedAt := time.Now()
+	askedAt := t.clock.Now()
 	if due, again := t.answers.Due(pool, askedAt); !due {
 		return again, nil
 	}
-	answer := t.config.Prometheus.Ask(ctx, pool.Spec.Gate)
+	answer := t.api.Prometheus.Ask(ctx, pool.Spec.Gate)
 	if err := ctx.Err(); err != nil {
 		return when.Never, err
 	}
-	changed := t.answers.Put(pool, answer, askedAt, time.Now())
+	changed := t.answers.Put(pool, answer, askedAt, t.clock.Now())
 	if changed {
 		slog.InfoContext(ctx, "a gate changed", "pool", name, "open", answer.Reason == "", "why", answer.Why, "err", answer.Err)
 		t.pools.add(whole)
@@ -41,5 +41,5 @@ func (t *term) passGate(ctx context.Context, name string) (time.Time, error) {
 		t.scheduling.add(whole)
 	}
 	// The next pass works out when to ask again.
-	return time.Now(), nil
+	return t.clock.Now(), nil
 }

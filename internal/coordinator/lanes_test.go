@@ -5,11 +5,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/clock"
 )
 
 func TestPressingKeysGoFirstAndStarveNoOther(t *testing.T) {
 	pressing := sets.New("draining")
-	l := newLoop("test", nil, pressing.Has)
+	l := newLoop("test", nil, clock.RealClock{}, newQueue("test", pressing.Has))
 	defer l.queue.ShutDown()
 	next := func() string {
 		key, _ := l.queue.Get()

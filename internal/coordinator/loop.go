@@ -11,12 +11,17 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/clock"
 
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
 )
 
 // passTimeout keeps a request that hangs from holding a worker for good.
 const passTimeout = time.Minute
+
+// creationCheck is when to look again after creating an object. A watch that has to list anew never tells of one
+// that was deleted meanwhile, so nothing else may queue the key.
+const creationCheck = 5 * time.Second
 
 // errStale means that the view is behind the API server. The watch is about to mend that.
 var errStale = errors.New("the view is not current")
@@ -32,7 +37,8 @@ type pass func(ctx context.Context, key string) (again time.Time, err error)
 type loop struct {
 	name  string
 	pass  pass
-	queue workqueue.TypedRateLimitingInterface[string]
+	clock clock.PassiveClock
+	queue Queue
 
 	mu       sync.Mutex
 	failures map[string]failure
@@ -44,14 +50,23 @@ type failure struct {
 	since, loggedAt time.Time
 }
 
-// newLoop takes the keys for which isPressing is true first. It may be nil.
-func newLoop(name string, pass pass, isPressing func(key string) bool) *loop {
+// Queue holds a controller's keys.
+type Queue = workqueue.TypedRateLimitingInterface[string]
+
+// NewQueue makes a controller's Queue. That should hand out the keys for which isPressing is true first,
+// unless isPressing is nil.
+type NewQueue func(controller string, isPressing func(key string) bool) Queue
+
+func newQueue(_ string, isPressing func(key string) bool) Queue {
 	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[string](20*time.Millisecond, 5*time.Second)
 	ordered := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[string]{Queue: newLanes(isPressing)})
-	queue := workqueue.NewTypedRateLimitingQueueWithConfig(backoff, workqueue.TypedRateLimitingQueueConfig[string]{
+	return workqueue.NewTypedRateLimitingQueueWithConfig(backoff, workqueue.TypedRateLimitingQueueConfig[string]{
 		DelayingQueue: workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[string]{Queue: ordered}),
 	})
-	return &loop{name: name, pass: pass, queue: queue, failures: map[string]failure{}}
+}
+
+func newLoop(name string, pass pass, clock clock.PassiveClock, queue Queue) *loop {
+	return &loop{name: name, pass: pass, clock: clock, queue: queue, failures: map[string]failure{}}
 }
 
 func (l *loop) add(key string) { l.queue.Add(key) }
@@ -65,7 +80,7 @@ func (l *loop) run(ctx context.Context, workers int) {
 	for range workers {
 		running.Go(func() {
 			for key, closed := l.queue.Get(); !closed && ctx.Err() == nil; key, closed = l.queue.Get() {
-				l.process(ctx, key)
+				_ = l.process(ctx, key) // It has logged the error, and queued the key again.
 				l.queue.Done(key)
 			}
 		})
@@ -73,11 +88,11 @@ func (l *loop) run(ctx context.Context, workers int) {
 	running.Wait()
 }
 
-func (l *loop) process(ctx context.Context, key string) {
+func (l *loop) process(ctx context.Context, key string) error {
 	again, err := l.guardedPass(ctx, key)
 	switch {
 	case ctx.Err() != nil:
-		return
+		return err
 	case err == nil:
 		l.queue.Forget(key)
 		l.forgive(key)
@@ -89,8 +104,9 @@ func (l *loop) process(ctx context.Context, key string) {
 		l.queue.AddRateLimited(key)
 	}
 	if !again.IsZero() {
-		l.queue.AddAfter(key, time.Until(again))
+		l.queue.AddAfter(key, again.Sub(l.clock.Now()))
 	}
+	return err
 }
 
 // guardedPass keeps one object that we cannot cope with from stopping every other drain.
@@ -110,7 +126,7 @@ func (l *loop) guardedPass(ctx context.Context, key string) (again time.Time, er
 func (l *loop) noteFailure(ctx context.Context, key string, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	now := time.Now()
+	now := l.clock.Now()
 	run, failing := l.failures[key]
 	switch {
 	case !failing:
@@ -134,7 +150,7 @@ func (l *loop) forgive(key string) {
 func (l *loop) failing(key string, atLeast time.Duration) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if run, found := l.failures[key]; found && time.Since(run.since) >= atLeast {
+	if run, found := l.failures[key]; found && l.clock.Since(run.since) >= atLeast {
 		return run.err
 	}
 	return nil
@@ -145,7 +161,7 @@ func (l *loop) keepsFailing() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, run := range l.failures {
-		if time.Since(run.since) >= lifecycle.ErrorPatience {
+		if l.clock.Since(run.since) >= lifecycle.ErrorPatience {
 			return true
 		}
 	}

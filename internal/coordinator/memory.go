@@ -42,7 +42,7 @@ func (m *nodeMemory) of(drain *v1.NodeDrain) *drainMemory {
 }
 
 // recall returns a node's memory, without the drains that are over.
-func (t *term) recall(view cluster.Snapshot, node string) *nodeMemory {
+func (t *Term) recall(view cluster.Snapshot, node string) *nodeMemory {
 	fresh := &nodeMemory{drains: map[string]*drainMemory{}}
 	if !slices.ContainsFunc(view.DrainsOn(node), isLive) {
 		t.memories.Delete(node)

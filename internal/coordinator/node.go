@@ -23,7 +23,7 @@ import (
 
 // nodePass is one pass over one node.
 type nodePass struct {
-	*term
+	*Term
 	view cluster.Snapshot
 	// node is nil if it is gone.
 	node   *cluster.Node
@@ -33,11 +33,11 @@ type nodePass struct {
 }
 
 // passNode plans, and then carries the plan out: the Node first, then the statuses, then evictions.
-func (t *term) passNode(ctx context.Context, name string) (time.Time, error) {
+func (t *Term) passNode(ctx context.Context, name string) (time.Time, error) {
 	// The verdicts are read first, so that none is newer than the view.
 	verdicts := t.scheduler.currentVerdicts()
 	view := t.store.Snapshot()
-	p := &nodePass{term: t, view: view, node: view.Node(name), memory: t.recall(view, name), now: time.Now()}
+	p := &nodePass{Term: t, view: view, node: view.Node(name), memory: t.recall(view, name), now: t.clock.Now()}
 	in := lifecycle.Input{
 		View: view, Node: name, Verdicts: verdicts, Attempts: p.attempts(name), CanSurge: p.canSurge(ctx, name),
 		Handshake: t.config.Handshake, Leader: t.leader, Now: p.now,
@@ -84,7 +84,7 @@ func (p *nodePass) writeNode(ctx context.Context, name string, plan lifecycle.Pl
 	if plan.Node == nil {
 		return nil
 	}
-	writer := nodewriter.Writer{Nodes: p.client.CoreV1().Nodes(), Options: metav1.PatchOptions{FieldManager: names.FieldManager}}
+	writer := nodewriter.Writer{Nodes: p.api.Nodes, Options: metav1.PatchOptions{FieldManager: names.FieldManager}}
 	written, err := writer.Write(ctx, p.node, *plan.Node, p.now)
 	if written != nil {
 		err = errors.Join(err, p.store.Refresh(written))
@@ -95,7 +95,8 @@ func (p *nodePass) writeNode(ctx context.Context, name string, plan lifecycle.Pl
 	p.recordOn(ctx, p.node, plan.Events...)
 
 	if plan.Request != nil {
-		if _, err := p.client.Requests.Create(ctx, plan.Request, metav1.CreateOptions{FieldManager: names.FieldManager}); ignoreStale(err) != nil {
+		p.wakeAt(p.now.Add(creationCheck))
+		if _, err := p.api.Requests.Create(ctx, plan.Request, metav1.CreateOptions{FieldManager: names.FieldManager}); ignoreStale(err) != nil {
 			return fmt.Errorf("creating a request for node %s: %w", name, err)
 		}
 	}
@@ -118,7 +119,7 @@ func (p *nodePass) writeStep(ctx context.Context, step lifecycle.Step) error {
 	drain := step.Drain
 	if !equality.Semantic.DeepEqual(drain.Status, step.Next.Status) {
 		var err error
-		drain, err = p.client.Drains.UpdateStatus(ctx, step.Next, metav1.UpdateOptions{FieldManager: names.FieldManager})
+		drain, err = p.api.Drains.UpdateStatus(ctx, step.Next, metav1.UpdateOptions{FieldManager: names.FieldManager})
 		if err := p.wrote(drain, err); err != nil {
 			return err
 		}
@@ -130,7 +131,7 @@ func (p *nodePass) writeStep(ctx context.Context, step lifecycle.Step) error {
 	if step.KeepFinalizer {
 		return nil
 	}
-	_, err := patch(ctx, p.term, p.client.Drains, drain, kube.SetFinalizer(drain, false))
+	_, err := patch(ctx, p.Term, p.api.Drains, drain, kube.SetFinalizer(drain, false))
 	return err
 }
 
@@ -157,7 +158,7 @@ func (p *nodePass) recordAbout(ctx context.Context, drain *v1.NodeDrain, due ...
 // recordOn never fails a pass: the status holds the same facts, and a repeat would tell other things twice.
 func (p *nodePass) recordOn(ctx context.Context, node *cluster.Node, due ...events.Event) {
 	for _, event := range due {
-		if err := p.recorder.Record(ctx, node, event, time.Now()); err != nil && ctx.Err() == nil {
+		if err := p.recorder.Record(ctx, node, event, p.clock.Now()); err != nil && ctx.Err() == nil {
 			slog.WarnContext(ctx, "an Event was lost", "err", err)
 		}
 	}

@@ -17,7 +17,7 @@ type resource interface {
 }
 
 // patch changes some fields of an object, unless there are none to change.
-func patch[T resource](ctx context.Context, t *term, client kube.Patcher[T], object T, change kube.Fields) (T, error) {
+func patch[T resource](ctx context.Context, t *Term, client kube.Patcher[T], object T, change kube.Fields) (T, error) {
 	if change == nil {
 		return object, nil
 	}
@@ -25,8 +25,8 @@ func patch[T resource](ctx context.Context, t *term, client kube.Patcher[T], obj
 	return object, t.wrote(object, err)
 }
 
-func (t *term) unacknowledge(ctx context.Context, request *v1.DrainRequest) error {
-	_, err := patch(ctx, t, t.client.Requests, request, kube.Fields{
+func (t *Term) unacknowledge(ctx context.Context, request *v1.DrainRequest) error {
+	_, err := patch(ctx, t, t.api.Requests, request, kube.Fields{
 		"metadata": kube.Fields{"resourceVersion": request.ResourceVersion},
 		"spec":     kube.Fields{"acknowledged": nil},
 	})

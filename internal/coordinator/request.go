@@ -7,13 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/nodedrain/nodedrain/internal/feed"
 	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/names"
@@ -25,15 +22,13 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
-const parallelCreates = 8
-
-func (t *term) passRequest(ctx context.Context, name string) (time.Time, error) {
+func (t *Term) passRequest(ctx context.Context, name string) (time.Time, error) {
 	view := t.store.Snapshot()
 	request := view.Request(name)
 	if request == nil {
 		return when.Never, nil
 	}
-	plan := requests.Next(view, request, t.requests.failing(name, lifecycle.ErrorPatience), time.Now())
+	plan := requests.Next(view, request, t.requests.failing(name, lifecycle.ErrorPatience), t.clock.Now())
 	if request.Status.Phase == "" {
 		if err := t.confirmTargets(ctx, view, request); err != nil {
 			return when.Never, err
@@ -48,25 +43,28 @@ func (t *term) passRequest(ctx context.Context, name string) (time.Time, error) 
 	if plan.Prune {
 		slog.InfoContext(ctx, "pruning an old request", "request", name)
 		preconditions := metav1.Preconditions{UID: &request.UID, ResourceVersion: &request.ResourceVersion}
-		return when.Never, t.client.Requests.Delete(ctx, name, metav1.DeleteOptions{Preconditions: &preconditions})
+		return when.Never, t.api.Requests.Delete(ctx, name, metav1.DeleteOptions{Preconditions: &preconditions})
 	}
-	return plan.Again, t.createDrains(ctx, plan.Create)
+	if len(plan.Create) == 0 {
+		return plan.Again, nil
+	}
+	return t.clock.Now().Add(creationCheck), t.api.CreateDrains(ctx, plan.Create)
 }
 
 // confirmTargets checks the view before a request's nodes are fixed for good. A script may well create or
 // label a node, and ask for its drain in the next instant.
-func (t *term) confirmTargets(ctx context.Context, view cluster.Snapshot, request *v1.DrainRequest) error {
+func (t *Term) confirmTargets(ctx context.Context, view cluster.Snapshot, request *v1.DrainRequest) error {
 	targets, missing := requests.Targets(view, request.Spec)
 	if request.Spec.NodeSelector == nil {
 		for _, name := range missing {
 			// One that is really missing fails the request anyway, and so does a name that none can have.
 			if len(validation.IsDNS1123Subdomain(name)) == 0 {
-				return confirmVersion(ctx, t.client.CoreV1().Nodes(), name, "")
+				return confirmVersion(ctx, t.api.Nodes, name, "")
 			}
 		}
 		return nil
 	}
-	live, err := feed.Read(ctx, feed.Nodes(t.client).Matching(cluster.Compile(request.Spec.NodeSelector)))
+	live, err := t.api.ListNodes(ctx, cluster.Compile(request.Spec.NodeSelector))
 	if err != nil {
 		return err
 	}
@@ -76,16 +74,16 @@ func (t *term) confirmTargets(ctx context.Context, view cluster.Snapshot, reques
 	return nil
 }
 
-func (t *term) writeRequest(ctx context.Context, request *v1.DrainRequest, plan requests.Plan) (err error) {
+func (t *Term) writeRequest(ctx context.Context, request *v1.DrainRequest, plan requests.Plan) (err error) {
 	if plan.Finalizer && request.DeletionTimestamp == nil {
-		if request, err = patch(ctx, t, t.client.Requests, request, kube.SetFinalizer(request, true)); err != nil {
+		if request, err = patch(ctx, t, t.api.Requests, request, kube.SetFinalizer(request, true)); err != nil {
 			return err
 		}
 	}
 	if earlier := request.Status; !equality.Semantic.DeepEqual(earlier, plan.Status) {
 		next := *request
 		next.Status = plan.Status
-		request, err = t.client.Requests.UpdateStatus(ctx, &next, metav1.UpdateOptions{FieldManager: names.FieldManager})
+		request, err = t.api.Requests.UpdateStatus(ctx, &next, metav1.UpdateOptions{FieldManager: names.FieldManager})
 		if err := t.wrote(request, err); err != nil {
 			return err
 		}
@@ -97,30 +95,15 @@ func (t *term) writeRequest(ctx context.Context, request *v1.DrainRequest, plan 
 		}
 	}
 	if !plan.Finalizer {
-		_, err = patch(ctx, t, t.client.Requests, request, kube.SetFinalizer(request, false))
+		_, err = patch(ctx, t, t.api.Requests, request, kube.SetFinalizer(request, false))
 	}
 	return err
 }
 
 // warnOfFailure is for a request that fails before it has a node, on which an Event could go.
-func (t *term) warnOfFailure(ctx context.Context, request *v1.DrainRequest) {
+func (t *Term) warnOfFailure(ctx context.Context, request *v1.DrainRequest) {
 	event := events.RequestFailed(request, schedule.HaltedBy(t.store.Snapshot(), request))
-	if err := t.recorder.RecordOnRequest(ctx, request, event, time.Now()); err != nil && ctx.Err() == nil {
+	if err := t.recorder.RecordOnRequest(ctx, request, event, t.clock.Now()); err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "an Event was lost", "err", err)
 	}
-}
-
-func (t *term) createDrains(ctx context.Context, drains []*v1.NodeDrain) error {
-	var group errgroup.Group
-	group.SetLimit(parallelCreates)
-	for _, drain := range drains {
-		group.Go(func() error {
-			_, err := t.client.Drains.Create(ctx, drain, metav1.CreateOptions{FieldManager: names.FieldManager})
-			if err != nil && !apierrors.IsAlreadyExists(err) {
-				return fmt.Errorf("creating the NodeDrain of node %s: %w", drain.Spec.NodeName, err)
-			}
-			return nil
-		})
-	}
-	return group.Wait()
 }

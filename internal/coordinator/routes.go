@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -23,7 +24,7 @@ const (
 )
 
 // route wakes the passes that a change matters to, and no others.
-func (t *term) route(change cluster.Change) {
+func (t *Term) route(change cluster.Change) {
 	if !t.synced.Load() {
 		return
 	}
@@ -86,7 +87,7 @@ func sides[Row any](change cluster.Change) (before, after *Row) {
 	return before, after
 }
 
-func (t *term) wakeNodes(drains []*v1.NodeDrain) {
+func (t *Term) wakeNodes(drains []*v1.NodeDrain) {
 	for _, drain := range drains {
 		if isLive(drain) {
 			t.nodes.add(drain.Spec.NodeName)
@@ -98,7 +99,7 @@ func isLive(drain *v1.NodeDrain) bool {
 	return !drain.Status.Phase.Finished() || drain.Status.Slot != nil
 }
 
-func (t *term) podChanged(view cluster.Snapshot, pod, before, after *cluster.Pod) {
+func (t *Term) podChanged(view cluster.Snapshot, pod, before, after *cluster.Pod) {
 	if before != nil && after != nil {
 		unversioned := *before
 		if unversioned.ResourceVersion = after.ResourceVersion; reflect.DeepEqual(&unversioned, after) {
@@ -131,7 +132,7 @@ func hasMoved(drain *v1.NodeDrain, owners ...types.UID) bool {
 	return baseline != nil && slices.ContainsFunc(baseline.Workloads, func(moved v1.MovedWorkload) bool { return slices.Contains(owners, moved.UID) })
 }
 
-func (t *term) budgetChanged(view cluster.Snapshot, budget, before, after *cluster.Budget) {
+func (t *Term) budgetChanged(view cluster.Snapshot, budget, before, after *cluster.Budget) {
 	// A budget that merely opens or closes means nothing to a queued node.
 	if before != nil && after != nil && before.Current == after.Current && before.Needed == after.Needed &&
 		before.Expected == after.Expected && before.Failure == after.Failure && before.Manager == after.Manager {
@@ -149,9 +150,19 @@ func (t *term) budgetChanged(view cluster.Snapshot, budget, before, after *clust
 	}
 }
 
-func (t *term) nodeChanged(view cluster.Snapshot, node, before, after *cluster.Node) {
-	if len(node.Annotations) > 0 || len(view.DrainsOn(node.Name)) > 0 {
+// isMarked reports whether a Node has anything on it that may be ours to answer or take away.
+func isMarked(node *cluster.Node) bool {
+	return len(node.Annotations) > 0 || node.HasOurConditions ||
+		slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool { return taint.Key == v1.UpcomingTaint })
+}
+
+func (t *Term) nodeChanged(view cluster.Snapshot, node, before, after *cluster.Node) {
+	if isMarked(node) || len(view.DrainsOn(node.Name)) > 0 {
 		t.nodes.add(node.Name)
+	}
+	// A vanished drain keeps its slot for as long as the Node names it.
+	if before != nil && before.Annotations[v1.DrainAnnotation] != "" && view.Drain(before.Annotations[v1.DrainAnnotation]) == nil {
+		t.scheduling.add(whole)
 	}
 	switch {
 	case before == nil || after == nil || before.UID != after.UID || before.Cordoned != after.Cordoned || before.Ready != after.Ready ||
@@ -173,7 +184,7 @@ func (t *term) nodeChanged(view cluster.Snapshot, node, before, after *cluster.N
 	}
 }
 
-func (t *term) drainChanged(drain, before, after *v1.NodeDrain) {
+func (t *Term) drainChanged(drain, before, after *v1.NodeDrain) {
 	t.nodes.add(drain.Spec.NodeName)
 	if before != nil && after != nil && before.UID == after.UID && reportState(before) == reportState(after) {
 		a, b := before.Status, after.Status
@@ -201,12 +212,12 @@ func reportState(drain *v1.NodeDrain) string {
 	return string(drain.Status.Report.Reporter) + string(drain.Status.UpdateState())
 }
 
-func (t *term) summarize(drain *v1.NodeDrain, delay time.Duration) {
+func (t *Term) summarize(drain *v1.NodeDrain, delay time.Duration) {
 	t.requests.addSoon(drain.Spec.Request, delay)
 	t.pools.addSoon(whole, max(delay, poolsDelay))
 }
 
-func (t *term) requestChanged(view cluster.Snapshot, request, before, after *v1.DrainRequest) {
+func (t *Term) requestChanged(view cluster.Snapshot, request, before, after *v1.DrainRequest) {
 	t.requests.add(request.Name)
 	if before != nil && after != nil && before.UID == after.UID && before.Generation == after.Generation &&
 		before.Status.Phase.Finished() == after.Status.Phase.Finished() && len(before.Status.Targets) == len(after.Status.Targets) {

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/clock"
 
 	"github.com/nodedrain/nodedrain/internal/given"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -23,8 +24,7 @@ func TestAPodWakesOnlyThePassesThatItMattersTo(t *testing.T) {
 		"a control-plane pod's label":         {pod: etcd().Label("tier", "control-plane")},
 		"a control-plane pod's health":        {pod: etcd().Unready(), scheduling: 1},
 	} {
-		term := &term{}
-		term.wire()
+		term := NewTerm(Config{}, API{}, clock.RealClock{}, newQueue)
 		require.NoError(t, term.store.Put(given.Plain(
 			given.Node("n1"), given.Node("idle"), given.Node("master").ControlPlane(), given.Request("all").Drain("n1").Queued(v1.OutlookClear),
 			given.Pod("web-0").On("idle"), given.Pod("web-1"), etcd(),

@@ -40,7 +40,7 @@ func (s *scheduler) revoke(drains []string) {
 }
 
 // passSchedule is the only writer of the ledger.
-func (t *term) passSchedule(ctx context.Context, _ string) (time.Time, error) {
+func (t *Term) passSchedule(ctx context.Context, _ string) (time.Time, error) {
 	again, err := t.schedule(ctx)
 	if err != nil {
 		t.scheduler.ledger.Store(nil)
@@ -52,10 +52,10 @@ func (t *term) passSchedule(ctx context.Context, _ string) (time.Time, error) {
 	return again, err
 }
 
-func (t *term) schedule(ctx context.Context) (again time.Time, err error) {
+func (t *Term) schedule(ctx context.Context) (again time.Time, err error) {
 	current := t.scheduler.ledger.Load()
 	if current == nil {
-		read, err := t.ledger.Read(ctx)
+		read, err := t.api.Ledger.Read(ctx)
 		if err != nil {
 			return when.Never, err
 		}
@@ -66,7 +66,7 @@ func (t *term) schedule(ctx context.Context) (again time.Time, err error) {
 		current = &read
 	}
 
-	view, now := t.store.Snapshot(), time.Now()
+	view, now := t.store.Snapshot(), t.clock.Now()
 	decision := schedule.DecideGated(view, current.Ledger, t.answers.Gates(view.Pools(), now), now)
 	t.scheduler.revoke(decision.Dropped)
 	for _, name := range decision.Dropped {
@@ -75,7 +75,7 @@ func (t *term) schedule(ctx context.Context) (again time.Time, err error) {
 			return when.Never, err
 		}
 	}
-	next, err := t.ledger.Swap(ctx, *current, decision.Ledger)
+	next, err := t.api.Ledger.Swap(ctx, *current, decision.Ledger)
 	if err != nil {
 		return when.Never, err
 	}

@@ -9,12 +9,7 @@ import (
 	"sync"
 	"time"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
-	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/surge"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -40,14 +35,12 @@ func (p *nodePass) canSurge(ctx context.Context, node string) bool {
 	right.mu.Lock()
 	defer right.mu.Unlock()
 	if p.now.Sub(right.askedAt) >= rightsLifetime {
-		review, err := p.client.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, &authorizationv1.SelfSubjectAccessReview{
-			Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: "patch", Resource: "pods"}},
-		}, metav1.CreateOptions{})
+		allowed, err := p.api.MayPatchPods(ctx)
 		if err != nil {
 			// To guess "no" would evict a pod that was to be surged. A wrong "yes" only fails a patch.
 			return true
 		}
-		right.allowed, right.askedAt = review.Status.Allowed, p.now
+		right.allowed, right.askedAt = allowed, p.now
 	}
 	if !right.allowed && p.node.Annotations[v1.DrainAnnotation] != "" {
 		p.wakeAt(right.askedAt.Add(rightsLifetime))
@@ -102,11 +95,10 @@ func (p *nodePass) unsurge(ctx context.Context, ends []lifecycle.Unsurge) error 
 
 // evictAtOnce goes ahead of the line for the rate limit, since the node's restoring waits for it. Later evictions make up for it.
 func (p *nodePass) evictAtOnce(ctx context.Context, pod *cluster.Pod) (accepted bool) {
-	p.remover.Reserve(&evict.Reservation{}, 1, time.Now())
-	return p.remover.Send(ctx, []evict.Removal{{Pod: pod}}, nil, func() bool { return true })[0].Kind == evict.Accepted
+	p.api.Evictions.Reserve(&evict.Reservation{}, 1, p.clock.Now())
+	return p.api.Evictions.Send(ctx, []evict.Removal{{Pod: pod}}, nil, func() bool { return true })[0].Kind == evict.Accepted
 }
 
 func (p *nodePass) patchPod(ctx context.Context, pod *cluster.Pod, patch []byte) error {
-	return p.wrote(p.client.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.StrategicMergePatchType, patch,
-		metav1.PatchOptions{FieldManager: names.FieldManager}))
+	return p.wrote(p.api.PatchPod(ctx, pod, patch))
 }

@@ -10,11 +10,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
 
 	"github.com/nodedrain/nodedrain/internal/feed"
 	"github.com/nodedrain/nodedrain/internal/gate"
-	"github.com/nodedrain/nodedrain/internal/kube"
-	"github.com/nodedrain/nodedrain/internal/ledger"
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/metrics"
 	"github.com/nodedrain/nodedrain/internal/names"
@@ -22,7 +21,6 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/events"
-	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
 const (
@@ -34,12 +32,11 @@ const (
 	whole = "cluster"
 )
 
-// term is one stretch of leadership.
-type term struct {
+// Term is one stretch of leadership.
+type Term struct {
 	config   Config
-	client   *kube.Client
-	ledger   ledger.Store
-	remover  *evict.Remover
+	api      API
+	clock    clock.PassiveClock
 	recorder *events.Recorder
 	tally    *metrics.Tally
 	leader   lifecycle.Leader
@@ -57,32 +54,37 @@ type term struct {
 	memories sync.Map
 }
 
-func newTerm(config Config, client *kube.Client) *term {
-	core := client.CoreV1()
-	t := &term{
-		config:   config,
-		client:   client,
-		ledger:   ledger.NewStore(core, config.Namespace),
-		remover:  evict.NewRemover(core.RESTClient(), config.EvictionRate),
-		recorder: events.NewRecorder(client.NodeEvents(), names.Coordinator),
-		tally:    metrics.NewTally(),
-	}
-	t.wire()
+// NewTerm returns a Term whose controllers take their keys from the queues that newQueue makes.
+func NewTerm(config Config, api API, clock clock.PassiveClock, newQueue NewQueue) *Term {
+	t := &Term{config: config, api: api, clock: clock, recorder: events.NewRecorder(api.Events, names.Coordinator), tally: metrics.NewTally()}
+	t.store = cluster.NewStore(t.route)
+	t.nodes = newLoop("node", t.passNode, clock, newQueue("node", t.isPressing))
+	t.requests = newLoop("request", t.passRequest, clock, newQueue("request", nil))
+	t.scheduling = newLoop("schedule", t.passSchedule, clock, newQueue("schedule", nil))
+	t.pools = newLoop("pools", t.passPools, clock, newQueue("pools", nil))
+	t.gates = newLoop("gate", t.passGate, clock, newQueue("gate", nil))
 	return t
 }
 
-// wire connects the view to the loops.
-func (t *term) wire() {
-	t.store = cluster.NewStore(t.route)
-	t.nodes = newLoop("node", t.passNode, t.isPressing)
-	t.requests = newLoop("request", t.passRequest, nil)
-	t.scheduling = newLoop("schedule", t.passSchedule, nil)
-	t.pools = newLoop("pools", t.passPools, nil)
-	t.gates = newLoop("gate", t.passGate, nil)
+// Store is for the watches to fill. Once the term has begun, each change in it queues the keys that it matters to.
+func (t *Term) Store() *cluster.Store { return t.store }
+
+// Begin queues every key once. Call it when the Store is complete.
+func (t *Term) Begin() {
+	t.leader = lifecycle.Leader{Pod: types.NamespacedName{Namespace: t.config.Namespace, Name: t.config.PodName}, Since: t.clock.Now()}
+	t.synced.Store(true)
+	t.sweep()
+}
+
+// Reconcile is what a worker does with a key that it has taken from a controller's queue. It has dealt with
+// the error that it returns.
+func (t *Term) Reconcile(ctx context.Context, controller, key string) error {
+	all := []*loop{t.nodes, t.requests, t.scheduling, t.pools, t.gates}
+	return all[slices.IndexFunc(all, func(each *loop) bool { return each.name == controller })].process(ctx, key)
 }
 
 // isPressing is true of a node whose drain is under way or next in line.
-func (t *term) isPressing(node string) bool {
+func (t *Term) isPressing(node string) bool {
 	verdicts := t.scheduler.currentVerdicts()
 	return slices.ContainsFunc(t.store.Snapshot().DrainsOn(node), func(drain *v1.NodeDrain) bool {
 		return drain.Status.Slot != nil || verdicts[drain.Name].Awake
@@ -90,16 +92,14 @@ func (t *term) isPressing(node string) bool {
 }
 
 // run works until ctx ends, and returns once every pass has.
-func (t *term) run(ctx context.Context) {
+func (t *Term) run(ctx context.Context, sources []feed.Source) {
 	slow := time.AfterFunc(lifecycle.ErrorPatience, func() {
 		slog.ErrorContext(ctx, "cannot read the cluster, so no drain goes on; the warnings above name the resource")
 	})
-	filled := feed.Follow(ctx, t.store, feed.Everything(t.client)...)
+	filled := feed.Follow(ctx, t.store, sources...)
 	slow.Stop()
 	if filled {
-		t.leader = lifecycle.Leader{Pod: types.NamespacedName{Namespace: t.config.Namespace, Name: t.config.PodName}, Since: time.Now()}
-		t.synced.Store(true)
-		t.sweep()
+		t.Begin()
 	}
 
 	var running sync.WaitGroup
@@ -112,7 +112,7 @@ func (t *term) run(ctx context.Context) {
 }
 
 // sweep looks at everything once, which also finds what earlier leaders left behind.
-func (t *term) sweep() {
+func (t *Term) sweep() {
 	view := t.store.Snapshot()
 	t.scheduling.add(whole)
 	t.pools.add(whole)
@@ -123,7 +123,7 @@ func (t *term) sweep() {
 		t.nodes.add(drain.Spec.NodeName)
 	}
 	for _, node := range view.Nodes() {
-		if len(node.Annotations) > 0 || slices.ContainsFunc(view.PodsOn(node.Name), surge.IsSurged) {
+		if isMarked(node) || slices.ContainsFunc(view.PodsOn(node.Name), surge.IsSurged) {
 			t.nodes.add(node.Name)
 		}
 	}
@@ -131,7 +131,7 @@ func (t *term) sweep() {
 
 // wrote takes the result of a write, and puts the object in the view at once. A pass that ran on the
 // older version would only be refused.
-func (t *term) wrote(object runtime.Object, err error) error {
+func (t *Term) wrote(object runtime.Object, err error) error {
 	if err != nil {
 		return err
 	}

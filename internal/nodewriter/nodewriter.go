@@ -13,15 +13,15 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
+	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/lifecycle"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // Writer patches Nodes.
 type Writer struct {
-	Nodes   corev1client.NodeInterface
+	Nodes   kube.Patcher[*corev1.Node]
 	Options metav1.PatchOptions
 }
 

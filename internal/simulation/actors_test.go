@@ -27,6 +27,9 @@ var (
 	poolNames = []string{v1.DefaultPool, "blue"}
 )
 
+// window opens as a history begins.
+var window = v1.Window{Start: "12:00", Duration: "10m", TimeZone: "UTC"}
+
 // someone is the field manager of all that is not nodedrain.
 const someone = "someone"
 
@@ -54,6 +57,7 @@ var actors = []action{
 	{"a pod lands", 2, on(nodes, (*world).land)},
 	{"lone pods finish", 1, (*world).finishLonePods},
 	{"the budget opens or closes", 2, func(w *world) { w.setBudget(w.dice.IntN(2)) }},
+	{"an alert fires or ends", 2, func(w *world) { w.alerting = !w.alerting }},
 	{"time passes", 3, func(w *world) {
 		w.wait(pick(w, []time.Duration{3 * time.Second, 20 * time.Second, 3 * time.Minute, 11 * time.Minute}))
 	}},
@@ -135,6 +139,8 @@ func (w *world) configurePool(spec *v1.DrainPoolSpec) {
 	spec.Surge = pick(w, []v1.Surge{v1.SurgeNever, v1.SurgeNever, v1.SurgeWhenNeeded, v1.SurgeAlways})
 	spec.Soak = pick(w, []v1.Duration{"0s", "0s", "0s", "15s"})
 	spec.LoadBalancerDelay = pick(w, []v1.Duration{"0s", "0s", "0s", "2s"})
+	spec.Gate = pick(w, []string{"", "", "", "ALERTS"})
+	spec.Windows = pick(w, [][]v1.Window{nil, nil, nil, nil, {window}})
 }
 
 func (w *world) addPool(name string) {
@@ -224,9 +230,6 @@ func (w *world) workOnUpdate(drain *v1.NodeDrain) {
 func (w *world) wait(d time.Duration) {
 	w.tell("  %s pass", d)
 	w.now = w.now.Add(d)
-	for _, l := range w.leaders {
-		l.news++
-	}
 }
 
 func (w *world) podsOn(node string) []*corev1.Pod {

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -12,8 +13,12 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// maxRounds is far more than any history needs to come to rest.
-const maxRounds = 200
+const (
+	// maxRounds is far more than any history needs to come to rest.
+	maxRounds = 200
+	// moment is the longest that the controllers put off something that they could do now.
+	moment = time.Second
+)
 
 // end stops the faults. Then people do their part, and at last withdraw all that they asked for.
 func (w *world) end() {
@@ -22,14 +27,13 @@ func (w *world) end() {
 	for len(w.leaders) > 1 {
 		w.leaders[0].die()
 	}
+	if w.leaders[0].skew != 0 {
+		w.leaders[0].setSkew(0)
+	}
 	l := w.leaders[0]
-	l.skew = 0
-	l.news++
 	for _, p := range slices.Clone(l.stopped) {
 		p.resume()
 	}
-	// A leader does not watch the ledger. What a deposed one wrote last stays there until it is read again.
-	l.slots = nil
 	for i := range l.watches {
 		l.watches[i].lagging = false
 	}
@@ -48,16 +52,19 @@ func (w *world) end() {
 func (w *world) rest(meanwhile func()) {
 	for range maxRounds {
 		l := w.leaders[0]
-		version, news := w.version, l.news
+		version := w.version
 		meanwhile()
 		l.work()
 		w.judgeLimits()
-		if w.broken != nil || w.version == version && l.news == news {
-			l.begin(key{loop: "statuses"})
+		due, isBusy := l.nextDue(moment)
+		if w.broken != nil || w.version == version && !isBusy {
 			return
 		}
+		if due.After(w.now) {
+			w.now = due
+		}
 	}
-	w.breach("6: the writes never stop", "")
+	w.breach("6: the reconciles never stop", fmt.Sprint(w.leaders[0].dueKeys()))
 }
 
 func (w *world) helpUntilDone() {
@@ -75,13 +82,15 @@ func (w *world) helpUntilDone() {
 
 // help does what the drains' messages ask of people. It cancels nothing.
 func (w *world) help() {
-	w.leaders[0].begin(key{loop: "statuses"})
+	w.alerting = false
 	w.setBudget(1)
 	w.finishLonePods()
 	w.finishUpdates()
 	for _, pool := range w.pools.rows {
-		if pool.Spec.Paused || pool.Spec.CountOutsideFailures == nil || *pool.Spec.CountOutsideFailures {
-			w.pools.editSpec(pool, func(pool *v1.DrainPool) { pool.Spec.Paused, pool.Spec.CountOutsideFailures = false, new(false) })
+		if pool.Spec.Paused || pool.Spec.Windows != nil || pool.Spec.CountOutsideFailures == nil || *pool.Spec.CountOutsideFailures {
+			w.pools.editSpec(pool, func(pool *v1.DrainPool) {
+				pool.Spec.Paused, pool.Spec.Windows, pool.Spec.CountOutsideFailures = false, nil, new(false)
+			})
 		}
 		if halt := w.requests.get(pool.Status.HaltedBy); halt != nil && !halt.Spec.Acknowledged {
 			w.reach("a pool is halted")
@@ -191,9 +200,6 @@ func (w *world) judgeLeftovers() {
 	if len(w.requests.rows)+len(w.drains.rows) > 0 {
 		w.breach("6: a request or drain will not go", w.unfinished())
 	}
-	if len(slotsIn(w.ledger.get(names.Ledger))) > 0 {
-		w.breach("6: a slot is left", "")
-	}
 	for _, pod := range w.pods.rows {
 		if len(pod.Annotations) > 0 {
 			w.breach("6: a pod is left surged", pod.Name)
@@ -212,6 +218,13 @@ func (w *world) judgeLeftovers() {
 		if what := w.leftOn(node); what != "" {
 			w.breach("6: something is left on a Node", what+" on "+describeNode{node}.String())
 		}
+	}
+	// A leader does not watch the ledger. What a deposed one wrote last stays there until it is read again.
+	w.leaders[0].die()
+	w.elect()
+	w.rest(func() {})
+	if len(slotsIn(w.ledger.get(names.Ledger))) > 0 {
+		w.breach("6: a slot is left", "")
 	}
 }
 

@@ -49,10 +49,10 @@ var faults = []action{
 	}},
 	{"a leader's clock jumps", 1, func(w *world) {
 		l := pick(w, w.leaders)
-		l.skew = pick(w, []time.Duration{-time.Hour, -5 * time.Second, 0, 5 * time.Second, time.Hour})
-		l.news++
+		skew := pick(w, []time.Duration{-time.Hour, -5 * time.Second, 0, 5 * time.Second, time.Hour})
+		l.setSkew(skew)
 		w.skewed = true
-		w.tell("  leader %d is off by %s", l.id, l.skew)
+		w.tell("  leader %d is off by %s", l.id, skew)
 	}},
 	{"more than a week passes", 1, func(w *world) { w.wait(8 * 24 * time.Hour) }},
 

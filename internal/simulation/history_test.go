@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"flag"
+	"log/slog"
 	"maps"
 	"runtime/debug"
 	"slices"
@@ -28,22 +29,27 @@ const (
 // A run that misses one of these states has not tested what it is meant to.
 var (
 	commonStates = []string{
-		"Queued WaitingForSlot", "Queued WaitingForDomain", "Queued NodeBusy", "Queued ControlPlaneBusy", "Queued Paused",
+		"Queued WaitingForSlot", "Queued WaitingForDomain", "Queued NodeBusy", "Queued ControlPlaneBusy", "Queued Paused", "Queued GateClosed",
 		"Draining Blocked", "Draining Detaching", "Draining WaitingForLoadBalancers",
 		"Drained Empty", "Drained Recovering", "Drained AwaitingRelease", "Drained Updating", "Returning Soaking",
-		"Completed Returned", "Completed NodeDeleted", "Cancelled Cancelled", "Degraded TimedOut",
+		"Completed Returned", "Completed NodeDeleted", "Cancelled Cancelled", "Degraded TimedOut", "Warning DrainTimedOut", "Draining Error",
 		"two nodes are out", "two drains of one node are out", "a pod is surged", "a pool is halted",
 		"a drain starts under someone else's cordon", "a leader dies in the middle of a pass", "a write's reply is lost",
 		"a view is found to be stale", "the ledger's compare-and-swap fails",
 	}
 	rareStates = []string{
-		"Queued Halted", "Queued NeedsDecision", "Queued OutsideFailures", "Queued ControlPlaneUnhealthy",
+		"Queued Halted", "Queued NeedsDecision", "Queued OutsideFailures", "Queued ControlPlaneUnhealthy", "Queued OutsideWindow",
 		"Draining NeedsDecision", "Draining Unconfirmed", "Draining WaitingForJobs", "Returning WaitingForNode",
 		"Completed UpToDate", "Completed RequestDeleted", "Cancelled Uncordoned", "Failed TimedOut", "Failed UpdateFailed",
 		"Drained is withdrawn", "an eviction is refused", "a pod is deleted at the deadline", "a surge is ended early",
 		"a request is pruned", "a ledger with slots is lost", "a slot is gone before its cordon", "a deleted node keeps its slot",
 	}
 )
+
+func TestMain(m *testing.M) {
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	m.Run()
+}
 
 func TestThePromisesHoldInRandomHistories(t *testing.T) {
 	each := (*histories + shards - 1) / shards

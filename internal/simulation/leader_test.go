@@ -1,17 +1,20 @@
 package simulation
 
 import (
+	"context"
 	"errors"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/nodedrain/nodedrain/internal/ledger"
-	"github.com/nodedrain/nodedrain/internal/schedule"
+	"github.com/nodedrain/nodedrain/internal/coordinator"
+	"github.com/nodedrain/nodedrain/internal/daemon"
+	"github.com/nodedrain/nodedrain/internal/marks"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
-	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
 var (
@@ -22,10 +25,12 @@ var (
 // leader is one coordinator's term.
 type leader struct {
 	*world
-	id    int
-	since time.Time
+	id   int
+	term *coordinator.Term
 	// skew is how wrong its clock is.
 	skew time.Duration
+	// ticks keeps any two readings of its clock apart.
+	ticks time.Duration
 	// frozen means that its process does not run, and will not know that it did not.
 	frozen bool
 	store  *cluster.Store
@@ -33,14 +38,12 @@ type leader struct {
 	watches []watch
 	// stopped holds the passes that are in the middle of their work.
 	stopped []*pass
-	// news counts what may change a pass's result, and idle has the count at which a pass last did nothing.
-	news int
-	idle map[key]int
+	entries []entry
 
-	verdicts  map[string]schedule.Verdict
-	slots     *ledger.Version
-	written   schedule.Ledger
-	histories map[string]*evict.History
+	// knownSlots is the ledger as its scheduler last saw it, and openGates the pools whose last answer was that.
+	// Both are replaced whole.
+	knownSlots map[string]struct{ Node string }
+	openGates  map[string]bool
 }
 
 type watch struct {
@@ -48,26 +51,44 @@ type watch struct {
 	lagging bool
 }
 
-// key is what one pass is about.
-type key struct{ loop, name string }
+var config = coordinator.Config{Common: daemon.Common{ProgressInterval: 5 * time.Minute}, Handshake: marks.OwnHandshake}
 
-// emptyView is forked, which is cheaper than building a store.
-var emptyView = func() *cluster.Store {
-	store := cluster.NewStore(nil)
-	must(store.Put(workloads...))
-	return store
-}()
+func (w *world) elect() { w.electWith(0) }
 
-func (w *world) elect() {
+func (w *world) electWith(skew time.Duration) {
 	w.terms++
-	l := &leader{
-		world: w, id: w.terms, since: w.now, store: emptyView.Fork(), watches: make([]watch, len(w.watched)),
-		news: 1, idle: map[key]int{}, histories: map[string]*evict.History{},
-	}
+	l := &leader{world: w, id: w.terms, skew: skew, watches: make([]watch, len(w.watched)), openGates: map[string]bool{}}
+	l.term = coordinator.NewTerm(config, clients, l, func(controller string, _ func(string) bool) coordinator.Queue {
+		return queue{leader: l, controller: controller}
+	})
+	l.store = l.term.Store()
+	must(l.store.Put(workloads...))
 	for i, kind := range w.watched {
 		l.deliver(i, len(kind.log))
 	}
+	l.term.Begin()
 	w.leaders = append(w.leaders, l)
+}
+
+func (l *leader) Now() time.Time {
+	l.ticks++
+	return l.now.Add(l.skew + l.ticks)
+}
+
+func (l *leader) Since(then time.Time) time.Duration { return l.Now().Sub(then) }
+
+// setSkew makes a new term where the clock is set back, since Go keeps the times that a process has taken in
+// order, and this clock could not. Otherwise it fires every timer: one that is early only sets itself again.
+func (l *leader) setSkew(skew time.Duration) {
+	if skew < l.skew {
+		l.die()
+		l.electWith(skew)
+		return
+	}
+	l.skew = skew
+	for i := range l.entries {
+		l.entries[i].due = l.now
+	}
 }
 
 // follow brings the view up to date in each kind whose watch does not lag.
@@ -91,41 +112,35 @@ func (l *leader) deliver(kind, upTo int) {
 		case !slices.ContainsFunc(due[i+1:], func(later change) bool { return later.name == next.name }):
 			puts = append(puts, next.object)
 		}
-		l.news++
 	}
 	if len(puts) > 0 {
 		must(l.store.Put(puts...))
 	}
 }
 
-// work makes each pass once, in any order. Some stop half-way, and go on in a later round.
+// work reconciles the keys that are due, in any order. Some stop half-way, and go on in a later round.
 func (l *leader) work() {
 	l.follow()
-	view := l.store.Snapshot()
-	keys := []key{{loop: "schedule"}, {loop: "pools"}}
-	for _, request := range view.Requests() {
-		keys = append(keys, key{"request", request.Name})
-	}
-	for _, name := range nodeNames {
-		keys = append(keys, key{"node", name})
-	}
-	l.dice.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
-
 	for _, p := range slices.Clone(l.stopped) {
 		if l.calm || l.chance(40) {
 			p.resume()
 		}
 	}
-	for _, k := range keys {
+	// A key that another reconcile queues may well be taken in the same instant.
+	for range 2 {
 		l.follow()
-		if l.idle[k] != l.news && !slices.ContainsFunc(l.stopped, func(p *pass) bool { return p.key == k }) {
+		keys := l.dueKeys()
+		l.dice.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
+		for _, k := range keys {
+			l.follow()
+			l.take(k)
 			l.begin(k)
 		}
 	}
 }
 
 func (l *leader) begin(k key) {
-	p := &pass{leader: l, key: k, view: l.store.Snapshot(), clock: l.now.Add(l.skew), began: l.version}
+	p := &pass{leader: l, key: k, view: l.store.Snapshot(), clock: l.Now(), gates: l.openGates, began: l.version}
 	if l.calm || !l.chance(l.stopping) {
 		p.run()
 		return
@@ -145,15 +160,17 @@ func (l *leader) die() {
 	}
 }
 
-// pass is one pass of one loop.
+// pass is one reconcile.
 type pass struct {
 	*leader
 	key   key
 	view  cluster.Snapshot
 	clock time.Time
+	gates map[string]bool
 	// began is the API server's version when it did.
 	began int
-	calls int
+	// written has the drains that it has written.
+	written []*v1.NodeDrain
 
 	// These are nil unless it is a coroutine, which can stop before any call.
 	yield func(struct{}) bool
@@ -161,23 +178,31 @@ type pass struct {
 	kill  func()
 }
 
+type passKey struct{}
+
+// passOf tells a client which reconcile is calling.
+func passOf(ctx context.Context) *pass { return ctx.Value(passKey{}).(*pass) }
+
 func (p *pass) run() {
-	news := p.news
-	switch p.key.loop {
-	case "schedule":
-		p.passSchedule()
-	case "pools":
-		p.passPools()
-	case "statuses":
-		p.passStatuses()
-	case "request":
-		_ = p.passRequest() // Every pass is repeated anyway.
-	default:
-		_ = p.passNode()
+	err := p.term.Reconcile(context.WithValue(context.Background(), passKey{}, p), p.key.controller, p.key.name)
+	switch {
+	case err == nil:
+	case strings.Contains(err.Error(), "internal error"):
+		p.breach("6: a reconcile panics", err.Error())
+	case strings.Contains(err.Error(), "has no slot"):
+		p.reach("a slot is gone before its cordon")
+	case strings.Contains(err.Error(), "the view is not current"):
+		p.reach("a view is found to be stale")
 	}
-	if p.calls == 0 {
-		p.idle[p.key] = news
+}
+
+// drainsAsKnown returns the node's drains as the reconcile last saw or wrote them.
+func (p *pass) drainsAsKnown() []*v1.NodeDrain {
+	drains := p.view.DrainsOn(p.key.name)
+	for _, written := range p.written {
+		drains[slices.IndexFunc(drains, func(drain *v1.NodeDrain) bool { return drain.Name == written.Name })] = written
 	}
+	return drains
 }
 
 func (p *pass) resume() {
@@ -188,7 +213,6 @@ func (p *pass) resume() {
 
 // call is one request to the API server.
 func (p *pass) call(what string, serve func() error) error {
-	p.calls++
 	if p.yield != nil && (p.died() || !p.calm && p.chance(50)) {
 		p.tell("    leader %d, %v: stops before: %s", p.id, p.key, what)
 		if !p.yield(struct{}{}) {
@@ -208,12 +232,3 @@ func (p *pass) call(what string, serve func() error) error {
 }
 
 func (p *pass) died() bool { return !slices.Contains(p.leaders, p.leader) }
-
-// wrote puts the result of a write in the view at once.
-func (p *pass) wrote(written runtime.Object, err error) error {
-	if err == nil {
-		must(p.store.Refresh(written))
-		p.news++
-	}
-	return err
-}

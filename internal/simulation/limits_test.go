@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -19,6 +20,9 @@ type grant struct {
 	// view has the labels and settings of that moment.
 	view   cluster.Snapshot
 	urgent bool
+	// clock is the leader's, and gateIsOpen the last answer that it had.
+	clock      time.Time
+	gateIsOpen bool
 	// forgotten means that the ledger was deleted while it alone told some leader of the slot.
 	forgotten bool
 	// dropped means that some leader has taken the slot out of the ledger.
@@ -47,13 +51,14 @@ func (p *pass) noteGrants(before, after *corev1.ConfigMap) {
 		if _, had := old[name]; had || l.out || drain == nil || drain.Status.Slot != nil {
 			continue
 		}
-		if _, remembered := p.written.Slots[name]; remembered && before == nil && l.grant != nil {
+		if _, remembered := p.knownSlots[name]; remembered && before == nil && l.grant != nil {
 			// This restores a deleted ledger. A second leader cannot know that the other had dropped the slot.
 			l.grant.forgotten = l.grant.forgotten || l.grant.dropped
 			continue
 		}
 		request := p.view.RequestOf(drain)
-		l.grant = &grant{version: p.version, view: p.view, urgent: request != nil && request.Spec.Urgent}
+		l.grant = &grant{version: p.version, view: p.view, urgent: request != nil && request.Spec.Urgent, clock: p.clock}
+		l.grant.gateIsOpen = p.gates[l.grant.poolOf(l.node).Name]
 		if why := l.grant.standstill(l.node); why != "" && l.cordonedAt.IsZero() {
 			p.breach("3: a drain is let start "+why, name)
 		}
@@ -148,6 +153,10 @@ func (g *grant) standstill(name string) string {
 		return ""
 	case pool.Spec.Paused:
 		return "in a paused pool"
+	case pool.Spec.Gate != "" && !g.gateIsOpen:
+		return "past a gate that is not open"
+	case pool.Spec.Windows != nil && (g.clock.Hour() != 12 || g.clock.Minute() >= 10):
+		return "outside its window"
 	case slices.ContainsFunc(g.view.Drains(), isHalting):
 		return "in a halted pool"
 	default:
@@ -209,13 +218,4 @@ func (g *grant) poolOf(node string) *cluster.Pool {
 func (g *grant) isControlPlane(node string) bool {
 	_, labelled := g.labelsOf(node)["node-role.kubernetes.io/control-plane"]
 	return labelled
-}
-
-func selects(selector *v1.Selector, labels map[string]string) bool {
-	for key, value := range selector.MatchLabels {
-		if labels[key] != string(value) {
-			return false
-		}
-	}
-	return true
 }

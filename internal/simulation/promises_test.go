@@ -13,7 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/events"
 	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
@@ -185,7 +184,7 @@ func (w *world) straggler(node *corev1.Node, since int) string {
 	return ""
 }
 
-func (p *pass) judgeDrain(before, after *v1.NodeDrain, told []events.Event) {
+func (p *pass) judgeDrain(before, after *v1.NodeDrain) {
 	was, is, l := before.Status, after.Status, p.lifeOf(after.Name, after.Spec.NodeName)
 	if was.Phase != is.Phase || was.Reason != is.Reason || (was.Slot == nil) != (is.Slot == nil) {
 		p.tell("    leader %d writes %v", p.id, describeDrain{after})
@@ -214,7 +213,7 @@ func (p *pass) judgeDrain(before, after *v1.NodeDrain, told []events.Event) {
 	if is.Slot != nil || was.Slot != nil {
 		l.out = is.Slot != nil
 	}
-	p.judgeAlarm(before, after, told)
+	p.judgeAlarm(before, after)
 }
 
 // timeout is a drain's, by the settings that the pass saw. Zero means none.
@@ -251,7 +250,7 @@ func (p *pass) judgeDeadline(drain *v1.NodeDrain, l *life) {
 // shortestTimeout is the least that any pool or request has.
 const shortestTimeout = 2 * time.Minute
 
-func (p *pass) judgeAlarm(before, after *v1.NodeDrain, told []events.Event) {
+func (p *pass) judgeAlarm(before, after *v1.NodeDrain) {
 	is := after.Status
 	timedOut := is.Phase == v1.PhaseFailed && is.Reason == v1.ReasonTimedOut
 	if timedOut && before.Status.Phase != is.Phase && (!p.isOverdue(after) || p.onTimeout(after) != v1.OnTimeoutFail) {
@@ -259,9 +258,6 @@ func (p *pass) judgeAlarm(before, after *v1.NodeDrain, told []events.Event) {
 	}
 	degraded := meta.FindStatusCondition(is.Conditions, v1.ConditionDegraded)
 	if !isDegraded(after) || isDegraded(before) {
-		if slices.ContainsFunc(told, func(event events.Event) bool { return event.Type == corev1.EventTypeWarning }) && is.Phase != v1.PhaseFailed && !isDegraded(after) {
-			p.breach("4: a Warning comes with nothing wrong", after.Name)
-		}
 		return
 	}
 	p.reach("Degraded " + degraded.Reason)
@@ -283,6 +279,20 @@ func (p *pass) judgeAlarm(before, after *v1.NodeDrain, told []events.Event) {
 	}
 }
 
+// judgeEvent holds a Warning about a drain to what the reconcile knew of that.
+func (p *pass) judgeEvent(event *corev1.Event) {
+	name := event.Annotations[ours+"drain"]
+	if event.Type != corev1.EventTypeWarning || name == "" || event.Reason == v1.EventPodForceDeleted {
+		return
+	}
+	p.reach("Warning " + event.Reason)
+	if !slices.ContainsFunc(p.drainsAsKnown(), func(drain *v1.NodeDrain) bool {
+		return drain.Name == name && (isDegraded(drain) || drain.Status.Phase == v1.PhaseFailed || drain.Status.Wait.IsOverdue(p.clock))
+	}) {
+		p.breach("4: a Warning comes with nothing wrong", name+": "+event.Message)
+	}
+}
+
 func isDegraded(drain *v1.NodeDrain) bool {
 	return meta.IsStatusConditionTrue(drain.Status.Conditions, v1.ConditionDegraded)
 }
@@ -292,7 +302,16 @@ func (p *pass) onTimeout(drain *v1.NodeDrain) v1.TimeoutPolicy {
 }
 
 // judgeRemoval cannot ask that the node is still cordoned: nothing fences an eviction that is on its way.
-func (p *pass) judgeRemoval(drain *v1.NodeDrain, removal evict.Removal) {
+func (p *pass) judgeRemoval(removal evict.Removal) {
+	if removal.Pod.Owner.Kind == "Deployment" && !removal.Delete && removal.Budgets == nil {
+		p.reach("a surge is ended early")
+		return
+	}
+	drain := p.evictingDrain()
+	if drain == nil {
+		p.breach("3: a pod is removed before a cordon, or without a slot", removal.Pod.Name)
+		return
+	}
 	p.tell("    leader %d removes %s for %s, delete: %v", p.id, removal.Pod.Name, drain.Name, removal.Delete)
 	l := p.lifeOf(drain.Name, drain.Spec.NodeName)
 	l.movedVolume = l.movedVolume || len(removal.Pod.Claims) > 0
@@ -306,4 +325,15 @@ func (p *pass) judgeRemoval(drain *v1.NodeDrain, removal evict.Removal) {
 	case removal.Delete:
 		p.reach("a pod is deleted at the deadline")
 	}
+}
+
+// evictingDrain returns the drain for which the reconcile removes pods, or nil.
+func (p *pass) evictingDrain() *v1.NodeDrain {
+	drains := slices.DeleteFunc(p.drainsAsKnown(), func(drain *v1.NodeDrain) bool {
+		return drain.Status.Phase != v1.PhaseDraining || drain.Status.Slot == nil || drain.Status.Reason == v1.ReasonNodeBusy
+	})
+	if len(drains) == 0 {
+		return nil
+	}
+	return slices.MinFunc(drains, func(a, b *v1.NodeDrain) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,6 +38,8 @@ type world struct {
 	stopping, losing, delaying int
 	// calm means that the faults have stopped.
 	calm bool
+	// alerting closes every gate.
+	alerting bool
 
 	lives    map[string]*life
 	stripped map[types.UID]bool
@@ -113,6 +116,8 @@ func (w *world) step(possible []action) {
 	if w.chance(50) {
 		w.reconcile()
 	}
+	// This is as long as the controllers put off a summary or a retry.
+	w.now = w.now.Add(250 * time.Millisecond)
 	for _, l := range w.leaders {
 		if !l.frozen && w.chance(80) {
 			l.work()

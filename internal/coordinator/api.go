@@ -1,0 +1,124 @@
+package coordinator
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/gate"
+	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/ledger"
+	"github.com/nodedrain/nodedrain/internal/names"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/events"
+	"github.com/nodedrain/nodedrain/pkg/evict"
+)
+
+// API is all that the controllers ask of the world outside, apart from the watches. The simulation puts a
+// model behind it.
+type API struct {
+	Calls
+	Nodes      NodeClient
+	Pools      Resource[*v1.DrainPool]
+	Requests   Resource[*v1.DrainRequest]
+	Drains     Resource[*v1.NodeDrain]
+	Ledger     ledger.Store
+	Events     events.Creator
+	Evictions  Evictor
+	Prometheus Prometheus
+}
+
+// NodeClient is the part of client-go's Node client that is used.
+type NodeClient interface {
+	getter[*corev1.Node]
+	kube.Patcher[*corev1.Node]
+}
+
+// Resource is the part of a typed client that is used for nodedrain's own resources.
+type Resource[T metav1.Object] interface {
+	getter[T]
+	kube.Patcher[T]
+	Create(ctx context.Context, object T, options metav1.CreateOptions) (T, error)
+	UpdateStatus(ctx context.Context, object T, options metav1.UpdateOptions) (T, error)
+	Delete(ctx context.Context, name string, options metav1.DeleteOptions) error
+}
+
+// Evictor is an evict.Remover.
+type Evictor interface {
+	Reserve(reservation *evict.Reservation, wanted int, now time.Time) (allowed int)
+	Send(ctx context.Context, removals []evict.Removal, gracePeriodSeconds *int64, isWanted func() bool) []evict.Outcome
+}
+
+// Prometheus answers a pool's gate.
+type Prometheus interface {
+	Ask(ctx context.Context, query string) gate.Answer
+}
+
+// Calls are the requests that take more than one method of a typed client.
+type Calls interface {
+	// ListPods and ListNodes read from the API server, not from the watches.
+	ListPods(ctx context.Context, node string) (cluster.Snapshot, error)
+	ListNodes(ctx context.Context, selector labels.Selector) (cluster.Snapshot, error)
+	// CreateDrains leaves those that exist as they are.
+	CreateDrains(ctx context.Context, drains []*v1.NodeDrain) error
+	MayPatchPods(ctx context.Context) (bool, error)
+	// PatchPod sends a strategic merge patch.
+	PatchPod(ctx context.Context, pod *cluster.Pod, patch []byte) (*corev1.Pod, error)
+}
+
+func newAPI(config Config, client *kube.Client) API {
+	core := client.CoreV1()
+	return API{
+		Calls: calls{client}, Nodes: core.Nodes(), Pools: client.Pools, Requests: client.Requests, Drains: client.Drains,
+		Ledger: ledger.NewStore(core, config.Namespace), Events: client.NodeEvents(),
+		Evictions: evict.NewRemover(core.RESTClient(), config.EvictionRate), Prometheus: config.Prometheus,
+	}
+}
+
+type calls struct{ client *kube.Client }
+
+func (c calls) ListPods(ctx context.Context, node string) (cluster.Snapshot, error) {
+	return feed.Read(ctx, feed.PodsOn(c.client, node))
+}
+
+func (c calls) ListNodes(ctx context.Context, selector labels.Selector) (cluster.Snapshot, error) {
+	return feed.Read(ctx, feed.Nodes(c.client).Matching(selector))
+}
+
+const parallelCreates = 8
+
+func (c calls) CreateDrains(ctx context.Context, drains []*v1.NodeDrain) error {
+	var group errgroup.Group
+	group.SetLimit(parallelCreates)
+	for _, drain := range drains {
+		group.Go(func() error {
+			_, err := c.client.Drains.Create(ctx, drain, metav1.CreateOptions{FieldManager: names.FieldManager})
+			if err != nil && !apierrors.IsAlreadyExists(err) {
+				return fmt.Errorf("creating the NodeDrain of node %s: %w", drain.Spec.NodeName, err)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (c calls) MayPatchPods(ctx context.Context) (bool, error) {
+	review, err := c.client.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, &authorizationv1.SelfSubjectAccessReview{
+		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: "patch", Resource: "pods"}},
+	}, metav1.CreateOptions{})
+	return err == nil && review.Status.Allowed, err
+}
+
+func (c calls) PatchPod(ctx context.Context, pod *cluster.Pod, patch []byte) (*corev1.Pod, error) {
+	return c.client.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.StrategicMergePatchType, patch, metav1.PatchOptions{FieldManager: names.FieldManager})
+}
