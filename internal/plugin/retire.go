@@ -82,31 +82,36 @@ func (s *session) printJobs(plans []precheck.Plan, now time.Time) {
 
 func (s *session) printGroups(interview *questions.Interview) {
 	groups, ungrouped := provider.GroupsOf(interview.View, interview.Nodes)
-	if len(ungrouped) > 0 || slices.ContainsFunc(groups, func(group provider.Group) bool { return len(group.TaintCommands) > 0 }) {
+	if len(ungrouped) > 0 || slices.ContainsFunc(groups, func(group provider.Group) bool { return !group.Tainted }) {
 		s.out.Say(terminal.Plain, "An autoscaler can still grow a node group that has reached zero, unless the group itself is tainted. nodedrain does not do that for you.")
 		s.out.Blank()
 	}
 	for _, group := range groups {
-		others := slices.DeleteFunc(group.Nodes, func(node string) bool { return slices.Contains(interview.Nodes, node) })
-		if len(group.TaintCommands) == 0 {
-			s.out.Item(terminal.Strong, "GROUP     ", "%s %s is tainted already.", group.Kind, group.Name)
-			s.out.Blank()
-			continue
-		}
-		s.out.Item(terminal.Strong, "GROUP     ", "To taint %s %s, run this yourself:", group.Kind, group.Name)
-		for _, command := range group.TaintCommands {
-			s.out.Command(len(auditMargin), s.connection.pin(command))
-		}
-		s.out.Item(terminal.Plain, auditMargin, "%s", group.Advice)
-		if len(others) > 0 {
-			s.out.Item(terminal.Caution, auditMargin, "That also covers %s, which you are not retiring.", text.List(others, s.most(namesShown)))
-		}
+		s.printGroup(group, interview.Nodes)
 		s.out.Blank()
 	}
 	if len(ungrouped) > 0 {
 		s.out.Item(terminal.Strong, "GROUP     ", "No label names a GKE, EKS, AKS or Karpenter group for %s. If there is one, give it the taint %s=true:NoSchedule.",
 			text.List(ungrouped, s.most(namesShown)), v1.RetiringTaint)
 		s.out.Blank()
+	}
+}
+
+func (s *session) printGroup(group provider.Group, chosen []string) {
+	switch {
+	case group.Tainted:
+		s.out.Item(terminal.Strong, "GROUP     ", "%s %s is tainted already.", group.Kind, group.Name)
+	case len(group.TaintCommands) == 0:
+		s.out.Item(terminal.Caution, "GROUP     ", "%s %s cannot be tainted. %s", group.Kind, group.Name, group.Advice)
+	default:
+		s.out.Item(terminal.Strong, "GROUP     ", "To taint %s %s, run this yourself:", group.Kind, group.Name)
+		for _, command := range group.TaintCommands {
+			s.out.Command(len(auditMargin), s.connection.pin(command))
+		}
+		s.out.Item(terminal.Plain, auditMargin, "%s", group.Advice)
+		if others := slices.DeleteFunc(group.Nodes, func(node string) bool { return slices.Contains(chosen, node) }); len(others) > 0 {
+			s.out.Item(terminal.Caution, auditMargin, "That also covers %s, which you are not retiring.", text.List(others, s.most(namesShown)))
+		}
 	}
 }
 

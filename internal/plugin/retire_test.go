@@ -23,6 +23,7 @@ func TestHowARetirementLooks(t *testing.T) {
 	nodes := []*corev1.Node{
 		given.Worker("n1").Label("cloud.google.com/gke-nodepool", "batch").Node, given.Worker("n2").Label("karpenter.sh/nodepool", "ml").Node,
 		given.Worker("n3").Label("eks.amazonaws.com/nodegroup", "ci").Node, given.Worker("n4").Node,
+		given.Worker("n6").Label("kubernetes.azure.com/agentpool", "main").Label("kubernetes.azure.com/mode", "system").Node,
 	}
 	facts, err := inspect.Of(nodes, given.Plain(
 		given.Worker("n5").Label("eks.amazonaws.com/nodegroup", "ci").Taint("gpu"), given.Pod("dns-0").Of("StatefulSet", "dns"), given.Pod("etl-x7k2p").OfJob("etl"),

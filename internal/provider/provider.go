@@ -19,10 +19,12 @@ type Group struct {
 	Kind, Name string
 	// Nodes are those that were found in it.
 	Nodes []string
+	// Tainted means that the group has the taint already.
+	Tainted bool
 	// TaintCommands are to be run in order. Words in capitals stand for what no label tells. There are
-	// none for a group that is tainted already.
+	// none for a group that is tainted already, or whose provider would refuse.
 	TaintCommands []string
-	// Advice is what to know before running them.
+	// Advice is what to know before running them, or why the provider would refuse and what to do instead.
 	Advice string
 }
 
@@ -30,17 +32,28 @@ type Group struct {
 type provider struct {
 	kind string
 	// label names a node's group.
-	label    string
-	commands func(group) []string
-	advice   string
+	label string
+	// plan returns no commands where the provider would refuse them.
+	plan func(group) (commands []string, advice string)
+}
+
+// providers starts with Karpenter, whose nodes may carry their cloud's label too.
+var providers = []provider{
+	{kind: "Karpenter NodePool", label: "karpenter.sh/nodepool", plan: karpenter},
+	{kind: "GKE node pool", label: "cloud.google.com/gke-nodepool", plan: gke},
+	{kind: "EKS node group", label: "eks.amazonaws.com/nodegroup", plan: eks},
+	{kind: "AKS node pool", label: "kubernetes.azure.com/agentpool", plan: aks},
 }
 
 // group is what the commands are made from.
 type group struct {
-	name   string
-	labels map[string]string
-	// taints are those that it has already.
+	name string
+	// node is any of its nodes.
+	node *cluster.Node
+	// taints are those that all its nodes show.
 	taints []corev1.Taint
+	// staying are nodes of the provider's groups that are not being retired.
+	staying []*cluster.Node
 	// brief asks for a placeholder in place of the taints.
 	brief bool
 }
@@ -49,15 +62,15 @@ type group struct {
 const roomInEvent = 600
 
 // GroupOf reads a node's labels. Its commands fit in an Event, since one that was cut short could drop a
-// taint from the group.
+// taint from the group. It sees no other group, so it has no commands that depend on one.
 func GroupOf(node *cluster.Node) Group {
 	p, known := providerOf(node)
 	if !known {
 		return Group{}
 	}
-	whole := p.describe([]*cluster.Node{node}, false)
+	whole := p.describe([]*cluster.Node{node}, nil, false)
 	if len(strings.Join(whole.TaintCommands, " && ")) > roomInEvent {
-		return p.describe([]*cluster.Node{node}, true)
+		return p.describe([]*cluster.Node{node}, nil, true)
 	}
 	return whole
 }
@@ -73,15 +86,23 @@ func GroupsOf(view cluster.Snapshot, chosen []string) (groups []Group, ungrouped
 			members[k] = append(members[k], node)
 		}
 	}
+	retired := map[key]provider{}
 	for _, name := range chosen {
 		node := view.Node(name)
-		p, known := providerOf(node)
-		if !known {
+		if p, known := providerOf(node); known {
+			retired[key{p.label, node.Labels[p.label]}] = p
+		} else {
 			ungrouped = append(ungrouped, name)
-		} else if k := (key{p.label, node.Labels[p.label]}); members[k] != nil {
-			groups = append(groups, p.describe(members[k], false))
-			delete(members, k)
 		}
+	}
+	staying := map[string][]*cluster.Node{}
+	for k, nodes := range members {
+		if _, goes := retired[k]; !goes {
+			staying[k.label] = append(staying[k.label], nodes...)
+		}
+	}
+	for k, p := range retired {
+		groups = append(groups, p.describe(members[k], staying[k.label], false))
 	}
 	slices.SortFunc(groups, func(a, b Group) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
 	return groups, ungrouped
@@ -94,15 +115,15 @@ func providerOf(node *cluster.Node) (p provider, known bool) {
 	return provider{}, false
 }
 
-func (p provider) describe(nodes []*cluster.Node, brief bool) Group {
+func (p provider) describe(nodes, staying []*cluster.Node, brief bool) Group {
 	described := Group{Kind: p.kind, Name: nodes[0].Labels[p.label]}
 	for _, node := range nodes {
 		described.Nodes = append(described.Nodes, node.Name)
 	}
 	// Karpenter taints only the nodes that it starts afterwards, so one node is proof enough.
-	if !slices.ContainsFunc(nodes, func(node *cluster.Node) bool { return slices.ContainsFunc(node.Taints, IsGroupTaint) }) {
-		described.Advice = p.advice
-		described.TaintCommands = p.commands(group{name: described.Name, labels: nodes[0].Labels, taints: sharedTaints(nodes), brief: brief})
+	described.Tainted = slices.ContainsFunc(nodes, func(node *cluster.Node) bool { return slices.ContainsFunc(node.Taints, IsGroupTaint) })
+	if !described.Tainted {
+		described.TaintCommands, described.Advice = p.plan(group{name: described.Name, node: nodes[0], taints: sharedTaints(nodes), staying: staying, brief: brief})
 	}
 	return described
 }

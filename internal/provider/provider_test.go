@@ -24,6 +24,16 @@ const (
 
 func in(label, group string) given.NodeBuilder { return given.Node("n1").Label(label, group) }
 
+// tainted adds NoSchedule taints, each given as key=value.
+func tainted(node given.NodeBuilder, taints ...string) given.NodeBuilder {
+	for _, taint := range taints {
+		key, value, _ := strings.Cut(taint, "=")
+		node = node.Taint(key)
+		node.Spec.Taints[len(node.Spec.Taints)-1].Value = value
+	}
+	return node
+}
+
 func commandsFor(t *testing.T, node given.NodeBuilder) []string {
 	t.Helper()
 	return provider.GroupOf(given.Cluster(t, node).Node(node.Name)).TaintCommands
@@ -36,10 +46,10 @@ func TestTheCommands(t *testing.T) {
 	}{
 		"GKE stops autoscaling around the taint": {in(gke, "ml"), `--no-enable-autoscaling\n.*--node-taints=nodedrain.dev/retiring=true:NoSchedule\n.*--enable-autoscaling `},
 		"GKE repeats the pool's taints":          {in(gke, "ml").Taint("gpu"), `--node-taints=gpu=:NoSchedule,nodedrain.dev/retiring=true:NoSchedule\n`},
-		"AKS too":                                {in(aks, "ml").Taint("gpu"), `--name=ml --node-taints=gpu=:NoSchedule,nodedrain`},
+		"AKS too":                                {tainted(in(aks, "ml"), "sku=gpu"), `--name=ml --node-taints=sku=gpu:NoSchedule,nodedrain`},
 		"but none that tells of a node's state": {
-			in(aks, "ml").Taint(corev1.TaintNodeUnschedulable).Taint(v1.RetiringTaint).Taint("ToBeDeletedByClusterAutoscaler"),
-			`--node-taints=nodedrain.dev/retiring=true:NoSchedule$`,
+			in(gke, "ml").Taint(corev1.TaintNodeUnschedulable).Taint(v1.RetiringTaint).Taint("ToBeDeletedByClusterAutoscaler"),
+			`--node-taints=nodedrain.dev/retiring=true:NoSchedule\n`,
 		},
 		"EKS takes what the labels tell": {
 			in(eks, "ml").Label("alpha.eksctl.io/cluster-name", "prod").Label(corev1.LabelTopologyRegion, "eu-west-1"),
@@ -62,11 +72,11 @@ func TestAGroupThatIsTaintedNeedsNoCommand(t *testing.T) {
 }
 
 func TestOneNodesTaintDoesNotSpreadToItsGroup(t *testing.T) {
-	view := given.Cluster(t, in(aks, "ml").Taint("gpu").Taint("broken"), given.Node("n2").Label(aks, "ml").Taint("gpu"), given.Node("n3"))
+	view := given.Cluster(t, in(gke, "ml").Taint("gpu").Taint("broken"), given.Node("n2").Label(gke, "ml").Taint("gpu"), given.Node("n3"))
 	groups, ungrouped := provider.GroupsOf(view, []string{"n1", "n3"})
 	require.Len(t, groups, 1)
 	assert.Equal(t, []string{"n1", "n2"}, groups[0].Nodes)
-	assert.Contains(t, groups[0].TaintCommands[0], "--node-taints=gpu=:NoSchedule,nodedrain")
+	assert.Contains(t, groups[0].TaintCommands[1], "--node-taints=gpu=:NoSchedule,nodedrain")
 	assert.Equal(t, []string{"n3"}, ungrouped)
 }
 
@@ -77,7 +87,7 @@ func TestAnEventHasRoomForWholeCommands(t *testing.T) {
 		for i := range 20 {
 			commands := commandsFor(t, node)
 			assert.Contains(t, fmt.Sprint(events.Joined(given.Request(long).Drain(long+long).NodeDrain, commands)), strings.Join(commands, " && "), label)
-			node = node.Taint(fmt.Sprint("example.com/taint-", i))
+			node = tainted(node, fmt.Sprint("example.com/taint-", i, "=yes"))
 		}
 	}
 }

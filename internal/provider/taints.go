@@ -21,6 +21,7 @@ func IsGroupTaint(taint corev1.Taint) bool { return taint.MatchTaint(&retiring) 
 var passing = []string{
 	"node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "nodedrain.dev/", "karpenter.sh/",
 	"ToBeDeletedByClusterAutoscaler", "DeletionCandidateOfClusterAutoscaler", "cloud.google.com/impending-node-termination",
+	"aws-node-termination-handler/", "remediator.kubernetes.azure.com/",
 }
 
 // sharedTaints takes a group's taints to be those on all of its nodes. One that someone put on a single
@@ -33,15 +34,21 @@ func sharedTaints(nodes []*cluster.Node) []corev1.Taint {
 	})
 }
 
-// allTaints is for a flag that replaces the group's taints, and so has to repeat them.
-func (g group) allTaints() string {
-	if g.brief {
-		return "EXISTING_TAINTS," + retiring.ToString()
-	}
+// taintsFlag is --node-taints, which replaces the group's taints and so has to repeat them. It leaves out those
+// that the provider would refuse, and its advice names them.
+func (g group) taintsFlag(refusal func(corev1.Taint) string) (flag, advice string) {
+	advice = "--node-taints replaces the pool's taints. It repeats those that the nodes show, so compare it with the pool's own list first."
 	var list []string
 	for _, taint := range append(slices.Clone(g.taints), retiring) {
-		// The flags' syntax has the equals sign even where there is no value.
+		if why := refusal(taint); why != "" {
+			advice += " It leaves out " + taint.Key + ", " + why + "."
+			continue
+		}
+		// gcloud's syntax has the equals sign even where there is no value.
 		list = append(list, taint.Key+"="+taint.Value+":"+string(taint.Effect))
 	}
-	return shellescape.Quote(strings.Join(list, ","))
+	if g.brief {
+		return "--node-taints=EXISTING_TAINTS," + retiring.ToString(), advice
+	}
+	return "--node-taints=" + shellescape.Quote(strings.Join(list, ",")), advice
 }
