@@ -23,10 +23,9 @@ spec:
         kubernetes.io/os: linux
       tolerations:
         - operator: Exists
+      # No runAsUser: the image names one, and OpenShift refuses any but its own.
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
         seccompProfile:
           type: RuntimeDefault
       containers:

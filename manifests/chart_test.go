@@ -81,6 +81,15 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	}
 }
 
+func TestTheQuotaCoversOnlyTheCriticalClassesInUse(t *testing.T) {
+	const quota = "ResourceQuota ops/nodedrain-critical-pods"
+	one := render(t, "--namespace=ops", "--set=agent.priorityClassName=high")[quota]
+	assert.Contains(t, one, "values:\n      - system-cluster-critical\n")
+	assert.NotContains(t, one, "system-node-critical")
+	assert.NotContains(t, one, "high")
+	assert.NotContains(t, render(t, "--namespace=ops", "--set=agent.priorityClassName=high,coordinator.priorityClassName=null"), quota)
+}
+
 func TestBadValuesAreRefusedByName(t *testing.T) {
 	for set, cause := range map[string]string{
 		"image=":                        "make image IMAGE=",

@@ -39,10 +39,9 @@ spec:
                 labelSelector:
                   matchLabels:
                     app.kubernetes.io/name: nodedrain-coordinator
+      # No runAsUser: the image names one, and OpenShift refuses any but its own.
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
         seccompProfile:
           type: RuntimeDefault
       containers:

@@ -6,6 +6,7 @@ resources:
   - crds/nodedrain.dev_drainrequests.yaml
   - crds/nodedrain.dev_nodedrains.yaml
   - namespace.yaml
+  - quota.yaml
   - coordinator-rbac.yaml
   - coordinator.yaml
   - agent-rbac.yaml

@@ -47,11 +47,12 @@ readinessProbe:
   periodSeconds: 5
 {{- end }}
 
-{{/* The pod's and the container's security contexts, for the level "restricted". */}}
+{{/*
+The pod's and the container's security contexts, for the level "restricted". No runAsUser: the image names one, and
+OpenShift refuses any but its own.
+*/}}
 {{- define "nodedrain.restrictedPod" -}}
 runAsNonRoot: true
-runAsUser: 65532
-runAsGroup: 65532
 seccompProfile:
   type: RuntimeDefault
 {{- end }}

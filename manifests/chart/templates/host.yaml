@@ -11,6 +11,7 @@
 {{- if ne $level "privileged" }}
 {{- fail (printf "host.enabled needs privileged pods, and namespace %s enforces the level %s. To allow them: kubectl label --overwrite namespace %[1]s pod-security.kubernetes.io/enforce=privileged" .Release.Namespace $level) }}
 {{- end }}
+{{- include "nodedrain.copied" (dict "root" . "file" "files/components/host/openshift.yaml") }}
 {{- include "nodedrain.copied" (dict "root" . "file" "files/components/host/policy.yaml") }}
 {{- include "nodedrain.copied" (dict "root" . "file" "files/components/host/rbac.yaml") }}
 {{- else }}

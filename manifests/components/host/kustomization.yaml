@@ -5,6 +5,7 @@ kind: Component
 resources:
   - rbac.yaml
   - policy.yaml
+  - openshift.yaml
 
 patches:
   - patch: |-

@@ -17,6 +17,7 @@ var copied = []string{
 	"agent-rbac.yaml",
 	"coordinator-rbac.yaml",
 	"user-roles.yaml",
+	"components/host/openshift.yaml",
 	"components/host/policy.yaml",
 	"components/host/rbac.yaml",
 	"components/monitoring/podmonitor.yaml",
