@@ -42,7 +42,7 @@ func main() {
 			},
 			&cli.StringFlag{
 				Name: "reboot-sentinel-command", Destination: &config.Host.SentinelCommand,
-				Usage: "drain and reboot the node while this `COMMAND` exits 0",
+				Usage: "drain and reboot the node while this `COMMAND` exits 0; 1 means no, and any other code is an error",
 			},
 			&cli.DurationFlag{
 				Name: "sentinel-interval", Destination: &config.Host.SentinelInterval, DefaultText: "5s for a file, 5m for a command",

@@ -24,14 +24,23 @@ const (
 	// hook exists only in the stand-ins for the hosts' roots, and is the only program there.
 	hook     = "/node-update"
 	sentinel = "/var/run/reboot-required"
-
-	applied  = "apply v2 (uid 0, hostPID true)"
-	rebooted = "reboot (uid 0, hostPID true)"
 )
+
+// onHost is what actions lists for those that ran as a program on the host would.
+func onHost(node *lab.Node, done ...string) (lines []string) {
+	for _, action := range done {
+		lines = append(lines, action+" (on "+node.Name()+", uid 0, hostPID true, host's loopback true)")
+	}
+	return lines
+}
 
 func updatesHosts(t *testing.T, c *cluster) {
 	for _, node := range c.nodes {
 		require.NoError(t, os.Link(filepath.Join(binDir(c.lab), "standin"), filepath.Join(node.Root(), hook)))
+		// As on a real host, the way to the sentinel is a link that means something else in the agent's container.
+		require.NoError(t, os.Mkdir(filepath.Join(node.Root(), "var"), 0o750))
+		require.NoError(t, os.Mkdir(filepath.Join(node.Root(), "run"), 0o750))
+		require.NoError(t, os.Symlink("/run", filepath.Join(node.Root(), "var", "run")))
 	}
 	installation := c.installation("host")
 	deployed := c.pods(t, sandbox.Namespace)[0].Spec.Containers[0].Image
@@ -42,7 +51,7 @@ func updatesHosts(t *testing.T, c *cluster) {
 
 	pool := fixture.Pool(v1.DefaultPool, v1.DrainPoolSpec{})
 	require.NoError(t, c.Patch(t.Context(), pool, `{"spec": {"revision": "v2"}}`))
-	want := []string{applied, rebooted}
+	want := []string{"apply v2", "reboot"}
 	for waiting := slices.Clone(c.nodes); len(waiting) > 0; {
 		var next int
 		c.await(t, "an agent to reboot its host", func() bool {
@@ -62,7 +71,7 @@ func updatesHosts(t *testing.T, c *cluster) {
 	c.kubectl(t, "wait", "--for=condition=Updated", "--timeout="+patience.String(), "drainpool/"+pool.Name)
 	c.awaitDaemons(t)
 	for _, node := range c.nodes {
-		assert.Equal(t, want, actions(node), node.Name())
+		assert.Equal(t, onHost(node, want...), actions(node), node.Name())
 		assert.Equal(t, "v2", c.node(t, node.Name()).Annotations[v1.RevisionAnnotation])
 		assert.False(t, c.node(t, node.Name()).Spec.Unschedulable)
 	}
@@ -71,22 +80,18 @@ func updatesHosts(t *testing.T, c *cluster) {
 
 func rebootsOnRequest(t *testing.T, c *cluster) {
 	node := c.nodes[0]
-	// As on a real host, the way to the sentinel is a link that means something else in the agent's container.
-	run := filepath.Join(node.Root(), "run")
-	require.NoError(t, os.Mkdir(filepath.Join(node.Root(), "var"), 0o750))
-	require.NoError(t, os.Symlink("/run", filepath.Join(node.Root(), "var", "run")))
-	require.NoError(t, os.Mkdir(run, 0o750))
-	require.NoError(t, os.WriteFile(filepath.Join(run, filepath.Base(sentinel)), nil, 0o600))
+	file := filepath.Join(node.Root(), "run", filepath.Base(sentinel))
+	require.NoError(t, os.WriteFile(file, nil, 0o600))
 
 	c.await(t, "the agent to reboot its host", func() bool { return len(actions(node)) > 2 })
 	assert.True(t, isDrained(c.node(t, node.Name())))
 	node.PowerOff()
-	require.NoError(t, os.RemoveAll(run))
+	require.NoError(t, os.Remove(file))
 	require.NoError(t, node.Boot())
 
 	c.await(t, "the node to return", func() bool { return !c.node(t, node.Name()).Spec.Unschedulable })
 	c.awaitDaemons(t)
-	assert.Equal(t, []string{applied, rebooted, rebooted}, actions(node))
+	assert.Equal(t, onHost(node, "apply v2", "reboot", "reboot"), actions(node))
 }
 
 // defused returns the manifests with stand-ins for the host's root and the reboot command, and with the hook and sentinel added.

@@ -46,6 +46,8 @@ type Agent struct {
 	own     *cluster.Store
 	host    *host.Host
 	changed when.Bell
+	// sentinel is unused unless the host has one.
+	sentinel sentinelHealth
 	// drain is the one being witnessed, if any. A scrape judges it, so a pass that hangs hides no timeout.
 	drain atomic.Pointer[v1.NodeDrain]
 }
@@ -114,6 +116,9 @@ func (a *Agent) isWantedBack(name string) bool {
 func (a *Agent) Ready() error {
 	if a.node() == nil {
 		return fmt.Errorf("node %s has not been read from the API server", a.config.NodeName)
+	}
+	if a.host.HasSentinel() {
+		return a.sentinel.err()
 	}
 	return nil
 }

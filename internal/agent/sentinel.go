@@ -2,8 +2,10 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
@@ -16,19 +18,46 @@ import (
 // watchSentinel asks for the node's drain while its host wants a reboot, as any other program would: by
 // the desired annotation.
 func (a *Agent) watchSentinel(ctx context.Context) {
+	if doubt := a.host.SentinelDoubt(); doubt != "" {
+		slog.WarnContext(ctx, "the reboot sentinel may never appear", "why", doubt)
+	}
 	var asked askedIn
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		wanted, err := a.host.WantsReboot(ctx)
-		if node := a.node(); err == nil && node != nil {
-			next, desired := asked.look(node, wanted)
-			if err = a.annotate(ctx, v1.DesiredAnnotation, desired); err == nil {
-				asked = next
-			}
+		if ctx.Err() != nil {
+			return
 		}
-		if err != nil && ctx.Err() == nil {
+		if a.sentinel.record(err) {
+			slog.ErrorContext(ctx, "cannot tell whether the host needs a reboot", "err", err)
+		}
+		node := a.node()
+		if err != nil || node == nil {
+			return
+		}
+		next, desired := asked.look(node, wanted)
+		if err := a.annotate(ctx, v1.DesiredAnnotation, desired); err == nil {
+			asked = next
+		} else if ctx.Err() == nil {
 			slog.ErrorContext(ctx, "cannot follow the reboot sentinel", "err", err)
 		}
 	}, a.host.SentinelInterval())
+}
+
+// sentinelHealth is how the last look at the sentinel went. The agent is Ready only while it can tell whether its
+// host needs a reboot, so a wrong flag stops the DaemonSet's rollout, and doctor names the nodes.
+type sentinelHealth struct{ last atomic.Pointer[error] }
+
+// record reports whether err is a failure that the look before did not have.
+func (h *sentinelHealth) record(err error) (isNew bool) {
+	before := h.last.Swap(&err)
+	return err != nil && (before == nil || *before == nil || (*before).Error() != err.Error())
+}
+
+func (h *sentinelHealth) err() error {
+	if last := h.last.Load(); last != nil {
+		return *last
+	}
+	return errors.New("the reboot sentinel has not been looked at yet")
 }
 
 // askedIn stands for the boot in which the agent has asked for a reboot, or is empty. It asks once, so that

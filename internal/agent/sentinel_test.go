@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,4 +25,16 @@ func TestASentinelAsksOnceABootAndNeverOverSomeoneElse(t *testing.T) {
 	assert.Empty(t, look("first", "uncordon", true), "a person has said no, even before the next look")
 	assert.Contains(t, look("second", "uncordon", true), sentinelDrain)
 	assert.Equal(t, "uncordon"+request[len("drain"):], look("second", request, false))
+}
+
+func TestASentinelsFailureIsLoggedOnceAndLastsUntilALookSucceeds(t *testing.T) {
+	var health sentinelHealth
+	assert.ErrorContains(t, health.err(), "not been looked at")
+	assert.True(t, health.record(errors.New("no directory")))
+	assert.False(t, health.record(errors.New("no directory")))
+	assert.True(t, health.record(errors.New("no program")))
+	assert.EqualError(t, health.err(), "no program")
+	assert.False(t, health.record(nil))
+	assert.NoError(t, health.err())
+	assert.True(t, health.record(errors.New("no program")))
 }

@@ -7,4 +7,8 @@ import (
 	"os/exec"
 )
 
-func confine(*exec.Cmd, string) error { return errors.New("can be run only on Linux") }
+var errNotLinux = errors.New("can be run only on Linux")
+
+func confine(*exec.Cmd, string) error { return errNotLinux }
+
+func joinHost() error { return errNotLinux }

@@ -7,12 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"time"
 
-	securejoin "github.com/cyphar/filepath-securejoin"
 	"github.com/google/shlex"
 )
 
@@ -55,7 +53,7 @@ func New(config Config) (*Host, error) {
 	if info, err := os.Stat(config.Root); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("--host-root %s is not a directory", config.Root)
 	}
-	for _, command := range [][]string{{config.Hook}, h.reboot, h.sentinel} {
+	for _, command := range [][]string{{config.Hook}, h.reboot, h.sentinel, {config.SentinelFile}} {
 		if len(command) > 0 && command[0] != "" && !path.IsAbs(command[0]) {
 			return nil, fmt.Errorf("with --host-root, give the absolute path of %s on the host", command[0])
 		}
@@ -121,28 +119,4 @@ func (h *Host) Reboot(ctx context.Context) Outcome {
 		err = fmt.Errorf("exited with %d", code)
 	}
 	return Outcome{Output: output, Err: fmt.Errorf("the reboot command %w", err)}
-}
-
-// WantsReboot looks at the sentinel.
-func (h *Host) WantsReboot(ctx context.Context) (bool, error) {
-	if len(h.sentinel) > 0 {
-		code, _, err := h.run(ctx, h.sentinel)
-		if err != nil {
-			return false, fmt.Errorf("the sentinel command %w", err)
-		}
-		return code == 0, nil
-	}
-	file := h.config.SentinelFile
-	if h.config.Root != "" {
-		// /var/run is a link to /run, which would otherwise lead out of the host's root.
-		var err error
-		if file, err = securejoin.SecureJoin(h.config.Root, file); err != nil {
-			return false, err
-		}
-	}
-	_, err := os.Stat(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return err == nil, err
 }

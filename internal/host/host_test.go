@@ -49,31 +49,6 @@ func TestARebootThatCannotHappenIsAFailure(t *testing.T) {
 	}
 }
 
-func TestTheSentinelIsFoundThroughTheHostsOwnLinks(t *testing.T) {
-	root := t.TempDir()
-	require.NoError(t, os.Mkdir(filepath.Join(root, "var"), 0o700))
-	require.NoError(t, os.Mkdir(filepath.Join(root, "run"), 0o700))
-	require.NoError(t, os.Symlink("/run", filepath.Join(root, "var", "run")))
-	machine, err := host.New(host.Config{Root: root, SentinelFile: "/var/run/stand-in", RebootCommand: "/bin/true", Timeout: time.Minute})
-	require.NoError(t, err)
-	for _, want := range []bool{false, true} {
-		wanted, err := machine.WantsReboot(t.Context())
-		require.NoError(t, err)
-		assert.Equal(t, want, wanted)
-		require.NoError(t, os.WriteFile(filepath.Join(root, "run", "stand-in"), nil, 0o600))
-	}
-}
-
-func TestOnlyASentinelCommandsSuccessAsksForAReboot(t *testing.T) {
-	for command, want := range map[string]bool{"/bin/sh -c 'exit 0'": true, "/bin/sh -c 'exit 1'": false} {
-		machine, err := host.New(host.Config{SentinelCommand: command, RebootCommand: "/bin/true", Timeout: time.Minute})
-		require.NoError(t, err)
-		wanted, err := machine.WantsReboot(t.Context())
-		require.NoError(t, err)
-		assert.Equal(t, want, wanted, command)
-	}
-}
-
 func TestFlagsThatCannotWorkAreRefused(t *testing.T) {
 	for want, config := range map[string]host.Config{
 		"needs --reboot-command": {SentinelFile: "/stand-in"},
@@ -81,6 +56,7 @@ func TestFlagsThatCannotWorkAreRefused(t *testing.T) {
 		"--reboot-command:":      {RebootCommand: "'unclosed"},
 		"not a directory":        {Root: "/no/such/directory"},
 		"absolute path of hook":  {Root: t.TempDir(), Hook: "hook"},
+		"absolute path of flag":  {Root: t.TempDir(), SentinelFile: "flag", RebootCommand: "/stand-in"},
 	} {
 		config.Timeout = time.Minute
 		_, err := host.New(config)

@@ -38,7 +38,7 @@ func (h *Host) run(ctx context.Context, argv []string) (code int, output string,
 		return 0, "", err
 	}
 
-	err = runTied(cmd)
+	err = runTied(cmd, h.config.Root != "")
 	output = printable(tail.String())
 	switch state := cmd.ProcessState; {
 	case state == nil:
@@ -52,11 +52,21 @@ func (h *Host) run(ctx context.Context, argv []string) (code int, output string,
 	}
 }
 
-// runTied keeps the thread that starts a command alive, since the kernel takes its end for the agent's.
-func runTied(cmd *exec.Cmd) error {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	return cmd.Run()
+// runTied keeps the thread that starts a command alive, since the kernel takes its end for the agent's. The
+// thread is never unlocked, so it ends with the command and takes the host's namespaces with it.
+func runTied(cmd *exec.Cmd, onHost bool) error {
+	done := make(chan error)
+	go func() {
+		runtime.LockOSThread()
+		if onHost {
+			if err := joinHost(); err != nil {
+				done <- err
+				return
+			}
+		}
+		done <- cmd.Run()
+	}()
+	return <-done
 }
 
 // printable keeps the lines, and drops all else that a terminal would act on.

@@ -5,12 +5,14 @@
 //	standin check|apply REVISION  an update hook
 //	standin reboot                a reboot command
 //
-// The last two only read and write files in their working directory.
+// The last two only read and write files in their working directory, and see whether they can reach their node's kubelet.
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"os/signal"
@@ -58,12 +60,19 @@ func terminated() <-chan os.Signal {
 }
 
 // record notes an action, and with what standing it ran. An agent is process 1 unless it shares its host's processes.
+// The kubelet's health port is on the node's loopback, as a resolver would be.
 func record(action string) error {
+	hostname, err := os.Hostname()
+	if err != nil {
+		return err
+	}
+	kubelet, err := new(net.Dialer).DialContext(context.Background(), "tcp", "127.0.0.1:10248")
+	hostNetwork := err == nil && kubelet.Close() == nil
 	file, err := os.OpenFile("actions", os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(file, "%s (uid %d, hostPID %t)\n", action, os.Getuid(), os.Getppid() != 1)
+	_, err = fmt.Fprintf(file, "%s (on %s, uid %d, hostPID %t, host's loopback %t)\n", action, hostname, os.Getuid(), os.Getppid() != 1, hostNetwork)
 	return errors.Join(err, file.Close())
 }
 
