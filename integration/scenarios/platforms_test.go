@@ -41,18 +41,20 @@ func TestEveryPodIsAdmittedOnOpenShift(t *testing.T) {
 	awaitRefusal(t, s, "no access to the host", func(pod *corev1.PodSpec) { pod.HostPID = true })
 	admitsEveryInstallation(t, s)
 
-	for account, want := range map[string]string{"with-host:" + sandbox.Agent: "yes", "with-host:" + sandbox.Coordinator: "no", "plain:" + sandbox.Agent: "no"} {
-		namespace, _, _ := strings.Cut(account, ":")
-		answer, _ := s.Cluster.Kubectl(t.Context(), "auth", "can-i", "use", "securitycontextconstraints.security.openshift.io/privileged", // "no" is an error
-			"--namespace="+namespace, "--as=system:serviceaccount:"+account)
-		assert.Regexp(t, `(?m)^`+want+`$`, answer, account)
+	privileged := func(namespace, account string) error {
+		return tryPod(t, s, namespace, corev1.PodSpec{ServiceAccountName: account, HostPID: true, Containers: anyContainer})
 	}
+	assert.NoError(t, privileged("with-host", sandbox.Agent))
+	assert.ErrorContains(t, privileged("with-host", sandbox.Coordinator), "no access to the host")
+	assert.ErrorContains(t, privileged("plain", sandbox.Agent), "no access to the host")
 }
+
+var anyContainer = []corev1.Container{{Name: "app", Image: "registry.invalid/app"}}
 
 // awaitRefusal shows that a platform's rule is in force.
 func awaitRefusal(t *testing.T, s *harness.Scenario, refusal string, edit func(*corev1.PodSpec)) {
 	t.Helper()
-	spec := corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "registry.invalid/app"}}}
+	spec := corev1.PodSpec{Containers: anyContainer}
 	edit(&spec)
 	s.Await("the API server to say: "+refusal, func() bool {
 		err := tryPod(t, s, metav1.NamespaceDefault, spec)
@@ -137,4 +139,14 @@ func tryPod(t *testing.T, s *harness.Scenario, namespace string, spec corev1.Pod
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "trial"}, Spec: spec}
 	_, err := s.Cluster.Client.CoreV1().Pods(namespace).Create(t.Context(), pod, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 	return err
+}
+
+// A quota whose status moved with each pod would look like an edit, and cost every scenario a new cluster.
+func TestTheQuotaLeavesASandboxReusable(t *testing.T) {
+	t.Parallel()
+	cluster, err := sandbox.Start(t.Context())
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
+	require.NoError(t, cluster.AddSystemNode(t.Context(), fixture.Node(harness.SystemNode)))
+	assert.NoError(t, cluster.Reset(t.Context()))
 }
