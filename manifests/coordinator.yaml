@@ -79,6 +79,8 @@ spec:
             limits:
               memory: 2Gi
           securityContext:
+            # The kubelet takes only the user from the image. On the pod, a group with no user can be refused.
+            runAsGroup: 65532
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities:

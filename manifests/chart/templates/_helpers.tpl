@@ -49,7 +49,7 @@ readinessProbe:
 
 {{/*
 The pod's and the container's security contexts, for the level "restricted". No runAsUser: the image names one, and
-OpenShift refuses any but its own.
+OpenShift refuses any but its own. The kubelet does not take the image's group, so the container names it.
 */}}
 {{- define "nodedrain.restrictedPod" -}}
 runAsNonRoot: true
@@ -58,6 +58,7 @@ seccompProfile:
 {{- end }}
 
 {{- define "nodedrain.restrictedContainer" -}}
+runAsGroup: 65532
 allowPrivilegeEscalation: false
 readOnlyRootFilesystem: true
 capabilities:

@@ -21,6 +21,7 @@ spec:
             privileged: true
             allowPrivilegeEscalation: true
             capabilities: null
+            runAsGroup: null
           volumeMounts:
             - name: host
               mountPath: /host
