@@ -44,6 +44,7 @@ linters:
             - "**/internal/requests/*.go"
             - "**/internal/pools/*.go"
             - "**/internal/audit/*.go"
+            - "**/internal/autoscaler/*.go"
             - "**/internal/cleanup/*.go"
             - "**/internal/explain/*.go"
             - "**/internal/forecast/*.go"
@@ -85,7 +86,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(pkg/(cluster|precheck)|internal/(audit|cleanup|explain|forecast|lifecycle|operators|placement|pools|progress|provider|questions|recovery|requests|rollout|schedule|surge|windows))/[^/]+\.go$
+        path-except: ^(pkg/(cluster|precheck)|internal/(audit|autoscaler|cleanup|explain|forecast|lifecycle|operators|placement|placement/dra|pools|progress|provider|questions|recovery|requests|rollout|schedule|surge|windows))/[^/]+\.go$
 
 formatters:
   enable: [gofmt, goimports]

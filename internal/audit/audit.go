@@ -55,6 +55,8 @@ type auditor struct {
 	// webhooks holds the fail-closed webhooks that each Ready pod serves.
 	webhooks map[types.UID][]*webhook
 
+	unplaced unplaced
+
 	findings []v1.Finding
 	nodesOf  map[cause]sets.Set[string]
 }

@@ -45,5 +45,5 @@ func (a *auditor) gaps() []inspect.Gap {
 			}
 		}
 	}
-	return slices.Concat(a.Gaps, a.QuotaGaps(namespaces))
+	return slices.Concat(a.Gaps, a.QuotaGaps(namespaces), a.placementGaps())
 }

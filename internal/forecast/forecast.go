@@ -115,7 +115,7 @@ func (f *Forecaster) notes(node *cluster.Node, result precheck.Result, policy su
 func (f *Forecaster) hindrances(node *cluster.Node, pods []*cluster.Pod) map[types.UID]string {
 	hindered := map[types.UID]string{}
 	if len(pods) > 0 && !f.facts.Lacks("nodes") {
-		for pod, obstacle := range f.Planner().Surge(pods, f.away(node)).Stranded {
+		for pod, obstacle := range f.Planner().Surge(pods, f.away(node)).Unsurged {
 			hindered[pod] = "there is no room for its replacement, as " + obstacle.Why
 			if obstacle.NewNodeHelps {
 				hindered[pod] += " (an autoscaler may add some)"

@@ -9,6 +9,9 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	resourcev1 "k8s.io/api/resource/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -29,6 +32,10 @@ type Facts struct {
 	Pods map[types.UID]Pod
 	// Inventory is what the scheduler would go by.
 	Inventory *placement.Inventory
+	// AutoscalerStatuses are read only where a budget waits for replacements.
+	AutoscalerStatuses []*corev1.ConfigMap
+	// BudgetOwners holds the kind and name of each budget's owner, if it has one.
+	BudgetOwners map[types.UID]string
 	// Installed means that the cluster has nodedrain's resources.
 	Installed bool
 	// LacksSurge means that the component "surge" is known to be missing. Read leaves that to its caller.
@@ -43,6 +50,8 @@ type Facts struct {
 	selectors map[types.UID]*metav1.LabelSelector
 	// quotasRefused holds the namespaces whose quotas could not be read.
 	quotasRefused sets.Set[string]
+	// statusesRefused means that AutoscalerStatuses could not be read.
+	statusesRefused bool
 }
 
 // Of returns the facts of a cluster that has just these nodes and other objects.
@@ -50,7 +59,7 @@ func Of(nodes []*corev1.Node, others ...runtime.Object) (*Facts, error) {
 	f := &Facts{
 		Nodes: nodes, Pods: map[types.UID]Pod{}, Inventory: placement.NewInventory(),
 		store: cluster.NewStore(nil), webhookNamespaces: sets.New[string](), quotasRefused: sets.New[string](),
-		selectors: map[types.UID]*metav1.LabelSelector{},
+		selectors: map[types.UID]*metav1.LabelSelector{}, BudgetOwners: map[types.UID]string{},
 	}
 	objects := slices.Clone(others)
 	for _, node := range nodes {
@@ -71,12 +80,17 @@ func (f *Facts) add(objects ...runtime.Object) error {
 	defer f.mu.Unlock()
 	rows := make([]runtime.Object, 0, len(objects))
 	for _, object := range objects {
-		if quota, is := object.(*corev1.ResourceQuota); is {
-			f.Inventory.AddQuota(quota)
-			continue
+		f.Inventory.Add(object)
+		switch object := object.(type) {
+		case *corev1.ConfigMap:
+			f.AutoscalerStatuses = append(f.AutoscalerStatuses, object)
+		case *corev1.ResourceQuota, *storagev1.CSINode, *storagev1.CSIDriver, *storagev1.StorageClass,
+			*resourcev1.ResourceClaim, *resourcev1.ResourceSlice, *resourcev1.DeviceClass, *resourcev1.DeviceTaintRule:
+			// The view has no rows for these.
+		default:
+			f.note(object)
+			rows = append(rows, object)
 		}
-		f.note(object)
-		rows = append(rows, object)
 	}
 	err := f.store.Put(rows...)
 	f.View = f.store.Snapshot()
@@ -85,16 +99,15 @@ func (f *Facts) add(objects ...runtime.Object) error {
 
 func (f *Facts) note(object runtime.Object) {
 	switch object := object.(type) {
-	case *corev1.Node:
-		f.Inventory.AddNode(object)
 	case *appsv1.Deployment:
 		f.selectors[object.UID] = object.Spec.Selector
 	case *appsv1.StatefulSet:
 		f.selectors[object.UID] = object.Spec.Selector
-	case *corev1.PersistentVolume:
-		f.Inventory.AddVolume(object)
+	case *policyv1.PodDisruptionBudget:
+		if len(object.OwnerReferences) > 0 {
+			f.BudgetOwners[object.UID] = object.OwnerReferences[0].Kind + " " + object.OwnerReferences[0].Name
+		}
 	case *corev1.Pod:
-		f.Inventory.AddPod(object)
 		f.Pods[object.UID] = podFrom(object)
 	case *admissionv1.ValidatingWebhookConfiguration:
 		for _, webhook := range object.Webhooks {

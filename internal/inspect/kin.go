@@ -42,7 +42,7 @@ func (r *reader) readKin(ctx context.Context) error {
 
 // kinOf selects, in a pod's namespace, its replicas, its neighbours, and those that keep its budgets closed.
 func (r *reader) kinOf(pod *cluster.Pod, webhooks []cluster.Webhook) []labels.Selector {
-	kin := r.Inventory.Neighbours(pod.UID)
+	kin := r.Inventory.Neighbours(pod)
 	for _, budget := range r.View.BudgetsOver(pod) {
 		if budget.Room() <= 0 {
 			kin = append(kin, budget.Selector)

@@ -38,7 +38,9 @@ func Read(ctx context.Context, client *kube.Client, nodes []*corev1.Node) (*Fact
 	for _, node := range nodes {
 		r.chosen.Insert(node.Name)
 	}
-	for _, step := range []func(context.Context) error{r.discover, r.readNodes, r.readNamespaces, r.readKin, r.readVolumes, r.readRoom} {
+	for _, step := range []func(context.Context) error{
+		r.discover, r.readNodes, r.readNamespaces, r.readKin, r.readVolumes, r.readDrivers, r.readFarPods, r.readRoom, r.readSelectedNamespaces,
+	} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -52,8 +54,9 @@ type reader struct {
 	client *kube.Client
 	chosen sets.Set[string]
 	// surveyed names the nodes whose pods have all been asked for, unless allPods have.
-	surveyed sets.Set[string]
-	allPods  bool
+	surveyed      sets.Set[string]
+	allPods       bool
+	allNamespaces bool
 }
 
 // discover asks whether nodedrain is installed. Listing its resources would not tell: to a user without
@@ -93,7 +96,7 @@ func (r *reader) readNamespaces(ctx context.Context) error {
 		lists = append(lists, r.everyPod()...)
 	}
 	if looksFar || r.rulesSelectNamespaces() {
-		lists = append(lists, in(everywhere, feed.Namespaces(r.client))...)
+		lists = append(lists, r.everyNamespace()...)
 	}
 	for _, namespace := range scopes(namespaces) {
 		lists = append(lists, in(namespace, append(feed.Workloads(r.client, namespace), feed.Budgets(r.client, namespace))...)...)
@@ -182,6 +185,14 @@ func (r *reader) everyPod() []list {
 	}
 	r.allPods = true
 	return in(everywhere, feed.Pods(r.client, everywhere))
+}
+
+func (r *reader) everyNamespace() []list {
+	if r.allNamespaces {
+		return nil
+	}
+	r.allNamespaces = true
+	return in(everywhere, feed.Namespaces(r.client))
 }
 
 func scopes(namespaces sets.Set[string]) []string {

@@ -9,7 +9,7 @@ import (
 
 // A catalogue remembers which nodes could take which pods, so that a trial need not go through them all.
 type catalogue struct {
-	// open are the nodes that take new pods, in order of name.
+	// open are the nodes that could run a new pod, in order of name. A cordon is one of their taints.
 	open      []*host
 	permitted map[*constraint]*permitted
 	choices   map[*shape]*choices

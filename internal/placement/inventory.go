@@ -1,21 +1,23 @@
-// Package placement tells which pods would find no node if theirs were taken away. It is pure.
+// Package placement plays a drain through, and tells which replacements would find no node and which
+// PodDisruptionBudgets would then stay closed. It is pure.
 //
-// It follows the scheduler's filters for resources, node selectors, required affinity and anti-affinity,
-// taints and volumes. It leaves out topology spread, host ports and preemption.
+// It follows the filters and the preemption of the default kube-scheduler. Of several nodes that pass, it
+// takes the first, where the scheduler takes the best. What it cannot judge, it reports as such.
 package placement
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/component-helpers/resource"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/utils/ptr"
+
+	"github.com/nodedrain/nodedrain/internal/placement/dra"
 )
 
 // Inventory is what the scheduler would go by, besides the cluster view. Pods that ask for the same share
@@ -23,192 +25,120 @@ import (
 type Inventory struct {
 	nodes map[string]*corev1.Node
 	pods  map[types.UID]*needs
-	// volumes holds, by namespace/claim, the volumes that only some nodes can reach.
-	volumes map[string]*volume
-	shapes  map[shapeKey]*shape
-	// constraints and terms are by their encodings.
+	// unscheduled are the pods that have no node.
+	unscheduled map[types.UID]types.NamespacedName
+	shapes      map[shapeKey]*shape
+	// constraints, terms and spreads are by their encodings.
 	constraints map[string]*constraint
 	terms       map[string]*term
+	spreads     map[string]*spread
 	// quotas are by namespace.
 	quotas map[string][]*corev1.ResourceQuota
+	// templates are by workload, and repellers by namespace.
+	templates map[types.UID]*template
+	repellers map[string][]repeller
+	storage
+	devices *dra.Inventory
+
+	// selectsNamespaces means that a term goes by the labels of namespaces.
+	selectsNamespaces bool
+	// declaresFeatures means that a node does. Otherwise the scheduler is too old to ask for any.
+	declaresFeatures bool
 }
 
 // needs is what one pod asks of a node and its neighbours.
 type needs struct {
 	*shape
 	near, apart []*term
+	spreads     []*spread
+	ports       []corev1.ContainerPort
+	// resized is what the pod holds on its node, where that is not what its replacement asks for.
+	resized amounts
 	// ephemeral names the claims that end with the pod, and so tie its replacement to nothing.
-	ephemeral sets.Set[string]
-}
-
-// shape is what a pod asks of a node alone.
-type shape struct {
-	requests, limits corev1.ResourceList
-	amounts          amounts
-	*constraint
-}
-
-type shapeKey struct {
-	*constraint
-	resources string
-}
-
-// constraint is which nodes a pod may use, whatever its size. A cluster has many sizes, and few of these.
-type constraint struct {
-	// spec has only the node selector, the required node affinity and the tolerations.
-	spec corev1.PodSpec
-}
-
-// amounts are resources in thousandths, which are quicker to add than quantities.
-type amounts map[corev1.ResourceName]int64
-
-func amountsOf(resources corev1.ResourceList) amounts {
-	converted := make(amounts, len(resources))
-	for name, quantity := range resources {
-		if !quantity.IsZero() {
-			converted[name] = quantity.MilliValue()
-		}
-	}
-	return converted
-}
-
-type volume struct {
-	name  string
-	reach *nodeaffinity.LazyErrorNodeSelector
-	// where is the reach, for people.
-	where string
-	// pin is a label that every node within reach has one of some values of, or nil.
-	pin *corev1.NodeSelectorRequirement
+	ephemeral []string
+	// inline are the disks that it mounts without a claim.
+	inline  []*volume
+	devices []dra.Ref
+	// doubt says why the pod's own spec keeps its replacement from being judged, or is empty.
+	doubt    string
+	priority int32
+	preempts bool
 }
 
 // NewInventory returns an empty Inventory.
 func NewInventory() *Inventory {
 	return &Inventory{
-		nodes: map[string]*corev1.Node{}, pods: map[types.UID]*needs{}, volumes: map[string]*volume{},
-		shapes: map[shapeKey]*shape{}, constraints: map[string]*constraint{}, terms: map[string]*term{}, quotas: map[string][]*corev1.ResourceQuota{},
+		nodes: map[string]*corev1.Node{}, pods: map[types.UID]*needs{}, unscheduled: map[types.UID]types.NamespacedName{},
+		shapes: map[shapeKey]*shape{}, constraints: map[string]*constraint{}, terms: map[string]*term{}, spreads: map[string]*spread{},
+		quotas: map[string][]*corev1.ResourceQuota{}, templates: map[types.UID]*template{}, repellers: map[string][]repeller{},
+		storage: newStorage(), devices: dra.NewInventory(),
 	}
 }
 
-// AddNode records a node.
-func (inv *Inventory) AddNode(node *corev1.Node) {
+// Add records an object, if it is of a kind that bears on placement.
+func (inv *Inventory) Add(object runtime.Object) {
+	switch object := object.(type) {
+	case *corev1.Pod:
+		inv.addPod(object)
+	case *corev1.Node:
+		inv.addNode(object)
+	case *corev1.ResourceQuota:
+		inv.addQuota(object)
+	case *corev1.PersistentVolume:
+		inv.addVolume(object)
+	case *storagev1.CSINode:
+		inv.csiNodes[object.Name] = object.Spec.Drivers
+	case *storagev1.CSIDriver:
+		inv.drivers[object.Name] = object.Spec
+	case *storagev1.StorageClass:
+		inv.classes[object.Name] = object
+	case *appsv1.Deployment:
+		inv.addTemplate(object, &object.Spec.Template, object.Status.Replicas)
+	case *appsv1.ReplicaSet:
+		inv.addTemplate(object, &object.Spec.Template, object.Status.Replicas)
+	case *appsv1.StatefulSet:
+		inv.addTemplate(object, &object.Spec.Template, object.Status.Replicas)
+	case *corev1.ReplicationController:
+		inv.addTemplate(object, object.Spec.Template, object.Status.Replicas)
+	case *batchv1.Job:
+		inv.addTemplate(object, &object.Spec.Template, object.Status.Active)
+	default:
+		inv.devices.Add(object)
+	}
+}
+
+var cordon = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
+
+func (inv *Inventory) addNode(node *corev1.Node) {
+	taints := node.Spec.Taints
+	// The taint follows a cordon after a moment.
+	if node.Spec.Unschedulable && !slices.ContainsFunc(taints, func(taint corev1.Taint) bool { return taint.MatchTaint(&cordon) }) {
+		taints = append(slices.Clip(taints), cordon)
+	}
+	inv.declaresFeatures = inv.declaresFeatures || len(node.Status.DeclaredFeatures) > 0
 	inv.nodes[node.Name] = &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels},
-		Spec:       corev1.NodeSpec{Taints: node.Spec.Taints},
-		Status:     corev1.NodeStatus{Allocatable: node.Status.Allocatable},
+		Spec:       corev1.NodeSpec{Taints: taints, Unschedulable: node.Spec.Unschedulable},
+		Status:     corev1.NodeStatus{Allocatable: node.Status.Allocatable, DeclaredFeatures: node.Status.DeclaredFeatures},
 	}
 }
 
-// AddVolume records where a bound volume can be used.
-func (inv *Inventory) AddVolume(object *corev1.PersistentVolume) {
-	claim, affinity := object.Spec.ClaimRef, object.Spec.NodeAffinity
-	if claim == nil || affinity == nil || affinity.Required == nil || object.Status.Phase == corev1.VolumeReleased {
-		return
+func (inv *Inventory) addPod(pod *corev1.Pod) {
+	own := &needs{
+		shape: inv.shapeOf(pod), apart: inv.antiAffinityOf(pod), ports: hostPortsOf(&pod.Spec), resized: resizedAmounts(pod),
+		devices: dra.RefsOf(pod), priority: ptr.Deref(pod.Spec.Priority, 0),
+		preempts: ptr.Deref(pod.Spec.PreemptionPolicy, corev1.PreemptLowerPriority) != corev1.PreemptNever,
 	}
-	inv.volumes[claim.Namespace+"/"+claim.Name] = &volume{
-		name: object.Name, reach: nodeaffinity.NewLazyErrorNodeSelector(affinity.Required), where: describe(affinity.Required), pin: pinOf(affinity.Required),
-	}
-}
-
-func pinOf(selector *corev1.NodeSelector) *corev1.NodeSelectorRequirement {
-	if terms := selector.NodeSelectorTerms; len(terms) == 1 {
-		for _, each := range terms[0].MatchExpressions {
-			if each.Operator == corev1.NodeSelectorOpIn {
-				return &each
-			}
-		}
-	}
-	return nil
-}
-
-// AddPod records what a pod needs.
-func (inv *Inventory) AddPod(pod *corev1.Pod) {
-	own := &needs{shape: inv.shapeOf(pod)}
-	if affinity := pod.Spec.Affinity; affinity != nil {
-		if affinity.PodAffinity != nil {
-			own.near = inv.termsOf(pod, affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution)
-		}
-		if affinity.PodAntiAffinity != nil {
-			own.apart = inv.termsOf(pod, affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution)
-		}
-	}
-	for _, each := range pod.Spec.Volumes {
-		if each.Ephemeral != nil {
-			own.ephemeral = own.ephemeral.Union(sets.New(pod.Name + "-" + each.Name))
-		}
+	own.ephemeral, own.inline = ownVolumesOf(pod)
+	if isReplacedElsewhere(pod) {
+		own.near, own.spreads, own.doubt = inv.affinityOf(pod), inv.spreadsOf(pod), doubtAbout(pod)
 	}
 	inv.pods[pod.UID] = own
-}
-
-// LooksBeyondItsNamespace reports whether pods of other namespaces have a say in where this one may go.
-func (inv *Inventory) LooksBeyondItsNamespace(pod types.UID) bool {
-	own := inv.pods[pod]
-	return own != nil && slices.ContainsFunc(slices.Concat(own.near, own.apart), func(t *term) bool { return t.home == "" })
-}
-
-// Neighbours selects the pods that this one has to be near, or apart from.
-func (inv *Inventory) Neighbours(pod types.UID) []labels.Selector {
-	var selectors []labels.Selector
-	if own := inv.pods[pod]; own != nil {
-		for _, t := range slices.Concat(own.near, own.apart) {
-			selectors = append(selectors, t.pods)
-		}
+	if pod.Spec.NodeName == "" {
+		inv.unscheduled[pod.UID] = types.NamespacedName{Namespace: pod.Namespace, Name: pod.Name}
 	}
-	return selectors
 }
 
-func (inv *Inventory) shapeOf(pod *corev1.Pod) *shape {
-	requests, limits := resource.PodRequests(pod, resource.PodResourcesOptions{}), resource.PodLimits(pod, resource.PodResourcesOptions{})
-	key := shapeKey{inv.constraintOf(pod), encode(&corev1.ResourceRequirements{Requests: requests, Limits: limits})}
-	known := inv.shapes[key]
-	if known == nil {
-		known = &shape{requests: requests, limits: limits, amounts: amountsOf(requests), constraint: key.constraint}
-		known.amounts[corev1.ResourcePods] = 1000
-		inv.shapes[key] = known
-	}
-	return known
-}
-
-func (inv *Inventory) constraintOf(pod *corev1.Pod) *constraint {
-	var spec corev1.PodSpec
-	// A DaemonSet's pod never moves, and its affinity would make a constraint for each node.
-	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil && owner.Kind != "DaemonSet" {
-		spec.NodeSelector, spec.Tolerations = pod.Spec.NodeSelector, pod.Spec.Tolerations
-		if required := requiredNodes(&pod.Spec); required != nil {
-			spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required}}
-		}
-	}
-	key := encode(&spec)
-	if inv.constraints[key] == nil {
-		inv.constraints[key] = &constraint{spec: spec}
-	}
-	return inv.constraints[key]
-}
-
-// encode sorts maps, so equal values have equal encodings. It fails for none of the fields that are used here.
-func encode(value interface{ Marshal() ([]byte, error) }) string {
-	encoded, _ := value.Marshal()
-	return string(encoded)
-}
-
-func requiredNodes(spec *corev1.PodSpec) *corev1.NodeSelector {
-	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
-		return nil
-	}
-	return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-}
-
-func describe(selector *corev1.NodeSelector) string {
-	var choices []string
-	for _, term := range selector.NodeSelectorTerms {
-		var parts []string
-		for _, each := range slices.Concat(term.MatchExpressions, term.MatchFields) {
-			if each.Operator == corev1.NodeSelectorOpIn {
-				parts = append(parts, each.Key+"="+strings.Join(each.Values, "|"))
-			} else {
-				parts = append(parts, strings.TrimSpace(fmt.Sprintf("%s %s %s", each.Key, each.Operator, strings.Join(each.Values, "|"))))
-			}
-		}
-		choices = append(choices, strings.Join(parts, ", "))
-	}
-	return strings.Join(choices, " or ")
+func isReplacedElsewhere(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.Kind != "DaemonSet" && owner.Kind != "Node" })
 }

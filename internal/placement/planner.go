@@ -3,132 +3,186 @@ package placement
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/placement/dra"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // Planner tries out drains, each from the cluster as it is. It is not safe for concurrent use.
 type Planner struct {
+	view      cluster.Snapshot
 	inventory *Inventory
 	hosts     map[string]*host
 	tenants   map[types.UID]*tenant
+	// unschedulable are the pods that keep some of each budget's room already.
+	unschedulable map[*cluster.Budget][]*tenant
+	// lowestPriority spares most pods the search for one to preempt.
+	lowestPriority int32
 	catalogue
+	topologies map[topologyKey]*topology
+
+	// The rest changes during a trial.
 	neighbours
+	// spreadOver counts the pods that a constraint selects, on each node that has any.
+	spreadOver map[*spread]map[*host]int
+	// mounted counts the pods that use each ReadWriteOncePod volume.
+	mounted map[*volume]int
+	devices *dra.State
 }
 
 type host struct {
 	*corev1.Node
 	// idle is what is free as the cluster is, and free what is free at this point of a trial.
 	idle, free amounts
+	tenants    []*tenant
+	// attached are the volumes that have a VolumeAttachment here, whether or not a pod uses them.
+	attached []*volume
 }
 
+// tenant is a pod, or the replacement of one.
 type tenant struct {
 	*cluster.Pod
 	*needs
 	matchedBy []*term
+	countedBy []*spread
+	volumes   []*volume
+	claims    []*dra.Claim
+	// replaces is set on a replacement.
+	replaces *replacement
 }
 
 // NewPlanner returns a Planner for the pods that both the view and the inventory have.
 func NewPlanner(view cluster.Snapshot, inventory *Inventory) *Planner {
 	p := &Planner{
-		inventory: inventory, hosts: map[string]*host{}, tenants: map[types.UID]*tenant{}, catalogue: newCatalogue(),
+		view: view, inventory: inventory, hosts: map[string]*host{}, tenants: make(map[types.UID]*tenant, len(inventory.pods)),
+		unschedulable: map[*cluster.Budget][]*tenant{}, lowestPriority: math.MaxInt32, catalogue: newCatalogue(), topologies: map[topologyKey]*topology{},
 		neighbours: neighbours{matched: map[domain]int{}, repelling: map[domain]int{}, matchedAnywhere: map[*term]int{}},
+		spreadOver: map[*spread]map[*host]int{}, mounted: map[*volume]int{}, devices: dra.NewState(inventory.devices),
 	}
-	termsIn := map[string][]*term{}
-	for _, t := range inventory.terms {
-		termsIn[t.home] = append(termsIn[t.home], t)
-	}
+	tenantOf := p.matcher()
 	for _, row := range view.Nodes() {
-		object := inventory.nodes[row.Name]
-		node := &host{Node: object, free: amountsOf(object.Status.Allocatable)}
-		p.hosts[row.Name] = node
-		if row.Ready && !row.Cordoned && !row.Leaving {
-			p.open = append(p.open, node)
-		}
+		node := p.addHost(row)
 		for _, pod := range view.PodsOn(row.Name) {
-			if own := inventory.pods[pod.UID]; own != nil && pod.Live() {
-				matchedBy := slices.DeleteFunc(slices.Concat(termsIn[pod.Namespace], termsIn[""]), func(t *term) bool { return !t.matches(view, pod) })
-				p.tenants[pod.UID] = &tenant{Pod: pod, needs: own, matchedBy: matchedBy}
-				p.occupy(p.tenants[pod.UID], node, 1)
+			if resident := tenantOf(pod); resident != nil {
+				p.tenants[pod.UID], p.lowestPriority = resident, min(p.lowestPriority, resident.priority)
+				p.occupy(resident, node, 1)
 			}
 		}
 		node.idle = maps.Clone(node.free)
 	}
+	for _, name := range slices.SortedFunc(maps.Values(inventory.unscheduled), func(a, b types.NamespacedName) int { return cmp.Compare(a.Name, b.Name) }) {
+		if pod := view.Pod(name.Namespace, name.Name); pod != nil && pod.Node == "" && pod.Unschedulable && moves(pod) {
+			if waiting, budgets := tenantOf(pod), view.BudgetsOver(pod); waiting != nil && len(budgets) == 1 {
+				p.unschedulable[budgets[0]] = append(p.unschedulable[budgets[0]], waiting)
+			}
+		}
+	}
 	return p
 }
 
-// Outcome is the result of a trial.
-type Outcome struct {
-	// Stranded says why each pod that found no node found none.
-	Stranded map[types.UID]Obstacle
-	// Used names the nodes that took a pod.
-	Used sets.Set[string]
-}
-
-// Move takes nodes away, and looks for a place for the replacement of each of these pods. It passes over
-// those that would get no replacement on another node.
-func (p *Planner) Move(pods []*cluster.Pod, from sets.Set[string]) Outcome {
-	return p.try(pods, from, 0)
-}
-
-// Surge is Move where each pod runs on until its replacement has a place, and so may repel it.
-func (p *Planner) Surge(pods []*cluster.Pod, from sets.Set[string]) Outcome {
-	return p.try(pods, from, 1)
-}
-
-// try takes as overlap how many times, 0 or 1, a pod still counts on its old node while it looks for a new one.
-func (p *Planner) try(pods []*cluster.Pod, from sets.Set[string], overlap int) Outcome {
-	var waiting []*tenant
-	for _, pod := range pods {
-		if moving := p.tenants[pod.UID]; moving != nil && pod.Owner.UID != "" && !pod.Static && !pod.OfDaemonSet() {
-			waiting = append(waiting, moving)
-			p.occupy(moving, p.hosts[pod.Node], -1)
-			defer p.occupy(moving, p.hosts[pod.Node], 1)
+func (p *Planner) addHost(row *cluster.Node) *host {
+	object := p.inventory.nodes[row.Name]
+	node := &host{Node: object, free: amountsOf(object.Status.Allocatable)}
+	p.hosts[row.Name] = node
+	// A pod may tolerate the taints of the others, but would not stay Ready there.
+	if row.Ready && !row.Leaving {
+		p.open = append(p.open, node)
+	}
+	for _, attachment := range p.view.AttachmentsOn(row.Name) {
+		if v := p.inventory.volumes[attachment.Volume]; v != nil {
+			node.attached = append(node.attached, v)
 		}
 	}
-	// A pod that follows another goes after it. Large ones go early, so that small ones do not break up their room.
-	slices.SortStableFunc(waiting, func(a, b *tenant) int {
-		return cmp.Or(
-			cmp.Compare(len(a.near), len(b.near)),
-			cmp.Compare(b.amounts[corev1.ResourceMemory], a.amounts[corev1.ResourceMemory]),
-			cmp.Compare(b.amounts[corev1.ResourceCPU], a.amounts[corev1.ResourceCPU]))
-	})
-
-	outcome := Outcome{Stranded: map[types.UID]Obstacle{}, Used: sets.New[string]()}
-	for _, pod := range waiting {
-		s := search{Planner: p, pod: pod, from: from, volumes: p.volumesOf(pod), choices: p.choicesFor(pod.shape)}
-		p.occupy(pod, p.hosts[pod.Node], overlap)
-		if node := s.find(); node != nil {
-			outcome.Used.Insert(node.Name)
-			p.occupy(pod, node, 1)
-			defer p.occupy(pod, node, -1)
-		} else {
-			outcome.Stranded[pod.UID] = s.obstacle()
-		}
-		p.occupy(pod, p.hosts[pod.Node], -overlap)
-	}
-	return outcome
+	return node
 }
 
-// occupy puts a pod on a node with a delta of 1, and takes it off with -1.
+// matcher returns the function that works out which rules select a pod. That returns nil for a pod which
+// takes no room, or soon will not.
+func (p *Planner) matcher() func(*cluster.Pod) *tenant {
+	termsIn, spreadsIn := map[string][]*term{}, map[string][]*spread{}
+	for _, key := range slices.Sorted(maps.Keys(p.inventory.terms)) {
+		t := p.inventory.terms[key]
+		termsIn[t.home] = append(termsIn[t.home], t)
+	}
+	for _, rule := range p.inventory.spreads {
+		spreadsIn[rule.namespace], p.spreadOver[rule] = append(spreadsIn[rule.namespace], rule), map[*host]int{}
+	}
+	return func(pod *cluster.Pod) *tenant {
+		own := p.inventory.pods[pod.UID]
+		if own == nil || !pod.Live() {
+			return nil
+		}
+		found := &tenant{Pod: pod, needs: own, volumes: p.inventory.volumesOf(pod, own), claims: p.devices.Claims(own.devices)}
+		for _, terms := range [][]*term{termsIn[pod.Namespace], termsIn[""]} {
+			for _, t := range terms {
+				if t.matches(p.view, pod) {
+					found.matchedBy = append(found.matchedBy, t)
+				}
+			}
+		}
+		for _, rule := range spreadsIn[pod.Namespace] {
+			if rule.counts(pod) {
+				found.countedBy = append(found.countedBy, rule)
+			}
+		}
+		return found
+	}
+}
+
+// moves reports whether a pod gets a replacement that may go to another node.
+func moves(pod *cluster.Pod) bool { return pod.Owner.UID != "" && !pod.Static && !pod.OfDaemonSet() }
+
+// occupy puts a pod on a node with a delta of 1, and takes it off with -1. It leaves the pod's devices alone.
 func (p *Planner) occupy(pod *tenant, node *host, delta int) {
-	for name, amount := range pod.amounts {
+	held := pod.amounts
+	if pod.resized != nil && pod.replaces == nil {
+		held = pod.resized
+	}
+	for name, amount := range held {
 		node.free[name] -= int64(delta) * amount
 	}
+	if delta > 0 {
+		node.tenants = append(node.tenants, pod)
+	} else {
+		at := slices.Index(node.tenants, pod)
+		node.tenants = slices.Delete(node.tenants, at, at+1)
+	}
 	p.count(pod, node, delta)
-}
-
-func (p *Planner) volumesOf(pod *tenant) []*volume {
-	var tied []*volume
-	for _, claim := range pod.Claims {
-		if bound := p.inventory.volumes[pod.Namespace+"/"+claim]; bound != nil && !pod.ephemeral.Has(claim) {
-			tied = append(tied, bound)
+	for _, rule := range pod.countedBy {
+		if p.spreadOver[rule][node] += delta; p.spreadOver[rule][node] == 0 {
+			delete(p.spreadOver[rule], node)
 		}
 	}
-	return tied
+	for _, v := range pod.volumes {
+		if v.onePod {
+			p.mounted[v] += delta
+		}
+	}
+}
+
+// roomOf returns how many of a budget's pods may be missing once all that can start have. It is not limited
+// if the budget never allows an eviction: that is no matter of placement.
+func (p *Planner) roomOf(budget *cluster.Budget) (room int, limited bool) {
+	spare := int(budget.Expected - budget.Needed)
+	if room = spare - len(p.unschedulable[budget]); budget.Room() > 0 {
+		return max(room, int(budget.Room())), true
+	}
+	return room, spare > 0
+}
+
+// NodesLike returns a pod's own node, and the others that its selectors and tolerations allow.
+func (p *Planner) NodesLike(pod *cluster.Pod) []*cluster.Node {
+	var nodes []*cluster.Node
+	if own := p.view.Node(pod.Node); own != nil {
+		nodes = append(nodes, own)
+	}
+	for _, node := range p.permittedBy(p.inventory.pods[pod.UID].constraint).tolerated {
+		nodes = append(nodes, p.view.Node(node.Name))
+	}
+	return nodes
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// AddQuota records a quota, unless it has scopes: which pods those cover is not worked out here.
-func (inv *Inventory) AddQuota(quota *corev1.ResourceQuota) {
+// addQuota records a quota, unless it has scopes: which pods those cover is not worked out here.
+func (inv *Inventory) addQuota(quota *corev1.ResourceQuota) {
 	if len(quota.Spec.Scopes) == 0 && quota.Spec.ScopeSelector == nil {
 		inv.quotas[quota.Namespace] = append(inv.quotas[quota.Namespace], quota)
 	}

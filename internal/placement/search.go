@@ -1,70 +1,136 @@
 package placement
 
 import (
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/sets"
+	"github.com/nodedrain/nodedrain/internal/placement/dra"
 )
 
-// Obstacle is why a pod finds no node.
-type Obstacle struct {
-	// Why is a clause, such as "no other node is schedulable".
-	Why    string
-	Remedy string
-	// NewNodeHelps means that a node which an autoscaler adds could take the pod.
-	NewNodeHelps bool
-	Scope        Scope
-}
-
-// Scope is which pods an Obstacle's words are true of.
-type Scope int
-
-// The scopes.
-const (
-	Replicas Scope = iota
-	ThisPod
-	EveryPod
-)
-
-// search is one pod's look for a node.
+// search is one replacement's look for a node.
 type search struct {
-	*Planner
+	*trial
 	pod     *tenant
-	from    sets.Set[string]
-	volumes []*volume
 	choices *choices
+	// confined are its volumes that only some nodes can reach.
+	confined []*volume
+	skews    []skew
+	// allocation is the devices that it would get on the last node that passed. err is why some node's
+	// devices could not be judged.
+	allocation dra.Allocation
+	err        error
 }
 
-func (s search) find() *host {
-	if s.isTied() {
-		return nil
+func (t *trial) searchFor(pod *tenant) *search {
+	s := &search{trial: t, pod: pod, choices: t.choicesFor(pod.shape), skews: t.skewsOf(pod, false)}
+	for _, v := range pod.volumes {
+		if v.isConfined() {
+			s.confined = append(s.confined, v)
+		}
 	}
-	return s.choices.find(func(node *host) bool {
-		return s.isWithinReach(node) && s.pod.fitsIn(node.free) && s.suitsNeighbours(node)
-	})
+	return s
+}
+
+// A filter is a hard constraint. Selectors and taints are not among them: the catalogue has applied those.
+type filter int
+
+// The filters, in the order in which they are applied.
+const (
+	byFeatures filter = iota
+	byExclusiveVolume
+	byAntiAffinity
+	byAffinity
+	bySpread
+	byPorts
+	byVolumeLimit
+	byRoom
+	byDevices
+	passed
+)
+
+// refusal returns the first filter that keeps the pod off a node.
+func (s *search) refusal(node *host) filter {
+	switch {
+	case s.missingFeature(node) != "":
+		return byFeatures
+	case s.volumeInUse() != nil:
+		return byExclusiveVolume
+	case s.repelledBy(s.pod, node) != nil:
+		return byAntiAffinity
+	case s.misses(s.pod, node) != nil:
+		return byAffinity
+	case skewedBy(s.skews, node) != nil:
+		return bySpread
+	case s.lacksPort(node):
+		return byPorts
+	case s.inventory.exhaustedDriver(s.pod, node) != "":
+		return byVolumeLimit
+	case !s.pod.fitsIn(node.free):
+		return byRoom
+	case !s.getsDevices(node):
+		return byDevices
+	}
+	return passed
+}
+
+func (s *search) suits(node *host) bool { return s.isWithinReach(node) && s.refusal(node) == passed }
+
+func (s *search) find() *host {
+	if node := s.choices.find(s.suits); node != nil {
+		return node
+	}
+	return first(s.freed, func(node *host) bool { return slices.Contains(s.choices.tolerated, node) && s.suits(node) })
 }
 
 // isTied reports whether the pod's volumes rule out every node that stays. For a local volume, that takes no search.
-func (s search) isTied() bool {
-	return len(s.volumes) > 0 && !slices.ContainsFunc(s.around(s.volumes[0]), func(nodes []*host) bool { return first(nodes, s.isWithinReach) != nil })
+func (s *search) isTied() bool {
+	return len(s.confined) > 0 && !slices.ContainsFunc(s.around(s.confined[0]), func(nodes []*host) bool { return first(nodes, s.isWithinReach) != nil })
 }
 
-func (s search) stays(node *host) bool { return !s.from.Has(node.Name) }
-
-func (s search) isWithinReach(node *host) bool {
-	return s.stays(node) && !slices.ContainsFunc(s.volumes, func(v *volume) bool {
-		reaches, _ := v.reach.Match(node.Node)
-		return !reaches
-	})
+// stays leaves out the drained nodes even for a pod that tolerates a cordon: to land there is not to move.
+func (s *search) stays(node *host) bool {
+	return !s.from.Has(node.Name) && (!node.Spec.Unschedulable || s.pod.ToleratesCordon)
 }
 
-func (s search) suitsNeighbours(node *host) bool {
-	return s.repelledBy(s.pod, node) == nil && s.misses(s.pod, node) == nil
+func (s *search) isWithinReach(node *host) bool {
+	return s.stays(node) && !slices.ContainsFunc(s.confined, func(v *volume) bool { return !v.reaches(node) })
+}
+
+func (s *search) missingFeature(node *host) string {
+	for _, feature := range s.pod.features {
+		if s.inventory.declaresFeatures && !slices.Contains(node.Status.DeclaredFeatures, feature) {
+			return feature
+		}
+	}
+	return ""
+}
+
+func (s *search) volumeInUse() *volume {
+	for _, v := range s.pod.volumes {
+		if v.onePod && s.mounted[v] > 0 {
+			return v
+		}
+	}
+	return nil
+}
+
+func (s *search) lacksPort(node *host) bool {
+	_, taken := takenPort(s.pod, node)
+	return taken
+}
+
+func (s *search) getsDevices(node *host) bool {
+	if len(s.pod.claims) == 0 {
+		return true
+	}
+	// An error may take long to reach, and would come again on each node of the same kind.
+	if s.err != nil {
+		return false
+	}
+	allocation, fits, err := s.devices.Allocate(s.pod.claims, node.Node)
+	if s.err = err; fits {
+		s.allocation = allocation
+	}
+	return fits
 }
 
 func first(nodes []*host, is func(*host) bool) *host {
@@ -72,87 +138,4 @@ func first(nodes []*host, is func(*host) bool) *host {
 		return nodes[i]
 	}
 	return nil
-}
-
-// obstacle narrows the nodes down one constraint at a time, and blames the one that leaves none.
-func (s search) obstacle() Obstacle {
-	if first(s.open, s.stays) == nil {
-		return Obstacle{Why: "no other node is Ready and schedulable", Remedy: "add a node, or uncordon one", NewNodeHelps: true, Scope: EveryPod}
-	}
-	if s.isTied() {
-		return s.tiedByVolume()
-	}
-	selected := first(s.choices.selected, s.isWithinReach)
-	if selected == nil {
-		return Obstacle{Why: "no " + s.candidate() + " matches " + s.pod.wish(), Remedy: "add such a node, or relax that constraint", NewNodeHelps: true}
-	}
-	tolerated := first(s.choices.tolerated, s.isWithinReach)
-	if tolerated == nil {
-		taint, _ := s.pod.untolerated(selected)
-		return Obstacle{
-			Why:    fmt.Sprintf("each %s that it could use has a taint that it does not tolerate, such as %s on %s", s.candidate(), taint.ToString(), selected.Name),
-			Remedy: "add a node without the taint, or tolerate it", NewNodeHelps: true,
-		}
-	}
-	if first(s.choices.tolerated, func(node *host) bool { return s.isWithinReach(node) && s.suitsNeighbours(node) }) != nil {
-		return Obstacle{
-			Why:    fmt.Sprintf("no %s that it could use has room for %s", s.candidate(), s.pod.size()),
-			Remedy: "add a node, or lower its requests", NewNodeHelps: true,
-		}
-	}
-	if t := s.repelledBy(s.pod, tolerated); t != nil {
-		return Obstacle{
-			Why:    fmt.Sprintf("a required anti-affinity (%s, by %s) rules out each %s", t.pods, t.topologyKey, s.candidate()),
-			Remedy: "add a node, or make the anti-affinity preferred", NewNodeHelps: true,
-		}
-	}
-	t := s.misses(s.pod, tolerated)
-	return Obstacle{
-		Why:    fmt.Sprintf("no %s satisfies its required pod affinity (%s, by %s)", s.candidate(), t.pods, t.topologyKey),
-		Remedy: "move the pods that it follows too, or make the affinity preferred",
-	}
-}
-
-func (s search) candidate() string {
-	if len(s.volumes) > 0 {
-		return "other node within reach of its volume"
-	}
-	return "other node"
-}
-
-func (s search) tiedByVolume() Obstacle {
-	var ties []string
-	for _, v := range s.volumes {
-		ties = append(ties, fmt.Sprintf("volume %s is tied to %s", v.name, v.where))
-	}
-	obstacle := Obstacle{Why: "its " + strings.Join(ties, " and its "), Scope: ThisPod}
-	if strings.Contains(obstacle.Why, corev1.LabelHostname+"=") {
-		obstacle.Remedy = "move its data first, or let it be Pending until the node is back"
-		return obstacle
-	}
-	obstacle.Why += ", where no other node is schedulable"
-	obstacle.Remedy, obstacle.NewNodeHelps = "add a node there", true
-	return obstacle
-}
-
-func (s *shape) wish() string {
-	var parts []string
-	if len(s.spec.NodeSelector) > 0 {
-		parts = append(parts, fmt.Sprintf("its nodeSelector (%s)", labels.Set(s.spec.NodeSelector)))
-	}
-	if required := requiredNodes(&s.spec); required != nil {
-		parts = append(parts, fmt.Sprintf("its node affinity (%s)", describe(required)))
-	}
-	return strings.Join(parts, " and ")
-}
-
-func (s *shape) size() string {
-	if len(s.requests) == 0 {
-		return "one more pod"
-	}
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(s.requests)) {
-		parts = append(parts, fmt.Sprintf("%s %s", name, new(s.requests[name])))
-	}
-	return "its requests (" + strings.Join(parts, ", ") + ")"
 }

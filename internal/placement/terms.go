@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,24 +19,57 @@ type term struct {
 	home       string
 	namespaces []string
 	selected   labels.Selector
+	// together are the terms of one affinity, if it has several. Only a pod that matches all of them counts.
+	together []*term
 }
 
-func (inv *Inventory) termsOf(pod *corev1.Pod, required []corev1.PodAffinityTerm) []*term {
-	var terms []*term
-	for _, each := range required {
-		key := pod.Namespace + "/" + each.String()
-		if inv.terms[key] == nil {
-			// The API server has already merged matchLabelKeys into the selector.
-			compiled := &term{
-				topologyKey: each.TopologyKey, pods: compile(each.LabelSelector),
-				namespaces: each.Namespaces, selected: compile(each.NamespaceSelector),
-			}
-			if each.NamespaceSelector == nil && !slices.ContainsFunc(each.Namespaces, func(name string) bool { return name != pod.Namespace }) {
-				compiled.home = pod.Namespace
-			}
-			inv.terms[key] = compiled
+func compileTerm(namespace string, source corev1.PodAffinityTerm) *term {
+	// The API server has already merged matchLabelKeys into the selector.
+	compiled := &term{
+		topologyKey: source.TopologyKey, pods: compile(source.LabelSelector),
+		namespaces: source.Namespaces, selected: compile(source.NamespaceSelector),
+	}
+	if source.NamespaceSelector == nil && !slices.ContainsFunc(source.Namespaces, func(name string) bool { return name != namespace }) {
+		compiled.home = namespace
+	}
+	return compiled
+}
+
+func (inv *Inventory) termOf(key, namespace string, source corev1.PodAffinityTerm) *term {
+	if inv.terms[key] == nil {
+		inv.terms[key] = compileTerm(namespace, source)
+		inv.selectsNamespaces = inv.selectsNamespaces || source.NamespaceSelector != nil && source.NamespaceSelector.Size() > 0
+	}
+	return inv.terms[key]
+}
+
+func (inv *Inventory) antiAffinityOf(pod *corev1.Pod) (terms []*term) {
+	for _, each := range requiredApart(&pod.Spec) {
+		terms = append(terms, inv.termOf(pod.Namespace+"/"+encode(&each), pod.Namespace, each))
+	}
+	return terms
+}
+
+func requiredApart(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
+	if spec.Affinity == nil || spec.Affinity.PodAntiAffinity == nil {
+		return nil
+	}
+	return spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+}
+
+func (inv *Inventory) affinityOf(pod *corev1.Pod) (terms []*term) {
+	if pod.Spec.Affinity == nil || pod.Spec.Affinity.PodAffinity == nil {
+		return nil
+	}
+	required := pod.Spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	all := encode(&corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required})
+	for i, each := range required {
+		terms = append(terms, inv.termOf(fmt.Sprintf("%s %d %s", pod.Namespace, i, all), pod.Namespace, each))
+	}
+	if len(terms) > 1 {
+		for _, t := range terms {
+			t.together = terms
 		}
-		terms = append(terms, inv.terms[key])
 	}
 	return terms
 }
@@ -49,6 +83,10 @@ func compile(selector *metav1.LabelSelector) labels.Selector {
 }
 
 func (t *term) matches(view cluster.Snapshot, pod *cluster.Pod) bool {
+	return t.selects(view, pod) && !slices.ContainsFunc(t.together, func(other *term) bool { return !other.selects(view, pod) })
+}
+
+func (t *term) selects(view cluster.Snapshot, pod *cluster.Pod) bool {
 	return t.pods.Matches(labels.Set(pod.Labels)) && (t.home == pod.Namespace ||
 		slices.Contains(t.namespaces, pod.Namespace) || t.selected.Matches(labels.Set(view.NamespaceLabels(pod.Namespace))))
 }
@@ -97,9 +135,9 @@ func (n neighbours) repelledBy(pod *tenant, node *host) *term {
 
 // misses returns an affinity of the pod that the node does not satisfy.
 func (n neighbours) misses(pod *tenant, node *host) *term {
+	// The first of a group that keeps to itself may start anywhere.
+	isFirst := !slices.ContainsFunc(pod.near, func(t *term) bool { return n.matchedAnywhere[t] > 0 || !slices.Contains(pod.matchedBy, t) })
 	for _, t := range pod.near {
-		// The first of a group that keeps to itself may start anywhere.
-		isFirst := n.matchedAnywhere[t] == 0 && slices.Contains(pod.matchedBy, t)
 		if value, has := node.Labels[t.topologyKey]; !has || n.matched[domain{t, value}] == 0 && !isFirst {
 			return t
 		}

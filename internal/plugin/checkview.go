@@ -125,6 +125,10 @@ func (s *session) printGaps(gaps []inspect.Gap) {
 	var items []item
 	resources := map[item][]string{}
 	for _, gap := range gaps {
+		if gap.Reason != "" {
+			s.out.Item(terminal.Caution, "UNCHECKED ", "Could not check %s: %s.", gap.Unchecked, gap.Reason)
+			continue
+		}
 		each := item{unchecked: gap.Unchecked}
 		if len(gap.Namespaces) > 0 {
 			each.where = " in " + text.Plural(len(gap.Namespaces), "namespace ", "namespaces ") + text.List(gap.Namespaces, s.most(namesShown))

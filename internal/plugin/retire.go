@@ -45,7 +45,7 @@ func (s *session) printRetirement(interview *questions.Interview, report audit.R
 	}
 	var stranded []string
 	for _, finding := range report.Findings {
-		if finding.Reason == v1.FindingNowhereToGo {
+		if finding.Reason == v1.FindingNowhereToGo || finding.Reason == v1.FindingBudgetDeadlock {
 			stranded = append(stranded, finding.Pods...)
 		}
 	}

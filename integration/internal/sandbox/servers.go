@@ -14,12 +14,12 @@ import (
 	"github.com/nodedrain/nodedrain/internal/programs"
 )
 
-// controllers are those that act on workloads, nodes and volumes. The rest would only cost time.
+// controllers are those that act on workloads, nodes, volumes and devices. The rest would only cost time.
 var controllers = []string{
 	"cronjob", "daemonset", "deployment", "job", "replicaset", "replicationcontroller", "statefulset",
 	"disruption", "endpointslice", "resourcequota",
 	"nodelifecycle", "taint-eviction-controller",
-	"attachdetach", "persistentvolume-binder", "pv-protection", "pvc-protection",
+	"attachdetach", "persistentvolume-binder", "pv-protection", "pvc-protection", "resourceclaim-controller",
 	"clusterrole-aggregation", "garbagecollector", "namespace", "podgc", "serviceaccount",
 }
 

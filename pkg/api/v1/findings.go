@@ -23,6 +23,9 @@ const (
 const (
 	// FindingPoolMisconfigured is a pool that starts no drain, because its failureDomain.label or its gate cannot work.
 	FindingPoolMisconfigured FindingReason = "PoolMisconfigured"
+	// FindingBudgetDeadlock is a disruption budget that closes before the node is empty, because replacements find no node. It is a
+	// risk where an autoscaler could add a node, or an operator opens the budget.
+	FindingBudgetDeadlock FindingReason = "BudgetDeadlock"
 )
 
 // Questions. They hold the node until someone decides.
@@ -63,6 +66,8 @@ const (
 	FindingLongGracePeriod FindingReason = "LongGracePeriod"
 	// FindingNowhereToGo is a pod whose replacement no other node can take.
 	FindingNowhereToGo FindingReason = "NowhereToGo"
+	// FindingPreempts is a pod whose replacement finds a node only by preempting pods of lower priority.
+	FindingPreempts FindingReason = "Preempts"
 	// FindingLastWebhookBackend is a fail-closed admission webhook whose every Ready backend has to leave.
 	FindingLastWebhookBackend FindingReason = "LastWebhookBackend"
 	// FindingNodeUnreachable is a node that is not Ready, and whose kubelet may not confirm that pods have stopped.
