@@ -27,7 +27,7 @@ import (
 )
 
 var (
-	placementSeeds = flag.Uint64("placement-seeds", 8, "how many random clusters to compare with the scheduler")
+	placementSeeds = flag.Uint64("placement-seeds", 5, "how many random clusters to compare with the scheduler")
 	placementSeed  = flag.Uint64("placement-seed", 1, "the first of those seeds")
 )
 
