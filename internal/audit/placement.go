@@ -61,20 +61,24 @@ func (t *trial) moves() []placement.Move {
 	for _, node := range t.nodes {
 		targets[node.Name] = node
 	}
-	moves := make([]placement.Move, len(t.removed))
-	for i, plan := range t.removed {
-		moves[i] = placement.Move{
+	var moves []placement.Move
+	for _, plan := range t.removed {
+		if plan.Pod.BoundToNode {
+			continue
+		}
+		move := placement.Move{
 			Pod: plan.Pod, Wave: plan.Wave, Surges: targets[plan.Pod.Node].Surging.Has(plan.Pod.UID),
-			Forced: plan.Action == v1.ActionDelete || t.request.Spec.DisableEviction || len(plan.Budgets) == 0,
+			Forced: plan.Action == v1.ActionDelete || t.request.Spec.DisableEviction || len(plan.Budgets) == 0 || plan.OperatorsBudget != nil,
 		}
 		budgets := plan.Budgets
 		if !plan.Pod.Ready {
 			// It may go without asking, but its budget misses it for as long as its replacement is Pending.
 			budgets = t.View.BudgetsOver(plan.Pod)
 		}
-		if len(budgets) == 1 && !isStrict(plan) {
-			moves[i].Budget = budgets[0]
+		if len(budgets) == 1 && !plan.Is(v1.KindStrictBudget) && plan.OperatorsBudget == nil {
+			move.Budget = budgets[0]
 		}
+		moves = append(moves, move)
 	}
 	return moves
 }
@@ -141,14 +145,14 @@ func (t *trial) deadlocked(deadlock placement.Deadlock) v1.Finding {
 	if obstacle.NewNodeHelps {
 		adder = autoscaler.CouldAddNode(t.forecaster.Planner().NodesLike(pod), t.AutoscalerStatuses, t.now)
 	}
-	switch owner := t.BudgetOwners[budget.UID]; {
+	switch {
 	case adder != "":
 		finding.Severity = v1.SeverityRisk
 		finding.Message += fmt.Sprintf(". The drain waits until %s adds a node", adder)
-	case owner != "":
+	case budget.Opening != nil:
 		// Some operators open their budgets for the pods of a drained node.
 		finding.Severity = v1.SeverityRisk
-		finding.Message += fmt.Sprintf(". The drain waits unless the budget's owner, %s, opens it", owner)
+		finding.Message += fmt.Sprintf(". The drain waits unless the budget's owner, %s, opens it", budget.Manager)
 	case obstacle.NewNodeHelps:
 		t.unplaced.needsAutoscaler = true
 	case obstacle.Scope == placement.ThisPod && pod.Owner.UID != "":

@@ -58,7 +58,7 @@ func TestABudgetThatClosesBeforeTheNodeIsEmpty(t *testing.T) {
 	}
 	karpenter := given.Objects{given.Worker("n1").Label("karpenter.sh/nodepool", "general")}
 	owned := given.Budget("guard").MaxUnavailable("1").Counting(6, 6)
-	owned.OwnerReferences = []metav1.OwnerReference{{Kind: "CephCluster", Name: "ceph"}}
+	owned.OwnerReferences = []metav1.OwnerReference{{APIVersion: "ceph.rook.io/v1", Kind: "CephCluster", Name: "ceph"}}
 	waiting := webPod("waiting").On("").CPU("1").Unschedulable("no room")
 	bare := func(name string) given.PodBuilder { return given.Pod(name).Bare() }
 

@@ -9,7 +9,6 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
 	resourcev1 "k8s.io/api/resource/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,8 +33,6 @@ type Facts struct {
 	Inventory *placement.Inventory
 	// AutoscalerStatuses are read only where a budget waits for replacements.
 	AutoscalerStatuses []*corev1.ConfigMap
-	// BudgetOwners holds the kind and name of each budget's owner, if it has one.
-	BudgetOwners map[types.UID]string
 	// Installed means that the cluster has nodedrain's resources.
 	Installed bool
 	// LacksSurge means that the component "surge" is known to be missing. Read leaves that to its caller.
@@ -59,7 +56,7 @@ func Of(nodes []*corev1.Node, others ...runtime.Object) (*Facts, error) {
 	f := &Facts{
 		Nodes: nodes, Pods: map[types.UID]Pod{}, Inventory: placement.NewInventory(),
 		store: cluster.NewStore(nil), webhookNamespaces: sets.New[string](), quotasRefused: sets.New[string](),
-		selectors: map[types.UID]*metav1.LabelSelector{}, BudgetOwners: map[types.UID]string{},
+		selectors: map[types.UID]*metav1.LabelSelector{},
 	}
 	objects := slices.Clone(others)
 	for _, node := range nodes {
@@ -103,10 +100,6 @@ func (f *Facts) note(object runtime.Object) {
 		f.selectors[object.UID] = object.Spec.Selector
 	case *appsv1.StatefulSet:
 		f.selectors[object.UID] = object.Spec.Selector
-	case *policyv1.PodDisruptionBudget:
-		if len(object.OwnerReferences) > 0 {
-			f.BudgetOwners[object.UID] = object.OwnerReferences[0].Kind + " " + object.OwnerReferences[0].Name
-		}
 	case *corev1.Pod:
 		f.Pods[object.UID] = podFrom(object)
 	case *admissionv1.ValidatingWebhookConfiguration:
