@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -20,6 +19,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/daemon"
 	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/apiclock"
 	"github.com/nodedrain/nodedrain/internal/host"
 	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	"github.com/nodedrain/nodedrain/internal/metrics"
@@ -41,7 +41,7 @@ type Config struct {
 type Agent struct {
 	config Config
 	client *lean.Client
-	clock  *clock
+	clock  *apiclock.Clock
 	// own holds the Node, and nothing else.
 	own     *cluster.Store
 	host    *host.Host
@@ -61,8 +61,8 @@ func New(config Config) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	clock, connection := newClock(time.Now()), rest.CopyConfig(config.Connection)
-	connection.Wrap(func(next http.RoundTripper) http.RoundTripper { return dateReader{clock, next} })
+	clock, connection := apiclock.New(time.Now()), rest.CopyConfig(config.Connection)
+	connection.Wrap(clock.Wrap)
 	client, err := lean.New(connection)
 	if err != nil {
 		return nil, err
@@ -125,5 +125,5 @@ func (a *Agent) Ready() error {
 
 // Collectors implements daemon.Service.
 func (a *Agent) Collectors() []prometheus.Collector {
-	return []prometheus.Collector{metrics.OfAgent(a.drain.Load, a.clock.now)}
+	return []prometheus.Collector{metrics.OfAgent(a.drain.Load, a.clock.Now)}
 }

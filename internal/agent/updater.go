@@ -221,9 +221,9 @@ func (a *attempt) confirm(ctx context.Context, begins bool) (*cluster.Node, erro
 }
 
 func (a *attempt) enter(ctx context.Context, state v1.UpdateState) error {
-	a.State, a.Since = state, metav1.NewTime(a.agent.clock.now().Truncate(time.Second))
+	a.State, a.Since = state, metav1.NewTime(a.agent.clock.Now().Truncate(time.Second))
 	slog.InfoContext(ctx, "the update has a new state", "drain", a.drain, "state", state, "revision", a.Revision)
-	return insist(ctx, func() error { return a.reporter.store(ctx, a.drain, a.Update, a.agent.clock.now()) })
+	return insist(ctx, func() error { return a.reporter.store(ctx, a.drain, a.Update, a.agent.clock.Now()) })
 }
 
 // note keeps a command's output. One that printed nothing leaves that of the one before.

@@ -60,7 +60,7 @@ func (a *Agent) witness(ctx context.Context, name string) {
 		default:
 			again = w.pass(ctx, view, node, drain)
 		}
-		a.changed.Wait(ctx, a.clock.local(again))
+		a.changed.Wait(ctx, a.clock.Local(again))
 	}
 }
 
@@ -83,7 +83,7 @@ type witness struct {
 
 // pass looks at the drain once, and returns when to look again even if nothing changes.
 func (w *witness) pass(ctx context.Context, view cluster.Snapshot, node *cluster.Node, drain *v1.NodeDrain) time.Time {
-	now := w.agent.clock.now()
+	now := w.agent.clock.Now()
 	result := precheck.Check(view, node, precheck.PolicyOf(view, drain), now)
 
 	narrator := w.narrator
@@ -95,7 +95,7 @@ func (w *witness) pass(ctx context.Context, view cluster.Snapshot, node *cluster
 
 	// Events come first, since the report lets the drain start.
 	for _, event := range due {
-		if err := w.recorder.Record(ctx, node, event, w.agent.clock.now()); err != nil && ctx.Err() == nil {
+		if err := w.recorder.Record(ctx, node, event, w.agent.clock.Now()); err != nil && ctx.Err() == nil {
 			slog.WarnContext(ctx, "an Event was lost", "err", err)
 		}
 	}

@@ -1,4 +1,5 @@
-package agent
+// Package apiclock tells the time by the API server's clock, on a machine whose own may be wrong.
+package apiclock
 
 import (
 	"net/http"
@@ -6,35 +7,39 @@ import (
 	"time"
 )
 
-// clock tells the API server's time, to within a second, from the Date of its replies. A node whose own
-// clock is wrong would otherwise raise a timeout too early, or never.
-type clock struct {
+// Clock tells the API server's time, to within a second, from the Date of its replies.
+type Clock struct {
 	mu sync.Mutex
 	// It was time there at the moment here. Counting on from that, no step of the local clock matters.
 	there, here time.Time
 }
 
-func newClock(now time.Time) *clock { return &clock{there: now.Round(0), here: now} }
+// New returns a Clock that goes by now until it has seen a reply.
+func New(now time.Time) *Clock { return &Clock{there: now.Round(0), here: now} }
 
-func (c *clock) now() time.Time {
+// Wrap returns a transport that shows the clock every reply.
+func (c *Clock) Wrap(next http.RoundTripper) http.RoundTripper { return dateReader{c, next} }
+
+// Now is the API server's time.
+func (c *Clock) Now() time.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.at(time.Now())
 }
 
-// local turns one of the API server's times into one for a timer. Zero stays zero.
-func (c *clock) local(at time.Time) time.Time {
+// Local turns one of the API server's times into one for a timer. Zero stays zero.
+func (c *Clock) Local(at time.Time) time.Time {
 	if at.IsZero() {
 		return at
 	}
-	now := c.now()
+	now := c.Now()
 	return time.Now().Add(at.Sub(now))
 }
 
-func (c *clock) at(local time.Time) time.Time { return c.there.Add(local.Sub(c.here)) }
+func (c *Clock) at(local time.Time) time.Time { return c.there.Add(local.Sub(c.here)) }
 
 // observe takes a Date, which was stamped between sent and received, and rounded down to a second.
-func (c *clock) observe(date, sent, received time.Time) {
+func (c *Clock) observe(date, sent, received time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	fits := func(from, to time.Time) bool { return !to.Before(date) && from.Before(date.Add(time.Second)) }
@@ -50,7 +55,7 @@ func (c *clock) observe(date, sent, received time.Time) {
 
 // dateReader shows a clock the Date of every reply.
 type dateReader struct {
-	clock *clock
+	clock *Clock
 	next  http.RoundTripper
 }
 

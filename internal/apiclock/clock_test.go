@@ -1,4 +1,4 @@
-package agent
+package apiclock
 
 import (
 	"testing"
@@ -21,7 +21,7 @@ func TestTheClockFollowsTheAPIServerOnlyWhereItsOwnIsWrong(t *testing.T) {
 		"one that is behind catches up":       {dates: []time.Time{noon.Add(time.Hour)}, want: noon.Add(time.Hour)},
 		"it is believed again once it agrees": {dates: []time.Time{noon.Add(time.Hour), noon}, want: received},
 	} {
-		clock := newClock(noon)
+		clock := New(noon)
 		for _, date := range test.dates {
 			clock.observe(date, received.Add(-test.took), received)
 		}
