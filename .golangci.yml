@@ -48,6 +48,7 @@ linters:
             - "**/internal/cleanup/*.go"
             - "**/internal/explain/*.go"
             - "**/internal/forecast/*.go"
+            - "**/internal/hostwork/*.go"
             - "**/internal/operators/*.go"
             - "**/internal/placement/*.go"
             - "**/internal/progress/*.go"
@@ -86,7 +87,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(pkg/(cluster|precheck)|internal/(audit|autoscaler|cleanup|explain|forecast|lifecycle|operators|placement|placement/dra|pools|progress|provider|questions|recovery|requests|rollout|schedule|surge|windows))/[^/]+\.go$
+        path-except: ^(pkg/(cluster|precheck)|internal/(audit|autoscaler|cleanup|explain|forecast|hostwork|lifecycle|operators|placement|placement/dra|pools|progress|provider|questions|recovery|requests|rollout|schedule|surge|windows))/[^/]+\.go$
 
 formatters:
   enable: [gofmt, goimports]

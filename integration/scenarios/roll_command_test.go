@@ -35,9 +35,10 @@ func TestRollRunsACommandStopsAtABadNodeAndCarriesOn(t *testing.T) {
 	s.Given(fixture.Deployment("web", 3), fixture.MaxUnavailable("web", 1))
 	log := filepath.Join(t.TempDir(), "log")
 	note := `echo "$NODE" >>` + log
+	patch := note + `; echo "patching $NODE"; test "$NODE" != a2`
 
-	broken := s.Plugin("roll", "-l", allWorkers, "--yes", "--exec", note+`; echo "patching $NODE"; test "$NODE" != a2`)
-	expectExit(t, 1, broken, "a1: | patching a1", "The update of node a2 failed", "exit status 1", "kubectl nodedrain roll a2 --exec")
+	broken := s.Plugin("roll", "-l", allWorkers, "--yes", "--exec", patch)
+	expectExit(t, 1, broken, "a1: | patching a1", "The update of node a2 failed", "exit status 1", "kubectl nodedrain roll a2 b1 --exec")
 	assert.True(t, s.Cordoned("a2"))
 	s.AwaitQueued("b1", v1.ReasonHalted)
 	assert.NotContains(t, s.Kubectl("get", "drainrequests,nodedrains", "-o", "yaml"), log, "no resource carries the command")
@@ -45,7 +46,8 @@ func TestRollRunsACommandStopsAtABadNodeAndCarriesOn(t *testing.T) {
 	expectExit(t, 1, s.Plugin("roll", "a2", "--yes", "--exec", note), "give --acknowledge")
 	expectExit(t, 0, s.Plugin("roll", "a2", "--yes", "--exec", note, "--acknowledge"), "1 node is back in service")
 	s.AddNodes(fixture.Zoned("c1")...)
-	expectExit(t, 0, s.Plugin("roll", "-l", allWorkers, "--yes", "--exec", note), "drains them already", "1 other failed earlier")
+	expectExit(t, 1, s.Plugin("roll", "-l", allWorkers, "--yes", "--exec", note), "another --exec")
+	expectExit(t, 0, s.Plugin("roll", "-l", allWorkers, "--yes", "--exec", patch), "drains them already", "began without c1", "1 other failed earlier")
 	assert.Equal(t, []string{"a1", "a2", "a2", "b1"}, wordsIn(t, log))
 	assert.False(t, s.Cordoned("a2"))
 }

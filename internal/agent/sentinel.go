@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/nodedrain/nodedrain/internal/hostwork"
 	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -71,7 +72,7 @@ func (a askedIn) look(node *cluster.Node, wantsReboot bool) (next askedIn, desir
 	switch {
 	case !wantsReboot:
 		return "", sentinelRelease
-	case strings.HasPrefix(node.Annotations[v1.DesiredAnnotation], sentinelDrain):
+	case strings.HasPrefix(node.Annotations[v1.DesiredAnnotation], hostwork.SentinelDrain):
 		return thisBoot, leave
 	case a != thisBoot && sentinelRequest(node) != "":
 		return thisBoot, sentinelRequest
@@ -85,12 +86,12 @@ func sentinelRequest(node *cluster.Node) string {
 	if wish := marks.DesiredOf(node).Wish; wish == marks.WishDrain || wish == marks.WishInvalid {
 		return ""
 	}
-	return sentinelDrain + names.Digest(node.BootID)
+	return hostwork.SentinelDrain + names.Digest(node.BootID)
 }
 
 // sentinelRelease takes back only the agent's own request.
 func sentinelRelease(node *cluster.Node) string {
-	if desired := node.Annotations[v1.DesiredAnnotation]; strings.HasPrefix(desired, sentinelDrain) {
+	if desired := node.Annotations[v1.DesiredAnnotation]; strings.HasPrefix(desired, hostwork.SentinelDrain) {
 		return "uncordon" + strings.TrimPrefix(desired, "drain")
 	}
 	return ""

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/nodedrain/nodedrain/internal/hostwork"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -21,9 +22,9 @@ func TestASentinelAsksOnceABootAndNeverOverSomeoneElse(t *testing.T) {
 	assert.Empty(t, look("first", "drain-by-hand", true))
 	assert.Empty(t, look("first", "drain-by-hand", false))
 	request := look("first", "uncordon", true)
-	assert.Contains(t, request, sentinelDrain)
+	assert.Contains(t, request, hostwork.SentinelDrain)
 	assert.Empty(t, look("first", "uncordon", true), "a person has said no, even before the next look")
-	assert.Contains(t, look("second", "uncordon", true), sentinelDrain)
+	assert.Contains(t, look("second", "uncordon", true), hostwork.SentinelDrain)
 	assert.Equal(t, "uncordon"+request[len("drain"):], look("second", request, false))
 }
 

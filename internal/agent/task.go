@@ -4,8 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
+	"github.com/nodedrain/nodedrain/internal/hostwork"
 	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/rollout"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -27,9 +26,6 @@ const (
 	// verify follows a reboot.
 	verify
 )
-
-// sentinelDrain starts the desired value with which an agent asks for its own reboot.
-const sentinelDrain = "drain-reboot-"
 
 // duties is what the agent's flags give it to do.
 type duties struct {
@@ -78,17 +74,12 @@ func revisionTask(node *cluster.Node, drain *v1.NodeDrain, update v1.Update) (ta
 
 func isDrainedForSentinel(node *cluster.Node, drain *v1.NodeDrain) bool {
 	desired := node.Annotations[v1.DesiredAnnotation]
-	return drain.Labels[v1.SourceLabel] == v1.SourceAnnotation && strings.HasPrefix(desired, sentinelDrain) && node.Annotations[v1.AppliedAnnotation] == desired
+	return drain.Labels[v1.SourceLabel] == v1.SourceAnnotation && strings.HasPrefix(desired, hostwork.SentinelDrain) && node.Annotations[v1.AppliedAnnotation] == desired
 }
 
-// isSafeToBegin judges fresh reads. The node is drained beyond doubt, and nobody has asked for it back.
-func isSafeToBegin(node *cluster.Node, drain *v1.NodeDrain, request *v1.DrainRequest) bool {
-	drained := slices.ContainsFunc(node.Conditions, func(condition corev1.NodeCondition) bool {
-		return condition.Type == v1.NodeDrained && condition.Status == corev1.ConditionTrue
-	})
+// hasUnconfirmedPods is true of a node that counts as drained because someone took it to be switched off. An
+// agent that runs knows better.
+func hasUnconfirmedPods(drain *v1.NodeDrain) bool {
 	exceptions := drain.Status.Exceptions
-	unconfirmed := exceptions != nil && slices.ContainsFunc(exceptions.Pods, func(pod v1.PodEntry) bool { return pod.State == v1.PodUnconfirmed })
-	recalled := drain.Spec.Release || drain.Spec.Cancel || drain.Spec.Fail != "" || drain.DeletionTimestamp != nil ||
-		request.Spec.Cancel || request.DeletionTimestamp != nil
-	return node.Cordoned && drained && drain.Status.Phase == v1.PhaseDrained && !unconfirmed && !recalled
+	return exceptions != nil && slices.ContainsFunc(exceptions.Pods, func(pod v1.PodEntry) bool { return pod.State == v1.PodUnconfirmed })
 }

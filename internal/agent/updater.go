@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/host"
+	"github.com/nodedrain/nodedrain/internal/hostwork"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -206,15 +207,14 @@ func (a *attempt) confirm(ctx context.Context, begins bool) (*cluster.Node, erro
 		return nil, err
 	}
 	node, drain := view.Node(a.agent.config.NodeName), view.Drain(a.drain)
-	if node == nil || !node.Cordoned || drain == nil || drain.Status.Phase.Finished() || drain.Status.Phase == v1.PhaseReturning {
+	if !hostwork.MayContinue(node, drain) {
 		return nil, errRecalled
 	}
 	if !begins {
 		return node, nil
 	}
-	request := view.RequestOf(drain)
 	asked := a.Revision == "" && isDrainedForSentinel(node, drain) || a.Revision != "" && node.Annotations[v1.DesiredRevisionAnnotation] == a.Revision
-	if request == nil || !asked || !isSafeToBegin(node, drain, request) {
+	if !asked || hasUnconfirmedPods(drain) || !hostwork.MayBegin(node, drain, view.RequestOf(drain)) {
 		return nil, errRecalled
 	}
 	return node, nil

@@ -5,10 +5,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"al.essio.dev/pkg/shellescape"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/inspect"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -24,6 +26,9 @@ func (a *auditor) offerAnswer(question *Finding) {
 	maps.Copy(spec.Actions, a.request.Spec.Actions)
 	spec.Actions[v1.PodKind(question.Subject)] = v1.ActionEvict
 	question.Remedy = "answer Evict to accept that, or Skip to leave them on the node"
+	if spec.Mode == v1.ModeMaintain && a.invocation == "" {
+		question.Remedy = "once the roll has started, " + question.Remedy
+	}
 	question.Command = a.command(spec, question)
 	if precheck.IsAboutLocalStorage(question.Finding) {
 		question.Message = precheck.LocalStorageMessage(a.View, question.Pods)
@@ -43,14 +48,27 @@ func (a *auditor) poolCommands(question *Finding) []string {
 	return sets.List(commands)
 }
 
+// CheckRoll is CheckEach for roll --exec. Its suggestions add answers to invocation, which is what follows
+// the plugin's name.
+func CheckRoll(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, invocation string) Report {
+	a := newAuditor(facts, request, now, true)
+	a.invocation = invocation
+	return a.reportEach()
+}
+
 // command returns the one that makes this request. It keeps the answers that were given, or it would ask
 // those questions again.
 func (a *auditor) command(spec v1.DrainRequestSpec, about *Finding) string {
-	words := []string{"kubectl nodedrain run"}
+	words := []string{"kubectl nodedrain", "run"}
 	if spec.Mode == v1.ModeRetire {
-		words = []string{"kubectl nodedrain retire"}
+		words[1] = "retire"
 	}
 	switch {
+	case a.invocation != "":
+		words[1] = a.invocation
+	case spec.Mode == v1.ModeMaintain:
+		// A revision's request is the coordinator's to make, so it is answered once it is there.
+		words[1] = "resolve " + about.Nodes[0]
 	case a.forecaster.EachAlone:
 		// Nobody who audits a cluster means to drain all of it at once.
 		words = append(words, about.Nodes[0])
@@ -61,6 +79,11 @@ func (a *auditor) command(spec v1.DrainRequestSpec, about *Finding) string {
 			words = append(words, each.Name)
 		}
 	}
+	return strings.Join(append(words, AnswerFlags(spec)...), " ")
+}
+
+// AnswerFlags returns the flags that give a request these answers about kinds of pod.
+func AnswerFlags(spec v1.DrainRequestSpec) (words []string) {
 	for _, kind := range slices.Sorted(maps.Keys(spec.Actions)) {
 		words = append(words, fmt.Sprintf("--action %s=%s", kind, spec.Actions[kind]))
 	}
@@ -76,5 +99,5 @@ func (a *auditor) command(spec v1.DrainRequestSpec, about *Finding) string {
 	if spec.DisableEviction {
 		words = append(words, "--disable-eviction")
 	}
-	return strings.Join(words, " ")
+	return words
 }

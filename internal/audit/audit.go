@@ -26,7 +26,10 @@ func Check(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) Report
 // CheckEach judges each of the chosen nodes on its own, as in an upgrade that returns one node before it
 // takes the next.
 func CheckEach(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) Report {
-	a := newAuditor(facts, request, now, true)
+	return newAuditor(facts, request, now, true).reportEach()
+}
+
+func (a *auditor) reportEach() Report {
 	for alone := range slices.Chunk(a.targets, 1) {
 		a.assess(alone)
 	}
@@ -44,6 +47,8 @@ type auditor struct {
 	*inspect.Facts
 	request *v1.DrainRequest
 	now     time.Time
+	// invocation is the roll that is being checked, or empty.
+	invocation string
 
 	targets    []target
 	forecaster *forecast.Forecaster

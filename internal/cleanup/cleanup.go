@@ -7,7 +7,7 @@ package cleanup
 import (
 	"slices"
 
-	"github.com/nodedrain/nodedrain/internal/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/hostwork"
 	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/rollout"
 	"github.com/nodedrain/nodedrain/internal/surge"
@@ -24,7 +24,7 @@ type Plan struct {
 	Drains   []*v1.NodeDrain
 	Surged   []*cluster.Pod
 	Nodes    []Node
-	// Updating names the nodes whose agent is running a hook, or has begun a reboot.
+	// Updating names the nodes with a hook, a roll's command or a reboot in progress.
 	Updating []string
 }
 
@@ -64,7 +64,7 @@ func Survey(view cluster.Snapshot) Plan {
 			wishes := plan.wishesOf(drains)
 			wishes.Annotated = append(wishes.Annotated, node)
 		}
-		if slices.ContainsFunc(drains, lifecycle.IsBeingUpdated) {
+		if slices.ContainsFunc(drains, hostwork.InProgress) {
 			plan.Updating = append(plan.Updating, node.Name)
 		}
 		if restored := restore(node); len(restored.Undone) > 0 {

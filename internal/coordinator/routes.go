@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/nodedrain/nodedrain/internal/hostwork"
 	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/requests"
 	"github.com/nodedrain/nodedrain/internal/surge"
@@ -220,7 +221,8 @@ func (t *Term) summarize(drain *v1.NodeDrain, delay time.Duration) {
 func (t *Term) requestChanged(view cluster.Snapshot, request, before, after *v1.DrainRequest) {
 	t.requests.add(request.Name)
 	if before != nil && after != nil && before.UID == after.UID && before.Generation == after.Generation &&
-		before.Status.Phase.Finished() == after.Status.Phase.Finished() && len(before.Status.Targets) == len(after.Status.Targets) {
+		before.Status.Phase.Finished() == after.Status.Phase.Finished() && len(before.Status.Targets) == len(after.Status.Targets) &&
+		!hostwork.LeaseChanged(before, after, time.Now()) {
 		return
 	}
 	t.scheduling.add(whole)

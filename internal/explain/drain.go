@@ -28,6 +28,8 @@ func QueueRemedy(reason v1.Reason, pool string) (remedy, command string) {
 		return "resume the pool", "kubectl nodedrain resume " + pool
 	case v1.ReasonHalted:
 		return "look into the failure, and then acknowledge it", "kubectl nodedrain resume " + pool
+	case v1.ReasonUnattended:
+		return "run the same roll --exec again, or cancel its request", ""
 	case v1.ReasonOutsideFailures:
 		return "mend or uncordon those nodes, or raise the pool's maxUnavailable; label one that is down on purpose " + v1.ParkedLabel + "=true", ""
 	case v1.ReasonDomainLabelMissing:
@@ -72,7 +74,7 @@ func (e *explainer) drainCauses() []Cause {
 		if illness := recovery.Illness(e.View, e.node, status.Baseline); illness != "" && status.Reason == v1.ReasonWaitingForNode {
 			causes = append(causes, Cause{Reason: string(status.Reason), Message: "the drain ends once the node is healthy, but " + illness})
 		}
-		if status.Reason == v1.ReasonSoaking {
+		if status.Reason == v1.ReasonSoaking || status.Reason == v1.ReasonUpdating {
 			causes = append(causes, Cause{Reason: string(status.Reason), Message: status.Message})
 		}
 		causes = append(causes, e.unrecovered()...)
@@ -232,9 +234,12 @@ func (e *explainer) drained() Cause {
 	if e.isRetiring() {
 		return Cause{Reason: reasonCordoned, Message: "it stays cordoned until you or an autoscaler remove it"}
 	}
+	if e.drain.Status.Reason == v1.ReasonUnattended {
+		return e.queued()
+	}
 	if status := e.drain.Status; status.Reason == v1.ReasonUpdating {
 		cause := Cause{Reason: string(status.Reason), Message: status.Message}
-		if status.UpdateState() == "" {
+		if status.UpdateState() == "" && status.Revision != "" {
 			cause.Remedy = `if nothing updates this pool's nodes, give the agent the component "host" and --update-hook`
 		}
 		return cause

@@ -32,7 +32,7 @@ func (s *stepper) stayDrained() {
 
 	lag := s.lag()
 	switch {
-	case s.awaitUpdate():
+	case s.awaitUpdate(drained):
 	case s.Drain.Spec.Mode == v1.ModeMaintain:
 		s.say(v1.ReasonAwaitingRelease, "%s %s %s", drained, s.howToRelease(), lag)
 	case lag != "":

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/hostwork"
 	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -170,10 +171,10 @@ func (n *nodePass) prominence(step Step) int {
 	status := step.Next.Status
 	isWoken := status.Phase == v1.PhaseQueued && step.Awake
 	return slices.Index([]bool{
-		IsBeingUpdated(step.Next),
+		hostwork.InProgress(step.Next),
 		status.Phase == v1.PhaseDraining && status.Slot != nil,
 		isWoken && (n.Verdicts[step.Drain.Name].Granted || status.Reason == v1.ReasonPreChecking),
-		status.Phase == v1.PhaseDrained && mayBeUpdated(step.Next),
+		status.Phase == v1.PhaseDrained && hostwork.UsesAgent(step.Next),
 		status.Slot != nil,
 		isWoken,
 		status.Phase == v1.PhaseQueued,

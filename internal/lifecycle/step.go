@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/hostwork"
 	"github.com/nodedrain/nodedrain/internal/limits"
 	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/recovery"
@@ -63,11 +64,11 @@ func (n *nodePass) step(drain *v1.NodeDrain) {
 	if s.status.Phase != "" {
 		s.conclude()
 	}
-	if s.Drain.Status.Phase == v1.PhaseDrained && s.hold == nil && mayBeUpdated(s.Drain) {
+	if s.Drain.Status.Phase == v1.PhaseDrained && s.hold == nil && (hostwork.UsesAgent(s.Drain) || hostwork.RunsCommand(s.Drain)) {
 		n.confirmDrain(drain.Name)
 	}
 	s.taint = s.needForTaint()
-	s.KeepFinalizer = !s.status.Phase.Finished() && !s.outlivesRequest()
+	s.KeepFinalizer = !s.status.Phase.Finished() && !s.outlivesRequest() || s.guardsFailure()
 	n.plan.Steps = append(n.plan.Steps, s.Step)
 }
 
@@ -105,6 +106,10 @@ func (s *stepper) advance() {
 	switch {
 	case phase.Finished():
 		s.afterEnd()
+	case !s.hasNode() && s.updateFailure() != "":
+		s.failUpdate()
+	case s.awaitsCommand() && s.isOutOfOurHands() && !s.hasLostCommand():
+		s.keepSlotForCommand()
 	case !s.hasNode():
 		s.nodeDeleted()
 	case s.status.StartedAt == nil && s.wasUncordoned():
@@ -131,7 +136,7 @@ func (s *stepper) advance() {
 	case rollout.IsRevisionDrain(s.Drain) && s.node.Parked && s.status.StartedAt == nil && s.hold == nil:
 		s.cancel(v1.ReasonParked, "the node is parked")
 	case s.release() != "":
-		s.handBack(v1.ReasonCancelled, s.release()+" before the node was drained")
+		s.handBack(v1.ReasonCancelled, s.release()+s.beforeWhat())
 	case s.wasUncordoned() && s.hold == nil && s.pool.Spec.OnTimeout == v1.OnTimeoutFail && s.isOverdue():
 		// The Node was restored for this failure already, and the status was not written.
 		s.fail()
@@ -211,12 +216,19 @@ func (s *stepper) release() string {
 
 // handBack returns a node that has been drained, and cancels a drain that never got so far.
 func (s *stepper) handBack(reason v1.Reason, why string) {
-	if s.status.DrainedAt == nil {
+	if s.status.DrainedAt == nil || s.skippedCommand() {
 		s.cancel(reason, why)
 		return
 	}
 	s.enter(v1.PhaseReturning)
 	s.returning()
+}
+
+func (s *stepper) beforeWhat() string {
+	if s.status.DrainedAt == nil {
+		return " before the node was drained"
+	}
+	return " before its command was run"
 }
 
 // enter begins a phase, and with it a new wait.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodedrain/nodedrain/internal/hostwork"
 	"github.com/nodedrain/nodedrain/internal/marks"
 	"github.com/nodedrain/nodedrain/internal/rollout"
 	"github.com/nodedrain/nodedrain/internal/schedule"
@@ -13,18 +14,9 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
-// mayBeUpdated is true of the drains under which an agent touches its host.
-func mayBeUpdated(drain *v1.NodeDrain) bool {
-	return rollout.IsRevisionDrain(drain) || isFromAnnotation(drain)
+func (s *stepper) isUpdating() bool {
+	return hostwork.InProgress(s.Drain) && !s.isRebootAllThatWasLeft()
 }
-
-// IsBeingUpdated reports whether the agent is applying an update under a drain, or has begun a reboot.
-func IsBeingUpdated(drain *v1.NodeDrain) bool {
-	state, phase := drain.Status.UpdateState(), drain.Status.Phase
-	return mayBeUpdated(drain) && (phase == v1.PhaseDrained || phase == v1.PhaseDraining) && (state == v1.UpdateApplying || state == v1.UpdateRebooting)
-}
-
-func (s *stepper) isUpdating() bool { return IsBeingUpdated(s.Drain) }
 
 // aimAtRevision follows the pool. So a revision that is changed in mid-roll needs no second drain.
 func (s *stepper) aimAtRevision() {
@@ -49,7 +41,7 @@ func (s *stepper) upToDate() {
 }
 
 // awaitUpdate is the word on a node that is drained for an update. It reports false for any other.
-func (s *stepper) awaitUpdate() bool {
+func (s *stepper) awaitUpdate(drained string) bool {
 	forRevision := rollout.IsRevisionDrain(s.Drain)
 	if forRevision && s.marks.Tampered {
 		// After a failed update the annotation may name this very revision, and an updater could not show
@@ -61,6 +53,8 @@ func (s *stepper) awaitUpdate() bool {
 		waits = "The drain is cancelled once that has an outcome."
 	}
 	switch state := s.status.UpdateState(); {
+	case hostwork.RunsCommand(s.Drain):
+		return s.sayWhatCommandDoes(drained, waits)
 	case s.isUpdating() && state == v1.UpdateApplying:
 		s.say(v1.ReasonUpdating, "The node is drained, and its agent is applying revision %s. %s", s.status.Report.Update.Revision, waits)
 	case s.isUpdating():
@@ -88,11 +82,13 @@ func (s *stepper) doubtRevision() {
 // updateFailure says why the node's maintenance has failed, or is empty.
 func (s *stepper) updateFailure() string {
 	switch {
-	case s.Drain.Spec.Mode != v1.ModeMaintain || s.status.Phase == v1.PhaseReturning:
+	case s.Drain.Spec.Mode != v1.ModeMaintain || s.status.Phase == v1.PhaseReturning && !s.wasTakenMidCommand():
 		return ""
 	case s.Drain.Spec.Fail != "":
 		return s.Drain.Spec.Fail
-	case mayBeUpdated(s.Drain) && s.status.UpdateState() == v1.UpdateFailed:
+	case s.hasLostCommand():
+		return lostCommand
+	case hostwork.UsesAgent(s.Drain) && s.status.UpdateState() == v1.UpdateFailed:
 		return cmp.Or(s.status.Report.Update.Message, "its agent gave no reason")
 	default:
 		return ""
@@ -101,8 +97,15 @@ func (s *stepper) updateFailure() string {
 
 // failUpdate leaves the node as it is, since nobody knows what state its host is in.
 func (s *stepper) failUpdate() {
+	if !s.hasNode() {
+		s.plan.Confirm.Objects = true
+	}
+	if s.hasLostCommand() {
+		// The plugin stores an outcome before it gives up its lease, and the view may have only the latter.
+		s.confirmDrain(s.Drain.Name)
+	}
 	if !s.mayFail() {
-		if s.status.Phase == v1.PhaseDrained && s.wasUncordoned() {
+		if s.status.Phase == v1.PhaseDrained && s.isOutOfOurHands() {
 			s.enter(v1.PhaseDraining)
 		}
 		return
@@ -113,17 +116,23 @@ func (s *stepper) failUpdate() {
 		// If the pool has moved on meanwhile, that acknowledges this failure.
 		s.status.Revision = s.status.Report.Update.Revision
 	}
-	aftermath := "The node was not touched."
-	if touched {
-		aftermath = "The node stays cordoned."
-	}
-	if touched && !s.node.Cordoned {
+	aftermath := "The node stays cordoned."
+	switch {
+	case !s.hasNode():
+		aftermath = "The node has been deleted."
+	case !touched:
+		aftermath = "The node was not touched."
+	case !s.node.Cordoned:
 		aftermath = "Someone has uncordoned the node."
 	}
 	s.status.Pool = s.pool.Name
-	s.finish(v1.PhaseFailed, v1.ReasonUpdateFailed, "The update of node %s failed: %s. %s Pool %s is halted.", s.node.Name, why, aftermath, s.pool.Name)
+	s.finish(v1.PhaseFailed, v1.ReasonUpdateFailed, "The update of node %s failed: %s. %s Pool %s is halted.", s.Node, why, aftermath, s.pool.Name)
 	s.Events = append(s.Events, events.Failed(s.Next))
 
+	if !s.hasNode() {
+		s.status.Slot = slot
+		return
+	}
 	s.marks.Tampered = s.marks.Tampered || touched && rollout.IsRevisionDrain(s.Drain)
 	if touched && s.node.Cordoned {
 		s.keepFailedCordon()
@@ -136,8 +145,19 @@ func (s *stepper) keepFailedCordon() {
 	s.hold.Lasting, s.hold.Failed = true, true
 }
 
-// afterFailedUpdate keeps the slot for as long as the cordon.
+// guardsFailure keeps a NodeDrain that was deleted in mid-update until its failure is acknowledged. The pool
+// is halted only for as long as the drain exists.
+func (s *stepper) guardsFailure() bool {
+	return s.status.Reason == v1.ReasonUpdateFailed && !s.status.Acknowledged && s.Drain.DeletionTimestamp != nil &&
+		s.Request != nil && s.Request.DeletionTimestamp == nil
+}
+
+// afterFailedUpdate keeps the slot for as long as the cordon. A deleted node has none, so its slot stays until
+// the failure is acknowledged.
 func (s *stepper) afterFailedUpdate() {
+	if !s.hasNode() && !s.status.Acknowledged {
+		return
+	}
 	if s.status.Slot != nil && s.isCordonUnclaimed() {
 		s.keepFailedCordon()
 	}

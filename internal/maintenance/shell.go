@@ -2,13 +2,11 @@ package maintenance
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -18,11 +16,8 @@ import (
 const longestLine = 4096
 
 // runInShell gives the node's name in $NODE, and never as part of the command.
-func runInShell(ctx context.Context, command, node string, tell func(line string)) error {
-	cmd := exec.CommandContext(ctx, cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-c", command)
-	if runtime.GOOS == "windows" {
-		cmd = exec.CommandContext(ctx, cmp.Or(os.Getenv("COMSPEC"), "cmd.exe"), "/C", command)
-	}
+func runInShell(ctx context.Context, command, node string, lock *os.File, tell func(line string)) error {
+	cmd := shellCommand(ctx, command, lock)
 	output, input := io.Pipe()
 	// A child that it leaves behind, such as ssh's control master, keeps the output open.
 	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = append(os.Environ(), "NODE="+node), input, input, time.Second

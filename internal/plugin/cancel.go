@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/nodedrain/nodedrain/internal/hostwork"
 	"github.com/nodedrain/nodedrain/internal/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -25,8 +27,9 @@ func cancelCommand() command {
 		name:      "cancel",
 		arguments: "(NODE... | REQUEST... | --all)",
 		summary:   "stop drains, and restore their nodes",
-		details:   "For a node, the other nodes of its request go on. Pods that have left do not come back.",
-		examples:  []string{"n1", "drain-x7k2p", "--all --yes"},
+		details: "For a node, the other nodes of its request go on. Pods that have left do not come back. " +
+			"It waits for the outcome of a hook, a roll's command or a reboot that has begun.",
+		examples: []string{"n1", "drain-x7k2p", "--all --yes"},
 		flags: slices.Concat([]cli.Flag{&cli.BoolFlag{Name: "all", Destination: &c.all, Usage: "cancel every unfinished request"}},
 			c.change.flags(), c.wait.flags()),
 		completes: completesNodes | completesRequests,
@@ -60,10 +63,35 @@ func (c *cancel) action(ctx context.Context, s *session, args []string) error {
 		c.change.done(s, "Cancelling request %s", request.Name)
 		drains = append(drains, slices.DeleteFunc(view.DrainsOf(request), isFinished)...)
 	}
+	if nodes := beingUpdated(drains); len(nodes) > 0 {
+		s.out.Say(terminal.Caution, "An update is under way on %s. The cancel takes effect once that has an outcome.", text.List(nodes, nodesNamed))
+	}
 	if c.change.dryRun != forReal || c.wait.noWait {
 		return nil
 	}
-	return s.awaitDrains(ctx, drains, c.wait, isFinished)
+	var failed []string
+	err = s.awaitDrains(ctx, drains, c.wait, func(drain *v1.NodeDrain) bool {
+		if drain.Status.Reason == v1.ReasonUpdateFailed {
+			failed = append(failed, drain.Spec.NodeName)
+		}
+		return isFinished(drain)
+	})
+	if err != nil || len(failed) == 0 {
+		return err
+	}
+	failed = slices.Compact(failed)
+	s.hint("Once you have checked "+text.Plural(len(failed), "it", "them")+", and want "+text.Plural(len(failed), "it", "them")+" back:", "uncordon %s", strings.Join(failed, " "))
+	return fmt.Errorf("the update of %s failed, so the cancel did not restore %s", text.List(failed, nodesNamed), text.Plural(len(failed), "it", "them"))
+}
+
+// beingUpdated names the nodes whose hosts are being worked on.
+func beingUpdated(drains []*v1.NodeDrain) (nodes []string) {
+	for _, drain := range drains {
+		if hostwork.InProgress(drain) {
+			nodes = append(nodes, drain.Spec.NodeName)
+		}
+	}
+	return nodes
 }
 
 // canCancel is true of a finished Retire too, which still has its taints.

@@ -37,7 +37,7 @@ func cleanupCommand() command {
 			"conditions and finalizers. Other people's stay. It works with or without a coordinator, and after an uninstall.",
 		examples: []string{"--dry-run", "--yes"},
 		flags: append(c.change.flags(),
-			&cli.BoolFlag{Name: "force", Destination: &c.force, Usage: "go on although an agent is updating or rebooting its node"}),
+			&cli.BoolFlag{Name: "force", Destination: &c.force, Usage: "go on although a hook, a roll's command or a reboot has begun on a node"}),
 		action: c.action,
 	}
 }
@@ -61,8 +61,7 @@ func (c *cleaner) action(ctx context.Context, s *session, args []string) error {
 	}
 	s.printCleanup(plan)
 	if len(plan.Updating) > 0 && !c.force {
-		return fmt.Errorf("an update or reboot is under way on %s, which would take pods in the middle of it. Wait for its outcome, or give --force. Nothing was changed",
-			text.List(plan.Updating, nodesNamed))
+		return errUpdating(plan.Updating, "Nothing was changed")
 	}
 	if err := c.change.confirm(ctx, s, "Clean up?"); err != nil {
 		return err
@@ -72,7 +71,7 @@ func (c *cleaner) action(ctx context.Context, s *session, args []string) error {
 	case dryRunOnServer:
 		err = sweep.rehearse(ctx, view, plan)
 	case forReal:
-		err = sweepUntilClean(ctx, sweep)
+		err = c.sweepUntilClean(ctx, sweep)
 	default:
 	}
 	if err != nil {
@@ -87,7 +86,7 @@ func (c *cleaner) action(ctx context.Context, s *session, args []string) error {
 }
 
 // sweepUntilClean reads afresh for each round, since a coordinator may be writing too.
-func sweepUntilClean(ctx context.Context, sweep sweeper) error {
+func (c *cleaner) sweepUntilClean(ctx context.Context, sweep sweeper) error {
 	settled := false
 	for range cleanupRounds {
 		view, err := sweep.read(ctx)
@@ -98,6 +97,9 @@ func sweepUntilClean(ctx context.Context, sweep sweeper) error {
 		switch {
 		case plan.IsEmpty() && settled:
 			return nil
+		case len(plan.Updating) > 0 && !c.force:
+			// It began after the first read. None can once the requests are deleted, which comes before any uncordon.
+			return errUpdating(plan.Updating, "It was not uncordoned")
 		case !plan.Waiting.IsEmpty() || !plan.Running.IsEmpty():
 			err = sweep.withdraw(ctx, plan)
 		default:

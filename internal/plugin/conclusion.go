@@ -1,6 +1,8 @@
 package plugin
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -17,25 +19,39 @@ import (
 const nodesNamed = 10
 
 // conclude prints the last words, and the summary for a program that asked for one.
-func (f *follower) conclude(code int, lastWords func()) error {
+func (f *follower) conclude(ctx context.Context, code int, lastWords func()) error {
 	if !f.noWait {
 		f.out.Blank()
 	}
 	lastWords()
-	if err := f.report(progress.Summarize(f.request, f.drains), func() {}); err != nil {
+	summary := progress.Summarize(f.request, f.drains)
+	if f.roll != nil {
+		if failed := f.unrecordedFailures(); len(failed) > 0 {
+			f.out.Say(terminal.Bad, "The command failed for %s.", strings.Join(failed, ", "))
+		}
+		if len(f.unrecordedFailures()) > 0 || slices.ContainsFunc(f.drains, progress.HasFailedUpdate) {
+			code = exitBlocked
+		}
+		f.printRollResult(ctx)
+		stayed := f.roll.Stayed()
+		for i, drain := range summary.Drains {
+			summary.Drains[i].Exceptions = cmp.Or(drain.Exceptions, stayed[drain.Node])
+		}
+	}
+	if err := f.report(summary, func() {}); err != nil {
 		return err
 	}
 	return exit(code)
 }
 
-func (f *follower) concludeStanding() error {
+func (f *follower) concludeStanding(ctx context.Context) error {
 	switch phase := f.request.Status.Phase; {
 	case slices.ContainsFunc(f.drains, progress.HasFailedUpdate):
-		return f.conclude(exitBlocked, f.printFailedUpdate)
-	case f.request.Spec.Mode == v1.ModeMaintain && (phase == v1.RequestSucceeded || phase == v1.RequestFailed && f.hasMadeGood()):
-		return f.conclude(exitDone, f.printRolled)
+		return f.conclude(ctx, exitBlocked, f.printFailedUpdate)
+	case f.isRolled():
+		return f.conclude(ctx, exitDone, f.printRolled)
 	case f.pool != "" && f.standing != progress.Degraded:
-		return f.conclude(map[bool]int{true: exitCancelled, false: exitBlocked}[phase == v1.RequestCancelled], func() {
+		return f.conclude(ctx, map[bool]int{true: exitCancelled, false: exitBlocked}[phase == v1.RequestCancelled], func() {
 			f.out.Say(terminal.Caution, "%s has stopped. %s", f.subject.title, f.request.Status.Message)
 			if i := slices.IndexFunc(f.drains, func(drain *v1.NodeDrain) bool { return drain.Status.Reason == v1.ReasonNeedsDecision }); i >= 0 {
 				f.hint("To answer:", "resolve request/%s", f.drains[i].Spec.Request)
@@ -43,23 +59,29 @@ func (f *follower) concludeStanding() error {
 				f.hint("To go on:", "resume %s", f.pool)
 			}
 		})
+	case phase == v1.RequestSucceeded && f.roll != nil:
+		return f.conclude(ctx, exitCancelled, func() {
+			f.out.Say(terminal.Caution, "Request %s ended without running the command for every node.", f.request.Name)
+		})
 	case phase == v1.RequestSucceeded:
-		return f.conclude(exitDone, f.printSuccess)
+		return f.conclude(ctx, exitDone, f.printSuccess)
 	case phase == v1.RequestCancelled:
-		return f.conclude(exitCancelled, func() {
+		return f.conclude(ctx, exitCancelled, func() {
 			f.out.Say(terminal.Caution, "Request %s was cancelled. %s", f.request.Name, f.request.Status.Message)
 		})
 	case phase == v1.RequestFailed:
-		return f.conclude(exitBlocked, func() {
+		return f.conclude(ctx, exitBlocked, func() {
 			f.out.Say(terminal.Bad, "Request %s failed. %s", f.request.Name, f.request.Status.Message)
 			f.hint("If that has halted the pool, let it go on with:", "resolve request/%s --acknowledge", f.request.Name)
 		})
 	case f.standing == progress.Degraded:
-		return f.conclude(exitDetached, f.printDegraded)
+		return f.conclude(ctx, exitDetached, f.printDegraded)
 	default:
-		return f.conclude(exitBlocked, func() {
+		return f.conclude(ctx, exitBlocked, func() {
 			f.out.Say(terminal.Caution, "Request %s cannot go on by itself. %s", f.request.Name, f.request.Status.Message)
-			f.hint("To answer:", "resolve request/%s", f.request.Name)
+			if !f.isAbandoned() {
+				f.hint("To answer:", "resolve request/%s", f.request.Name)
+			}
 		})
 	}
 }
@@ -93,11 +115,13 @@ func (f *follower) printSuccess() {
 }
 
 func (f *follower) printExceptions(drain *v1.NodeDrain) {
-	exceptions := drain.Status.Exceptions
-	if exceptions == nil {
-		return
+	if exceptions := drain.Status.Exceptions; exceptions != nil {
+		f.printPods(exceptions, "%s on %s %s by choice:", text.Count(exceptions.Count, "pod"), drain.Spec.NodeName, text.Plural(exceptions.Count, "stays", "stay"))
 	}
-	f.out.Say(terminal.Caution, "%s on %s %s by choice:", text.Count(exceptions.Count, "pod"), drain.Spec.NodeName, text.Plural(exceptions.Count, "stays", "stay"))
+}
+
+func (f *follower) printPods(exceptions *v1.PodList, heading string, args ...any) {
+	f.out.Say(terminal.Caution, heading, args...)
 	for _, pod := range exceptions.Pods {
 		f.out.Item(terminal.Plain, "  ", "%s/%s%s", pod.Namespace, pod.Name, whyItStays[pod.State])
 	}
@@ -128,19 +152,22 @@ func conditionMessage(drain *v1.NodeDrain, conditionType string) string {
 }
 
 func (f *follower) printAttach() {
-	if f.crew != nil {
-		f.out.Say(terminal.Plain, "The command runs from here, so a drained node now waits. To carry on, run this roll again.")
-		f.hint("To stop it, and restore its nodes:", "cancel %s", f.request.Name)
-		return
+	switch {
+	case f.roll == nil:
+		f.hint("The "+f.noun()+" goes on in the cluster. To attach to it:", "%s", f.subject.attach)
+	case f.roll.Lease.Taken():
+		f.hint("Another roll has taken this request over. To follow it:", "%s", f.subject.attach)
+	default:
+		f.out.Say(terminal.Plain, "The command runs from here, so no other node starts, and a drained one waits. To carry on, run this roll again.")
+		f.hint("To stop it instead:", "cancel %s", f.request.Name)
 	}
-	f.hint("The "+f.noun()+" goes on in the cluster. To attach to it:", "%s", f.subject.attach)
 }
 
 func (f *follower) noun() string {
 	if f.request.Spec.Mode == v1.ModeRetire {
 		return "retirement"
 	}
-	if f.pool != "" || f.crew != nil {
+	if f.pool != "" || f.roll != nil {
 		return "roll"
 	}
 	return "drain"

@@ -16,6 +16,7 @@ import (
 	// Kubeconfigs that name an auth provider, such as oidc.
 	_ "k8s.io/client-go/plugin/pkg/client/auth"
 
+	"github.com/nodedrain/nodedrain/internal/apiclock"
 	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/version"
 )
@@ -31,10 +32,12 @@ type connection struct {
 
 	// contextName and server are set by connect.
 	contextName, server string
+	// clock is the API server's, from its first reply on.
+	clock *apiclock.Clock
 }
 
 func newConnection() *connection {
-	c := &connection{set: pflag.NewFlagSet("", pflag.ContinueOnError)}
+	c := &connection{set: pflag.NewFlagSet("", pflag.ContinueOnError), clock: apiclock.New(time.Now())}
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	names.ClusterOverrideFlags.APIServer.ShortName = "s"
 	clientcmd.BindOverrideFlags(&c.overrides, c.set, names)
@@ -68,6 +71,7 @@ func (c *connection) open(ctx context.Context) (*kube.Client, error) {
 	}
 	c.server = config.Host
 	config.UserAgent, config.QPS, config.WarningHandlerWithContext = "kubectl-nodedrain/"+version.String(), -1, rest.NoWarnings{}
+	config.Wrap(c.clock.Wrap)
 
 	client, err := kube.New(config)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/nodedrain/nodedrain/internal/feed"
-	"github.com/nodedrain/nodedrain/internal/maintenance"
+	"github.com/nodedrain/nodedrain/internal/hostwork"
 	"github.com/nodedrain/nodedrain/internal/progress"
 	"github.com/nodedrain/nodedrain/internal/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
@@ -40,8 +40,8 @@ type following struct {
 	isNew bool
 	// known is what the caller has read of the request's drains.
 	known []*v1.NodeDrain
-	// crew works on each drained node, for a roll that runs a command.
-	crew *maintenance.Crew
+	// roll is set for a roll that runs a command.
+	roll *rolling
 	// pool is set for a roll to a revision.
 	pool string
 }
@@ -75,7 +75,7 @@ type follower struct {
 	trouble     atomic.Pointer[string]
 	toldTrouble string
 
-	// heard is the crew's news that has yet to be shown.
+	// heard is the Runner's news that has yet to be shown.
 	heardMu sync.Mutex
 	heard   []progress.News
 
@@ -91,14 +91,14 @@ func (s *session) followSubject(ctx context.Context, object runtime.Object, requ
 	}
 	f.tracker.FromStart = how.isNew || how.pool != ""
 	if how.noWait {
-		return f.conclude(exitDone, f.printAttach)
+		return f.conclude(ctx, exitDone, f.printAttach)
 	}
 	f.store = cluster.NewStore(func(cluster.Change) { f.changed.Ring() })
 	if err := f.store.Put(object); err != nil {
 		return err
 	}
-	if f.crew != nil {
-		f.crew.Tell = f.hear
+	if f.roll != nil {
+		f.roll.Tell = f.hear
 	}
 	// After Ctrl-C there may still be a cancellation to follow.
 	watching, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
@@ -130,14 +130,14 @@ func (f *follower) show(ctx context.Context) stop {
 		defer live.Stop()
 		screen = liveScreen{live}
 	}
-	if f.crew != nil {
+	if f.roll != nil {
 		defer f.awaitCommands(screen, interrupt)
 	}
 	for ctx.Err() == nil {
 		now := time.Now()
 		exists := f.look(screen, now)
-		if f.crew != nil && exists {
-			f.crew.Attend(ctx, f.request, f.drains)
+		if f.roll != nil && exists {
+			f.runCommands(ctx)
 		}
 		if why, over := f.judge(exists, now); over {
 			// The drains have a watch of their own, which may be a step behind the request's.
@@ -171,7 +171,11 @@ func (f *follower) look(screen screen, now time.Time) (exists bool) {
 }
 
 func (f *follower) judge(exists bool, now time.Time) (why stop, over bool) {
-	if standing := progress.StandingOf(f.request, f.drains); standing != f.standing || f.isWorking() {
+	standing := progress.StandingOf(f.request, f.drains)
+	if standing == progress.Going && f.isAbandoned() {
+		standing = progress.Stuck
+	}
+	if standing != f.standing || f.isWorking() {
 		f.standing, f.standingSince = standing, now
 	}
 	switch {
@@ -179,7 +183,7 @@ func (f *follower) judge(exists bool, now time.Time) (why stop, over bool) {
 		return stopStanding, true
 	case !exists:
 		return stopDeleted, true
-	case f.crew != nil && f.crew.Stalled():
+	case f.roll != nil && (f.roll.Stalled() || f.roll.Lease.Taken() || f.hasLostFailure()):
 		return stopStalled, true
 	case f.standing != progress.Going && now.Sub(f.standingSince) >= settle:
 		return stopStanding, true
@@ -188,6 +192,11 @@ func (f *follower) judge(exists bool, now time.Time) (why stop, over bool) {
 	default:
 		return stopIgnored, f.isNew && f.request.Status.Phase == "" && now.Sub(f.began) >= pickUp && f.toldTrouble != unreachableNotice
 	}
+}
+
+// isAbandoned is true of someone else's roll --exec that has stopped.
+func (f *follower) isAbandoned() bool {
+	return f.roll == nil && slices.ContainsFunc(f.drains, progress.IsUnattended) && !hostwork.LeaseOf(f.request).IsHeld(f.connection.clock.Now())
 }
 
 func (f *follower) offerCancel(ctx context.Context) (cancelled bool, err error) {
@@ -212,21 +221,25 @@ func (f *follower) offerCancel(ctx context.Context) (cancelled bool, err error) 
 func (f *follower) end(ctx context.Context, why stop) error {
 	switch why {
 	case stopIgnored:
+		// A roll's own lease changes the request too.
+		if current, err := f.client.Requests.Get(ctx, f.request.Name, metav1.GetOptions{}); err == nil && current.UID == f.request.UID && current.Status.Phase == "" {
+			f.request = current
+		}
 		options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &f.request.UID, ResourceVersion: &f.request.ResourceVersion}}
 		if err := f.client.Requests.Delete(ctx, f.request.Name, options); err != nil {
 			return fmt.Errorf("%w. Request %s could not be withdrawn: %w", f.noLeader(), f.request.Name, err)
 		}
 		return fmt.Errorf("%w. The request was withdrawn", f.noLeader())
 	case stopDeleted:
-		return f.conclude(exitCancelled, func() { f.out.Say(terminal.Caution, "%s %s.", f.subject.title, f.subject.gone) })
+		return f.conclude(ctx, exitCancelled, func() { f.out.Say(terminal.Caution, "%s %s.", f.subject.title, f.subject.gone) })
 	case stopTimeout:
-		return f.conclude(exitDetached, func() {
+		return f.conclude(ctx, exitDetached, func() {
 			f.out.Say(terminal.Caution, "Stopped waiting after %s. %s", text.Duration(f.timeout.length), f.request.Status.Message)
 			f.printAttach()
 		})
 	case stopInterrupted, stopStalled:
-		return f.conclude(exitDetached, f.printAttach)
+		return f.conclude(ctx, exitDetached, f.printAttach)
 	default:
-		return f.concludeStanding()
+		return f.concludeStanding(ctx)
 	}
 }

@@ -19,6 +19,8 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/limits"
 	"github.com/nodedrain/nodedrain/internal/requests"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // fewNodes is how many nodes are fetched one by one, rather than found in a list of all.
@@ -28,6 +30,9 @@ const fewNodes = 10
 type nodeChoice struct {
 	selector string
 	names    []string
+	// isRoll allows pool and all in place of either. A roll returns each node before it takes the next.
+	isRoll, all bool
+	pool        string
 }
 
 func (n *nodeChoice) flag() cli.Flag {
@@ -37,11 +42,16 @@ func (n *nodeChoice) flag() cli.Flag {
 // parse takes the arguments. It needs no cluster.
 func (n *nodeChoice) parse(s *session, args []string) error {
 	n.names = nodeNames(args)
+	if n.isRoll && (n.all || s.isSet("pool")) {
+		return n.parseGroup(s, args)
+	}
 	switch bySelector := s.isSet("selector"); {
 	case bySelector && len(args) > 0:
 		return usage("give node names or -l SELECTOR, not both")
 	case bySelector && strings.TrimSpace(n.selector) == "":
 		return usage("-l is empty, which would mean every node")
+	case !bySelector && len(n.names) == 0 && n.isRoll:
+		return usage("give node names, -l SELECTOR, --pool POOL or --all")
 	case !bySelector && len(n.names) == 0:
 		return usage("give node names, or -l SELECTOR")
 	case len(n.names) > limits.Nodes:
@@ -51,6 +61,41 @@ func (n *nodeChoice) parse(s *session, args []string) error {
 		return usage("-l %q: %v", n.selector, err)
 	}
 	return nil
+}
+
+func (n *nodeChoice) parseGroup(s *session, args []string) error {
+	switch {
+	case len(args) > 0 || s.isSet("selector") || n.all && s.isSet("pool"):
+		return usage("give only one of node names, -l SELECTOR, --pool POOL and --all")
+	case !n.all && len(words([]string{n.pool})) != 1:
+		return usage("--pool takes the name of one pool")
+	default:
+		return nil
+	}
+}
+
+// rule says how the nodes were chosen. It is empty if they were named.
+func (n *nodeChoice) rule() string {
+	switch {
+	case n.all:
+		return "--all"
+	case n.pool != "":
+		return "--pool " + n.pool
+	default:
+		return n.selector
+	}
+}
+
+// asTyped returns the words that make this choice again.
+func (n *nodeChoice) asTyped() []string {
+	switch {
+	case n.selector != "":
+		return []string{"-l", quote(n.selector)}
+	case n.rule() != "":
+		return []string{n.rule()}
+	default:
+		return n.names
+	}
 }
 
 // nodeNames reads names as people paste them: n1,n2, node/n1, or a whole column in one argument.
@@ -64,10 +109,17 @@ func nodeNames(args []string) []string {
 
 // fetch returns the chosen nodes, in order of name. All of them exist, and there is at least one.
 func (n *nodeChoice) fetch(ctx context.Context, s *session) ([]*corev1.Node, error) {
+	if n.pool != "" {
+		return s.nodesOfPool(ctx, n.pool)
+	}
 	if len(n.names) == 0 {
-		nodes, err := s.listNodes(ctx, n.selector)
+		selector := n.selector
+		if n.all {
+			selector = v1.ParkedLabel + "!=true"
+		}
+		nodes, err := s.listNodes(ctx, selector)
 		if err == nil && len(nodes) == 0 {
-			err = usage("no node matches %q in %s", n.selector, s.connection)
+			err = usage("no node matches %q in %s", n.rule(), s.connection)
 		}
 		return nodes, err
 	}
@@ -89,6 +141,47 @@ func (n *nodeChoice) fetch(ctx context.Context, s *session) ([]*corev1.Node, err
 	return slices.DeleteFunc(all, func(node *corev1.Node) bool {
 		_, chosen := slices.BinarySearch(n.names, node.Name)
 		return !chosen
+	}), nil
+}
+
+func (s *session) nodesOfPool(ctx context.Context, name string) ([]*corev1.Node, error) {
+	if err := s.needInstalled(ctx); err != nil {
+		return nil, err
+	}
+	own, err := s.readOwn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pools := own.Pools()
+	if pools.Named(name) == nil {
+		return nil, usage("there is no pool %q in %s%s", name, s.connection, didYouMean(name, namesOfPools(pools)))
+	}
+	nodes, err := s.listNodesOf(ctx, pools, name, func(*cluster.Node) bool { return true })
+	if err == nil && len(nodes) == 0 {
+		err = usage("every node of pool %s is parked", name)
+	}
+	return nodes, err
+}
+
+// listNodesOf returns the nodes of a pool that a roll is to take. A parked one is down on purpose, and never is.
+func (s *session) listNodesOf(ctx context.Context, pools cluster.Pools, pool string, isWanted func(*cluster.Node) bool) ([]*corev1.Node, error) {
+	nodes, err := s.listNodes(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	store := cluster.NewStore(nil)
+	for _, node := range nodes {
+		if err := store.Put(node); err != nil {
+			return nil, err
+		}
+	}
+	view := store.Snapshot()
+	if !slices.ContainsFunc(view.Nodes(), func(node *cluster.Node) bool { return pools.Of(node).Name == pool }) {
+		return nil, usage("pool %s has no node to roll; see its nodeSelector with: %s", pool, s.connection.pin("kubectl describe drainpool "+pool))
+	}
+	return slices.DeleteFunc(nodes, func(object *corev1.Node) bool {
+		node := view.Node(object.Name)
+		return pools.Of(node).Name != pool || node.Parked || !isWanted(node)
 	}), nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/nodedrain/nodedrain/internal/forecast"
+	"github.com/nodedrain/nodedrain/internal/hostwork"
 	"github.com/nodedrain/nodedrain/internal/questions"
 	"github.com/nodedrain/nodedrain/internal/schedule"
 	"github.com/nodedrain/nodedrain/internal/terminal"
@@ -214,7 +215,8 @@ func (r *resolve) apply(ctx context.Context, s *session, res *resolution, given 
 		r.change.done(s, "Gave request %s the answers", res.request.Name)
 	}
 	for _, drain := range res.drains {
-		if r.release && drain.Status.Reason == v1.ReasonAwaitingRelease {
+		isIdle := drain.Status.Phase == v1.PhaseDrained && drain.Status.Reason == v1.ReasonUnattended && !hostwork.InProgress(drain)
+		if r.release && (drain.Status.Reason == v1.ReasonAwaitingRelease || isIdle) {
 			if err := patch(ctx, s.client.Drains, drain, setSpec("release", true), r.change.dryRun); err != nil {
 				return err
 			}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -37,7 +36,7 @@ func (r *rollTo) action(ctx context.Context, s *session) error {
 	r.revision = strings.TrimSpace(r.revision)
 	switch {
 	case len(words([]string{r.pool})) != 1 || r.revision == "":
-		return usage("give one --pool POOL, and --to REVISION")
+		return usage("give one --pool POOL, and --to REVISION or --exec COMMAND")
 	case !revisionSyntax.MatchString(r.revision):
 		return usage("--to %q: a revision is at most 63 lower-case letters, digits, dots, underscores and hyphens, and starts with no hyphen", r.revision)
 	}
@@ -73,7 +72,7 @@ func (r *rollTo) action(ctx context.Context, s *session) error {
 
 // review shows the pre-check and gets the confirmation. It returns the failures to acknowledge.
 func (r *rollTo) review(ctx context.Context, s *session, view cluster.Snapshot, pool *cluster.Pool) ([]*v1.DrainRequest, error) {
-	outdated, err := r.outdatedNodes(ctx, s, view.Pools(), pool)
+	outdated, err := s.listNodesOf(ctx, view.Pools(), pool.Name, func(node *cluster.Node) bool { return !marks.Runs(node, r.revision) })
 	if err != nil {
 		return nil, err
 	}
@@ -107,27 +106,6 @@ func (r *rollTo) review(ctx context.Context, s *session, view cluster.Snapshot, 
 		return failures, nil
 	}
 	return failures, r.change.confirm(ctx, s, fmt.Sprintf("Roll %s of pool %s to %s, in %s?", text.Count(len(outdated), "node"), pool.Name, r.revision, s.connection))
-}
-
-func (r *rollTo) outdatedNodes(ctx context.Context, s *session, pools cluster.Pools, pool *cluster.Pool) ([]*corev1.Node, error) {
-	nodes, err := s.listNodes(ctx, "")
-	if err != nil {
-		return nil, err
-	}
-	store := cluster.NewStore(nil)
-	for _, node := range nodes {
-		if err := store.Put(node); err != nil {
-			return nil, err
-		}
-	}
-	view := store.Snapshot()
-	if !slices.ContainsFunc(view.Nodes(), func(node *cluster.Node) bool { return pools.Of(node).Name == pool.Name }) {
-		return nil, usage("pool %s has no node to roll; see its nodeSelector with: %s", pool.Name, s.connection.pin("kubectl describe drainpool "+pool.Name))
-	}
-	return slices.DeleteFunc(nodes, func(object *corev1.Node) bool {
-		node := view.Node(object.Name)
-		return pools.Of(node).Name != pool.Name || marks.Runs(node, r.revision) || node.Parked
-	}), nil
 }
 
 // isRetried is true of a drain that keeps its node out of the pool's roll, and is no failure to acknowledge.

@@ -15,7 +15,6 @@ import (
 	"github.com/nodedrain/nodedrain/internal/audit"
 	"github.com/nodedrain/nodedrain/internal/forecast"
 	"github.com/nodedrain/nodedrain/internal/inspect"
-	"github.com/nodedrain/nodedrain/internal/maintenance"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/questions"
 	"github.com/nodedrain/nodedrain/internal/terminal"
@@ -24,7 +23,7 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// run is run, retire and the form of roll that takes nodes.
+// run is run and retire, and what roll --exec shares with them.
 type run struct {
 	mode    v1.Mode
 	nodes   nodeChoice
@@ -33,7 +32,6 @@ type run struct {
 	request requestFlags
 	change  changeFlags
 	wait    waitFlags
-	exec    execFlags
 }
 
 func runCommand(out *output) command {
@@ -53,23 +51,44 @@ func runCommand(out *output) command {
 }
 
 func (r *run) action(ctx context.Context, s *session, args []string) error {
-	request, err := r.parse(s, args)
+	request, facts, err := r.prepare(ctx, s, args)
 	if err != nil {
 		return err
 	}
-	if err := s.connect(ctx); err != nil {
+	earlier := adoptEarlier(facts.View, request)
+	halts, err := r.review(ctx, s, facts, request, earlier, audit.Check)
+	if err != nil {
 		return err
+	}
+	if err := acknowledge(ctx, s, halts, &r.change); err != nil {
+		return err
+	}
+	started, err := r.submit(ctx, s, request, earlier, namesOfNodes(facts.Nodes))
+	if started == nil {
+		return err
+	}
+	return s.follow(ctx, started, following{waitFlags: r.wait, isNew: earlier == nil})
+}
+
+// prepare returns the request that the flags ask for, and what a pre-check of its nodes needs.
+func (r *run) prepare(ctx context.Context, s *session, args []string) (*v1.DrainRequest, *inspect.Facts, error) {
+	request, err := r.parse(s, args)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := s.connect(ctx); err != nil {
+		return nil, nil, err
 	}
 	nodes, err := r.nodes.fetch(ctx, s)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	if r.change.dryRun != dryRunOnClient {
 		if err := s.needInstalled(ctx); err != nil {
-			return err
+			return nil, nil, err
 		}
 		if err := s.needLeader(ctx); err != nil {
-			return err
+			return nil, nil, err
 		}
 	}
 
@@ -77,18 +96,7 @@ func (r *run) action(ctx context.Context, s *session, args []string) error {
 		request.Spec.Nodes = namesOfNodes(nodes)
 	}
 	facts, err := s.readFacts(ctx, nodes)
-	if err != nil {
-		return err
-	}
-	earlier := adoptEarlier(facts.View, request)
-	halts, err := r.review(ctx, s, facts, request, earlier)
-	if err != nil {
-		return err
-	}
-	if err := acknowledge(ctx, s, halts, &r.change); err != nil {
-		return err
-	}
-	return r.start(ctx, s, request, earlier, namesOfNodes(nodes))
+	return request, facts, err
 }
 
 func (r *run) parse(s *session, args []string) (*v1.DrainRequest, error) {
@@ -111,16 +119,15 @@ func (r *run) parse(s *session, args []string) (*v1.DrainRequest, error) {
 			return nil, usage("-l %q: %v", r.nodes.selector, err)
 		}
 	}
-	request := &v1.DrainRequest{Spec: spec}
-	if r.mode == v1.ModeMaintain && r.nodes.selector != "" {
-		request.Annotations = map[string]string{selectorAnnotation: r.nodes.selector}
-	}
-	return request, nil
+	return &v1.DrainRequest{Spec: spec}, nil
 }
+
+// auditFunc is one of audit's ways to judge nodes.
+type auditFunc func(*inspect.Facts, *v1.DrainRequest, time.Time) audit.Report
 
 // review shows the pre-check and gets every answer, the confirmation last. It changes nothing but the
 // request, and returns the failures to acknowledge.
-func (r *run) review(ctx context.Context, s *session, facts *inspect.Facts, request, earlier *v1.DrainRequest) ([]*v1.DrainRequest, error) {
+func (r *run) review(ctx context.Context, s *session, facts *inspect.Facts, request, earlier *v1.DrainRequest, check auditFunc) ([]*v1.DrainRequest, error) {
 	nodes, now := namesOfNodes(facts.Nodes), time.Now()
 	interview := &questions.Interview{View: facts.View, Nodes: nodes, Request: request, Now: now, Forecaster: forecast.New(facts, now)}
 	interview.Skip(slices.Collect(maps.Keys(request.Spec.Actions))...)
@@ -134,11 +141,6 @@ func (r *run) review(ctx context.Context, s *session, facts *inspect.Facts, requ
 		s.out.Item(terminal.Strong, "Request: ", "%s drains them already, and gets these answers", earlier.Name)
 	}
 	s.out.Blank()
-	check := audit.Check
-	if r.mode == v1.ModeMaintain {
-		// Each node is back before the next one goes.
-		check = audit.CheckEach
-	}
 	report := check(facts, request, now)
 	s.printAudit(report)
 	s.out.Blank()
@@ -153,6 +155,9 @@ func (r *run) review(ctx context.Context, s *session, facts *inspect.Facts, requ
 	}
 	if err := s.interview(ctx, interview); err != nil {
 		return nil, err
+	}
+	if staying := interview.Staying(); r.mode == v1.ModeMaintain && len(staying) > 0 {
+		s.out.Item(terminal.Caution, "Staying: ", "%s. The command runs with %s on the node.", text.List(staying, 20), text.Plural(len(staying), "it", "them"))
 	}
 	halts, err := r.decide.passHalts(ctx, s, facts.View, request)
 	if err != nil {
@@ -176,6 +181,14 @@ func confirmation(s *session, interview *questions.Interview) string {
 	if deleted > 0 {
 		question += fmt.Sprintf(", %d of them past any budget", deleted)
 	}
+	if interview.Request.Spec.Mode == v1.ModeMaintain {
+		if waited := len(interview.Finishing()); waited > 0 {
+			question += fmt.Sprintf(", waiting for %d of them to end", waited)
+		}
+		if staying := interview.Staying(); len(staying) > 0 {
+			question += fmt.Sprintf("; %d to stay while it runs: %s", len(staying), text.List(staying, 3))
+		}
+	}
 	return question + "."
 }
 
@@ -183,35 +196,34 @@ func confirmation(s *session, interview *questions.Interview) string {
 // A second request would only queue behind it, so running the command again with an answer would hang.
 func adoptEarlier(view cluster.Snapshot, request *v1.DrainRequest) *v1.DrainRequest {
 	spec := &request.Spec
-	for _, earlier := range unfinishedRequests(view) {
-		if earlier.Labels[v1.SourceLabel] != v1.SourceCLI || earlier.Spec.Cancel || earlier.DeletionTimestamp != nil ||
-			earlier.Spec.Mode != spec.Mode || !isSameRoll(earlier, spec.Nodes, request.Annotations[selectorAnnotation]) ||
-			!equality.Semantic.DeepEqual(earlier.Spec.NodeSelector, spec.NodeSelector) ||
-			!equality.Semantic.DeepEqual(earlier.Spec.PodSelector, spec.PodSelector) {
-			continue
+	for _, earlier := range adoptable(view, spec.Mode) {
+		if slices.Equal(earlier.Spec.Nodes, spec.Nodes) && equality.Semantic.DeepEqual(earlier.Spec.NodeSelector, spec.NodeSelector) &&
+			equality.Semantic.DeepEqual(earlier.Spec.PodSelector, spec.PodSelector) {
+			keepAnswers(spec, earlier)
+			return earlier
 		}
-		actions := v1.Actions{}
-		maps.Copy(actions, earlier.Spec.Actions)
-		maps.Copy(actions, spec.Actions)
-		spec.Actions, spec.PodActions = actions, maps.Clone(earlier.Spec.PodActions)
-		spec.Nodes = earlier.Spec.Nodes
-		spec.DisableEviction = spec.DisableEviction || earlier.Spec.DisableEviction
-		spec.Surge = cmp.Or(spec.Surge, earlier.Spec.Surge)
-		return earlier
 	}
 	return nil
 }
 
-// isSameRoll allows for the nodes that a selector has gained or lost since a roll began, which can be days
-// ago. To begin again would repeat its finished nodes.
-func isSameRoll(earlier *v1.DrainRequest, nodes []string, selector string) bool {
-	return slices.Equal(earlier.Spec.Nodes, nodes) || selector != "" && earlier.Annotations[selectorAnnotation] == selector
+// adoptable returns the plugin's requests that could go on.
+func adoptable(view cluster.Snapshot, mode v1.Mode) []*v1.DrainRequest {
+	return slices.DeleteFunc(unfinishedRequests(view), func(request *v1.DrainRequest) bool {
+		return request.Labels[v1.SourceLabel] != v1.SourceCLI || request.Spec.Cancel || request.DeletionTimestamp != nil || request.Spec.Mode != mode
+	})
 }
 
-// selectorAnnotation holds the -l that a roll's nodes were chosen by.
-const selectorAnnotation = "nodedrain.dev/selector"
+func keepAnswers(spec *v1.DrainRequestSpec, earlier *v1.DrainRequest) {
+	actions := v1.Actions{}
+	maps.Copy(actions, earlier.Spec.Actions)
+	maps.Copy(actions, spec.Actions)
+	spec.Actions, spec.PodActions = actions, maps.Clone(earlier.Spec.PodActions)
+	spec.DisableEviction = spec.DisableEviction || earlier.Spec.DisableEviction
+	spec.Surge = cmp.Or(spec.Surge, earlier.Spec.Surge)
+}
 
-func (r *run) start(ctx context.Context, s *session, request, earlier *v1.DrainRequest, nodes []string) error {
+// submit returns the request to follow. That is nil after an error or a dry run.
+func (r *run) submit(ctx context.Context, s *session, request, earlier *v1.DrainRequest, nodes []string) (*v1.DrainRequest, error) {
 	verb := map[v1.Mode]string{v1.ModeDrain: "drain", v1.ModeRetire: "retire", v1.ModeMaintain: "roll"}[r.mode]
 	request.TypeMeta = metav1.TypeMeta{APIVersion: v1.GroupVersion.String(), Kind: "DrainRequest"}
 	request.GenerateName, request.Labels = verb+"-", map[string]string{v1.SourceLabel: v1.SourceCLI}
@@ -225,10 +237,10 @@ func (r *run) start(ctx context.Context, s *session, request, earlier *v1.DrainR
 			metav1.CreateOptions{FieldManager: names.Plugin, DryRun: r.change.dryRun.option(), FieldValidation: metav1.FieldValidationStrict})
 	}
 	if err != nil {
-		return fmt.Errorf("the request was refused: %w", err)
+		return nil, fmt.Errorf("the request was refused: %w", err)
 	}
 	if r.change.dryRun != forReal {
-		return s.report(request, func() {
+		return nil, s.report(request, func() {
 			r.change.done(s, "Would %s %s", verb, text.List(nodes, 3))
 		})
 	}
@@ -236,9 +248,5 @@ func (r *run) start(ctx context.Context, s *session, request, earlier *v1.DrainR
 	if r.mode == v1.ModeRetire && !r.wait.noWait {
 		s.out.Say(terminal.Plain, "It lasts as long as the longest job, and goes on if you leave with Ctrl-C.")
 	}
-	how := following{waitFlags: r.wait, isNew: earlier == nil}
-	if r.mode == v1.ModeMaintain {
-		how.crew = &maintenance.Crew{Client: s.client, Command: r.exec.command, WaitForReboot: r.exec.waitForReboot}
-	}
-	return s.follow(ctx, started, how)
+	return started, nil
 }

@@ -25,6 +25,7 @@ type uncordon struct {
 	nodes  nodeChoice
 	change changeFlags
 	wait   waitFlags
+	force  bool
 }
 
 func uncordonCommand() command {
@@ -35,8 +36,11 @@ func uncordonCommand() command {
 		summary:   "return nodes to service, whoever cordoned them",
 		details: "It releases a node's finished drain, and cancels a queued or running one, which it asks about first. " +
 			"It lifts a retiring taint that nodedrain set. It works without a coordinator, and where nodedrain is not installed.",
-		examples:  []string{"n1", "-l pool=web --yes"},
-		flags:     slices.Concat([]cli.Flag{u.nodes.flag()}, u.change.flags(), u.wait.flags()),
+		examples: []string{"n1", "-l pool=web --yes"},
+		flags: slices.Concat([]cli.Flag{
+			u.nodes.flag(),
+			&cli.BoolFlag{Name: "force", Destination: &u.force, Usage: "go on although a hook, a roll's command or a reboot has begun on a node"},
+		}, u.change.flags(), u.wait.flags()),
 		completes: completesNodes,
 		action:    u.action,
 	}
@@ -57,15 +61,14 @@ func (u *uncordon) action(ctx context.Context, s *session, args []string) error 
 	if err != nil {
 		return err
 	}
+	if busy := beingUpdated(drains); len(busy) > 0 && !u.force {
+		return errUpdating(busy, "Nothing was changed")
+	}
 	if err := u.confirm(ctx, s, drains); err != nil {
 		return err
 	}
-
-	// A queued drain would cordon the node again, so the drains are told first.
-	for _, drain := range drains {
-		if err := patch(ctx, s.client.Drains, drain, setSpec("release", true), u.change.dryRun); err != nil {
-			return err
-		}
+	if err := u.release(ctx, s, nodes, drains); err != nil {
+		return err
 	}
 	for _, node := range nodes {
 		if err := u.lift(ctx, s, node); err != nil {
@@ -79,6 +82,29 @@ func (u *uncordon) action(ctx context.Context, s *session, args []string) error 
 	return s.awaitDrains(ctx, drains, u.wait, func(drain *v1.NodeDrain) bool {
 		return isFinished(drain) || drain.Status.Phase == v1.PhaseReturning
 	})
+}
+
+// release tells the drains first, since a queued one would cordon its node again. It then reads them again:
+// an update that has not begun by now will see the release.
+func (u *uncordon) release(ctx context.Context, s *session, nodes []*corev1.Node, drains []*v1.NodeDrain) error {
+	for _, drain := range drains {
+		if err := patch(ctx, s.client.Drains, drain, setSpec("release", true), u.change.dryRun); err != nil {
+			return err
+		}
+	}
+	if u.force || len(drains) == 0 {
+		return nil
+	}
+	drains, err := unfinishedDrains(ctx, s, nodes)
+	if busy := beingUpdated(drains); len(busy) > 0 {
+		return errUpdating(busy, "The drains have been released, and that one ends with its update")
+	}
+	return err
+}
+
+func errUpdating(nodes []string, aftermath string) error {
+	return fmt.Errorf("an update or reboot is under way on %s, which would take pods in the middle of it. Wait for its outcome, or give --force. %s",
+		text.List(nodes, nodesNamed), aftermath)
 }
 
 func unfinishedDrains(ctx context.Context, s *session, nodes []*corev1.Node) ([]*v1.NodeDrain, error) {

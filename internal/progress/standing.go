@@ -3,6 +3,7 @@ package progress
 import (
 	"slices"
 
+	"github.com/nodedrain/nodedrain/internal/hostwork"
 	"github.com/nodedrain/nodedrain/internal/requests"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -27,7 +28,7 @@ func StandingOf(request *v1.DrainRequest, drains []*v1.NodeDrain) Standing {
 	switch {
 	case request.Status.Phase.Finished():
 		return Finished
-	case request.Spec.Cancel:
+	case request.Spec.Cancel && !slices.ContainsFunc(drains, isOverdueUpdate):
 		return Going
 	case slices.ContainsFunc(drains, HasFailedUpdate):
 		// The nodes that were out with it are seen through, or they would stay drained.
@@ -52,6 +53,14 @@ func StandingOf(request *v1.DrainRequest, drains []*v1.NodeDrain) Standing {
 func HasFailedUpdate(drain *v1.NodeDrain) bool {
 	return drain.Status.Reason == v1.ReasonUpdateFailed && !drain.Status.Acknowledged
 }
+
+// isOverdueUpdate is true of the one thing that a cancel waits for, once that has outlasted the timeout.
+func isOverdueUpdate(drain *v1.NodeDrain) bool {
+	return hostwork.InProgress(drain) && requests.IsDegraded(drain)
+}
+
+// IsUnattended reports whether a drain waits for a roll --exec that has stopped.
+func IsUnattended(drain *v1.NodeDrain) bool { return drain.Status.Reason == v1.ReasonUnattended }
 
 func needsPerson(drain *v1.NodeDrain) bool {
 	return drain.Status.Reason == v1.ReasonNeedsDecision || drain.Status.Reason == v1.ReasonHalted

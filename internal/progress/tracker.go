@@ -111,7 +111,7 @@ func (t *track) update(drain *v1.NodeDrain, tellQueued bool) []News {
 
 // isStandstill is true of the reasons that a person would not guess from the other nodes' news.
 func isStandstill(reason v1.Reason) bool {
-	return reason == v1.ReasonPaused || reason == v1.ReasonOutsideWindow
+	return reason == v1.ReasonPaused || reason == v1.ReasonOutsideWindow || reason == v1.ReasonNodeBusy
 }
 
 // updatePods tells of each pod that has left since the last report.

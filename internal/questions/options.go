@@ -1,6 +1,8 @@
 package questions
 
 import (
+	"slices"
+
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -58,6 +60,24 @@ var options = map[v1.PodKind][]Option{
 		{v1.ActionDelete, pastBudget},
 		{v1.ActionWait, "wait until something else moves them"},
 	},
+}
+
+// optionsBeforeUpdate are for a node that will be patched or rebooted. To leave a pod there is no longer the
+// answer that loses nothing, so Wait takes its place at the top.
+func optionsBeforeUpdate(kind v1.PodKind) []Option {
+	offered := slices.Clone(options[kind])
+	if kind == v1.KindDaemonSet {
+		return offered
+	}
+	index := func(action v1.Action) int {
+		return slices.IndexFunc(offered, func(option Option) bool { return option.Action == action })
+	}
+	skip, wait := index(v1.ActionSkip), index(v1.ActionWait)
+	offered[skip].Loses = "leave them on the node while it is patched or rebooted"
+	if skip == 0 {
+		offered[skip], offered[wait] = offered[wait], offered[skip]
+	}
+	return offered
 }
 
 // hasSafeDefault is true of the kinds that are worth a question although the drain could do without.

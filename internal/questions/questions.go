@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/forecast"
+	"github.com/nodedrain/nodedrain/internal/hostwork"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -153,9 +154,22 @@ func (i *Interview) Finishing() []precheck.Plan {
 	return finishing
 }
 
+// Staying names the pods that stay on their nodes by choice under the answers so far.
+func (i *Interview) Staying() []string {
+	var staying []string
+	for _, each := range i.plans() {
+		if each.State == v1.PodSkipped {
+			staying = append(staying, each.Pod.String())
+		}
+	}
+	return staying
+}
+
 type plan struct {
 	precheck.Plan
 	pool *cluster.Pool
+	// beforeUpdate means that the pod's node is drained in order to be patched or rebooted.
+	beforeUpdate bool
 }
 
 func (i *Interview) plans() []plan {
@@ -165,7 +179,7 @@ func (i *Interview) plans() []plan {
 		if node := i.View.Node(name); node != nil {
 			pool := pools.Of(node)
 			for _, each := range precheck.Check(i.View, node, precheck.Policy{Pool: pool, Request: i.Request}, i.Now).Pods {
-				plans = append(plans, plan{Plan: each, pool: pool})
+				plans = append(plans, plan{Plan: each, pool: pool, beforeUpdate: hostwork.IsExpected(node, i.Request)})
 			}
 		}
 	}
@@ -177,6 +191,9 @@ func (i *Interview) about(kind v1.PodKind, plans []plan) *Question {
 		return nil
 	}
 	question := &Question{Kind: kind, Options: options[kind]}
+	if slices.ContainsFunc(plans, func(each plan) bool { return each.beforeUpdate }) {
+		question.Options = optionsBeforeUpdate(kind)
+	}
 	for _, each := range plans {
 		index := slices.IndexFunc(each.Answers, func(answer precheck.Answer) bool { return answer.Kind == kind })
 		_, decided := i.Request.Spec.PodActions[each.Pod.UID]

@@ -28,6 +28,8 @@ func (p *pass) standstill(c *candidate) *Verdict {
 		return wait(v1.ReasonHalted, "Pool %s is halted until the failure of request %s is acknowledged.", pool.Name, halt.Name)
 	case p.missingLabels[pool.Name] != "" && !urgent:
 		return wait(v1.ReasonDomainLabelMissing, "%s", p.missingLabels[pool.Name])
+	case p.isUnattended(c):
+		return wait(v1.ReasonUnattended, "The roll has stopped, so nobody would run its command. Run the same roll again, or cancel request %s.", c.request.Name)
 	case p.closedWindows[pool.Name] != "" && !urgent:
 		return wait(v1.ReasonOutsideWindow, "Pool %s starts drains only in its windows. %s", pool.Name, p.closedWindows[pool.Name])
 	case c.drain.Status.Outlook == v1.OutlookHeld:
@@ -67,6 +69,9 @@ func (p *pass) outsideFailuresFor(c *candidate) int {
 func (p *pass) queueing(c *candidate) *Verdict {
 	if other := p.use.evicting[c.node.Name]; other != "" {
 		return wait(v1.ReasonNodeBusy, "Waiting for %s, another drain of this node.", other)
+	}
+	if verdict := p.waitForHost(c); verdict != nil {
+		return verdict
 	}
 	if c.node.ControlPlane && p.use.controlPlane.Difference(sets.New(c.node.Name)).Len() > 0 {
 		return wait(v1.ReasonControlPlaneBusy, "Waiting for another control-plane node: they go one at a time.")

@@ -52,7 +52,7 @@ type Decision struct {
 	Order []string
 	// AwaitingGate lists, by pool, the drains that would start if its gate gave a new open answer.
 	AwaitingGate map[string][]string
-	// Again is when a window opens or closes, or zero.
+	// Again is when a window opens or closes or a roll's lease runs out, or zero.
 	Again time.Time
 }
 

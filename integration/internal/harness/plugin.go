@@ -42,7 +42,14 @@ type Run struct {
 // StartPlugin is Plugin for a command that waits for something which the test has yet to do.
 func (s *Scenario) StartPlugin(args ...string) *Run {
 	s.t.Helper()
+	return s.StartPluginWith(nil, args...)
+}
+
+// StartPluginWith is StartPlugin with additions to its environment.
+func (s *Scenario) StartPluginWith(env []string, args ...string) *Run {
+	s.t.Helper()
 	run := &Run{s: s, cmd: s.pluginCommand(args)}
+	run.cmd.Env = append(run.cmd.Env, env...)
 	run.cmd.Stdout, run.cmd.Stderr = &run.stdout, &run.stderr
 	require.NoError(s.t, run.cmd.Start())
 	return run
@@ -52,7 +59,13 @@ func (s *Scenario) pluginCommand(args []string) *exec.Cmd {
 	s.t.Helper()
 	ctx, cancel := context.WithTimeout(s.t.Context(), 2*patience)
 	s.t.Cleanup(cancel)
-	return s.Cluster.Command(ctx, filepath.Join(must(s.binaries())(s), "kubectl-nodedrain"), args...)
+	return s.Cluster.Command(ctx, s.PluginPath(), args...)
+}
+
+// PluginPath is where the plugin's binary is.
+func (s *Scenario) PluginPath() string {
+	s.t.Helper()
+	return filepath.Join(must(s.binaries())(s), "kubectl-nodedrain")
 }
 
 // Printed returns both streams so far.
@@ -62,6 +75,13 @@ func (r *Run) Printed() string { return r.stdout.String() + r.stderr.String() }
 func (r *Run) Interrupt() {
 	r.s.t.Helper()
 	require.NoError(r.s.t, r.cmd.Process.Signal(os.Interrupt))
+}
+
+// Kill is kill -9 of the plugin alone.
+func (r *Run) Kill() {
+	r.s.t.Helper()
+	require.NoError(r.s.t, r.cmd.Process.Kill())
+	require.Error(r.s.t, r.cmd.Wait())
 }
 
 // Wait waits for the plugin to exit.

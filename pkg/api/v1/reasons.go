@@ -35,7 +35,9 @@ const (
 	ReasonPaused Reason = "Paused"
 	// ReasonHalted means that a failure in the pool has not been acknowledged.
 	ReasonHalted Reason = "Halted"
-	// ReasonNodeBusy means that another drain is emptying the same node.
+	// ReasonUnattended means that no roll --exec is there to run the request's command. A drained node has it too.
+	ReasonUnattended Reason = "Unattended"
+	// ReasonNodeBusy means that another drain is emptying the same node, or has it for a command.
 	ReasonNodeBusy Reason = "NodeBusy"
 	// ReasonWaitingForSlot means that other drains use up the pool's maxUnavailable.
 	ReasonWaitingForSlot Reason = "WaitingForSlot"
@@ -84,7 +86,7 @@ const (
 	ReasonAwaitingRelease Reason = "AwaitingRelease"
 	// ReasonWaitingForNode means that the node is released and is not healthy yet, or is deleted and not replaced yet.
 	ReasonWaitingForNode Reason = "WaitingForNode"
-	// ReasonUpdating means that the node is drained for a revision, or that its agent is rebooting it. It
+	// ReasonUpdating means that the node is drained for a revision, a reboot or the command of roll --exec. It
 	// is also the reason of a pool's Updating=True.
 	ReasonUpdating Reason = "Updating"
 	// ReasonSoaking means that the node is back, and has yet to stay healthy for the pool's soak.

@@ -1,0 +1,58 @@
+package schedule_test
+
+import (
+	"encoding/json"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/hostwork"
+	"github.com/nodedrain/nodedrain/internal/schedule"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+func TestARollsNodeStartsOnlyWhileItsPluginWantsOne(t *testing.T) {
+	for name, test := range map[string]struct {
+		lease  hostwork.Lease
+		starts bool
+	}{
+		"held":     {hostwork.Lease{RenewTime: given.Ago(time.Second)}, true},
+		"stopping": {hostwork.Lease{RenewTime: given.Ago(time.Second), Stopping: true}, false},
+		"run out":  {hostwork.Lease{RenewTime: given.Ago(hostwork.LeaseDuration)}, false},
+		"given up": {hostwork.Lease{}, false},
+	} {
+		lease, err := json.Marshal(test.lease)
+		require.NoError(t, err)
+		request := given.Request("r", "a1").Maintain().From(v1.SourceCLI).With(func(spec *v1.DrainRequestSpec) { spec.Urgent = true })
+		request.Annotations = map[string]string{hostwork.DigestAnnotation: "d", hostwork.LeaseAnnotation: string(lease)}
+		decision := decide(t, schedule.Ledger{}, with(node("a1"), request, request.Drain("a1").Queued(v1.OutlookClear)))
+		verdict := decision.Verdicts["r-a1"]
+		assert.Equal(t, test.starts, verdict.Granted, name)
+		assert.Equal(t, !test.starts, verdict.Reason == v1.ReasonUnattended, name)
+		assert.Equal(t, test.starts, decision.Again.Equal(test.lease.Expiry()), name)
+	}
+}
+
+func TestACommandSharesItsNodeWithNoOtherMaintenance(t *testing.T) {
+	for _, test := range []struct {
+		first, second string
+		phase         v1.Phase
+		starts        bool
+	}{
+		{v1.SourceCLI, v1.SourceCLI, v1.PhaseDrained, false},
+		{v1.SourceCLI, v1.SourceRevision, v1.PhaseDrained, false},
+		{v1.SourceAnnotation, v1.SourceCLI, v1.PhaseReturning, false},
+		{v1.SourceCLI, v1.SourceCLI, v1.PhaseFailed, true},
+		{v1.SourceAnnotation, v1.SourceRevision, v1.PhaseDrained, true},
+	} {
+		first, second := given.Request("first", "a1").Maintain().From(test.first), given.Request("second", "a1").Maintain().From(test.second)
+		first.Spec.Acknowledged = true
+		verdict := decide(t, schedule.Ledger{}, with(node("a1"), first, second,
+			first.Drain("a1").InPhase(test.phase).Holding(v1.Slot{Pool: v1.DefaultPool}), second.Drain("a1").Queued(v1.OutlookClear))).Verdicts["second-a1"]
+		assert.Equal(t, test.starts, verdict.Granted, "%+v", test)
+		assert.Equal(t, !test.starts, verdict.Reason == v1.ReasonNodeBusy, "%+v", test)
+	}
+}
