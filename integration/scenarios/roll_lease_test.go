@@ -41,7 +41,7 @@ func TestAnotherCommandNeverInheritsFinishedNodes(t *testing.T) {
 	script := newScript(t, s)
 	script.exit("0", "n1", "n2")
 	script.exit("130", "n3")
-	expectExit(t, 3, s.Plugin("roll", "--all", "--yes", "--exec", script.named("A")), "Not done: n3.")
+	expectExit(t, 3, s.Plugin("roll", "-l", allWorkers, "--yes", "--exec", script.named("A")), "Not done: n3.")
 	s.AwaitReason("n3", v1.PhaseDrained, v1.ReasonUnattended)
 	expectExit(t, 1, s.Plugin("explain", "n3"), "stopped before its command had an outcome")
 

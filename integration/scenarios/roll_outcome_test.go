@@ -64,7 +64,7 @@ func paste(t *testing.T, s *harness.Scenario, printed harness.Outcome) string {
 func TestCancelUncordonAndCleanupWaitForACommandAndItsFailureCounts(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Allow: aFailedCommand})
 	script := newScript(t, s)
-	roll := s.StartPlugin("roll", "--all", "--yes", "--exec", script.named("A"))
+	roll := s.StartPlugin("roll", "-l", allWorkers, "--yes", "--exec", script.named("A"))
 	script.await("A+n1")
 
 	expectExit(t, 1, s.Plugin("uncordon", "n1", "--yes"), "under way on n1", "Nothing was changed")
@@ -92,9 +92,13 @@ func TestCancelUncordonAndCleanupWaitForACommandAndItsFailureCounts(t *testing.T
 func TestARollsLastCommandDoesJustTheNodesThatAreLeft(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2", "n3"), Allow: aFailedCommand})
 	script := newScript(t, s)
+	s.Given(fixture.Pool("web", v1.DrainPoolSpec{NodeSelector: fixture.Matching(allWorkers, "")}))
+	expectExit(t, 0, s.Plugin("roll", "--all", "--exec", "true", "--dry-run"), "Nodes: n1, n2, n3, system")
+	expectExit(t, 2, s.Plugin("roll", "--pool", "wbe", "--exec", "true"), "the nearest is web")
+
 	script.exit("0", "n1", "n3")
 	script.exit("1", "n2")
-	failed := s.Plugin("roll", "--pool", "default", "--yes", "--exec", "# it's  two lines\n"+script.named("A"))
+	failed := s.Plugin("roll", "--pool", "web", "--yes", "--exec", "# it's  two lines\n"+script.named("A"))
 	expectExit(t, 1, failed, "Not done: n2, n3.")
 
 	script.exit("0", "n2")
