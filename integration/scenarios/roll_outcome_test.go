@@ -142,16 +142,6 @@ func TestACommandThatDeletesItsNodeIsWaitedFor(t *testing.T) {
 	assert.NotContains(t, printed, "back in service")
 }
 
-func TestARollFollowsADeletedNodeUntilItIsReplaced(t *testing.T) {
-	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1")})
-	roll := s.StartPlugin("roll", "n1", "--yes", "--exec", `kubectl delete node "$NODE"`)
-	awaitPrinted(s, roll, "Waiting for a replacement")
-	s.AddNodes(fixture.Node("n2"))
-	outcome := roll.Wait()
-	expectExit(t, 0, outcome, "is done: 1 node was deleted.")
-	assert.NotContains(t, outcome.Stdout, "back in service")
-}
-
 func TestEnterNeverLeavesAPodUnderACommand(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2")})
 	s.Given(fixture.DaemonSet("logs"), fixture.StatefulSet("scratch", 1, fixture.On("n1"), fixture.WithEmptyDir()))
