@@ -93,6 +93,7 @@ func TestARollsLastCommandDoesJustTheNodesThatAreLeft(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2", "n3"), Allow: aFailedCommand})
 	script := newScript(t, s)
 	s.Given(fixture.Pool("web", v1.DrainPoolSpec{NodeSelector: fixture.Matching(allWorkers, "")}))
+	s.AddNodes(fixture.Node("parked", fixture.Labelled(v1.ParkedLabel, "true")))
 	expectExit(t, 0, s.Plugin("roll", "--all", "--exec", "true", "--dry-run"), "Nodes: n1, n2, n3, system")
 	expectExit(t, 2, s.Plugin("roll", "--pool", "wbe", "--exec", "true"), "the nearest is web")
 
