@@ -222,7 +222,7 @@ func (t *Term) requestChanged(view cluster.Snapshot, request, before, after *v1.
 	t.requests.add(request.Name)
 	if before != nil && after != nil && before.UID == after.UID && before.Generation == after.Generation &&
 		before.Status.Phase.Finished() == after.Status.Phase.Finished() && len(before.Status.Targets) == len(after.Status.Targets) &&
-		!hostwork.LeaseChanged(before, after, time.Now()) {
+		!hostwork.LeaseChanged(before, after, t.clock.Now()) {
 		return
 	}
 	t.scheduling.add(whole)

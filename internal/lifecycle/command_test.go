@@ -115,7 +115,7 @@ func TestANodeHandedBackBeforeItsCommandIsNoSuccess(t *testing.T) {
 	assert.Contains(t, w.status().Message, "before its command was run")
 }
 
-func TestTheFailedUpdateOfADeletedNodeKeepsItsSlotUntilItIsAcknowledged(t *testing.T) {
+func TestTheFailedUpdateOfADeletedNodeKeepsItsSlotUntilItIsAcknowledgedAndTheNodeReplaced(t *testing.T) {
 	for updater, w := range map[string]*world{"a command": inMidCommand(t), "an agent": rolling(t).drained()} {
 		if w.agentSays(v1.UpdateFailed); updater == "a command" {
 			w.drains[0].Spec.Fail = "the command ended with exit status 1"
@@ -124,6 +124,9 @@ func TestTheFailedUpdateOfADeletedNodeKeepsItsSlotUntilItIsAcknowledged(t *testi
 		w.expect(v1.PhaseFailed, v1.ReasonUpdateFailed)
 		assert.NotNil(t, w.status().Slot, updater)
 		w.request.Spec.Acknowledged = true
+		w.settle()
+		assert.NotNil(t, w.status().Slot, updater)
+		w.put(given.Node("replacement"))
 		w.settle()
 		assert.Nil(t, w.status().Slot, updater)
 	}

@@ -67,6 +67,8 @@ func (s *stepper) judgeDegraded() {
 			s.Events = append(s.Events, events.Error(s.Next, s.Now))
 		}
 		s.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonError, status.Error.Message)
+	case status.Reason == v1.ReasonUpdateFailed && status.Slot != nil && status.Acknowledged && !s.hasNode():
+		s.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonUpdateFailed, s.whyOverdue())
 	case status.Reason == v1.ReasonUpdateFailed && (status.Slot != nil || !status.Acknowledged):
 		s.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonUpdateFailed, status.Message)
 	case status.Wait != nil && status.Wait.Until != nil && !s.isBefore(status.Wait.Until.Time):

@@ -153,9 +153,12 @@ func (s *stepper) guardsFailure() bool {
 }
 
 // afterFailedUpdate keeps the slot for as long as the cordon. A deleted node has none, so its slot stays until
-// the failure is acknowledged.
+// the failure is acknowledged and the loss made good.
 func (s *stepper) afterFailedUpdate() {
-	if !s.hasNode() && !s.status.Acknowledged {
+	if !s.hasNode() {
+		if s.status.Acknowledged {
+			s.keepSlotWhileIll()
+		}
 		return
 	}
 	if s.status.Slot != nil && s.isCordonUnclaimed() {

@@ -31,8 +31,6 @@ func (r *replay) checkCapacity() rule {
 		switch node := r.nodeOf(drain); {
 		case holdsSlot(drain) && node != nil:
 			found[drain.Name] = r.capacityAround(node)
-		case drain.Status.Reason == v1.ReasonUpdateFailed && drain.Status.Acknowledged:
-			// A person has seen the failure, and lets the pool go on.
 		case node == nil && !r.facts.acceptUnrecovered:
 			r.checkMadeGood(drain, found[drain.Name])
 		}
