@@ -36,27 +36,7 @@ linters:
       rules:
         pure:
           files:
-            - "**/pkg/cluster/*.go"
-            - "**/pkg/precheck/*.go"
-            - "**/internal/schedule/*.go"
-            - "**/internal/lifecycle/*.go"
-            - "**/internal/recovery/*.go"
-            - "**/internal/requests/*.go"
-            - "**/internal/pools/*.go"
-            - "**/internal/audit/*.go"
-            - "**/internal/autoscaler/*.go"
-            - "**/internal/cleanup/*.go"
-            - "**/internal/explain/*.go"
-            - "**/internal/forecast/*.go"
-            - "**/internal/hostwork/*.go"
-            - "**/internal/operators/*.go"
-            - "**/internal/placement/*.go"
-            - "**/internal/progress/*.go"
-            - "**/internal/provider/*.go"
-            - "**/internal/questions/*.go"
-            - "**/internal/surge/*.go"
-            - "**/internal/rollout/*.go"
-            - "**/internal/windows/*.go"
+            - "**/{pkg/cluster,pkg/precheck,internal/drain,internal/text,internal/cli/check,internal/cli/explain,internal/cli/forecast,internal/cli/progress,internal/cli/prompt}/**"
             - "!$test"
           deny:
             - {pkg: k8s.io/client-go, desc: decisions are made from a snapshot}
@@ -87,7 +67,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(pkg/(cluster|precheck)|internal/(audit|autoscaler|cleanup|explain|forecast|hostwork|lifecycle|operators|placement|placement/dra|pools|progress|provider|questions|recovery|requests|rollout|schedule|surge|windows))/[^/]+\.go$
+        path-except: ^(pkg/(cluster|precheck)|internal/(drain|text|cli/(check|explain|forecast|progress|prompt)))/
 
 formatters:
   enable: [gofmt, goimports]

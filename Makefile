@@ -7,7 +7,7 @@ HISTORIES ?= 100000
 SEED ?= 1
 FUZZTIME ?= 30s
 
-PINNED := go run ./integration/cmd/pinned
+PINNED := go run ./tools/pinned
 SCENARIOS := ./integration/scenarios
 
 .PHONY: help build image deploy dist demo sandbox test unit scenarios chaos simulation faults fuzz bench dist-test e2e lint generate check-generated
@@ -19,13 +19,13 @@ build: ## Build the programs into bin/
 	go build -o bin/ ./cmd/...
 
 image: ## Build the image to a tarball; IMAGE=repository:tag pushes it instead
-	go run ./release/cmd/image build
+	go run ./tools/release/cmd/image build
 
 deploy: ## Push IMAGE=repository:tag, and install it in the current context
-	go run ./release/cmd/image deploy
+	go run ./tools/release/cmd/image deploy
 
 dist: ## Build the plugin's archives, the install YAML and the chart into dist/
-	go run ./release/cmd/dist
+	go run ./tools/release/cmd/dist
 
 demo: ## Drain three zones of a throwaway cluster, and tell the story
 	go run ./integration/cmd/sandbox -demo
@@ -46,7 +46,7 @@ scenarios: ## Run the scenarios on real control planes; RUN=regexp picks some
 chaos: simulation faults fuzz ## Try to break the promises: the next three
 
 simulation: ## Play HISTORIES random histories, from SEED
-	go test -count=1 -timeout 0 -v -run RandomHistories ./internal/simulation -histories $(HISTORIES) -rapid.seed $(SEED)
+	go test -count=1 -timeout 0 -v -run RandomHistories ./internal/coordinator/simulation -histories $(HISTORIES) -rapid.seed $(SEED)
 
 faults: ## Crash, freeze and cut off the daemons; then check that a test notices each missing safeguard
 	@$(PINNED) kubernetes etcd kwok >/dev/null

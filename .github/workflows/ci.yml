@@ -26,6 +26,6 @@ jobs:
         uses: actions/cache@v4
         with:
           path: ~/.cache/nodedrain
-          key: programs-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('tools/*/go.mod', 'internal/programs/*.go') }}
+          key: programs-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('tools/pins/*/go.mod', 'tools/programs/*.go') }}
           restore-keys: programs-${{ runner.os }}-${{ runner.arch }}-
       - run: .ci/run

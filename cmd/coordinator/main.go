@@ -9,13 +9,13 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/nodedrain/nodedrain/internal/coordinator"
+	"github.com/nodedrain/nodedrain/internal/coordinator/gate"
 	"github.com/nodedrain/nodedrain/internal/daemon"
-	"github.com/nodedrain/nodedrain/internal/gate"
-	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/names"
 )
 
-var handshakes = map[string]marks.Handshake{"nodedrain": marks.OwnHandshake, "openshift": marks.OpenShiftHandshake}
+var handshakes = map[string]nodestate.Handshake{"nodedrain": nodestate.OwnHandshake, "openshift": nodestate.OpenShiftHandshake}
 
 func main() {
 	var config coordinator.Config

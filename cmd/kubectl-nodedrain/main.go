@@ -4,9 +4,9 @@ package main
 import (
 	"os"
 
-	"github.com/nodedrain/nodedrain/internal/plugin"
+	"github.com/nodedrain/nodedrain/internal/cli"
 )
 
 func main() {
-	os.Exit(plugin.Main(os.Args, plugin.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
+	os.Exit(cli.Main(os.Args, cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
 }

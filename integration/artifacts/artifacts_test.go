@@ -17,8 +17,8 @@ import (
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
 	"github.com/nodedrain/nodedrain/integration/internal/runner"
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
-	"github.com/nodedrain/nodedrain/internal/programs"
-	"github.com/nodedrain/nodedrain/internal/release/build"
+	"github.com/nodedrain/nodedrain/tools/programs"
+	"github.com/nodedrain/nodedrain/tools/release/build"
 )
 
 // Go takes a tag for a module's version only if the major version suits the module's path.

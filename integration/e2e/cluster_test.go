@@ -27,9 +27,9 @@ import (
 	"github.com/nodedrain/nodedrain/integration/internal/process"
 	"github.com/nodedrain/nodedrain/integration/internal/promises"
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
-	"github.com/nodedrain/nodedrain/internal/programs"
-	"github.com/nodedrain/nodedrain/internal/release/build"
-	"github.com/nodedrain/nodedrain/internal/release/image"
+	"github.com/nodedrain/nodedrain/tools/programs"
+	"github.com/nodedrain/nodedrain/tools/release/build"
+	"github.com/nodedrain/nodedrain/tools/release/image"
 )
 
 const (

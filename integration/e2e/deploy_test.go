@@ -19,7 +19,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/integration/internal/promises"
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
-	"github.com/nodedrain/nodedrain/internal/release/image"
+	"github.com/nodedrain/nodedrain/tools/release/image"
 )
 
 func deploys(t *testing.T, c *cluster) {

@@ -19,9 +19,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodedrain/nodedrain/integration/e2e/internal/lab"
-	"github.com/nodedrain/nodedrain/internal/programs"
-	"github.com/nodedrain/nodedrain/internal/release/build"
-	"github.com/nodedrain/nodedrain/internal/release/image"
+	"github.com/nodedrain/nodedrain/tools/programs"
+	"github.com/nodedrain/nodedrain/tools/release/build"
+	"github.com/nodedrain/nodedrain/tools/release/image"
 )
 
 const version = "v0.0.0-e2e"

@@ -20,7 +20,7 @@ type mutant struct {
 
 var mutants = map[string]mutant{
 	"no compare-and-swap on the ledger": {
-		file: "internal/ledger/ledger.go",
+		file: "internal/kube/ledger/ledger.go",
 		text: "object, err = s.configMaps.Update(", replacement: `object.ResourceVersion = ""; object, err = s.configMaps.Update(`,
 		pkg: "chaos", test: "TestAFrozenLeadersLateGrantFails", complaint: "the late grant must not replace the other",
 	},
@@ -30,17 +30,17 @@ var mutants = map[string]mutant{
 		pkg: "chaos", test: "TestALateEvictionSparesTheNextPodOfThatName", complaint: "the late eviction",
 	},
 	"no UID or version on a cordon": {
-		file: "internal/nodewriter/nodewriter.go",
+		file: "internal/kube/nodewriter/nodewriter.go",
 		text: `each.metadata["uid"], each.metadata["resourceVersion"] = node.UID, version`, replacement: "_ = version",
 		pkg: "scenarios", test: "TestAFrozenLeadersLateCordonFails", complaint: `broken promise, "limits hold"`,
 	},
 	"every cordon counts as ours": {
-		file: "internal/marks/marks.go",
+		file: "internal/drain/nodestate/marks.go",
 		text: "marks.Cordoned = marks.Cordoned && node.Cordoned", replacement: "marks.Cordoned = node.Cordoned",
 		pkg: "scenarios", test: "TestAnEarlierCordonSurvivesACancelAndARelease", complaint: `broken promise, "we undo only what we did"`,
 	},
 	"each leader starts the deadline anew": {
-		file: "internal/lifecycle/clock.go",
+		file: "internal/drain/lifecycle/clock.go",
 		text: "after(*s.status.StartedAt, ", replacement: "after(metav1.Unix(max(s.status.StartedAt.Unix(), s.Leader.Since.Unix()), 0), ",
 		pkg: "chaos", test: "TestADeadlineOutlivesItsLeader", complaint: "the deadline stands under the next leader",
 	},

@@ -19,9 +19,9 @@ import (
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
 	"github.com/nodedrain/nodedrain/integration/internal/promises"
 	"github.com/nodedrain/nodedrain/integration/internal/runner"
-	"github.com/nodedrain/nodedrain/internal/metrics"
-	"github.com/nodedrain/nodedrain/internal/programs"
+	"github.com/nodedrain/nodedrain/internal/daemon/metrics"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/tools/programs"
 )
 
 func TestASlowDrainAlertsNobodyAndItsTimeoutAlertsOnce(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
 	"github.com/nodedrain/nodedrain/integration/internal/runner"
-	"github.com/nodedrain/nodedrain/internal/programs"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/tools/programs"
 )
 
 // Outside the sandbox's own namespace, the annotation keeps kwok from ending a daemon's pod before its process.

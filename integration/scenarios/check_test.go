@@ -16,7 +16,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
-	"github.com/nodedrain/nodedrain/internal/audit"
+	"github.com/nodedrain/nodedrain/internal/cli/check"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -25,7 +25,7 @@ func unwrapped(printed string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(printed, "\\\n", "")), " ")
 }
 
-func checkReport(t *testing.T, s *harness.Scenario, code int, args ...string) (report audit.Report) {
+func checkReport(t *testing.T, s *harness.Scenario, code int, args ...string) (report check.Report) {
 	t.Helper()
 	outcome := s.Plugin(append([]string{"check", "-o", "json"}, args...)...)
 	require.Equal(t, code, outcome.Code, "%s%s", outcome.Stdout, outcome.Stderr)
@@ -33,7 +33,7 @@ func checkReport(t *testing.T, s *harness.Scenario, code int, args ...string) (r
 	return report
 }
 
-func causesIn(report audit.Report) (causes []string) {
+func causesIn(report check.Report) (causes []string) {
 	for _, finding := range report.Findings {
 		causes = append(causes, string(finding.Reason)+" "+finding.Subject)
 	}
@@ -81,7 +81,7 @@ func TestCheckAndExplainNeedNothingInstalled(t *testing.T) {
 	// The remedy is pasted as it was printed, but for the shell's quotes.
 	remedy := strings.Fields(strings.ReplaceAll(checkReport(t, s, 1, "n1").Findings[0].Command, "'", ""))
 	s.Kubectl(remedy[1:]...)
-	s.Await("the budget to open", func() bool { return checkReport(t, s, 1, "n1").Verdict == audit.NeedsDecision })
+	s.Await("the budget to open", func() bool { return checkReport(t, s, 1, "n1").Verdict == check.NeedsDecision })
 	assert.Contains(t, s.Succeeds("check", "n1", "--delete-emptydir-data"), "Nothing would stop the drain, but mind the")
 	assert.False(t, s.Cordoned("n1"))
 }
@@ -115,7 +115,7 @@ func TestCheckFollowsThePoolAndShowsTheOrder(t *testing.T) {
 	assert.Empty(t, all.With(v1.SeverityQuestion), "the pool has answered")
 
 	order := checkReport(t, s, 0, "a1,a2", "a3", "node/b1", "--action", "strictBudget=Skip").Order
-	assert.Equal(t, []audit.Stage{
+	assert.Equal(t, []check.Stage{
 		{Step: 1, Pool: "default", Policy: v1.OneDomain, Domain: "a", Nodes: []string{"a1", "a2", "a3"}, AtOnce: 2},
 		{Step: 2, Pool: "default", Policy: v1.OneDomain, Domain: "b", Nodes: []string{"b1"}, AtOnce: 1},
 	}, order)

@@ -16,7 +16,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
-	"github.com/nodedrain/nodedrain/internal/audit"
+	"github.com/nodedrain/nodedrain/internal/cli/check"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -46,7 +46,7 @@ func TestCheckForeseesADeadlockThatANewNodeEnds(t *testing.T) {
 
 	report := checkReport(t, s, 1, "n1", viewer)
 	assert.Equal(t, []string{"BudgetDeadlock default/web"}, causesIn(report))
-	assert.Equal(t, audit.Blocked, report.Nodes[0].Verdict)
+	assert.Equal(t, check.Blocked, report.Nodes[0].Verdict)
 	assert.Empty(t, report.Gaps)
 
 	status := &corev1.ConfigMap{

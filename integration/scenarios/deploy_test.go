@@ -18,8 +18,8 @@ import (
 
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
-	"github.com/nodedrain/nodedrain/internal/release/build"
-	"github.com/nodedrain/nodedrain/internal/release/image"
+	"github.com/nodedrain/nodedrain/tools/release/build"
+	"github.com/nodedrain/nodedrain/tools/release/image"
 )
 
 func TestDeployInstallsTheImageThatItPushed(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
-	"github.com/nodedrain/nodedrain/internal/explain"
+	"github.com/nodedrain/nodedrain/internal/cli/explain"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 

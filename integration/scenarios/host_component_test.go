@@ -13,7 +13,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
-	"github.com/nodedrain/nodedrain/internal/programs"
+	"github.com/nodedrain/nodedrain/tools/programs"
 )
 
 func TestTheHostComponentInstallsAndConfinesItsAgents(t *testing.T) {

@@ -21,7 +21,7 @@ import (
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
-	"github.com/nodedrain/nodedrain/internal/release/image"
+	"github.com/nodedrain/nodedrain/tools/release/image"
 )
 
 func TestEveryPodIsAdmittedOnGKE(t *testing.T) {

@@ -21,8 +21,8 @@ import (
 
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
-	"github.com/nodedrain/nodedrain/internal/inspect"
-	"github.com/nodedrain/nodedrain/internal/placement"
+	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	"github.com/nodedrain/nodedrain/internal/drain/placement"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 

@@ -17,12 +17,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 
-	"github.com/nodedrain/nodedrain/internal/apiclock"
+	"github.com/nodedrain/nodedrain/internal/agent/host"
 	"github.com/nodedrain/nodedrain/internal/daemon"
-	"github.com/nodedrain/nodedrain/internal/feed"
-	"github.com/nodedrain/nodedrain/internal/host"
+	"github.com/nodedrain/nodedrain/internal/daemon/metrics"
+	"github.com/nodedrain/nodedrain/internal/kube/apiclock"
 	"github.com/nodedrain/nodedrain/internal/kube/lean"
-	"github.com/nodedrain/nodedrain/internal/metrics"
+	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -74,7 +74,7 @@ func New(config Config) (*Agent, error) {
 
 // Run witnesses one drain after another until ctx ends.
 func (a *Agent) Run(ctx context.Context) error {
-	feed.Follow(ctx, a.own, feed.Nodes(a.client).Named(a.config.NodeName))
+	watch.Follow(ctx, a.own, watch.Nodes(a.client).Named(a.config.NodeName))
 	if a.host.HasSentinel() {
 		var watching sync.WaitGroup
 		defer watching.Wait()

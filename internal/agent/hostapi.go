@@ -10,9 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/kube/persist"
+	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	"github.com/nodedrain/nodedrain/internal/names"
-	"github.com/nodedrain/nodedrain/internal/persist"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
@@ -37,15 +37,15 @@ func (a *Agent) readAfresh(ctx context.Context, drain string) (view cluster.Snap
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
 		store := cluster.NewStore(nil)
-		if err := feed.Load(ctx, store, feed.Drains(client).Named(drain)); err != nil {
+		if err := watch.Load(ctx, store, watch.Drains(client).Named(drain)); err != nil {
 			return err
 		}
 		if found := store.Snapshot().Drain(drain); found != nil {
-			if err := feed.Load(ctx, store, feed.Requests(client).Named(found.Spec.Request)); err != nil {
+			if err := watch.Load(ctx, store, watch.Requests(client).Named(found.Spec.Request)); err != nil {
 				return err
 			}
 		}
-		err := feed.Load(ctx, store, feed.Nodes(client).Named(a.config.NodeName))
+		err := watch.Load(ctx, store, watch.Nodes(client).Named(a.config.NodeName))
 		view = store.Snapshot()
 		return err
 	})

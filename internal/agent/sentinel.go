@@ -9,8 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/nodedrain/nodedrain/internal/hostwork"
-	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -83,7 +83,7 @@ func (a askedIn) look(node *cluster.Node, wantsReboot bool) (next askedIn, desir
 
 // sentinelRequest leaves a value alone with which someone else asks for something.
 func sentinelRequest(node *cluster.Node) string {
-	if wish := marks.DesiredOf(node).Wish; wish == marks.WishDrain || wish == marks.WishInvalid {
+	if wish := nodestate.DesiredOf(node).Wish; wish == nodestate.WishDrain || wish == nodestate.WishInvalid {
 		return ""
 	}
 	return hostwork.SentinelDrain + names.Digest(node.BootID)

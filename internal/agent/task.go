@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodedrain/nodedrain/internal/hostwork"
-	"github.com/nodedrain/nodedrain/internal/marks"
-	"github.com/nodedrain/nodedrain/internal/rollout"
+	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -60,12 +60,12 @@ func revisionTask(node *cluster.Node, drain *v1.NodeDrain, update v1.Update) (ta
 	revision := drain.Status.Revision
 	isNew := update.Revision != revision
 	switch phase := drain.Status.Phase; {
-	case revision == "" || marks.Runs(node, revision):
+	case revision == "" || nodestate.Runs(node, revision):
 		return noTask, ""
 	case phase == v1.PhaseDrained && node.Annotations[v1.DesiredRevisionAnnotation] == revision && (isNew || update.State != v1.UpdateSucceeded):
 		return apply, revision
 	// A host whose update failed half-way may pass the hook's check, and is updated all the same.
-	case phase == v1.PhaseQueued && !marks.Of(node).Tampered && (isNew || update.State == v1.UpdateChecking):
+	case phase == v1.PhaseQueued && !nodestate.Of(node).Tampered && (isNew || update.State == v1.UpdateChecking):
 		return preCheck, revision
 	default:
 		return noTask, ""

@@ -12,8 +12,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/nodedrain/nodedrain/internal/host"
-	"github.com/nodedrain/nodedrain/internal/hostwork"
+	"github.com/nodedrain/nodedrain/internal/agent/host"
+	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"

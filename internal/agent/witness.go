@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/nodedrain/nodedrain/internal/feed"
+	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -30,7 +30,7 @@ func (a *Agent) witness(ctx context.Context, name string) {
 
 	client := a.client
 	store := cluster.NewStore(func(cluster.Change) { a.changed.Ring() })
-	if !feed.Follow(ctx, store, feed.Drains(client).Named(name)) {
+	if !watch.Follow(ctx, store, watch.Drains(client).Named(name)) {
 		return
 	}
 	w := &witness{
@@ -53,9 +53,9 @@ func (a *Agent) witness(ctx context.Context, name string) {
 		case isAtRest(drain, node):
 			return
 		case !following:
-			following = feed.Follow(ctx, store,
-				feed.Requests(client).Named(drain.Spec.Request), feed.Pools(client), feed.Namespaces(client),
-				feed.PodsOn(client, node.Name), feed.Budgets(client, metav1.NamespaceAll))
+			following = watch.Follow(ctx, store,
+				watch.Requests(client).Named(drain.Spec.Request), watch.Pools(client), watch.Namespaces(client),
+				watch.PodsOn(client, node.Name), watch.Budgets(client, metav1.NamespaceAll))
 			continue
 		default:
 			again = w.pass(ctx, view, node, drain)
@@ -115,7 +115,7 @@ func isWarning(event events.Event) bool { return event.Type == corev1.EventTypeW
 func (w *witness) isCurrent(ctx context.Context, drain *v1.NodeDrain) bool {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	view, err := feed.Read(ctx, feed.Drains(w.agent.client).Named(drain.Name))
+	view, err := watch.Read(ctx, watch.Drains(w.agent.client).Named(drain.Name))
 	live := view.Drain(drain.Name)
 	return err == nil && live != nil && live.Status.Phase == drain.Status.Phase && equality.Semantic.DeepEqual(live.Status.Wait, drain.Status.Wait)
 }

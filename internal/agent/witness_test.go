@@ -7,16 +7,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 func TestAnAgentRestsOnlyBesideANodeThatIsLeftDrained(t *testing.T) {
-	drained := func() given.DrainBuilder { return given.Request("r").Drain("n1").InPhase(v1.PhaseDrained) }
+	drained := func() testutil.DrainBuilder { return testutil.Request("r").Drain("n1").InPhase(v1.PhaseDrained) }
 	outdated := drained().With(func(status *v1.NodeDrainStatus) { status.Report = &v1.Report{Remaining: v1.PodList{Count: 1}} })
 	for rule, test := range map[string]struct {
-		drain given.DrainBuilder
+		drain testutil.DrainBuilder
 		state string
 		want  bool
 	}{
@@ -25,22 +25,22 @@ func TestAnAgentRestsOnlyBesideANodeThatIsLeftDrained(t *testing.T) {
 		"not while its report lists pods":             {outdated, "Drained", false},
 		"not if the Node would wake it again at once": {drained(), "Queued", false},
 	} {
-		node := given.Cluster(t, given.Node("n1").Annotate(v1.StateAnnotation, test.state)).Node("n1")
+		node := testutil.Cluster(t, testutil.Node("n1").Annotate(v1.StateAnnotation, test.state)).Node("n1")
 		assert.Equal(t, test.want, isAtRest(test.drain.NodeDrain, node), rule)
 	}
 }
 
 func TestWhenTheNextReportIsDue(t *testing.T) {
 	var result precheck.Result
-	drain := given.Request("r").Drain("n1").NodeDrain
-	r := reporter{sentAt: given.Now}
+	drain := testutil.Request("r").Drain("n1").NodeDrain
+	r := reporter{sentAt: testutil.Now}
 
-	again, err := r.report(t.Context(), drain, result, given.Now)
+	again, err := r.report(t.Context(), drain, result, testutil.Now)
 	require.NoError(t, err)
-	assert.Equal(t, given.Now.Add(time.Second), again, "news waits a second")
+	assert.Equal(t, testutil.Now.Add(time.Second), again, "news waits a second")
 
 	drain.Status.Report = result.Report(v1.ReporterAgent)
-	again, err = r.report(t.Context(), drain, result, given.Now)
+	again, err = r.report(t.Context(), drain, result, testutil.Now)
 	require.NoError(t, err)
-	assert.Equal(t, given.Now.Add(5*time.Second), again, "no news waits for the heartbeat")
+	assert.Equal(t, testutil.Now.Add(5*time.Second), again, "no news waits for the heartbeat")
 }

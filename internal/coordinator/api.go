@@ -13,10 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/nodedrain/nodedrain/internal/feed"
-	"github.com/nodedrain/nodedrain/internal/gate"
+	"github.com/nodedrain/nodedrain/internal/coordinator/gate"
 	"github.com/nodedrain/nodedrain/internal/kube"
-	"github.com/nodedrain/nodedrain/internal/ledger"
+	"github.com/nodedrain/nodedrain/internal/kube/ledger"
+	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -88,11 +88,11 @@ func newAPI(config Config, client *kube.Client) API {
 type calls struct{ client *kube.Client }
 
 func (c calls) ListPods(ctx context.Context, node string) (cluster.Snapshot, error) {
-	return feed.Read(ctx, feed.PodsOn(c.client, node))
+	return watch.Read(ctx, watch.PodsOn(c.client, node))
 }
 
 func (c calls) ListNodes(ctx context.Context, selector labels.Selector) (cluster.Snapshot, error) {
-	return feed.Read(ctx, feed.Nodes(c.client).Matching(selector))
+	return watch.Read(ctx, watch.Nodes(c.client).Matching(selector))
 }
 
 const parallelCreates = 8

@@ -11,8 +11,8 @@ import (
 	apiruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/clock"
 
-	"github.com/nodedrain/nodedrain/internal/given"
-	"github.com/nodedrain/nodedrain/internal/schedule"
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -35,7 +35,7 @@ func BenchmarkLoad(b *testing.B) {
 			store := cluster.NewStore(nil)
 			load(b, store, nodes, b.StartTimer)
 			b.StopTimer()
-			b.ReportMetric(float64(liveHeap()-before)/float64(nodes*given.PodsPerNode), "heap-B/pod")
+			b.ReportMetric(float64(liveHeap()-before)/float64(nodes*testutil.PodsPerNode), "heap-B/pod")
 			runtime.KeepAlive(store)
 			b.StartTimer()
 		}
@@ -48,10 +48,10 @@ func BenchmarkSchedulingPass(b *testing.B) {
 		view := queuedFleet(b, nodes).store.Snapshot()
 		// Until the collector has run once, each pass would also pay for memory that is new to the process.
 		for cycles := collections(); collections() < cycles+2; {
-			schedule.Decide(view, schedule.Ledger{}, given.Now)
+			admission.Decide(view, admission.Ledger{}, testutil.Now)
 		}
 		for b.Loop() {
-			require.Len(b, schedule.Decide(view, schedule.Ledger{}, given.Now).Verdicts, nodes-1)
+			require.Len(b, admission.Decide(view, admission.Ledger{}, testutil.Now).Verdicts, nodes-1)
 		}
 	})
 }
@@ -72,7 +72,7 @@ func BenchmarkPodChange(b *testing.B) {
 
 func load(b testing.TB, store *cluster.Store, nodes int, compacted func()) {
 	kinds, lists := map[string]apiruntime.Object{}, map[string][]apiruntime.Object{}
-	for object := range given.Fleet(nodes) {
+	for object := range testutil.Fleet(nodes) {
 		compact, err := cluster.Compact(object)
 		require.NoError(b, err)
 		kind := fmt.Sprintf("%T", object)
@@ -88,8 +88,8 @@ func load(b testing.TB, store *cluster.Store, nodes int, compacted func()) {
 func queuedFleet(b testing.TB, nodes int) *Term {
 	t := NewTerm(Config{}, API{}, clock.RealClock{}, newQueue)
 	load(b, t.store, nodes, func() {})
-	request := given.Request("all").InPhase(v1.RequestInProgress)
-	objects := given.Objects{request}
+	request := testutil.Request("all").InPhase(v1.RequestInProgress)
+	objects := testutil.Objects{request}
 	for i, node := range t.store.Snapshot().Nodes() {
 		drain := request.Drain(node.Name).Queued(v1.OutlookClear)
 		if drain.Spec.NodeUID = node.UID; i == 0 {
@@ -97,14 +97,14 @@ func queuedFleet(b testing.TB, nodes int) *Term {
 		}
 		objects = append(objects, drain)
 	}
-	require.NoError(b, t.store.Put(given.Plain(objects...)...))
+	require.NoError(b, t.store.Put(testutil.Plain(objects...)...))
 	t.synced.Store(true)
 	runtime.GC()
 	return t
 }
 
 func somePod(nodes int) *corev1.Pod {
-	for object := range given.Fleet(nodes) {
+	for object := range testutil.Fleet(nodes) {
 		if pod, is := object.(*corev1.Pod); is && pod.OwnerReferences[0].Kind == "ReplicaSet" {
 			return pod
 		}

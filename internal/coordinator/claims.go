@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/nodedrain/nodedrain/internal/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
 )
 
 // claims is which pods each node's drain is about to remove. Without it, two nodes that each have one of

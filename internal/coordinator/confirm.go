@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/nodedrain/nodedrain/internal/lifecycle"
-	"github.com/nodedrain/nodedrain/internal/marks"
+	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -72,7 +72,7 @@ func (t *Term) confirmObjects(ctx context.Context, view cluster.Snapshot, name s
 	version := ""
 	if node := view.Node(name); node != nil {
 		version = node.ResourceVersion
-		ours := marks.Of(node)
+		ours := nodestate.Of(node)
 		for _, hold := range slices.Concat(ours.Holds, ours.Retiring) {
 			if err := t.confirmDrain(ctx, view, hold.Drain); err != nil {
 				return err

@@ -1,11 +1,11 @@
 // Package coordinator is the loops that carry out what the pure packages decide. Each loop makes one
 // bounded pass over one key and returns:
 //
-//	request   internal/requests    resolves a DrainRequest, creates its NodeDrains, sums them up
-//	schedule  internal/schedule    grants and frees slots
-//	node      internal/lifecycle   steps a node's drains, writes the Node, evicts
-//	pools     internal/pools       writes the pools' statuses
-//	gate      internal/gate        asks Prometheus, so that the scheduler never has to
+//	request   internal/drain/status/requests    resolves a DrainRequest, creates its NodeDrains, sums them up
+//	schedule  internal/drain/admission    grants and frees slots
+//	node      internal/drain/lifecycle   steps a node's drains, writes the Node, evicts
+//	pools     internal/drain/status/pools       writes the pools' statuses
+//	gate      internal/coordinator/gate        asks Prometheus, so that the scheduler never has to
 //
 // All state belongs to one term of leadership, and is rebuilt from the API server for the next.
 package coordinator
@@ -29,12 +29,12 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"k8s.io/utils/clock"
 
+	"github.com/nodedrain/nodedrain/internal/coordinator/gate"
 	"github.com/nodedrain/nodedrain/internal/daemon"
-	"github.com/nodedrain/nodedrain/internal/feed"
-	"github.com/nodedrain/nodedrain/internal/gate"
+	"github.com/nodedrain/nodedrain/internal/daemon/metrics"
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/kube"
-	"github.com/nodedrain/nodedrain/internal/marks"
-	"github.com/nodedrain/nodedrain/internal/metrics"
+	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	"github.com/nodedrain/nodedrain/internal/names"
 )
 
@@ -48,7 +48,7 @@ type Config struct {
 	EvictionRate  float64
 	// Prometheus answers the pools' gates.
 	Prometheus gate.Client
-	Handshake  marks.Handshake
+	Handshake  nodestate.Handshake
 }
 
 // Coordinator is the daemon.Service that stands for election, and works while it leads.
@@ -141,7 +141,7 @@ func (c *Coordinator) lead(ctx context.Context) {
 	t := NewTerm(c.config, newAPI(c.config, c.client), clock.RealClock{}, newQueue)
 	c.term.Store(t)
 	defer c.term.Store(nil)
-	t.run(ctx, feed.Everything(c.client))
+	t.run(ctx, watch.Everything(c.client))
 }
 
 // Ready implements daemon.Service. A standby is ready once it has read the Lease.

@@ -7,7 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/nodedrain/nodedrain/internal/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
 	"github.com/nodedrain/nodedrain/pkg/events"
 	"github.com/nodedrain/nodedrain/pkg/evict"
 )

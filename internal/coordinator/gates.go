@@ -5,14 +5,14 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/nodedrain/nodedrain/internal/schedule"
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/when"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // askGates has the workers ask where a decision needs newer answers. It comes after the decision is stored, so
 // that a grant which could not be stored keeps its answer, and goes on failing for all to see.
-func (t *Term) askGates(view cluster.Snapshot, decision schedule.Decision) {
+func (t *Term) askGates(view cluster.Snapshot, decision admission.Decision) {
 	for _, pool := range t.answers.Await(view.Pools(), decision.AwaitingGate, t.clock.Now()) {
 		t.gates.add(pool)
 	}

@@ -13,7 +13,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
 
-	"github.com/nodedrain/nodedrain/internal/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
 )
 
 // passTimeout keeps a request that hangs from holding a worker for good.

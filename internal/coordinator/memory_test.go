@@ -5,8 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/nodedrain/nodedrain/internal/given"
-	"github.com/nodedrain/nodedrain/internal/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -21,7 +21,7 @@ func TestOnlyWordsMayBeHeldBack(t *testing.T) {
 		"the reason":           {func(status *v1.NodeDrainStatus) { status.Reason = v1.ReasonBlocked }, true},
 		"the baseline":         {func(status *v1.NodeDrainStatus) { status.Baseline = &v1.Baseline{} }, true},
 	} {
-		drain := func() given.DrainBuilder { return given.Request("r").Drain("n1").Queued(v1.OutlookClear) }
+		drain := func() testutil.DrainBuilder { return testutil.Request("r").Drain("n1").Queued(v1.OutlookClear) }
 		assert.Equal(t, test.isFact, changesFacts(lifecycle.Step{Drain: drain().NodeDrain, Next: drain().With(test.edit).NodeDrain}), change)
 	}
 }

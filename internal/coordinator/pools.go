@@ -9,11 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
+	"github.com/nodedrain/nodedrain/internal/drain/status/pools"
 	"github.com/nodedrain/nodedrain/internal/names"
-	"github.com/nodedrain/nodedrain/internal/pools"
-	"github.com/nodedrain/nodedrain/internal/rollout"
 	"github.com/nodedrain/nodedrain/internal/when"
-	"github.com/nodedrain/nodedrain/internal/windows"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 

@@ -11,11 +11,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/kube"
-	"github.com/nodedrain/nodedrain/internal/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/names"
-	"github.com/nodedrain/nodedrain/internal/requests"
-	"github.com/nodedrain/nodedrain/internal/schedule"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -102,7 +102,7 @@ func (t *Term) writeRequest(ctx context.Context, request *v1.DrainRequest, plan 
 
 // warnOfFailure is for a request that fails before it has a node, on which an Event could go.
 func (t *Term) warnOfFailure(ctx context.Context, request *v1.DrainRequest) {
-	event := events.RequestFailed(request, schedule.HaltedBy(t.store.Snapshot(), request))
+	event := events.RequestFailed(request, admission.HaltedBy(t.store.Snapshot(), request))
 	if err := t.recorder.RecordOnRequest(ctx, request, event, t.clock.Now()); err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "an Event was lost", "err", err)
 	}

@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/nodedrain/nodedrain/internal/hostwork"
-	"github.com/nodedrain/nodedrain/internal/marks"
-	"github.com/nodedrain/nodedrain/internal/requests"
-	"github.com/nodedrain/nodedrain/internal/surge"
+	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
+	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -177,7 +177,7 @@ func (t *Term) nodeChanged(view cluster.Snapshot, node, before, after *cluster.N
 				t.requests.add(request.Name)
 			}
 		}
-	case before.Annotations[marks.Annotation] != after.Annotations[marks.Annotation]:
+	case before.Annotations[nodestate.Annotation] != after.Annotations[nodestate.Annotation]:
 		t.scheduling.add(whole)
 		t.pools.addSoon(whole, poolsDelay)
 	case before.Annotations[v1.RevisionAnnotation] != after.Annotations[v1.RevisionAnnotation]:

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/nodedrain/nodedrain/internal/ledger"
-	"github.com/nodedrain/nodedrain/internal/schedule"
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/kube/ledger"
 	"github.com/nodedrain/nodedrain/internal/when"
 )
 
@@ -17,12 +17,12 @@ type scheduler struct {
 	// ledger is the last version read or written, or nil if it has to be read again.
 	ledger atomic.Pointer[ledger.Version]
 	// written is the ledger as this term last left it.
-	written schedule.Ledger
+	written admission.Ledger
 	// verdicts is replaced whole, and never changed.
-	verdicts atomic.Pointer[map[string]schedule.Verdict]
+	verdicts atomic.Pointer[map[string]admission.Verdict]
 }
 
-func (s *scheduler) currentVerdicts() map[string]schedule.Verdict {
+func (s *scheduler) currentVerdicts() map[string]admission.Verdict {
 	if verdicts := s.verdicts.Load(); verdicts != nil {
 		return *verdicts
 	}
@@ -34,7 +34,7 @@ func (s *scheduler) revoke(drains []string) {
 	current := s.currentVerdicts()
 	if slices.ContainsFunc(drains, func(name string) bool { return current[name].Granted }) {
 		rest := maps.Clone(current)
-		maps.DeleteFunc(rest, func(name string, _ schedule.Verdict) bool { return slices.Contains(drains, name) })
+		maps.DeleteFunc(rest, func(name string, _ admission.Verdict) bool { return slices.Contains(drains, name) })
 		s.verdicts.Store(&rest)
 	}
 }
@@ -67,7 +67,7 @@ func (t *Term) schedule(ctx context.Context) (again time.Time, err error) {
 	}
 
 	view, now := t.store.Snapshot(), t.clock.Now()
-	decision := schedule.DecideGated(view, current.Ledger, t.answers.Gates(view.Pools(), now), now)
+	decision := admission.DecideGated(view, current.Ledger, t.answers.Gates(view.Pools(), now), now)
 	t.scheduler.revoke(decision.Dropped)
 	for _, name := range decision.Dropped {
 		// Another leader may have granted this slot to a drain that our view has not caught up with.

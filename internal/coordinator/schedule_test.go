@@ -5,14 +5,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/nodedrain/nodedrain/internal/schedule"
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
 )
 
 func TestAGrantIsTakenBackBeforeItsSlotIsDropped(t *testing.T) {
 	var s scheduler
-	earlier := map[string]schedule.Verdict{"dropped": {Granted: true}, "kept": {Granted: true}}
+	earlier := map[string]admission.Verdict{"dropped": {Granted: true}, "kept": {Granted: true}}
 	s.verdicts.Store(&earlier)
 	s.revoke([]string{"dropped"})
-	assert.Equal(t, map[string]schedule.Verdict{"kept": {Granted: true}}, s.currentVerdicts())
+	assert.Equal(t, map[string]admission.Verdict{"kept": {Granted: true}}, s.currentVerdicts())
 	assert.Len(t, earlier, 2, "a pass may be reading those")
 }

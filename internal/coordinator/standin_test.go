@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -33,9 +33,9 @@ func TestWhenAnAgentCountsAsPresent(t *testing.T) {
 		for _, each := range test.looks {
 			var report *v1.Report
 			if each.beat > 0 {
-				report = &v1.Report{Reporter: v1.ReporterAgent, Heartbeat: given.Ago(24*time.Hour - time.Duration(each.beat)*time.Second)}
+				report = &v1.Report{Reporter: v1.ReporterAgent, Heartbeat: testutil.Ago(24*time.Hour - time.Duration(each.beat)*time.Second)}
 			}
-			present, _ = w.isPresent(report, each.expected, given.Now.Add(time.Duration(each.second)*time.Second))
+			present, _ = w.isPresent(report, each.expected, testutil.Now.Add(time.Duration(each.second)*time.Second))
 		}
 		assert.Equal(t, test.want, present, rule)
 	}

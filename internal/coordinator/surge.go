@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nodedrain/nodedrain/internal/lifecycle"
-	"github.com/nodedrain/nodedrain/internal/surge"
+	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/evict"

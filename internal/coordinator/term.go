@@ -12,12 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 
-	"github.com/nodedrain/nodedrain/internal/feed"
-	"github.com/nodedrain/nodedrain/internal/gate"
-	"github.com/nodedrain/nodedrain/internal/lifecycle"
-	"github.com/nodedrain/nodedrain/internal/metrics"
+	"github.com/nodedrain/nodedrain/internal/coordinator/gate"
+	"github.com/nodedrain/nodedrain/internal/daemon/metrics"
+	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/surge"
+	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	"github.com/nodedrain/nodedrain/internal/names"
-	"github.com/nodedrain/nodedrain/internal/surge"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/events"
@@ -92,11 +92,11 @@ func (t *Term) isPressing(node string) bool {
 }
 
 // run works until ctx ends, and returns once every pass has.
-func (t *Term) run(ctx context.Context, sources []feed.Source) {
+func (t *Term) run(ctx context.Context, sources []watch.Source) {
 	slow := time.AfterFunc(lifecycle.ErrorPatience, func() {
 		slog.ErrorContext(ctx, "cannot read the cluster, so no drain goes on; the warnings above name the resource")
 	})
-	filled := feed.Follow(ctx, t.store, sources...)
+	filled := watch.Follow(ctx, t.store, sources...)
 	slow.Stop()
 	if filled {
 		t.Begin()

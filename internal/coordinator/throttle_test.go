@@ -6,11 +6,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/testutil"
 )
 
 func TestThrottlingIsCountedOnceAndOnlyWhileItLasts(t *testing.T) {
-	at := func(second int) time.Time { return given.Now.Add(time.Duration(second) * time.Second) }
+	at := func(second int) time.Time { return testutil.Now.Add(time.Duration(second) * time.Second) }
 	var counter throttle
 	for _, pass := range []struct {
 		what             string

@@ -3,7 +3,7 @@ package version
 
 import "runtime/debug"
 
-// stamped is set by the linker in a release: see package internal/release/build.
+// stamped is set by the linker in a release: see package tools/release/build.
 var stamped string
 
 // String returns the release's version, else the one that the Go toolchain took from the module or from git, else "devel".

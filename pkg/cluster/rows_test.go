@@ -8,21 +8,21 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
 func TestWhichPoolTakesANode(t *testing.T) {
-	all := given.Pool("zz").With(func(spec *v1.DrainPoolSpec) { spec.NodeSelector = given.Selector(corev1.LabelTopologyZone, "a") })
-	view := given.Cluster(t, all, given.Pool("web"),
-		given.Node("both").Zone("a").Label("pool", "web"), given.Node("one").Zone("a"), given.Node("none"))
+	all := testutil.Pool("zz").With(func(spec *v1.DrainPoolSpec) { spec.NodeSelector = testutil.Selector(corev1.LabelTopologyZone, "a") })
+	view := testutil.Cluster(t, all, testutil.Pool("web"),
+		testutil.Node("both").Zone("a").Label("pool", "web"), testutil.Node("one").Zone("a"), testutil.Node("none"))
 	for node, want := range map[string]string{"both": "web", "one": "zz", "none": "default"} {
 		assert.Equal(t, want, view.Pools().Of(view.Node(node)).Name)
 	}
 }
 
 func TestAPoolsDefaults(t *testing.T) {
-	pool := given.Cluster(t).Pools().NamedOrDefault("gone")
+	pool := testutil.Cluster(t).Pools().NamedOrDefault("gone")
 	assert.Equal(t, time.Hour, pool.Timeout(&v1.DrainRequestSpec{}))
 	assert.Zero(t, pool.Timeout(&v1.DrainRequestSpec{Timeout: "0s"}))
 	assert.Equal(t, 1, pool.Limit(100))
@@ -40,34 +40,34 @@ func TestWhichTolerationsPassACordon(t *testing.T) {
 		{Operator: exists, Key: "gpu"}:                           false,
 		{Key: corev1.TaintNodeUnschedulable, Value: "true"}:      false,
 	} {
-		pod := given.Pod("p")
+		pod := testutil.Pod("p")
 		pod.Spec.Tolerations = []corev1.Toleration{toleration}
-		assert.Equal(t, want, given.Cluster(t, pod).PodsOn("n1")[0].ToleratesCordon, toleration)
+		assert.Equal(t, want, testutil.Cluster(t, pod).PodsOn("n1")[0].ToleratesCordon, toleration)
 	}
 }
 
 func TestADeploymentAnswersForItsReplicaSets(t *testing.T) {
-	view := given.Cluster(t, given.Deployment("web", 3), given.ReplicaSet("old", "web", 1), given.ReplicaSet("new", "web", 3),
-		given.Pod("p").Of("ReplicaSet", "old"), given.Pod("q").Of("ReplicaSet", "new"))
-	owner := view.WorkloadOf(view.Pod(given.Namespace, "p"))
+	view := testutil.Cluster(t, testutil.Deployment("web", 3), testutil.ReplicaSet("old", "web", 1), testutil.ReplicaSet("new", "web", 3),
+		testutil.Pod("p").Of("ReplicaSet", "old"), testutil.Pod("q").Of("ReplicaSet", "new"))
+	owner := view.WorkloadOf(view.Pod(testutil.Namespace, "p"))
 	wanted, _ := view.Wanted(owner)
 	assert.EqualValues(t, 3, wanted)
 	assert.Len(t, view.PodsOf(owner.UID), 2)
 }
 
 func TestAVolumePinsAPodToItsOnlyNode(t *testing.T) {
-	pod := given.Pod("p").Unschedulable("no room. preemption: no victims")
+	pod := testutil.Pod("p").Unschedulable("no room. preemption: no victims")
 	pod.Spec.Volumes = []corev1.Volume{{VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}}}}
 	inZone := corev1.NodeSelectorRequirement{Key: corev1.LabelTopologyZone, Operator: corev1.NodeSelectorOpIn, Values: []string{"a"}}
 	volume := &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: "pv"}, Spec: corev1.PersistentVolumeSpec{
-		ClaimRef: &corev1.ObjectReference{Namespace: given.Namespace, Name: "data"},
+		ClaimRef: &corev1.ObjectReference{Namespace: testutil.Namespace, Name: "data"},
 		NodeAffinity: &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{
 			NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{inZone}}},
 		}},
 	}}
 	for zone, pinned := range map[string]bool{"b": true, "a": false} {
-		view := given.Cluster(t, pod, volume, given.Node("n1").Zone("a"), given.Node("n2").Zone(zone))
-		row := view.Pod(given.Namespace, "p")
+		view := testutil.Cluster(t, pod, volume, testutil.Node("n1").Zone("a"), testutil.Node("n2").Zone(zone))
+		row := view.Pod(testutil.Namespace, "p")
 		assert.Equal(t, pinned, view.PinnedTo(row) != nil)
 		assert.Equal(t, "no room.", row.Trouble)
 	}

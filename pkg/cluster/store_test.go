@@ -9,12 +9,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/testutil"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 func version(node, resourceVersion string) runtime.Object {
-	pod := given.Pod("p").On(node)
+	pod := testutil.Pod("p").On(node)
 	pod.ResourceVersion = resourceVersion
 	return pod.Pod
 }
@@ -33,16 +33,16 @@ func TestTheStoreNeverGoesBack(t *testing.T) {
 
 	require.NoError(t, store.Delete(version("n2", "11")))
 	require.NoError(t, store.Refresh(version("n2", "10")))
-	assert.Nil(t, store.Snapshot().Pod(given.Namespace, "p"), "a late reply does not bring it back")
+	assert.Nil(t, store.Snapshot().Pod(testutil.Namespace, "p"), "a late reply does not bring it back")
 	assert.Equal(t, 3, changes)
 }
 
 func TestReplaceTouchesOneKind(t *testing.T) {
 	store := cluster.NewStore(nil)
-	require.NoError(t, store.Put(given.StatefulSet("old", 1), given.Deployment("web", 1)))
-	require.NoError(t, store.Replace(given.StatefulSet("", 0), given.Objects{given.StatefulSet("new", 1)}))
+	require.NoError(t, store.Put(testutil.StatefulSet("old", 1), testutil.Deployment("web", 1)))
+	require.NoError(t, store.Replace(testutil.StatefulSet("", 0), testutil.Objects{testutil.StatefulSet("new", 1)}))
 	var left []string
-	for _, workload := range store.Snapshot().WorkloadsIn(given.Namespace) {
+	for _, workload := range store.Snapshot().WorkloadsIn(testutil.Namespace) {
 		left = append(left, workload.Name)
 	}
 	assert.ElementsMatch(t, []string{"web", "new"}, left)
@@ -50,22 +50,22 @@ func TestReplaceTouchesOneKind(t *testing.T) {
 
 func TestAFailedWriteLeavesNothing(t *testing.T) {
 	store := cluster.NewStore(func(cluster.Change) { t.Error("nothing changed") })
-	assert.Error(t, store.Put(given.Node("n1").Node, &corev1.Secret{}))
+	assert.Error(t, store.Put(testutil.Node("n1").Node, &corev1.Secret{}))
 	assert.Empty(t, store.Snapshot().Nodes())
 }
 
 func TestANameDoesNotFindLongerOnes(t *testing.T) {
-	view := given.Cluster(t, given.Pod("p"), given.Pod("q").On("n10").In("shop2"), given.Node("n10"))
+	view := testutil.Cluster(t, testutil.Pod("p"), testutil.Pod("q").On("n10").In("shop2"), testutil.Node("n10"))
 	assert.Len(t, view.PodsOn("n1"), 1)
 	assert.Len(t, view.PodsIn("shop"), 1)
 	assert.Nil(t, view.Node("n1"))
 }
 
 func TestANewRequestOfTheSameNameOwnsNoOldDrain(t *testing.T) {
-	request := given.Request("r")
+	request := testutil.Request("r")
 	drain := request.Drain("n1")
 	request.UID = "another"
-	view := given.Cluster(t, request, drain)
+	view := testutil.Cluster(t, request, drain)
 	assert.Nil(t, view.RequestOf(drain.NodeDrain))
 	assert.Empty(t, view.DrainsOf(request.DrainRequest))
 }
@@ -78,31 +78,31 @@ func TestANodesPodsFollowEachChange(t *testing.T) {
 		}
 		return names
 	}
-	require.NoError(t, store.Put(given.Plain(given.Pod("c"), given.Pod("a"), given.Pod("b").On(""), given.Pod("d"))...))
+	require.NoError(t, store.Put(testutil.Plain(testutil.Pod("c"), testutil.Pod("a"), testutil.Pod("b").On(""), testutil.Pod("d"))...))
 	earlier := store.Snapshot()
 	assert.Equal(t, []string{"a", "c", "d"}, on("n1"))
 
-	require.NoError(t, store.Put(given.Plain(given.Pod("b"), given.Pod("c").On("n2"), given.Pod("a").Unready())...))
-	require.NoError(t, store.Delete(given.Pod("d").On("elsewhere").Pod))
+	require.NoError(t, store.Put(testutil.Plain(testutil.Pod("b"), testutil.Pod("c").On("n2"), testutil.Pod("a").Unready())...))
+	require.NoError(t, store.Delete(testutil.Pod("d").On("elsewhere").Pod))
 	assert.Equal(t, []string{"a", "b"}, on("n1"))
 	assert.Equal(t, []string{"c"}, on("n2"))
 	assert.False(t, store.Snapshot().PodsOn("n1")[0].Ready)
 	assert.True(t, earlier.PodsOn("n1")[0].Ready, "a snapshot does not change")
 
-	require.NoError(t, store.Replace(given.Pod("").Pod, nil))
+	require.NoError(t, store.Replace(testutil.Pod("").Pod, nil))
 	assert.Empty(t, append(on("n1"), on("n2")...))
 }
 
 func TestEveryKindOfSelectorFindsItsPods(t *testing.T) {
-	everything, nothing, expression, both := given.Budget("everything"), given.Budget("nothing"), given.Budget("expression"), given.Budget("both")
+	everything, nothing, expression, both := testutil.Budget("everything"), testutil.Budget("nothing"), testutil.Budget("expression"), testutil.Budget("both")
 	everything.Spec.Selector, nothing.Spec.Selector = &metav1.LabelSelector{}, nil
 	expression.Spec.Selector = &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "app", Operator: "Exists"}}}
 	both.Spec.Selector.MatchLabels["tier"] = "db"
-	view := given.Cluster(t, everything, nothing, expression, both, given.Budget("app"), given.Budget("other").Over("db"),
-		given.Pod("web-0"), given.Pod("stranger").In("elsewhere"))
+	view := testutil.Cluster(t, everything, nothing, expression, both, testutil.Budget("app"), testutil.Budget("other").Over("db"),
+		testutil.Pod("web-0"), testutil.Pod("stranger").In("elsewhere"))
 
 	var names []string
-	for _, budget := range view.BudgetsOver(view.Pod(given.Namespace, "web-0")) {
+	for _, budget := range view.BudgetsOver(view.Pod(testutil.Namespace, "web-0")) {
 		names = append(names, budget.Name)
 	}
 	assert.Equal(t, []string{"app", "everything", "expression"}, names)

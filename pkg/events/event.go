@@ -8,9 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nodedrain/nodedrain/internal/contract"
-	"github.com/nodedrain/nodedrain/internal/limits"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -26,8 +25,8 @@ type Event struct {
 }
 
 func event(reason string, sentences ...string) Event {
-	kind := contract.Kinds[slices.IndexFunc(contract.Kinds, func(kind contract.Kind) bool { return kind.Reason == reason })]
-	return Event{Type: kind.Type, Reason: reason, Message: text.Line(strings.Join(sentences, " "), limits.Message)}
+	kind := wording.EventKinds[slices.IndexFunc(wording.EventKinds, func(kind wording.EventKind) bool { return kind.Reason == reason })]
+	return Event{Type: kind.Type, Reason: reason, Message: text.Line(strings.Join(sentences, " "), v1.MaxMessageLength)}
 }
 
 // Queued tells that a node has joined the queue.

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"strconv"
 
-	"github.com/nodedrain/nodedrain/internal/contract"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -12,11 +11,11 @@ import (
 func about(drain *v1.NodeDrain, reason string, sentences ...string) Event {
 	e := event(reason, sentences...)
 	e.Annotations = map[string]string{
-		contract.PoolAnnotation:    drain.Status.Pool,
-		contract.DomainAnnotation:  drain.Status.Domain,
-		contract.RequestAnnotation: drain.Spec.Request,
-		contract.DrainAnnotation:   drain.Name,
-		contract.ModeAnnotation:    string(drain.Spec.Mode),
+		v1.PoolAnnotation:    drain.Status.Pool,
+		v1.DomainAnnotation:  drain.Status.Domain,
+		v1.RequestAnnotation: drain.Spec.Request,
+		v1.DrainAnnotation:   drain.Name,
+		v1.ModeAnnotation:    string(drain.Spec.Mode),
 	}
 	maps.DeleteFunc(e.Annotations, func(_, value string) bool { return value == "" })
 	if report := drain.Status.Report; report != nil && isEmptying(drain) {
@@ -32,6 +31,6 @@ func isEmptying(drain *v1.NodeDrain) bool {
 }
 
 func (e Event) remaining(pods int) Event {
-	e.Annotations[contract.PodsRemainingAnnotation] = strconv.Itoa(pods)
+	e.Annotations[v1.PodsRemainingAnnotation] = strconv.Itoa(pods)
 	return e
 }

@@ -6,32 +6,32 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/nodedrain/nodedrain/internal/contract"
-	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/testutil"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
 func TestEveryEventAboutADrainCarriesItsFacts(t *testing.T) {
-	drain, fresh := waiting(v1.PhaseDraining), check(t, given.Pod("cart-0"), given.Pod("cart-1"))
+	drain, fresh := waiting(v1.PhaseDraining), check(t, testutil.Pod("cart-0"), testutil.Pod("cart-1"))
 	drain.Status.Pool, drain.Status.Domain, drain.Status.Error = "web", "zone-a", &v1.DrainError{}
 	drain.Status.Report = &v1.Report{Remaining: v1.PodList{Count: 7}}
-	strict := check(t, given.Pod("cart-0"), given.Budget("cart").MinAvailable("1").Counting(1, 1))
+	strict := check(t, testutil.Pod("cart-0"), testutil.Budget("cart").MinAvailable("1").Counting(1, 1))
 
 	remaining := map[string]string{}
 	for _, event := range []events.Event{
-		events.Queued(drain, given.Request("r").DrainRequest), events.Joined(drain, nil), events.Started(drain, fresh),
+		events.Queued(drain, testutil.Request("r").DrainRequest), events.Joined(drain, nil), events.Started(drain, fresh),
 		tell(drain, strict, 0)[0], tell(drain, fresh, time.Minute)[0], tell(drain, fresh, 2*time.Hour)[0],
-		events.Drained(drain, given.Now), events.Returned(drain), events.Cancelled(drain),
-		events.Failed(drain), events.Error(drain, given.Now), events.ForceDeleted(drain, &cluster.Pod{}),
+		events.Drained(drain, testutil.Now), events.Returned(drain), events.Cancelled(drain),
+		events.Failed(drain), events.Error(drain, testutil.Now), events.ForceDeleted(drain, &cluster.Pod{}),
 	} {
-		remaining[event.Reason] = event.Annotations[contract.PodsRemainingAnnotation]
+		remaining[event.Reason] = event.Annotations[v1.PodsRemainingAnnotation]
 		assert.Subset(t, event.Annotations, map[string]string{
 			"nodedrain.dev/pool": "web", "nodedrain.dev/domain": "zone-a",
 			"nodedrain.dev/request": drain.Spec.Request, "nodedrain.dev/drain": drain.Name, "nodedrain.dev/mode": "Drain",
 		}, event.Reason)
-		assert.Len(t, event.Annotations, len(contract.Facts), event.Reason)
+		assert.Len(t, event.Annotations, len(wording.EventAnnotations), event.Reason)
 	}
 	assert.Equal(t, map[string]string{
 		"DrainStarted": "2", "DrainBlocked": "1", "DrainProgressing": "2", "DrainTimedOut": "2", "Drained": "0",
@@ -41,12 +41,12 @@ func TestEveryEventAboutADrainCarriesItsFacts(t *testing.T) {
 
 func TestAnUnknownFactIsLeftOut(t *testing.T) {
 	drain := waiting(v1.PhaseReturning)
-	drain.Status.Domain, drain.Status.Report, drain.Status.DrainedAt = "", &v1.Report{}, new(given.Ago(0))
-	progress := tell(drain, check(t, given.Pod("newcomer")), time.Minute)[0]
+	drain.Status.Domain, drain.Status.Report, drain.Status.DrainedAt = "", &v1.Report{}, new(testutil.Ago(0))
+	progress := tell(drain, check(t, testutil.Pod("newcomer")), time.Minute)[0]
 	drain.Status.Phase = v1.PhaseCompleted
 
 	for _, event := range []events.Event{progress, events.Returned(drain)} {
-		assert.NotContains(t, event.Annotations, contract.DomainAnnotation)
-		assert.NotContains(t, event.Annotations, contract.PodsRemainingAnnotation, "the pods on a released node may stay")
+		assert.NotContains(t, event.Annotations, v1.DomainAnnotation)
+		assert.NotContains(t, event.Annotations, v1.PodsRemainingAnnotation, "the pods on a released node may stay")
 	}
 }

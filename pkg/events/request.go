@@ -7,16 +7,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodedrain/nodedrain/internal/contract"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
 // RequestFailed tells that a request has failed before it had a node. halted names the pool that this halts, if any.
 func RequestFailed(request *v1.DrainRequest, halted []string) Event {
-	facts := map[string]string{contract.RequestAnnotation: request.Name, contract.ModeAnnotation: string(request.Spec.Mode)}
+	facts := map[string]string{v1.RequestAnnotation: request.Name, v1.ModeAnnotation: string(request.Spec.Mode)}
 	consequence := ""
 	if len(halted) > 0 {
-		facts[contract.PoolAnnotation] = halted[0]
+		facts[v1.PoolAnnotation] = halted[0]
 		consequence = fmt.Sprintf("Pool %s is halted until that is acknowledged, or the request is deleted.", halted[0])
 	}
 	failed := event(v1.EventDrainFailed, "Request "+request.Name+" failed.", consequence, request.Status.Message)

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nodedrain/nodedrain/internal/limits"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -19,7 +18,7 @@ const (
 	// namesShown is how many pods a sentence names before it counts the rest.
 	namesShown = 3
 	// room is what a message has left for causes after its first sentence, given the longest node name.
-	room = limits.Message - 350
+	room = v1.MaxMessageLength - 350
 	// moreCauses is as long as the count of the causes that are left out can be.
 	moreCauses = " And 100 more causes."
 )

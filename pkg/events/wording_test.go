@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/events"
@@ -19,14 +19,14 @@ import (
 )
 
 func tell(drain *v1.NodeDrain, result precheck.Result, after time.Duration) []events.Event {
-	due, _ := (&events.Narrator{Interval: time.Minute}).Tell(drain, result, given.Now.Add(after))
+	due, _ := (&events.Narrator{Interval: time.Minute}).Tell(drain, result, testutil.Now.Add(after))
 	return due
 }
 
 func TestProgressReadsAsDocumented(t *testing.T) {
 	result := check(t,
-		given.Pod("cart-0"), given.Pod("cart-1"), given.Pod("cart-2"), given.Budget("cart").MinAvailable("2").Counting(2, 4),
-		given.Pod("pg-1").In("db").Terminating(), given.Pod("build-7").In("ci").Terminating())
+		testutil.Pod("cart-0"), testutil.Pod("cart-1"), testutil.Pod("cart-2"), testutil.Budget("cart").MinAvailable("2").Counting(2, 4),
+		testutil.Pod("pg-1").In("db").Terminating(), testutil.Pod("build-7").In("ci").Terminating())
 	assert.Equal(t, "Draining node n1: 5 pods remaining after 12m (timeout 1h). 3 wait for budget shop/cart (2 healthy, needs 2): "+
 		"shop/cart-0, shop/cart-1, shop/cart-2. 2 are shutting down: ci/build-7, db/pg-1.",
 		tell(waiting(v1.PhaseDraining), result, 12*time.Minute)[0].Message)
@@ -37,9 +37,9 @@ func TestOnlyTroubleIsAWarning(t *testing.T) {
 	drain.Status.Error = &v1.DrainError{Message: "broken"}
 	got := map[string][]string{}
 	for _, event := range []events.Event{
-		events.Queued(drain, given.Request("r").DrainRequest), events.Started(drain, check(t)), events.Drained(drain, given.Now),
+		events.Queued(drain, testutil.Request("r").DrainRequest), events.Started(drain, check(t)), events.Drained(drain, testutil.Now),
 		events.Returned(drain), events.Cancelled(drain),
-		events.Failed(drain), events.Error(drain, given.Now), events.ForceDeleted(drain, &cluster.Pod{}), events.Invalid(v1.DesiredAnnotation, "drian"),
+		events.Failed(drain), events.Error(drain, testutil.Now), events.ForceDeleted(drain, &cluster.Pod{}), events.Invalid(v1.DesiredAnnotation, "drian"),
 	} {
 		got[event.Type] = append(got[event.Type], event.Reason)
 	}
@@ -58,11 +58,11 @@ func TestAnInvalidValueIsAnsweredWithTheValidOnes(t *testing.T) {
 func TestTheLongestNamesFitWithARemedy(t *testing.T) {
 	longest := func(i int) string { return fmt.Sprintf("%0253d", i) }
 	namespace := strings.Repeat("n", 63)
-	var objects given.Objects
+	var objects testutil.Objects
 	for i := range 110 {
-		budget := given.Budget(longest(i)).Over(strconv.Itoa(i)).MinAvailable("1").Counting(1, 1)
+		budget := testutil.Budget(longest(i)).Over(strconv.Itoa(i)).MinAvailable("1").Counting(1, 1)
 		budget.Namespace = namespace
-		objects = append(objects, budget, given.Pod(longest(i)).In(namespace).Label("app", strconv.Itoa(i)))
+		objects = append(objects, budget, testutil.Pod(longest(i)).In(namespace).Label("app", strconv.Itoa(i)))
 	}
 	result := check(t, objects...)
 	draining, held := waiting(v1.PhaseDraining), waiting(v1.PhaseQueued)
@@ -79,10 +79,10 @@ func TestTheLongestNamesFitWithARemedy(t *testing.T) {
 }
 
 func TestCausesThatDoNotFitAreCounted(t *testing.T) {
-	var objects given.Objects
+	var objects testutil.Objects
 	for i := range 40 {
 		app := fmt.Sprint("app", i)
-		objects = append(objects, given.Pod(app).Label("app", app), given.Budget(app).Over(app).MaxUnavailable("1").Counting(1, 2))
+		objects = append(objects, testutil.Pod(app).Label("app", app), testutil.Budget(app).Over(app).MaxUnavailable("1").Counting(1, 2))
 	}
 	message := events.Waiting(check(t, objects...))
 	assert.True(t, strings.HasSuffix(message, fmt.Sprintf(". And %d more causes.", 40-strings.Count(message, "waits for budget"))), message)

@@ -7,12 +7,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/testutil"
 )
 
 func TestABusyServerStopsEveryRemovalForLongerEachTime(t *testing.T) {
 	var b brake
-	now := given.Now
+	now := testutil.Now
 	after := func(outcome Outcome) time.Duration {
 		now = now.Add(b.left(now))
 		b.note(outcome, now)

@@ -16,7 +16,7 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
-	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/testutil"
 	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
@@ -37,7 +37,7 @@ func remove(t *testing.T, removal evict.Removal, grace *int64, reply metav1.Stat
 	}))
 	client, err := corev1client.NewForConfig(&rest.Config{Host: server.URL, ContentConfig: rest.ContentConfig{ContentType: "application/json"}})
 	require.NoError(t, err)
-	removal.Pod = given.Cluster(t, given.Pod("p")).Pod(given.Namespace, "p")
+	removal.Pod = testutil.Cluster(t, testutil.Pod("p")).Pod(testutil.Namespace, "p")
 	outcomes := evict.NewRemover(client.RESTClient(), 100).Remove(t.Context(), []evict.Removal{removal}, grace)
 	server.Close()
 	return outcomes[0], requests

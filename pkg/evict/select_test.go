@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/evict"
@@ -21,7 +21,7 @@ import (
 // drain plays the coordinator's part over node n1.
 type drain struct {
 	t       *testing.T
-	objects given.Objects
+	objects testutil.Objects
 	history evict.History
 	force   bool
 	now     time.Time
@@ -29,13 +29,13 @@ type drain struct {
 }
 
 func threePods(t *testing.T, more ...runtime.Object) *drain {
-	objects := given.Objects{given.Node("n1"), given.Pod("a"), given.Pod("b"), given.Pod("c")}
-	return &drain{t: t, objects: append(objects, more...), now: given.Now}
+	objects := testutil.Objects{testutil.Node("n1"), testutil.Pod("a"), testutil.Pod("b"), testutil.Pod("c")}
+	return &drain{t: t, objects: append(objects, more...), now: testutil.Now}
 }
 
 // allowing returns a version of a budget over five pods.
-func allowing(room int32, version string) given.BudgetBuilder {
-	budget := given.Budget("pdb").MinAvailable("2").Counting(2+room, 5)
+func allowing(room int32, version string) testutil.BudgetBuilder {
+	budget := testutil.Budget("pdb").MinAvailable("2").Counting(2+room, 5)
 	budget.ResourceVersion = version
 	return budget
 }
@@ -43,7 +43,7 @@ func allowing(room int32, version string) given.BudgetBuilder {
 // pass makes a pass after some time, answers each removal alike, and returns the pods that were asked.
 func (d *drain) pass(after time.Duration, answer evict.Kind) string {
 	d.now = d.now.Add(after)
-	view := given.Cluster(d.t, d.objects...)
+	view := testutil.Cluster(d.t, d.objects...)
 	node := view.Node("n1")
 	plans := precheck.Check(view, node, precheck.Policy{Pool: view.Pools().Of(node), Notes: d.history.Denials()}, d.now).Pods
 	d.history.Observe(plans, d.now)
@@ -66,20 +66,20 @@ func (d *drain) pass(after time.Duration, answer evict.Kind) string {
 func (d *drain) put(objects ...runtime.Object) { d.objects = append(d.objects, objects...) }
 
 func TestWhichPodsGoNow(t *testing.T) {
-	deleting := given.Pool(v1.DefaultPool).With(func(spec *v1.DrainPoolSpec) { spec.Actions = v1.Actions{v1.KindOther: v1.ActionDelete} })
-	staying := given.Objects{given.Pod("a").OfJob("j"), given.Pod("b").Bare(), given.Pod("c").Terminating()}
+	deleting := testutil.Pool(v1.DefaultPool).With(func(spec *v1.DrainPoolSpec) { spec.Actions = v1.Actions{v1.KindOther: v1.ActionDelete} })
+	staying := testutil.Objects{testutil.Pod("a").OfJob("j"), testutil.Pod("b").Bare(), testutil.Pod("c").Terminating()}
 	for rule, test := range map[string]struct {
-		cluster given.Objects
+		cluster testutil.Objects
 		force   bool
 		want    string
 	}{
 		"all at once without a budget":                     {nil, false, "a b c"},
-		"as many as a budget has room for":                 {given.Objects{allowing(2, "")}, false, "a b"},
-		"a closed budget holds only its own":               {given.Objects{allowing(0, ""), given.Pod("b").Of("StatefulSet", "db")}, false, "b"},
-		"none under two budgets":                           {given.Objects{allowing(2, ""), given.Budget("two").MinAvailable("1").Counting(5, 5)}, false, ""},
-		"not a later wave":                                 {given.Objects{given.Pod("a").Critical()}, false, "b c"},
-		"Delete passes a budget":                           {given.Objects{allowing(0, ""), deleting}, false, "delete:a delete:b delete:c"},
-		"force passes budgets and waves":                   {given.Objects{allowing(0, ""), given.Pod("a").Critical()}, true, "delete:a delete:b delete:c"},
+		"as many as a budget has room for":                 {testutil.Objects{allowing(2, "")}, false, "a b"},
+		"a closed budget holds only its own":               {testutil.Objects{allowing(0, ""), testutil.Pod("b").Of("StatefulSet", "db")}, false, "b"},
+		"none under two budgets":                           {testutil.Objects{allowing(2, ""), testutil.Budget("two").MinAvailable("1").Counting(5, 5)}, false, ""},
+		"not a later wave":                                 {testutil.Objects{testutil.Pod("a").Critical()}, false, "b c"},
+		"Delete passes a budget":                           {testutil.Objects{allowing(0, ""), deleting}, false, "delete:a delete:b delete:c"},
+		"force passes budgets and waves":                   {testutil.Objects{allowing(0, ""), testutil.Pod("a").Critical()}, true, "delete:a delete:b delete:c"},
 		"force leaves the pods that are not to be evicted": {staying, true, ""},
 	} {
 		d := threePods(t, test.cluster...)
@@ -152,6 +152,6 @@ func TestAnErrorEndsWithItsPod(t *testing.T) {
 func TestALongDenialIsCut(t *testing.T) {
 	var history evict.History
 	removal := evict.Removal{Pod: &cluster.Pod{}}
-	history.Record([]evict.Outcome{{Removal: removal, Kind: evict.Denied, Err: errors.New(strings.Repeat("no\n", 5000))}}, given.Now)
+	history.Record([]evict.Outcome{{Removal: removal, Kind: evict.Denied, Err: errors.New(strings.Repeat("no\n", 5000))}}, testutil.Now)
 	assert.LessOrEqual(t, len(history.Denials()[0].Message), 250)
 }

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/nodedrain/nodedrain/internal/given"
+	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
@@ -29,18 +29,18 @@ func check(t *testing.T, objects ...runtime.Object) precheck.Result {
 }
 
 func checkWith(t *testing.T, policy precheck.Policy, objects ...runtime.Object) precheck.Result {
-	view := given.Cluster(t, append(given.Objects{given.Node("n1")}, objects...)...)
+	view := testutil.Cluster(t, append(testutil.Objects{testutil.Node("n1")}, objects...)...)
 	policy.Pool, policy.Request = view.Pools().Of(view.Node("n1")), view.Request("r")
-	return precheck.Check(view, view.Node("n1"), policy, given.Now)
+	return precheck.Check(view, view.Node("n1"), policy, testutil.Now)
 }
 
-func pod() given.PodBuilder { return given.Pod("p") }
+func pod() testutil.PodBuilder { return testutil.Pod("p") }
 
-func scratch() given.PodBuilder { return pod().EmptyDir("scratch", "") }
+func scratch() testutil.PodBuilder { return pod().EmptyDir("scratch", "") }
 
 func TestKindsAndTheirDefaults(t *testing.T) {
 	for rule, test := range map[string]struct {
-		pod   given.PodBuilder
+		pod   testutil.PodBuilder
 		kinds string
 		want  v1.Action
 	}{
@@ -84,10 +84,10 @@ func TestWhoDecides(t *testing.T) {
 	both := func(storage, unmanaged v1.Action) v1.DrainRequestSpec {
 		return v1.DrainRequestSpec{Actions: v1.Actions{v1.KindLocalStorage: storage, v1.KindUnmanaged: unmanaged}}
 	}
-	asking := func(value string) given.PodBuilder { return scratch().Annotate(v1.ActionAnnotation, value) }
+	asking := func(value string) testutil.PodBuilder { return scratch().Annotate(v1.ActionAnnotation, value) }
 	deleteAll := []v1.Rule{{Action: v1.ActionDelete}}
 	for rule, test := range map[string]struct {
-		pod     given.PodBuilder
+		pod     testutil.PodBuilder
 		request v1.DrainRequestSpec
 		rules   []v1.Rule
 		actions v1.Actions
@@ -103,22 +103,22 @@ func TestWhoDecides(t *testing.T) {
 			pod: scratch(), rules: deleteAll, request: v1.DrainRequestSpec{Actions: storage(v1.ActionEvict)}, want: v1.ActionEvict,
 		},
 		"the first rule that matches wins": {pod: pod(), want: v1.ActionWait, rules: []v1.Rule{
-			{PodSelector: given.Selector("app", "db"), Action: v1.ActionSkip},
-			{PodSelector: given.Selector("app", "web"), NamespaceSelector: given.Selector(corev1.LabelMetadataName, "ci"), Action: v1.ActionAsk},
-			{NamespaceSelector: given.Selector(corev1.LabelMetadataName, "shop"), Action: v1.ActionWait},
+			{PodSelector: testutil.Selector("app", "db"), Action: v1.ActionSkip},
+			{PodSelector: testutil.Selector("app", "web"), NamespaceSelector: testutil.Selector(corev1.LabelMetadataName, "ci"), Action: v1.ActionAsk},
+			{NamespaceSelector: testutil.Selector(corev1.LabelMetadataName, "shop"), Action: v1.ActionWait},
 			{Action: v1.ActionDelete},
 		}},
 		"podActions decide outright": {pod: scratch(), want: v1.ActionEvict, request: v1.DrainRequestSpec{
-			Actions: storage(v1.ActionSkip), PodActions: map[types.UID]v1.Action{given.UID("p"): v1.ActionEvict},
+			Actions: storage(v1.ActionSkip), PodActions: map[types.UID]v1.Action{testutil.UID("p"): v1.ActionEvict},
 		}},
-		"a pod outside the podSelector stays": {pod: pod(), request: v1.DrainRequestSpec{PodSelector: given.Selector("app", "db")}, want: v1.ActionSkip},
+		"a pod outside the podSelector stays": {pod: pod(), request: v1.DrainRequestSpec{PodSelector: testutil.Selector("app", "db")}, want: v1.ActionSkip},
 		"Skip beats Wait":                     {pod: scratch().Bare(), request: both(v1.ActionWait, v1.ActionSkip), want: v1.ActionSkip},
 		"Wait beats Ask":                      {pod: scratch().Bare(), request: both(v1.ActionAsk, v1.ActionWait), want: v1.ActionWait},
 		"Ask beats Delete":                    {pod: scratch().Bare(), request: both(v1.ActionDelete, v1.ActionAsk), want: v1.ActionAsk},
 		"Delete beats Evict":                  {pod: scratch().Bare(), request: both(v1.ActionEvict, v1.ActionDelete), want: v1.ActionDelete},
 	} {
 		t.Run(rule, func(t *testing.T) {
-			pool, request := given.Pool(v1.DefaultPool), given.Request("r")
+			pool, request := testutil.Pool(v1.DefaultPool), testutil.Request("r")
 			pool.Spec.Rules, pool.Spec.Actions, request.Spec = test.rules, test.actions, test.request
 			assert.Equal(t, test.want, check(t, test.pod, pool, request).Pods[0].Action)
 		})
@@ -126,7 +126,7 @@ func TestWhoDecides(t *testing.T) {
 }
 
 func TestAQuestionNamesEachKindAndItsAnswer(t *testing.T) {
-	result := check(t, given.Request("r"), scratch().Bare(), given.Pod("q").Bare())
+	result := check(t, testutil.Request("r"), scratch().Bare(), testutil.Pod("q").Bare())
 	require.Len(t, result.Findings, 2)
 	assert.Equal(t, "localStorage", result.Findings[0].Subject)
 	assert.Equal(t, []string{"shop/p", "shop/q"}, result.Findings[1].Pods)
@@ -142,6 +142,6 @@ func TestAnInvalidAnnotationIsOnlyARisk(t *testing.T) {
 }
 
 func TestAMarkersExpiryIsWhenToLookAgain(t *testing.T) {
-	result := check(t, pod().Annotate(doNotDisrupt, "3h"), given.Pod("q").Annotate(doNotDisrupt, "90m"))
-	assert.Equal(t, given.Now.Add(30*time.Minute), result.ChangesAt)
+	result := check(t, pod().Annotate(doNotDisrupt, "3h"), testutil.Pod("q").Annotate(doNotDisrupt, "90m"))
+	assert.Equal(t, testutil.Now.Add(30*time.Minute), result.ChangesAt)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/runner"
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
-	"github.com/nodedrain/nodedrain/internal/programs"
+	"github.com/nodedrain/nodedrain/tools/programs"
 )
 
 var workers = []string{"a1", "a2", "b1", "b2", "c1", "c2"}

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
-	"github.com/nodedrain/nodedrain/internal/programs"
-	"github.com/nodedrain/nodedrain/internal/release/build"
+	"github.com/nodedrain/nodedrain/tools/programs"
+	"github.com/nodedrain/nodedrain/tools/release/build"
 )
 
 // Options say what to measure, and what to tell.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
-	"github.com/nodedrain/nodedrain/internal/schedule"
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -23,7 +23,7 @@ const (
 	// shortQueue still has nodes next in line after the last step, as a long one has.
 	shortQueue = 20
 	// fewestNodes is more than a request's NodeDrains are created at once.
-	fewestNodes = 2 * schedule.CreateBatch
+	fewestNodes = 2 * admission.CreateBatch
 	// noise allows for the statuses that are written by the clock, so that no two counts are quite equal.
 	noise = 1.1
 )

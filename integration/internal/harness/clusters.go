@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
-	"github.com/nodedrain/nodedrain/internal/programs"
+	"github.com/nodedrain/nodedrain/tools/programs"
 )
 
 // shared is what the scenarios of one test binary have in common. A cluster

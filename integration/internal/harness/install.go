@@ -11,7 +11,7 @@ import (
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/promises"
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
-	"github.com/nodedrain/nodedrain/internal/programs"
+	"github.com/nodedrain/nodedrain/tools/programs"
 )
 
 // StartUninstalled is Start for a test that installs nodedrain itself, and then calls Run and Finish.

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodedrain/nodedrain/integration/internal/process"
-	"github.com/nodedrain/nodedrain/internal/programs"
+	"github.com/nodedrain/nodedrain/tools/programs"
 )
 
 // StartPrometheus runs a real Prometheus at an address until the test ends. It scrapes one target each

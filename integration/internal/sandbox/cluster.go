@@ -20,7 +20,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/integration/internal/process"
 	"github.com/nodedrain/nodedrain/internal/kube"
-	"github.com/nodedrain/nodedrain/internal/programs"
+	"github.com/nodedrain/nodedrain/tools/programs"
 )
 
 // Names that the shipped manifests fix. Each daemon's workload and service account share one.

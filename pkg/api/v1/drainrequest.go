@@ -16,8 +16,15 @@ const (
 	SourceRevision   = "revision"
 )
 
-// PoolAnnotation names the pool whose revision brought a DrainRequest about.
+// PoolAnnotation names the pool whose revision brought a DrainRequest about. On an Event, it names the node's pool.
 const PoolAnnotation = "nodedrain.dev/pool"
+
+const (
+	// MaxNodes is the most nodes that a DrainRequest covers.
+	MaxNodes = 5000
+	// MaxMessageLength is the most bytes in a status's message. It is what events.k8s.io lets a note hold.
+	MaxMessageLength = 1024
+)
 
 // HandshakeAnnotation is HandshakeOpenShift on a DrainRequest that answers OpenShift's annotation. Such a
 // request asks no question about pods with local storage or without a controller.

@@ -19,3 +19,11 @@ const (
 	EventPodForceDeleted     = "PodForceDeleted"
 	EventInvalidDrainRequest = "InvalidDrainRequest"
 )
+
+// Keys of an Event's annotations, besides PoolAnnotation and DrainAnnotation.
+const (
+	DomainAnnotation        = "nodedrain.dev/domain"
+	RequestAnnotation       = "nodedrain.dev/request"
+	ModeAnnotation          = "nodedrain.dev/mode"
+	PodsRemainingAnnotation = "nodedrain.dev/pods-remaining"
+)

@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v2"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodedrain/nodedrain/internal/cli/check"
+	"github.com/nodedrain/nodedrain/internal/cli/terminal"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+type checkOptions struct {
+	nodes   nodeChoice
+	all     bool
+	answers answerFlags
+}
+
+func checkCommand(out *output) command {
+	o := &checkOptions{}
+	return command{
+		name:      "check",
+		arguments: "NODE... | -l SELECTOR | --all",
+		summary:   "show what would stand in a drain's way, and change nothing",
+		details: "It needs nothing installed. It exits 1 if the drain would stop on a blocker or a question, " +
+			"5 if a missing right left something unchecked, and otherwise 0, whatever the risks. -o wide lists every pod.",
+		examples: []string{"n1", "-l pool=web --action localStorage=Evict", "--all -o json"},
+		flags: slices.Concat([]cli.Flag{
+			o.nodes.flag(),
+			&cli.BoolFlag{Name: "all", Destination: &o.all, Usage: "judge every node, each on its own, as for an upgrade"},
+			o.answers.podSelectorFlag(),
+		}, o.answers.flags(), []cli.Flag{out.flag()}),
+		completes: completesNodes,
+		action:    o.check,
+	}
+}
+
+func (o *checkOptions) check(ctx context.Context, s *session, args []string) error {
+	request, err := o.parse(s, args)
+	if err != nil {
+		return err
+	}
+	if err := s.connect(ctx); err != nil {
+		return err
+	}
+	nodes, err := o.fetch(ctx, s)
+	if err != nil {
+		return err
+	}
+	facts, err := s.readFacts(ctx, nodes)
+	if err != nil {
+		return err
+	}
+	judge := check.Check
+	if o.all {
+		judge = check.CheckEach
+	}
+	report := judge(facts, request, time.Now())
+
+	err = s.report(s.pinAudit(report), func() {
+		s.out.Say(terminal.Strong, "Checking %s in %s", o.describe(nodes), s.connection)
+		if !report.Installed {
+			s.out.Say(terminal.Faint, "nodedrain is not installed there, so its defaults are assumed.")
+		}
+		s.out.Blank()
+		s.printAudit(report)
+	})
+	if err != nil {
+		return err
+	}
+	return exit(verdictCodes[report.Verdict])
+}
+
+var verdictCodes = map[check.Verdict]int{
+	check.Clear: exitDone, check.Blocked: exitBlocked, check.NeedsDecision: exitBlocked, check.Incomplete: exitUnreachable,
+}
+
+func (o *checkOptions) parse(s *session, args []string) (*v1.DrainRequest, error) {
+	switch named := len(args) > 0 || s.isSet("selector"); {
+	case o.all && named:
+		return nil, usage("--all takes no node names and no -l")
+	case !o.all && !named:
+		return nil, usage("give node names, -l SELECTOR or --all")
+	case !o.all:
+		if err := o.nodes.parse(s, args); err != nil {
+			return nil, err
+		}
+	}
+	spec, err := o.answers.spec(s)
+	// The selector is only for suggested commands. Where a request could not hold it, they name the nodes.
+	spec.NodeSelector, _ = parseSelector(o.nodes.selector)
+	return &v1.DrainRequest{Spec: spec}, err
+}
+
+func (o *checkOptions) fetch(ctx context.Context, s *session) ([]*corev1.Node, error) {
+	if !o.all {
+		return o.nodes.fetch(ctx, s)
+	}
+	nodes, err := s.listNodes(ctx, "")
+	if err == nil && len(nodes) == 0 {
+		err = usage("there are no nodes in %s", s.connection)
+	}
+	return nodes, err
+}
+
+func (o *checkOptions) describe(nodes []*corev1.Node) string {
+	switch {
+	case len(nodes) == 1:
+		return "node " + nodes[0].Name
+	case o.all:
+		return text.Count(len(nodes), "node") + ", each on its own,"
+	default:
+		return text.Count(len(nodes), "node") + " together"
+	}
+}
+
+// pinAudit returns a copy of the report whose commands go to this cluster.
+func (s *session) pinAudit(report check.Report) check.Report {
+	report.Findings = slices.Clone(report.Findings)
+	for i, finding := range report.Findings {
+		report.Findings[i].Command = s.connection.pin(finding.Command)
+	}
+	return report
+}

@@ -1,0 +1,103 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+// offerAnswer words a question for someone who has no request yet.
+func (a *auditor) offerAnswer(question *Finding) {
+	if question.Subject == "podActions" {
+		return
+	}
+	spec := a.request.Spec
+	spec.Actions = v1.Actions{}
+	maps.Copy(spec.Actions, a.request.Spec.Actions)
+	spec.Actions[v1.PodKind(question.Subject)] = v1.ActionEvict
+	question.Remedy = "answer Evict to accept that, or Skip to leave them on the node"
+	if spec.Mode == v1.ModeMaintain && a.invocation == "" {
+		question.Remedy = "once the roll has started, " + question.Remedy
+	}
+	question.Command = a.command(spec, question)
+	if precheck.IsAboutLocalStorage(question.Finding) {
+		question.Message = precheck.LocalStorageMessage(a.View, question.Pods)
+		question.Volumes = precheck.VolumesByWorkload(a.View.PodsNamed(question.Pods))
+		question.PoolCommands = a.poolCommands(question)
+	}
+}
+
+// poolCommands is empty where there is no pool to patch yet.
+func (a *auditor) poolCommands(question *Finding) []string {
+	commands := sets.New[string]()
+	for _, node := range question.Nodes {
+		if pool := a.View.Pools().Named(a.targetOf(node).pool.Name); pool != nil {
+			commands.Insert(fmt.Sprintf(`kubectl patch drainpool %s --type=merge -p '{"spec":{"actions":{%q:"Evict"}}}'`, pool.Name, question.Subject))
+		}
+	}
+	return sets.List(commands)
+}
+
+// CheckRoll is CheckEach for roll --exec. Its suggestions add answers to invocation, which is what follows
+// the plugin's name.
+func CheckRoll(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, invocation string) Report {
+	a := newAuditor(facts, request, now, true)
+	a.invocation = invocation
+	return a.reportEach()
+}
+
+// command returns the one that makes this request. It keeps the answers that were given, or it would ask
+// those questions again.
+func (a *auditor) command(spec v1.DrainRequestSpec, about *Finding) string {
+	words := []string{"kubectl nodedrain", "run"}
+	if spec.Mode == v1.ModeRetire {
+		words[1] = "retire"
+	}
+	switch {
+	case a.invocation != "":
+		words[1] = a.invocation
+	case spec.Mode == v1.ModeMaintain:
+		// A revision's request is the coordinator's to make, so it is answered once it is there.
+		words[1] = "resolve " + about.Nodes[0]
+	case a.forecaster.EachAlone:
+		// Nobody who audits a cluster means to drain all of it at once.
+		words = append(words, about.Nodes[0])
+	case spec.NodeSelector != nil:
+		words = append(words, "-l", shellescape.Quote(cluster.Compile(spec.NodeSelector).String()))
+	default:
+		for _, each := range a.targets {
+			words = append(words, each.Name)
+		}
+	}
+	return strings.Join(append(words, AnswerFlags(spec)...), " ")
+}
+
+// AnswerFlags returns the flags that give a request these answers about kinds of pod.
+func AnswerFlags(spec v1.DrainRequestSpec) (words []string) {
+	for _, kind := range slices.Sorted(maps.Keys(spec.Actions)) {
+		words = append(words, fmt.Sprintf("--action %s=%s", kind, spec.Actions[kind]))
+	}
+	if spec.Surge != "" {
+		words = append(words, "--surge "+string(spec.Surge))
+	}
+	if spec.PodSelector != nil {
+		words = append(words, "--pod-selector="+shellescape.Quote(cluster.Compile(spec.PodSelector).String()))
+	}
+	if spec.GracePeriodSeconds != nil {
+		words = append(words, fmt.Sprintf("--grace-period=%d", *spec.GracePeriodSeconds))
+	}
+	if spec.DisableEviction {
+		words = append(words, "--disable-eviction")
+	}
+	return words
+}

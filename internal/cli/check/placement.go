@@ -1,0 +1,207 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	"github.com/nodedrain/nodedrain/internal/drain/autoscaler"
+	"github.com/nodedrain/nodedrain/internal/drain/placement"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// namesListed is how many workloads a gap names.
+const namesListed = 3
+
+// unplaced is what the trials so far could not judge.
+type unplaced struct {
+	// workloads are by the reason.
+	workloads map[string]sets.Set[string]
+	// needsAutoscaler means that an autoscaler would make a blocker a risk.
+	needsAutoscaler bool
+}
+
+// nowhereToGo plays the drain through, and reports what becomes of the replacements.
+func nowhereToGo(t *trial) {
+	if t.Lacks("nodes") {
+		return
+	}
+	away := sets.New[string]()
+	for _, node := range t.nodes {
+		away.Insert(node.Name)
+	}
+	outcome := t.forecaster.Planner().Drain(t.moves(), away)
+	deadlocked := sets.New[*cluster.Budget]()
+	for _, deadlock := range outcome.Deadlocks {
+		deadlocked.Insert(deadlock.Budget)
+		t.reportDeadlock(deadlock, outcome)
+	}
+	for _, plan := range t.removed {
+		if obstacle, found := outcome.Stranded[plan.Pod.UID]; found && !deadlocked.HasAny(plan.Budgets...) {
+			t.warn(t.stranded(plan.Pod, obstacle), plan)
+		}
+		if victims := outcome.Preempted[plan.Pod.UID]; len(victims) > 0 {
+			t.warn(t.preempts(plan.Pod, victims), plan)
+		}
+		if why := outcome.Unjudged[plan.Pod.UID]; why != "" {
+			t.unplaced.add(why, t.workloadOf(plan.Pod))
+		}
+	}
+}
+
+func (t *trial) moves() []placement.Move {
+	targets := map[string]target{}
+	for _, node := range t.nodes {
+		targets[node.Name] = node
+	}
+	var moves []placement.Move
+	for _, plan := range t.removed {
+		if plan.Pod.BoundToNode {
+			continue
+		}
+		move := placement.Move{
+			Pod: plan.Pod, Wave: plan.Wave, Surges: targets[plan.Pod.Node].Surging.Has(plan.Pod.UID),
+			Forced: plan.Action == v1.ActionDelete || t.request.Spec.DisableEviction || len(plan.Budgets) == 0 || plan.OperatorsBudget != nil,
+		}
+		budgets := plan.Budgets
+		if !plan.Pod.Ready {
+			// It may go without asking, but its budget misses it for as long as its replacement is Pending.
+			budgets = t.View.BudgetsOver(plan.Pod)
+		}
+		if len(budgets) == 1 && !plan.Is(v1.KindStrictBudget) && plan.OperatorsBudget == nil {
+			move.Budget = budgets[0]
+		}
+		moves = append(moves, move)
+	}
+	return moves
+}
+
+func (t *trial) stranded(pod *cluster.Pod, obstacle placement.Obstacle) v1.Finding {
+	risk := v1.Finding{Reason: v1.FindingNowhereToGo, Subject: t.subjectOf(pod, obstacle), Remedy: obstacle.Remedy, Command: t.commandFor(pod, obstacle)}
+	risk.Message = risk.Subject + " has nowhere to go: " + obstacle.Why
+	if obstacle.Scope == placement.EveryPod {
+		risk.Subject, risk.Message = "", "pods have nowhere to go: "+obstacle.Why
+	}
+	if obstacle.NewNodeHelps && risk.Command == "" {
+		risk.Remedy += "; an autoscaler may add room by itself"
+	}
+	return risk
+}
+
+func (t *trial) subjectOf(pod *cluster.Pod, obstacle placement.Obstacle) string {
+	if obstacle.Scope == placement.ThisPod {
+		return "pod " + pod.String()
+	}
+	return t.workloadOf(pod)
+}
+
+func (t *trial) preempts(pod *cluster.Pod, victims []*cluster.Pod) v1.Finding {
+	subject := t.workloadOf(pod)
+	return v1.Finding{
+		Reason: v1.FindingPreempts, Subject: subject,
+		Message: fmt.Sprintf("%s finds a node only by preempting pods of lower priority, such as %s, and no budget protects those", subject, victims[0]),
+		Remedy:  "add a node first, unless those pods are there to be preempted",
+	}
+}
+
+// reportDeadlock lists the pods that the budget holds, and those that it let go to no node.
+func (t *trial) reportDeadlock(deadlock placement.Deadlock, outcome placement.Outcome) {
+	finding := t.deadlocked(deadlock)
+	nodes := sets.New[string]()
+	for _, pod := range deadlock.Held {
+		nodes.Insert(pod.Node)
+	}
+	for _, plan := range t.removed {
+		_, stranded := outcome.Stranded[plan.Pod.UID]
+		if slices.Contains(plan.Budgets, deadlock.Budget) && (stranded || plan.Pod == deadlock.Stuck || slices.Contains(deadlock.Held, plan.Pod)) {
+			finding.Pods, finding.PodCount = []string{plan.Pod.String()}, 1
+			t.record(finding, plan.Pod.Node)
+			nodes.Insert(plan.Pod.Node)
+		}
+	}
+	// A node's own verdict goes by its own findings.
+	for i := range t.nodes {
+		if node := &t.nodes[i]; nodes.Has(node.Name) {
+			node.Findings = append(slices.Clip(node.Findings), finding)
+		}
+	}
+}
+
+func (t *trial) deadlocked(deadlock placement.Deadlock) v1.Finding {
+	budget, pod, obstacle := deadlock.Budget, deadlock.Stuck, deadlock.Obstacle
+	finding := v1.Finding{
+		Reason: v1.FindingBudgetDeadlock, Severity: v1.SeverityBlocker, Subject: budget.String(), Remedy: obstacle.Remedy, Command: t.commandFor(pod, obstacle),
+		Message: fmt.Sprintf("budget %s closes with %s still to evict, because %s has nowhere to go: %s",
+			budget, text.Count(len(deadlock.Held), "pod"), t.subjectOf(pod, obstacle), obstacle.Why),
+	}
+	var adder string
+	if obstacle.NewNodeHelps {
+		adder = autoscaler.CouldAddNode(t.forecaster.Planner().NodesLike(pod), t.AutoscalerStatuses, t.now)
+	}
+	switch {
+	case adder != "":
+		finding.Severity = v1.SeverityRisk
+		finding.Message += fmt.Sprintf(". The drain waits until %s adds a node", adder)
+	case budget.Opening != nil:
+		// Some operators open their budgets for the pods of a drained node.
+		finding.Severity = v1.SeverityRisk
+		finding.Message += fmt.Sprintf(". The drain waits unless the budget's owner, %s, opens it", budget.Manager)
+	case obstacle.NewNodeHelps:
+		t.unplaced.needsAutoscaler = true
+	case obstacle.Scope == placement.ThisPod && pod.Owner.UID != "":
+		// To let the pod be Pending is no way out here.
+		finding.Remedy = fmt.Sprintf("move its data first, or let the budget allow %s, which leaves fewer running until the node is back", text.Count(len(deadlock.Held), "more disruption"))
+	}
+	return finding
+}
+
+// commandFor returns the patch that makes a workload's spread constraints ignore cordoned nodes, where that
+// helps and nothing else owns the workload. Its tests make it fail if the template has changed since.
+func (t *trial) commandFor(pod *cluster.Pod, obstacle placement.Obstacle) string {
+	if !obstacle.HonoringTaintsHelps {
+		return ""
+	}
+	workload := t.View.Workload(t.View.WorkloadOf(pod).UID)
+	if workload == nil || workload.Owner.UID != "" || workload.Kind != "Deployment" && workload.Kind != "StatefulSet" {
+		return ""
+	}
+	var steps []string
+	for _, each := range t.Inventory.SpreadsIgnoringTaints(workload.UID) {
+		path := fmt.Sprintf("/spec/template/spec/topologySpreadConstraints/%d/", each.Index)
+		steps = append(steps,
+			fmt.Sprintf(`{"op":"test","path":"%stopologyKey","value":%q}`, path, each.TopologyKey),
+			fmt.Sprintf(`{"op":"add","path":"%snodeTaintsPolicy","value":"Honor"}`, path))
+	}
+	if len(steps) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("kubectl patch %s %s -n %s --type=json -p %s",
+		strings.ToLower(workload.Kind), workload.Name, workload.Namespace, shellescape.Quote("["+strings.Join(steps, ",")+"]"))
+}
+
+func (u *unplaced) add(why, workload string) {
+	if u.workloads == nil {
+		u.workloads = map[string]sets.Set[string]{}
+	}
+	if u.workloads[why] == nil {
+		u.workloads[why] = sets.New[string]()
+	}
+	u.workloads[why].Insert(workload)
+}
+
+func (a *auditor) placementGaps() (gaps []inspect.Gap) {
+	for _, why := range slices.Sorted(maps.Keys(a.unplaced.workloads)) {
+		gaps = append(gaps, inspect.Gap{Unchecked: "where " + text.List(sets.List(a.unplaced.workloads[why]), namesListed) + " can go", Reason: why})
+	}
+	if a.unplaced.needsAutoscaler {
+		gaps = append(gaps, a.AutoscalerGaps()...)
+	}
+	return gaps
+}

@@ -1,0 +1,100 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// Report is the result of a check. Its JSON is public: add fields, and never change one.
+type Report struct {
+	Verdict Verdict `json:"verdict"`
+	// Installed means that the cluster has nodedrain's resources. Otherwise the default pool is assumed.
+	Installed bool `json:"installed"`
+	// Findings are merged by cause: blockers, then questions, then risks.
+	Findings []Finding `json:"findings"`
+	// Gaps are what could not be checked.
+	Gaps []inspect.Gap `json:"gaps"`
+	// Order has at most 50 steps, and leaves out the nodes that would stay queued. It is empty for a single node.
+	Order []Stage `json:"order"`
+	Nodes []Node  `json:"nodes"`
+}
+
+// Verdict sums up a Report. It is the first of these that applies.
+type Verdict string
+
+// The verdicts.
+const (
+	Blocked       Verdict = "Blocked"
+	NeedsDecision Verdict = "NeedsDecision"
+	Incomplete    Verdict = "Incomplete"
+	// Clear allows for risks.
+	Clear Verdict = "Clear"
+)
+
+// Finding is one cause, on every node where it occurs.
+type Finding struct {
+	v1.Finding
+	Nodes []string `json:"nodes"`
+	// Volumes has a line for each workload in the question about local storage, with its emptyDirs.
+	Volumes []string `json:"volumes,omitempty"`
+	// PoolCommands answer a question for every later drain, one for each of the nodes' pools.
+	PoolCommands []string `json:"poolCommands,omitempty"`
+}
+
+// Node is the plan for one node.
+type Node struct {
+	Name   string `json:"name"`
+	Pool   string `json:"pool"`
+	Domain string `json:"domain,omitempty"`
+	// Verdict is the node's own.
+	Verdict Verdict `json:"verdict"`
+	Pods    []Pod   `json:"pods"`
+}
+
+// Pod is the plan for one pod.
+type Pod struct {
+	// Name is namespace/name.
+	Name   string       `json:"name"`
+	Kinds  []v1.PodKind `json:"kinds,omitempty"`
+	Action v1.Action    `json:"action"`
+	State  v1.PodState  `json:"state"`
+}
+
+// Stage is the nodes of one pool that take their turn together.
+type Stage struct {
+	// Step counts from 1. Stages of the same step run side by side.
+	Step int    `json:"step"`
+	Pool string `json:"pool"`
+	// Policy is the pool's. Only under OneDomain is a stage confined to one Domain.
+	Policy v1.DomainPolicy `json:"policy"`
+	Domain string          `json:"domain,omitempty"`
+	// Nodes are in the order in which they start, AtOnce at a time.
+	Nodes  []string `json:"nodes"`
+	AtOnce int      `json:"atOnce"`
+}
+
+// Passes reports whether everything could be checked, and the drain would meet no blocker or question.
+func (r Report) Passes() bool { return r.Verdict == Clear }
+
+// With returns the findings of one severity.
+func (r Report) With(severity v1.Severity) []Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(finding Finding) bool { return finding.Severity != severity })
+}
+
+func verdictOf(findings []v1.Finding, gaps []inspect.Gap) Verdict {
+	has := func(severity v1.Severity) bool {
+		return slices.ContainsFunc(findings, func(finding v1.Finding) bool { return finding.Severity == severity })
+	}
+	switch {
+	case has(v1.SeverityBlocker):
+		return Blocked
+	case has(v1.SeverityQuestion):
+		return NeedsDecision
+	case len(gaps) > 0:
+		return Incomplete
+	default:
+		return Clear
+	}
+}

@@ -1,0 +1,144 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/nodedrain/nodedrain/internal/drain/recovery"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+// risks are looked for in every check. Each calls warn for what it finds.
+var risks = []func(*trial){
+	closedBudgets, allReplicasLeave, lastAttempts, endlessWaits, longGracePeriods, nowhereToGo, lastWebhookBackends,
+	unreachableNodes, lostQuorum,
+}
+
+// trial is some nodes that are out of service at the same time.
+type trial struct {
+	*auditor
+	nodes []target
+	// leaving are the pods that have to go. removed leaves out those that go by themselves, and includes
+	// those that await an answer: their risks bear on it.
+	leaving, removed []precheck.Plan
+	// exposed are the removed pods that may be gone before their replacements are Ready.
+	exposed []precheck.Plan
+}
+
+func (a *auditor) assess(nodes []target) {
+	t := &trial{auditor: a, nodes: nodes}
+	for _, node := range nodes {
+		for _, plan := range node.Remaining() {
+			t.leaving = append(t.leaving, plan)
+			if plan.Pod.Live() && plan.Action != v1.ActionWait {
+				t.removed = append(t.removed, plan)
+			}
+		}
+	}
+	t.exposed = slices.DeleteFunc(slices.Clone(t.removed), func(plan precheck.Plan) bool { return a.targetOf(plan.Pod.Node).Surging.Has(plan.Pod.UID) })
+	for _, find := range risks {
+		find(t)
+	}
+}
+
+// warn records a risk to some pods. Risks with one reason and subject are merged, under the first's words.
+func (t *trial) warn(risk v1.Finding, plans ...precheck.Plan) {
+	for _, plan := range plans {
+		risk.Severity, risk.Pods, risk.PodCount = v1.SeverityRisk, []string{plan.Pod.String()}, 1
+		t.record(risk, plan.Pod.Node)
+	}
+}
+
+// workloadOf names what a pod belongs to, or the pod itself where that is nothing.
+func (t *trial) workloadOf(pod *cluster.Pod) string {
+	if owner := t.View.WorkloadOf(pod); owner.UID != "" {
+		return owner.Kind + " " + pod.Namespace + "/" + owner.Name
+	}
+	return "pod " + pod.String()
+}
+
+func (t *trial) byWorkload(plans []precheck.Plan) map[cluster.Owner][]precheck.Plan {
+	groups := map[cluster.Owner][]precheck.Plan{}
+	for _, plan := range plans {
+		if owner := t.View.WorkloadOf(plan.Pod); owner.UID != "" {
+			groups[owner] = append(groups[owner], plan)
+		}
+	}
+	return groups
+}
+
+// isGuarded reports whether a budget lets the pod go only while another is Ready.
+func (t *trial) isGuarded(plan precheck.Plan) bool {
+	return plan.Action != v1.ActionDelete && !t.request.Spec.DisableEviction &&
+		slices.ContainsFunc(plan.Budgets, func(budget *cluster.Budget) bool { return budget.Needed > 0 })
+}
+
+func allReplicasLeave(t *trial) {
+	serving := slices.DeleteFunc(slices.Clone(t.exposed), func(plan precheck.Plan) bool {
+		return !plan.Pod.Serving() || !plan.IsService() || t.isGuarded(plan)
+	})
+	for owner, plans := range t.byWorkload(serving) {
+		if _, counted := t.ready[owner.UID]; !counted {
+			t.ready[owner.UID] = len(slices.DeleteFunc(t.View.PodsOf(owner.UID), func(pod *cluster.Pod) bool { return !pod.Serving() }))
+		}
+		if len(plans) < t.ready[owner.UID] {
+			continue
+		}
+		pod := plans[0].Pod
+		risk := v1.Finding{Reason: v1.FindingAllReplicasLeave, Subject: t.workloadOf(pod)}
+		risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas here and no budget keeps one, so it may be down while they move", risk.Subject, len(plans))
+		risk.Remedy = "give it a PodDisruptionBudget, or spread it over more nodes"
+		if kept := t.keptReady(plans); kept > 0 {
+			risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas here and no budget. One stays for up to %s, so it is down if no replacement is Ready by then",
+				risk.Subject, len(plans), text.Duration(kept))
+		}
+		if len(plans) == 1 {
+			risk.Message = risk.Subject + " has its only Ready replica here, so it is down while that moves"
+			risk.Remedy = "add a replica on another node first, if it can run two"
+			if wanted, _ := t.View.Wanted(owner); owner.Kind == "Deployment" {
+				risk.Command = fmt.Sprintf("kubectl scale deployment %s -n %s --replicas=%d", owner.Name, pod.Namespace, wanted+1)
+			}
+		}
+		if pod.Migrates {
+			risk.Message = risk.Subject + " is migrated if its eviction strategy says so, and is shut down otherwise"
+			risk.Remedy = "make sure that its evictionStrategy, or the cluster's, is LiveMigrate"
+		}
+		t.warn(risk, plans...)
+	}
+}
+
+// keptReady returns how long keepOneReady would hold back the last of a workload's pods, or zero.
+func (t *trial) keptReady(plans []precheck.Plan) time.Duration {
+	last := recovery.LastReady(t.View, plans, nil, func(types.UID) bool { return false })
+	if len(last) == 0 {
+		return 0
+	}
+	return t.targetOf(last[0].Node).pool.KeepOneReady()
+}
+
+func longGracePeriods(t *trial) {
+	for _, node := range t.nodes {
+		timeout := node.pool.Timeout(&t.request.Spec)
+		for _, plan := range node.Remaining() {
+			grace := plan.Pod.GracePeriod
+			if override := plan.GracePeriodSeconds; override != nil {
+				grace = time.Duration(*override) * time.Second
+			}
+			if timeout == 0 || grace <= timeout || plan.Action == v1.ActionWait {
+				continue
+			}
+			subject := t.workloadOf(plan.Pod)
+			t.warn(v1.Finding{
+				Reason: v1.FindingLongGracePeriod, Subject: subject,
+				Message: fmt.Sprintf("%s has a grace period of %s, which is longer than the timeout of %s", subject, text.Duration(grace), text.Duration(timeout)),
+				Remedy:  fmt.Sprintf("raise the timeout of pool %s or set its maxGracePeriod, or give a shorter --grace-period", node.pool.Name),
+			}, plan)
+		}
+	}
+}

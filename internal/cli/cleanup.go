@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/nodedrain/nodedrain/internal/cli/terminal"
+	"github.com/nodedrain/nodedrain/internal/drain/cleanup"
+	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/when"
+)
+
+const (
+	// cleanupRounds is several times what it takes with a coordinator writing to the same objects.
+	cleanupRounds = 20
+	// cleanupSettle lets a coordinator finish a pass that it began before the last write.
+	cleanupSettle = time.Second
+	// cleanupListed is how many nodes or pods are listed before the rest are counted.
+	cleanupListed = 20
+)
+
+type cleaner struct {
+	change changeFlags
+	force  bool
+}
+
+func cleanupCommand() command {
+	c := &cleaner{}
+	return command{
+		name:    "cleanup",
+		summary: "undo all that nodedrain left on nodes and pods, for an uninstall",
+		details: "It deletes every request, removes the pools' revisions, and lifts nodedrain's cordons, taints, labels, annotations, " +
+			"conditions and finalizers. Other people's stay. It works with or without a coordinator, and after an uninstall.",
+		examples: []string{"--dry-run", "--yes"},
+		flags: append(c.change.flags(),
+			&cli.BoolFlag{Name: "force", Destination: &c.force, Usage: "go on although a hook, a roll's command or a reboot has begun on a node"}),
+		action: c.action,
+	}
+}
+
+func (c *cleaner) action(ctx context.Context, s *session, args []string) error {
+	if len(args) > 0 {
+		return usage("cleanup takes no arguments, as it is for the whole cluster; to return one node, use uncordon")
+	}
+	if err := s.connect(ctx); err != nil {
+		return err
+	}
+	sweep := sweeper{client: s.client, dryRun: c.change.dryRun}
+	view, err := sweep.read(ctx)
+	if err != nil {
+		return unreadable(err)
+	}
+	plan := cleanup.Survey(view)
+	if plan.IsEmpty() {
+		s.out.Say(terminal.Good, "nodedrain has left nothing to undo in %s.", s.connection)
+		return nil
+	}
+	s.printCleanup(plan)
+	if len(plan.Updating) > 0 && !c.force {
+		return errUpdating(plan.Updating, "Nothing was changed")
+	}
+	if err := c.change.confirm(ctx, s, "Clean up?"); err != nil {
+		return err
+	}
+
+	switch c.change.dryRun {
+	case dryRunOnServer:
+		err = sweep.rehearse(ctx, view, plan)
+	case forReal:
+		err = c.sweepUntilClean(ctx, sweep)
+	default:
+	}
+	if err != nil {
+		return fmt.Errorf("%w. cleanup is safe to run again", err)
+	}
+	if c.change.dryRun != forReal {
+		s.out.Say(terminal.Plain, "Nothing was changed (dry run).")
+	} else {
+		s.out.Say(terminal.Good, "Cleaned up. nodedrain can be uninstalled.")
+	}
+	return nil
+}
+
+// sweepUntilClean reads afresh for each round, since a coordinator may be writing too.
+func (c *cleaner) sweepUntilClean(ctx context.Context, sweep sweeper) error {
+	settled := false
+	for range cleanupRounds {
+		view, err := sweep.read(ctx)
+		if err != nil {
+			return err
+		}
+		plan := cleanup.Survey(view)
+		switch {
+		case plan.IsEmpty() && settled:
+			return nil
+		case len(plan.Updating) > 0 && !c.force:
+			// It began after the first read. None can once the requests are deleted, which comes before any uncordon.
+			return errUpdating(plan.Updating, "It was not uncordoned")
+		case !plan.Waiting.IsEmpty() || !plan.Running.IsEmpty():
+			err = sweep.withdraw(ctx, plan)
+		default:
+			err = sweep.undo(ctx, view, plan)
+		}
+		if err != nil {
+			return err
+		}
+		if settled = plan.IsEmpty(); settled {
+			when.Sleep(ctx, cleanupSettle)
+		} else {
+			when.Sleep(ctx, cleanupSettle/5)
+		}
+	}
+	return fmt.Errorf("drains are still there after %d rounds. Stop what asks for them, such as a GitOps tool, or remove other tools' finalizers from them", cleanupRounds)
+}
+
+func (s *session) printCleanup(plan cleanup.Plan) {
+	s.out.Say(terminal.Strong, "To undo in %s:", s.connection)
+	item := func(format string, args ...any) { s.out.Item(terminal.Plain, "* ", format, args...) }
+	for _, pool := range plan.Running.Rolling {
+		item("The revision %s of pool %s.", pool.Spec.Revision, pool.Name)
+	}
+	if len(plan.Requests)+len(plan.Drains) > 0 {
+		item("%s and %s.", text.Count(len(plan.Requests), "request"), text.Count(len(plan.Drains), "NodeDrain"))
+	}
+	if len(plan.Surged) > 0 {
+		var pods []string
+		for _, pod := range plan.Surged {
+			pods = append(pods, pod.String())
+		}
+		item("The surge of %s.", text.List(pods, cleanupListed))
+	}
+	for _, node := range plan.Nodes[:min(len(plan.Nodes), cleanupListed)] {
+		stays := ""
+		if node.Restored.Cordoned {
+			stays = " It stays cordoned, since someone else did that."
+		}
+		item("On %s: %s.%s", node.Name, strings.Join(node.Undone, ", "), stays)
+	}
+	if more := len(plan.Nodes) - cleanupListed; more > 0 {
+		item("The like on %s.", text.Count(more, "more node"))
+	}
+}

@@ -1,0 +1,64 @@
+package doctor
+
+import (
+	"context"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/status/pools"
+	"github.com/nodedrain/nodedrain/internal/kube/watch"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+func (e *examination) pools(ctx context.Context) ([]Check, error) {
+	view, err := watch.Read(ctx, watch.Nodes(e.client), watch.Pools(e.client), watch.Requests(e.client), watch.Drains(e.client))
+	if err != nil {
+		return nil, err
+	}
+	return checkPools(view), nil
+}
+
+// checkPools gives each problem a check of its own, so that none hides another.
+func checkPools(view cluster.Snapshot) []Check {
+	var checks []Check
+	mistakes, overlaps, halts := pools.Mistakes(view), pools.Overlaps(view), admission.Halts(view)
+	for _, pool := range view.Pools() {
+		edit := "kubectl edit drainpool " + pool.Name
+		for _, mistake := range mistakes[pool.Name] {
+			check := Check{Verdict: Warning, Message: mistake.Message, Fix: mistake.Remedy, Command: edit}
+			if mistake.StopsDrains {
+				check.Verdict = Failed
+			}
+			checks = append(checks, check)
+		}
+		// A gate that returns a series is doing its job.
+		if gate := pools.Gate(pool); gate != nil && gate.Reason == string(v1.ReasonGateUnanswered) {
+			check := Check{Verdict: Warning, Message: gate.Message, Fix: pools.GateRemedy(gate)}
+			if gate.Status == metav1.ConditionUnknown {
+				check.Verdict = Unknown
+			}
+			checks = append(checks, check)
+		}
+		if overlap := overlaps[pool.Name]; overlap != "" {
+			checks = append(checks, Check{
+				Verdict: Warning, Message: "Pool " + pool.Name + ": " + overlap, Fix: "narrow the selectors, so that each node matches one", Command: edit,
+			})
+		}
+		resume := Check{Verdict: Warning, Fix: "resume it when you are ready", Command: "kubectl nodedrain resume " + pool.Name}
+		if failure := halts[pool.Name]; failure != nil {
+			resume.Message = text.Plain("pool " + pool.Name + " is halted by the failure of request " + failure.Name + ". " + failure.Status.Message)
+			checks = append(checks, resume)
+		}
+		if pool.Spec.Paused {
+			resume.Message = "pool " + pool.Name + " is paused"
+			checks = append(checks, resume)
+		}
+	}
+	if len(checks) == 0 {
+		return []Check{ok("%s, and no node is in two", text.Count(len(view.Pools()), "pool"))}
+	}
+	return checks
+}

@@ -1,0 +1,285 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/drain/recovery"
+	"github.com/nodedrain/nodedrain/internal/drain/status/pools"
+	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+const doctor = "kubectl nodedrain doctor"
+
+// QueueRemedy says what would start a drain that stays queued even when no other drain runs. It is
+// empty for the reasons that pass by themselves.
+func QueueRemedy(reason v1.Reason, pool string) (remedy, command string) {
+	switch reason {
+	case v1.ReasonPaused:
+		return "resume the pool", "kubectl nodedrain resume " + pool
+	case v1.ReasonHalted:
+		return "look into the failure, and then acknowledge it", "kubectl nodedrain resume " + pool
+	case v1.ReasonUnattended:
+		return "run the same roll --exec again, or cancel its request", ""
+	case v1.ReasonOutsideFailures:
+		return "mend or uncordon those nodes, or raise the pool's maxUnavailable; label one that is down on purpose " + v1.ParkedLabel + "=true", ""
+	case v1.ReasonDomainLabelMissing:
+		return pools.DomainLabelRemedy, "kubectl edit drainpool " + pool
+	case v1.ReasonOutsideWindow:
+		return "wait for the window, or make the request urgent", ""
+	case v1.ReasonGateClosed:
+		return "mend what the gate's query finds, or change the pool's gate", ""
+	case v1.ReasonControlPlaneUnhealthy:
+		return "mend that node first", ""
+	default:
+		return "", ""
+	}
+}
+
+// WithoutCoordinator puts first that nothing moves the node's drain on, whatever its status says.
+func (x Explanation) WithoutCoordinator() Explanation {
+	x.Blocked = true
+	x.Causes = slices.Insert(slices.Clone(x.Causes), 0, Cause{
+		Reason: reasonNoCoordinator, Message: "no coordinator is running, so the drain stands still and its status may be old",
+		Blocked: true, Remedy: "see why", Command: doctor,
+	})
+	return x
+}
+
+// drainCauses are what the drain itself waits for, apart from the node's pods.
+func (e *explainer) drainCauses() []Cause {
+	if e.drain == nil {
+		return slices.Concat(e.unanswered(), e.failures())
+	}
+	causes := e.alarms()
+	switch status := e.drain.Status; {
+	case status.Phase == "":
+		causes = append(causes, notPickedUp("NodeDrain "+e.drain.Name))
+	case status.Phase == v1.PhaseQueued && status.Reason != v1.ReasonNeedsDecision && status.Error == nil, status.Reason == v1.ReasonNodeBusy:
+		causes = append(causes, e.queued())
+	case status.Phase == v1.PhaseDraining:
+		causes = append(causes, e.drainingCauses()...)
+	case status.Phase == v1.PhaseDrained:
+		causes = slices.Concat(causes, e.unrecovered(), []Cause{e.drained()})
+	case status.Phase == v1.PhaseReturning:
+		if illness := recovery.Illness(e.View, e.node, status.Baseline); illness != "" && status.Reason == v1.ReasonWaitingForNode {
+			causes = append(causes, Cause{Reason: string(status.Reason), Message: "the drain ends once the node is healthy, but " + illness})
+		}
+		if status.Reason == v1.ReasonSoaking || status.Reason == v1.ReasonUpdating {
+			causes = append(causes, Cause{Reason: string(status.Reason), Message: status.Message})
+		}
+		causes = append(causes, e.unrecovered()...)
+	}
+	return causes
+}
+
+func notPickedUp(what string) Cause {
+	return Cause{
+		Reason: reasonNotPickedUp, Message: what + " asks for a drain, and no coordinator has picked that up",
+		Remedy: "if that lasts, see whether one is running", Command: doctor,
+	}
+}
+
+// unanswered finds the wishes for a drain that have not become one.
+func (e *explainer) unanswered() []Cause {
+	var causes []Cause
+	for _, request := range e.View.Requests() {
+		if request.Status.Phase != "" {
+			continue
+		}
+		targets, _ := requests.Targets(e.View, request.Spec)
+		if slices.ContainsFunc(targets, func(target v1.Target) bool { return target.UID == e.node.UID }) {
+			causes = append(causes, notPickedUp("request "+request.Name))
+		}
+	}
+	desired := nodestate.DesiredOf(e.node)
+	annotation := fmt.Sprintf("the annotation %s=%s", v1.DesiredAnnotation, text.Line(desired.Value, 64))
+	switch {
+	case desired.Wish == nodestate.WishInvalid:
+		return append(causes, Cause{
+			Reason: reasonInvalidDesired, Message: annotation + " is ignored", Blocked: true,
+			Remedy: "set it to drain, drain-<id>, uncordon or uncordon-<id>",
+		})
+	case desired.Wish != nodestate.WishDrain:
+		return causes
+	case nodestate.Of(e.node).Refused == desired.Token():
+		return append(causes, Cause{
+			Reason: string(v1.ReasonCancelled), Message: annotation + " is not tried again, since its drain was cancelled or failed",
+			Remedy:  "give it a new value",
+			Command: fmt.Sprintf("kubectl annotate node %s --overwrite %s=drain-%d", e.node.Name, v1.DesiredAnnotation, e.now.Unix()),
+		})
+	default:
+		return append(causes, notPickedUp(annotation))
+	}
+}
+
+// failures are the node's failed drains that nobody has acknowledged.
+func (e *explainer) failures() []Cause {
+	var causes []Cause
+	for _, drain := range e.View.DrainsOn(e.node.Name) {
+		request := e.View.RequestOf(drain)
+		if drain.Status.Phase != v1.PhaseFailed || drain.Status.Acknowledged || request == nil || request.Spec.Acknowledged {
+			continue
+		}
+		if drain.Status.Reason == v1.ReasonUpdateFailed {
+			causes = append(causes, failedUpdate(drain))
+			continue
+		}
+		causes = append(causes, Cause{
+			Reason: string(drain.Status.Reason), Blocked: true,
+			Message: fmt.Sprintf("request %s failed to drain it. %s", request.Name, drain.Status.Message),
+			Remedy:  "mend what held it up, and acknowledge the failure", Command: "kubectl nodedrain resolve " + request.Name + " --acknowledge",
+		})
+	}
+	return causes
+}
+
+func failedUpdate(drain *v1.NodeDrain) Cause {
+	cause := Cause{
+		Reason: string(v1.ReasonUpdateFailed), Blocked: true, Message: drain.Status.Message,
+		Remedy: "mend that, and acknowledge the failure", Command: "kubectl nodedrain resume " + drain.Status.Pool,
+	}
+	if drain.Status.Revision != "" {
+		cause.Remedy = "give the pool another revision, or mend the cause and try this one again"
+	}
+	if report := drain.Status.Report; report != nil && report.Update != nil && report.Update.Output != "" {
+		lines := strings.Split(report.Update.Output, "\n")
+		cause.Because = []Cause{{Reason: string(v1.ReasonUpdateFailed), Message: "its last line of output was: " + lines[len(lines)-1]}}
+	}
+	return cause
+}
+
+func (e *explainer) alarms() []Cause {
+	status := e.drain.Status
+	if status.Error != nil {
+		return []Cause{{
+			Reason: string(v1.ReasonError), Blocked: true,
+			Message: fmt.Sprintf("the coordinator has met an error for %s: %s", text.Duration(e.now.Sub(status.Error.Since.Time)), status.Error.Message),
+			Remedy:  "check the installation", Command: doctor,
+		}}
+	}
+	degraded := meta.FindStatusCondition(status.Conditions, v1.ConditionDegraded)
+	if degraded == nil || degraded.Status != metav1.ConditionTrue {
+		return nil
+	}
+	return []Cause{{
+		Reason:  degraded.Reason,
+		Message: fmt.Sprintf("the timeout passed %s ago, so the drain is Degraded; it keeps trying", text.Duration(e.now.Sub(degraded.LastTransitionTime.Time))),
+	}}
+}
+
+func (e *explainer) queued() Cause {
+	status := e.drain.Status
+	cause := Cause{Reason: string(status.Reason), Message: status.Message}
+	cause.Remedy, cause.Command = QueueRemedy(status.Reason, status.Pool)
+	if gate := pools.Gate(e.policy.Pool); status.Reason == v1.ReasonGateClosed && gate != nil && gate.Status == metav1.ConditionTrue {
+		cause.Remedy = pools.GateRemedy(gate)
+	}
+	cause.Blocked = cause.Remedy != ""
+	if halt := admission.Halts(e.View)[status.Pool]; halt != nil && status.Reason == v1.ReasonHalted {
+		cause.Because = []Cause{{Reason: string(halt.Status.Reason), Message: "request " + halt.Name + " failed. " + halt.Status.Message}}
+	}
+	for _, other := range e.View.DrainsUnderWay() {
+		if !e.isBehind(other) || len(cause.Because) == mostRoots {
+			continue
+		}
+		ahead := Cause{
+			Reason:  reasonOtherDrain,
+			Message: fmt.Sprintf("node %s holds a slot for request %s (%s). %s", other.Spec.NodeName, other.Spec.Request, other.Status.Phase, other.Status.Message),
+		}
+		if other.Spec.NodeName != e.node.Name && e.View.Node(other.Spec.NodeName) != nil {
+			ahead.Remedy, ahead.Command = "see what that one waits for", "kubectl nodedrain explain "+other.Spec.NodeName
+		}
+		cause.Because = append(cause.Because, ahead)
+	}
+	return cause
+}
+
+// isBehind reports whether a slot holder is one that the drain's reason refers to.
+func (e *explainer) isBehind(other *v1.NodeDrain) bool {
+	if e.drain.Status.Reason == v1.ReasonNodeBusy {
+		return other.Spec.NodeName == e.node.Name && other.Name != e.drain.Name
+	}
+	// If its node or pool has been edited since it started, the scheduler counts its slot in both places.
+	node := e.View.Node(other.Spec.NodeName)
+	return e.waitsFor(*other.Status.Slot) || node != nil && e.waitsFor(admission.SlotFor(node, e.View.Pools().Of(node)))
+}
+
+func (e *explainer) waitsFor(slot v1.Slot) bool {
+	switch status := e.drain.Status; status.Reason {
+	case v1.ReasonControlPlaneBusy:
+		return slot.ControlPlane
+	case v1.ReasonWaitingForSlot:
+		return slot.Pool == status.Pool
+	case v1.ReasonWaitingForDomain:
+		if e.policy.Pool.Spec.FailureDomain.Policy == v1.OnePerDomain {
+			return slot.Pool == status.Pool && slot.Domain == status.Domain
+		}
+		return slot.Group != "" && slot.Group == admission.SlotFor(e.node, e.policy.Pool).Group && slot.Domain != status.Domain
+	default:
+		return false
+	}
+}
+
+func (e *explainer) drained() Cause {
+	if e.isRetiring() {
+		return Cause{Reason: reasonCordoned, Message: "it stays cordoned until you or an autoscaler remove it"}
+	}
+	if e.drain.Status.Reason == v1.ReasonUnattended {
+		return e.queued()
+	}
+	if status := e.drain.Status; status.Reason == v1.ReasonUpdating {
+		cause := Cause{Reason: string(status.Reason), Message: status.Message}
+		if status.UpdateState() == "" && status.Revision != "" {
+			cause.Remedy = `if nothing updates this pool's nodes, give the agent the component "host" and --update-hook`
+		}
+		return cause
+	}
+	if e.drain.Spec.Mode != v1.ModeMaintain {
+		return Cause{
+			Reason: reasonCordoned, Message: "it stays cordoned until someone uncordons it",
+			Remedy: "to return it to service", Command: e.command("uncordon", ""),
+		}
+	}
+	return Cause{
+		Reason: string(v1.ReasonAwaitingRelease), Message: "it stays cordoned, and keeps its slot, until it is released",
+		Remedy: "once the maintenance is done", Command: e.command("resolve", "--release"),
+	}
+}
+
+func (e *explainer) unrecovered() []Cause {
+	status := e.drain.Status
+	if status.Slot == nil || status.Baseline == nil || e.policy.Request != nil && e.policy.Request.Spec.AcceptUnrecovered {
+		return nil
+	}
+	waited := e.now.Sub(cmp.Or(status.DrainedAt, status.StartedAt, &metav1.Time{Time: e.now}).Time)
+	var lagging []Cause
+	for _, moved := range status.Baseline.Workloads {
+		// Lagging quotes one pod's trouble, which the next link gives for each.
+		for _, lag := range recovery.Lagging(e.View, &v1.Baseline{Workloads: []v1.MovedWorkload{moved}}, waited) {
+			lag, _, _ = strings.Cut(lag, " (")
+			pods := e.View.PodsOf(moved.UID)
+			roots := e.unready(pods)
+			if len(roots) == 0 {
+				roots = e.unreplaced(pods)
+			}
+			lagging = append(lagging, Cause{Reason: string(v1.ReasonRecovering), Message: lag, Because: roots})
+		}
+	}
+	if len(lagging) == 0 {
+		return nil
+	}
+	return []Cause{{
+		Reason: string(v1.ReasonRecovering), Message: "it keeps its slot until the workloads that it moved have recovered", Because: lagging,
+		Remedy: "to let other nodes start without that", Command: e.command("resolve", "--accept-unrecovered"),
+	}}
+}

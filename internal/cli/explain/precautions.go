@@ -1,0 +1,83 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nodedrain/nodedrain/internal/cli/forecast"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+// heldForReplacements covers the pods that could go, and stay for their workloads' sake.
+func (e *explainer) heldForReplacements() []Cause {
+	var causes []Cause
+	if plans := e.plan.In(v1.PodSurging); len(plans) > 0 {
+		cause := about(string(v1.PodSurging), precheck.Names(plans), "keeps running until its replacement is", "keep running until their replacements are", "Ready")
+		cause.Because = e.unreadySiblings(plans)
+		causes = append(causes, cause)
+	}
+	if plans := e.plan.In(v1.PodKeptReady); len(plans) > 0 {
+		cause := about(string(v1.PodKeptReady), precheck.Names(plans), "is the last Ready one of its workload, and stays", "are the last Ready ones of their workloads, and stay",
+			"until a sibling is Ready elsewhere, for at most "+text.Duration(e.policy.Pool.KeepOneReady())+" (keepOneReady)")
+		cause.Because = e.unreadySiblings(plans)
+		causes = append(causes, cause)
+	}
+	return causes
+}
+
+func (e *explainer) unreadySiblings(plans []precheck.Plan) []Cause {
+	var causes []Cause
+	var seen []string
+	for _, plan := range plans {
+		if workload := e.View.WorkloadOf(plan.Pod).UID; !slices.Contains(seen, string(workload)) {
+			seen = append(seen, string(workload))
+			causes = append(causes, e.unready(e.View.PodsOf(workload))...)
+		}
+	}
+	return causes[:min(mostRoots, len(causes))]
+}
+
+// missingComponent has a cause of its own, since its remedy is not the budget's.
+func (e *explainer) missingComponent() []Cause {
+	for _, finding := range e.plan.Findings {
+		if finding.Reason == v1.FindingComponentMissing {
+			return []Cause{{Reason: string(finding.Reason), Message: finding.Message, Pods: finding.Pods, Remedy: finding.Remedy, Command: finding.Command}}
+		}
+	}
+	return nil
+}
+
+// offerSurge adds surging to the remedy for a budget that it would open. Another tool's drain does not
+// surge, whatever the pool says.
+func (e *explainer) offerSurge(root *Cause, finding v1.Finding, evictions precheck.Result) {
+	isOff := forecast.When(e.policy) == v1.SurgeNever || e.drain == nil && e.node.Cordoned
+	if isOff && finding.Reason == v1.FindingBudgetNeverAllows && e.forecaster.WouldSurge(e.node, evictions).HasAll(finding.Pods...) {
+		root.Remedy, root.Command = e.forecaster.Offer(root.Remedy), e.answer(forecast.Flag)
+	}
+}
+
+// drainingCauses are what a cordoned node waits for besides its pods.
+func (e *explainer) drainingCauses() []Cause {
+	status := e.drain.Status
+	cause := Cause{Reason: string(status.Reason)}
+	switch status.Reason {
+	case v1.ReasonWaitingForLoadBalancers:
+		cause.Message = fmt.Sprintf("no pod is evicted for %s after the cordon, so that load balancers stop sending traffic to the node (loadBalancerDelay)",
+			text.Duration(e.policy.Pool.LoadBalancerDelay()))
+	case v1.ReasonDetaching:
+		cause.Message = "it is not drained until its pods' volumes have detached, since a reboot would strand them"
+		cause.Because = []Cause{{
+			Reason: cause.Reason, Message: status.Message,
+			Remedy: "if that lasts, see what the storage driver says", Command: "kubectl describe volumeattachments",
+		}}
+	case v1.ReasonWaitingForJobs:
+		cause.Message = "it only waits for pods to finish, so it holds no slot and keeps no other node waiting"
+	case v1.ReasonRecovering:
+		return e.unrecovered()
+	default:
+		return nil
+	}
+	return []Cause{cause}
+}

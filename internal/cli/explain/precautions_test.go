@@ -1,0 +1,65 @@
+package explain_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/testutil"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+func TestEachPrecautionHasItsWords(t *testing.T) {
+	request := testutil.Request("r", "n1").InPhase(v1.RequestInProgress)
+	draining := func(reason v1.Reason, notes ...v1.PodNote) testutil.DrainBuilder {
+		return request.Drain("n1").InPhase(v1.PhaseDraining).With(func(s *v1.NodeDrainStatus) { s.Reason, s.Message, s.Notes = reason, "pv-1", notes })
+	}
+	noted := func(state v1.PodState) testutil.DrainBuilder {
+		return draining(v1.ReasonEvicting, v1.PodNote{UID: testutil.UID("a"), State: state})
+	}
+	pending := testutil.Pod("b").Unschedulable("no room")
+	for name, c := range map[string]struct {
+		objects     testutil.Objects
+		chain, root string
+	}{
+		"a surge":            {testutil.Objects{testutil.Pod("a"), pending, noted(v1.PodSurging)}, "Surging < PodPending", "no room"},
+		"the last Ready pod": {testutil.Objects{testutil.Pod("a"), noted(v1.PodKeptReady)}, "KeptReady", "at most 2m"},
+		"a volume":           {testutil.Objects{draining(v1.ReasonDetaching)}, "Detaching < Detaching", "pv-1"},
+		"load balancers":     {testutil.Objects{draining(v1.ReasonWaitingForLoadBalancers)}, "WaitingForLoadBalancers", "loadBalancerDelay"},
+		"jobs":               {testutil.Objects{draining(v1.ReasonWaitingForJobs)}, "WaitingForJobs", "holds no slot"},
+		"a missing component": {
+			testutil.Objects{testutil.Pod("a"), draining(v1.ReasonEvicting, v1.PodNote{UID: testutil.UID("a"), Finding: v1.FindingComponentMissing})},
+			"ComponentMissing", "components/surge",
+		},
+		"a budget that a surge would open": {
+			testutil.Objects{
+				testutil.Pod("a").Of("ReplicaSet", "web-1").Label("app", "web"), testutil.Deployment("web", 1), testutil.ReplicaSet("web-1", "web", 1),
+				testutil.Budget("guard").MinAvailable("1").Counting(1, 1), testutil.Worker("n3"), draining(v1.ReasonBlocked),
+			},
+			"WaitsForBudget < BudgetNeverAllows", "resolve n1 --surge WhenNeeded",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			chain, root := firstChain(explained(t, testutil.Node("n1").Cordoned(), append(c.objects, request)))
+			assert.Equal(t, c.chain, chain)
+			assert.Contains(t, fmt.Sprint(root), c.root)
+		})
+	}
+}
+
+func TestWhoseRetiringTaintItIs(t *testing.T) {
+	tainted := func() testutil.NodeBuilder { return testutil.Node("n1").Taint(v1.RetiringTaint) }
+	ofGroup := tainted()
+	ofGroup.Spec.Taints[0].Value = "true"
+	for says, node := range map[string]testutil.NodeBuilder{
+		"uncordon n1":              tainted().Annotate(nodestate.Annotation, `{"tainted":true}`),
+		"from its node group":      ofGroup,
+		"nodedrain did not set it": tainted(),
+	} {
+		chain, root := firstChain(explained(t, node, nil))
+		assert.Equal(t, "Retiring", chain)
+		assert.Contains(t, fmt.Sprint(root), says)
+	}
+}

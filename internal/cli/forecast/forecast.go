@@ -1,0 +1,139 @@
+// Package forecast adds to a pre-check what surging would make of it. It asks surge, as the coordinator
+// does, and also foresees what the coordinator finds out only by trying: a full quota, and no room. It is pure.
+package forecast
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	"github.com/nodedrain/nodedrain/internal/drain/placement"
+	"github.com/nodedrain/nodedrain/internal/drain/surge"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+// Flag turns surging on, for the plugin's commands.
+const Flag = "--surge " + string(v1.SurgeWhenNeeded)
+
+// Forecaster is not safe for concurrent use.
+type Forecaster struct {
+	// EachAlone lets a replacement go to the other chosen nodes. Otherwise they are all out of service.
+	EachAlone bool
+
+	facts   *inspect.Facts
+	now     time.Time
+	planner *placement.Planner
+}
+
+// New returns a Forecaster for drains that start now.
+func New(facts *inspect.Facts, now time.Time) *Forecaster { return &Forecaster{facts: facts, now: now} }
+
+// Planner returns the one that the forecasts use. It is built on demand, since that takes every pod.
+func (f *Forecaster) Planner() *placement.Planner {
+	if f.planner == nil {
+		f.planner = placement.NewPlanner(f.facts.View, f.facts.Inventory)
+	}
+	return f.planner
+}
+
+// Forecast is a pre-check with its surges.
+type Forecast struct {
+	precheck.Result
+	// Surging are the pods that stay until they are replaced. Their states do not tell: one in a later
+	// wave waits for that first.
+	Surging sets.Set[types.UID]
+}
+
+// Check is precheck.Check, with surges as the pool and the request set them.
+func (f *Forecaster) Check(node *cluster.Node, policy precheck.Policy) Forecast {
+	result := precheck.Check(f.facts.View, node, policy, f.now)
+	notes := f.notes(node, result, surge.Policy{When: When(policy), Allowed: !f.facts.LacksSurge, Patience: policy.Pool.KeepOneReady()})
+	if len(notes) == 0 {
+		return Forecast{Result: result}
+	}
+	surging := sets.New[types.UID]()
+	for _, note := range notes {
+		if note.State == v1.PodSurging {
+			surging.Insert(note.UID)
+		}
+	}
+	policy.Notes = slices.Concat(policy.Notes, notes)
+	return Forecast{Result: precheck.Check(f.facts.View, node, policy, f.now), Surging: surging}
+}
+
+// When returns the surge setting that applies.
+func When(policy precheck.Policy) v1.Surge {
+	return policy.Pool.Surge(&cmp.Or(policy.Request, &v1.DrainRequest{}).Spec)
+}
+
+// WouldSurge names, as namespace/name, the pods of a pre-check that Flag would surge, given the component.
+func (f *Forecaster) WouldSurge(node *cluster.Node, result precheck.Result) sets.Set[string] {
+	outcome := surge.Outcome{Notes: f.notes(node, result, surge.Policy{When: v1.SurgeWhenNeeded, Allowed: true})}
+	pods := sets.New[string]()
+	for _, plan := range result.Pods {
+		if outcome.Holds(plan) {
+			pods.Insert(plan.Pod.String())
+		}
+	}
+	return pods
+}
+
+// Offer adds surging to another remedy.
+func (f *Forecaster) Offer(remedy string) string {
+	remedy += "; or surge, which starts each replacement first"
+	if f.facts.LacksSurge {
+		remedy += ` and needs the component "surge"`
+	}
+	return remedy
+}
+
+func (f *Forecaster) notes(node *cluster.Node, result precheck.Result, policy surge.Policy) []v1.PodNote {
+	outcome := surge.Plan(f.facts.View, result.Pods, policy, f.now)
+	var starting []*cluster.Pod
+	for _, plan := range result.Pods {
+		// One that is surged already has its replacement, which counts against room and quota.
+		if outcome.Holds(plan) && !surge.IsSurged(plan.Pod) {
+			starting = append(starting, plan.Pod)
+		}
+	}
+	hindered := f.hindrances(node, starting)
+	for i, note := range outcome.Notes {
+		if why := hindered[note.UID]; why != "" {
+			outcome.Notes[i] = v1.PodNote{UID: note.UID, Finding: v1.FindingCannotSurge, Message: "surge cannot work: " + why}
+		}
+	}
+	return outcome.Notes
+}
+
+// hindrances says why some of the pods' replacements could not start beside them.
+func (f *Forecaster) hindrances(node *cluster.Node, pods []*cluster.Pod) map[types.UID]string {
+	hindered := map[types.UID]string{}
+	if len(pods) > 0 && !f.facts.Lacks("nodes") {
+		for pod, obstacle := range f.Planner().Surge(pods, f.away(node)).Unsurged {
+			hindered[pod] = "there is no room for its replacement, as " + obstacle.Why
+			if obstacle.NewNodeHelps {
+				hindered[pod] += " (an autoscaler may add some)"
+			}
+		}
+	}
+	for _, pod := range pods {
+		hindered[pod.UID] = cmp.Or(f.facts.Inventory.FullQuota(pod), hindered[pod.UID])
+	}
+	return hindered
+}
+
+func (f *Forecaster) away(node *cluster.Node) sets.Set[string] {
+	away := sets.New(node.Name)
+	if !f.EachAlone {
+		for _, chosen := range f.facts.Nodes {
+			away.Insert(chosen.Name)
+		}
+	}
+	return away
+}

@@ -1,0 +1,120 @@
+// Package inspect reads, once, what `check` and `explain` need to know about some nodes. It changes
+// nothing and needs nothing installed. What it may not read becomes a Gap.
+package inspect
+
+import (
+	"slices"
+	"sync"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/drain/placement"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Facts is a cluster as far as it bears on some of its nodes.
+type Facts struct {
+	// Nodes are the chosen ones, in order of name.
+	Nodes []*corev1.Node
+	// View has every node, pool, request and drain. It has the chosen nodes' pods, the budgets and workloads
+	// of their namespaces, and the other pods that bear on them.
+	View cluster.Snapshot
+	// Pods holds what the view's rows are too compact for.
+	Pods map[types.UID]Pod
+	// Inventory is what the scheduler would go by.
+	Inventory *placement.Inventory
+	// AutoscalerStatuses are read only where a budget waits for replacements.
+	AutoscalerStatuses []*corev1.ConfigMap
+	// Installed means that the cluster has nodedrain's resources.
+	Installed bool
+	// LacksSurge means that the component "surge" is known to be missing. Read leaves that to its caller.
+	LacksSurge bool
+	Gaps       []Gap
+
+	store *cluster.Store
+	// mu guards the maps, the inventory and the gaps while several sources are read at once.
+	mu                sync.Mutex
+	webhookNamespaces sets.Set[string]
+	// selectors are the workloads'.
+	selectors map[types.UID]*metav1.LabelSelector
+	// quotasRefused holds the namespaces whose quotas could not be read.
+	quotasRefused sets.Set[string]
+	// statusesRefused means that AutoscalerStatuses could not be read.
+	statusesRefused bool
+}
+
+// Of returns the facts of a cluster that has just these nodes and other objects.
+func Of(nodes []*corev1.Node, others ...runtime.Object) (*Facts, error) {
+	f := &Facts{
+		Nodes: nodes, Pods: map[types.UID]Pod{}, Inventory: placement.NewInventory(),
+		store: cluster.NewStore(nil), webhookNamespaces: sets.New[string](), quotasRefused: sets.New[string](),
+		selectors: map[types.UID]*metav1.LabelSelector{},
+	}
+	objects := slices.Clone(others)
+	for _, node := range nodes {
+		objects = append(objects, node)
+	}
+	return f, f.add(objects...)
+}
+
+// Suppose returns the view as it would be with these objects in it.
+func (f *Facts) Suppose(objects ...runtime.Object) (cluster.Snapshot, error) {
+	fork := f.store.Fork()
+	err := fork.Put(objects...)
+	return fork.Snapshot(), err
+}
+
+func (f *Facts) add(objects ...runtime.Object) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	rows := make([]runtime.Object, 0, len(objects))
+	for _, object := range objects {
+		f.Inventory.Add(object)
+		switch object := object.(type) {
+		case *corev1.ConfigMap:
+			f.AutoscalerStatuses = append(f.AutoscalerStatuses, object)
+		case *corev1.ResourceQuota, *storagev1.CSINode, *storagev1.CSIDriver, *storagev1.StorageClass,
+			*resourcev1.ResourceClaim, *resourcev1.ResourceSlice, *resourcev1.DeviceClass, *resourcev1.DeviceTaintRule:
+			// The view has no rows for these.
+		default:
+			f.note(object)
+			rows = append(rows, object)
+		}
+	}
+	err := f.store.Put(rows...)
+	f.View = f.store.Snapshot()
+	return err
+}
+
+func (f *Facts) note(object runtime.Object) {
+	switch object := object.(type) {
+	case *appsv1.Deployment:
+		f.selectors[object.UID] = object.Spec.Selector
+	case *appsv1.StatefulSet:
+		f.selectors[object.UID] = object.Spec.Selector
+	case *corev1.Pod:
+		f.Pods[object.UID] = podFrom(object)
+	case *admissionv1.ValidatingWebhookConfiguration:
+		for _, webhook := range object.Webhooks {
+			f.noteService(webhook.ClientConfig.Service)
+		}
+	case *admissionv1.MutatingWebhookConfiguration:
+		for _, webhook := range object.Webhooks {
+			f.noteService(webhook.ClientConfig.Service)
+		}
+	}
+}
+
+func (f *Facts) noteService(service *admissionv1.ServiceReference) {
+	if service != nil {
+		f.webhookNamespaces.Insert(service.Namespace)
+	}
+}

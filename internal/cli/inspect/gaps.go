@@ -1,0 +1,110 @@
+package inspect
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/drain/autoscaler"
+)
+
+// Gap is a kind of object that the user may not list, or something else that cannot be judged. A check with
+// a gap never passes.
+type Gap struct {
+	// Resource is the name that RBAC knows. It is empty where no right is missing.
+	Resource string `json:"resource"`
+	// Namespaces is empty where the whole cluster's were refused.
+	Namespaces []string `json:"namespaces,omitempty"`
+	// Unchecked is what could not be checked without it.
+	Unchecked string `json:"unchecked"`
+	// Reason says why, where no right is missing.
+	Reason string `json:"reason,omitempty"`
+}
+
+var unchecked = map[string]string{
+	"nodes":                           "where pods can go, and the pools' limits",
+	"pods":                            "anything about pods",
+	"poddisruptionbudgets":            "disruption budgets",
+	"namespaces":                      "rules and affinities that select namespaces",
+	"persistentvolumes":               "volumes that tie a pod to a node or zone",
+	"csinodes":                        volumeLimits,
+	"csidrivers":                      volumeLimits,
+	"volumeattachments":               volumeLimits,
+	"storageclasses":                  "where ephemeral volumes can be made",
+	"deviceclasses":                   devices,
+	"devicetaintrules":                devices,
+	"resourceclaims":                  devices,
+	"resourceslices":                  devices,
+	"jobs":                            "Jobs on their last attempt",
+	"deployments":                     replicaCounts,
+	"replicasets":                     replicaCounts,
+	"statefulsets":                    replicaCounts,
+	"daemonsets":                      replicaCounts,
+	"replicationcontrollers":          replicaCounts,
+	"services":                        webhookBackends,
+	"validatingwebhookconfigurations": webhookBackends,
+	"mutatingwebhookconfigurations":   webhookBackends,
+	"drainpools":                      "the pools' actions, timeouts and limits",
+	"drainrequests":                   otherDrains,
+	"nodedrains":                      otherDrains,
+}
+
+const (
+	volumeLimits    = "how many volumes a node can attach"
+	devices         = "which nodes have devices free"
+	replicaCounts   = "workloads' replicas"
+	webhookBackends = "admission webhooks' backends"
+	otherDrains     = "drains under way, and halted pools"
+)
+
+// Lacks reports whether a resource could not be read, in some namespace or in all.
+func (f *Facts) Lacks(resource string) bool {
+	return slices.ContainsFunc(f.Gaps, func(gap Gap) bool { return gap.Resource == resource })
+}
+
+const quotas, configMaps = "resourcequotas", "configmaps"
+
+// AutoscalerGaps returns the gap, if any, in AutoscalerStatuses. It is not among Gaps, since only a
+// deadlock depends on them.
+func (f *Facts) AutoscalerGaps() []Gap {
+	if !f.statusesRefused {
+		return nil
+	}
+	return []Gap{{Resource: configMaps, Unchecked: "whether the Cluster Autoscaler could add a node (the ConfigMap " + autoscaler.StatusName + ")"}}
+}
+
+// QuotaGaps returns the gap, if any, in these namespaces' quotas. It is not among Gaps, since only a
+// surge depends on a quota.
+func (f *Facts) QuotaGaps(namespaces sets.Set[string]) []Gap {
+	if !f.quotasRefused.Has(everywhere) {
+		namespaces = namespaces.Intersection(f.quotasRefused)
+	}
+	if namespaces.Len() == 0 {
+		return nil
+	}
+	return []Gap{{Resource: quotas, Namespaces: sets.List(namespaces), Unchecked: "whether a quota has room for a surge"}}
+}
+
+// refused records a gap. It keeps the gaps sorted, since the refusals come in any order.
+func (f *Facts) refused(resource, namespace string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch resource {
+	case quotas:
+		f.quotasRefused.Insert(namespace)
+		return
+	case configMaps:
+		f.statusesRefused = true
+		return
+	}
+	at, found := slices.BinarySearchFunc(f.Gaps, resource, func(gap Gap, resource string) int { return strings.Compare(gap.Resource, resource) })
+	if !found {
+		f.Gaps = slices.Insert(f.Gaps, at, Gap{Resource: resource, Unchecked: cmp.Or(unchecked[resource], resource)})
+	}
+	if namespace != "" && !slices.Contains(f.Gaps[at].Namespaces, namespace) {
+		f.Gaps[at].Namespaces = append(f.Gaps[at].Namespaces, namespace)
+		slices.Sort(f.Gaps[at].Namespaces)
+	}
+}

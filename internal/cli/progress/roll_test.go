@@ -1,0 +1,35 @@
+package progress_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"gotest.tools/v3/golden"
+
+	"github.com/nodedrain/nodedrain/internal/cli/progress"
+	"github.com/nodedrain/nodedrain/internal/testutil"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+func TestARollIsShownByZoneWithTheTimeLeft(t *testing.T) {
+	roll := testutil.Request("roll-x7k2p", "a1", "a2", "b1", "b2").Maintain().InPhase(v1.RequestInProgress).Aged(14 * time.Minute)
+	roll.Status.Succeeded = 1
+	node := func(name string, phase v1.Phase, message string, edit func(*v1.NodeDrainStatus)) *v1.NodeDrain {
+		return roll.Drain(name).InPhase(phase).With(func(status *v1.NodeDrainStatus) { status.Domain, status.Message = name[:1], message }).With(edit).NodeDrain
+	}
+	queued := func(*v1.NodeDrainStatus) {}
+	drains := []*v1.NodeDrain{
+		node("a1", v1.PhaseCompleted, "", func(status *v1.NodeDrainStatus) {
+			status.StartedAt, status.FinishedAt = new(testutil.Ago(14*time.Minute)), new(testutil.Ago(4*time.Minute))
+		}),
+		node("a2", v1.PhaseDrained, "The node is drained, and its agent is applying revision v2.", func(status *v1.NodeDrainStatus) {
+			status.Slot, status.StartedAt, status.DrainedAt = &v1.Slot{}, new(testutil.Ago(4*time.Minute)), new(testutil.Ago(time.Minute))
+		}),
+		node("b1", v1.PhaseQueued, "Waiting for its turn.", queued),
+		node("b2", v1.PhaseQueued, "Waiting for its turn.", queued),
+	}
+	tracker := &progress.Tracker{}
+	tracker.Update(drains, testutil.Now)
+	golden.Assert(t, ansi.Strip(tracker.Frame(roll.DrainRequest, drains, testutil.Now).Render(80, 24))+"\n", "roll.golden")
+}

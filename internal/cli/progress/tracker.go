@@ -1,0 +1,164 @@
+// Package progress turns a request's statuses into what a person who follows it is told: the news, the
+// present state, and when to stop waiting. It is pure.
+package progress
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/nodedrain/nodedrain/internal/cli/terminal"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// fewNodes is up to how many nodes a request has each told that it is queued.
+const fewNodes = 10
+
+// News is one thing that has happened.
+type News struct {
+	Tone terminal.Tone
+	Text string
+	// Passing marks news about a wait, which a live view shows in its frame instead.
+	Passing bool
+}
+
+// Tracker remembers what has been told about one request. The zero Tracker has told nothing.
+type Tracker struct {
+	// FromStart is for a request that has just been made: its drains are told from their beginning,
+	// however far they have got when they are first seen.
+	FromStart bool
+
+	nodes      map[string]*track
+	toldOfJobs bool
+}
+
+// track is one drain as last seen.
+type track struct {
+	phase   v1.Phase
+	message string
+	// pods are those that have yet to leave, and gone counts those that have.
+	pods     map[types.UID]v1.PodEntry
+	unlisted int
+	gone     int
+}
+
+func (t *track) total() int { return t.gone + len(t.pods) + t.unlisted }
+
+// Update returns what is new in the drains.
+func (t *Tracker) Update(drains []*v1.NodeDrain, now time.Time) []News {
+	if t.nodes == nil {
+		t.nodes = map[string]*track{}
+	}
+	var news []News
+	returned := false
+	for _, drain := range drains {
+		if t.nodes[drain.Name] == nil {
+			t.nodes[drain.Name] = &track{}
+			if t.FromStart {
+				t.nodes[drain.Name].phase = v1.PhaseQueued
+			}
+		}
+		before := t.nodes[drain.Name].phase
+		for _, item := range t.nodes[drain.Name].update(drain, len(drains) <= fewNodes && drain.Spec.Mode != v1.ModeMaintain) {
+			item.Text = drain.Spec.NodeName + ": " + item.Text
+			news = append(news, item)
+		}
+		returned = returned || drain.Spec.Mode == v1.ModeMaintain && before != "" && before != v1.PhaseCompleted && drain.Status.Phase == v1.PhaseCompleted
+	}
+	if left := timeLeft(drains, now); returned && left != "" {
+		news = append(news, News{Text: left, Passing: true})
+	}
+	return append(news, t.onlyJobsLeft(drains)...)
+}
+
+func (t *track) update(drain *v1.NodeDrain, tellQueued bool) []News {
+	status := drain.Status
+	if status.Phase == "" {
+		return nil
+	}
+	var news []News
+	// Someone who attaches late is not told the past.
+	underWay := t.phase == v1.PhaseQueued || t.phase == v1.PhaseDraining
+	if t.phase == v1.PhaseQueued && status.StartedAt != nil && status.Phase != v1.PhaseQueued {
+		news = append(news, News{Text: "cordoned"})
+	}
+	if underWay || status.Phase == v1.PhaseQueued || status.Phase == v1.PhaseDraining {
+		news = append(news, t.updatePods(status)...)
+	}
+
+	switch {
+	case status.Phase == t.phase && status.Message == t.message:
+	case status.Phase == v1.PhaseQueued && (status.Reason == v1.ReasonPreChecking || !tellQueued && status.Wait == nil && !isStandstill(status.Reason)):
+	case status.Phase == v1.PhaseDrained && t.phase != v1.PhaseDrained:
+		done := "drained in "
+		if drain.Spec.Mode == v1.ModeRetire {
+			done = "retired after "
+		}
+		news = append(news, News{Tone: terminal.Good, Text: done + text.Duration(status.DrainedAt.Sub(status.StartedAt.Time))})
+	case status.Phase.Finished():
+		news = append(news, News{Tone: toneOf(drain), Text: status.Message})
+	default:
+		news = append(news, News{Text: status.Message, Passing: true})
+	}
+	t.phase, t.message = status.Phase, status.Message
+	return news
+}
+
+// isStandstill is true of the reasons that a person would not guess from the other nodes' news.
+func isStandstill(reason v1.Reason) bool {
+	return reason == v1.ReasonPaused || reason == v1.ReasonOutsideWindow || reason == v1.ReasonNodeBusy
+}
+
+// updatePods tells of each pod that has left since the last report.
+func (t *track) updatePods(status v1.NodeDrainStatus) []News {
+	before, staying := t.pods, status.Exceptions
+	if before == nil && status.Report != nil && t.phase == v1.PhaseQueued {
+		// A quick drain can be over when it is first seen, with the report from its start.
+		before = byUID(status.Report.Remaining.Pods)
+	}
+	t.pods, t.unlisted = nil, 0
+	switch report := status.Report; {
+	case status.Phase == v1.PhaseDrained, status.Phase == v1.PhaseReturning:
+	case report != nil:
+		staying, t.unlisted = report.Exceptions, int(report.Remaining.Count)-len(report.Remaining.Pods)
+		t.pods = byUID(report.Remaining.Pods)
+	}
+	if status.StartedAt == nil {
+		return nil
+	}
+
+	left := slices.DeleteFunc(sorted(before), func(pod v1.PodEntry) bool {
+		_, remains := t.pods[pod.UID]
+		return remains || staying != nil && slices.ContainsFunc(staying.Pods, func(entry v1.PodEntry) bool { return entry.UID == pod.UID })
+	})
+	total := t.total() + len(left)
+	var news []News
+	for _, pod := range left {
+		t.gone++
+		what := "is gone"
+		if pod.State == v1.PodFinishing {
+			what = "has finished"
+		}
+		news = append(news, News{Tone: terminal.Faint, Text: fmt.Sprintf("%s %s (%d of %d)", nameOf(pod), what, t.gone, total)})
+	}
+	return news
+}
+
+func byUID(pods []v1.PodEntry) map[types.UID]v1.PodEntry {
+	indexed := map[types.UID]v1.PodEntry{}
+	for _, pod := range pods {
+		indexed[pod.UID] = pod
+	}
+	return indexed
+}
+
+func sorted(pods map[types.UID]v1.PodEntry) []v1.PodEntry {
+	return slices.SortedFunc(maps.Values(pods), func(a, b v1.PodEntry) int { return strings.Compare(nameOf(a), nameOf(b)) })
+}
+
+func nameOf(pod v1.PodEntry) string { return pod.Namespace + "/" + pod.Name }

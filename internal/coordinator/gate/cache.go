@@ -1,0 +1,150 @@
+package gate
+
+import (
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+const (
+	// closedInterval is how often a closed gate is asked.
+	closedInterval = 5 * time.Second
+	// openInterval is how often an open gate is asked for the sake of its pool's status.
+	openInterval = time.Minute
+	// openLifetime is how long after it came an open answer may start a drain.
+	openLifetime = 5 * time.Second
+)
+
+// Cache stands between the scheduler, which never waits, and the workers that ask Prometheus.
+//
+// A closed answer holds until the next one. An open answer starts only the drains that the scheduler had
+// found free to start before the question was sent, so none starts on an answer from before the last one's effects.
+//
+// The zero Cache is empty. It is safe for concurrent use.
+type Cache struct {
+	mu     sync.Mutex
+	byPool map[string]*entry
+}
+
+type entry struct {
+	query               string
+	answer              Answer
+	askedAt, answeredAt time.Time
+	// awaiting maps each drain that waits for nothing but an answer to when that began.
+	awaiting map[string]time.Time
+}
+
+func (e *entry) opensFor(drain string, now time.Time) bool {
+	return e.answer.Reason == "" && e.askedAt.After(e.awaiting[drain]) && now.Sub(e.answeredAt) < openLifetime
+}
+
+// isAwaited reports whether the scheduler cannot go on without a new answer.
+func (e *entry) isAwaited(now time.Time) bool {
+	for drain := range e.awaiting {
+		if e.answer.Reason == "" && !e.opensFor(drain, now) {
+			return true
+		}
+	}
+	return e.answeredAt.IsZero()
+}
+
+// of returns nil unless the entry is for the pool's present query.
+func (c *Cache) of(pool *cluster.Pool) *entry {
+	if e := c.byPool[pool.Name]; e != nil && e.query == pool.Spec.Gate {
+		return e
+	}
+	return nil
+}
+
+// Gates returns the last answer for each pool that has a gate.
+func (c *Cache) Gates(pools cluster.Pools, now time.Time) map[string]admission.Gate {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	gates := map[string]admission.Gate{}
+	for _, pool := range pools {
+		if pool.Spec.Gate == "" {
+			continue
+		}
+		var gate admission.Gate
+		if e := c.of(pool); e != nil && !e.answeredAt.IsZero() {
+			gate = admission.Gate{Answered: true, Reason: e.answer.Reason, Why: e.answer.Why, OpenFor: sets.New[string]()}
+			for drain := range e.awaiting {
+				if e.opensFor(drain, now) {
+					gate.OpenFor.Insert(drain)
+				}
+			}
+		}
+		gates[pool.Name] = gate
+	}
+	return gates
+}
+
+// Await takes the pools that the scheduler saw, and its decision's AwaitingGate. It returns the pools whose
+// gates have to be asked now.
+func (c *Cache) Await(pools cluster.Pools, awaiting map[string][]string, now time.Time) (ask []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	byPool := map[string]*entry{}
+	for _, pool := range pools {
+		if pool.Spec.Gate == "" {
+			continue
+		}
+		e := c.of(pool)
+		if e == nil {
+			e = &entry{query: pool.Spec.Gate}
+		}
+		since := map[string]time.Time{}
+		for _, drain := range awaiting[pool.Name] {
+			if since[drain] = e.awaiting[drain]; since[drain].IsZero() {
+				since[drain] = now
+			}
+		}
+		e.awaiting, byPool[pool.Name] = since, e
+		if e.isAwaited(now) {
+			ask = append(ask, pool.Name)
+		}
+	}
+	c.byPool = byPool
+	return ask
+}
+
+// Due reports whether to ask a pool's gate now, and otherwise when to look again (zero: not before Await says so).
+func (c *Cache) Due(pool *cluster.Pool, now time.Time) (due bool, again time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch e := c.of(pool); {
+	case e == nil:
+		return false, time.Time{}
+	case e.isAwaited(now):
+		return true, time.Time{}
+	case e.answer.Reason != "":
+		again = e.answeredAt.Add(closedInterval)
+	case len(e.awaiting) > 0:
+		// The scheduler has yet to store its grant.
+		again = e.answeredAt.Add(openLifetime / 2)
+	case pool.Status.Queued > 0:
+		// The running drain may itself close the gate for a while. That must start no clock for those behind it.
+		again = now.Add(openInterval)
+	default:
+		again = e.answeredAt.Add(openInterval)
+	}
+	return !now.Before(again), again
+}
+
+// Put stores the answer to a pool's query, unless that has been edited since. It reports whether the answer
+// differs from the last.
+func (c *Cache) Put(pool *cluster.Pool, answer Answer, askedAt, now time.Time) (changed bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e := c.of(pool)
+	if e == nil {
+		return false
+	}
+	changed = e.answeredAt.IsZero() || e.answer.Why != answer.Why
+	e.answer, e.askedAt, e.answeredAt = answer, askedAt, now
+	return changed
+}

@@ -1,0 +1,179 @@
+package simulation
+
+import (
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/testutil"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/evict"
+)
+
+// Every cluster has the Deployment web, under a budget, and the StatefulSet db, whose pod has a volume.
+const (
+	webReplicas = 2
+	// elsewhere is a node that is never drained.
+	elsewhere = "elsewhere"
+	// running is a finalizer that stands in for a pod's grace period.
+	running = "running"
+)
+
+var workloads = testutil.Objects{
+	testutil.Deployment("web", webReplicas), testutil.ReplicaSet("web-1", "web", webReplicas), testutil.StatefulSet("db", 1),
+	&corev1.PersistentVolume{
+		ObjectMeta: metav1.ObjectMeta{Name: "data"},
+		Spec:       corev1.PersistentVolumeSpec{ClaimRef: &corev1.ObjectReference{Namespace: testutil.Namespace, Name: "data"}},
+	},
+}
+
+// reconcile lets each of Kubernetes' controllers take one step.
+func (w *world) reconcile() {
+	w.attachVolumes()
+	w.runPods()
+	w.replacePods()
+	w.countBudget()
+	for _, drain := range w.drains.rows {
+		if owner := w.requests.get(drain.Spec.Request); owner == nil || !metav1.IsControlledBy(drain, owner) {
+			w.drains.delete(drain)
+		}
+	}
+}
+
+func (w *world) runPods() {
+	for _, pod := range w.pods.rows {
+		switch node := w.nodes.get(pod.Spec.NodeName); {
+		case pod.Spec.NodeName == "" && pod.DeletionTimestamp == nil:
+			w.bind(pod)
+		case node == nil && pod.Spec.NodeName != elsewhere:
+			w.pods.purge(pod)
+		case node != nil && !isReady(node):
+		case pod.DeletionTimestamp != nil:
+			w.pods.purge(pod)
+		case pod.Status.Phase == corev1.PodPending:
+			w.pods.edit(pod, func(pod *corev1.Pod) { pod.Status = testutil.Pod("").Status })
+		}
+	}
+}
+
+func (w *world) bind(pod *corev1.Pod) {
+	if node := w.place(); node != "" {
+		w.pods.edit(pod, func(pod *corev1.Pod) { pod.Spec.NodeName, pod.Status.Conditions = node, nil })
+	}
+}
+
+// place returns a node for a pod, or nothing.
+func (w *world) place() string {
+	if w.calm {
+		return elsewhere
+	}
+	open := slices.DeleteFunc(slices.Clone(w.nodes.rows), func(node *corev1.Node) bool {
+		return node.Spec.Unschedulable || !isReady(node) || hasTaint(node, v1.RetiringTaint)
+	})
+	if len(open) == 0 {
+		return ""
+	}
+	return pick(w, open).Name
+}
+
+func (w *world) replacePods() {
+	if w.pods.get("db-0") == nil {
+		pod := testutil.Pod("db-0").Of("StatefulSet", "db")
+		pod.Spec.Volumes = []corev1.Volume{{VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}}}}
+		w.startPod(pod, w.place())
+	}
+	live := 0
+	for _, pod := range w.pods.rows {
+		if ownerKind(pod) == "ReplicaSet" && pod.DeletionTimestamp == nil {
+			if live++; live > webReplicas {
+				w.pods.delete(pod)
+			}
+		}
+	}
+	for ; live < webReplicas; live++ {
+		w.startPod(testutil.Pod("web-"+strconv.Itoa(w.version)).Of("ReplicaSet", "web-1").Label("app", "web"), w.place())
+	}
+}
+
+func (w *world) startPod(pod testutil.PodBuilder, node string) {
+	if pod.On(node).InPhase(corev1.PodPending); node == "" {
+		pod.Unschedulable("no room")
+	}
+	pod.Finalizers = []string{running}
+	_ = w.pods.create(pod.Pod) // Callers choose a name that is free.
+}
+
+func (w *world) attachVolumes() {
+	node := ""
+	if pod := w.pods.get("db-0"); pod != nil {
+		node = pod.Spec.NodeName
+	}
+	for _, attachment := range w.attachments.rows {
+		if attachment.Name != node {
+			w.attachments.delete(attachment)
+		}
+	}
+	if node != "" && w.attachments.get(node) == nil {
+		_ = w.attachments.create(&storagev1.VolumeAttachment{
+			ObjectMeta: metav1.ObjectMeta{Name: node},
+			Spec:       storagev1.VolumeAttachmentSpec{NodeName: node, Source: storagev1.VolumeAttachmentSource{PersistentVolumeName: new("data")}},
+		})
+	}
+}
+
+func (w *world) countBudget() {
+	var healthy int32
+	for _, pod := range w.pods.rows {
+		if pod.Labels["app"] == "web" && pod.DeletionTimestamp == nil && pod.Status.Phase == corev1.PodRunning {
+			healthy++
+		}
+	}
+	budget := w.budgets.rows[0]
+	needed := webReplicas - budget.Spec.MaxUnavailable.IntVal
+	status := policyv1.PodDisruptionBudgetStatus{
+		ObservedGeneration: budget.Generation, ExpectedPods: webReplicas,
+		CurrentHealthy: healthy, DesiredHealthy: needed, DisruptionsAllowed: max(0, healthy-needed),
+	}
+	if budget.Status.CurrentHealthy != healthy || budget.Status.ObservedGeneration != budget.Generation {
+		w.budgets.edit(budget, func(budget *policyv1.PodDisruptionBudget) { budget.Status = status })
+	}
+}
+
+// remove is the Eviction API, and a pod's deletion.
+func (w *world) remove(removal evict.Removal) evict.Kind {
+	pod, budget := w.pods.get(removal.Pod.Name), w.budgets.rows[0]
+	switch {
+	case pod == nil:
+		return evict.Gone
+	case pod.UID != removal.Pod.UID:
+		return evict.Throttled
+	case removal.Delete || pod.Labels["app"] != "web" || pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodRunning:
+	case budget.Status.DisruptionsAllowed == 0 || budget.Status.ObservedGeneration != budget.Generation:
+		w.reach("an eviction is refused")
+		return evict.HeldByBudget
+	default:
+		w.budgets.edit(budget, func(budget *policyv1.PodDisruptionBudget) {
+			budget.Status.DisruptionsAllowed--
+			budget.Status.CurrentHealthy--
+		})
+	}
+	w.pods.delete(pod)
+	return evict.Accepted
+}
+
+func ownerKind(pod *corev1.Pod) string {
+	if len(pod.OwnerReferences) == 0 {
+		return ""
+	}
+	return pod.OwnerReferences[0].Kind
+}
+
+func isReady(node *corev1.Node) bool { return node.Status.Conditions[0].Status == corev1.ConditionTrue }
+
+func hasTaint(node *corev1.Node, key string) bool {
+	return slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool { return taint.Key == key })
+}

@@ -1,0 +1,193 @@
+package simulation
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/nodedrain/nodedrain/internal/testutil"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// history is all that a run depends on. Each step has dice of its own, so that one can be left out, by
+// making it 0, and the others stay much the same.
+type history struct {
+	Seed  uint64
+	Steps []uint16
+}
+
+// scatter spreads small numbers over all 64 bits.
+const scatter = 0x9e3779b97f4a7c15
+
+// world is one history being played.
+type world struct {
+	*api
+	dice    *rand.Rand
+	leaders []*leader
+	terms   int
+	// These are percentages: of passes that may stop half-way, of writes whose reply is lost, and of
+	// changes that reach a view late.
+	stopping, losing, delaying int
+	// calm means that the faults have stopped.
+	calm bool
+	// alerting closes every gate.
+	alerting bool
+
+	lives    map[string]*life
+	stripped map[types.UID]bool
+	// skewed means that some clock has been wrong, and accepting that some request has had acceptUnconfirmed.
+	skewed, accepting bool
+
+	broken  *breach
+	reached map[string]bool
+	// story is nil unless it is to be told.
+	story *strings.Builder
+}
+
+type breach struct{ rule, detail string }
+
+func play(h history, story *strings.Builder) *world {
+	source := rand.NewPCG(h.Seed, 0)
+	w := &world{
+		api: newAPI(testutil.Now), dice: rand.New(source), story: story,
+		lives: map[string]*life{}, stripped: map[types.UID]bool{}, reached: map[string]bool{},
+	}
+	defer func() {
+		for len(w.leaders) > 0 {
+			w.leaders[0].die()
+		}
+	}()
+	possible := w.found()
+	for i, step := range h.Steps {
+		if step != 0 && w.broken == nil {
+			source.Seed(h.Seed+uint64(i+1)*scatter, uint64(step))
+			w.step(possible)
+		}
+	}
+	if w.broken == nil {
+		source.Seed(h.Seed, 1)
+		w.end()
+	}
+	return w
+}
+
+// found sets the cluster up, and returns what can happen in it. That is only some of the actions: a race
+// between two is likelier where there are few others.
+func (w *world) found() (possible []action) {
+	for _, name := range nodeNames {
+		w.join(name)
+	}
+	for _, name := range poolNames {
+		w.addPool(name)
+	}
+	must(w.budgets.create(testutil.Budget("web").MaxUnavailable(pick(w, []string{"0", "1", "1"})).Stale().PodDisruptionBudget))
+	w.replacePods()
+	w.reconcile()
+	w.ask()
+	w.elect()
+
+	w.stopping, w.losing, w.delaying = pick(w, []int{0, 25, 60}), pick(w, []int{0, 0, 10}), pick(w, []int{0, 30, 85})
+	if w.chance(30) {
+		w.elect()
+	}
+	possible = []action{actors[0]}
+	for _, each := range slices.Concat(actors, faults) {
+		if w.chance(45) {
+			possible = append(possible, slices.Repeat([]action{each}, each.weight)...)
+		}
+	}
+	return possible
+}
+
+func (w *world) step(possible []action) {
+	if w.chance(60) {
+		next := pick(w, possible)
+		w.tell("%s", next.name)
+		next.do(w)
+	}
+	if w.chance(50) {
+		w.reconcile()
+	}
+	// This is as long as the controllers put off a summary or a retry.
+	w.now = w.now.Add(250 * time.Millisecond)
+	for _, l := range w.leaders {
+		if !l.frozen && w.chance(80) {
+			l.work()
+		}
+	}
+	w.judgeLimits()
+}
+
+func (w *world) chance(percent int) bool { return w.dice.IntN(100) < percent }
+
+func pick[T any](w *world, among []T) T { return among[w.dice.IntN(len(among))] }
+
+func (w *world) reach(state string) { w.reached[state] = true }
+
+func (w *world) breach(rule, detail string) {
+	if w.broken == nil {
+		w.tell("BREACH of promise %s: %s", rule, detail)
+		w.broken = &breach{rule, detail}
+	}
+}
+
+func (w *world) tell(format string, args ...any) {
+	if w.story != nil && w.broken == nil {
+		fmt.Fprintf(w.story, format+"\n", args...)
+	}
+}
+
+// These are put into words only if the story is told.
+type (
+	asJSON        struct{ value any }
+	describeNode  struct{ node *corev1.Node }
+	describeDrain struct{ drain *v1.NodeDrain }
+)
+
+func (a asJSON) String() string {
+	encoded, err := json.Marshal(a.value)
+	must(err)
+	return string(encoded)
+}
+
+func (d describeNode) String() string {
+	node := d.node
+	words := []string{node.Name, node.Labels[corev1.LabelTopologyZone], node.Labels["pool"], "cordon=" + cordonedBy(node)}
+	for _, condition := range node.Status.Conditions {
+		if condition.Status == corev1.ConditionTrue {
+			words = append(words, string(condition.Type))
+		}
+	}
+	for _, key := range []string{"desired", "applied", "state", "drain", "desired-revision", "revision", "marks"} {
+		if value := node.Annotations[ours+key]; value != "" {
+			words = append(words, key+"="+strings.ReplaceAll(value, `"`, ""))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func (d describeDrain) String() string {
+	drain := d.drain
+	return fmt.Sprintf("drain %s of %s: %s %s, slot: %v", drain.Name, drain.Spec.Request, drain.Status.Phase, drain.Status.Reason, drain.Status.Slot != nil)
+}
+
+func versionOf(object metav1.Object) int {
+	version, err := strconv.Atoi(object.GetResourceVersion())
+	must(err)
+	return version
+}
+
+// must is for errors that can only be the simulation's own.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

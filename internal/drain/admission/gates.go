@@ -1,0 +1,43 @@
+package admission
+
+import (
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// Gate is the last answer of a pool's gate. The zero Gate has none yet, and lets nothing start.
+type Gate struct {
+	Answered bool
+	// Reason and Why are empty unless the gate is closed.
+	Reason v1.Reason
+	Why    string
+	// OpenFor names the drains for which an open answer is recent enough.
+	OpenFor sets.Set[string]
+}
+
+// Message says why a pool's gate is closed.
+func (g Gate) Message(pool string) string {
+	return "The gate of pool " + pool + " is closed: " + g.Why + "."
+}
+
+// awaitGate returns the verdict of a candidate that needs a newer answer before it starts, or nil.
+func (p *pass) awaitGate(c *candidate) *Verdict {
+	gate, gated := p.gates[c.pool.Name]
+	if !gated || c.request.Spec.Urgent || gate.OpenFor.Has(c.drain.Name) {
+		return nil
+	}
+	p.AwaitingGate[c.pool.Name] = append(p.AwaitingGate[c.pool.Name], c.drain.Name)
+	if c.drain.Status.Reason == v1.ReasonGateClosed {
+		// One stray open answer must not restart its timeout.
+		return c.unchanged()
+	}
+	return wait(v1.ReasonPreChecking, "Next to start, once the gate of pool %s has answered.", c.pool.Name)
+}
+
+// wasHeldByGate is true where the gate held a candidate under an earlier leader or query, and has not
+// answered since.
+func (p *pass) wasHeldByGate(c *candidate) bool {
+	gate, gated := p.gates[c.pool.Name]
+	return gated && !gate.Answered && c.drain.Status.Reason == v1.ReasonGateClosed
+}

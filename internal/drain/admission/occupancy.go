@@ -1,0 +1,117 @@
+package admission
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// occupancy is what is out of service, as one pass sees it. It counts nodes, not slots: two drains of
+// one node take one node away.
+type occupancy struct {
+	nodes        sets.Set[string]
+	controlPlane sets.Set[string]
+	pools        map[string]*poolUse
+	// domains holds each group's domains that have a slot holder.
+	domains map[string]sets.Set[string]
+	// evicting maps a node to the drain that empties it, or is about to.
+	evicting map[string]string
+	// illControlPlane maps each unhealthy control-plane node to what is wrong with it.
+	illControlPlane map[string]string
+}
+
+type poolUse struct {
+	size    int
+	nodes   sets.Set[string]
+	domains sets.Set[string]
+	// outside lists the nodes that are down or cordoned through no doing of ours.
+	outside []string
+}
+
+func survey(view cluster.Snapshot, pools cluster.Pools, ledger Ledger) *occupancy {
+	o := &occupancy{
+		nodes: sets.New[string](), controlPlane: sets.New[string](), pools: map[string]*poolUse{},
+		domains: map[string]sets.Set[string]{}, evicting: map[string]string{}, illControlPlane: map[string]string{},
+	}
+	for name, entry := range ledger.Slots {
+		o.take(entry.Node, entry.Slot)
+		// If the node or its pool has been edited since, the slot counts in both places.
+		if node := view.Node(entry.Node); node != nil {
+			o.take(entry.Node, SlotFor(node, pools.Of(node)))
+		}
+		if drain := view.Drain(name); drain != nil && (isQueued(drain) || drain.Status.Phase == v1.PhaseDraining) {
+			o.evicting[entry.Node] = min(cmp.Or(o.evicting[entry.Node], name), name)
+		}
+	}
+	for _, node := range view.Nodes() {
+		use := o.pool(pools.Of(node).Name)
+		// A percentage is of the nodes that are meant to run.
+		if !node.Parked {
+			use.size++
+		}
+		if !o.nodes.Has(node.Name) && isOutsideFailure(node) {
+			use.outside = append(use.outside, node.Name)
+		}
+		if illness := controlPlaneIllness(view, node); illness != "" {
+			o.illControlPlane[node.Name] = illness
+		}
+	}
+	return o
+}
+
+func (o *occupancy) pool(name string) *poolUse {
+	if o.pools[name] == nil {
+		o.pools[name] = &poolUse{nodes: sets.New[string](), domains: sets.New[string]()}
+	}
+	return o.pools[name]
+}
+
+func (o *occupancy) take(node string, slot v1.Slot) {
+	o.nodes.Insert(node)
+	use := o.pool(slot.Pool)
+	use.nodes.Insert(node)
+	use.domains.Insert(slot.Domain)
+	use.outside = slices.DeleteFunc(use.outside, func(name string) bool { return name == node })
+	if slot.Group != "" {
+		if o.domains[slot.Group] == nil {
+			o.domains[slot.Group] = sets.New[string]()
+		}
+		o.domains[slot.Group].Insert(slot.Domain)
+	}
+	if slot.ControlPlane {
+		o.controlPlane.Insert(node)
+	}
+}
+
+func isOutOfService(node *cluster.Node) bool { return node.Cordoned || !node.Ready }
+
+// isOutsideFailure leaves out the nodes that are meant to be out of service: those that we drained or
+// retire, those that are being removed, and those that are parked.
+func isOutsideFailure(node *cluster.Node) bool {
+	if !isOutOfService(node) || node.Leaving || node.Parked {
+		return false
+	}
+	ours := nodestate.Of(node)
+	return len(ours.Retiring) == 0 && (!node.Cordoned || len(ours.Holds) == 0)
+}
+
+func controlPlaneIllness(view cluster.Snapshot, node *cluster.Node) string {
+	if !node.ControlPlane {
+		return ""
+	}
+	if !node.Ready {
+		return "is not Ready"
+	}
+	for _, pod := range view.PodsOn(node.Name) {
+		if pod.Static && !pod.Ready && pod.Phase != corev1.PodSucceeded {
+			return "has the unready static pod " + pod.String()
+		}
+	}
+	return ""
+}

@@ -1,0 +1,70 @@
+package admission
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// turnGrace is how long after a domain became active a new request still counts as part of its turn.
+// Someone who annotates nodes one by one makes a request for each, seconds apart.
+const turnGrace = time.Minute
+
+// candidate is a queued drain with all that its admission depends on.
+type candidate struct {
+	drain   *v1.NodeDrain
+	request *v1.DrainRequest
+	node    *cluster.Node
+	pool    *cluster.Pool
+	slot    v1.Slot
+	// inTurn means that the node's domain is the active one, and takes this request.
+	inTurn bool
+}
+
+func (c *candidate) requestedAt() time.Time { return c.request.CreationTimestamp.Time }
+
+func (c *candidate) isLateFor(turn Turn) bool {
+	return c.requestedAt().After(turn.Since.Add(turnGrace))
+}
+
+// rank sorts candidates that nothing but other drains holds back into the order in which they start.
+func rank(candidates []*candidate, turns map[string]Turn) {
+	oldestElsewhere := map[string]time.Time{}
+	for _, c := range candidates {
+		if turn, taken := turns[c.slot.Group]; taken && c.slot.Domain != turn.Domain {
+			oldestElsewhere[c.slot.Group] = when.Earliest(oldestElsewhere[c.slot.Group], c.requestedAt())
+		}
+	}
+	for _, c := range candidates {
+		turn, taken := turns[c.slot.Group]
+		oldest := oldestElsewhere[c.slot.Group]
+		// Without this, a steady trickle of requests in one domain would starve the others.
+		yields := c.isLateFor(turn) && !oldest.IsZero() && oldest.Before(c.requestedAt())
+		c.inTurn = taken && c.slot.Domain == turn.Domain && !yields
+	}
+	slices.SortFunc(candidates, func(a, b *candidate) int {
+		return cmp.Or(
+			trueFirst(a.request.Spec.Urgent, b.request.Spec.Urgent),
+			cmp.Compare(b.request.Spec.Priority, a.request.Spec.Priority),
+			trueFirst(a.inTurn, b.inTurn),
+			a.requestedAt().Compare(b.requestedAt()),
+			trueFirst(a.drain.Status.Outlook != v1.OutlookSlow, b.drain.Status.Outlook != v1.OutlookSlow),
+			cmp.Compare(a.node.Name, b.node.Name),
+			cmp.Compare(a.drain.Name, b.drain.Name))
+	})
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
+	}
+}

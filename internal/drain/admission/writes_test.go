@@ -1,0 +1,40 @@
+package admission_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/testutil"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// Each verdict that changes is a write to a drain and to its Node.
+func TestAStepForwardChangesNoMoreVerdictsInALongerQueue(t *testing.T) {
+	changes := func(nodes int, gates map[string]admission.Gate) (changed int) {
+		request := testutil.Request("all")
+		objects, drains := testutil.Objects{request}, []testutil.DrainBuilder{}
+		for i := range nodes {
+			name := fmt.Sprintf("n%03d", i)
+			drains = append(drains, request.Drain(name).Queued(v1.OutlookClear))
+			objects = append(objects, testutil.Node(name).Zone("rack-"+name), drains[i])
+		}
+		before := admission.Decide(testutil.Cluster(t, objects...), admission.Ledger{}, testutil.Now)
+		for _, drain := range drains {
+			drain.Status.Reason, drain.Status.Message = before.Verdicts[drain.Name].Reason, before.Verdicts[drain.Name].Message
+		}
+		drains[0].InPhase(v1.PhaseCompleted)
+		for name, verdict := range admission.DecideGated(testutil.Cluster(t, objects...), before.Ledger, gates, testutil.Now).Verdicts {
+			if verdict != before.Verdicts[name] {
+				changed++
+			}
+		}
+		return changed
+	}
+
+	assert.Equal(t, changes(30, nil), changes(300, nil), "the next domain's turn")
+	closed := map[string]admission.Gate{v1.DefaultPool: {Answered: true, Reason: v1.ReasonGateClosed, Why: "it returns 1 series"}}
+	assert.Equal(t, changes(30, closed), changes(300, closed), "a gate that closes")
+}

@@ -1,0 +1,84 @@
+// Package cleanup works out what has to be undone before an uninstall. It is pure.
+//
+// It goes by what is stored, so it needs no coordinator. One that does run restores the same things, and
+// each write of either fails if the other was quicker.
+package cleanup
+
+import (
+	"slices"
+
+	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
+	"github.com/nodedrain/nodedrain/internal/drain/surge"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Plan is everything of nodedrain's that is in a cluster.
+type Plan struct {
+	// Waiting goes before Running. The other way round, a freed slot would start a queued drain.
+	Waiting, Running Wishes
+
+	Requests []*v1.DrainRequest
+	Drains   []*v1.NodeDrain
+	Surged   []*cluster.Pod
+	Nodes    []Node
+	// Updating names the nodes with a hook, a roll's command or a reboot in progress.
+	Updating []string
+}
+
+// Wishes are what asks for drains. While one stands, a coordinator would put back whatever is undone.
+type Wishes struct {
+	// Annotated have a desired annotation, and Rolling have a revision.
+	Annotated []*cluster.Node
+	Rolling   []*cluster.Pool
+	Requests  []*v1.DrainRequest
+}
+
+// IsEmpty reports whether nothing is asked for.
+func (w Wishes) IsEmpty() bool { return len(w.Annotated)+len(w.Rolling)+len(w.Requests) == 0 }
+
+// IsEmpty reports whether the cluster is clean.
+func (p Plan) IsEmpty() bool {
+	return p.Waiting.IsEmpty() && p.Running.IsEmpty() && len(p.Requests)+len(p.Drains)+len(p.Surged)+len(p.Nodes) == 0
+}
+
+// Survey returns what is left in a view.
+func Survey(view cluster.Snapshot) Plan {
+	plan := Plan{Requests: view.Requests(), Drains: view.Drains()}
+	for _, pool := range view.Pools() {
+		if pool.Spec.Revision != "" {
+			plan.Running.Rolling = append(plan.Running.Rolling, pool)
+		}
+	}
+	for _, request := range plan.Requests {
+		if request.DeletionTimestamp == nil {
+			wishes := plan.wishesOf(view.DrainsOf(request))
+			wishes.Requests = append(wishes.Requests, request)
+		}
+	}
+	for _, node := range view.Nodes() {
+		drains := view.DrainsOn(node.Name)
+		if nodestate.DesiredOf(node).Wish == nodestate.WishDrain {
+			wishes := plan.wishesOf(drains)
+			wishes.Annotated = append(wishes.Annotated, node)
+		}
+		if slices.ContainsFunc(drains, hostwork.InProgress) {
+			plan.Updating = append(plan.Updating, node.Name)
+		}
+		if restored := restore(node); len(restored.Undone) > 0 {
+			plan.Nodes = append(plan.Nodes, restored)
+		}
+		plan.Surged = append(plan.Surged, slices.DeleteFunc(view.PodsOn(node.Name), func(pod *cluster.Pod) bool { return !surge.IsSurged(pod) })...)
+	}
+	return plan
+}
+
+// wishesOf counts a revision's drains as running: their request comes back for as long as the revision stands.
+func (p *Plan) wishesOf(drains []*v1.NodeDrain) *Wishes {
+	if slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return drain.Status.Slot != nil || rollout.IsRevisionDrain(drain) }) {
+		return &p.Running
+	}
+	return &p.Waiting
+}

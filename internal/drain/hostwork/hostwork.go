@@ -1,0 +1,78 @@
+// Package hostwork has the one rule for when a node's host may be touched, and the one for when it is being
+// touched. The agent's hook and roll --exec both follow them. It is pure.
+//
+// Whoever touches a host asks MayBegin, stores that it has begun, and asks MayBegin again of fresh reads.
+// Whoever returns a node to service stores that wish first, and then asks InProgress of a fresh read. So one
+// of the two always sees the other.
+package hostwork
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// SentinelDrain starts the desired value with which an agent asks for its own reboot.
+const SentinelDrain = "drain-reboot-"
+
+// MayBegin reports whether the node is drained beyond doubt, and nobody has asked for it back. The node and
+// the request are nil if they are gone.
+func MayBegin(node *cluster.Node, drain *v1.NodeDrain, request *v1.DrainRequest) bool {
+	if !MayContinue(node, drain) || drain.Status.Phase != v1.PhaseDrained || IsRecalled(drain, request) {
+		return false
+	}
+	return slices.ContainsFunc(node.Conditions, func(condition corev1.NodeCondition) bool {
+		return condition.Type == v1.NodeDrained && condition.Status == corev1.ConditionTrue
+	})
+}
+
+// MayContinue is MayBegin for the later steps of work that has begun. A cancel waits for those, so only an
+// uncordon or the end of the drain stops them.
+func MayContinue(node *cluster.Node, drain *v1.NodeDrain) bool {
+	return node != nil && drain != nil && node.UID == drain.Spec.NodeUID && node.Cordoned && holdsNode(drain)
+}
+
+// IsRecalled reports whether someone has asked for the drain to end.
+func IsRecalled(drain *v1.NodeDrain, request *v1.DrainRequest) bool {
+	return drain.Spec.Release || drain.Spec.Cancel || drain.Spec.Fail != "" || drain.DeletionTimestamp != nil ||
+		request == nil || request.Spec.Cancel || request.DeletionTimestamp != nil
+}
+
+// InProgress reports whether work on the host has begun under a drain, and has no outcome yet. A reboot is
+// part of the work.
+func InProgress(drain *v1.NodeDrain) bool {
+	if RunsCommand(drain) {
+		_, begun := drain.Annotations[BootIDAnnotation]
+		return begun && !drain.Status.Phase.Finished() && drain.Spec.Fail == "" && !CommandIsDone(drain)
+	}
+	state := drain.Status.UpdateState()
+	return UsesAgent(drain) && holdsNode(drain) && (state == v1.UpdateApplying || state == v1.UpdateRebooting)
+}
+
+// UsesAgent is true of the drains under which an agent may touch its host.
+func UsesAgent(drain *v1.NodeDrain) bool {
+	return rollout.IsRevisionDrain(drain) || drain.Labels[v1.SourceLabel] == v1.SourceAnnotation
+}
+
+// Excludes reports whether one drain of a node must not start until another has finished. An agent does one
+// task at a time, whatever drains its node has. Nothing else keeps a command apart from other work.
+func Excludes(a, b *v1.NodeDrain) bool {
+	return a.Spec.NodeUID == b.Spec.NodeUID && a.Spec.Mode == v1.ModeMaintain && b.Spec.Mode == v1.ModeMaintain && (RunsCommand(a) || RunsCommand(b))
+}
+
+// IsExpected reports whether a request drains a node in order to update or reboot it. A plain desired
+// annotation does not say what it is for.
+func IsExpected(node *cluster.Node, request *v1.DrainRequest) bool {
+	return request.Spec.Mode == v1.ModeMaintain &&
+		(request.Labels[v1.SourceLabel] != v1.SourceAnnotation || strings.HasPrefix(node.Annotations[v1.DesiredAnnotation], SentinelDrain))
+}
+
+// holdsNode allows for a pod that lands on the node in mid-update, and takes its drain back to Draining.
+func holdsNode(drain *v1.NodeDrain) bool {
+	return drain.Status.Phase == v1.PhaseDrained || drain.Status.Phase == v1.PhaseDraining
+}

@@ -1,0 +1,101 @@
+package lifecycle
+
+import (
+	"slices"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/events"
+)
+
+// isFromAnnotation asks the drain, which still knows when its request has been deleted by force.
+func isFromAnnotation(drain *v1.NodeDrain) bool {
+	return drain.Labels[v1.SourceLabel] == v1.SourceAnnotation
+}
+
+// servesAnnotation reports whether a drain in this phase still does what desired=drain asks for.
+func servesAnnotation(phase v1.Phase) bool { return !phase.Finished() && phase != v1.PhaseReturning }
+
+// annotationSteps returns the steps of the drains that this node's desired annotation brought about.
+func (n *nodePass) annotationSteps() []Step {
+	return slices.DeleteFunc(slices.Clone(n.plan.Steps), func(step Step) bool {
+		return !isFromAnnotation(step.Drain) || step.Drain.Spec.NodeUID != n.node.UID
+	})
+}
+
+// answerAnnotation asks for a drain where the annotation wants one, and remembers a value that is not to
+// be tried again.
+func (n *nodePass) answerAnnotation() {
+	token := n.desired.Token()
+	if n.marks.Refused != token || n.desired.Wish == nodestate.WishDrain && n.Handshake == nodestate.OpenShiftHandshake {
+		n.marks.Refused = ""
+	}
+	switch {
+	case n.marks.Refused != "":
+	case n.desired.Wish == nodestate.WishInvalid:
+		n.marks.Refused = token
+		n.plan.Events = append(n.plan.Events, events.Invalid(n.Handshake.Desired, n.desired.Value))
+	case n.desired.Wish == nodestate.WishDrain:
+		steps := n.annotationSteps()
+		// OpenShift's daemon never changes its value to ask again. It waits until the node is drained.
+		if slices.ContainsFunc(steps, n.endsAgainstTheWish) && n.Handshake != nodestate.OpenShiftHandshake {
+			n.marks.Refused = token
+		} else if !slices.ContainsFunc(steps, func(step Step) bool { return servesAnnotation(step.Drain.Status.Phase) }) {
+			n.plan.Request = n.newRequest()
+		}
+	}
+}
+
+// endsAgainstTheWish is true of a drain that is cancelled, fails or is released by someone else while the
+// annotation still asks for it. One that has left the Node already ended under an earlier value.
+func (n *nodePass) endsAgainstTheWish(step Step) bool {
+	hasLeft := step.Drain.Status.StartedAt != nil && n.marks.HoldOf(step.Drain.Name) == nil && !n.node.Cordoned
+	return servesAnnotation(step.Drain.Status.Phase) && !servesAnnotation(step.Next.Status.Phase) && !hasLeft
+}
+
+// newRequest returns the request to create, or nil if it exists and only lacks its NodeDrain so far. Its
+// name is the first free one of a sequence, so creating it twice creates it once.
+func (n *nodePass) newRequest() *v1.DrainRequest {
+	for attempt := 0; ; attempt++ {
+		name := names.Derive(n.node.Name, string(n.node.UID), strconv.Itoa(attempt))
+		existing := n.View.Request(name)
+		if existing == nil {
+			request := &v1.DrainRequest{
+				ObjectMeta: metav1.ObjectMeta{
+					Name: name, Labels: map[string]string{v1.SourceLabel: v1.SourceAnnotation}, Finalizers: []string{v1.Finalizer},
+				},
+				Spec: v1.DrainRequestSpec{
+					Nodes: []string{n.node.Name}, Mode: v1.ModeMaintain, Reason: n.Handshake.Desired + "=" + text.Plain(n.desired.Value),
+				},
+			}
+			if n.Handshake == nodestate.OpenShiftHandshake {
+				request.Annotations = map[string]string{v1.HandshakeAnnotation: v1.HandshakeOpenShift}
+			}
+			return request
+		}
+		if !existing.Status.Phase.Finished() && len(n.View.DrainsOf(existing)) == 0 {
+			return nil
+		}
+	}
+}
+
+// applied returns the desired value if it is true of the node as planned, and otherwise nothing.
+func (n *nodePass) applied(holds []nodestate.Hold) string {
+	isTrue := false
+	switch n.desired.Wish {
+	case nodestate.WishDrain:
+		isTrue = slices.ContainsFunc(n.annotationSteps(), func(step Step) bool { return step.Next.Status.Phase == v1.PhaseDrained })
+	case nodestate.WishUncordon:
+		isTrue = !slices.ContainsFunc(holds, func(hold nodestate.Hold) bool { return !hold.Lasting })
+	case nodestate.WishNothing, nodestate.WishInvalid:
+	}
+	if isTrue {
+		return n.desired.Value
+	}
+	return ""
+}

@@ -1,0 +1,193 @@
+// Package lifecycle works out the next status of each drain of one node, and what has to happen on the
+// node and to its pods. It is pure, and takes one small step per phase:
+//
+//	Queued -> Draining -> Drained -> Returning -> Completed
+//
+// Any of the first four can become Cancelled, and Draining can become Failed. When a pod lands on a
+// drained node, its drain goes back to Draining, or to Queued if it has given up its slot. A Retire
+// stays in Draining without a slot while it only waits for jobs.
+//
+// A plan is carried out Node first, then statuses, then evictions. Every step can be worked out again
+// from a Node that has been written and a status that has not, so a crash in between loses nothing.
+package lifecycle
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/drain/surge"
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/events"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+// Input is all that one node's plan depends on.
+type Input struct {
+	View cluster.Snapshot
+	// Node is a name, since the node may be gone.
+	Node string
+	// Verdicts is the scheduler's last word on each queued drain.
+	Verdicts map[string]admission.Verdict
+	// Attempts says how each drain's last effects went.
+	Attempts map[string]Attempt
+	// Leaving maps each pod that another node's drain is about to remove to that node.
+	Leaving map[types.UID]string
+	// Handshake is the pair of annotations to answer. The zero one is nodedrain's own.
+	Handshake nodestate.Handshake
+	// CanSurge means that the coordinator has the rights of the component "surge".
+	CanSurge bool
+	Leader   Leader
+	Now      time.Time
+}
+
+// Attempt is how a drain's last effects went.
+type Attempt struct {
+	// Err is a real error, as opposed to a refusal that is part of waiting.
+	Err     error
+	Denials []v1.PodNote
+	// Throttled is how long the drain has had to wait for the eviction rate limit in all, its present wait included.
+	Throttled time.Duration
+}
+
+// Leader is the coordinator that is planning.
+type Leader struct {
+	// Pod is zero for one that runs outside the cluster.
+	Pod   types.NamespacedName
+	Since time.Time
+}
+
+// Plan is what to do about one node.
+type Plan struct {
+	// Confirm is what has to be read from the API server before anything else is done.
+	Confirm Confirm
+	// Unsurge are the surged pods that no drain wants so any more. They are dealt with before the Node.
+	Unsurge []Unsurge
+	// Node is nil if the node is gone.
+	Node *NodeState
+	// Steps has one step for each drain.
+	Steps []Step
+	// Request is a DrainRequest to create for the node's desired annotation.
+	Request *v1.DrainRequest
+	// Events follow from the write to the Node.
+	Events []events.Event
+	// Again is when time alone will change the plan, or zero.
+	Again time.Time
+}
+
+// Confirm lists the facts in the view on which a plan stakes something that cannot be taken back.
+type Confirm struct {
+	// Slot names the drain whose slot the cordon rests on.
+	Slot string
+	// Pods is whether it matters exactly which pods are on the node.
+	Pods bool
+	// Objects is whether it matters that the node, its drains, their requests and pools are as they seem.
+	Objects bool
+	// Drain names a drain that may have changed since it was read, as when its agent has begun an update.
+	Drain string
+}
+
+// Step is what to do about one drain.
+type Step struct {
+	// Drain is the drain as it is, and Next is as it should be.
+	Drain, Next *v1.NodeDrain
+	// Request is nil if it is gone.
+	Request *v1.DrainRequest
+	// Check is the node's pre-check under this drain, where the phase calls for one.
+	Check precheck.Result
+	// Evict lets the drain remove pods, and Force lets it delete those that it would evict.
+	Evict, Force bool
+	// Surge are the pods whose replacements are to be started now.
+	Surge []*cluster.Pod
+	// Awake is whether someone should be watching this drain.
+	Awake bool
+	// KeepFinalizer is false once deleting the drain would leave nothing to restore.
+	KeepFinalizer bool
+	// Unacknowledge asks to clear the request's acknowledgement, as the drain is about to fail.
+	Unacknowledge bool
+	// Events follow from the write of Next.
+	Events []events.Event
+
+	// hold is the drain's need for the cordon, and taint its need for the retiring taint, or nil.
+	hold, taint *nodestate.Hold
+	// surges is what the drain makes of surging.
+	surges surge.Outcome
+}
+
+// Next plans one pass over a node.
+func Next(in Input) Plan {
+	in.Handshake = cmp.Or(in.Handshake, nodestate.OwnHandshake)
+	n := &nodePass{Input: in, node: in.View.Node(in.Node), pools: in.View.Pools()}
+	if n.node != nil {
+		n.marks, n.desired = nodestate.Of(n.node), n.Handshake.DesiredOf(n.node)
+	}
+	drains := in.View.DrainsOn(in.Node)
+	slices.SortStableFunc(drains, func(a, b *v1.NodeDrain) int {
+		return cmp.Or(rankOf(a)-rankOf(b), a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
+	})
+	for _, drain := range drains {
+		n.step(drain)
+	}
+	if n.node != nil {
+		n.answerAnnotation()
+		n.plan.Node = n.nodeState()
+		n.plan.Unsurge = n.unsurge()
+	}
+	return n.plan
+}
+
+// nodePass is one Next in the making.
+type nodePass struct {
+	Input
+	node    *cluster.Node
+	marks   nodestate.Marks
+	desired nodestate.Desired
+	pools   cluster.Pools
+
+	// evicting is the drain that has been let remove pods. One at a time is.
+	evicting string
+	// forgetRevision takes a revision annotation away that is not to be believed.
+	forgetRevision bool
+	plan           Plan
+}
+
+func (n *nodePass) wakeAt(at time.Time) {
+	if at.After(n.Now) {
+		n.plan.Again = when.Earliest(n.plan.Again, at)
+	}
+}
+
+// confirmDrain asks that a drain be as it seems. Objects covers those that hold the node, so Drain is kept
+// for one that does not.
+func (n *nodePass) confirmDrain(name string) {
+	confirm := &n.plan.Confirm
+	if confirm.Drain != "" && confirm.Drain != name {
+		confirm.Objects = true
+		if n.marks.HoldOf(name) != nil {
+			return
+		}
+	}
+	confirm.Drain = name
+}
+
+// rankOf orders a node's drains by how much each has to do with the node right now.
+func rankOf(drain *v1.NodeDrain) int {
+	switch status := drain.Status; {
+	case status.Phase == v1.PhaseDraining && status.Slot != nil:
+		return 0
+	case status.Slot != nil:
+		return 1
+	case status.Phase.Finished():
+		return 4
+	case status.Phase == v1.PhaseQueued || status.Phase == "":
+		return 2
+	default:
+		return 3
+	}
+}

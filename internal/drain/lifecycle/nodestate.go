@@ -1,0 +1,221 @@
+package lifecycle
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/events"
+)
+
+// NodeState is our part of a Node, as it should be.
+type NodeState struct {
+	Cordoned bool
+	// Annotations and Labels have those that the coordinator has a say in. An empty one is to be absent.
+	Annotations, Labels map[string]string
+	// Taints is the whole list, other people's too.
+	Taints     []corev1.Taint
+	Conditions []corev1.NodeCondition
+	// OwnsConditions means that a condition of our types which is not listed is to go. The types are
+	// Kubernetes' own, so on a node that we have nothing to do with they are someone else's.
+	OwnsConditions bool
+}
+
+func (n *nodePass) nodeState() *NodeState {
+	steps := slices.DeleteFunc(slices.Clone(n.plan.Steps), func(step Step) bool {
+		return step.Drain.Spec.NodeUID != n.node.UID || step.Next.Status.Phase == ""
+	})
+	next := nodestate.Marks{
+		Holds:    withoutSuperseded(n.holds(n.marks.Holds, steps, func(step Step) *nodestate.Hold { return step.hold })),
+		Retiring: n.holds(n.marks.Retiring, steps, func(step Step) *nodestate.Hold { return step.taint }),
+		Refused:  n.marks.Refused,
+	}
+	state := &NodeState{
+		Cordoned:       n.node.Cordoned,
+		Conditions:     nodeConditions(steps),
+		OwnsConditions: n.ownsConditions() || slices.ContainsFunc(steps, isOrWasLive),
+	}
+	if len(next.Holds) > 0 {
+		// Only a start cordons. A hold that has outlasted someone's uncordon never takes that back.
+		cordons := !n.node.Cordoned && n.plan.Confirm.Slot != ""
+		state.Cordoned, next.Cordoned = n.node.Cordoned || cordons, n.marks.Cordoned || cordons
+	} else if n.marks.Cordoned && (len(n.marks.Holds) > 0 || slices.ContainsFunc(steps, mayHaveHeld)) {
+		state.Cordoned = false
+	}
+
+	state.Annotations = n.headline(steps)
+	state.Annotations[n.Handshake.Applied] = n.applied(next.Holds)
+	n.announceRevision(state, &next, steps)
+	n.borrowTaint(state, &next)
+	warnOffPods(state, steps)
+	n.borrowLabels(state, &next)
+	n.borrowAnnotations(state, &next)
+	state.Annotations[nodestate.Annotation] = next.Encode()
+	// The status alone is not enough: another leader may have withdrawn its Drained, for a pod that we have not seen.
+	n.plan.Confirm.Pods = n.plan.Confirm.Pods || n.newlySaysDrained(state)
+	return state
+}
+
+// newlySaysDrained reports whether a state adds any of the ways in which a Node says that it is drained.
+func (n *nodePass) newlySaysDrained(state *NodeState) bool {
+	isNew := func(key string) bool {
+		return state.Annotations[key] != "" && state.Annotations[key] != n.node.Annotations[key]
+	}
+	return saysDrained(state.Conditions) && !saysDrained(n.node.Conditions) ||
+		n.desired.Wish == nodestate.WishDrain && isNew(n.Handshake.Applied) || isNew(v1.DesiredRevisionAnnotation)
+}
+
+func saysDrained(conditions []corev1.NodeCondition) bool {
+	return slices.ContainsFunc(conditions, func(c corev1.NodeCondition) bool { return c.Type == v1.NodeDrained && c.Status == corev1.ConditionTrue })
+}
+
+func (n *nodePass) ownsConditions() bool {
+	return n.node.HasOurConditions || n.node.Annotations[v1.StateAnnotation] != ""
+}
+
+// warnOffPods keeps the soft taint on a node for exactly as long as it waits for maintenance.
+func warnOffPods(state *NodeState, steps []Step) {
+	isUpcoming := func(taint corev1.Taint) bool { return taint.Key == v1.UpcomingTaint }
+	waits := slices.ContainsFunc(steps, func(step Step) bool {
+		return step.Drain.Spec.Mode == v1.ModeMaintain && step.Next.Status.Phase == v1.PhaseQueued
+	})
+	if !waits {
+		state.Taints = slices.DeleteFunc(state.Taints, isUpcoming)
+	} else if !slices.ContainsFunc(state.Taints, isUpcoming) {
+		state.Taints = append(state.Taints, corev1.Taint{Key: v1.UpcomingTaint, Effect: corev1.TaintEffectPreferNoSchedule})
+	}
+}
+
+func isOrWasLive(step Step) bool { return !step.Drain.Status.Phase.Finished() }
+
+// isHolding reports whether a drain's status says that it needs the cordon.
+func isHolding(drain *v1.NodeDrain) bool {
+	return drain.Status.StartedAt != nil && servesAnnotation(drain.Status.Phase)
+}
+
+func mayHaveHeld(step Step) bool {
+	return isHolding(step.Drain) || step.Drain.Status.Phase == v1.PhaseReturning || isHoldingAfterFailure(step.Drain)
+}
+
+func isHoldingAfterFailure(drain *v1.NodeDrain) bool {
+	return drain.Status.Reason == v1.ReasonUpdateFailed && drain.Status.Slot != nil
+}
+
+// holds returns the drains' holds, and the latest lasting one of a drain that is gone.
+func (n *nodePass) holds(stored []nodestate.Hold, steps []Step, of func(Step) *nodestate.Hold) []nodestate.Hold {
+	var holds, inherited []nodestate.Hold
+	for _, hold := range stored {
+		switch {
+		case slices.ContainsFunc(steps, func(step Step) bool { return step.Drain.Name == hold.Drain }):
+		case hold.Lasting && n.node.Cordoned:
+			inherited = []nodestate.Hold{hold}
+		case !hold.Lasting:
+			// Its drain has vanished, unless it is only the view that lacks it.
+			n.plan.Confirm.Objects = true
+		}
+	}
+	for _, step := range steps {
+		if hold := of(step); hold != nil {
+			holds = append(holds, *hold)
+		}
+	}
+	slices.SortFunc(holds, func(a, b nodestate.Hold) int { return strings.Compare(a.Drain, b.Drain) })
+	return append(inherited, holds...)
+}
+
+// headline returns the annotations that say where the node's foremost drain stands.
+func (n *nodePass) headline(steps []Step) map[string]string {
+	annotations := map[string]string{v1.DrainAnnotation: "", v1.StateAnnotation: "", v1.MessageAnnotation: ""}
+	if front, found := n.foremost(steps); found {
+		status := front.Next.Status
+		annotations[v1.StateAnnotation], annotations[v1.MessageAnnotation] = string(status.Phase), status.Message
+		if front.Awake || status.Phase == v1.PhaseDrained {
+			annotations[v1.DrainAnnotation] = front.Drain.Name
+		}
+	}
+	switch {
+	case n.desired.Wish == nodestate.WishInvalid:
+		annotations[v1.MessageAnnotation] = events.Invalid(n.Handshake.Desired, n.desired.Value).Message
+	case n.marks.Refused != "" && !slices.ContainsFunc(steps, func(step Step) bool { return !step.Next.Status.Phase.Finished() }):
+		annotations[v1.MessageAnnotation] = text.Plain(annotations[v1.MessageAnnotation] + " To drain it again, change " + n.Handshake.Desired + ".")
+	}
+	return annotations
+}
+
+// foremost picks the drain that the Node's annotations are about. A finished one leaves nothing there,
+// unless it is the answer to a desired annotation that is still set.
+func (n *nodePass) foremost(steps []Step) (front Step, found bool) {
+	for _, step := range steps {
+		status := step.Next.Status
+		over := status.Phase.Finished() && status.Slot == nil
+		if over && (!isFromAnnotation(step.Drain) || n.desired.Wish == nodestate.WishNothing || n.plan.Request != nil) {
+			continue
+		}
+		isLater := over && found && n.prominence(step) == n.prominence(front) && !status.FinishedAt.Before(front.Next.Status.FinishedAt)
+		if !found || n.prominence(step) < n.prominence(front) || isLater {
+			front, found = step, true
+		}
+	}
+	return front, found
+}
+
+// prominence is lowest for the drain that has most need of the node's agent.
+func (n *nodePass) prominence(step Step) int {
+	status := step.Next.Status
+	isWoken := status.Phase == v1.PhaseQueued && step.Awake
+	return slices.Index([]bool{
+		hostwork.InProgress(step.Next),
+		status.Phase == v1.PhaseDraining && status.Slot != nil,
+		isWoken && (n.Verdicts[step.Drain.Name].Granted || status.Reason == v1.ReasonPreChecking),
+		status.Phase == v1.PhaseDrained && hostwork.UsesAgent(step.Next),
+		status.Slot != nil,
+		isWoken,
+		status.Phase == v1.PhaseQueued,
+		!status.Phase.Finished(),
+		true,
+	}, true)
+}
+
+func nodeConditions(steps []Step) []corev1.NodeCondition {
+	var conditions []corev1.NodeCondition
+	// Of several drains, the first to say True has its way.
+	set := func(conditionType corev1.NodeConditionType, status corev1.ConditionStatus, reason string, step Step) {
+		next := corev1.NodeCondition{Type: conditionType, Status: status, Reason: reason, Message: "See NodeDrain " + step.Drain.Name + "."}
+		switch i := slices.IndexFunc(conditions, func(c corev1.NodeCondition) bool { return c.Type == conditionType }); {
+		case i < 0:
+			conditions = append(conditions, next)
+		case conditions[i].Status != corev1.ConditionTrue && status == corev1.ConditionTrue:
+			conditions[i] = next
+		}
+	}
+	for _, step := range steps {
+		status, maintain := step.Next.Status, step.Drain.Spec.Mode == v1.ModeMaintain
+		phase := string(status.Phase)
+		switch {
+		case status.Phase.Finished():
+			continue
+		case status.Phase == v1.PhaseQueued && maintain:
+			set(v1.NodeMaintenancePlanned, corev1.ConditionTrue, phase, step)
+		case maintain:
+			set(v1.NodeMaintenanceInProgress, corev1.ConditionTrue, string(v1.ModeMaintain), step)
+		}
+		if status.StartedAt == nil {
+			continue
+		}
+		set(v1.NodeDrainInProgress, corev1.ConditionStatus(conditionStatus(status.Phase == v1.PhaseDraining)), phase, step)
+		drained := meta.FindStatusCondition(status.Conditions, v1.ConditionDrained)
+		if drained.Status == metav1.ConditionFalse {
+			set(v1.NodeDrained, corev1.ConditionFalse, phase, step)
+		} else {
+			set(v1.NodeDrained, corev1.ConditionStatus(drained.Status), drained.Reason, step)
+		}
+	}
+	return conditions
+}

@@ -1,0 +1,92 @@
+// Package nodestate is what nodedrain remembers on a Node: what it changed there, and for whom. Marks go in
+// the same patch as the change, and outlive the request, so that we undo only what we did.
+package nodestate
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/names"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Annotation holds a node's Marks as JSON. It is a stored format: add fields, and never change one.
+const Annotation = "nodedrain.dev/marks"
+
+// Marks is what we remember about one node.
+type Marks struct {
+	// Cordoned means that the cordon is ours. Otherwise it was there before us, and stays after us.
+	Cordoned bool `json:"cordoned,omitempty"`
+	// Holds are the drains that need the node cordoned.
+	Holds []Hold `json:"holds,omitempty"`
+	// Retiring are the drains that need the node tainted, and Tainted means that the taint is ours.
+	Retiring []Hold `json:"retiring,omitempty"`
+	Tainted  bool   `json:"tainted,omitempty"`
+	// Excluded means that the label which excludes the node from load balancers is ours.
+	Excluded bool `json:"excluded,omitempty"`
+	// NoRemediation means that the label which excludes the node from health checks' remediation is ours.
+	NoRemediation bool `json:"noRemediation,omitempty"`
+	// Replaced holds the earlier value of each autoscaler's annotation that we set, or "" for none.
+	Replaced map[string]string `json:"replaced,omitempty"`
+	// Tampered means that an update failed half-way, so the revision annotation may no longer be true.
+	Tampered bool `json:"tampered,omitempty"`
+	// Refused stands for a desired value that is not to be tried, or complained about, again.
+	Refused string `json:"refused,omitempty"`
+}
+
+// Hold is one drain's need for the cordon, or for the taint.
+type Hold struct {
+	Drain string      `json:"drain"`
+	Since metav1.Time `json:"since"`
+	// Drained means that the Node has said so for this drain.
+	Drained bool `json:"drained,omitempty"`
+	// Lasting means that the cordon is the drain's result, and stays when the drain is gone.
+	Lasting bool `json:"lasting,omitempty"`
+	// Excludes asks to keep the node out of load balancers, and Keeps to keep autoscalers and health checks off it.
+	Excludes bool `json:"excludes,omitempty"`
+	Keeps    bool `json:"keeps,omitempty"`
+	// Failed marks the hold of a failed update, which the next maintenance of the node takes over.
+	Failed bool `json:"failed,omitempty"`
+}
+
+// Of reads a node's marks. Unreadable ones count as none: running drains then write them afresh.
+func Of(node *cluster.Node) Marks {
+	var marks Marks
+	if encoded, present := node.Annotations[Annotation]; present && json.Unmarshal([]byte(encoded), &marks) != nil {
+		marks = Marks{}
+	}
+	// The API server knows better whose cordon it is: someone may have lifted ours and set their own
+	// while no coordinator was looking.
+	if node.CordonedBy != "" {
+		marks.Cordoned = node.CordonedBy == names.FieldManager
+	}
+	marks.Cordoned = marks.Cordoned && node.Cordoned
+	return marks
+}
+
+// Runs reports whether a node is known to run a revision.
+func Runs(node *cluster.Node, revision string) bool {
+	return strings.TrimSpace(node.Annotations[v1.RevisionAnnotation]) == revision && !Of(node).Tampered
+}
+
+// Encode returns the annotation's value, which is empty when there is nothing to remember.
+func (m Marks) Encode() string {
+	if len(m.Holds)+len(m.Retiring) == 0 && m.Refused == "" && !m.Tampered {
+		return ""
+	}
+	// Strings, booleans and times always encode.
+	encoded, _ := json.Marshal(m)
+	return string(encoded)
+}
+
+// HoldOf returns a drain's hold, or nil.
+func (m Marks) HoldOf(drain string) *Hold {
+	if i := slices.IndexFunc(m.Holds, func(hold Hold) bool { return hold.Drain == drain }); i >= 0 {
+		return &m.Holds[i]
+	}
+	return nil
+}

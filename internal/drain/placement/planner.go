@@ -1,0 +1,188 @@
+package placement
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/nodedrain/nodedrain/internal/drain/placement/dra"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Planner tries out drains, each from the cluster as it is. It is not safe for concurrent use.
+type Planner struct {
+	view      cluster.Snapshot
+	inventory *Inventory
+	hosts     map[string]*host
+	tenants   map[types.UID]*tenant
+	// unschedulable are the pods that keep some of each budget's room already.
+	unschedulable map[*cluster.Budget][]*tenant
+	// lowestPriority spares most pods the search for one to preempt.
+	lowestPriority int32
+	catalogue
+	topologies map[topologyKey]*topology
+
+	// The rest changes during a trial.
+	neighbours
+	// spreadOver counts the pods that a constraint selects, on each node that has any.
+	spreadOver map[*spread]map[*host]int
+	// mounted counts the pods that use each ReadWriteOncePod volume.
+	mounted map[*volume]int
+	devices *dra.State
+}
+
+type host struct {
+	*corev1.Node
+	// idle is what is free as the cluster is, and free what is free at this point of a trial.
+	idle, free amounts
+	tenants    []*tenant
+	// attached are the volumes that have a VolumeAttachment here, whether or not a pod uses them.
+	attached []*volume
+}
+
+// tenant is a pod, or the replacement of one.
+type tenant struct {
+	*cluster.Pod
+	*needs
+	matchedBy []*term
+	countedBy []*spread
+	volumes   []*volume
+	claims    []*dra.Claim
+	// replaces is set on a replacement.
+	replaces *replacement
+}
+
+// NewPlanner returns a Planner for the pods that both the view and the inventory have.
+func NewPlanner(view cluster.Snapshot, inventory *Inventory) *Planner {
+	p := &Planner{
+		view: view, inventory: inventory, hosts: map[string]*host{}, tenants: make(map[types.UID]*tenant, len(inventory.pods)),
+		unschedulable: map[*cluster.Budget][]*tenant{}, lowestPriority: math.MaxInt32, catalogue: newCatalogue(), topologies: map[topologyKey]*topology{},
+		neighbours: neighbours{matched: map[domain]int{}, repelling: map[domain]int{}, matchedAnywhere: map[*term]int{}},
+		spreadOver: map[*spread]map[*host]int{}, mounted: map[*volume]int{}, devices: dra.NewState(inventory.devices),
+	}
+	tenantOf := p.matcher()
+	for _, row := range view.Nodes() {
+		node := p.addHost(row)
+		for _, pod := range view.PodsOn(row.Name) {
+			if resident := tenantOf(pod); resident != nil {
+				p.tenants[pod.UID], p.lowestPriority = resident, min(p.lowestPriority, resident.priority)
+				p.occupy(resident, node, 1)
+			}
+		}
+		node.idle = maps.Clone(node.free)
+	}
+	for _, name := range slices.SortedFunc(maps.Values(inventory.unscheduled), func(a, b types.NamespacedName) int { return cmp.Compare(a.Name, b.Name) }) {
+		if pod := view.Pod(name.Namespace, name.Name); pod != nil && pod.Node == "" && pod.Unschedulable && moves(pod) {
+			if waiting, budgets := tenantOf(pod), view.BudgetsOver(pod); waiting != nil && len(budgets) == 1 {
+				p.unschedulable[budgets[0]] = append(p.unschedulable[budgets[0]], waiting)
+			}
+		}
+	}
+	return p
+}
+
+func (p *Planner) addHost(row *cluster.Node) *host {
+	object := p.inventory.nodes[row.Name]
+	node := &host{Node: object, free: amountsOf(object.Status.Allocatable)}
+	p.hosts[row.Name] = node
+	// A pod may tolerate the taints of the others, but would not stay Ready there.
+	if row.Ready && !row.Leaving {
+		p.open = append(p.open, node)
+	}
+	for _, attachment := range p.view.AttachmentsOn(row.Name) {
+		if v := p.inventory.volumes[attachment.Volume]; v != nil {
+			node.attached = append(node.attached, v)
+		}
+	}
+	return node
+}
+
+// matcher returns the function that works out which rules select a pod. That returns nil for a pod which
+// takes no room, or soon will not.
+func (p *Planner) matcher() func(*cluster.Pod) *tenant {
+	termsIn, spreadsIn := map[string][]*term{}, map[string][]*spread{}
+	for _, key := range slices.Sorted(maps.Keys(p.inventory.terms)) {
+		t := p.inventory.terms[key]
+		termsIn[t.home] = append(termsIn[t.home], t)
+	}
+	for _, rule := range p.inventory.spreads {
+		spreadsIn[rule.namespace], p.spreadOver[rule] = append(spreadsIn[rule.namespace], rule), map[*host]int{}
+	}
+	return func(pod *cluster.Pod) *tenant {
+		own := p.inventory.pods[pod.UID]
+		if own == nil || !pod.Live() {
+			return nil
+		}
+		found := &tenant{Pod: pod, needs: own, volumes: p.inventory.volumesOf(pod, own), claims: p.devices.Claims(own.devices)}
+		for _, terms := range [][]*term{termsIn[pod.Namespace], termsIn[""]} {
+			for _, t := range terms {
+				if t.matches(p.view, pod) {
+					found.matchedBy = append(found.matchedBy, t)
+				}
+			}
+		}
+		for _, rule := range spreadsIn[pod.Namespace] {
+			if rule.counts(pod) {
+				found.countedBy = append(found.countedBy, rule)
+			}
+		}
+		return found
+	}
+}
+
+// moves reports whether a pod gets a replacement that may go to another node.
+func moves(pod *cluster.Pod) bool { return pod.Owner.UID != "" && !pod.Static && !pod.OfDaemonSet() }
+
+// occupy puts a pod on a node with a delta of 1, and takes it off with -1. It leaves the pod's devices alone.
+func (p *Planner) occupy(pod *tenant, node *host, delta int) {
+	held := pod.amounts
+	if pod.resized != nil && pod.replaces == nil {
+		held = pod.resized
+	}
+	for name, amount := range held {
+		node.free[name] -= int64(delta) * amount
+	}
+	if delta > 0 {
+		node.tenants = append(node.tenants, pod)
+	} else {
+		at := slices.Index(node.tenants, pod)
+		node.tenants = slices.Delete(node.tenants, at, at+1)
+	}
+	p.count(pod, node, delta)
+	for _, rule := range pod.countedBy {
+		if p.spreadOver[rule][node] += delta; p.spreadOver[rule][node] == 0 {
+			delete(p.spreadOver[rule], node)
+		}
+	}
+	for _, v := range pod.volumes {
+		if v.onePod {
+			p.mounted[v] += delta
+		}
+	}
+}
+
+// roomOf returns how many of a budget's pods may be missing once all that can start have. It is not limited
+// if the budget never allows an eviction: that is no matter of placement.
+func (p *Planner) roomOf(budget *cluster.Budget) (room int, limited bool) {
+	spare := int(budget.Expected - budget.Needed)
+	if room = spare - len(p.unschedulable[budget]); budget.Room() > 0 {
+		return max(room, int(budget.Room())), true
+	}
+	return room, spare > 0
+}
+
+// NodesLike returns a pod's own node, and the others that its selectors and tolerations allow.
+func (p *Planner) NodesLike(pod *cluster.Pod) []*cluster.Node {
+	var nodes []*cluster.Node
+	if own := p.view.Node(pod.Node); own != nil {
+		nodes = append(nodes, own)
+	}
+	for _, node := range p.permittedBy(p.inventory.pods[pod.UID].constraint).tolerated {
+		nodes = append(nodes, p.view.Node(node.Name))
+	}
+	return nodes
+}

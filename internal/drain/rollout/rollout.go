@@ -1,0 +1,111 @@
+// Package rollout works out which nodes a pool's revision still has to drain. It is pure.
+//
+// A request that it makes names nodes and no revision. Its drains aim at whatever the pool's revision is
+// when their turn comes, so a change in mid-roll supersedes the old one without a second drain.
+package rollout
+
+import (
+	"slices"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/names"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Roll is where one pool stands with its revision. The lists are of nodes, in order of name.
+type Roll struct {
+	// Outdated do not run it.
+	Outdated []string
+	// Due are those of them that need a drain and have none.
+	Due []string
+	// SetAside are those of them whose drain for it was cancelled or failed.
+	SetAside []string
+	// Parked do not run it either, and are left alone.
+	Parked []string
+	// UnderWay counts the nodes whose drain for a revision has not finished.
+	UnderWay int
+}
+
+// IsRevisionDrain reports whether a pool's revision brought the drain about.
+func IsRevisionDrain(drain *v1.NodeDrain) bool {
+	return drain.Labels[v1.SourceLabel] == v1.SourceRevision
+}
+
+// IsSetAside is true of a drain that ended without its node being updated. Someone or something stopped
+// it, so the node is not tried again until the failure is acknowledged, the drain is deleted or the
+// revision changes.
+func IsSetAside(drain *v1.NodeDrain) bool {
+	status := drain.Status
+	return IsRevisionDrain(drain) && status.Phase.Finished() && !status.Updated && !status.Acknowledged &&
+		status.Reason != v1.ReasonNodeDeleted && status.Reason != v1.ReasonParked
+}
+
+// Survey returns the Roll of each pool that has a revision.
+func Survey(view cluster.Snapshot) map[string]Roll {
+	pools, rolls := view.Pools(), map[string]Roll{}
+	for _, node := range view.Nodes() {
+		pool := pools.Of(node)
+		if pool.Spec.Revision == "" {
+			continue
+		}
+		roll := rolls[pool.Name]
+		drains := slices.DeleteFunc(view.DrainsOn(node.Name), func(drain *v1.NodeDrain) bool {
+			return !IsRevisionDrain(drain) || drain.Spec.NodeUID != node.UID
+		})
+		underWay := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return !drain.Status.Phase.Finished() })
+		if underWay {
+			roll.UnderWay++
+		}
+		// A node that is on its way out is not worth an update, and does not keep its pool from being Updated.
+		switch {
+		case nodestate.Runs(node, pool.Spec.Revision) || node.Leaving || len(nodestate.Of(node).Retiring) > 0:
+		case node.Parked && !underWay:
+			roll.Parked = append(roll.Parked, node.Name)
+		default:
+			roll.Outdated = append(roll.Outdated, node.Name)
+			switch {
+			case underWay:
+			case slices.ContainsFunc(drains, IsSetAside):
+				roll.SetAside = append(roll.SetAside, node.Name)
+			default:
+				roll.Due = append(roll.Due, node.Name)
+			}
+		}
+		rolls[pool.Name] = roll
+	}
+	return rolls
+}
+
+// Requests returns a request for the due nodes of each pool. Its name is the first free one of a
+// sequence, so creating it twice creates it once.
+func Requests(view cluster.Snapshot) []*v1.DrainRequest {
+	rolls := Survey(view)
+	var requests []*v1.DrainRequest
+	for _, pool := range view.Pools() {
+		due := rolls[pool.Name].Due
+		if len(due) == 0 || slices.ContainsFunc(view.Requests(), func(request *v1.DrainRequest) bool { return isUnfolding(request, pool) }) {
+			continue
+		}
+		name := ""
+		for attempt := 0; name == "" || view.Request(name) != nil; attempt++ {
+			name = names.Derive("roll-"+pool.Name, string(pool.UID), strconv.Itoa(attempt))
+		}
+		requests = append(requests, &v1.DrainRequest{
+			ObjectMeta: metav1.ObjectMeta{
+				Name: name, Finalizers: []string{v1.Finalizer},
+				Labels: map[string]string{v1.SourceLabel: v1.SourceRevision}, Annotations: map[string]string{v1.PoolAnnotation: pool.Name},
+			},
+			Spec: v1.DrainRequestSpec{Nodes: due[:min(len(due), v1.MaxNodes)], Mode: v1.ModeMaintain, Reason: "the revision of pool " + pool.Name},
+		})
+	}
+	return requests
+}
+
+// isUnfolding is true of a pool's request whose NodeDrains may not all be in the view yet.
+func isUnfolding(request *v1.DrainRequest, pool *cluster.Pool) bool {
+	return request.Annotations[v1.PoolAnnotation] == pool.Name && (request.Status.Phase == "" || len(request.Status.Targets) > 0)
+}

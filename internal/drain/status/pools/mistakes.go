@@ -1,0 +1,83 @@
+package pools
+
+import (
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// DomainLabelRemedy is the remedy for DomainLabelMissing.
+const DomainLabelRemedy = "correct the pool's failureDomain.label, or label its nodes"
+
+// Mistake is a setting of a pool that the schema accepts, and that cannot work in this cluster. The pool's
+// status, doctor and check all tell it in these words.
+type Mistake struct {
+	Reason          v1.Reason
+	Message, Remedy string
+	// StopsDrains means that only an urgent drain starts in the pool.
+	StopsDrains bool
+}
+
+// Mistakes returns each pool's mistakes. It takes what it says of gates from the pools' statuses.
+func Mistakes(view cluster.Snapshot) map[string][]Mistake {
+	mistakes := mistakesAboutNodes(view)
+	for _, pool := range view.Pools() {
+		mistakes[pool.Name] = append(mistakes[pool.Name], gateMistake(Gate(pool))...)
+	}
+	return mistakes
+}
+
+func mistakesAboutNodes(view cluster.Snapshot) map[string][]Mistake {
+	pools, mistakes := view.Pools(), map[string][]Mistake{}
+	for pool, message := range admission.MissingDomainLabels(view) {
+		mistakes[pool] = []Mistake{{Reason: v1.ReasonDomainLabelMissing, Message: message, Remedy: DomainLabelRemedy, StopsDrains: true}}
+	}
+	populated := sets.New[string]()
+	for _, node := range view.Nodes() {
+		populated.Insert(pools.Of(node).Name)
+	}
+	for _, pool := range pools {
+		if pool.Spec.Revision != "" && !populated.Has(pool.Name) {
+			mistakes[pool.Name] = append(mistakes[pool.Name], noNodes(pool))
+		}
+	}
+	return mistakes
+}
+
+func noNodes(pool *cluster.Pool) Mistake {
+	why, remedy := "other pools take every node", "set the revision on the pools that have the nodes"
+	if pool.Name != v1.DefaultPool {
+		why = "its nodeSelector (" + text.Line(cluster.Compile(pool.Spec.NodeSelector).String(), 200) + ") gives it none"
+		remedy = "correct the pool's nodeSelector, unless the pool is meant to be empty for now"
+	}
+	return Mistake{
+		Reason: v1.ReasonNoNodesMatched, Remedy: remedy,
+		Message: fmt.Sprintf("Revision %s of pool %s reaches no node, because %s.", pool.Spec.Revision, pool.Name, why),
+	}
+}
+
+func gateMistake(gate *metav1.Condition) []Mistake {
+	if gate == nil || gate.Reason != string(v1.ReasonGateInvalid) {
+		return nil
+	}
+	return []Mistake{{Reason: v1.ReasonGateInvalid, Message: gate.Message, Remedy: GateRemedy(gate), StopsDrains: true}}
+}
+
+// describeMistakes returns all their messages, and the reason of the first.
+func describeMistakes(mistakes []Mistake) (string, v1.Reason) {
+	if len(mistakes) == 0 {
+		return "", ""
+	}
+	var messages []string
+	for _, mistake := range mistakes {
+		messages = append(messages, mistake.Message)
+	}
+	return strings.Join(messages, " "), mistakes[0].Reason
+}

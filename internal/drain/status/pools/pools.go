@@ -1,0 +1,228 @@
+// Package pools works out each DrainPool's status. It is pure.
+package pools
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
+	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// census is one pool's nodes, by name.
+type census struct {
+	nodes, ready               int32
+	queued, draining, degraded sets.Set[string]
+	// degradedReason is that of the first degraded drain.
+	degradedReason string
+	// telling is the drain that best says what the pool is waiting for.
+	telling *v1.NodeDrain
+	// failedUpdates are the nodes whose update for a revision failed, until that is acknowledged.
+	failedUpdates []string
+}
+
+// Statuses returns the status of each pool that exists. gates holds their gates' last answers.
+func Statuses(view cluster.Snapshot, gates map[string]admission.Gate, now time.Time) map[string]v1.DrainPoolStatus {
+	pools := view.Pools()
+	counts := map[string]*census{}
+	of := func(pool *cluster.Pool) *census {
+		if counts[pool.Name] == nil {
+			counts[pool.Name] = &census{queued: sets.New[string](), draining: sets.New[string](), degraded: sets.New[string]()}
+		}
+		return counts[pool.Name]
+	}
+	for _, node := range view.Nodes() {
+		count := of(pools.Of(node))
+		count.nodes++
+		if node.Ready && !node.Cordoned {
+			count.ready++
+		}
+	}
+	for _, drain := range view.Drains() {
+		of(pools.NamedOrDefault(drain.Status.Pool)).add(drain)
+	}
+
+	halts, overlaps, rolls := admission.Halts(view), Overlaps(view), rollout.Survey(view)
+	statuses, mistakes := map[string]v1.DrainPoolStatus{}, mistakesAboutNodes(view)
+	for _, pool := range pools {
+		gate := gateCondition(pool, gates[pool.Name])
+		statuses[pool.Name] = statusOf(pool, facts{
+			count: of(pool), roll: rolls[pool.Name], halt: halts[pool.Name], overlap: overlaps[pool.Name],
+			gate: gate, mistakes: append(mistakes[pool.Name], gateMistake(gate)...),
+		}, now)
+	}
+	return statuses
+}
+
+func (c *census) add(drain *v1.NodeDrain) {
+	node := drain.Spec.NodeName
+	isLive := !drain.Status.Phase.Finished() || drain.Status.Slot != nil
+	if interest := requests.Interest(drain); isLive && interest > 0 && (c.telling == nil || interest > requests.Interest(c.telling)) {
+		c.telling = drain
+	}
+	if rollout.IsSetAside(drain) && drain.Status.Reason == v1.ReasonUpdateFailed {
+		c.failedUpdates = append(c.failedUpdates, node)
+	}
+	if drain.Status.Slot != nil {
+		c.draining.Insert(node)
+	} else if drain.Status.Phase == v1.PhaseQueued {
+		c.queued.Insert(node)
+	}
+	if degraded := meta.FindStatusCondition(drain.Status.Conditions, v1.ConditionDegraded); degraded != nil && degraded.Status == metav1.ConditionTrue {
+		c.degraded.Insert(node)
+		c.degradedReason = cmp.Or(c.degradedReason, degraded.Reason)
+	}
+}
+
+// Overlaps says, for each pool that selects nodes which another takes, which those are.
+func Overlaps(view cluster.Snapshot) map[string]string {
+	pools := view.Pools()
+	lost := map[string][]string{}
+	for _, node := range view.Nodes() {
+		selecting := slices.DeleteFunc(slices.Clone(pools), func(pool *cluster.Pool) bool { return !pool.Selects(node) })
+		for i := 1; i < len(selecting); i++ {
+			lost[selecting[i].Name] = append(lost[selecting[i].Name], node.Name+" (pool "+selecting[0].Name+")")
+		}
+	}
+	overlaps := map[string]string{}
+	for pool, nodes := range lost {
+		overlaps[pool] = fmt.Sprintf("It also selects %s that a pool earlier by name takes: %s.", text.Count(len(nodes), "node"), text.List(nodes, 3))
+	}
+	return overlaps
+}
+
+// facts is all that one pool's status tells of.
+type facts struct {
+	count   *census
+	roll    rollout.Roll
+	halt    *v1.DrainRequest
+	overlap string
+	// gate is nil if the pool has none.
+	gate     *metav1.Condition
+	mistakes []Mistake
+}
+
+func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
+	count, roll, halt, overlap := f.count, f.roll, f.halt, f.overlap
+	status := v1.DrainPoolStatus{
+		ObservedGeneration: pool.Generation,
+		Nodes:              count.nodes,
+		Updated:            count.nodes - int32(len(roll.Outdated)+len(roll.Parked)),
+		Ready:              count.ready,
+		Queued:             int32(count.queued.Len()),
+		Draining:           int32(count.draining.Len()),
+		Degraded:           int32(count.degraded.Len()),
+		Conditions:         slices.Clone(pool.Status.Conditions),
+	}
+	var halted, degraded, paused, draining string
+	if halt != nil {
+		status.HaltedBy = halt.Name
+		halted = fmt.Sprintf("Halted by request %s: set its spec.acknowledged, or delete it.", halt.Name)
+	}
+	if status.Degraded > 0 {
+		degraded = "Degraded: " + text.List(sets.List(count.degraded), 3) + "."
+	}
+	if pool.Spec.Paused {
+		paused = "Paused."
+	}
+	if status.Draining > 0 {
+		draining = "Draining " + text.List(sets.List(count.draining), 3) + "."
+	}
+	window := windows.At(pool.Spec.Windows, now)
+	if window.Closed != "" && !window.Until.IsZero() {
+		status.NextWindow = new(metav1.NewTime(window.Until))
+	}
+	updating, outdated := describeRoll(pool, roll, count.telling)
+	updated := updatedCondition(pool, f, updating, outdated)
+	mistaken, mistakeReason := describeMistakes(f.mistakes)
+	trouble, routine := cmp.Or(halted, degraded), ""
+	if trouble == "" {
+		routine = cmp.Or(draining, window.Closed, closedGate(f.gate))
+	}
+	status.Message = text.Line(strings.Join([]string{paused, mistaken, trouble, cmp.Or(updating, outdated, failedUpdates(count), routine), parked(roll), overlap}, " "), v1.MaxMessageLength)
+
+	put := func(condition metav1.Condition) {
+		condition.ObservedGeneration, condition.LastTransitionTime = pool.Generation, metav1.NewTime(now.Truncate(time.Second))
+		meta.SetStatusCondition(&status.Conditions, condition)
+	}
+	// A condition is True where there is something to say.
+	set := func(conditionType, reason, message string) {
+		condition := metav1.Condition{Type: conditionType, Status: metav1.ConditionTrue, Reason: reason, Message: message}
+		if message == "" {
+			condition.Status, condition.Reason = metav1.ConditionFalse, string(v1.ReasonAsExpected)
+		}
+		put(condition)
+	}
+	set(v1.ConditionUpdating, string(v1.ReasonUpdating), updating)
+	set(v1.ConditionDegraded, count.degradedReason, degraded)
+	set(v1.ConditionHalted, string(v1.ReasonHalted), halted)
+	set(v1.ConditionOverlapping, string(v1.ReasonSelectedTwice), overlap)
+	set(v1.ConditionMisconfigured, string(mistakeReason), mistaken)
+	put(updated)
+	if f.gate != nil {
+		put(*f.gate)
+	} else {
+		meta.RemoveStatusCondition(&status.Conditions, v1.ConditionGateClosed)
+	}
+	return status
+}
+
+func updatedCondition(pool *cluster.Pool, f facts, updating, outdated string) metav1.Condition {
+	condition := func(status metav1.ConditionStatus, reason v1.Reason, message string) metav1.Condition {
+		return metav1.Condition{Type: v1.ConditionUpdated, Status: status, Reason: string(reason), Message: message}
+	}
+	switch failed := failedUpdates(f.count); {
+	case updating+outdated != "":
+		return condition(metav1.ConditionFalse, v1.ReasonOutdated, outdated)
+	case failed != "":
+		return condition(metav1.ConditionFalse, v1.ReasonUpdateFailed, failed)
+	case pool.Spec.Revision != "" && f.count.nodes == 0:
+		return condition(metav1.ConditionFalse, v1.ReasonNoNodesMatched, noNodes(pool).Message)
+	default:
+		return condition(metav1.ConditionTrue, v1.ReasonUpToDate, parked(f.roll))
+	}
+}
+
+func failedUpdates(count *census) string {
+	if len(count.failedUpdates) == 0 {
+		return ""
+	}
+	return "The update of " + text.List(count.failedUpdates, 3) + " failed, and that has not been acknowledged."
+}
+
+func parked(roll rollout.Roll) string {
+	if len(roll.Parked) == 0 {
+		return ""
+	}
+	return "Parked, and not updated: " + text.List(roll.Parked, 3) + "."
+}
+
+// describeRoll says what a roll is waiting for, and which nodes it has left out. Either may be nothing.
+func describeRoll(pool *cluster.Pool, roll rollout.Roll, telling *v1.NodeDrain) (updating, outdated string) {
+	if len(roll.Outdated) > 0 {
+		outdated = fmt.Sprintf("%s not at revision %s: %s.",
+			text.Count(len(roll.Outdated), "node")+text.Plural(len(roll.Outdated), " is", " are"), pool.Spec.Revision, text.List(roll.Outdated, 3))
+	}
+	if len(roll.SetAside) > 0 {
+		outdated += " To try " + text.List(roll.SetAside, 3) + " again, resume the pool."
+	}
+	if roll.UnderWay+len(roll.Due) > 0 {
+		updating = fmt.Sprintf("Updating to %s, with %s to go.", pool.Spec.Revision, text.Count(len(roll.Outdated), "node"))
+		if telling != nil {
+			updating += " " + telling.Spec.NodeName + ": " + telling.Status.Message
+		}
+	}
+	return text.Line(updating, v1.MaxMessageLength), outdated
+}

@@ -1,0 +1,134 @@
+// Package requests works out a DrainRequest's next status and NodeDrains. It is pure.
+package requests
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
+	"github.com/nodedrain/nodedrain/internal/names"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// retention is how long a finished request that nodedrain created is kept.
+const retention = 7 * 24 * time.Hour
+
+// Plan is what to do about one request.
+type Plan struct {
+	Status v1.DrainRequestStatus
+	// Finalizer is whether the request should carry ours. It is added before anything else is done, and
+	// removed after everything else.
+	Finalizer bool
+	// Create is the next few NodeDrains.
+	Create []*v1.NodeDrain
+	// Unacknowledge asks for nothing but to clear spec.acknowledged, as the request is about to fail.
+	Unacknowledge bool
+	// Prune asks to delete the request.
+	Prune bool
+	// Again is when time alone will change the plan, or zero.
+	Again time.Time
+}
+
+// Next plans one pass over a request. trouble is an error that has kept passes from being carried out
+// for a long time, or nil.
+func Next(view cluster.Snapshot, request *v1.DrainRequest, trouble error, now time.Time) Plan {
+	plan := Plan{Status: *request.Status.DeepCopy()}
+	status := &plan.Status
+	status.ObservedGeneration = request.Generation
+	drains := view.DrainsOf(request)
+	stamp := metav1.NewTime(now.Truncate(time.Second))
+
+	plan.reopen(view, request, drains)
+	switch {
+	case status.Phase == "":
+		plan.resolve(view, request)
+	case status.Phase.Finished():
+	case isCancelled(request):
+		status.Targets = nil
+	default:
+		plan.create(request, drains)
+	}
+	if status.Nodes > 0 {
+		summarize(status, request, drains)
+	}
+	if status.Phase.Finished() && status.FinishedAt == nil {
+		status.FinishedAt = &stamp
+	}
+	setConditions(status, drains, trouble, stamp)
+
+	plan.Finalizer = !status.Phase.Finished()
+	plan.Unacknowledge = request.Status.Phase == "" && status.Phase == v1.RequestFailed && request.Spec.Acknowledged
+	plan.prune(view, request, drains, now)
+	return plan
+}
+
+func isCancelled(request *v1.DrainRequest) bool {
+	return request.Spec.Cancel || request.DeletionTimestamp != nil
+}
+
+// create asks for the NodeDrains that the view lacks, and forgets the targets once it has them all.
+func (p *Plan) create(request *v1.DrainRequest, drains []*v1.NodeDrain) {
+	created := sets.New[types.UID]()
+	for _, drain := range drains {
+		created.Insert(drain.Spec.NodeUID)
+	}
+	for _, target := range p.Status.Targets {
+		if !created.Has(target.UID) && len(p.Create) < admission.CreateBatch {
+			p.Create = append(p.Create, newDrain(request, target, p.Status.Nodes))
+		}
+	}
+	if len(p.Create) == 0 {
+		p.Status.Targets = nil
+	}
+}
+
+// newDrain takes how many nodes the request has had so far, the target included.
+func newDrain(request *v1.DrainRequest, target v1.Target, nodes int32) *v1.NodeDrain {
+	keys := []string{string(request.UID), string(target.UID)}
+	if target.Late {
+		// A node whose NodeDrain was deleted joins again. Under the old name, the new drain would take the
+		// old one's hold and slot for its own, and with them its deadline.
+		keys = append(keys, strconv.Itoa(int(nodes)))
+	}
+	owner := metav1.NewControllerRef(request, v1.GroupVersion.WithKind("DrainRequest"))
+	// Blocking its owner's deletion would take a right to the request's finalizers on some clusters.
+	owner.BlockOwnerDeletion = nil
+	labels := map[string]string{v1.RequestLabel: string(request.UID)}
+	if source := request.Labels[v1.SourceLabel]; source != "" {
+		labels[v1.SourceLabel] = source
+	}
+	return &v1.NodeDrain{
+		ObjectMeta: metav1.ObjectMeta{
+			Name:            names.Derive(target.Name, keys...),
+			Labels:          labels,
+			Finalizers:      []string{v1.Finalizer},
+			OwnerReferences: []metav1.OwnerReference{*owner},
+		},
+		Spec: v1.NodeDrainSpec{NodeName: target.Name, NodeUID: target.UID, Request: request.Name, Mode: request.Spec.Mode, Late: target.Late},
+	}
+}
+
+// prune lets an old request go, unless it still holds a slot, halts a pool, taints late joiners or keeps
+// a node out of a roll.
+func (p *Plan) prune(view cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain, now time.Time) {
+	if p.Status.FinishedAt == nil || TakesJoiners(request) || request.Labels[v1.SourceLabel] == "" || request.DeletionTimestamp != nil {
+		return
+	}
+	if due := p.Status.FinishedAt.Add(retention); now.Before(due) {
+		p.Again = due
+		return
+	}
+	matters := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return drain.Status.Slot != nil || rollout.IsSetAside(drain) })
+	p.Prune = !matters && len(admission.HaltedBy(view, request)) == 0
+	if !p.Prune {
+		// A pool's edit can end a halt without touching the request.
+		p.Again = now.Add(time.Hour)
+	}
+}

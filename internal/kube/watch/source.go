@@ -1,0 +1,158 @@
+package watch
+
+import (
+	"context"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/nodedrain/nodedrain/internal/kube/lean"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// Source is one kind of object, or some of them, in the API server.
+type Source struct {
+	// Resource is the kind's name as RBAC knows it.
+	Resource string
+
+	kind   runtime.Object
+	fields string
+	labels string
+	list   func(context.Context, metav1.ListOptions) (runtime.Object, error)
+	watch  func(context.Context, metav1.ListOptions) (watch.Interface, error)
+}
+
+func source[T, L any, PT lean.Object[T], PL lean.List[L]](c lean.Groups, group schema.GroupVersion, resource, namespace string) Source {
+	client := lean.Resource[T, L, PT, PL](c, group.WithResource(resource), namespace)
+	return Source{
+		Resource: resource,
+		kind:     PT(new(T)),
+		list: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return client.List(ctx, options)
+		},
+		watch: client.Watch,
+	}
+}
+
+// Named narrows a source to the object of this name.
+func (s Source) Named(name string) Source { return s.where("metadata.name", name) }
+
+// Matching narrows a source to the objects with these labels.
+func (s Source) Matching(selector labels.Selector) Source {
+	s.labels = selector.String()
+	return s
+}
+
+func (s Source) narrow(options metav1.ListOptions) metav1.ListOptions {
+	options.FieldSelector, options.LabelSelector = s.fields, s.labels
+	return options
+}
+
+func (s Source) where(field, value string) Source {
+	s.fields = fields.OneTermEqualSelector(field, value).String()
+	return s
+}
+
+// Nodes is every Node.
+func Nodes(c lean.Groups) Source {
+	return source[corev1.Node, corev1.NodeList](c, corev1.SchemeGroupVersion, "nodes", "")
+}
+
+// Namespaces is every Namespace.
+func Namespaces(c lean.Groups) Source {
+	return source[corev1.Namespace, corev1.NamespaceList](c, corev1.SchemeGroupVersion, "namespaces", "")
+}
+
+// Pods is the pods of one namespace, or of metav1.NamespaceAll.
+func Pods(c lean.Groups, namespace string) Source {
+	return source[corev1.Pod, corev1.PodList](c, corev1.SchemeGroupVersion, "pods", namespace)
+}
+
+// PodsOn is one node's pods.
+func PodsOn(c lean.Groups, node string) Source {
+	return Pods(c, metav1.NamespaceAll).where("spec.nodeName", node)
+}
+
+// Budgets is the PodDisruptionBudgets of one namespace, or of metav1.NamespaceAll.
+func Budgets(c lean.Groups, namespace string) Source {
+	return source[policyv1.PodDisruptionBudget, policyv1.PodDisruptionBudgetList](c, policyv1.SchemeGroupVersion, "poddisruptionbudgets", namespace)
+}
+
+// Workloads is the built-in controllers of one namespace, or of metav1.NamespaceAll.
+func Workloads(c lean.Groups, namespace string) []Source {
+	return []Source{
+		source[appsv1.Deployment, appsv1.DeploymentList](c, appsv1.SchemeGroupVersion, "deployments", namespace),
+		source[appsv1.ReplicaSet, appsv1.ReplicaSetList](c, appsv1.SchemeGroupVersion, "replicasets", namespace),
+		source[appsv1.StatefulSet, appsv1.StatefulSetList](c, appsv1.SchemeGroupVersion, "statefulsets", namespace),
+		source[appsv1.DaemonSet, appsv1.DaemonSetList](c, appsv1.SchemeGroupVersion, "daemonsets", namespace),
+		source[corev1.ReplicationController, corev1.ReplicationControllerList](c, corev1.SchemeGroupVersion, "replicationcontrollers", namespace),
+	}
+}
+
+// Jobs is the Jobs of one namespace, or of metav1.NamespaceAll.
+func Jobs(c lean.Groups, namespace string) Source {
+	return source[batchv1.Job, batchv1.JobList](c, batchv1.SchemeGroupVersion, "jobs", namespace)
+}
+
+// Quotas is the ResourceQuotas of one namespace, or of metav1.NamespaceAll. The view does not hold them.
+func Quotas(c lean.Groups, namespace string) Source {
+	return source[corev1.ResourceQuota, corev1.ResourceQuotaList](c, corev1.SchemeGroupVersion, "resourcequotas", namespace)
+}
+
+// Volumes is every PersistentVolume.
+func Volumes(c lean.Groups) Source {
+	return source[corev1.PersistentVolume, corev1.PersistentVolumeList](c, corev1.SchemeGroupVersion, "persistentvolumes", "")
+}
+
+// Attachments is every VolumeAttachment.
+func Attachments(c lean.Groups) Source {
+	return source[storagev1.VolumeAttachment, storagev1.VolumeAttachmentList](c, storagev1.SchemeGroupVersion, "volumeattachments", "")
+}
+
+// Services is the Services of one namespace, or of metav1.NamespaceAll.
+func Services(c lean.Groups, namespace string) Source {
+	return source[corev1.Service, corev1.ServiceList](c, corev1.SchemeGroupVersion, "services", namespace)
+}
+
+// Webhooks is every admission webhook's configuration.
+func Webhooks(c lean.Groups) []Source {
+	return []Source{
+		source[admissionv1.ValidatingWebhookConfiguration, admissionv1.ValidatingWebhookConfigurationList](c, admissionv1.SchemeGroupVersion, "validatingwebhookconfigurations", ""),
+		source[admissionv1.MutatingWebhookConfiguration, admissionv1.MutatingWebhookConfigurationList](c, admissionv1.SchemeGroupVersion, "mutatingwebhookconfigurations", ""),
+	}
+}
+
+// Pools is every DrainPool.
+func Pools(c lean.Groups) Source {
+	return source[v1.DrainPool, v1.DrainPoolList](c, v1.GroupVersion, "drainpools", "")
+}
+
+// Requests is every DrainRequest.
+func Requests(c lean.Groups) Source {
+	return source[v1.DrainRequest, v1.DrainRequestList](c, v1.GroupVersion, "drainrequests", "")
+}
+
+// Drains is every NodeDrain.
+func Drains(c lean.Groups) Source {
+	return source[v1.NodeDrain, v1.NodeDrainList](c, v1.GroupVersion, "nodedrains", "")
+}
+
+// Everything is all that the view can hold.
+func Everything(c lean.Groups) []Source {
+	const all = metav1.NamespaceAll
+	sources := []Source{
+		Nodes(c), Namespaces(c), Pods(c, all), Budgets(c, all), Volumes(c), Attachments(c), Jobs(c, all), Services(c, all),
+		Pools(c), Requests(c), Drains(c),
+	}
+	return append(append(sources, Workloads(c, all)...), Webhooks(c)...)
+}

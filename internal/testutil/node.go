@@ -1,0 +1,72 @@
+package testutil
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+)
+
+// NodeBuilder builds a Node.
+type NodeBuilder struct{ *corev1.Node }
+
+// Node starts a Ready, schedulable node with no labels.
+func Node(name string) NodeBuilder {
+	return NodeBuilder{&corev1.Node{ObjectMeta: named("", name)}}.Readiness(corev1.ConditionTrue)
+}
+
+// Readiness sets the Ready condition, which is the first.
+func (b NodeBuilder) Readiness(status corev1.ConditionStatus) NodeBuilder {
+	others := b.Status.Conditions[min(1, len(b.Status.Conditions)):]
+	b.Status.Conditions = append([]corev1.NodeCondition{{Type: corev1.NodeReady, Status: status}}, others...)
+	return b
+}
+
+// NotReady makes the kubelet report trouble.
+func (b NodeBuilder) NotReady() NodeBuilder { return b.Readiness(corev1.ConditionFalse) }
+
+// Unreachable makes the kubelet fall silent.
+func (b NodeBuilder) Unreachable() NodeBuilder { return b.Readiness(corev1.ConditionUnknown) }
+
+// Label sets a label.
+func (b NodeBuilder) Label(key, value string) NodeBuilder {
+	metav1.SetMetaDataLabel(&b.ObjectMeta, key, value)
+	return b
+}
+
+// Annotate sets an annotation.
+func (b NodeBuilder) Annotate(key, value string) NodeBuilder {
+	metav1.SetMetaDataAnnotation(&b.ObjectMeta, key, value)
+	return b
+}
+
+// Zone puts the node in a zone.
+func (b NodeBuilder) Zone(zone string) NodeBuilder { return b.Label(corev1.LabelTopologyZone, zone) }
+
+// ControlPlane makes the node part of the control plane.
+func (b NodeBuilder) ControlPlane() NodeBuilder {
+	return b.Label("node-role.kubernetes.io/control-plane", "")
+}
+
+// Taint adds a NoSchedule taint.
+func (b NodeBuilder) Taint(key string) NodeBuilder {
+	b.Spec.Taints = append(b.Spec.Taints, corev1.Taint{Key: key, Effect: corev1.TaintEffectNoSchedule})
+	return b
+}
+
+// Cordoned cordons the node as someone else would.
+func (b NodeBuilder) Cordoned() NodeBuilder {
+	b.Spec.Unschedulable = true
+	return b
+}
+
+// CordonedBy cordons the node, and records the field manager as the API server would.
+func (b NodeBuilder) CordonedBy(manager string) NodeBuilder {
+	b.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: manager, FieldsV1: metav1.NewFieldsV1(`{"f:spec":{"f:unschedulable":{}}}`)}}
+	return b.Cordoned()
+}
+
+// HeldBy cordons the node as nodedrain would.
+func (b NodeBuilder) HeldBy(holds ...nodestate.Hold) NodeBuilder {
+	return b.Cordoned().Annotate(nodestate.Annotation, nodestate.Marks{Cordoned: true, Holds: holds}.Encode())
+}
