@@ -37,6 +37,7 @@ linters:
         pure:
           files:
             - "**/{pkg/cluster,pkg/precheck,internal/drain,internal/text,internal/cli/check,internal/cli/explain,internal/cli/forecast,internal/cli/progress,internal/cli/prompt}/**"
+            - "!**/placement/dra/*.go" # Kubernetes' allocator takes a context
             - "!$test"
           deny:
             - {pkg: k8s.io/client-go, desc: decisions are made from a snapshot}

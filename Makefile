@@ -10,7 +10,7 @@ FUZZTIME ?= 30s
 PINNED := go run ./tools/pinned
 SCENARIOS := ./integration/scenarios
 
-.PHONY: help build image deploy dist demo sandbox test unit scenarios chaos simulation faults fuzz bench dist-test e2e lint generate check-generated
+.PHONY: help build image deploy dist demo sandbox quick test unit scenarios chaos simulation faults fuzz bench dist-test e2e lint generate check-generated
 
 help: ## List these tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -32,6 +32,9 @@ demo: ## Drain three zones of a throwaway cluster, and tell the story
 
 sandbox: ## Keep that cluster up until Ctrl-C, and print its kubeconfig
 	go run ./integration/cmd/sandbox
+
+quick: ## Run the decision tests and a short simulation, with no cluster, in under a minute
+	go test ./pkg/... ./internal/drain/... ./internal/text/... ./internal/coordinator/...
 
 test: unit scenarios ## Run the unit tests, then the scenarios
 

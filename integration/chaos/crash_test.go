@@ -22,7 +22,7 @@ import (
 func TestADrainSurvivesACrashAtEveryWrite(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Proxied: true})
 	expected := []string{"coordinator: patch nodes (cordon)", "coordinator: create pods/eviction", "agent: create events"}
-	sabotage(t, s, expected, func(round string, _ *saboteur) {
+	injectFaults(t, s, expected, func(round string, _ *faultInjector) {
 		web := fixture.Deployment(round, 2, fixture.On("n1"), fixture.Lingers())
 		s.Given(web, fixture.MaxUnavailable(round, 1))
 		told := countAgentEvents(s)
@@ -45,7 +45,7 @@ func TestACancelSurvivesACrashAtEveryWrite(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Proxied: true})
 	s.GrantSurgeRights()
 	expected := []string{"coordinator: patch nodes (uncordon)", "coordinator: patch pods (undo a surge)", "coordinator: update nodedrains/status (Cancelled)"}
-	sabotage(t, s, expected, func(round string, _ *saboteur) {
+	injectFaults(t, s, expected, func(round string, _ *faultInjector) {
 		request := midSurge(s, round)
 		s.Patch(request, cancel)
 		awaitStep(s, "the cancel", func() bool { return harness.Get(s, request).Status.Phase == v1.RequestCancelled })
@@ -59,7 +59,7 @@ func TestACancelSurvivesACrashAtEveryWrite(t *testing.T) {
 func TestASurgeSurvivesACrashAtEveryWrite(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Proxied: true})
 	s.GrantSurgeRights()
-	sabotage(t, s, []string{"coordinator: patch pods (surge)", "coordinator: create pods/eviction"}, func(round string, _ *saboteur) {
+	injectFaults(t, s, []string{"coordinator: patch pods (surge)", "coordinator: create pods/eviction"}, func(round string, _ *faultInjector) {
 		request := midSurge(s, round)
 		awaitStep(s, "the drain to succeed", func() bool {
 			s.LetStart(round)
@@ -80,7 +80,7 @@ func TestAnUpdateSurvivesACrashAtEveryWrite(t *testing.T) {
 	host := s.Host("n1")
 	const rebooting = "agent: patch nodedrains/status (Rebooting)"
 	expected := []string{"coordinator: create drainrequests", "agent: patch nodedrains/status (Applying)", rebooting, "agent: patch nodes (annotations)"}
-	sabotage(t, s, expected, func(round string, b *saboteur) {
+	injectFaults(t, s, expected, func(round string, b *faultInjector) {
 		s.Given(fixture.Deployment(round, 1, fixture.On("n1")))
 		earlier, crashes := len(host.Actions()), b.hasDealt("a crash")
 		reboots := func() int { return strings.Count(strings.Join(host.Actions()[earlier:], " "), "reboot") }

@@ -41,7 +41,7 @@ var mutants = map[string]mutant{
 	},
 	"each leader starts the deadline anew": {
 		file: "internal/drain/lifecycle/clock.go",
-		text: "after(*s.status.StartedAt, ", replacement: "after(metav1.Unix(max(s.status.StartedAt.Unix(), s.Leader.Since.Unix()), 0), ",
+		text: "after(*d.status.StartedAt, ", replacement: "after(metav1.Unix(max(d.status.StartedAt.Unix(), d.Leader.Since.Unix()), 0), ",
 		pkg: "chaos", test: "TestADeadlineOutlivesItsLeader", complaint: "the deadline stands under the next leader",
 	},
 }

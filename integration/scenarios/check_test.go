@@ -81,7 +81,7 @@ func TestCheckAndExplainNeedNothingInstalled(t *testing.T) {
 	// The remedy is pasted as it was printed, but for the shell's quotes.
 	remedy := strings.Fields(strings.ReplaceAll(checkReport(t, s, 1, "n1").Findings[0].Command, "'", ""))
 	s.Kubectl(remedy[1:]...)
-	s.Await("the budget to open", func() bool { return checkReport(t, s, 1, "n1").Verdict == check.NeedsDecision })
+	s.Await("the PDB to open", func() bool { return checkReport(t, s, 1, "n1").Verdict == check.NeedsDecision })
 	assert.Contains(t, s.Succeeds("check", "n1", "--delete-emptydir-data"), "Nothing would stop the drain, but mind the")
 	assert.False(t, s.Cordoned("n1"))
 }

@@ -116,8 +116,8 @@ func TestDoctorFindsWhatIsBrokenAndSaysHowToMendIt(t *testing.T) {
 
 func TestCompletionKnowsCommandsFlagsAndNodes(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2", "other"), NoDaemons: true})
-	assert.Equal(t, "run\n:4\n", s.Succeeds("__complete", "ru"))
-	assert.Equal(t, "--dry-run\n:4\n", s.Succeeds("__complete", "run", "--dry"))
+	assert.Equal(t, "run\n:4\n", s.Succeeds("__completeNoDesc", "ru"))
+	assert.Equal(t, "--dry-run\n:4\n", s.Succeeds("__completeNoDesc", "run", "--dry"))
 	assert.Equal(t, "n2\n:4\n", s.Succeeds("__complete", "run", "--yes", "n1", "n"))
 	assert.Equal(t, ":4\n", s.Succeeds("__complete", "run", "--context", "elsewhere", ""))
 }

@@ -31,7 +31,9 @@ func TestDaemonsServeHealthAndMetricsAndStopCleanly(t *testing.T) {
 	}
 	metrics, err := s.Leader().Get(t.Context(), "/metrics")
 	require.NoError(t, err)
-	assert.Contains(t, metrics, "\nnodedrain_")
+	for _, series := range []string{"nodedrain_", `workqueue_depth{name="node"}`, "rest_client_requests_total{", "go_goroutines"} {
+		assert.Contains(t, metrics, "\n"+series)
+	}
 
 	s.Runner.Hold(runner.Selector{})
 	require.NoError(t, s.Runner.Faults(), "each exits with status 0 on SIGTERM")

@@ -66,7 +66,7 @@ func TestCheckForeseesADeadlockThatANewNodeEnds(t *testing.T) {
 		})
 	})
 	s.Await("one pod to be left", func() bool { return webOn(s, "n1") == 1 })
-	s.Keeps("the budget holds the other pod", func() bool { return len(s.Evicted()) == 1 })
+	s.Keeps("the PDB holds the other pod", func() bool { return len(s.Evicted()) == 1 })
 	assert.Contains(t, causesIn(checkReport(t, s, 1, "n1")), "BudgetDeadlock default/web", "in the middle of it")
 
 	s.AddNodes(fixture.Node("n4"))

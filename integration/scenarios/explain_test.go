@@ -36,7 +36,7 @@ func TestExplainFollowsKubectlsCordonToACrashingReplica(t *testing.T) {
 
 	said := awaitExplained(t, s, "n1", "finalizer example.com/backup")
 	assert.Contains(t, said, "Node n1 was cordoned by kubectl")
-	assert.Contains(t, said, "2 pods wait for budget default/cart")
+	assert.Contains(t, said, "2 pods wait for PDB default/cart")
 	assert.Contains(t, said, "kubectl logs cart -n default -c main --previous --context=")
 
 	var explanation explain.Explanation

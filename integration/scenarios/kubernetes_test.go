@@ -117,7 +117,7 @@ func TestMaxUnavailableNeverOpensOverAnOwnerWithNoScale(t *testing.T) {
 	s.Given(fixture.Job("report"))
 	s.Create(budget)
 
-	s.Await("the budget to fail", func() bool {
+	s.Await("the PDB to fail", func() bool {
 		allowed := meta.FindStatusCondition(harness.Get(s, budget).Status.Conditions, policyv1.DisruptionAllowedCondition)
 		return allowed != nil && allowed.Reason == policyv1.SyncFailedReason
 	})

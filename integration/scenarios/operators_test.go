@@ -121,7 +121,7 @@ func TestABudgetThatHasJustBegunToFailIsNotBypassed(t *testing.T) {
 	s.Given(fixture.Deployment("web", 3, fixture.On("n1")), budget)
 	stray := podOf("web", "stray", fixture.On("n2"), fixture.OwnedBy(fixture.CustomOwner("example.com/v1", "Unscalable", "stray")))
 	s.Given(stray)
-	s.Await("the budget to fail", func() bool {
+	s.Await("the PDB to fail", func() bool {
 		return slices.ContainsFunc(harness.Get(s, budget).Status.Conditions, func(condition metav1.Condition) bool { return condition.Reason == "SyncFailed" })
 	})
 	// As if the budget had been closed for long before: its condition then does not tell when it began to fail.

@@ -23,7 +23,7 @@ func TestAnsweringSkipSkipEvictRemovesExactlyFivePods(t *testing.T) {
 	)
 
 	term := s.StartInTerminal(nil, "run", "n1")
-	term.Answer("What about 3 pods under a budget that never opens?", harness.Down, harness.Enter)
+	term.Answer("What about 3 pods under a PDB that never opens?", harness.Down, harness.Enter)
 	term.Answer("What about 4 pods of DaemonSets?", harness.Enter)
 	term.Await("the data in their emptyDir is lost")
 	term.Answer("What about 2 pods with local storage?", harness.Down, harness.Enter)

@@ -39,7 +39,7 @@ func TestUrgentPassesLimitsAndAPauseButNoBudget(t *testing.T) {
 	request := fixture.Request("failing-disk", v1.DrainRequestSpec{Nodes: []string{"b1"}, Urgent: true})
 	s.Create(request)
 	assert.NotNil(t, s.AwaitPhase("b1", v1.PhaseDraining).Status.Slot, "it still takes a slot")
-	s.Keeps("the budget holds", func() bool { return len(s.Evicted()) == 0 })
+	s.Keeps("the PDB holds", func() bool { return len(s.Evicted()) == 0 })
 
 	s.Delete(budget)
 	s.AwaitRequest(request, v1.RequestSucceeded)

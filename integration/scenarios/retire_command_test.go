@@ -69,7 +69,7 @@ func TestThePluginLeadsFromAStrictBudgetToASurge(t *testing.T) {
 	require.Equal(t, v1.FindingComponentMissing, missing.Reason)
 
 	s.Kubectl(strings.Fields(missing.Command)[1:]...)
-	s.Await("the budget to be no blocker", func() bool { return s.Plugin("check", "n1").Code == 0 })
+	s.Await("the PDB to be no blocker", func() bool { return s.Plugin("check", "n1").Code == 0 })
 
 	quota := &corev1.ResourceQuota{
 		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "team"},

@@ -26,7 +26,7 @@ func TestRetireMovesServicesInTurnAndLetsJobsFinish(t *testing.T) {
 	s.Given(fixture.Job("index", fixture.On("b3")))
 	request := retireBatch(s)
 
-	s.AwaitMessage("b1", "waits for budget default/dns")
+	s.AwaitMessage("b1", "waits for PDB default/dns")
 	s.AwaitQueued("b2", v1.ReasonWaitingForSlot)
 	s.Await("every node to wait for its jobs", func() bool {
 		s.LetStart("dns")

@@ -167,8 +167,8 @@ func (c *comparison) drain() {
 func (c *comparison) forecast(pod *corev1.Pod) (_ fate, why string) {
 	facts, err := inspect.Read(c.t.Context(), c.Cluster.Client, []*corev1.Node{c.Node(c.nodes[0].Name)})
 	require.NoError(c.t, err)
-	row := facts.View.Pod(pod.Namespace, pod.Name)
-	outcome := placement.NewPlanner(facts.View, facts.Inventory).Move([]*cluster.Pod{row}, sets.New(row.Node))
+	row := facts.Snapshot.Pod(pod.Namespace, pod.Name)
+	outcome := placement.NewPlanner(facts.Snapshot, facts.Inventory).Move([]*cluster.Pod{row}, sets.New(row.Node))
 	require.Empty(c.t, outcome.Unjudged)
 	switch {
 	case len(outcome.Preempted) > 0:

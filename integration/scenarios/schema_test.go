@@ -94,6 +94,8 @@ func TestAPoolGetsTheDocumentedDefaults(t *testing.T) {
 		Timeout:              "1h",
 		OnTimeout:            v1.OnTimeoutAlert,
 		OnFailure:            v1.OnFailureHalt,
+		MaxWait:              "0s",
+		MaxGracePeriod:       "0s",
 		MaxUnavailable:       new(intstr.FromInt32(1)),
 		CountOutsideFailures: new(true),
 		KeepOneReady:         "2m",

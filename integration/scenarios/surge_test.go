@@ -81,7 +81,7 @@ func TestACancelUndoesASurgeUnlessItsReplacementIsReady(t *testing.T) {
 
 	s.Runner.Hold(runner.Coordinators())
 	s.LetStart("late")
-	s.Await("its budget to open", func() bool { return harness.Get(s, fixture.MaxUnavailable("late", 0)).Status.DisruptionsAllowed == 1 })
+	s.Await("its PDB to open", func() bool { return harness.Get(s, fixture.MaxUnavailable("late", 0)).Status.DisruptionsAllowed == 1 })
 	s.Patch(request, `{"spec": {"cancel": true}}`)
 	s.Runner.Release()
 

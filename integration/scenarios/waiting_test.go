@@ -75,7 +75,7 @@ func TestOtherPodsLeaveWhileABudgetIsClosed(t *testing.T) {
 
 	s.Await("the web pods to leave", func() bool { return len(s.PodsOn("n1")) == 2 })
 	s.Keeps("the cart pods stay", func() bool { return len(s.Evicted()) == 2 })
-	assert.Empty(t, s.Events("n1", v1.EventDrainBlocked), "a budget that can open is no blocker")
+	assert.Empty(t, s.Events("n1", v1.EventDrainBlocked), "a PDB that can open is no blocker")
 
 	s.Patch(sick, `{"metadata": {"annotations": null}}`)
 	s.AwaitApplied("n1", "drain")

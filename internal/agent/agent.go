@@ -1,4 +1,4 @@
-// Package agent is the witness on each node. Idle, it holds one watch, on its own Node. When that names a
+// Package agent is the observer on each node. Idle, it holds one watch, on its own Node. When that names a
 // drain, it pre-checks the node, keeps the drain's report current and emits the Events about waiting. It goes
 // on when no coordinator runs. Only where it is told to does it update and reboot its host.
 package agent
@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 
@@ -45,10 +46,10 @@ type Agent struct {
 	// own holds the Node, and nothing else.
 	own     *cluster.Store
 	host    *host.Host
-	changed when.Bell
+	changed when.Notifier
 	// sentinel is unused unless the host has one.
 	sentinel sentinelHealth
-	// drain is the one being witnessed, if any. A scrape judges it, so a pass that hangs hides no timeout.
+	// drain is the one being watched, if any. A scrape judges it, so a reconcile that hangs hides no timeout.
 	drain atomic.Pointer[v1.NodeDrain]
 }
 
@@ -67,12 +68,12 @@ func New(config Config) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Agent{config: config, client: client, clock: clock, host: machine, changed: when.NewBell()}
-	a.own = cluster.NewStore(func(cluster.Change) { a.changed.Ring() })
+	a := &Agent{config: config, client: client, clock: clock, host: machine, changed: when.NewNotifier()}
+	a.own = cluster.NewStore(func(cluster.Change) { a.changed.Notify() })
 	return a, nil
 }
 
-// Run witnesses one drain after another until ctx ends.
+// Run watches one drain after another until ctx ends.
 func (a *Agent) Run(ctx context.Context) error {
 	watch.Follow(ctx, a.own, watch.Nodes(a.client).Named(a.config.NodeName))
 	if a.host.HasSentinel() {
@@ -84,7 +85,7 @@ func (a *Agent) Run(ctx context.Context) error {
 		name := a.namedDrain()
 		if name != "" {
 			slog.InfoContext(ctx, "watching a drain", "drain", name)
-			a.witness(ctx, name)
+			a.watchDrain(ctx, name)
 			// An idle process collects no garbage for minutes, and hands it back more slowly still.
 			debug.FreeOSMemory()
 			slog.InfoContext(ctx, "idle")
@@ -123,7 +124,9 @@ func (a *Agent) Ready() error {
 	return nil
 }
 
-// Collectors implements daemon.Service.
-func (a *Agent) Collectors() []prometheus.Collector {
-	return []prometheus.Collector{metrics.OfAgent(a.drain.Load, a.clock.Now)}
+// Metrics implements daemon.Service. It leaves out client-go's, which would be repeated for every node.
+func (a *Agent) Metrics() prometheus.Gatherer {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), metrics.OfAgent(a.drain.Load, a.clock.Now))
+	return registry
 }

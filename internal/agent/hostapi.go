@@ -16,8 +16,8 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// insist repeats a call until the API server has answered it.
-func insist(ctx context.Context, call func() error) error {
+// retryThroughOutage repeats a call until the API server has answered it.
+func retryThroughOutage(ctx context.Context, call func() error) error {
 	err := persist.Call(ctx, call, func(err error) bool {
 		if !apierrors.IsConflict(err) && ctx.Err() == nil {
 			slog.WarnContext(ctx, "a call to the API server failed; trying again", "err", err)
@@ -30,10 +30,10 @@ func insist(ctx context.Context, call func() error) error {
 	return err
 }
 
-// readAfresh returns the Node, a drain and its request as they are now. The Node is read last.
-func (a *Agent) readAfresh(ctx context.Context, drain string) (view cluster.Snapshot, err error) {
+// readLive returns the Node, a drain and its request as they are now. The Node is read last.
+func (a *Agent) readLive(ctx context.Context, drain string) (snapshot cluster.Snapshot, err error) {
 	client := a.client
-	err = insist(ctx, func() error {
+	err = retryThroughOutage(ctx, func() error {
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
 		store := cluster.NewStore(nil)
@@ -46,16 +46,16 @@ func (a *Agent) readAfresh(ctx context.Context, drain string) (view cluster.Snap
 			}
 		}
 		err := watch.Load(ctx, store, watch.Nodes(client).Named(a.config.NodeName))
-		view = store.Snapshot()
+		snapshot = store.Snapshot()
 		return err
 	})
-	return view, err
+	return snapshot, err
 }
 
 // annotate sets one of the Node's annotations to what value makes of the Node, unless that is nothing. It
 // never overwrites a change that value has not seen.
 func (a *Agent) annotate(ctx context.Context, key string, value func(*cluster.Node) string) error {
-	return insist(ctx, func() error {
+	return retryThroughOutage(ctx, func() error {
 		node := a.node()
 		if node == nil || value(node) == "" || value(node) == node.Annotations[key] {
 			return nil

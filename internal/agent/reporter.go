@@ -10,9 +10,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/gentype"
 	"k8s.io/utils/ptr"
 
+	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -28,7 +28,7 @@ const (
 
 // reporter keeps one drain's status.report current.
 type reporter struct {
-	drains *gentype.ClientWithList[*v1.NodeDrain, *v1.NodeDrainList]
+	drains kube.Patcher[*v1.NodeDrain]
 
 	// mu is held through each write, so that an older update never lands after a newer one.
 	mu     sync.Mutex
@@ -69,7 +69,7 @@ func (r *reporter) store(ctx context.Context, drain string, update v1.Update, no
 }
 
 // report writes the result if it is due, and returns when the next may be.
-func (r *reporter) report(ctx context.Context, drain *v1.NodeDrain, result precheck.Result, now time.Time) (again time.Time, err error) {
+func (r *reporter) report(ctx context.Context, drain *v1.NodeDrain, result precheck.Result, now time.Time) (requeueAt time.Time, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	report := result.Report(v1.ReporterAgent)

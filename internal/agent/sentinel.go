@@ -83,7 +83,7 @@ func (a askedIn) look(node *cluster.Node, wantsReboot bool) (next askedIn, desir
 
 // sentinelRequest leaves a value alone with which someone else asks for something.
 func sentinelRequest(node *cluster.Node) string {
-	if wish := nodestate.DesiredOf(node).Wish; wish == nodestate.WishDrain || wish == nodestate.WishInvalid {
+	if desired := nodestate.DesiredOf(node).State; desired == nodestate.DesiredDrain || desired == nodestate.DesiredInvalid {
 		return ""
 	}
 	return hostwork.SentinelDrain + names.Digest(node.BootID)

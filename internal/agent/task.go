@@ -27,14 +27,14 @@ const (
 	verify
 )
 
-// duties is what the agent's flags give it to do.
-type duties struct {
+// capabilities is what the agent's flags give it to do.
+type capabilities struct {
 	hook, sentinel bool
 }
 
 // nextTask is pure. It is asked only while no command runs, so a stored state of Checking or Applying is
 // one that was interrupted.
-func nextTask(d duties, node *cluster.Node, drain *v1.NodeDrain, update v1.Update) (next task, revision string) {
+func nextTask(d capabilities, node *cluster.Node, drain *v1.NodeDrain, update v1.Update) (next task, revision string) {
 	phase := drain.Status.Phase
 	underWay := update.State == v1.UpdateApplying || update.State == v1.UpdateRebooting
 	switch {
@@ -60,12 +60,12 @@ func revisionTask(node *cluster.Node, drain *v1.NodeDrain, update v1.Update) (ta
 	revision := drain.Status.Revision
 	isNew := update.Revision != revision
 	switch phase := drain.Status.Phase; {
-	case revision == "" || nodestate.Runs(node, revision):
+	case revision == "" || nodestate.RunsRevision(node, revision):
 		return noTask, ""
 	case phase == v1.PhaseDrained && node.Annotations[v1.DesiredRevisionAnnotation] == revision && (isNew || update.State != v1.UpdateSucceeded):
 		return apply, revision
 	// A host whose update failed half-way may pass the hook's check, and is updated all the same.
-	case phase == v1.PhaseQueued && !nodestate.Of(node).Tampered && (isNew || update.State == v1.UpdateChecking):
+	case phase == v1.PhaseQueued && !nodestate.MarksOf(node).Tampered && (isNew || update.State == v1.UpdateChecking):
 		return preCheck, revision
 	default:
 		return noTask, ""

@@ -47,9 +47,9 @@ func TestWhatAnAgentDoesToItsHostNext(t *testing.T) {
 		"someone else's drain is never touched": {asking("drain"), annotated, v1.Update{}, noTask},
 	} {
 		node := testutil.Cluster(t, test.node).Node("n1")
-		got, _ := nextTask(duties{hook: true, sentinel: true}, node, test.drain, test.update)
+		got, _ := nextTask(capabilities{hook: true, sentinel: true}, node, test.drain, test.update)
 		assert.Equal(t, test.want, got, rule)
-		got, _ = nextTask(duties{}, node, test.drain, test.update)
+		got, _ = nextTask(capabilities{}, node, test.drain, test.update)
 		assert.Equal(t, noTask, got, "without the flags: %s", rule)
 	}
 }

@@ -45,7 +45,7 @@ func (u *updater) prepare(node *cluster.Node, drain *v1.NodeDrain, now time.Time
 		return func() {}
 	}
 	machine, update := u.agent.host, u.reporter.currentUpdate(drain)
-	next, revision := nextTask(duties{hook: machine.HasHook(), sentinel: machine.HasSentinel()}, node, drain, update)
+	next, revision := nextTask(capabilities{hook: machine.HasHook(), sentinel: machine.HasSentinel()}, node, drain, update)
 	if next == noTask {
 		return func() {}
 	}
@@ -59,7 +59,7 @@ func (u *updater) prepare(node *cluster.Node, drain *v1.NodeDrain, now time.Time
 	return func() {
 		u.busy.Store(true)
 		u.running.Go(func() {
-			defer u.agent.changed.Ring()
+			defer u.agent.changed.Notify()
 			defer u.busy.Store(false)
 			(&attempt{updater: u, Update: update}).perform(u.lifetime, next)
 		})
@@ -93,7 +93,7 @@ func (a *attempt) perform(ctx context.Context, next task) {
 		if a.State != "" {
 			err = a.enter(ctx, v1.UpdateNeeded)
 		}
-		// The view is about to show what the fresh read did.
+		// The snapshot is about to show what the fresh read did.
 		when.Sleep(ctx, reportGap)
 	default:
 		slog.WarnContext(ctx, "the update failed", "drain", a.drain, "err", err, "output", a.Output)
@@ -202,11 +202,11 @@ func (a *attempt) commit(ctx context.Context, state v1.UpdateState, begins bool)
 }
 
 func (a *attempt) confirm(ctx context.Context, begins bool) (*cluster.Node, error) {
-	view, err := a.agent.readAfresh(ctx, a.drain)
+	snapshot, err := a.agent.readLive(ctx, a.drain)
 	if err != nil {
 		return nil, err
 	}
-	node, drain := view.Node(a.agent.config.NodeName), view.Drain(a.drain)
+	node, drain := snapshot.Node(a.agent.config.NodeName), snapshot.Drain(a.drain)
 	if !hostwork.MayContinue(node, drain) {
 		return nil, errRecalled
 	}
@@ -214,7 +214,7 @@ func (a *attempt) confirm(ctx context.Context, begins bool) (*cluster.Node, erro
 		return node, nil
 	}
 	asked := a.Revision == "" && isDrainedForSentinel(node, drain) || a.Revision != "" && node.Annotations[v1.DesiredRevisionAnnotation] == a.Revision
-	if !asked || hasUnconfirmedPods(drain) || !hostwork.MayBegin(node, drain, view.RequestOf(drain)) {
+	if !asked || hasUnconfirmedPods(drain) || !hostwork.MayBegin(node, drain, snapshot.RequestOf(drain)) {
 		return nil, errRecalled
 	}
 	return node, nil
@@ -223,7 +223,7 @@ func (a *attempt) confirm(ctx context.Context, begins bool) (*cluster.Node, erro
 func (a *attempt) enter(ctx context.Context, state v1.UpdateState) error {
 	a.State, a.Since = state, metav1.NewTime(a.agent.clock.Now().Truncate(time.Second))
 	slog.InfoContext(ctx, "the update has a new state", "drain", a.drain, "state", state, "revision", a.Revision)
-	return insist(ctx, func() error { return a.reporter.store(ctx, a.drain, a.Update, a.agent.clock.Now()) })
+	return retryThroughOutage(ctx, func() error { return a.reporter.store(ctx, a.drain, a.Update, a.agent.clock.Now()) })
 }
 
 // note keeps a command's output. One that printed nothing leaves that of the one before.

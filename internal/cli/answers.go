@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/pflag"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
@@ -21,7 +21,7 @@ var actions = []v1.Action{v1.ActionEvict, v1.ActionDelete, v1.ActionWait, v1.Act
 // answerFlags say what happens to pods. check, run and resolve share them, so that a command line which
 // has been checked can be run.
 type answerFlags struct {
-	byKind cli.StringSlice
+	byKind []string
 	surge  string
 
 	// These are kubectl drain's.
@@ -30,30 +30,21 @@ type answerFlags struct {
 	podSelector                                                  string
 }
 
-func (a *answerFlags) flags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringSliceFlag{
-			Name: "action", Destination: &a.byKind,
-			Usage: "answer a question with `KIND=ACTION`; repeatable. Kinds: " + join(prompt.Kinds) + ". Actions: " + join(actions),
-		},
-		&cli.StringFlag{
-			Name: "surge", Destination: &a.surge,
-			Usage: "`WHEN` to start a Deployment pod's replacement before the pod is evicted: " + join(surges),
-		},
-		&cli.BoolFlag{Name: "ignore-daemonsets", Destination: &a.ignoreDaemonSets, Usage: "the same as --action daemonSet=Skip, which is the default"},
-		&cli.BoolFlag{
-			Name: "delete-emptydir-data", Aliases: []string{"delete-local-data"}, Destination: &a.deleteEmptyDirData,
-			Usage: "the same as --action localStorage=Evict",
-		},
-		&cli.BoolFlag{Name: "force", Destination: &a.force, Usage: "the same as --action unmanaged=Evict"},
-		&cli.BoolFlag{Name: "disable-eviction", Destination: &a.disableEviction, Usage: "delete the pods that would be evicted, past their budgets"},
-		&cli.Int64Flag{Name: "grace-period", Value: -1, Destination: &a.gracePeriod, Usage: "give each pod these `SECONDS` to stop; if negative, its own"},
-	}
+func (a *answerFlags) addFlags(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&a.byKind, "action", nil, "answer a question with `KIND=ACTION`; repeatable. Kinds: "+join(prompt.Kinds)+". Actions: "+join(actions))
+	flags.StringVar(&a.surge, "surge", "", "`WHEN` to start a Deployment pod's replacement before the pod is evicted: "+join(surges))
+	flags.BoolVar(&a.ignoreDaemonSets, "ignore-daemonsets", false, "the same as --action daemonSet=Skip, which is the default")
+	flags.BoolVar(&a.deleteEmptyDirData, "delete-emptydir-data", false, "the same as --action localStorage=Evict")
+	flags.BoolVar(&a.deleteEmptyDirData, "delete-local-data", false, "")
+	flags.Lookup("delete-local-data").Hidden = true
+	flags.BoolVar(&a.force, "force", false, "the same as --action unmanaged=Evict")
+	flags.BoolVar(&a.disableEviction, "disable-eviction", false, "delete the pods that would be evicted, past their PDBs")
+	flags.Int64Var(&a.gracePeriod, "grace-period", -1, "give each pod these `SECONDS` to stop; if negative, its own")
 }
 
-// podSelectorFlag is apart from the rest because a request's podSelector cannot be changed later.
-func (a *answerFlags) podSelectorFlag() cli.Flag {
-	return &cli.StringFlag{Name: "pod-selector", Destination: &a.podSelector, Usage: "remove only the pods that match the label `SELECTOR`"}
+// addPodSelector is apart from the rest because a request's podSelector cannot be changed later.
+func (a *answerFlags) addPodSelector(flags *pflag.FlagSet) {
+	flags.StringVar(&a.podSelector, "pod-selector", "", "remove only the pods that match the label `SELECTOR`")
 }
 
 const maxGracePeriod = 365 * 24 * 60 * 60
@@ -91,7 +82,7 @@ func (a *answerFlags) actions(s *session) (v1.Actions, error) {
 	if a.force {
 		chosen[v1.KindUnmanaged] = v1.ActionEvict
 	}
-	for _, pair := range a.byKind.Value() {
+	for _, pair := range a.byKind {
 		name, action, err := parseAnswer("--action", "KIND", pair)
 		if err != nil {
 			return nil, err

@@ -29,14 +29,14 @@ func (s *session) awaitDrains(ctx context.Context, drains []*v1.NodeDrain, wait 
 	if deadline := wait.deadline(); !deadline.IsZero() {
 		defer time.AfterFunc(time.Until(deadline), stop).Stop()
 	}
-	changed := when.NewBell()
-	store := cluster.NewStore(func(cluster.Change) { changed.Ring() })
+	changed := when.NewNotifier()
+	store := cluster.NewStore(func(cluster.Change) { changed.Notify() })
 
 	watch.Follow(ctx, store, watch.Drains(s.client))
 	for ctx.Err() == nil {
-		view := store.Snapshot()
+		snapshot := store.Snapshot()
 		drains = slices.DeleteFunc(drains, func(drain *v1.NodeDrain) bool {
-			current := view.Drain(drain.Name)
+			current := snapshot.Drain(drain.Name)
 			if current != nil && done(current) {
 				s.out.Say(terminal.Plain, "%s: %s", current.Spec.NodeName, current.Status.Message)
 			}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/cobra"
 
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
@@ -21,31 +21,33 @@ type cancel struct {
 	wait   waitFlags
 }
 
-func cancelCommand() command {
+func cancelCommand(s *session) *cobra.Command {
 	c := &cancel{}
-	return command{
-		name:      "cancel",
-		arguments: "(NODE... | REQUEST... | --all)",
-		summary:   "stop drains, and restore their nodes",
-		details: "For a node, the other nodes of its request go on. Pods that have left do not come back. " +
+	cmd := &cobra.Command{
+		Use:   "cancel (NODE... | REQUEST... | --all)",
+		Short: "Stop drains, and restore their nodes",
+		Long: "For a node, the other nodes of its request go on. Pods that have left do not come back. " +
 			"It waits for the outcome of a hook, a roll's command or a reboot that has begun.",
-		examples: []string{"n1", "drain-x7k2p", "--all --yes"},
-		flags: slices.Concat([]cli.Flag{&cli.BoolFlag{Name: "all", Destination: &c.all, Usage: "cancel every unfinished request"}},
-			c.change.flags(), c.wait.flags()),
-		completes: completesNodes | completesRequests,
-		action:    c.action,
+		Example:           examples("n1", "drain-x7k2p", "--all --yes"),
+		ValidArgsFunction: s.completeWith(s.nodeCandidates, s.requestCandidates),
+		RunE:              func(cmd *cobra.Command, args []string) error { return c.action(cmd.Context(), s, args) },
 	}
+	flags := cmd.Flags()
+	flags.BoolVar(&c.all, "all", false, "cancel every unfinished request")
+	c.change.addFlags(flags)
+	c.wait.addFlags(flags)
+	return cmd
 }
 
 func (c *cancel) action(ctx context.Context, s *session, args []string) error {
 	if c.all == (len(words(args)) > 0) {
 		return usage("give nodes or requests, or else --all")
 	}
-	view, err := s.connectToInstallation(ctx)
+	snapshot, err := s.connectToInstallation(ctx)
 	if err != nil {
 		return err
 	}
-	requests, drains, err := c.choose(ctx, s, view, words(args))
+	requests, drains, err := c.choose(ctx, s, snapshot, words(args))
 	if err != nil || len(requests)+len(drains) == 0 {
 		return err
 	}
@@ -61,7 +63,7 @@ func (c *cancel) action(ctx context.Context, s *session, args []string) error {
 			return err
 		}
 		c.change.done(s, "Cancelling request %s", request.Name)
-		drains = append(drains, slices.DeleteFunc(view.DrainsOf(request), isFinished)...)
+		drains = append(drains, slices.DeleteFunc(snapshot.DrainsOf(request), isFinished)...)
 	}
 	if nodes := beingUpdated(drains); len(nodes) > 0 {
 		s.out.Say(terminal.Caution, "An update is under way on %s. The cancel takes effect once that has an outcome.", text.List(nodes, nodesNamed))
@@ -102,22 +104,22 @@ func canCancel(request *v1.DrainRequest) bool {
 func isFinished(drain *v1.NodeDrain) bool { return drain.Status.Phase.Finished() }
 
 // choose returns what there is to cancel, and says where there is nothing.
-func (c *cancel) choose(ctx context.Context, s *session, view cluster.Snapshot, names []string) (requests []*v1.DrainRequest, drains []*v1.NodeDrain, err error) {
+func (c *cancel) choose(ctx context.Context, s *session, snapshot cluster.Snapshot, names []string) (requests []*v1.DrainRequest, drains []*v1.NodeDrain, err error) {
 	if c.all {
-		if requests = unfinishedRequests(view); len(requests) == 0 {
+		if requests = unfinishedRequests(snapshot); len(requests) == 0 {
 			s.out.Say(terminal.Plain, "No drain is under way.")
 			return nil, nil, nil
 		}
 		return requests, nil, c.change.confirm(ctx, s, fmt.Sprintf("Cancel %s in %s?", text.Count(len(requests), "request"), s.connection))
 	}
 	for _, name := range names {
-		named, err := s.findTarget(ctx, view, name)
+		named, err := s.findTarget(ctx, snapshot, name)
 		if err != nil {
 			return nil, nil, err
 		}
 		// A node that a finished request left drained is that request's result, not a drain to stop.
-		running := slices.DeleteFunc(named.drains(view), func(drain *v1.NodeDrain) bool {
-			return isFinished(drain) || drain.Status.Phase == v1.PhaseDrained && !canCancel(view.RequestOf(drain))
+		running := slices.DeleteFunc(named.drains(snapshot), func(drain *v1.NodeDrain) bool {
+			return isFinished(drain) || drain.Status.Phase == v1.PhaseDrained && !canCancel(snapshot.RequestOf(drain))
 		})
 		switch {
 		case named.request != nil && !canCancel(named.request):

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/pflag"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
@@ -22,11 +22,10 @@ type changeFlags struct {
 	dryRun dryRun
 }
 
-func (c *changeFlags) flags() []cli.Flag {
-	return []cli.Flag{
-		&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Destination: &c.yes, Usage: "confirm without asking; it answers no other question"},
-		&cli.GenericFlag{Name: "dry-run", Value: &c.dryRun, Usage: "change nothing; with =server, let the API server check the change"},
-	}
+func (c *changeFlags) addFlags(flags *pflag.FlagSet) {
+	flags.BoolVarP(&c.yes, "yes", "y", false, "confirm without asking; it answers no other question")
+	flags.Var(&c.dryRun, "dry-run", "change nothing; with =server, let the API server check the change")
+	flags.Lookup("dry-run").NoOptDefVal = string(dryRunOnClient)
 }
 
 // dryRun is the value of kubectl's --dry-run[=client|server|none].
@@ -38,8 +37,8 @@ const (
 	dryRunOnServer dryRun = "server"
 )
 
-func (d *dryRun) String() string   { return string(*d) }
-func (d *dryRun) IsBoolFlag() bool { return true }
+func (d *dryRun) String() string { return string(*d) }
+func (d *dryRun) Type() string   { return "WHERE" }
 
 func (d *dryRun) Set(value string) error {
 	switch strings.ToLower(value) {
@@ -115,11 +114,9 @@ type waitFlags struct {
 	timeout duration
 }
 
-func (w *waitFlags) flags() []cli.Flag {
-	return []cli.Flag{
-		&cli.BoolFlag{Name: "no-wait", Destination: &w.noWait, Usage: "return at once, and let it go on in the cluster"},
-		&cli.GenericFlag{Name: "timeout", Value: &w.timeout, Usage: "stop waiting after this `DURATION`, with exit code 3; 0 means never"},
-	}
+func (w *waitFlags) addFlags(flags *pflag.FlagSet) {
+	flags.BoolVar(&w.noWait, "no-wait", false, "return at once, and let it go on in the cluster")
+	flags.Var(&w.timeout, "timeout", "stop waiting after this `DURATION`, with exit code 3; 0 means never")
 }
 
 // deadline is zero where there is none.
@@ -137,6 +134,7 @@ type duration struct {
 }
 
 func (d *duration) String() string { return string(d.text) }
+func (d *duration) Type() string   { return "duration" }
 
 func (d *duration) Set(value string) (err error) {
 	d.text = v1.Duration(strings.ToLower(strings.ReplaceAll(value, " ", "")))

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodedrain/nodedrain/internal/cli/check"
@@ -20,23 +20,24 @@ type checkOptions struct {
 	answers answerFlags
 }
 
-func checkCommand(out *output) command {
+func checkCommand(s *session) *cobra.Command {
 	o := &checkOptions{}
-	return command{
-		name:      "check",
-		arguments: "NODE... | -l SELECTOR | --all",
-		summary:   "show what would stand in a drain's way, and change nothing",
-		details: "It needs nothing installed. It exits 1 if the drain would stop on a blocker or a question, " +
+	cmd := &cobra.Command{
+		Use:   "check NODE... | -l SELECTOR | --all",
+		Short: "Show what would stand in a drain's way, and change nothing",
+		Long: "It needs nothing installed. It exits 1 if the drain would stop on a blocker or a question, " +
 			"5 if a missing right left something unchecked, and otherwise 0, whatever the risks. -o wide lists every pod.",
-		examples: []string{"n1", "-l pool=web --action localStorage=Evict", "--all -o json"},
-		flags: slices.Concat([]cli.Flag{
-			o.nodes.flag(),
-			&cli.BoolFlag{Name: "all", Destination: &o.all, Usage: "judge every node, each on its own, as for an upgrade"},
-			o.answers.podSelectorFlag(),
-		}, o.answers.flags(), []cli.Flag{out.flag()}),
-		completes: completesNodes,
-		action:    o.check,
+		Example:           examples("n1", "-l pool=web --action localStorage=Evict", "--all -o json"),
+		ValidArgsFunction: s.completeWith(s.nodeCandidates),
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.check(cmd.Context(), s, args) },
 	}
+	flags := cmd.Flags()
+	o.nodes.addFlags(flags)
+	flags.BoolVar(&o.all, "all", false, "judge every node, each on its own, as for an upgrade")
+	o.answers.addPodSelector(flags)
+	o.answers.addFlags(flags)
+	s.output.addFlags(flags)
+	return cmd
 }
 
 func (o *checkOptions) check(ctx context.Context, s *session, args []string) error {
@@ -61,13 +62,13 @@ func (o *checkOptions) check(ctx context.Context, s *session, args []string) err
 	}
 	report := judge(facts, request, time.Now())
 
-	err = s.report(s.pinAudit(report), func() {
+	err = s.report(s.pinCheck(report), func() {
 		s.out.Say(terminal.Strong, "Checking %s in %s", o.describe(nodes), s.connection)
 		if !report.Installed {
 			s.out.Say(terminal.Faint, "nodedrain is not installed there, so its defaults are assumed.")
 		}
 		s.out.Blank()
-		s.printAudit(report)
+		s.printCheck(report)
 	})
 	if err != nil {
 		return err
@@ -119,7 +120,7 @@ func (o *checkOptions) describe(nodes []*corev1.Node) string {
 }
 
 // pinAudit returns a copy of the report whose commands go to this cluster.
-func (s *session) pinAudit(report check.Report) check.Report {
+func (s *session) pinCheck(report check.Report) check.Report {
 	report.Findings = slices.Clone(report.Findings)
 	for i, finding := range report.Findings {
 		report.Findings[i].Command = s.connection.pin(finding.Command)

@@ -63,7 +63,7 @@ func checkAll(b *testing.B, nodes []*corev1.Node, others []runtime.Object) (*ins
 	report := check.CheckEach(facts, &v1.DrainRequest{}, testutil.Now)
 	s := newSession(Streams{Out: io.Discard})
 	s.out = terminal.NewPrinter(io.Discard)
-	s.printAudit(s.pinAudit(report))
+	s.printCheck(s.pinCheck(report))
 	return facts, report
 }
 

@@ -36,7 +36,7 @@ var severityLabels = map[v1.Severity]struct {
 }
 
 // printAudit ends with the verdict, which is what stays on the screen.
-func (s *session) printAudit(report check.Report) {
+func (s *session) printCheck(report check.Report) {
 	s.printFindings(report)
 	if len(report.Gaps) > 0 {
 		s.printGaps(report.Gaps)
@@ -47,7 +47,7 @@ func (s *session) printAudit(report check.Report) {
 		s.printPlannedPods(report.Nodes)
 	}
 	if !slices.ContainsFunc(report.Gaps, func(gap inspect.Gap) bool { return gap.Resource == "pods" }) {
-		s.out.Say(terminal.Plain, "%s", podTally(report.Nodes))
+		s.out.Say(terminal.Plain, "%s", podCounts(report.Nodes))
 	}
 	s.printVerdict(report)
 }
@@ -182,7 +182,7 @@ func (s *session) printPlannedPods(nodes []check.Node) {
 	}
 }
 
-func podTally(nodes []check.Node) string {
+func podCounts(nodes []check.Node) string {
 	total, byAction := 0, map[v1.Action]int{}
 	for _, node := range nodes {
 		for _, pod := range node.Pods {

@@ -69,10 +69,10 @@ func TestHowACheckLooks(t *testing.T) {
 		"check-all.golden":    check.CheckEach(troubledCluster(t, 3, singles), &v1.DrainRequest{}, testutil.Now),
 		"check-unread.golden": check.Check(unread, &v1.DrainRequest{}, testutil.Now),
 	} {
-		t.Run(file, func(t *testing.T) { assertLooksLike(t, file, "", func(s *session) { s.printAudit(report) }) })
+		t.Run(file, func(t *testing.T) { assertLooksLike(t, file, "", func(s *session) { s.printCheck(report) }) })
 	}
-	assertLooksLike(t, "check-wide.golden", "wide", func(s *session) { s.printAudit(one) })
-	assertLooksLike(t, "check-json.golden", "json", func(s *session) { require.NoError(t, s.report(s.pinAudit(one), nil)) })
+	assertLooksLike(t, "check-wide.golden", "wide", func(s *session) { s.printCheck(one) })
+	assertLooksLike(t, "check-json.golden", "json", func(s *session) { require.NoError(t, s.report(s.pinCheck(one), nil)) })
 }
 
 func TestHowAnExplanationLooks(t *testing.T) {

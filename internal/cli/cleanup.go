@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/cobra"
 
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 	"github.com/nodedrain/nodedrain/internal/drain/cleanup"
@@ -17,7 +17,7 @@ import (
 const (
 	// cleanupRounds is several times what it takes with a coordinator writing to the same objects.
 	cleanupRounds = 20
-	// cleanupSettle lets a coordinator finish a pass that it began before the last write.
+	// cleanupSettle lets a coordinator finish a reconcile that it began before the last write.
 	cleanupSettle = time.Second
 	// cleanupListed is how many nodes or pods are listed before the rest are counted.
 	cleanupListed = 20
@@ -28,18 +28,20 @@ type cleaner struct {
 	force  bool
 }
 
-func cleanupCommand() command {
+func cleanupCommand(s *session) *cobra.Command {
 	c := &cleaner{}
-	return command{
-		name:    "cleanup",
-		summary: "undo all that nodedrain left on nodes and pods, for an uninstall",
-		details: "It deletes every request, removes the pools' revisions, and lifts nodedrain's cordons, taints, labels, annotations, " +
+	cmd := &cobra.Command{
+		Use:   "cleanup",
+		Short: "Undo all that nodedrain left on nodes and pods, for an uninstall",
+		Long: "It deletes every request, removes the pools' revisions, and lifts nodedrain's cordons, taints, labels, annotations, " +
 			"conditions and finalizers. Other people's stay. It works with or without a coordinator, and after an uninstall.",
-		examples: []string{"--dry-run", "--yes"},
-		flags: append(c.change.flags(),
-			&cli.BoolFlag{Name: "force", Destination: &c.force, Usage: "go on although a hook, a roll's command or a reboot has begun on a node"}),
-		action: c.action,
+		Example: examples("--dry-run", "--yes"),
+		RunE:    func(cmd *cobra.Command, args []string) error { return c.action(cmd.Context(), s, args) },
 	}
+	flags := cmd.Flags()
+	c.change.addFlags(flags)
+	flags.BoolVar(&c.force, "force", false, "go on although a hook, a roll's command or a reboot has begun on a node")
+	return cmd
 }
 
 func (c *cleaner) action(ctx context.Context, s *session, args []string) error {
@@ -49,12 +51,12 @@ func (c *cleaner) action(ctx context.Context, s *session, args []string) error {
 	if err := s.connect(ctx); err != nil {
 		return err
 	}
-	sweep := sweeper{client: s.client, dryRun: c.change.dryRun}
-	view, err := sweep.read(ctx)
+	sweep := remover{client: s.client, dryRun: c.change.dryRun}
+	snapshot, err := sweep.read(ctx)
 	if err != nil {
 		return unreadable(err)
 	}
-	plan := cleanup.Survey(view)
+	plan := cleanup.Survey(snapshot)
 	if plan.IsEmpty() {
 		s.out.Say(terminal.Good, "nodedrain has left nothing to undo in %s.", s.connection)
 		return nil
@@ -69,7 +71,7 @@ func (c *cleaner) action(ctx context.Context, s *session, args []string) error {
 
 	switch c.change.dryRun {
 	case dryRunOnServer:
-		err = sweep.rehearse(ctx, view, plan)
+		err = sweep.dryRunAll(ctx, snapshot, plan)
 	case forReal:
 		err = c.sweepUntilClean(ctx, sweep)
 	default:
@@ -85,15 +87,15 @@ func (c *cleaner) action(ctx context.Context, s *session, args []string) error {
 	return nil
 }
 
-// sweepUntilClean reads afresh for each round, since a coordinator may be writing too.
-func (c *cleaner) sweepUntilClean(ctx context.Context, sweep sweeper) error {
+// sweepUntilClean reads again for each round, since a coordinator may be writing too.
+func (c *cleaner) sweepUntilClean(ctx context.Context, sweep remover) error {
 	settled := false
 	for range cleanupRounds {
-		view, err := sweep.read(ctx)
+		snapshot, err := sweep.read(ctx)
 		if err != nil {
 			return err
 		}
-		plan := cleanup.Survey(view)
+		plan := cleanup.Survey(snapshot)
 		switch {
 		case plan.IsEmpty() && settled:
 			return nil
@@ -103,7 +105,7 @@ func (c *cleaner) sweepUntilClean(ctx context.Context, sweep sweeper) error {
 		case !plan.Waiting.IsEmpty() || !plan.Running.IsEmpty():
 			err = sweep.withdraw(ctx, plan)
 		default:
-			err = sweep.undo(ctx, view, plan)
+			err = sweep.undo(ctx, snapshot, plan)
 		}
 		if err != nil {
 			return err
@@ -141,6 +143,6 @@ func (s *session) printCleanup(plan cleanup.Plan) {
 		item("On %s: %s.%s", node.Name, strings.Join(node.Undone, ", "), stays)
 	}
 	if more := len(plan.Nodes) - cleanupListed; more > 0 {
-		item("The like on %s.", text.Count(more, "more node"))
+		item("%s %s the same changes.", text.Count(more, "more node"), text.Plural(more, "has", "have"))
 	}
 }

@@ -8,8 +8,7 @@ import (
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
-	"github.com/spf13/pflag"
-	"github.com/urfave/cli/v2"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -26,9 +25,7 @@ const firstContact = 15 * time.Second
 
 // connection is kubectl's connection flags, and what they resolve to.
 type connection struct {
-	set        *pflag.FlagSet
-	kubeconfig string
-	overrides  clientcmd.ConfigOverrides
+	flags *genericclioptions.ConfigFlags
 
 	// contextName and server are set by connect.
 	contextName, server string
@@ -37,39 +34,24 @@ type connection struct {
 }
 
 func newConnection() *connection {
-	c := &connection{set: pflag.NewFlagSet("", pflag.ContinueOnError), clock: apiclock.New(time.Now())}
-	names := clientcmd.RecommendedConfigOverrideFlags("")
-	names.ClusterOverrideFlags.APIServer.ShortName = "s"
-	clientcmd.BindOverrideFlags(&c.overrides, c.set, names)
-	c.set.StringVar(&c.kubeconfig, clientcmd.RecommendedConfigPathFlag, "", "")
-	return c
-}
-
-func (c *connection) flags() []cli.Flag {
-	var flags []cli.Flag
-	c.set.VisitAll(func(flag *pflag.Flag) {
-		flags = append(flags, &cli.GenericFlag{Name: flag.Name, Aliases: strings.Fields(flag.Shorthand), Value: flag.Value, Hidden: true})
-	})
-	return flags
+	return &connection{flags: genericclioptions.NewConfigFlags(true).WithDeprecatedPasswordFlag(), clock: apiclock.New(time.Now())}
 }
 
 // open reads the kubeconfig, once: a change of current-context in another terminal cannot move a command
 // that is under way to another cluster.
 func (c *connection) open(ctx context.Context) (*kube.Client, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = c.kubeconfig
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &c.overrides)
+	loader := c.flags.ToRawKubeConfigLoader()
+	raw, _ := loader.RawConfig() // ClientConfig fails with the same error.
 	config, err := loader.ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
+	// With no configuration at all, kubectl's loader falls back on localhost:8080.
+	if clientcmd.IsEmptyConfig(err) || err == nil && config.Host == clientcmd.ClusterDefaults.Server && *c.flags.APIServer == "" &&
+		cmp.Or(*c.flags.Context, *c.flags.ClusterName, raw.CurrentContext) == "" {
 		return nil, &exitError{code: exitUnreachable, message: "no cluster is configured: set KUBECONFIG, or give --kubeconfig"}
 	}
 	if err != nil {
 		return nil, &exitError{code: exitUnreachable, message: "cannot use the kubeconfig: " + err.Error()}
 	}
-	if raw, err := loader.RawConfig(); err == nil {
-		c.contextName = cmp.Or(c.overrides.CurrentContext, raw.CurrentContext)
-	}
-	c.server = config.Host
+	c.contextName, c.server = cmp.Or(*c.flags.Context, raw.CurrentContext), config.Host
 	config.UserAgent, config.QPS, config.WarningHandlerWithContext = "kubectl-nodedrain/"+version.String(), -1, rest.NoWarnings{}
 	config.Wrap(c.clock.Wrap)
 
@@ -100,12 +82,12 @@ func (c *connection) pin(command string) string {
 		return command + " KUBE_CONTEXT=" + shellescape.Quote(c.contextName)
 	}
 	for _, flag := range [][2]string{
-		{"kubeconfig", c.kubeconfig},
+		{"kubeconfig", *c.flags.KubeConfig},
 		{"context", c.contextName},
-		{"cluster", c.overrides.Context.Cluster},
-		{"user", c.overrides.Context.AuthInfo},
-		{"server", c.overrides.ClusterInfo.Server},
-		{"as", c.overrides.AuthInfo.Impersonate},
+		{"cluster", *c.flags.ClusterName},
+		{"user", *c.flags.AuthInfoName},
+		{"server", *c.flags.APIServer},
+		{"as", *c.flags.Impersonate},
 	} {
 		if flag[1] != "" && strings.HasPrefix(command, "kubectl ") {
 			command += " --" + flag[0] + "=" + shellescape.Quote(flag[1])

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/pflag"
 
 	"github.com/nodedrain/nodedrain/internal/cli/prompt"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
@@ -20,29 +20,24 @@ import (
 
 // decisionFlags answer the questions that are not about a kind of pod.
 type decisionFlags struct {
-	byPod                                             cli.StringSlice
+	byPod                                             []string
 	acceptUnconfirmed, acceptUnrecovered, acknowledge bool
 
 	// podActions is byPod, by namespace/name.
 	podActions map[string]v1.Action
 }
 
-func (d *decisionFlags) flags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "pod-action", Destination: &d.byPod, Usage: "decide one pod outright with `NS/POD=ACTION`; repeatable"},
-		&cli.BoolFlag{
-			Name: "accept-unconfirmed", Destination: &d.acceptUnconfirmed,
-			Usage: "count an unreachable node as drained; only if you know that it is off",
-		},
-		&cli.BoolFlag{Name: "accept-unrecovered", Destination: &d.acceptUnrecovered, Usage: "go on without waiting for moved workloads to be Ready"},
-		&cli.BoolFlag{Name: "acknowledge", Destination: &d.acknowledge, Usage: "acknowledge the failure that halts the pool"},
-	}
+func (d *decisionFlags) addFlags(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&d.byPod, "pod-action", nil, "decide one pod outright with `NS/POD=ACTION`; repeatable")
+	flags.BoolVar(&d.acceptUnconfirmed, "accept-unconfirmed", false, "count an unreachable node as drained; only if you know that it is off")
+	flags.BoolVar(&d.acceptUnrecovered, "accept-unrecovered", false, "go on without waiting for moved workloads to be Ready")
+	flags.BoolVar(&d.acknowledge, "acknowledge", false, "acknowledge the failure that halts the pool")
 }
 
 func (d *decisionFlags) parse(spec *v1.DrainRequestSpec) error {
 	spec.AcceptUnconfirmed, spec.AcceptUnrecovered = d.acceptUnconfirmed, d.acceptUnrecovered
 	d.podActions = map[string]v1.Action{}
-	for _, pair := range d.byPod.Value() {
+	for _, pair := range d.byPod {
 		name, action, err := parseAnswer("--pod-action", "NAMESPACE/POD", pair)
 		if err != nil {
 			return err
@@ -59,7 +54,7 @@ func (d *decisionFlags) parse(spec *v1.DrainRequestSpec) error {
 func (d *decisionFlags) decidePods(interview *prompt.Interview) error {
 	pods := map[string]*cluster.Pod{}
 	for _, node := range interview.Nodes {
-		for _, pod := range interview.View.PodsOn(node) {
+		for _, pod := range interview.Snapshot.PodsOn(node) {
 			pods[pod.String()] = pod
 		}
 	}
@@ -134,17 +129,17 @@ func (s *session) ask(ctx context.Context, interview *prompt.Interview, question
 }
 
 // passHalts shows the failures that halt the nodes' pools, and returns them if they are to be acknowledged.
-func (d *decisionFlags) passHalts(ctx context.Context, s *session, view cluster.Snapshot, request *v1.DrainRequest) ([]*v1.DrainRequest, error) {
+func (d *decisionFlags) passHalts(ctx context.Context, s *session, snapshot cluster.Snapshot, request *v1.DrainRequest) ([]*v1.DrainRequest, error) {
 	var pools []string
 	for _, name := range request.Spec.Nodes {
-		if node := view.Node(name); node != nil {
-			pools = append(pools, view.Pools().Of(node).Name)
+		if node := snapshot.Node(name); node != nil {
+			pools = append(pools, snapshot.Pools().Of(node).Name)
 		}
 	}
 	if request.Spec.Urgent && !d.acknowledge {
 		return nil, nil
 	}
-	return d.pass(ctx, s, halting(view, pools))
+	return d.pass(ctx, s, halting(snapshot, pools))
 }
 
 func (d *decisionFlags) pass(ctx context.Context, s *session, failures []*v1.DrainRequest) ([]*v1.DrainRequest, error) {
@@ -168,9 +163,9 @@ func (d *decisionFlags) pass(ctx context.Context, s *session, failures []*v1.Dra
 }
 
 // halting returns the requests whose failures halt any of the pools.
-func halting(view cluster.Snapshot, pools []string) []*v1.DrainRequest {
-	return slices.DeleteFunc(view.Requests(), func(request *v1.DrainRequest) bool {
-		return !slices.ContainsFunc(admission.HaltedBy(view, request), func(pool string) bool { return slices.Contains(pools, pool) })
+func halting(snapshot cluster.Snapshot, pools []string) []*v1.DrainRequest {
+	return slices.DeleteFunc(snapshot.Requests(), func(request *v1.DrainRequest) bool {
+		return !slices.ContainsFunc(admission.HaltedBy(snapshot, request), func(pool string) bool { return slices.Contains(pools, pool) })
 	})
 }
 

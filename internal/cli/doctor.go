@@ -1,32 +1,29 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/cobra"
 
 	"github.com/nodedrain/nodedrain/internal/cli/doctor"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 )
 
-func doctorCommand(out *output) command {
-	return command{
-		name:    "doctor",
-		summary: "check the installation, and say how to mend it",
-		details: "It checks the resources, versions, leader, agents, rights, admission policy and pools. " +
+func doctorCommand(s *session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the installation, and say how to fix it",
+		Long: "It checks the resources, versions, leader, agents, rights, admission policy and pools. " +
 			"It exits 1 if one fails or could not be checked. -n names the installation's namespace.",
-		examples: []string{"", "-o json"},
-		flags:    []cli.Flag{out.flag()},
-		action: func(ctx context.Context, s *session, args []string) error {
-			if err := noArguments(args); err != nil {
-				return err
-			}
+		Example: examples("", "-o json"),
+		Args:    noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx := cmd.Context()
 			if err := s.connect(ctx); err != nil {
 				return err
 			}
-			report := doctor.Examine(ctx, s.client, s.namespace())
+			report := doctor.Diagnose(ctx, s.client, s.namespace())
 			for i := range report.Checks {
 				report.Checks[i].Command = s.connection.pin(report.Checks[i].Command)
 			}
@@ -40,6 +37,8 @@ func doctorCommand(out *output) command {
 			return err
 		},
 	}
+	s.output.addFlags(cmd.Flags())
+	return cmd
 }
 
 var verdictTones = map[doctor.Verdict]terminal.Tone{

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/cobra"
 
 	"github.com/nodedrain/nodedrain/internal/cli/explain"
 	"github.com/nodedrain/nodedrain/internal/cli/installation"
@@ -15,18 +15,18 @@ import (
 	"github.com/nodedrain/nodedrain/internal/text"
 )
 
-func explainCommand(out *output) command {
-	return command{
-		name:      "explain",
-		arguments: "NODE",
-		summary:   "say why a node is not drained or not schedulable, and what to do",
-		details: "It follows each wait to its root, whoever cordoned the node, and needs nothing installed. It exits 1 if it " +
+func explainCommand(s *session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain NODE",
+		Short: "Say why a node is not drained or not schedulable, and what to do",
+		Long: "It follows each wait to its root, whoever cordoned the node, and needs nothing installed. It exits 1 if it " +
 			"finds a blocker, a question or a failure, 5 if a missing right left something unchecked, and otherwise 0.",
-		examples:  []string{"n1", "n1 -o json"},
-		flags:     []cli.Flag{out.flag()},
-		completes: completesNodes,
-		action:    explainNode,
+		Example:           examples("n1", "n1 -o json"),
+		ValidArgsFunction: s.completeWith(s.nodeCandidates),
+		RunE:              func(cmd *cobra.Command, args []string) error { return explainNode(cmd.Context(), s, args) },
 	}
+	s.output.addFlags(cmd.Flags())
+	return cmd
 }
 
 func explainNode(ctx context.Context, s *session, args []string) error {

@@ -23,7 +23,7 @@ func (s *session) readFacts(ctx context.Context, nodes []*corev1.Node) (*inspect
 		return nil, unreadable(err)
 	}
 	hasDeployments := slices.ContainsFunc(nodes, func(node *corev1.Node) bool {
-		return slices.ContainsFunc(facts.View.PodsOn(node.Name), func(pod *cluster.Pod) bool { return pod.Owner.Kind == "ReplicaSet" })
+		return slices.ContainsFunc(facts.Snapshot.PodsOn(node.Name), func(pod *cluster.Pod) bool { return pod.Owner.Kind == "ReplicaSet" })
 	})
 	facts.LacksSurge = facts.Installed && hasDeployments && s.lacksSurge(ctx)
 	return facts, nil

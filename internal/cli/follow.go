@@ -67,7 +67,7 @@ type follower struct {
 	drains  []*v1.NodeDrain
 
 	store    *cluster.Store
-	changed  when.Bell
+	changed  when.Notifier
 	tracker  progress.Tracker
 	began    time.Time
 	deadline time.Time
@@ -77,9 +77,9 @@ type follower struct {
 
 	// heard is the Runner's news that has yet to be shown.
 	heardMu sync.Mutex
-	heard   []progress.News
+	heard   []progress.Message
 
-	standing      progress.Standing
+	standing      progress.Status
 	standingSince time.Time
 }
 
@@ -87,18 +87,18 @@ type follower struct {
 func (s *session) followSubject(ctx context.Context, object runtime.Object, request *v1.DrainRequest, how following, what subject) error {
 	f := &follower{
 		session: s, following: how, subject: what, request: request, drains: how.known,
-		changed: when.NewBell(), began: time.Now(), deadline: how.deadline(),
+		changed: when.NewNotifier(), began: time.Now(), deadline: how.deadline(),
 	}
 	f.tracker.FromStart = how.isNew || how.pool != ""
 	if how.noWait {
 		return f.conclude(ctx, exitDone, f.printAttach)
 	}
-	f.store = cluster.NewStore(func(cluster.Change) { f.changed.Ring() })
+	f.store = cluster.NewStore(func(cluster.Change) { f.changed.Notify() })
 	if err := f.store.Put(object); err != nil {
 		return err
 	}
 	if f.roll != nil {
-		f.roll.Tell = f.hear
+		f.roll.Tell = f.receive
 	}
 	// After Ctrl-C there may still be a cancellation to follow.
 	watching, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
@@ -135,16 +135,16 @@ func (f *follower) show(ctx context.Context) stop {
 	}
 	for ctx.Err() == nil {
 		now := time.Now()
-		exists := f.look(screen, now)
+		exists := f.refresh(screen, now)
 		if f.roll != nil && exists {
 			f.runCommands(ctx)
 		}
-		if why, over := f.judge(exists, now); over {
+		if why, over := f.evaluate(exists, now); over {
 			// The drains have a watch of their own, which may be a step behind the request's.
 			last, cancel := context.WithTimeout(ctx, settle)
 			defer cancel()
 			if watch.Load(last, f.store, f.subject.drains) == nil {
-				f.look(screen, now)
+				f.refresh(screen, now)
 			}
 			return why
 		}
@@ -153,7 +153,7 @@ func (f *follower) show(ctx context.Context) stop {
 	return stopInterrupted
 }
 
-func (f *follower) look(screen screen, now time.Time) (exists bool) {
+func (f *follower) refresh(screen screen, now time.Time) (exists bool) {
 	current, drains := f.subject.find(f.store.Snapshot())
 	if exists = current != nil; exists {
 		f.request, f.drains = current, drains
@@ -164,15 +164,15 @@ func (f *follower) look(screen screen, now time.Time) (exists bool) {
 	f.heardMu.Unlock()
 	if trouble := f.trouble.Load(); trouble != nil && *trouble != f.toldTrouble {
 		f.toldTrouble = *trouble
-		news = append(news, progress.News{Tone: terminal.Caution, Text: cmp.Or(*trouble, "Back in touch with the coordinator.")})
+		news = append(news, progress.Message{Tone: terminal.Caution, Text: cmp.Or(*trouble, "Back in touch with the coordinator.")})
 	}
 	screen.show(news, func() terminal.Frame { return f.tracker.Frame(f.request, f.drains, now) })
 	return exists
 }
 
-func (f *follower) judge(exists bool, now time.Time) (why stop, over bool) {
-	standing := progress.StandingOf(f.request, f.drains)
-	if standing == progress.Going && f.isAbandoned() {
+func (f *follower) evaluate(exists bool, now time.Time) (why stop, over bool) {
+	standing := progress.StatusOf(f.request, f.drains)
+	if standing == progress.InProgress && f.isAbandoned() {
 		standing = progress.Stuck
 	}
 	if standing != f.standing || f.isWorking() {
@@ -185,7 +185,7 @@ func (f *follower) judge(exists bool, now time.Time) (why stop, over bool) {
 		return stopDeleted, true
 	case f.roll != nil && (f.roll.Stalled() || f.roll.Lease.Taken() || f.hasLostFailure()):
 		return stopStalled, true
-	case f.standing != progress.Going && now.Sub(f.standingSince) >= settle:
+	case f.standing != progress.InProgress && now.Sub(f.standingSince) >= settle:
 		return stopStanding, true
 	case !f.deadline.IsZero() && !now.Before(f.deadline):
 		return stopTimeout, true

@@ -2,22 +2,20 @@ package cli
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/cobra"
 
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 )
 
-const appHelp = `Empty Kubernetes nodes safely, and always see why they wait.
+const rootHelp = `Empty Kubernetes nodes safely, and always see why they wait.
 
 Usage:
   kubectl nodedrain COMMAND [ARGUMENTS] [FLAGS]
 
-Commands:{{range .VisibleCommands}}
-  {{printf "%-9s" .Name}} {{.Usage}}{{end}}
-
+Commands:
+%s
 Examples:
   kubectl nodedrain check n1     # what would stand in the way?
   kubectl nodedrain run n1       # drain it
@@ -30,46 +28,31 @@ Exit codes:
 Each command has its own --help, and takes kubectl's connection flags.
 `
 
-// helpOf returns a command's help as a template that prints just that. urfave/cli's own layout is wider
-// than 80 columns, and buries a command's flags among kubectl's.
-func helpOf(c command) string {
-	var help strings.Builder
-	p := terminal.NewPrinter(&help)
-	p.Say(terminal.Plain, "%s.", strings.ToUpper(c.summary[:1])+c.summary[1:])
-	if c.details != "" {
-		p.Blank()
-		p.Say(terminal.Plain, "%s", c.details)
-	}
-	fmt.Fprintf(&help, "\nUsage:\n  %s\n\nExamples:\n", strings.Join(strings.Fields("kubectl nodedrain "+c.name+" "+c.arguments+" [FLAGS]"), " "))
-	for _, example := range c.examples {
-		p.Command(2, "kubectl nodedrain "+c.name+" "+example)
-	}
-	help.WriteString("\nFlags:\n")
-	for _, flag := range c.flags {
-		label, description := describe(flag)
-		if len(label) > labelWidth-2 {
-			fmt.Fprintln(&help, label)
-			label = ""
+// examples takes what follows the command's name in each example.
+func examples(each ...string) string { return strings.Join(each, "\n") }
+
+// printHelp keeps to 80 columns, and does not bury a command's flags among kubectl's.
+func printHelp(cmd *cobra.Command, _ []string) {
+	out := cmd.OutOrStdout()
+	if !cmd.HasParent() {
+		var list strings.Builder
+		for _, each := range cmd.Commands() {
+			if each.IsAvailableCommand() {
+				fmt.Fprintf(&list, "  %-9s %s\n", each.Name(), each.Short)
+			}
 		}
-		p.Item(terminal.Plain, fmt.Sprintf("%-*s", labelWidth, label), "%s", description)
+		fmt.Fprintf(out, rootHelp, &list)
+		return
 	}
-	p.Blank()
-	p.Say(terminal.Plain, "kubectl's connection flags work too, such as --context, --kubeconfig and --as.")
-	return "{{" + strconv.Quote(help.String()) + "}}"
-}
-
-const labelWidth = 28
-
-// describe takes the name of a flag's value from the backquotes in its usage, as urfave/cli does.
-func describe(flag cli.Flag) (label, description string) {
-	names := flag.Names()
-	label = "      --" + names[0]
-	if len(names) > 1 && len(names[1]) == 1 {
-		label = "  -" + names[1] + ", --" + names[0]
+	p := terminal.NewPrinter(out)
+	p.Say(terminal.Plain, "%s.", cmd.Short)
+	if cmd.Long != "" {
+		p.Blank()
+		p.Say(terminal.Plain, "%s", cmd.Long)
 	}
-	description = flag.(cli.DocGenerationFlag).GetUsage()
-	if parts := strings.SplitN(description, "`", 3); len(parts) == 3 {
-		label, description = label+" "+parts[1], strings.Join(parts, "")
+	fmt.Fprintf(out, "\nUsage:\n  kubectl nodedrain %s [FLAGS]\n\nExamples:\n", cmd.Use)
+	for example := range strings.SplitSeq(cmd.Example, "\n") {
+		p.Command(2, cmd.CommandPath()+" "+example)
 	}
-	return label, description
+	fmt.Fprintf(out, "\nFlags:\n%s\nkubectl's connection flags work too, such as --context, --kubeconfig and --as.\n", cmd.LocalFlags().FlagUsagesWrapped(80))
 }

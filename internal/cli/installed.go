@@ -16,7 +16,7 @@ import (
 
 // namespace is where to look for the installation first. A context's own namespace is for its workloads.
 func (s *session) namespace() string {
-	return cmp.Or(s.connection.overrides.Context.Namespace, names.DefaultNamespace)
+	return cmp.Or(*s.connection.flags.Namespace, names.DefaultNamespace)
 }
 
 // needInstalled fails, and says how to install, where the cluster does not have our resources.
@@ -48,10 +48,10 @@ func (s *session) noLeader() error {
 		installation.ErrNoLeader, s.connection, s.suggest("doctor"), s.connection.pin(installation.InstallCommand))
 }
 
-// readOwn returns a view of the pools, requests and drains.
+// readOwn returns a snapshot of the pools, requests and drains.
 func (s *session) readOwn(ctx context.Context) (cluster.Snapshot, error) {
-	view, err := watch.Read(ctx, watch.Pools(s.client), watch.Requests(s.client), watch.Drains(s.client))
-	return view, unreadable(err)
+	snapshot, err := watch.Read(ctx, watch.Pools(s.client), watch.Requests(s.client), watch.Drains(s.client))
+	return snapshot, unreadable(err)
 }
 
 // connectToInstallation is connect and readOwn, for the commands that are about existing drains.

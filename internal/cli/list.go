@@ -2,12 +2,11 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/cobra"
 	kubeduration "k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/nodedrain/nodedrain/internal/cli/progress"
@@ -19,21 +18,19 @@ type listReport struct {
 	Requests []progress.Summary `json:"requests"`
 }
 
-func listCommand(out *output) command {
-	return command{
-		name:     "list",
-		summary:  "list the requests, oldest first",
-		examples: []string{"", "-o wide"},
-		flags:    []cli.Flag{out.flag()},
-		action: func(ctx context.Context, s *session, args []string) error {
-			if err := noArguments(args); err != nil {
-				return err
-			}
-			view, err := s.connectToInstallation(ctx)
+func listCommand(s *session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the requests, oldest first",
+		Example: examples("", "-o wide"),
+		Args:    noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx := cmd.Context()
+			snapshot, err := s.connectToInstallation(ctx)
 			if err != nil {
 				return err
 			}
-			requests := view.Requests()
+			requests := snapshot.Requests()
 			slices.SortStableFunc(requests, func(a, b *v1.DrainRequest) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 			report := listReport{Requests: []progress.Summary{}}
 			for _, request := range requests {
@@ -42,6 +39,8 @@ func listCommand(out *output) command {
 			return s.report(report, func() { printList(s.out, report, s.output.isWide(), time.Now()) })
 		},
 	}
+	s.output.addFlags(cmd.Flags())
+	return cmd
 }
 
 func printList(out *terminal.Printer, report listReport, wide bool, now time.Time) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/pflag"
 	"github.com/xrash/smetrics"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -34,8 +34,8 @@ type nodeChoice struct {
 	pool        string
 }
 
-func (n *nodeChoice) flag() cli.Flag {
-	return &cli.StringFlag{Name: "selector", Aliases: []string{"l"}, Destination: &n.selector, Usage: "choose the nodes by label `SELECTOR`, not by name"}
+func (n *nodeChoice) addFlags(flags *pflag.FlagSet) {
+	flags.StringVarP(&n.selector, "selector", "l", "", "choose the nodes by label `SELECTOR`, not by name")
 }
 
 // parse takes the arguments. It needs no cluster.
@@ -174,12 +174,12 @@ func (s *session) listNodesOf(ctx context.Context, pools cluster.Pools, pool str
 			return nil, err
 		}
 	}
-	view := store.Snapshot()
-	if !slices.ContainsFunc(view.Nodes(), func(node *cluster.Node) bool { return pools.Of(node).Name == pool }) {
+	snapshot := store.Snapshot()
+	if !slices.ContainsFunc(snapshot.Nodes(), func(node *cluster.Node) bool { return pools.Of(node).Name == pool }) {
 		return nil, usage("pool %s has no node to roll; see its nodeSelector with: %s", pool, s.connection.pin("kubectl describe drainpool "+pool))
 	}
 	return slices.DeleteFunc(nodes, func(object *corev1.Node) bool {
-		node := view.Node(object.Name)
+		node := snapshot.Node(object.Name)
 		return pools.Of(node).Name != pool || node.Parked || !isWanted(node)
 	}), nil
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/pflag"
 	"sigs.k8s.io/yaml"
 )
 
@@ -16,11 +16,12 @@ type output string
 
 var outputs = []string{"json", "yaml", "wide"}
 
-func (o *output) flag() cli.Flag {
-	return &cli.GenericFlag{Name: "output", Aliases: []string{"o"}, Value: o, Usage: "print in this `FORMAT`: json, yaml or wide"}
+func (o *output) addFlags(flags *pflag.FlagSet) {
+	flags.VarP(o, "output", "o", "print in this `FORMAT`: json, yaml or wide")
 }
 
 func (o *output) String() string { return string(*o) }
+func (o *output) Type() string   { return "format" }
 
 func (o *output) Set(value string) error {
 	if value = strings.ToLower(value); !slices.Contains(outputs, value) {

@@ -4,20 +4,21 @@ import (
 	"context"
 	"slices"
 
+	"github.com/spf13/cobra"
+
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-func pauseCommand() command {
+func pauseCommand(s *session) *cobra.Command {
 	var change changeFlags
-	return command{
-		name:      "pause",
-		arguments: "[POOL...]",
-		summary:   "let no more drains start; running ones go on",
-		details:   "Without a name it pauses every pool. An urgent request still starts.",
-		examples:  []string{"", "web"},
-		flags:     change.flags(),
-		completes: completesPools,
-		action: func(ctx context.Context, s *session, args []string) error {
+	cmd := &cobra.Command{
+		Use:               "pause [POOL...]",
+		Short:             "Let no more drains start; running ones go on",
+		Long:              "Without a name it pauses every pool. An urgent request still starts.",
+		Example:           examples("", "web"),
+		ValidArgsFunction: s.completeWith(s.poolCandidates),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
 			_, pools, err := s.choosePools(ctx, args)
 			if err != nil {
 				return err
@@ -31,28 +32,29 @@ func pauseCommand() command {
 			return nil
 		},
 	}
+	change.addFlags(cmd.Flags())
+	return cmd
 }
 
-func resumeCommand() command {
+func resumeCommand(s *session) *cobra.Command {
 	var change changeFlags
-	return command{
-		name:      "resume",
-		arguments: "[POOL...]",
-		summary:   "let drains start again, after a pause or a failure",
-		details: "Without a name it resumes every pool. It acknowledges the failures so far, never a later one, " +
+	cmd := &cobra.Command{
+		Use:   "resume [POOL...]",
+		Short: "Let drains start again, after a pause or a failure",
+		Long: "Without a name it resumes every pool. It acknowledges the failures so far, never a later one, " +
 			"and puts the nodes whose update was cancelled back in their pool's roll.",
-		examples:  []string{"", "web --dry-run"},
-		flags:     change.flags(),
-		completes: completesPools,
-		action: func(ctx context.Context, s *session, args []string) error {
-			view, pools, err := s.choosePools(ctx, args)
+		Example:           examples("", "web --dry-run"),
+		ValidArgsFunction: s.completeWith(s.poolCandidates),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			snapshot, pools, err := s.choosePools(ctx, args)
 			if err != nil {
 				return err
 			}
-			if err := acknowledge(ctx, s, halting(view, namesOfPools(pools)), &change); err != nil {
+			if err := acknowledge(ctx, s, halting(snapshot, namesOfPools(pools)), &change); err != nil {
 				return err
 			}
-			if err := retrySetAside(ctx, s, view, pools, &change); err != nil {
+			if err := retrySetAside(ctx, s, snapshot, pools, &change); err != nil {
 				return err
 			}
 			for _, pool := range pools {
@@ -68,6 +70,8 @@ func resumeCommand() command {
 			return nil
 		},
 	}
+	change.addFlags(cmd.Flags())
+	return cmd
 }
 
 // choosePools returns the named pools, or all of them. There is at least one.
@@ -76,21 +80,21 @@ func (s *session) choosePools(ctx context.Context, args []string) (cluster.Snaps
 	if len(args) > 0 && len(names) == 0 {
 		return cluster.Snapshot{}, nil, usage("the pool's name is empty; leave it out to mean every pool")
 	}
-	view, err := s.connectToInstallation(ctx)
+	snapshot, err := s.connectToInstallation(ctx)
 	if err != nil {
-		return view, nil, err
+		return snapshot, nil, err
 	}
-	pools := view.Pools()
+	pools := snapshot.Pools()
 	for _, name := range names {
 		if pools.Named(name) == nil {
-			return view, nil, usage("there is no pool %q in %s%s", name, s.connection, didYouMean(name, namesOfPools(pools)))
+			return snapshot, nil, usage("there is no pool %q in %s%s", name, s.connection, didYouMean(name, namesOfPools(pools)))
 		}
 	}
 	if len(pools) == 0 {
 		// A coordinator would have created the default pool.
-		return view, nil, s.noLeader()
+		return snapshot, nil, s.noLeader()
 	}
-	return view, slices.DeleteFunc(pools, func(pool *cluster.Pool) bool { return len(names) > 0 && !slices.Contains(names, pool.Name) }), nil
+	return snapshot, slices.DeleteFunc(pools, func(pool *cluster.Pool) bool { return len(names) > 0 && !slices.Contains(names, pool.Name) }), nil
 }
 
 func namesOfPools(pools cluster.Pools) []string {

@@ -29,7 +29,7 @@ func TestDeadlockedAndUnjudgedPodsAreShown(t *testing.T) {
 	s := newSession(Streams{Out: &out})
 	s.out = terminal.NewPrinter(&out)
 	s.printGaps(report.Gaps)
-	s.printRetirement(&prompt.Interview{View: facts.View, Nodes: []string{"n1"}, Request: request, Now: testutil.Now}, report)
+	s.printRetirement(&prompt.Interview{Snapshot: facts.Snapshot, Nodes: []string{"n1"}, Request: request, Now: testutil.Now}, report)
 
 	printed := strings.Join(strings.Fields(out.String()), " ")
 	assert.Contains(t, printed, "UNCHECKED Could not check where StatefulSet shop/ml can go: the scheduler volcano has rules of its own.")

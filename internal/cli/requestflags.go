@@ -3,7 +3,7 @@ package cli
 import (
 	"math"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/pflag"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -16,13 +16,11 @@ type requestFlags struct {
 	timeout  duration
 }
 
-func (r *requestFlags) flags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "reason", Destination: &r.reason, Usage: "say why in this `TEXT`, for Events and list"},
-		&cli.Int64Flag{Name: "priority", Destination: &r.priority, Usage: "requests with a higher `NUMBER` start first"},
-		&cli.BoolFlag{Name: "urgent", Destination: &r.urgent, Usage: "start at once, past every limit, pause, halt, window and gate, but not past budgets"},
-		&cli.GenericFlag{Name: "drain-timeout", Value: &r.timeout, Usage: "use this `DURATION` in place of the pool's timeout"},
-	}
+func (r *requestFlags) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&r.reason, "reason", "", "say why in this `TEXT`, for Events and list")
+	flags.Int64Var(&r.priority, "priority", 0, "requests with a higher `NUMBER` start first")
+	flags.BoolVar(&r.urgent, "urgent", false, "start at once, past every limit, pause, halt, window and gate, but not past PDBs")
+	flags.Var(&r.timeout, "drain-timeout", "use this `DURATION` in place of the pool's timeout")
 }
 
 const maxReason = 1024

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/nodedrain/nodedrain/internal/cli/forecast"
@@ -27,27 +27,29 @@ type resolve struct {
 	change  changeFlags
 }
 
-func resolveCommand() command {
+func resolveCommand(s *session) *cobra.Command {
 	r := &resolve{}
-	return command{
-		name:      "resolve",
-		arguments: "(NODE | REQUEST)",
-		summary:   "answer what a drain waits for",
-		details: "Without flags it shows what is waited for, and asks. An action given for a node covers only that node's pods. " +
+	cmd := &cobra.Command{
+		Use:   "resolve (NODE | REQUEST)",
+		Short: "Answer what a drain waits for",
+		Long: "Without flags it shows what is waited for, and asks. An action given for a node covers only that node's pods. " +
 			"The other answers cover its whole request.",
-		examples: []string{"n1", "n1 --action localStorage=Evict", "drain-x7k2p --accept-unrecovered"},
-		flags: slices.Concat(r.answers.flags(), r.decide.flags(),
-			[]cli.Flag{&cli.BoolFlag{Name: "release", Destination: &r.release, Usage: "hand back a node that is drained for maintenance"}},
-			r.change.flags()),
-		completes: completesNodes | completesRequests,
-		action:    r.action,
+		Example:           examples("n1", "n1 --action localStorage=Evict", "drain-x7k2p --accept-unrecovered"),
+		ValidArgsFunction: s.completeWith(s.nodeCandidates, s.requestCandidates),
+		RunE:              func(cmd *cobra.Command, args []string) error { return r.action(cmd.Context(), s, args) },
 	}
+	flags := cmd.Flags()
+	r.answers.addFlags(flags)
+	r.decide.addFlags(flags)
+	flags.BoolVar(&r.release, "release", false, "hand back a node that is drained for maintenance")
+	r.change.addFlags(flags)
+	return cmd
 }
 
 // resolution is the answers to one request's drains.
 type resolution struct {
-	view    cluster.Snapshot
-	request *v1.DrainRequest
+	snapshot cluster.Snapshot
+	request  *v1.DrainRequest
 	// drains are those that the answers are about.
 	drains []*v1.NodeDrain
 	// next is the request with the answers.
@@ -88,21 +90,21 @@ func (r *resolve) action(ctx context.Context, s *session, args []string) error {
 
 // findResolution returns nil where the target has no drain.
 func (s *session) findResolution(ctx context.Context, typed string) (*resolution, error) {
-	view, err := s.connectToInstallation(ctx)
+	snapshot, err := s.connectToInstallation(ctx)
 	if err != nil {
 		return nil, err
 	}
-	named, err := s.findTarget(ctx, view, typed)
+	named, err := s.findTarget(ctx, snapshot, typed)
 	if err != nil {
 		return nil, err
 	}
-	res := &resolution{view: view, request: named.request, drains: named.drains(view)}
+	res := &resolution{snapshot: snapshot, request: named.request, drains: named.drains(snapshot)}
 	if res.request == nil {
 		if len(res.drains) == 0 {
 			s.out.Say(terminal.Plain, "%s has no drain, so there is nothing to answer.", named.node)
 			return nil, nil
 		}
-		res.request, res.drains = view.RequestOf(res.drains[0]), res.drains[:1]
+		res.request, res.drains = snapshot.RequestOf(res.drains[0]), res.drains[:1]
 	}
 	res.next = res.request.DeepCopy()
 	return res, nil
@@ -142,7 +144,7 @@ func (r *resolve) answerPods(ctx context.Context, s *session, res *resolution, g
 		return err
 	}
 	interview := &prompt.Interview{
-		View: facts.View, Nodes: names, Request: res.next, Now: time.Now(), NodesOnly: len(res.drains) < int(res.request.Status.Nodes),
+		Snapshot: facts.Snapshot, Nodes: names, Request: res.next, Now: time.Now(), NodesOnly: len(res.drains) < int(res.request.Status.Nodes),
 		Forecaster: forecast.New(facts, time.Now()),
 	}
 	interview.Decide(given.Actions)
@@ -189,13 +191,13 @@ func (r *resolve) askTheRest(ctx context.Context, s *session, res *resolution) e
 
 // failures returns the requests that halt the drains' pools, this one included.
 func (res *resolution) failures() []*v1.DrainRequest {
-	pools := admission.HaltedBy(res.view, res.request)
+	pools := admission.HaltedBy(res.snapshot, res.request)
 	for _, drain := range res.drains {
 		if drain.Status.Reason == v1.ReasonHalted {
 			pools = append(pools, drain.Status.Pool)
 		}
 	}
-	return halting(res.view, pools)
+	return halting(res.snapshot, pools)
 }
 
 func (r *resolve) apply(ctx context.Context, s *session, res *resolution, given v1.DrainRequestSpec) error {

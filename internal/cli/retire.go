@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/cobra"
 
 	"github.com/nodedrain/nodedrain/internal/cli/check"
 	"github.com/nodedrain/nodedrain/internal/cli/prompt"
@@ -19,20 +19,26 @@ import (
 // jobsShown is how many pods that are left to finish get a row. -o wide lifts it.
 const jobsShown = 10
 
-func retireCommand(out *output) command {
+func retireCommand(s *session) *cobra.Command {
 	r := &run{mode: v1.ModeRetire}
-	return command{
-		name:      "retire",
-		arguments: "(NODE... | -l SELECTOR)",
-		summary:   "wind a pool down: move its services, and let its jobs finish",
-		details: "It taints the nodes at once, and with -l every node that comes to match. It has no timeout and runs in the cluster, " +
+	cmd := &cobra.Command{
+		Use:   "retire (NODE... | -l SELECTOR)",
+		Short: "Wind a pool down: move its services, and let its jobs finish",
+		Long: "It taints the nodes at once, and with -l every node that comes to match. It has no timeout and runs in the cluster, " +
 			"so you can leave. It prints the provider's commands to taint the node group, and does not run them.",
-		examples: []string{"-l cloud.google.com/gke-nodepool=batch --dry-run", "-l pool=batch --yes --no-wait"},
-		flags: slices.Concat([]cli.Flag{r.nodes.flag()}, r.answers.flags(),
-			r.decide.flags(), r.request.flags(), r.change.flags(), r.wait.flags(), []cli.Flag{out.flag()}),
-		completes: completesNodes,
-		action:    r.action,
+		Example:           examples("-l cloud.google.com/gke-nodepool=batch --dry-run", "-l pool=batch --yes --no-wait"),
+		ValidArgsFunction: s.completeWith(s.nodeCandidates),
+		RunE:              func(cmd *cobra.Command, args []string) error { return r.action(cmd.Context(), s, args) },
 	}
+	flags := cmd.Flags()
+	r.nodes.addFlags(flags)
+	r.answers.addFlags(flags)
+	r.decide.addFlags(flags)
+	r.request.addFlags(flags)
+	r.change.addFlags(flags)
+	r.wait.addFlags(flags)
+	s.output.addFlags(flags)
+	return cmd
 }
 
 // printRetirement follows the pre-check. The warning is last, so that it is next to the confirmation.
@@ -81,7 +87,7 @@ func (s *session) printJobs(plans []precheck.Plan, now time.Time) {
 }
 
 func (s *session) printGroups(interview *prompt.Interview) {
-	groups, ungrouped := provider.GroupsOf(interview.View, interview.Nodes)
+	groups, ungrouped := provider.GroupsOf(interview.Snapshot, interview.Nodes)
 	if len(ungrouped) > 0 || slices.ContainsFunc(groups, func(group provider.Group) bool { return !group.Tainted }) {
 		s.out.Say(terminal.Plain, "An autoscaler can still grow a node group that has reached zero, unless the group itself is tainted. nodedrain does not do that for you.")
 		s.out.Blank()

@@ -35,7 +35,7 @@ func TestHowARetirementLooks(t *testing.T) {
 	)...)
 	require.NoError(t, err)
 	request := &v1.DrainRequest{Spec: v1.DrainRequestSpec{Mode: v1.ModeRetire}}
-	interview := &prompt.Interview{View: facts.View, Nodes: namesOfNodes(nodes), Request: request, Now: testutil.Now}
+	interview := &prompt.Interview{Snapshot: facts.Snapshot, Nodes: namesOfNodes(nodes), Request: request, Now: testutil.Now}
 	assertLooksLike(t, "retire.golden", "", func(s *session) { s.printRetirement(interview, check.Check(facts, request, testutil.Now)) })
 }
 

@@ -40,7 +40,7 @@ func (r *rollExec) invocation(nodes []string) string {
 func (r *rollExec) commandFor(request *v1.DrainRequest, nodes, drained []string) string {
 	words := append([]string{r.invocation(nodes)}, check.AnswerFlags(request.Spec)...)
 	for _, node := range nodes {
-		for _, pod := range r.view.PodsOn(node) {
+		for _, pod := range r.snapshot.PodsOn(node) {
 			if action := request.Spec.PodActions[pod.UID]; action == v1.ActionSkip || action != "" && !slices.Contains(drained, node) {
 				words = append(words, fmt.Sprintf("--pod-action %s=%s", pod, action))
 			}

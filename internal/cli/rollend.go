@@ -29,9 +29,9 @@ func (f *follower) printFailedUpdate() {
 	case f.roll != nil:
 	case drain.Status.Revision != "":
 		f.hint("To try it again:", "resume %s", drain.Status.Pool)
-		f.hint("To roll back, or on to a mended revision:", "roll --pool %s --to REVISION", drain.Status.Pool)
+		f.hint("To roll back, or on to a fixed revision:", "roll --pool %s --to REVISION", drain.Status.Pool)
 	default:
-		f.hint("Once that is mended, return it:", "uncordon %s", drain.Spec.NodeName)
+		f.hint("Once that is fixed, return it:", "uncordon %s", drain.Spec.NodeName)
 		f.hint("And let the pool go on:", "resume %s", drain.Status.Pool)
 	}
 }
@@ -85,8 +85,8 @@ func (f *follower) printRollResult(ctx context.Context) {
 		f.printPods(stayed[node], "%s stayed on %s while the command ran:", text.Count(stayed[node].Count, "pod"), node)
 	}
 	result := f.rollResult()
-	if n := len(result.Mended); n > 0 {
-		f.out.Say(terminal.Caution, "%s failed earlier, and had been seen to since: %s.", text.Count(n, "other"), strings.Join(result.Mended, ", "))
+	if n := len(result.Acknowledged); n > 0 {
+		f.out.Say(terminal.Caution, "%s failed earlier, and has been dealt with since: %s.", text.Count(n, "other"), strings.Join(result.Acknowledged, ", "))
 	}
 	if len(result.Vanished) > 0 {
 		f.out.Say(terminal.Caution, "Deleted before the command ran: %s.", strings.Join(result.Vanished, ", "))

@@ -31,8 +31,8 @@ type rollExec struct {
 	command                 string
 	waitForReboot, takeOver bool
 
-	lease *rollexec.Lease
-	view  cluster.Snapshot
+	lease    *rollexec.Lease
+	snapshot cluster.Snapshot
 	// earlier is the unfinished request that this roll carries on, or nil.
 	earlier *v1.DrainRequest
 	// superseded are the stopped rolls whose every remaining node this one does.
@@ -46,7 +46,7 @@ func (r *rollExec) action(ctx context.Context, s *session, args []string) error 
 	if err != nil {
 		return err
 	}
-	r.lease, r.view = rollexec.NewLease(s.client, s.connection.clock.Now), facts.View
+	r.lease, r.snapshot = rollexec.NewLease(s.client, s.connection.clock.Now), facts.Snapshot
 	request.Annotations = map[string]string{hostwork.DigestAnnotation: r.digest()}
 	if rule := r.nodes.rule(); rule != "" {
 		request.Annotations[selectorAnnotation] = rule
@@ -99,7 +99,7 @@ func (r *rollExec) rolling(s *session, request *v1.DrainRequest, asked []string)
 }
 
 func (r *rollExec) resultOf(roll *v1.DrainRequest) progress.RollResult {
-	return progress.ResultOf(roll, r.view.DrainsOf(roll), roll.Spec.Nodes)
+	return progress.ResultOf(roll, r.snapshot.DrainsOf(roll), roll.Spec.Nodes)
 }
 
 // ranAnotherCommand is false where an earlier release made the request, and kept no digest.
@@ -109,7 +109,7 @@ func (r *rollExec) ranAnotherCommand(roll *v1.DrainRequest) bool {
 
 // findEarlier works out what the unfinished rolls mean for this one, and keeps the answers that they have.
 func (r *rollExec) findEarlier(ctx context.Context, s *session, request *v1.DrainRequest) error {
-	asked, rolls := request.Spec.Nodes, adoptable(r.view, v1.ModeMaintain)
+	asked, rolls := request.Spec.Nodes, adoptable(r.snapshot, v1.ModeMaintain)
 	for _, roll := range rolls {
 		// A selector gains and loses nodes, and a roll can take days. To begin again would repeat finished nodes.
 		isSameRule := r.nodes.rule() != "" && roll.Annotations[selectorAnnotation] == r.nodes.rule()

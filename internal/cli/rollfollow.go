@@ -43,12 +43,12 @@ func (f *follower) hasLostFailure() bool {
 	})
 }
 
-// hear takes the Runner's news, from any goroutine.
-func (f *follower) hear(node, line string) {
+// receive takes the Runner's news, from any goroutine.
+func (f *follower) receive(node, line string) {
 	f.heardMu.Lock()
 	defer f.heardMu.Unlock()
-	f.heard = append(f.heard, progress.News{Text: node + ": " + line})
-	f.changed.Ring()
+	f.heard = append(f.heard, progress.Message{Text: node + ": " + line})
+	f.changed.Notify()
 }
 
 // awaitCommands lets the commands that are running end. To kill one could leave a host half patched, and
@@ -57,7 +57,7 @@ func (f *follower) awaitCommands(screen screen, stopWaits func()) {
 	f.roll.Lease.Accept(false)
 	stopWaits()
 	if running := f.roll.Running(); len(running) > 0 {
-		f.hear(text.List(running, nodesNamed), "letting the command end first")
+		f.receive(text.List(running, nodesNamed), "letting the command end first")
 	}
 	working, done := context.WithCancel(context.Background())
 	go func() {
@@ -65,9 +65,9 @@ func (f *follower) awaitCommands(screen screen, stopWaits func()) {
 		f.roll.Wait()
 	}()
 	for ; working.Err() == nil; f.changed.Wait(working, time.Now().Add(tick)) {
-		f.look(screen, time.Now())
+		f.refresh(screen, time.Now())
 	}
-	f.look(screen, time.Now())
+	f.refresh(screen, time.Now())
 }
 
 // isWorking is true while a command runs. A node that waited hours for a lost terminal is Degraded, and

@@ -40,7 +40,7 @@ func (r *rollTo) action(ctx context.Context, s *session) error {
 	case !revisionSyntax.MatchString(r.revision):
 		return usage("--to %q: a revision is at most 63 lower-case letters, digits, dots, underscores and hyphens, and starts with no hyphen", r.revision)
 	}
-	view, pools, err := s.choosePools(ctx, []string{r.pool})
+	snapshot, pools, err := s.choosePools(ctx, []string{r.pool})
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (r *rollTo) action(ctx context.Context, s *session) error {
 		return err
 	}
 	pool := pools[0]
-	halts, err := r.review(ctx, s, view, pool)
+	halts, err := r.review(ctx, s, snapshot, pool)
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (r *rollTo) action(ctx context.Context, s *session) error {
 	if err := acknowledge(ctx, s, halts, r.change); err != nil {
 		return err
 	}
-	if err := retrySetAside(ctx, s, view, pools, r.change); err != nil {
+	if err := retrySetAside(ctx, s, snapshot, pools, r.change); err != nil {
 		return err
 	}
 	r.change.done(s, "Pool %s has the revision %s", pool.Name, r.revision)
@@ -71,8 +71,8 @@ func (r *rollTo) action(ctx context.Context, s *session) error {
 }
 
 // review shows the pre-check and gets the confirmation. It returns the failures to acknowledge.
-func (r *rollTo) review(ctx context.Context, s *session, view cluster.Snapshot, pool *cluster.Pool) ([]*v1.DrainRequest, error) {
-	outdated, err := s.listNodesOf(ctx, view.Pools(), pool.Name, func(node *cluster.Node) bool { return !nodestate.Runs(node, r.revision) })
+func (r *rollTo) review(ctx context.Context, s *session, snapshot cluster.Snapshot, pool *cluster.Pool) ([]*v1.DrainRequest, error) {
+	outdated, err := s.listNodesOf(ctx, snapshot.Pools(), pool.Name, func(node *cluster.Node) bool { return !nodestate.RunsRevision(node, r.revision) })
 	if err != nil {
 		return nil, err
 	}
@@ -85,15 +85,15 @@ func (r *rollTo) review(ctx context.Context, s *session, view cluster.Snapshot, 
 		if err != nil {
 			return nil, err
 		}
-		s.printAudit(check.CheckEach(facts, &v1.DrainRequest{Spec: v1.DrainRequestSpec{Mode: v1.ModeMaintain}}, time.Now()))
+		s.printCheck(check.CheckEach(facts, &v1.DrainRequest{Spec: v1.DrainRequestSpec{Mode: v1.ModeMaintain}}, time.Now()))
 		s.out.Blank()
 	}
 
-	failures := halting(view, []string{pool.Name})
+	failures := halting(snapshot, []string{pool.Name})
 	if pool.Spec.Revision != r.revision {
 		// The change itself acknowledges what other revisions did. This one may have failed before it was removed.
 		failures = slices.DeleteFunc(failures, func(request *v1.DrainRequest) bool {
-			return request.Labels[v1.SourceLabel] == v1.SourceRevision && !slices.ContainsFunc(view.DrainsOf(request), func(drain *v1.NodeDrain) bool {
+			return request.Labels[v1.SourceLabel] == v1.SourceRevision && !slices.ContainsFunc(snapshot.DrainsOf(request), func(drain *v1.NodeDrain) bool {
 				return rollout.IsSetAside(drain) && drain.Status.Phase == v1.PhaseFailed && drain.Status.Revision == r.revision
 			})
 		})
@@ -101,7 +101,7 @@ func (r *rollTo) review(ctx context.Context, s *session, view cluster.Snapshot, 
 	if failures, err = r.decide.pass(ctx, s, failures); err != nil {
 		return nil, err
 	}
-	if pool.Spec.Revision == r.revision && !slices.ContainsFunc(view.Drains(), func(drain *v1.NodeDrain) bool { return isRetried(drain, pool) }) {
+	if pool.Spec.Revision == r.revision && !slices.ContainsFunc(snapshot.Drains(), func(drain *v1.NodeDrain) bool { return isRetried(drain, pool) }) {
 		// It only attaches.
 		return failures, nil
 	}
@@ -115,9 +115,9 @@ func isRetried(drain *v1.NodeDrain, pool *cluster.Pool) bool {
 }
 
 // retrySetAside deletes those drains, which is all that it takes for their nodes to get new ones.
-func retrySetAside(ctx context.Context, s *session, view cluster.Snapshot, pools cluster.Pools, change *changeFlags) error {
+func retrySetAside(ctx context.Context, s *session, snapshot cluster.Snapshot, pools cluster.Pools, change *changeFlags) error {
 	var nodes []string
-	for _, drain := range view.Drains() {
+	for _, drain := range snapshot.Drains() {
 		if !slices.ContainsFunc(pools, func(pool *cluster.Pool) bool { return isRetried(drain, pool) }) {
 			continue
 		}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -34,20 +34,27 @@ type run struct {
 	wait    waitFlags
 }
 
-func runCommand(out *output) command {
+func runCommand(s *session) *cobra.Command {
 	r := &run{mode: v1.ModeDrain}
-	return command{
-		name:      "run",
-		arguments: "(NODE... | -l SELECTOR)",
-		summary:   "drain nodes, and leave them cordoned",
-		details: "It checks the nodes, asks what to do with the pods that need a decision, and then follows the drain. " +
+	cmd := &cobra.Command{
+		Use:   "run (NODE... | -l SELECTOR)",
+		Short: "Drain nodes, and leave them cordoned",
+		Long: "It checks the nodes, asks what to do with the pods that need a decision, and then follows the drain. " +
 			"The drain runs in the cluster, so it goes on if you leave. kubectl drain's flags keep their meaning.",
-		examples: []string{"n1", "-l pool=web --action localStorage=Evict --yes", "n1 --ignore-daemonsets --delete-emptydir-data --timeout 10m --yes"},
-		flags: slices.Concat([]cli.Flag{r.nodes.flag()}, r.answers.flags(), []cli.Flag{r.answers.podSelectorFlag()},
-			r.decide.flags(), r.request.flags(), r.change.flags(), r.wait.flags(), []cli.Flag{out.flag()}),
-		completes: completesNodes,
-		action:    r.action,
+		Example:           examples("n1", "-l pool=web --action localStorage=Evict --yes", "n1 --ignore-daemonsets --delete-emptydir-data --timeout 10m --yes"),
+		ValidArgsFunction: s.completeWith(s.nodeCandidates),
+		RunE:              func(cmd *cobra.Command, args []string) error { return r.action(cmd.Context(), s, args) },
 	}
+	flags := cmd.Flags()
+	r.nodes.addFlags(flags)
+	r.answers.addFlags(flags)
+	r.answers.addPodSelector(flags)
+	r.decide.addFlags(flags)
+	r.request.addFlags(flags)
+	r.change.addFlags(flags)
+	r.wait.addFlags(flags)
+	s.output.addFlags(flags)
+	return cmd
 }
 
 func (r *run) action(ctx context.Context, s *session, args []string) error {
@@ -55,7 +62,7 @@ func (r *run) action(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	earlier := adoptEarlier(facts.View, request)
+	earlier := adoptEarlier(facts.Snapshot, request)
 	halts, err := r.review(ctx, s, facts, request, earlier, check.Check)
 	if err != nil {
 		return err
@@ -123,13 +130,13 @@ func (r *run) parse(s *session, args []string) (*v1.DrainRequest, error) {
 }
 
 // auditFunc is one of audit's ways to judge nodes.
-type auditFunc func(*inspect.Facts, *v1.DrainRequest, time.Time) check.Report
+type checkFunc func(*inspect.Facts, *v1.DrainRequest, time.Time) check.Report
 
 // review shows the pre-check and gets every answer, the confirmation last. It changes nothing but the
 // request, and returns the failures to acknowledge.
-func (r *run) review(ctx context.Context, s *session, facts *inspect.Facts, request, earlier *v1.DrainRequest, check auditFunc) ([]*v1.DrainRequest, error) {
+func (r *run) review(ctx context.Context, s *session, facts *inspect.Facts, request, earlier *v1.DrainRequest, check checkFunc) ([]*v1.DrainRequest, error) {
 	nodes, now := namesOfNodes(facts.Nodes), time.Now()
-	interview := &prompt.Interview{View: facts.View, Nodes: nodes, Request: request, Now: now, Forecaster: forecast.New(facts, now)}
+	interview := &prompt.Interview{Snapshot: facts.Snapshot, Nodes: nodes, Request: request, Now: now, Forecaster: forecast.New(facts, now)}
 	interview.Skip(slices.Collect(maps.Keys(request.Spec.Actions))...)
 	if err := r.decide.decidePods(interview); err != nil {
 		return nil, err
@@ -142,7 +149,7 @@ func (r *run) review(ctx context.Context, s *session, facts *inspect.Facts, requ
 	}
 	s.out.Blank()
 	report := check(facts, request, now)
-	s.printAudit(report)
+	s.printCheck(report)
 	s.out.Blank()
 	if r.mode == v1.ModeRetire {
 		s.printRetirement(interview, report)
@@ -159,7 +166,7 @@ func (r *run) review(ctx context.Context, s *session, facts *inspect.Facts, requ
 	if staying := interview.Staying(); r.mode == v1.ModeMaintain && len(staying) > 0 {
 		s.out.Item(terminal.Caution, "Staying: ", "%s. The command runs with %s on the node.", text.List(staying, 20), text.Plural(len(staying), "it", "them"))
 	}
-	halts, err := r.decide.passHalts(ctx, s, facts.View, request)
+	halts, err := r.decide.passHalts(ctx, s, facts.Snapshot, request)
 	if err != nil {
 		return nil, err
 	}
@@ -179,7 +186,7 @@ func confirmation(s *session, interview *prompt.Interview) string {
 			text.List(interview.Nodes, 3), s.connection, text.Count(leaving, "pod"))
 	}
 	if deleted > 0 {
-		question += fmt.Sprintf(", %d of them past any budget", deleted)
+		question += fmt.Sprintf(", %d of them past any PDB", deleted)
 	}
 	if interview.Request.Spec.Mode == v1.ModeMaintain {
 		if waited := len(interview.Finishing()); waited > 0 {
@@ -194,9 +201,9 @@ func confirmation(s *session, interview *prompt.Interview) string {
 
 // adoptEarlier finds an unfinished request of ours for the same drain, and keeps the answers that it has.
 // A second request would only queue behind it, so running the command again with an answer would hang.
-func adoptEarlier(view cluster.Snapshot, request *v1.DrainRequest) *v1.DrainRequest {
+func adoptEarlier(snapshot cluster.Snapshot, request *v1.DrainRequest) *v1.DrainRequest {
 	spec := &request.Spec
-	for _, earlier := range adoptable(view, spec.Mode) {
+	for _, earlier := range adoptable(snapshot, spec.Mode) {
 		if slices.Equal(earlier.Spec.Nodes, spec.Nodes) && equality.Semantic.DeepEqual(earlier.Spec.NodeSelector, spec.NodeSelector) &&
 			equality.Semantic.DeepEqual(earlier.Spec.PodSelector, spec.PodSelector) {
 			keepAnswers(spec, earlier)
@@ -207,8 +214,8 @@ func adoptEarlier(view cluster.Snapshot, request *v1.DrainRequest) *v1.DrainRequ
 }
 
 // adoptable returns the plugin's requests that could go on.
-func adoptable(view cluster.Snapshot, mode v1.Mode) []*v1.DrainRequest {
-	return slices.DeleteFunc(unfinishedRequests(view), func(request *v1.DrainRequest) bool {
+func adoptable(snapshot cluster.Snapshot, mode v1.Mode) []*v1.DrainRequest {
+	return slices.DeleteFunc(unfinishedRequests(snapshot), func(request *v1.DrainRequest) bool {
 		return request.Labels[v1.SourceLabel] != v1.SourceCLI || request.Spec.Cancel || request.DeletionTimestamp != nil || request.Spec.Mode != mode
 	})
 }

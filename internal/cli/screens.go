@@ -15,7 +15,7 @@ import (
 
 // screen is where a follower's news goes.
 type screen interface {
-	show(news []progress.News, frame func() terminal.Frame)
+	show(news []progress.Message, frame func() terminal.Frame)
 }
 
 // plainScreen is for a log: one line for each piece of news.
@@ -24,7 +24,7 @@ type plainScreen struct {
 	began time.Time
 }
 
-func (p plainScreen) show(news []progress.News, _ func() terminal.Frame) {
+func (p plainScreen) show(news []progress.Message, _ func() terminal.Frame) {
 	for _, item := range news {
 		p.out.Log("[%s] %s", text.Duration(time.Since(p.began)), item.Text)
 	}
@@ -34,9 +34,9 @@ type liveScreen struct {
 	live *terminal.Live
 }
 
-func (l liveScreen) show(news []progress.News, frame func() terminal.Frame) {
+func (l liveScreen) show(news []progress.Message, frame func() terminal.Frame) {
 	for _, item := range news {
-		if !item.Passing {
+		if !item.Transient {
 			l.live.Note(item.Tone, item.Text)
 		}
 	}

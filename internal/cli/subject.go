@@ -35,9 +35,9 @@ func (s *session) follow(ctx context.Context, request *v1.DrainRequest, how foll
 		title: "Request " + request.Name, gone: "was deleted", attach: "watch " + request.Name,
 		own:    watch.Requests(s.client).Named(request.Name),
 		drains: watch.Drains(s.client).Matching(labels.SelectorFromSet(labels.Set{v1.RequestLabel: string(request.UID)})),
-		find: func(view cluster.Snapshot) (*v1.DrainRequest, []*v1.NodeDrain) {
-			if current := view.Request(request.Name); current != nil && current.UID == request.UID {
-				return current, view.DrainsOf(current)
+		find: func(snapshot cluster.Snapshot) (*v1.DrainRequest, []*v1.NodeDrain) {
+			if current := snapshot.Request(request.Name); current != nil && current.UID == request.UID {
+				return current, snapshot.DrainsOf(current)
 			}
 			return nil, nil
 		},
@@ -52,25 +52,25 @@ func (s *session) followPool(ctx context.Context, name, revision string, wait wa
 	if err != nil {
 		return err
 	}
-	view, err := cluster.NewSnapshot(pool)
+	snapshot, err := cluster.NewSnapshot(pool)
 	if err != nil {
 		return err
 	}
 	since, ofRevisions := time.Now(), labels.SelectorFromSet(labels.Set{v1.SourceLabel: v1.SourceRevision})
-	roll, _ := progress.OfPool(view, view.Pools()[0], since)
+	roll, _ := progress.OfPool(snapshot, snapshot.Pools()[0], since)
 	return s.followSubject(ctx, pool, roll, following{waitFlags: wait, pool: name}, subject{
 		title: "The roll of pool " + name + " to " + revision, gone: "was superseded", attach: "roll --pool " + name + " --to " + revision,
 		own:    watch.Pools(s.client).Named(name),
 		drains: watch.Drains(s.client).Matching(ofRevisions),
 		more:   []watch.Source{watch.Requests(s.client).Matching(ofRevisions)},
-		find: func(view cluster.Snapshot) (*v1.DrainRequest, []*v1.NodeDrain) {
-			if current := view.Pools().Named(name); current != nil && current.Spec.Revision == revision {
-				return progress.OfPool(view, current, since)
+		find: func(snapshot cluster.Snapshot) (*v1.DrainRequest, []*v1.NodeDrain) {
+			if current := snapshot.Pools().Named(name); current != nil && current.Spec.Revision == revision {
+				return progress.OfPool(snapshot, current, since)
 			}
 			return nil, nil
 		},
-		requests: func(view cluster.Snapshot) []*v1.DrainRequest {
-			return slices.DeleteFunc(unfinishedRequests(view), func(request *v1.DrainRequest) bool { return request.Annotations[v1.PoolAnnotation] != name })
+		requests: func(snapshot cluster.Snapshot) []*v1.DrainRequest {
+			return slices.DeleteFunc(unfinishedRequests(snapshot), func(request *v1.DrainRequest) bool { return request.Annotations[v1.PoolAnnotation] != name })
 		},
 	})
 }

@@ -21,20 +21,20 @@ type target struct {
 
 var requestPrefixes = []string{"request", "drainrequest", "drainrequests", "drainrequest.nodedrain.dev"}
 
-func (s *session) findTarget(ctx context.Context, view cluster.Snapshot, typed string) (target, error) {
+func (s *session) findTarget(ctx context.Context, snapshot cluster.Snapshot, typed string) (target, error) {
 	prefix, name, found := strings.Cut(strings.ToLower(typed), "/")
 	if !found {
 		prefix, name = "", prefix
 	}
 	var request *v1.DrainRequest
 	if prefix == "" || slices.Contains(requestPrefixes, prefix) {
-		request = view.Request(name)
+		request = snapshot.Request(name)
 	}
 	isNode := false
 	if !slices.Contains(requestPrefixes, prefix) {
 		name = requests.NodeName(typed)
 		// Someone who may see drains need not be allowed to see Nodes.
-		if isNode = len(view.DrainsOn(name)) > 0; !isNode && request == nil {
+		if isNode = len(snapshot.DrainsOn(name)) > 0; !isNode && request == nil {
 			nodes, err := s.getNodes(ctx, []string{name})
 			if err != nil {
 				return target{}, err
@@ -53,18 +53,18 @@ func (s *session) findTarget(ctx context.Context, view cluster.Snapshot, typed s
 	}
 	nodes, _ := s.listNodes(ctx, "") // It is only for the suggestion.
 	known := namesOfNodes(nodes)
-	for _, each := range view.Requests() {
+	for _, each := range snapshot.Requests() {
 		known = append(known, each.Name)
 	}
 	return target{}, usage("there is no node or request %q in %s%s", typed, s.connection, didYouMean(name, known))
 }
 
 // drains returns the target's drains, the one that matters most first.
-func (t target) drains(view cluster.Snapshot) []*v1.NodeDrain {
+func (t target) drains(snapshot cluster.Snapshot) []*v1.NodeDrain {
 	if t.request != nil {
-		return view.DrainsOf(t.request)
+		return snapshot.DrainsOf(t.request)
 	}
-	drains := slices.DeleteFunc(view.DrainsOn(t.node), func(drain *v1.NodeDrain) bool { return view.RequestOf(drain) == nil })
+	drains := slices.DeleteFunc(snapshot.DrainsOn(t.node), func(drain *v1.NodeDrain) bool { return snapshot.RequestOf(drain) == nil })
 	rank := func(drain *v1.NodeDrain) int {
 		return slices.Index([]bool{drain.Status.Phase == v1.PhaseDraining, isUnderWay(drain), true}, true)
 	}
@@ -79,8 +79,8 @@ func isUnderWay(drain *v1.NodeDrain) bool {
 	return !drain.Status.Phase.Finished() && (drain.Status.Phase != v1.PhaseDrained || drain.Status.Slot != nil)
 }
 
-func unfinishedRequests(view cluster.Snapshot) []*v1.DrainRequest {
-	return slices.DeleteFunc(view.Requests(), func(request *v1.DrainRequest) bool { return request.Status.Phase.Finished() })
+func unfinishedRequests(snapshot cluster.Snapshot) []*v1.DrainRequest {
+	return slices.DeleteFunc(snapshot.Requests(), func(request *v1.DrainRequest) bool { return request.Status.Phase.Finished() })
 }
 
 // words reads names as people paste them: several to an argument, with commas or spaces between.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,22 +28,23 @@ type uncordon struct {
 	force  bool
 }
 
-func uncordonCommand() command {
+func uncordonCommand(s *session) *cobra.Command {
 	u := &uncordon{}
-	return command{
-		name:      "uncordon",
-		arguments: "(NODE... | -l SELECTOR)",
-		summary:   "return nodes to service, whoever cordoned them",
-		details: "It releases a node's finished drain, and cancels a queued or running one, which it asks about first. " +
+	cmd := &cobra.Command{
+		Use:   "uncordon (NODE... | -l SELECTOR)",
+		Short: "Return nodes to service, whoever cordoned them",
+		Long: "It releases a node's finished drain, and cancels a queued or running one, which it asks about first. " +
 			"It lifts a retiring taint that nodedrain set. It works without a coordinator, and where nodedrain is not installed.",
-		examples: []string{"n1", "-l pool=web --yes"},
-		flags: slices.Concat([]cli.Flag{
-			u.nodes.flag(),
-			&cli.BoolFlag{Name: "force", Destination: &u.force, Usage: "go on although a hook, a roll's command or a reboot has begun on a node"},
-		}, u.change.flags(), u.wait.flags()),
-		completes: completesNodes,
-		action:    u.action,
+		Example:           examples("n1", "-l pool=web --yes"),
+		ValidArgsFunction: s.completeWith(s.nodeCandidates),
+		RunE:              func(cmd *cobra.Command, args []string) error { return u.action(cmd.Context(), s, args) },
 	}
+	flags := cmd.Flags()
+	u.nodes.addFlags(flags)
+	flags.BoolVar(&u.force, "force", false, "go on although a hook, a roll's command or a reboot has begun on a node")
+	u.change.addFlags(flags)
+	u.wait.addFlags(flags)
+	return cmd
 }
 
 func (u *uncordon) action(ctx context.Context, s *session, args []string) error {
@@ -111,13 +112,13 @@ func unfinishedDrains(ctx context.Context, s *session, nodes []*corev1.Node) ([]
 	if err := s.needInstalled(ctx); errors.Is(err, installation.ErrNotInstalled) {
 		return nil, nil
 	}
-	view, err := s.readOwn(ctx)
+	snapshot, err := s.readOwn(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var drains []*v1.NodeDrain
 	for _, node := range nodes {
-		drains = append(drains, slices.DeleteFunc(view.DrainsOn(node.Name), isFinished)...)
+		drains = append(drains, slices.DeleteFunc(snapshot.DrainsOn(node.Name), isFinished)...)
 	}
 	return drains, nil
 }
@@ -140,11 +141,11 @@ func (u *uncordon) lift(ctx context.Context, s *session, object *corev1.Node) er
 	var node *cluster.Node
 	var untainted bool
 	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		view, err := cluster.NewSnapshot(object)
+		snapshot, err := cluster.NewSnapshot(object)
 		if err != nil {
 			return err
 		}
-		node = view.Node(object.Name)
+		node = snapshot.Node(object.Name)
 		var change fields
 		change, untainted = backInService(node)
 		err = patch(ctx, s.client.CoreV1().Nodes(), object, change, u.change.dryRun)
@@ -180,7 +181,7 @@ func (u *uncordon) lift(ctx context.Context, s *session, object *corev1.Node) er
 // backInService returns the patch that lifts a node's cordon, and the retiring taint if that is ours.
 func backInService(node *cluster.Node) (change fields, untainted bool) {
 	metadata, spec := fields{}, fields{"unschedulable": nil}
-	if nodestate.DesiredOf(node).Wish == nodestate.WishDrain {
+	if nodestate.DesiredOf(node).State == nodestate.DesiredDrain {
 		// Otherwise the same value could not ask for the next drain.
 		metadata["annotations"] = fields{v1.DesiredAnnotation: "uncordon"}
 	}
@@ -188,7 +189,7 @@ func backInService(node *cluster.Node) (change fields, untainted bool) {
 	rest := slices.DeleteFunc(slices.Clone(node.Taints), func(taint corev1.Taint) bool {
 		return taint.Key == v1.RetiringTaint && taint.Effect == corev1.TaintEffectNoSchedule && taint.Value == ""
 	})
-	if untainted = nodestate.Of(node).Tainted && len(rest) < len(node.Taints); untainted {
+	if untainted = nodestate.MarksOf(node).Tainted && len(rest) < len(node.Taints); untainted {
 		// The patch replaces the whole list, so it must not undo someone's change to it.
 		spec["taints"], metadata["resourceVersion"] = rest, node.ResourceVersion
 	}

@@ -1,11 +1,10 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"runtime"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spf13/cobra"
 
 	"github.com/nodedrain/nodedrain/internal/version"
 )
@@ -16,26 +15,25 @@ type versionReport struct {
 	Platform string `json:"platform"`
 }
 
-func versionCommand(out *output) command {
-	return command{
-		name:     "version",
-		summary:  "print the plugin's version",
-		details:  "It needs no cluster. For the versions that run in one, see doctor.",
-		examples: []string{"-o json"},
-		flags:    []cli.Flag{out.flag()},
-		action: func(_ context.Context, s *session, args []string) error {
-			if err := noArguments(args); err != nil {
-				return err
-			}
+func versionCommand(s *session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "version",
+		Short:   "Print the plugin's version",
+		Long:    "It needs no cluster. For the versions that run in one, see doctor.",
+		Example: examples("-o json"),
+		Args:    noArguments,
+		RunE: func(_ *cobra.Command, _ []string) error {
 			report := versionReport{Version: version.String(), Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
 			return s.report(report, func() {
 				fmt.Fprintf(s.Out, "kubectl-nodedrain %s (%s, %s)\n", report.Version, report.Go, report.Platform)
 			})
 		},
 	}
+	s.output.addFlags(cmd.Flags())
+	return cmd
 }
 
-func noArguments(args []string) error {
+func noArguments(_ *cobra.Command, args []string) error {
 	if len(args) > 0 {
 		return usage("unexpected argument %q", args[0])
 	}

@@ -3,31 +3,32 @@ package cli
 import (
 	"context"
 
+	"github.com/spf13/cobra"
+
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-func watchCommand(out *output) command {
+func watchCommand(s *session) *cobra.Command {
 	var wait waitFlags
-	return command{
-		name:      "watch",
-		arguments: "[REQUEST | NODE]",
-		summary:   "attach to a request, and follow it to its end",
-		details:   "Without an argument it takes the one unfinished request. Its exit codes are those of run.",
-		examples:  []string{"", "drain-x7k2p --timeout 30m"},
-		flags:     append(wait.flags(), out.flag()),
-		completes: completesRequests | completesNodes,
-		action: func(ctx context.Context, s *session, args []string) error {
+	cmd := &cobra.Command{
+		Use:               "watch [REQUEST | NODE]",
+		Short:             "Attach to a request, and follow it to its end",
+		Long:              "Without an argument it takes the one unfinished request. Its exit codes are those of run.",
+		Example:           examples("", "drain-x7k2p --timeout 30m"),
+		ValidArgsFunction: s.completeWith(s.requestCandidates, s.nodeCandidates),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
 			if len(args) > 1 {
 				return usage("watch takes one request")
 			}
-			view, err := s.connectToInstallation(ctx)
+			snapshot, err := s.connectToInstallation(ctx)
 			if err != nil {
 				return err
 			}
-			request, err := s.requestToWatch(ctx, view, args)
+			request, err := s.requestToWatch(ctx, snapshot, args)
 			if err != nil {
 				return err
 			}
@@ -35,21 +36,25 @@ func watchCommand(out *output) command {
 				s.out.Say(terminal.Plain, "No drain is under way.")
 				return nil
 			}
-			return s.follow(ctx, request, following{waitFlags: wait, known: view.DrainsOf(request)})
+			return s.follow(ctx, request, following{waitFlags: wait, known: snapshot.DrainsOf(request)})
 		},
 	}
+	flags := cmd.Flags()
+	wait.addFlags(flags)
+	s.output.addFlags(flags)
+	return cmd
 }
 
 // requestToWatch returns nil if there is none.
-func (s *session) requestToWatch(ctx context.Context, view cluster.Snapshot, args []string) (*v1.DrainRequest, error) {
+func (s *session) requestToWatch(ctx context.Context, snapshot cluster.Snapshot, args []string) (*v1.DrainRequest, error) {
 	if len(args) == 1 {
-		named, err := s.findTarget(ctx, view, args[0])
-		if drains := named.drains(view); err == nil && named.request == nil && len(drains) > 0 {
-			return view.RequestOf(drains[0]), nil
+		named, err := s.findTarget(ctx, snapshot, args[0])
+		if drains := named.drains(snapshot); err == nil && named.request == nil && len(drains) > 0 {
+			return snapshot.RequestOf(drains[0]), nil
 		}
 		return named.request, err
 	}
-	switch unfinished := unfinishedRequests(view); len(unfinished) {
+	switch unfinished := unfinishedRequests(snapshot); len(unfinished) {
 	case 0:
 		return nil, nil
 	case 1:

@@ -3,7 +3,6 @@ package coordinator
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -55,8 +54,7 @@ type Resource[T metav1.Object] interface {
 
 // Evictor is an evict.Remover.
 type Evictor interface {
-	Reserve(reservation *evict.Reservation, wanted int, now time.Time) (allowed int)
-	Send(ctx context.Context, removals []evict.Removal, gracePeriodSeconds *int64, isWanted func() bool) []evict.Outcome
+	Remove(ctx context.Context, removals []evict.Removal, isWanted func() bool) []evict.Outcome
 }
 
 // Prometheus answers a pool's gate.
@@ -81,7 +79,7 @@ func newAPI(config Config, client *kube.Client) API {
 	return API{
 		Calls: calls{client}, Nodes: core.Nodes(), Pools: client.Pools, Requests: client.Requests, Drains: client.Drains,
 		Ledger: ledger.NewStore(core, config.Namespace), Events: client.NodeEvents(),
-		Evictions: evict.NewRemover(core.RESTClient(), config.EvictionRate), Prometheus: config.Prometheus,
+		Evictions: evict.NewRemover(core.RESTClient()), Prometheus: config.Prometheus,
 	}
 }
 

@@ -43,15 +43,15 @@ func BenchmarkLoad(b *testing.B) {
 }
 
 // BenchmarkSchedulingPass has every node in the queue.
-func BenchmarkSchedulingPass(b *testing.B) {
+func BenchmarkSchedulingCycle(b *testing.B) {
 	atBothSizes(b, func(b *testing.B, nodes int) {
-		view := queuedFleet(b, nodes).store.Snapshot()
-		// Until the collector has run once, each pass would also pay for memory that is new to the process.
+		snapshot := queuedFleet(b, nodes).store.Snapshot()
+		// Until the collector has run once, each reconcile would also pay for memory that is new to the process.
 		for cycles := collections(); collections() < cycles+2; {
-			admission.Decide(view, admission.Ledger{}, testutil.Now)
+			admission.Admit(snapshot, admission.Ledger{}, nil, testutil.Now)
 		}
 		for b.Loop() {
-			require.Len(b, admission.Decide(view, admission.Ledger{}, testutil.Now).Verdicts, nodes-1)
+			require.Len(b, admission.Admit(snapshot, admission.Ledger{}, nil, testutil.Now).Verdicts, nodes-1)
 		}
 	})
 }
@@ -84,7 +84,7 @@ func load(b testing.TB, store *cluster.Store, nodes int, compacted func()) {
 	}
 }
 
-// queuedFleet returns a term that routes changes and runs no pass. One node is draining, and the rest wait.
+// queuedFleet returns a term that routes changes and runs no reconcile. One node is draining, and the rest wait.
 func queuedFleet(b testing.TB, nodes int) *Term {
 	t := NewTerm(Config{}, API{}, clock.RealClock{}, newQueue)
 	load(b, t.store, nodes, func() {})

@@ -24,9 +24,9 @@ func (c *claims) plan(in lifecycle.Input) lifecycle.Plan {
 		c.nodeOf, c.podsOf = map[types.UID]string{}, map[string][]types.UID{}
 	}
 	in.Leaving = c.nodeOf
-	plan := lifecycle.Next(in)
+	plan := lifecycle.PlanNode(in)
 
-	// A pod that has been evicted stays claimed while another node's pass may have an older view.
+	// A pod that has been evicted stays claimed while another node's reconcile may have an older snapshot.
 	earlier := c.podsOf[in.Node]
 	delete(c.podsOf, in.Node)
 	for _, pod := range earlier {

@@ -15,21 +15,21 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// confirm asks the API server whether the view is right about what a plan cannot take back. It returns
+// confirm asks the API server whether the snapshot is right about what a plan cannot take back. It returns
 // errStale if not.
-func (t *Term) confirm(ctx context.Context, view cluster.Snapshot, node string, what lifecycle.Confirm) error {
+func (t *Term) confirm(ctx context.Context, snapshot cluster.Snapshot, node string, what lifecycle.Confirm) error {
 	if what.Objects {
-		if err := t.confirmObjects(ctx, view, node); err != nil {
+		if err := t.confirmObjects(ctx, snapshot, node); err != nil {
 			return err
 		}
 	}
 	if what.Drain != "" {
-		if err := t.confirmDrain(ctx, view, what.Drain); err != nil {
+		if err := t.confirmDrain(ctx, snapshot, what.Drain); err != nil {
 			return err
 		}
 	}
 	if what.Pods {
-		if err := t.confirmPods(ctx, view, node); err != nil {
+		if err := t.confirmPods(ctx, snapshot, node); err != nil {
 			return err
 		}
 	}
@@ -48,13 +48,13 @@ func (t *Term) confirmSlot(ctx context.Context, drain string) error {
 	}
 	if _, held := current.Slots[drain]; !held {
 		t.scheduler.ledger.Store(nil)
-		t.scheduling.add(whole)
+		t.scheduling.enqueue(clusterKey)
 		return fmt.Errorf("%w: %s has no slot", errStale, drain)
 	}
 	return nil
 }
 
-func (t *Term) confirmPods(ctx context.Context, view cluster.Snapshot, node string) error {
+func (t *Term) confirmPods(ctx context.Context, snapshot cluster.Snapshot, node string) error {
 	live, err := t.api.ListPods(ctx, node)
 	if err != nil {
 		return err
@@ -62,19 +62,19 @@ func (t *Term) confirmPods(ctx context.Context, view cluster.Snapshot, node stri
 	same := func(a, b *cluster.Pod) bool {
 		return a.UID == b.UID && a.Terminating == b.Terminating && a.Finished() == b.Finished()
 	}
-	if !slices.EqualFunc(view.PodsOn(node), live.PodsOn(node), same) {
+	if !slices.EqualFunc(snapshot.PodsOn(node), live.PodsOn(node), same) {
 		return fmt.Errorf("%w: the pods of node %s", errStale, node)
 	}
 	return nil
 }
 
-func (t *Term) confirmObjects(ctx context.Context, view cluster.Snapshot, name string) error {
+func (t *Term) confirmObjects(ctx context.Context, snapshot cluster.Snapshot, name string) error {
 	version := ""
-	if node := view.Node(name); node != nil {
+	if node := snapshot.Node(name); node != nil {
 		version = node.ResourceVersion
-		ours := nodestate.Of(node)
+		ours := nodestate.MarksOf(node)
 		for _, hold := range slices.Concat(ours.Holds, ours.Retiring) {
-			if err := t.confirmDrain(ctx, view, hold.Drain); err != nil {
+			if err := t.confirmDrain(ctx, snapshot, hold.Drain); err != nil {
 				return err
 			}
 		}
@@ -82,11 +82,11 @@ func (t *Term) confirmObjects(ctx context.Context, view cluster.Snapshot, name s
 	if err := confirmVersion(ctx, t.api.Nodes, name, version); err != nil {
 		return err
 	}
-	for _, drain := range slices.DeleteFunc(view.DrainsOn(name), func(drain *v1.NodeDrain) bool { return !isLive(drain) }) {
-		if err := confirmSpec(ctx, t.api.Requests, drain.Spec.Request, view.Request(drain.Spec.Request)); err != nil {
+	for _, drain := range slices.DeleteFunc(snapshot.DrainsOn(name), func(drain *v1.NodeDrain) bool { return !isLive(drain) }) {
+		if err := confirmSpec(ctx, t.api.Requests, drain.Spec.Request, snapshot.Request(drain.Spec.Request)); err != nil {
 			return err
 		}
-		if pool := view.Pools().Named(drain.Status.Pool); pool != nil {
+		if pool := snapshot.Pools().Named(drain.Status.Pool); pool != nil {
 			if err := confirmSpec(ctx, t.api.Pools, pool.Name, pool.DrainPool); err != nil {
 				return err
 			}
@@ -95,9 +95,9 @@ func (t *Term) confirmObjects(ctx context.Context, view cluster.Snapshot, name s
 	return nil
 }
 
-func (t *Term) confirmDrain(ctx context.Context, view cluster.Snapshot, name string) error {
+func (t *Term) confirmDrain(ctx context.Context, snapshot cluster.Snapshot, name string) error {
 	version := ""
-	if drain := view.Drain(name); drain != nil {
+	if drain := snapshot.Drain(name); drain != nil {
 		version = drain.ResourceVersion
 	}
 	return confirmVersion(ctx, t.api.Drains, name, version)

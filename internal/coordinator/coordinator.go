@@ -1,11 +1,10 @@
-// Package coordinator is the loops that carry out what the pure packages decide. Each loop makes one
-// bounded pass over one key and returns:
+// Package coordinator has the controllers that carry out what internal/drain decides:
 //
-//	request   internal/drain/status/requests    resolves a DrainRequest, creates its NodeDrains, sums them up
-//	schedule  internal/drain/admission    grants and frees slots
-//	node      internal/drain/lifecycle   steps a node's drains, writes the Node, evicts
-//	pools     internal/drain/status/pools       writes the pools' statuses
-//	gate      internal/coordinator/gate        asks Prometheus, so that the scheduler never has to
+//	request   status/requests  resolves a DrainRequest, creates its NodeDrains, sums them up
+//	schedule  admission        grants and frees slots
+//	node      lifecycle        steps a node's drains, writes the Node, evicts
+//	pools     status/pools     writes the pools' statuses
+//	gate                       asks Prometheus, so that the scheduler never has to
 //
 // All state belongs to one term of leadership, and is rebuilt from the API server for the next.
 package coordinator
@@ -27,6 +26,9 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	"k8s.io/component-base/metrics/legacyregistry"
+	_ "k8s.io/component-base/metrics/prometheus/restclient" // registers rest_client_*
+	_ "k8s.io/component-base/metrics/prometheus/workqueue"  // registers workqueue_*
 	"k8s.io/utils/clock"
 
 	"github.com/nodedrain/nodedrain/internal/coordinator/gate"
@@ -155,9 +157,11 @@ func (c *Coordinator) Ready() error {
 	return nil
 }
 
-// Collectors implements daemon.Service.
-func (c *Coordinator) Collectors() []prometheus.Collector {
-	return []prometheus.Collector{metrics.OfCoordinator(c.measure, time.Now)}
+// Metrics implements daemon.Service. Kubernetes' own registry has those of Go, the process, the queues and the client.
+func (c *Coordinator) Metrics() prometheus.Gatherer {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(metrics.OfCoordinator(c.measure, time.Now))
+	return prometheus.Gatherers{registry, legacyregistry.DefaultGatherer}
 }
 
 // measure counts a leader that cannot read the cluster as none, since no drain goes on under it.
@@ -167,8 +171,8 @@ func (c *Coordinator) measure() *metrics.Term {
 		return nil
 	}
 	failing := map[string]bool{}
-	for _, l := range []*loop{t.nodes, t.requests, t.scheduling, t.pools} {
+	for _, l := range []*controller{t.nodes, t.requests, t.scheduling, t.pools} {
 		failing[l.name] = l.keepsFailing()
 	}
-	return &metrics.Term{View: t.store.Snapshot(), Tally: t.tally, Failing: failing}
+	return &metrics.Term{Snapshot: t.store.Snapshot(), Counters: t.counters, Failing: failing}
 }

@@ -12,21 +12,21 @@ import (
 
 // askGates has the workers ask where a decision needs newer answers. It comes after the decision is stored, so
 // that a grant which could not be stored keeps its answer, and goes on failing for all to see.
-func (t *Term) askGates(view cluster.Snapshot, decision admission.Decision) {
-	for _, pool := range t.answers.Await(view.Pools(), decision.AwaitingGate, t.clock.Now()) {
-		t.gates.add(pool)
+func (t *Term) askGates(snapshot cluster.Snapshot, decision admission.Decision) {
+	for _, pool := range t.answers.Await(snapshot.Pools(), decision.AwaitingGate, t.clock.Now()) {
+		t.gates.enqueue(pool)
 	}
 }
 
-// passGate is the only caller of Prometheus.
-func (t *Term) passGate(ctx context.Context, name string) (time.Time, error) {
+// reconcileGate is the only caller of Prometheus.
+func (t *Term) reconcileGate(ctx context.Context, name string) (time.Time, error) {
 	pool := t.store.Snapshot().Pools().Named(name)
 	if pool == nil {
 		return when.Never, nil
 	}
 	askedAt := t.clock.Now()
-	if due, again := t.answers.Due(pool, askedAt); !due {
-		return again, nil
+	if due, requeueAt := t.answers.Due(pool, askedAt); !due {
+		return requeueAt, nil
 	}
 	answer := t.api.Prometheus.Ask(ctx, pool.Spec.Gate)
 	if err := ctx.Err(); err != nil {
@@ -35,11 +35,11 @@ func (t *Term) passGate(ctx context.Context, name string) (time.Time, error) {
 	changed := t.answers.Put(pool, answer, askedAt, t.clock.Now())
 	if changed {
 		slog.InfoContext(ctx, "a gate changed", "pool", name, "open", answer.Reason == "", "why", answer.Why, "err", answer.Err)
-		t.pools.add(whole)
+		t.pools.enqueue(clusterKey)
 	}
 	if changed || answer.Reason == "" {
-		t.scheduling.add(whole)
+		t.scheduling.enqueue(clusterKey)
 	}
-	// The next pass works out when to ask again.
+	// The next reconcile works out when to ask again.
 	return t.clock.Now(), nil
 }

@@ -14,11 +14,11 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
-// chatterGap is the least time between writes that change nothing but words.
-const chatterGap = 3 * time.Second
+// debounceInterval is the least time between writes that change nothing but words.
+const debounceInterval = 3 * time.Second
 
-// nodeMemory is what passes over one node keep for the next. It only paces things, so a new leader does
-// without it. No lock is needed, as one pass at a time has a node.
+// nodeMemory is what reconciles over one node keep for the next. It only paces things, so a new leader does
+// without it. No lock is needed, as one reconcile at a time has a node.
 type nodeMemory struct {
 	drains  map[string]*drainMemory
 	wroteAt time.Time
@@ -27,9 +27,9 @@ type nodeMemory struct {
 type drainMemory struct {
 	history evict.History
 	// reservation is its place in line for the rate limit.
-	reservation evict.Reservation
+	reservation reservation
 	throttle    throttle
-	witness     witness
+	agent       agentLiveness
 	// surgeErr is why the last surge could not be started, or nil.
 	surgeErr error
 }
@@ -41,49 +41,49 @@ func (m *nodeMemory) of(drain *v1.NodeDrain) *drainMemory {
 	return m.drains[drain.Name]
 }
 
-// recall returns a node's memory, without the drains that are over.
-func (t *Term) recall(view cluster.Snapshot, node string) *nodeMemory {
+// memoryOf returns a node's memory, without the drains that are over.
+func (t *Term) memoryOf(snapshot cluster.Snapshot, node string) *nodeMemory {
 	fresh := &nodeMemory{drains: map[string]*drainMemory{}}
-	if !slices.ContainsFunc(view.DrainsOn(node), isLive) {
+	if !slices.ContainsFunc(snapshot.DrainsOn(node), isLive) {
 		t.memories.Delete(node)
 		return fresh
 	}
 	stored, _ := t.memories.LoadOrStore(node, fresh)
 	memory := stored.(*nodeMemory)
 	maps.DeleteFunc(memory.drains, func(name string, _ *drainMemory) bool {
-		drain := view.Drain(name)
+		drain := snapshot.Drain(name)
 		return drain == nil || !isLive(drain)
 	})
 	return memory
 }
 
-func (p *nodePass) attempts(node string) map[string]lifecycle.Attempt {
+func (r *nodeReconcile) attempts(node string) map[string]lifecycle.Attempt {
 	attempts := map[string]lifecycle.Attempt{}
-	for _, drain := range p.view.DrainsOn(node) {
+	for _, drain := range r.snapshot.DrainsOn(node) {
 		switch drain.Status.Phase {
 		case "", v1.PhaseQueued:
-			attempts[drain.Name] = lifecycle.Attempt{Err: p.scheduling.failing(whole, 0)}
+			attempts[drain.Name] = lifecycle.Attempt{Err: r.scheduling.failing(clusterKey, 0)}
 		case v1.PhaseDraining:
-			memory := p.memory.of(drain)
-			attempts[drain.Name] = lifecycle.Attempt{Err: errors.Join(memory.history.Trouble(), memory.surgeErr), Denials: memory.history.Denials(), Throttled: memory.throttle.total}
+			memory := r.memory.of(drain)
+			attempts[drain.Name] = lifecycle.Attempt{Err: errors.Join(memory.history.Err(), memory.surgeErr), Denials: memory.history.Denials(), Throttled: memory.throttle.total}
 		default:
 		}
 	}
 	return attempts
 }
 
-// holdBackChatter puts off a plan's changes if they are only to words, and the last write was a moment
+// debounceStatus puts off a plan's changes if they are only to words, and the last write was a moment
 // ago. Otherwise each pod that leaves would cost a write to the drain, its request and the Node.
-func (p *nodePass) holdBackChatter(plan *lifecycle.Plan) {
-	due := p.memory.wroteAt.Add(chatterGap)
-	if !p.now.Before(due) || plan.Node == nil || len(plan.Events) > 0 || slices.ContainsFunc(plan.Steps, changesFacts) {
+func (r *nodeReconcile) debounceStatus(plan *lifecycle.Plan) {
+	due := r.memory.wroteAt.Add(debounceInterval)
+	if !r.now.Before(due) || plan.Node == nil || len(plan.Events) > 0 || slices.ContainsFunc(plan.Steps, changesFacts) {
 		return
 	}
 	for _, step := range plan.Steps {
 		if !equality.Semantic.DeepEqual(step.Drain.Status, step.Next.Status) {
 			step.Next.Status = step.Drain.Status
-			plan.Node.Annotations[v1.MessageAnnotation] = p.node.Annotations[v1.MessageAnnotation]
-			p.wakeAt(due)
+			plan.Node.Annotations[v1.MessageAnnotation] = r.node.Annotations[v1.MessageAnnotation]
+			r.requeue(due)
 		}
 	}
 }

@@ -21,117 +21,133 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
-// nodePass is one pass over one node.
-type nodePass struct {
+// nodeReconcile is one reconcile over one node.
+type nodeReconcile struct {
 	*Term
-	view cluster.Snapshot
+	snapshot cluster.Snapshot
 	// node is nil if it is gone.
-	node   *cluster.Node
-	memory *nodeMemory
-	now    time.Time
-	again  time.Time
+	node      *cluster.Node
+	memory    *nodeMemory
+	now       time.Time
+	requeueAt time.Time
 }
 
-// passNode plans, and then carries the plan out: the Node first, then the statuses, then evictions.
-func (t *Term) passNode(ctx context.Context, name string) (time.Time, error) {
-	// The verdicts are read first, so that none is newer than the view.
+// reconcileNode takes every drain of one node one step further.
+func (t *Term) reconcileNode(ctx context.Context, name string) (time.Time, error) {
+	// The verdicts are read first, so that none is newer than the snapshot.
 	verdicts := t.scheduler.currentVerdicts()
-	view := t.store.Snapshot()
-	p := &nodePass{Term: t, view: view, node: view.Node(name), memory: t.recall(view, name), now: t.clock.Now()}
-	in := lifecycle.Input{
-		View: view, Node: name, Verdicts: verdicts, Attempts: p.attempts(name), CanSurge: p.canSurge(ctx, name),
-		Handshake: t.config.Handshake, Leader: t.leader, Now: p.now,
-	}
-
-	plan := t.claims.plan(in)
-	p.wakeAt(plan.Again)
-	p.standIn(plan)
-	p.holdBackChatter(&plan)
-
-	// A surge that cannot be undone must not keep its node from being restored.
-	unsurgeErr := p.unsurge(ctx, plan.Unsurge)
-	if isStale(unsurgeErr) {
-		return p.again, unsurgeErr
-	}
-	if err := p.writeNode(ctx, name, plan); err != nil {
-		if isStale(err) {
-			return p.again, err
-		}
-		stalled := lifecycle.Stalled(in, err)
-		p.wakeAt(stalled.Again)
-		return p.again, errors.Join(err, ignoreStale(p.writeSteps(ctx, stalled.Steps)))
-	}
-	if err := p.writeSteps(ctx, plan.Steps); err != nil {
-		return p.again, err
-	}
-	for _, step := range plan.Steps {
-		p.narrate(ctx, step)
-		if step.Evict {
-			if err := errors.Join(p.surge(ctx, step), p.evict(ctx, step)); err != nil {
-				return p.again, err
-			}
-		}
-	}
-	return p.again, unsurgeErr
+	snapshot := t.store.Snapshot()
+	r := &nodeReconcile{Term: t, snapshot: snapshot, node: snapshot.Node(name), memory: t.memoryOf(snapshot, name), now: t.clock.Now()}
+	err := r.run(ctx, lifecycle.Input{
+		Snapshot: snapshot, Node: name, Verdicts: verdicts, Attempts: r.attempts(name), CanSurge: r.canSurge(ctx, name),
+		Handshake: t.config.Handshake, Leader: t.leader, Now: r.now,
+	})
+	return r.requeueAt, err
 }
 
-func (p *nodePass) wakeAt(at time.Time) { p.again = when.Earliest(p.again, at) }
+func (r *nodeReconcile) run(ctx context.Context, in lifecycle.Input) error {
+	// 1. Decide. Nothing is written yet.
+	plan := r.claims.plan(in)
+	r.requeue(plan.RequeueAt)
+	r.standIn(plan)
+	r.debounceStatus(&plan)
 
-func (p *nodePass) writeNode(ctx context.Context, name string, plan lifecycle.Plan) error {
-	if err := p.confirm(ctx, p.view, name, plan.Confirm); err != nil {
+	// 2. Undo the surges that no drain wants. One that cannot be undone must not keep the node cordoned.
+	unsurgeErr := r.unsurge(ctx, plan.Unsurge)
+	if isStale(unsurgeErr) {
+		return unsurgeErr
+	}
+
+	// 3. Write the Node, once the API server has confirmed what cannot be taken back.
+	if err := r.writeNode(ctx, in.Node, plan); err != nil {
+		return r.reportWriteError(ctx, in, err)
+	}
+
+	// 4. Write each NodeDrain's status, and its Events.
+	if err := r.writeSteps(ctx, plan.Steps); err != nil {
+		return err
+	}
+
+	// 5. Evict.
+	for _, step := range plan.Steps {
+		r.emitAgentEvents(ctx, step)
+		if !step.Evict {
+			continue
+		}
+		if err := errors.Join(r.surge(ctx, step), r.evict(ctx, step)); err != nil {
+			return err
+		}
+	}
+	return unsurgeErr
+}
+
+// reportWriteError puts an error in the status of each drain that it holds up, and returns it.
+func (r *nodeReconcile) reportWriteError(ctx context.Context, in lifecycle.Input, err error) error {
+	if isStale(err) {
+		return err
+	}
+	plan := lifecycle.PlanAfterWriteError(in, err)
+	r.requeue(plan.RequeueAt)
+	return errors.Join(err, ignoreStale(r.writeSteps(ctx, plan.Steps)))
+}
+
+func (r *nodeReconcile) requeue(at time.Time) { r.requeueAt = when.Earliest(r.requeueAt, at) }
+
+func (r *nodeReconcile) writeNode(ctx context.Context, name string, plan lifecycle.Plan) error {
+	if err := r.confirm(ctx, r.snapshot, name, plan.Confirm); err != nil {
 		return err
 	}
 	if plan.Node == nil {
 		return nil
 	}
-	writer := nodewriter.Writer{Nodes: p.api.Nodes, Options: metav1.PatchOptions{FieldManager: names.FieldManager}}
-	written, err := writer.Write(ctx, p.node, *plan.Node, p.now)
+	writer := nodewriter.Writer{Nodes: r.api.Nodes, Options: metav1.PatchOptions{FieldManager: names.FieldManager}}
+	written, err := writer.Write(ctx, r.node, *plan.Node, r.now)
 	if written != nil {
-		err = errors.Join(err, p.store.Refresh(written))
+		err = errors.Join(err, r.store.Refresh(written))
 	}
 	if err != nil {
 		return err
 	}
-	p.recordOn(ctx, p.node, plan.Events...)
+	r.recordOn(ctx, r.node, plan.Events...)
 
 	if plan.Request != nil {
-		p.wakeAt(p.now.Add(creationCheck))
-		if _, err := p.api.Requests.Create(ctx, plan.Request, metav1.CreateOptions{FieldManager: names.FieldManager}); ignoreStale(err) != nil {
+		r.requeue(r.now.Add(creationCheck))
+		if _, err := r.api.Requests.Create(ctx, plan.Request, metav1.CreateOptions{FieldManager: names.FieldManager}); ignoreStale(err) != nil {
 			return fmt.Errorf("creating a request for node %s: %w", name, err)
 		}
 	}
 	return nil
 }
 
-func (p *nodePass) writeSteps(ctx context.Context, steps []lifecycle.Step) error {
+func (r *nodeReconcile) writeSteps(ctx context.Context, steps []lifecycle.Step) error {
 	for _, step := range steps {
-		if err := p.writeStep(ctx, step); err != nil {
+		if err := r.writeStep(ctx, step); err != nil {
 			return fmt.Errorf("writing NodeDrain %s: %w", step.Drain.Name, err)
 		}
 	}
 	return nil
 }
 
-func (p *nodePass) writeStep(ctx context.Context, step lifecycle.Step) error {
+func (r *nodeReconcile) writeStep(ctx context.Context, step lifecycle.Step) error {
 	if step.Unacknowledge {
-		return p.unacknowledge(ctx, step.Request)
+		return r.unacknowledge(ctx, step.Request)
 	}
 	drain := step.Drain
 	if !equality.Semantic.DeepEqual(drain.Status, step.Next.Status) {
 		var err error
-		drain, err = p.api.Drains.UpdateStatus(ctx, step.Next, metav1.UpdateOptions{FieldManager: names.FieldManager})
-		if err := p.wrote(drain, err); err != nil {
+		drain, err = r.api.Drains.UpdateStatus(ctx, step.Next, metav1.UpdateOptions{FieldManager: names.FieldManager})
+		if err := r.wrote(drain, err); err != nil {
 			return err
 		}
-		p.memory.wroteAt = p.now
+		r.memory.wroteAt = r.now
 		logStep(ctx, step)
-		p.tally.Stepped(step.Drain, step.Next)
-		p.recordAbout(ctx, step.Drain, step.Events...)
+		r.counters.Stepped(step.Drain, step.Next)
+		r.recordAbout(ctx, step.Drain, step.Events...)
 	}
 	if step.KeepFinalizer {
 		return nil
 	}
-	_, err := patch(ctx, p.Term, p.api.Drains, drain, kube.SetFinalizer(drain, false))
+	_, err := patch(ctx, r.Term, r.api.Drains, drain, kube.SetFinalizer(drain, false))
 	return err
 }
 
@@ -151,14 +167,14 @@ func logStep(ctx context.Context, step lifecycle.Step) {
 }
 
 // recordAbout also tells about a drain whose Node is gone, and may still time out.
-func (p *nodePass) recordAbout(ctx context.Context, drain *v1.NodeDrain, due ...events.Event) {
-	p.recordOn(ctx, &cluster.Node{Meta: cluster.Meta{Name: drain.Spec.NodeName, UID: drain.Spec.NodeUID}}, due...)
+func (r *nodeReconcile) recordAbout(ctx context.Context, drain *v1.NodeDrain, due ...events.Event) {
+	r.recordOn(ctx, &cluster.Node{Meta: cluster.Meta{Name: drain.Spec.NodeName, UID: drain.Spec.NodeUID}}, due...)
 }
 
-// recordOn never fails a pass: the status holds the same facts, and a repeat would tell other things twice.
-func (p *nodePass) recordOn(ctx context.Context, node *cluster.Node, due ...events.Event) {
+// recordOn never fails a reconcile: the status holds the same facts, and a repeat would tell other things twice.
+func (r *nodeReconcile) recordOn(ctx context.Context, node *cluster.Node, due ...events.Event) {
 	for _, event := range due {
-		if err := p.recorder.Record(ctx, node, event, p.clock.Now()); err != nil && ctx.Err() == nil {
+		if err := r.recorder.Record(ctx, node, event, r.clock.Now()); err != nil && ctx.Err() == nil {
 			slog.WarnContext(ctx, "an Event was lost", "err", err)
 		}
 	}

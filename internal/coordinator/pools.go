@@ -17,26 +17,26 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-func (t *Term) passPools(ctx context.Context, _ string) (time.Time, error) {
-	view := t.store.Snapshot()
-	now, again := t.clock.Now(), when.Never
+func (t *Term) reconcilePools(ctx context.Context, _ string) (time.Time, error) {
+	snapshot := t.store.Snapshot()
+	now, requeueAt := t.clock.Now(), when.Never
 	var errs []error
-	if view.Pools().Named(v1.DefaultPool) == nil {
-		again = now.Add(creationCheck)
+	if snapshot.Pools().Named(v1.DefaultPool) == nil {
+		requeueAt = now.Add(creationCheck)
 		pool := &v1.DrainPool{ObjectMeta: metav1.ObjectMeta{Name: v1.DefaultPool}}
 		if _, err := t.api.Pools.Create(ctx, pool, metav1.CreateOptions{FieldManager: names.FieldManager}); err != nil {
 			errs = append(errs, fmt.Errorf("creating the default pool: %w", err))
 		}
 	}
-	for _, request := range rollout.Requests(view) {
-		again = now.Add(creationCheck)
+	for _, request := range rollout.Requests(snapshot) {
+		requeueAt = now.Add(creationCheck)
 		if _, err := t.api.Requests.Create(ctx, request, metav1.CreateOptions{FieldManager: names.FieldManager}); err != nil {
 			errs = append(errs, fmt.Errorf("creating request %s: %w", request.Name, err))
 		}
 	}
-	statuses := pools.Statuses(view, t.answers.Gates(view.Pools(), now), now)
-	for _, pool := range view.Pools() {
-		again = when.Earliest(again, windows.At(pool.Spec.Windows, now).Until)
+	statuses := pools.Statuses(snapshot, t.answers.Gates(snapshot.Pools(), now), now)
+	for _, pool := range snapshot.Pools() {
+		requeueAt = when.Earliest(requeueAt, windows.At(pool.Spec.Windows, now).Until)
 		if next := *pool.DrainPool; !equality.Semantic.DeepEqual(next.Status, statuses[pool.Name]) {
 			next.Status = statuses[pool.Name]
 			if err := t.wrote(t.api.Pools.UpdateStatus(ctx, &next, metav1.UpdateOptions{FieldManager: names.FieldManager})); err != nil {
@@ -44,5 +44,5 @@ func (t *Term) passPools(ctx context.Context, _ string) (time.Time, error) {
 			}
 		}
 	}
-	return again, errors.Join(errs...)
+	return requeueAt, errors.Join(errs...)
 }

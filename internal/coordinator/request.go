@@ -16,21 +16,22 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
-func (t *Term) passRequest(ctx context.Context, name string) (time.Time, error) {
-	view := t.store.Snapshot()
-	request := view.Request(name)
+func (t *Term) reconcileRequest(ctx context.Context, name string) (time.Time, error) {
+	snapshot := t.store.Snapshot()
+	request := snapshot.Request(name)
 	if request == nil {
 		return when.Never, nil
 	}
-	plan := requests.Next(view, request, t.requests.failing(name, lifecycle.ErrorPatience), t.clock.Now())
+	plan := requests.Next(snapshot, request, t.requests.failing(name, lifecycle.ErrorGracePeriod), t.clock.Now())
 	if request.Status.Phase == "" {
-		if err := t.confirmTargets(ctx, view, request); err != nil {
+		if err := t.confirmTargets(ctx, snapshot, request); err != nil {
 			return when.Never, err
 		}
 	}
@@ -46,15 +47,15 @@ func (t *Term) passRequest(ctx context.Context, name string) (time.Time, error) 
 		return when.Never, t.api.Requests.Delete(ctx, name, metav1.DeleteOptions{Preconditions: &preconditions})
 	}
 	if len(plan.Create) == 0 {
-		return plan.Again, nil
+		return plan.RequeueAt, nil
 	}
 	return t.clock.Now().Add(creationCheck), t.api.CreateDrains(ctx, plan.Create)
 }
 
-// confirmTargets checks the view before a request's nodes are fixed for good. A script may well create or
+// confirmTargets checks the snapshot before a request's nodes are fixed for good. A script may well create or
 // label a node, and ask for its drain in the next instant.
-func (t *Term) confirmTargets(ctx context.Context, view cluster.Snapshot, request *v1.DrainRequest) error {
-	targets, missing := requests.Targets(view, request.Spec)
+func (t *Term) confirmTargets(ctx context.Context, snapshot cluster.Snapshot, request *v1.DrainRequest) error {
+	targets, missing := requests.Targets(snapshot, request.Spec)
 	if request.Spec.NodeSelector == nil {
 		for _, name := range missing {
 			// One that is really missing fails the request anyway, and so does a name that none can have.
@@ -102,7 +103,12 @@ func (t *Term) writeRequest(ctx context.Context, request *v1.DrainRequest, plan 
 
 // warnOfFailure is for a request that fails before it has a node, on which an Event could go.
 func (t *Term) warnOfFailure(ctx context.Context, request *v1.DrainRequest) {
-	event := events.RequestFailed(request, admission.HaltedBy(t.store.Snapshot(), request))
+	facts := map[string]string{v1.RequestAnnotation: request.Name, v1.ModeAnnotation: string(request.Spec.Mode)}
+	if halted := admission.HaltedBy(t.store.Snapshot(), request); len(halted) > 0 {
+		facts[v1.PoolAnnotation] = halted[0]
+	}
+	event := events.New(v1.EventDrainFailed, wording.RequestFailed(request, facts[v1.PoolAnnotation]))
+	event.Annotations = facts
 	if err := t.recorder.RecordOnRequest(ctx, request, event, t.clock.Now()); err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "an Event was lost", "err", err)
 	}

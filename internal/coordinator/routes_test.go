@@ -12,7 +12,7 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-func TestAPodWakesOnlyThePassesThatItMattersTo(t *testing.T) {
+func TestAPodWakesOnlyTheReconcilesThatItMattersTo(t *testing.T) {
 	etcd := func() testutil.PodBuilder { return testutil.Pod("etcd").Static().On("master") }
 	for rule, each := range map[string]struct {
 		pod               runtime.Object

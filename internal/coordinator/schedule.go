@@ -12,7 +12,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/when"
 )
 
-// scheduler is what the scheduling loop keeps between passes.
+// scheduler is what the scheduling loop keeps between reconciles.
 type scheduler struct {
 	// ledger is the last version read or written, or nil if it has to be read again.
 	ledger atomic.Pointer[ledger.Version]
@@ -29,7 +29,7 @@ func (s *scheduler) currentVerdicts() map[string]admission.Verdict {
 	return nil
 }
 
-// revoke takes back grants before their slots are dropped, so that no pass cordons on one in between.
+// revoke takes back grants before their slots are dropped, so that no reconcile cordons on one in between.
 func (s *scheduler) revoke(drains []string) {
 	current := s.currentVerdicts()
 	if slices.ContainsFunc(drains, func(name string) bool { return current[name].Granted }) {
@@ -39,20 +39,20 @@ func (s *scheduler) revoke(drains []string) {
 	}
 }
 
-// passSchedule is the only writer of the ledger.
-func (t *Term) passSchedule(ctx context.Context, _ string) (time.Time, error) {
-	again, err := t.schedule(ctx)
+// reconcileSchedule is the only writer of the ledger.
+func (t *Term) reconcileSchedule(ctx context.Context, _ string) (time.Time, error) {
+	requeueAt, err := t.schedule(ctx)
 	if err != nil {
 		t.scheduler.ledger.Store(nil)
 		if !isStale(err) {
 			// Queued drains show the error, since it is why they do not start.
-			t.wakeNodes(t.store.Snapshot().Drains())
+			t.enqueueNodes(t.store.Snapshot().Drains())
 		}
 	}
-	return again, err
+	return requeueAt, err
 }
 
-func (t *Term) schedule(ctx context.Context) (again time.Time, err error) {
+func (t *Term) schedule(ctx context.Context) (requeueAt time.Time, err error) {
 	current := t.scheduler.ledger.Load()
 	if current == nil {
 		read, err := t.api.Ledger.Read(ctx)
@@ -66,12 +66,12 @@ func (t *Term) schedule(ctx context.Context) (again time.Time, err error) {
 		current = &read
 	}
 
-	view, now := t.store.Snapshot(), t.clock.Now()
-	decision := admission.DecideGated(view, current.Ledger, t.answers.Gates(view.Pools(), now), now)
+	snapshot, now := t.store.Snapshot(), t.clock.Now()
+	decision := admission.Admit(snapshot, current.Ledger, t.answers.Gates(snapshot.Pools(), now), now)
 	t.scheduler.revoke(decision.Dropped)
 	for _, name := range decision.Dropped {
-		// Another leader may have granted this slot to a drain that our view has not caught up with.
-		if err := t.confirmDrain(ctx, view, name); err != nil {
+		// Another leader may have granted this slot to a drain that our snapshot has not caught up with.
+		if err := t.confirmDrain(ctx, snapshot, name); err != nil {
 			return when.Never, err
 		}
 	}
@@ -81,15 +81,15 @@ func (t *Term) schedule(ctx context.Context) (again time.Time, err error) {
 	}
 	t.scheduler.ledger.Store(&next)
 	t.scheduler.written = decision.Ledger
-	t.askGates(view, decision)
+	t.askGates(snapshot, decision)
 
-	earlier, recovered := t.scheduler.currentVerdicts(), t.scheduling.failing(whole, 0) != nil
+	earlier, recovered := t.scheduler.currentVerdicts(), t.scheduling.failing(clusterKey, 0) != nil
 	t.scheduler.verdicts.Store(&decision.Verdicts)
-	t.scheduling.forgive(whole)
+	t.scheduling.clearFailure(clusterKey)
 	for name, verdict := range decision.Verdicts {
 		if old, known := earlier[name]; !known || old != verdict || recovered {
-			t.nodes.add(view.Drain(name).Spec.NodeName)
+			t.nodes.enqueue(snapshot.Drain(name).Spec.NodeName)
 		}
 	}
-	return decision.Again, nil
+	return decision.RequeueAt, nil
 }

@@ -17,27 +17,27 @@ import (
 )
 
 const (
-	// silence is how long an agent that should be there may say nothing before we take its place.
-	silence = 15 * time.Second
+	// agentTimeout is how long an agent that should be there may say nothing before we take its place.
+	agentTimeout = 15 * time.Second
 	// asleepInterval repeats DrainTimedOut for a node too far back in the queue to be woken. There may be
 	// thousands of those, and an Event is kept for an hour.
 	asleepInterval = 30 * time.Minute
 )
 
-// witness tracks whether a drain's agent is doing its job. It goes by our clock alone, since the
+// agentLiveness tracks whether a drain's agent is doing its job. It goes by our clock alone, since the
 // agent's may be wrong.
-type witness struct {
+type agentLiveness struct {
 	heartbeat metav1.Time
 	// heardAt is when the heartbeat last changed, and wokenAt when we began to expect one.
 	heardAt, wokenAt time.Time
 	// missedAt is when the node or its agent's pod was first seen to be down.
 	missedAt time.Time
-	// narrator is there only while we stand in.
-	narrator *events.Narrator
+	// pacer is there only while we stand in.
+	pacer *events.Pacer
 }
 
 // isPresent reports whether the agent counts as watching, and until when it does without another word.
-func (w *witness) isPresent(report *v1.Report, expected bool, now time.Time) (present bool, until time.Time) {
+func (w *agentLiveness) isPresent(report *v1.Report, expected bool, now time.Time) (present bool, until time.Time) {
 	if report != nil && report.Reporter == v1.ReporterAgent && !report.Heartbeat.Equal(&w.heartbeat) {
 		w.heartbeat, w.heardAt = report.Heartbeat, now
 	}
@@ -55,44 +55,44 @@ func (w *witness) isPresent(report *v1.Report, expected bool, now time.Time) (pr
 		w.missedAt = now
 	}
 	// An agent can outlive its node's readiness. One that has spoken since is believed.
-	until = last.Add(silence)
+	until = last.Add(agentTimeout)
 	return last.After(w.missedAt) && now.Before(until), until
 }
 
 // standIn reports in the agent's place wherever the agent does not.
-func (p *nodePass) standIn(plan lifecycle.Plan) {
+func (r *nodeReconcile) standIn(plan lifecycle.Plan) {
 	for _, step := range plan.Steps {
 		if !isLive(step.Next) || step.Next.Status.Phase == "" {
 			continue
 		}
-		w := &p.memory.of(step.Drain).witness
+		w := &r.memory.of(step.Drain).agent
 		if plan.Node == nil || plan.Node.Annotations[v1.DrainAnnotation] != step.Drain.Name {
 			w.wokenAt = time.Time{}
-		} else if present, until := w.isPresent(step.Drain.Status.Report, p.expectsAgent(), p.now); present {
-			if w.narrator = nil; step.Awake {
-				p.wakeAt(until)
+		} else if present, until := w.isPresent(step.Drain.Status.Report, r.expectsAgent(), r.now); present {
+			if w.pacer = nil; step.Awake {
+				r.requeue(until)
 			}
 			continue
 		}
 
-		if w.narrator == nil {
-			w.narrator = &events.Narrator{}
+		if w.pacer == nil {
+			w.pacer = &events.Pacer{}
 		}
 		// A node far back in the queue gets no report, or every pod that came or went would be a write.
 		if phase := step.Next.Status.Phase; phase == v1.PhaseDraining || phase == v1.PhaseDrained || phase == v1.PhaseQueued && step.Awake {
-			p.report(step)
+			r.report(step)
 		}
 	}
 }
 
-func (p *nodePass) expectsAgent() bool {
-	return p.node.Ready && slices.ContainsFunc(p.view.PodsOn(p.node.Name), func(pod *cluster.Pod) bool {
-		return pod.Namespace == p.config.Namespace && pod.Labels[names.AppLabel] == names.Agent && pod.Live() && pod.Phase == corev1.PodRunning
+func (r *nodeReconcile) expectsAgent() bool {
+	return r.node.Ready && slices.ContainsFunc(r.snapshot.PodsOn(r.node.Name), func(pod *cluster.Pod) bool {
+		return pod.Namespace == r.config.Namespace && pod.Labels[names.AppLabel] == names.Agent && pod.Live() && pod.Phase == corev1.PodRunning
 	})
 }
 
 // report changes the report only when there is something new in it. Our Lease is our heartbeat.
-func (p *nodePass) report(step lifecycle.Step) {
+func (r *nodeReconcile) report(step lifecycle.Step) {
 	report, stored := step.Check.Report(v1.ReporterCoordinator), step.Next.Status.Report
 	if stored != nil {
 		// The agent will need its update when its node is back.
@@ -102,27 +102,27 @@ func (p *nodePass) report(step lifecycle.Step) {
 			return
 		}
 	}
-	report.Heartbeat, report.Reporter = metav1.NewTime(p.now.Truncate(time.Second)), v1.ReporterCoordinator
+	report.Heartbeat, report.Reporter = metav1.NewTime(r.now.Truncate(time.Second)), v1.ReporterCoordinator
 	step.Next.Status.Report = report
 }
 
-// narrate emits the agent's Events for a drain that we stand in for.
-func (p *nodePass) narrate(ctx context.Context, step lifecycle.Step) {
+// emitAgentEvents emits the agent's Events for a drain that we stand in for.
+func (r *nodeReconcile) emitAgentEvents(ctx context.Context, step lifecycle.Step) {
 	if !isLive(step.Next) {
 		return
 	}
-	narrator := p.memory.of(step.Drain).witness.narrator
-	if narrator == nil {
+	pacer := r.memory.of(step.Drain).agent.pacer
+	if pacer == nil {
 		return
 	}
-	narrator.Interval = p.config.ProgressInterval
+	pacer.Interval = r.config.ProgressInterval
 	if !step.Awake && step.Next.Status.Phase == v1.PhaseQueued {
-		if !step.Next.Status.Wait.IsOverdue(p.now) {
+		if !step.Next.Status.Wait.IsOverdue(r.now) {
 			return
 		}
-		narrator.Interval = max(narrator.Interval, asleepInterval)
+		pacer.Interval = max(pacer.Interval, asleepInterval)
 	}
-	due, again := narrator.Tell(step.Next, step.Check, p.now)
-	p.recordAbout(ctx, step.Drain, due...)
-	p.wakeAt(again)
+	due, requeueAt := pacer.Due(step.Next, step.Check, r.now)
+	r.recordAbout(ctx, step.Drain, due...)
+	r.requeue(requeueAt)
 }

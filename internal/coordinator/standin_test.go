@@ -11,7 +11,7 @@ import (
 )
 
 func TestWhenAnAgentCountsAsPresent(t *testing.T) {
-	// A look is one pass. The agent's clock is a day wrong, and a beat of 0 means no report.
+	// A look is one reconcile. The agent's clock is a day wrong, and a beat of 0 means no report.
 	type look struct {
 		second, beat int
 		expected     bool
@@ -28,7 +28,7 @@ func TestWhenAnAgentCountsAsPresent(t *testing.T) {
 		"or for one whose node has gone down":     {[]look{{0, 1, true}, {1, 1, false}}, false},
 		"unless it speaks up":                     {[]look{{0, 1, true}, {1, 1, false}, {5, 2, false}}, true},
 	} {
-		var w witness
+		var w agentLiveness
 		var present bool
 		for _, each := range test.looks {
 			var report *v1.Report

@@ -27,64 +27,64 @@ type surgeRight struct {
 }
 
 // canSurge asks the API server only on behalf of a drain that is set to surge.
-func (p *nodePass) canSurge(ctx context.Context, node string) bool {
-	if p.node == nil || !slices.ContainsFunc(p.view.DrainsOn(node), p.isSetToSurge) {
+func (r *nodeReconcile) canSurge(ctx context.Context, node string) bool {
+	if r.node == nil || !slices.ContainsFunc(r.snapshot.DrainsOn(node), r.isSetToSurge) {
 		return false
 	}
-	right := &p.surgeRight
+	right := &r.surgeRight
 	right.mu.Lock()
 	defer right.mu.Unlock()
-	if p.now.Sub(right.askedAt) >= rightsLifetime {
-		allowed, err := p.api.MayPatchPods(ctx)
+	if r.now.Sub(right.askedAt) >= rightsLifetime {
+		allowed, err := r.api.MayPatchPods(ctx)
 		if err != nil {
 			// To guess "no" would evict a pod that was to be surged. A wrong "yes" only fails a patch.
 			return true
 		}
-		right.allowed, right.askedAt = allowed, p.now
+		right.allowed, right.askedAt = allowed, r.now
 	}
-	if !right.allowed && p.node.Annotations[v1.DrainAnnotation] != "" {
-		p.wakeAt(right.askedAt.Add(rightsLifetime))
+	if !right.allowed && r.node.Annotations[v1.DrainAnnotation] != "" {
+		r.requeue(right.askedAt.Add(rightsLifetime))
 	}
 	return right.allowed
 }
 
-func (p *nodePass) isSetToSurge(drain *v1.NodeDrain) bool {
-	request := p.view.RequestOf(drain)
+func (r *nodeReconcile) isSetToSurge(drain *v1.NodeDrain) bool {
+	request := r.snapshot.RequestOf(drain)
 	if request == nil || drain.Status.Phase.Finished() {
 		return false
 	}
-	pools := p.view.Pools()
-	return pools.Of(p.node).Surge(&request.Spec) != v1.SurgeNever || pools.NamedOrDefault(drain.Status.Pool).Surge(&request.Spec) != v1.SurgeNever
+	pools := r.snapshot.Pools()
+	return pools.Of(r.node).Surge(&request.Spec) != v1.SurgeNever || pools.NamedOrDefault(drain.Status.Pool).Surge(&request.Spec) != v1.SurgeNever
 }
 
 // surge hands pods from their ReplicaSets to their Deployments, which makes the ReplicaSets replace them.
-func (p *nodePass) surge(ctx context.Context, step lifecycle.Step) error {
+func (r *nodeReconcile) surge(ctx context.Context, step lifecycle.Step) error {
 	var errs []error
 	for _, pod := range step.Surge {
-		if err := p.patchPod(ctx, pod, surge.StartPatch(p.view, pod, p.now)); err != nil {
+		if err := r.patchPod(ctx, pod, surge.StartPatch(r.snapshot, pod, r.now)); err != nil {
 			errs = append(errs, fmt.Errorf("cannot surge pod %s: %w", pod, err))
 			continue
 		}
 		slog.InfoContext(ctx, "surged a pod", "node", pod.Node, "pod", pod.String())
 	}
 	err := errors.Join(errs...)
-	if memory := p.memory.of(step.Drain); !isStale(err) {
+	if memory := r.memory.of(step.Drain); !isStale(err) {
 		if (memory.surgeErr == nil) != (err == nil) {
-			p.wakeAt(p.now)
+			r.requeue(r.now)
 		}
 		memory.surgeErr = err
 	}
 	return err
 }
 
-func (p *nodePass) unsurge(ctx context.Context, ends []lifecycle.Unsurge) error {
+func (r *nodeReconcile) unsurge(ctx context.Context, ends []lifecycle.Unsurge) error {
 	var errs []error
 	for _, end := range ends {
-		if end.Evict && p.evictAtOnce(ctx, end.Pod) {
+		if end.Evict && r.evictAtOnce(ctx, end.Pod) {
 			slog.InfoContext(ctx, "evicted a surged pod, whose replacement is Ready", "node", end.Pod.Node, "pod", end.Pod.String())
 			continue
 		}
-		if err := p.patchPod(ctx, end.Pod, surge.UndoPatch(end.Pod)); err != nil {
+		if err := r.patchPod(ctx, end.Pod, surge.UndoPatch(end.Pod)); err != nil {
 			errs = append(errs, fmt.Errorf("cannot give pod %s back to its ReplicaSet: %w", end.Pod, err))
 			continue
 		}
@@ -94,11 +94,11 @@ func (p *nodePass) unsurge(ctx context.Context, ends []lifecycle.Unsurge) error 
 }
 
 // evictAtOnce goes ahead of the line for the rate limit, since the node's restoring waits for it. Later evictions make up for it.
-func (p *nodePass) evictAtOnce(ctx context.Context, pod *cluster.Pod) (accepted bool) {
-	p.api.Evictions.Reserve(&evict.Reservation{}, 1, p.clock.Now())
-	return p.api.Evictions.Send(ctx, []evict.Removal{{Pod: pod}}, nil, func() bool { return true })[0].Kind == evict.Accepted
+func (r *nodeReconcile) evictAtOnce(ctx context.Context, pod *cluster.Pod) (accepted bool) {
+	r.limiter.reserve(&reservation{}, 1, r.clock.Now())
+	return r.api.Evictions.Remove(ctx, []evict.Removal{{Pod: pod}}, nil)[0].Kind == evict.Accepted
 }
 
-func (p *nodePass) patchPod(ctx context.Context, pod *cluster.Pod, patch []byte) error {
-	return p.wrote(p.api.PatchPod(ctx, pod, patch))
+func (r *nodeReconcile) patchPod(ctx context.Context, pod *cluster.Pod, patch []byte) error {
+	return r.wrote(r.api.PatchPod(ctx, pod, patch))
 }

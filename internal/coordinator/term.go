@@ -28,8 +28,8 @@ const (
 	requestWorkers = 4
 	// gateWorkers only wait, so there are enough that one pool's slow query holds up no other's.
 	gateWorkers = 32
-	// whole is the one key of the loops that look at the whole cluster.
-	whole = "cluster"
+	// clusterKey is the one key of the loops that look at the whole cluster.
+	clusterKey = "cluster"
 )
 
 // Term is one stretch of leadership.
@@ -38,15 +38,16 @@ type Term struct {
 	api      API
 	clock    clock.PassiveClock
 	recorder *events.Recorder
-	tally    *metrics.Tally
+	counters *metrics.Counters
 	leader   lifecycle.Leader
 
 	store  *cluster.Store
 	synced atomic.Bool
 
-	nodes, requests, scheduling, pools, gates *loop
+	nodes, requests, scheduling, pools, gates *controller
 
 	scheduler  scheduler
+	limiter    *evictionLimiter
 	answers    gate.Cache
 	claims     claims
 	surgeRight surgeRight
@@ -56,13 +57,14 @@ type Term struct {
 
 // NewTerm returns a Term whose controllers take their keys from the queues that newQueue makes.
 func NewTerm(config Config, api API, clock clock.PassiveClock, newQueue NewQueue) *Term {
-	t := &Term{config: config, api: api, clock: clock, recorder: events.NewRecorder(api.Events, names.Coordinator), tally: metrics.NewTally()}
+	t := &Term{config: config, api: api, clock: clock, recorder: events.NewRecorder(api.Events, names.Coordinator), counters: metrics.NewCounters()}
+	t.limiter = newEvictionLimiter(config.EvictionRate)
 	t.store = cluster.NewStore(t.route)
-	t.nodes = newLoop("node", t.passNode, clock, newQueue("node", t.isPressing))
-	t.requests = newLoop("request", t.passRequest, clock, newQueue("request", nil))
-	t.scheduling = newLoop("schedule", t.passSchedule, clock, newQueue("schedule", nil))
-	t.pools = newLoop("pools", t.passPools, clock, newQueue("pools", nil))
-	t.gates = newLoop("gate", t.passGate, clock, newQueue("gate", nil))
+	t.nodes = newController("node", t.reconcileNode, clock, newQueue("node", t.isHighPriority))
+	t.requests = newController("request", t.reconcileRequest, clock, newQueue("request", nil))
+	t.scheduling = newController("schedule", t.reconcileSchedule, clock, newQueue("schedule", nil))
+	t.pools = newController("pools", t.reconcilePools, clock, newQueue("pools", nil))
+	t.gates = newController("gate", t.reconcileGate, clock, newQueue("gate", nil))
 	return t
 }
 
@@ -73,27 +75,27 @@ func (t *Term) Store() *cluster.Store { return t.store }
 func (t *Term) Begin() {
 	t.leader = lifecycle.Leader{Pod: types.NamespacedName{Namespace: t.config.Namespace, Name: t.config.PodName}, Since: t.clock.Now()}
 	t.synced.Store(true)
-	t.sweep()
+	t.enqueueAll()
 }
 
 // Reconcile is what a worker does with a key that it has taken from a controller's queue. It has dealt with
 // the error that it returns.
-func (t *Term) Reconcile(ctx context.Context, controller, key string) error {
-	all := []*loop{t.nodes, t.requests, t.scheduling, t.pools, t.gates}
-	return all[slices.IndexFunc(all, func(each *loop) bool { return each.name == controller })].process(ctx, key)
+func (t *Term) Reconcile(ctx context.Context, name, key string) error {
+	all := []*controller{t.nodes, t.requests, t.scheduling, t.pools, t.gates}
+	return all[slices.IndexFunc(all, func(each *controller) bool { return each.name == name })].process(ctx, key)
 }
 
-// isPressing is true of a node whose drain is under way or next in line.
-func (t *Term) isPressing(node string) bool {
+// isHighPriority is true of a node whose drain is under way or next in line.
+func (t *Term) isHighPriority(node string) bool {
 	verdicts := t.scheduler.currentVerdicts()
 	return slices.ContainsFunc(t.store.Snapshot().DrainsOn(node), func(drain *v1.NodeDrain) bool {
 		return drain.Status.Slot != nil || verdicts[drain.Name].Awake
 	})
 }
 
-// run works until ctx ends, and returns once every pass has.
+// run works until ctx ends, and returns once every reconcile has.
 func (t *Term) run(ctx context.Context, sources []watch.Source) {
-	slow := time.AfterFunc(lifecycle.ErrorPatience, func() {
+	slow := time.AfterFunc(lifecycle.ErrorGracePeriod, func() {
 		slog.ErrorContext(ctx, "cannot read the cluster, so no drain goes on; the warnings above name the resource")
 	})
 	filled := watch.Follow(ctx, t.store, sources...)
@@ -111,25 +113,25 @@ func (t *Term) run(ctx context.Context, sources []watch.Source) {
 	running.Wait()
 }
 
-// sweep looks at everything once, which also finds what earlier leaders left behind.
-func (t *Term) sweep() {
-	view := t.store.Snapshot()
-	t.scheduling.add(whole)
-	t.pools.add(whole)
-	for _, request := range view.Requests() {
-		t.requests.add(request.Name)
+// enqueueAll looks at everything once, which also finds what earlier leaders left behind.
+func (t *Term) enqueueAll() {
+	snapshot := t.store.Snapshot()
+	t.scheduling.enqueue(clusterKey)
+	t.pools.enqueue(clusterKey)
+	for _, request := range snapshot.Requests() {
+		t.requests.enqueue(request.Name)
 	}
-	for _, drain := range view.Drains() {
-		t.nodes.add(drain.Spec.NodeName)
+	for _, drain := range snapshot.Drains() {
+		t.nodes.enqueue(drain.Spec.NodeName)
 	}
-	for _, node := range view.Nodes() {
-		if isMarked(node) || slices.ContainsFunc(view.PodsOn(node.Name), surge.IsSurged) {
-			t.nodes.add(node.Name)
+	for _, node := range snapshot.Nodes() {
+		if isMarked(node) || slices.ContainsFunc(snapshot.PodsOn(node.Name), surge.IsSurged) {
+			t.nodes.enqueue(node.Name)
 		}
 	}
 }
 
-// wrote takes the result of a write, and puts the object in the view at once. A pass that ran on the
+// wrote takes the result of a write, and puts the object in the snapshot at once. A reconcile that ran on the
 // older version would only be refused.
 func (t *Term) wrote(object runtime.Object, err error) error {
 	if err != nil {

@@ -2,7 +2,7 @@ package coordinator
 
 import "time"
 
-// throttle adds up how long the eviction rate limit has held a drain back. That includes the passes between
+// throttle adds up how long the eviction rate limit has held a drain back. That includes the reconciles between
 // its turns: without the limit, those pods would have gone side by side.
 type throttle struct {
 	total time.Duration

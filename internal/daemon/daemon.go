@@ -32,7 +32,7 @@ type Service interface {
 	Run(ctx context.Context) error
 	// Ready returns why the service cannot do its work yet, or nil.
 	Ready() error
-	Collectors() []prometheus.Collector
+	Metrics() prometheus.Gatherer
 }
 
 // Common is what the shared flags give a Service.

@@ -15,7 +15,7 @@ func setUpLogging(out io.Writer, level slog.Level) {
 }
 
 // atMostWarn is for client-go, which logs a dropped watch or a lost race for the Lease as an error and
-// then mends it by itself. An error in our log means that someone should look.
+// then fixes it by itself. An error in our log means that someone should look.
 type atMostWarn struct {
 	slog.Handler
 }

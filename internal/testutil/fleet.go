@@ -32,7 +32,7 @@ func FleetNode(i int) string {
 // Fleet yields a healthy cluster of this many nodes in three zones, for benchmarks. Each node has three
 // DaemonSets' pods. There are as many budgets and workloads as nodes, and one in five is a StatefulSet.
 //
-// Every object is decoded afresh, as if it came from an API server, so no two share any memory.
+// Every object is decoded again, as if it came from an API server, so no two share any memory.
 func Fleet(nodes int) iter.Seq[runtime.Object] {
 	return func(yield func(runtime.Object) bool) {
 		for i := range nodes {

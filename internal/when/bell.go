@@ -5,14 +5,14 @@ import (
 	"time"
 )
 
-// Bell wakes a loop. Rings that come while the loop is busy add up to one.
-type Bell chan struct{}
+// Notifier wakes a loop. Rings that come while the loop is busy add up to one.
+type Notifier chan struct{}
 
-// NewBell returns a Bell that has not rung.
-func NewBell() Bell { return make(Bell, 1) }
+// NewNotifier returns a Bell that has not rung.
+func NewNotifier() Notifier { return make(Notifier, 1) }
 
-// Ring never blocks.
-func (b Bell) Ring() {
+// Notify never blocks.
+func (b Notifier) Notify() {
 	select {
 	case b <- struct{}{}:
 	default:
@@ -20,7 +20,7 @@ func (b Bell) Ring() {
 }
 
 // Wait returns when the bell rings, the time comes or ctx ends.
-func (b Bell) Wait(ctx context.Context, until time.Time) {
+func (b Notifier) Wait(ctx context.Context, until time.Time) {
 	var due <-chan time.Time
 	if !until.IsZero() {
 		due = time.After(time.Until(until))
@@ -33,4 +33,6 @@ func (b Bell) Wait(ctx context.Context, until time.Time) {
 }
 
 // Sleep returns after a while, or when ctx ends.
-func Sleep(ctx context.Context, length time.Duration) { Bell(nil).Wait(ctx, time.Now().Add(length)) }
+func Sleep(ctx context.Context, length time.Duration) {
+	Notifier(nil).Wait(ctx, time.Now().Add(length))
+}

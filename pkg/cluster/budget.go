@@ -31,12 +31,12 @@ type Budget struct {
 	// AlwaysAllowUnready lets pods that are not Ready go whatever the counts say.
 	AlwaysAllowUnready bool
 
-	// Current means that the counts below describe the spec above. Until then nothing is allowed.
-	Current  bool
-	Allowed  int32
-	Healthy  int32
-	Needed   int32
-	Expected int32
+	// StatusIsCurrent means that the counts below describe the spec above. Until then nothing is allowed.
+	StatusIsCurrent bool
+	allowed         int32
+	CurrentHealthy  int32
+	DesiredHealthy  int32
+	ExpectedPods    int32
 	// Failure is Kubernetes' reason why it cannot work out the counts.
 	Failure string
 	// FailingSince is a time since which it has had that failure. It may have had it for longer.
@@ -59,12 +59,12 @@ func (b *Budget) Selects(pod *Pod) bool {
 	return b.Namespace == pod.Namespace && b.Selector.Matches(labels.Set(pod.Labels))
 }
 
-// Room returns how many evictions the budget would allow now.
-func (b *Budget) Room() int32 {
-	if !b.Current {
+// DisruptionsAllowed returns how many evictions the budget would allow now.
+func (b *Budget) DisruptionsAllowed() int32 {
+	if !b.StatusIsCurrent {
 		return 0
 	}
-	return b.Allowed
+	return b.allowed
 }
 
 func budgetFrom(object *policyv1.PodDisruptionBudget) *Budget {
@@ -82,11 +82,11 @@ func budgetFrom(object *policyv1.PodDisruptionBudget) *Budget {
 		MinAvailable:       object.Spec.MinAvailable,
 		MaxUnavailable:     object.Spec.MaxUnavailable,
 		AlwaysAllowUnready: policy != nil && *policy == policyv1.AlwaysAllow,
-		Current:            object.Status.ObservedGeneration >= object.Generation,
-		Allowed:            object.Status.DisruptionsAllowed,
-		Healthy:            object.Status.CurrentHealthy,
-		Needed:             object.Status.DesiredHealthy,
-		Expected:           object.Status.ExpectedPods,
+		StatusIsCurrent:    object.Status.ObservedGeneration >= object.Generation,
+		allowed:            object.Status.DisruptionsAllowed,
+		CurrentHealthy:     object.Status.CurrentHealthy,
+		DesiredHealthy:     object.Status.DesiredHealthy,
+		ExpectedPods:       object.Status.ExpectedPods,
 	}
 	condition := meta.FindStatusCondition(object.Status.Conditions, policyv1.DisruptionAllowedCondition)
 	if condition != nil && condition.Reason == policyv1.SyncFailedReason {

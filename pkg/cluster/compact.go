@@ -5,7 +5,7 @@ import (
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// Compact returns just what the view keeps of an object. A Store takes it in the object's place, so a
+// Compact returns just what the snapshot keeps of an object. A Store takes it in the object's place, so a
 // list of every pod never has to be in memory whole.
 func Compact(object runtime.Object) (runtime.Object, error) {
 	table, row, err := rowFrom(object)

@@ -12,7 +12,7 @@ func namespaceFrom(object *corev1.Namespace) *Namespace {
 	return &Namespace{Meta: metaFrom(object), Labels: object.Labels}
 }
 
-// NamespaceLabels returns a namespace's labels. One that the view lacks has just the label that
+// NamespaceLabels returns a namespace's labels. One that the snapshot lacks has just the label that
 // Kubernetes gives every namespace.
 func (s Snapshot) NamespaceLabels(name string) map[string]string {
 	if namespace := first[Namespace](s, namespaces, byID, name); namespace != nil {

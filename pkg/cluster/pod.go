@@ -37,12 +37,12 @@ type Pod struct {
 	// StopBy is when a terminating pod's grace period ends, or zero.
 	StopBy      time.Time
 	GracePeriod time.Duration
-	// EmptyDirs names the pod's emptyDir volumes that are on disk, but for its operator's scratch space.
+	// EmptyDirs names the pod's emptyDir volumes that are on disk, but for its operator's scratch space and those that it calls safe to lose.
 	EmptyDirs []string
 	// Claims names the pod's PersistentVolumeClaims.
 	Claims []string
-	// Trouble is the scheduler's or a container's own reason why the pod is not Ready, if there is one.
-	Trouble string
+	// NotReadyReason is the scheduler's or a container's own reason why the pod is not Ready, if there is one.
+	NotReadyReason string
 
 	Ready       bool
 	Terminating bool
@@ -171,9 +171,10 @@ func (p *Pod) joinGroup(workload *operators.Workload) {
 }
 
 func (p *Pod) readVolumes(volumes []corev1.Volume, known operators.Pod) {
+	safe := strings.Split(strings.ReplaceAll(p.Markers["cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"], " ", ""), ",")
 	for _, volume := range volumes {
 		switch {
-		case volume.EmptyDir != nil && volume.EmptyDir.Medium == corev1.StorageMediumDefault && !known.IsScratch(volume.Name):
+		case volume.EmptyDir != nil && volume.EmptyDir.Medium == corev1.StorageMediumDefault && !known.IsScratch(volume.Name) && !slices.Contains(safe, volume.Name):
 			p.EmptyDirs = append(p.EmptyDirs, volume.Name)
 		case volume.PersistentVolumeClaim != nil:
 			p.Claims = append(p.Claims, volume.PersistentVolumeClaim.ClaimName)

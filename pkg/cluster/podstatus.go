@@ -28,9 +28,9 @@ func (p *Pod) readStatus(status *corev1.PodStatus, known operators.Pod) {
 		case condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse:
 			p.Unschedulable = true
 			// What follows is about preemption, and seldom the cause.
-			p.Trouble, _, _ = strings.Cut(condition.Message, " preemption:")
+			p.NotReadyReason, _, _ = strings.Cut(condition.Message, " preemption:")
 			// Kubernetes 1.34 adds this to every such message.
-			p.Trouble = strings.TrimSuffix(p.Trouble, " no new claims to deallocate,")
+			p.NotReadyReason = strings.TrimSuffix(p.NotReadyReason, " no new claims to deallocate,")
 		}
 	}
 	switch {
@@ -65,8 +65,8 @@ func (p *Pod) readWaiting(status *corev1.PodStatus, known operators.Pod) {
 			continue
 		}
 		hasFailed = hasFailed || slices.Contains(startFailures, waiting.Reason)
-		if p.Trouble == "" {
-			p.Trouble = strings.TrimSuffix("container "+container.Name+" is in "+waiting.Reason+": "+waiting.Message, ": ")
+		if p.NotReadyReason == "" {
+			p.NotReadyReason = strings.TrimSuffix("container "+container.Name+" is in "+waiting.Reason+": "+waiting.Message, ": ")
 		}
 	}
 	if p.Phase == corev1.PodPending && !p.Started.IsZero() && !hasWork {

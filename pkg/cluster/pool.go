@@ -119,9 +119,9 @@ func (p *Pool) Timeout(request *v1.DrainRequestSpec) time.Duration {
 	return lengthOf(cmp.Or(request.Timeout, p.Spec.Timeout), defaultTimeout)
 }
 
-// Patience returns how long any one wait of such a drain may last. A Retire may wait for its jobs for
+// WaitTimeout returns how long any one wait of such a drain may last. A Retire may wait for its jobs for
 // weeks, but for nothing else.
-func (p *Pool) Patience(request *v1.DrainRequestSpec) time.Duration {
+func (p *Pool) WaitTimeout(request *v1.DrainRequestSpec) time.Duration {
 	if request.Mode == v1.ModeRetire {
 		return lengthOf(p.Spec.Timeout, defaultTimeout)
 	}

@@ -14,10 +14,10 @@ import (
 
 func TestWhichPoolTakesANode(t *testing.T) {
 	all := testutil.Pool("zz").With(func(spec *v1.DrainPoolSpec) { spec.NodeSelector = testutil.Selector(corev1.LabelTopologyZone, "a") })
-	view := testutil.Cluster(t, all, testutil.Pool("web"),
+	snapshot := testutil.Cluster(t, all, testutil.Pool("web"),
 		testutil.Node("both").Zone("a").Label("pool", "web"), testutil.Node("one").Zone("a"), testutil.Node("none"))
 	for node, want := range map[string]string{"both": "web", "one": "zz", "none": "default"} {
-		assert.Equal(t, want, view.Pools().Of(view.Node(node)).Name)
+		assert.Equal(t, want, snapshot.Pools().Of(snapshot.Node(node)).Name)
 	}
 }
 
@@ -47,12 +47,12 @@ func TestWhichTolerationsPassACordon(t *testing.T) {
 }
 
 func TestADeploymentAnswersForItsReplicaSets(t *testing.T) {
-	view := testutil.Cluster(t, testutil.Deployment("web", 3), testutil.ReplicaSet("old", "web", 1), testutil.ReplicaSet("new", "web", 3),
+	snapshot := testutil.Cluster(t, testutil.Deployment("web", 3), testutil.ReplicaSet("old", "web", 1), testutil.ReplicaSet("new", "web", 3),
 		testutil.Pod("p").Of("ReplicaSet", "old"), testutil.Pod("q").Of("ReplicaSet", "new"))
-	owner := view.WorkloadOf(view.Pod(testutil.Namespace, "p"))
-	wanted, _ := view.Wanted(owner)
+	owner := snapshot.WorkloadOf(snapshot.Pod(testutil.Namespace, "p"))
+	wanted, _ := snapshot.Replicas(owner)
 	assert.EqualValues(t, 3, wanted)
-	assert.Len(t, view.PodsOf(owner.UID), 2)
+	assert.Len(t, snapshot.PodsOf(owner.UID), 2)
 }
 
 func TestAVolumePinsAPodToItsOnlyNode(t *testing.T) {
@@ -66,9 +66,9 @@ func TestAVolumePinsAPodToItsOnlyNode(t *testing.T) {
 		}},
 	}}
 	for zone, pinned := range map[string]bool{"b": true, "a": false} {
-		view := testutil.Cluster(t, pod, volume, testutil.Node("n1").Zone("a"), testutil.Node("n2").Zone(zone))
-		row := view.Pod(testutil.Namespace, "p")
-		assert.Equal(t, pinned, view.PinnedTo(row) != nil)
-		assert.Equal(t, "no room.", row.Trouble)
+		snapshot := testutil.Cluster(t, pod, volume, testutil.Node("n1").Zone("a"), testutil.Node("n2").Zone(zone))
+		row := snapshot.Pod(testutil.Namespace, "p")
+		assert.Equal(t, pinned, snapshot.PinnedTo(row) != nil)
+		assert.Equal(t, "no room.", row.NotReadyReason)
 	}
 }

@@ -19,7 +19,7 @@ import (
 const (
 	nodes       = "nodes"
 	pods        = "pods"
-	tenancies   = "tenancies"
+	podsByNode  = "tenancies"
 	budgets     = "budgets"
 	namespaces  = "namespaces"
 	workloads   = "workloads"
@@ -54,7 +54,7 @@ const (
 
 var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
 	nodes:      table(nodes, nil),
-	tenancies:  table(tenancies, nil),
+	podsByNode: table(podsByNode, nil),
 	namespaces: table(namespaces, nil),
 	jobs:       table(jobs, nil),
 	services:   table(services, nil),

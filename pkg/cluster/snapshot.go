@@ -5,12 +5,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// Snapshot is the view at one moment. It costs nothing to take, and is safe for concurrent use.
+// Snapshot is the cluster at one moment. It costs nothing to take, and is safe for concurrent use.
 type Snapshot struct {
 	txn *memdb.Txn
 }
 
-// NewSnapshot returns a view of just these objects.
+// NewSnapshot returns a snapshot of just these objects.
 func NewSnapshot(objects ...runtime.Object) (Snapshot, error) {
 	store := NewStore(nil)
 	if err := store.Put(objects...); err != nil {

@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 )
 
-// Store is the view as it changes. It is safe for concurrent use.
+// Store holds the cluster as it changes. It is safe for concurrent use.
 type Store struct {
 	db       *memdb.MemDB
 	onChange func(Change)
@@ -24,13 +24,13 @@ func NewStore(onChange func(Change)) *Store {
 	return &Store{db: must(memdb.NewMemDB(schema)), onChange: onChange}
 }
 
-// Snapshot returns the view as it is now.
+// Snapshot returns the cluster as it is now.
 func (s *Store) Snapshot() Snapshot { return Snapshot{txn: s.db.Txn(false)} }
 
 // Fork returns a Store that starts as this one is now, and then goes its own way. It copies no rows.
 func (s *Store) Fork() *Store { return &Store{db: s.db.Snapshot()} }
 
-// Put adds or updates objects, unless the view has a later version of them already.
+// Put adds or updates objects, unless the Store has a later version of them already.
 func (s *Store) Put(objects ...runtime.Object) error {
 	return s.write(func(w *writer) error {
 		for _, object := range objects {
@@ -44,7 +44,7 @@ func (s *Store) Put(objects ...runtime.Object) error {
 	})
 }
 
-// Refresh takes the API server's reply to one's own write, so that the next pass need not wait for the
+// Refresh takes the API server's reply to one's own write, so that the next reconcile need not wait for the
 // watch to see it. Unlike Put it never adds a row, since the watch may have removed that already.
 func (s *Store) Refresh(object runtime.Object) error {
 	table, row, err := rowFrom(object)

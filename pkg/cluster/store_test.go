@@ -55,19 +55,19 @@ func TestAFailedWriteLeavesNothing(t *testing.T) {
 }
 
 func TestANameDoesNotFindLongerOnes(t *testing.T) {
-	view := testutil.Cluster(t, testutil.Pod("p"), testutil.Pod("q").On("n10").In("shop2"), testutil.Node("n10"))
-	assert.Len(t, view.PodsOn("n1"), 1)
-	assert.Len(t, view.PodsIn("shop"), 1)
-	assert.Nil(t, view.Node("n1"))
+	snapshot := testutil.Cluster(t, testutil.Pod("p"), testutil.Pod("q").On("n10").In("shop2"), testutil.Node("n10"))
+	assert.Len(t, snapshot.PodsOn("n1"), 1)
+	assert.Len(t, snapshot.PodsIn("shop"), 1)
+	assert.Nil(t, snapshot.Node("n1"))
 }
 
 func TestANewRequestOfTheSameNameOwnsNoOldDrain(t *testing.T) {
 	request := testutil.Request("r")
 	drain := request.Drain("n1")
 	request.UID = "another"
-	view := testutil.Cluster(t, request, drain)
-	assert.Nil(t, view.RequestOf(drain.NodeDrain))
-	assert.Empty(t, view.DrainsOf(request.DrainRequest))
+	snapshot := testutil.Cluster(t, request, drain)
+	assert.Nil(t, snapshot.RequestOf(drain.NodeDrain))
+	assert.Empty(t, snapshot.DrainsOf(request.DrainRequest))
 }
 
 func TestANodesPodsFollowEachChange(t *testing.T) {
@@ -98,13 +98,13 @@ func TestEveryKindOfSelectorFindsItsPods(t *testing.T) {
 	everything.Spec.Selector, nothing.Spec.Selector = &metav1.LabelSelector{}, nil
 	expression.Spec.Selector = &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "app", Operator: "Exists"}}}
 	both.Spec.Selector.MatchLabels["tier"] = "db"
-	view := testutil.Cluster(t, everything, nothing, expression, both, testutil.Budget("app"), testutil.Budget("other").Over("db"),
+	snapshot := testutil.Cluster(t, everything, nothing, expression, both, testutil.Budget("app"), testutil.Budget("other").Over("db"),
 		testutil.Pod("web-0"), testutil.Pod("stranger").In("elsewhere"))
 
 	var names []string
-	for _, budget := range view.BudgetsOver(view.Pod(testutil.Namespace, "web-0")) {
+	for _, budget := range snapshot.BudgetsOver(snapshot.Pod(testutil.Namespace, "web-0")) {
 		names = append(names, budget.Name)
 	}
 	assert.Equal(t, []string{"app", "everything", "expression"}, names)
-	assert.Empty(t, view.BudgetsOver(view.Pod("elsewhere", "stranger")))
+	assert.Empty(t, snapshot.BudgetsOver(snapshot.Pod("elsewhere", "stranger")))
 }

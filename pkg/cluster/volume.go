@@ -20,8 +20,8 @@ type Volume struct {
 
 	// claim is the namespace/name that the volume is bound to.
 	claim string
-	// reach is where the volume can be used, or nil for anywhere.
-	reach *nodeaffinity.LazyErrorNodeSelector
+	// nodeAffinity is where the volume can be used, or nil for anywhere.
+	nodeAffinity *nodeaffinity.LazyErrorNodeSelector
 }
 
 func volumeFrom(object *corev1.PersistentVolume) *Volume {
@@ -31,7 +31,7 @@ func volumeFrom(object *corev1.PersistentVolume) *Volume {
 		row.claim = claim.Namespace + "/" + claim.Name
 	}
 	if affinity := object.Spec.NodeAffinity; affinity != nil && affinity.Required != nil {
-		row.reach = nodeaffinity.NewLazyErrorNodeSelector(affinity.Required)
+		row.nodeAffinity = nodeaffinity.NewLazyErrorNodeSelector(affinity.Required)
 	}
 	return row
 }
@@ -45,14 +45,14 @@ func (s Snapshot) VolumeOf(namespace, claim string) *Volume {
 type Attachment struct {
 	Meta
 	Node, Volume string
-	// Trouble is the driver's reason why the volume does not detach, if it has given one.
-	Trouble string
+	// DetachError is the driver's reason why the volume does not detach, if it has given one.
+	DetachError string
 }
 
 func attachmentFrom(object *storagev1.VolumeAttachment) *Attachment {
 	row := &Attachment{Meta: metaFrom(object), Node: object.Spec.NodeName, Volume: ptr.Deref(object.Spec.Source.PersistentVolumeName, "")}
 	if failure := object.Status.DetachError; failure != nil {
-		row.Trouble = failure.Message
+		row.DetachError = failure.Message
 	}
 	return row
 }
@@ -62,14 +62,14 @@ func (s Snapshot) AttachmentsOn(node string) []*Attachment {
 	return all[Attachment](s, attachments, byNode, node)
 }
 
-// tiesOf returns what an unscheduled pod's selector, affinity and volumes ask of a node.
-func (s Snapshot) tiesOf(pod *Pod) (ties []func(*corev1.Node) (bool, error)) {
+// nodeConstraintsOf returns what an unscheduled pod's selector, affinity and volumes ask of a node.
+func (s Snapshot) nodeConstraintsOf(pod *Pod) (ties []func(*corev1.Node) (bool, error)) {
 	if pod.affinity != nil {
 		ties = append(ties, pod.affinity.Match)
 	}
 	for _, claim := range pod.Claims {
-		if bound := s.VolumeOf(pod.Namespace, claim); bound != nil && bound.reach != nil {
-			ties = append(ties, bound.reach.Match)
+		if bound := s.VolumeOf(pod.Namespace, claim); bound != nil && bound.nodeAffinity != nil {
+			ties = append(ties, bound.nodeAffinity.Match)
 		}
 	}
 	return ties
@@ -81,13 +81,13 @@ func (s Snapshot) Suits(node *Node, pod *Pod) bool {
 	_, isRepelled := schedulinghelpers.FindMatchingUntoleratedTaint(logr.Discard(), node.Taints, ptr.Deref(pod.tolerations, nil), func(taint *corev1.Taint) bool {
 		return taint.Effect != corev1.TaintEffectPreferNoSchedule && taint.Key != corev1.TaintNodeUnschedulable
 	}, true)
-	return !isRepelled && allows(s.tiesOf(pod), node)
+	return !isRepelled && allows(s.nodeConstraintsOf(pod), node)
 }
 
 // PinnedTo returns the only node that an unscheduled pod's selector, affinity and volumes allow. It
 // returns nil if they allow several or none, or if the pod has no such ties.
 func (s Snapshot) PinnedTo(pod *Pod) *Node {
-	ties := s.tiesOf(pod)
+	ties := s.nodeConstraintsOf(pod)
 	if pod.Node != "" || len(ties) == 0 {
 		return nil
 	}

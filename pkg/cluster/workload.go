@@ -14,8 +14,8 @@ type Workload struct {
 	Meta
 	Kind  string
 	Owner Owner
-	// Wanted is how many pods it is to have.
-	Wanted int32
+	// Replicas is how many pods it is to have.
+	Replicas int32
 	// PodLabels are the labels that its pods start with.
 	PodLabels map[string]string
 	// MaxSurge is how many pods a Deployment may have on top of Wanted: at least 1, or 0 under Recreate.
@@ -25,12 +25,12 @@ type Workload struct {
 }
 
 func newWorkload(kind string, object metav1.Object, wanted *int32, template *corev1.PodTemplateSpec) *Workload {
-	workload := &Workload{Meta: metaFrom(object), Kind: kind, Owner: ownerFrom(object), Wanted: ptr.Deref(wanted, 1)}
+	workload := &Workload{Meta: metaFrom(object), Kind: kind, Owner: ownerFrom(object), Replicas: ptr.Deref(wanted, 1)}
 	if object.GetDeletionTimestamp() != nil {
-		workload.Wanted = 0
+		workload.Replicas = 0
 	}
 	// Most ReplicaSets are a Deployment's history, and will never start a pod.
-	if template != nil && workload.Wanted > 0 {
+	if template != nil && workload.Replicas > 0 {
 		workload.PodLabels = template.Labels
 	}
 	return workload
@@ -42,7 +42,7 @@ func deploymentFrom(object *appsv1.Deployment) *Workload {
 		workload.MaxSurge = 1
 		if strategy.RollingUpdate != nil && strategy.RollingUpdate.MaxSurge != nil {
 			// The API server admits only numbers and percentages.
-			most, _ := intstr.GetScaledValueFromIntOrPercent(strategy.RollingUpdate.MaxSurge, int(workload.Wanted), true)
+			most, _ := intstr.GetScaledValueFromIntOrPercent(strategy.RollingUpdate.MaxSurge, int(workload.Replicas), true)
 			workload.MaxSurge = max(1, int32(most))
 		}
 	}
@@ -103,18 +103,18 @@ func (s Snapshot) PodsOf(workload types.UID) []*Pod {
 	return found
 }
 
-// Wanted returns how many pods a workload is to have: 0 if it has been deleted. That is not known for
+// Replicas returns how many pods a workload is to have: 0 if it has been deleted. That is not known for
 // a custom resource, unless it works through ReplicaSets.
-func (s Snapshot) Wanted(workload Owner) (wanted int32, known bool) {
+func (s Snapshot) Replicas(workload Owner) (wanted int32, known bool) {
 	if own := s.Workload(workload.UID); own != nil {
-		return own.Wanted, true
+		return own.Replicas, true
 	}
 	sets := s.ReplicaSetsOf(workload.UID)
 	if workload.APIVersion == "apps/v1" || workload.APIVersion == "v1" {
 		return 0, true
 	}
 	for _, set := range sets {
-		wanted += set.Wanted
+		wanted += set.Replicas
 	}
 	return wanted, len(sets) > 0
 }

@@ -13,15 +13,15 @@ import (
 // next write, which triples the cost of loading a cluster.
 type writer struct {
 	txn *memdb.Txn
-	// before is the view without the changes, and written has the rows that were put since.
+	// before is the snapshot without the changes, and written has the rows that were put since.
 	before  Snapshot
 	written map[rowKey]any
 	changes []Change
 	err     error
 
-	// tenancies are the nodes' pods that have changed, and siblings one pod of each controller.
-	tenancies map[string]*tenancy
-	siblings  map[types.UID]*Pod
+	// podsByNode are the nodes' pods that have changed, and siblings one pod of each controller.
+	podsByNode map[string]*nodePods
+	siblings   map[types.UID]*Pod
 }
 
 type rowKey struct{ table, id string }
@@ -31,7 +31,7 @@ func newWriter(db *memdb.MemDB) *writer {
 	txn := db.Txn(true)
 	return &writer{
 		txn: txn, before: Snapshot{db.Txn(false)},
-		written: map[rowKey]any{}, tenancies: map[string]*tenancy{}, siblings: map[types.UID]*Pod{},
+		written: map[rowKey]any{}, podsByNode: map[string]*nodePods{}, siblings: map[types.UID]*Pod{},
 	}
 }
 
@@ -66,15 +66,15 @@ func (w *writer) delete(table string, old any) {
 func (w *writer) record(change Change, err error) {
 	w.changes, w.err = append(w.changes, change), errors.Join(w.err, err)
 	if pod, is := change.Before.(*Pod); is {
-		w.tenancyOf(pod.Node).remove(pod)
+		w.podsOn(pod.Node).remove(pod)
 	}
 	if pod, is := change.After.(*Pod); is {
-		w.tenancyOf(pod.Node).add(pod)
+		w.podsOn(pod.Node).add(pod)
 	}
 }
 
 func (w *writer) commit() error {
-	if err := errors.Join(w.err, w.storeTenancies()); err != nil {
+	if err := errors.Join(w.err, w.storePodsByNode()); err != nil {
 		return err
 	}
 	w.txn.Commit()

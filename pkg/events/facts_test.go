@@ -9,7 +9,6 @@ import (
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
@@ -20,12 +19,14 @@ func TestEveryEventAboutADrainCarriesItsFacts(t *testing.T) {
 	strict := check(t, testutil.Pod("cart-0"), testutil.Budget("cart").MinAvailable("1").Counting(1, 1))
 
 	remaining := map[string]string{}
-	for _, event := range []events.Event{
-		events.Queued(drain, testutil.Request("r").DrainRequest), events.Joined(drain, nil), events.Started(drain, fresh),
+	all := []events.Event{
+		events.ForDrain(drain, &fresh, v1.EventDrainStarted, ""),
 		tell(drain, strict, 0)[0], tell(drain, fresh, time.Minute)[0], tell(drain, fresh, 2*time.Hour)[0],
-		events.Drained(drain, testutil.Now), events.Returned(drain), events.Cancelled(drain),
-		events.Failed(drain), events.Error(drain, testutil.Now), events.ForceDeleted(drain, &cluster.Pod{}),
-	} {
+	}
+	for _, reason := range []string{"DrainQueued", "Drained", "NodeReturned", "DrainCancelled", "DrainFailed", "DrainError", "PodForceDeleted"} {
+		all = append(all, events.ForDrain(drain, nil, reason, ""))
+	}
+	for _, event := range all {
 		remaining[event.Reason] = event.Annotations[v1.PodsRemainingAnnotation]
 		assert.Subset(t, event.Annotations, map[string]string{
 			"nodedrain.dev/pool": "web", "nodedrain.dev/domain": "zone-a",
@@ -45,7 +46,7 @@ func TestAnUnknownFactIsLeftOut(t *testing.T) {
 	progress := tell(drain, check(t, testutil.Pod("newcomer")), time.Minute)[0]
 	drain.Status.Phase = v1.PhaseCompleted
 
-	for _, event := range []events.Event{progress, events.Returned(drain)} {
+	for _, event := range []events.Event{progress, events.ForDrain(drain, nil, v1.EventNodeReturned, "")} {
 		assert.NotContains(t, event.Annotations, v1.DomainAnnotation)
 		assert.NotContains(t, event.Annotations, v1.PodsRemainingAnnotation, "the pods on a released node may stay")
 	}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/nodedrain/nodedrain/internal/names"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
@@ -38,6 +39,11 @@ var resend = wait.Backoff{Duration: 100 * time.Millisecond, Factor: 3, Steps: 3}
 // Record creates an Event. now has to differ from one Event to the next, as it makes the name.
 func (r *Recorder) Record(ctx context.Context, node *cluster.Node, event Event, now time.Time) error {
 	return r.record(ctx, corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID}, event, now)
+}
+
+// RecordOnRequest is Record for an Event that has no Node to go on.
+func (r *Recorder) RecordOnRequest(ctx context.Context, request *v1.DrainRequest, event Event, now time.Time) error {
+	return r.record(ctx, corev1.ObjectReference{APIVersion: v1.GroupVersion.String(), Kind: "DrainRequest", Name: request.Name, UID: request.UID}, event, now)
 }
 
 func (r *Recorder) record(ctx context.Context, about corev1.ObjectReference, event Event, now time.Time) error {

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/nodedrain/nodedrain/internal/testutil"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/events"
 )
@@ -48,7 +49,7 @@ func TestRecord(t *testing.T) {
 			client, err := corev1client.NewForConfig(&rest.Config{Host: server.URL, ContentConfig: rest.ContentConfig{ContentType: "application/json"}})
 			require.NoError(t, err)
 			node := &cluster.Node{Meta: cluster.Meta{Name: strings.Repeat("n", 253), UID: "uid"}}
-			err = events.NewRecorder(client.Events("default"), "test").Record(t.Context(), node, events.Invalid("desired", "x"), testutil.Now)
+			err = events.NewRecorder(client.Events("default"), "test").Record(t.Context(), node, events.New(v1.EventInvalidDrainRequest, "x"), testutil.Now)
 			server.Close()
 
 			assert.Equal(t, test.lost, err != nil, err)

@@ -12,14 +12,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodedrain/nodedrain/internal/testutil"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/events"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 func tell(drain *v1.NodeDrain, result precheck.Result, after time.Duration) []events.Event {
-	due, _ := (&events.Narrator{Interval: time.Minute}).Tell(drain, result, testutil.Now.Add(after))
+	due, _ := (&events.Pacer{Interval: time.Minute}).Due(drain, result, testutil.Now.Add(after))
 	return due
 }
 
@@ -27,20 +27,17 @@ func TestProgressReadsAsDocumented(t *testing.T) {
 	result := check(t,
 		testutil.Pod("cart-0"), testutil.Pod("cart-1"), testutil.Pod("cart-2"), testutil.Budget("cart").MinAvailable("2").Counting(2, 4),
 		testutil.Pod("pg-1").In("db").Terminating(), testutil.Pod("build-7").In("ci").Terminating())
-	assert.Equal(t, "Draining node n1: 5 pods remaining after 12m (timeout 1h). 3 wait for budget shop/cart (2 healthy, needs 2): "+
+	assert.Equal(t, "Draining node n1: 5 pods remaining after 12m (timeout 1h). 3 wait for PDB shop/cart (2 healthy, needs 2): "+
 		"shop/cart-0, shop/cart-1, shop/cart-2. 2 are shutting down: ci/build-7, db/pg-1.",
 		tell(waiting(v1.PhaseDraining), result, 12*time.Minute)[0].Message)
 }
 
 func TestOnlyTroubleIsAWarning(t *testing.T) {
-	drain := waiting(v1.PhaseDraining)
-	drain.Status.Error = &v1.DrainError{Message: "broken"}
 	got := map[string][]string{}
-	for _, event := range []events.Event{
-		events.Queued(drain, testutil.Request("r").DrainRequest), events.Started(drain, check(t)), events.Drained(drain, testutil.Now),
-		events.Returned(drain), events.Cancelled(drain),
-		events.Failed(drain), events.Error(drain, testutil.Now), events.ForceDeleted(drain, &cluster.Pod{}), events.Invalid(v1.DesiredAnnotation, "drian"),
+	for _, reason := range []string{
+		"DrainQueued", "DrainStarted", "Drained", "NodeReturned", "DrainCancelled", "DrainFailed", "DrainError", "PodForceDeleted", "InvalidDrainRequest",
 	} {
+		event := events.New(reason, "")
 		got[event.Type] = append(got[event.Type], event.Reason)
 	}
 	assert.Equal(t, map[string][]string{
@@ -50,7 +47,7 @@ func TestOnlyTroubleIsAWarning(t *testing.T) {
 }
 
 func TestAnInvalidValueIsAnsweredWithTheValidOnes(t *testing.T) {
-	message := events.Invalid(v1.DesiredAnnotation, "\x1b[2J"+strings.Repeat("x", 5000)).Message
+	message := wording.InvalidDesired(v1.DesiredAnnotation, "\x1b[2J"+strings.Repeat("x", 5000))
 	assert.Contains(t, message, "drain, drain-<id>, uncordon and uncordon-<id>")
 	assert.NotContains(t, message, "\x1b")
 }
@@ -84,7 +81,7 @@ func TestCausesThatDoNotFitAreCounted(t *testing.T) {
 		app := fmt.Sprint("app", i)
 		objects = append(objects, testutil.Pod(app).Label("app", app), testutil.Budget(app).Over(app).MaxUnavailable("1").Counting(1, 2))
 	}
-	message := events.Waiting(check(t, objects...))
-	assert.True(t, strings.HasSuffix(message, fmt.Sprintf(". And %d more causes.", 40-strings.Count(message, "waits for budget"))), message)
-	assert.Empty(t, events.Waiting(check(t)))
+	message := wording.Waiting(check(t, objects...))
+	assert.True(t, strings.HasSuffix(message, fmt.Sprintf(". And %d more causes.", 40-strings.Count(message, "waits for PDB"))), message)
+	assert.Empty(t, wording.Waiting(check(t)))
 }

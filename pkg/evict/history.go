@@ -18,8 +18,8 @@ import (
 const (
 	firstProbe    = 5 * time.Second
 	probeInterval = 30 * time.Second
-	// viewLag is how long a budget's status may take to show an eviction that was accepted.
-	viewLag = 500 * time.Millisecond
+	// statusLag is how long a budget's status may take to show an eviction that was accepted.
+	statusLag = 500 * time.Millisecond
 	// A pod that could not be removed is tried again after minBackoff, doubling up to maxBackoff.
 	minBackoff = time.Second
 	maxBackoff = 10 * time.Second
@@ -31,7 +31,7 @@ const (
 // at most a few repeats. The zero History is empty.
 type History struct {
 	pods    map[types.UID]attempt
-	budgets map[types.UID]account
+	budgets map[types.UID]budgetState
 }
 
 // attempt is the last try at one pod.
@@ -41,8 +41,8 @@ type attempt struct {
 	backoff time.Duration
 }
 
-// account is what is known of a budget beyond its status.
-type account struct {
+// budgetState is what is known of a budget beyond its status.
+type budgetState struct {
 	probeAt time.Time
 	// refusedVersion is a version of the budget whose room turned out not to be there.
 	refusedVersion string
@@ -67,13 +67,13 @@ func (h *History) Observe(plans []precheck.Plan, now time.Time) {
 		budgets.Insert(budget.UID)
 		state := h.budgets[budget.UID]
 		state.probeAt = h.probeAt(budget, now)
-		if budget.Room() <= state.left {
+		if budget.DisruptionsAllowed() <= state.left {
 			state.leftUntil = time.Time{}
 		}
 		h.budgets[budget.UID] = state
 	}
 	maps.DeleteFunc(h.pods, func(uid types.UID, _ attempt) bool { return !pods.Has(uid) })
-	maps.DeleteFunc(h.budgets, func(uid types.UID, _ account) bool { return !budgets.Has(uid) })
+	maps.DeleteFunc(h.budgets, func(uid types.UID, _ budgetState) bool { return !budgets.Has(uid) })
 }
 
 // Record takes the outcomes of a batch.
@@ -93,12 +93,12 @@ func (h *History) Record(outcomes []Outcome, now time.Time) {
 }
 
 func (h *History) charge(budget *cluster.Budget, kind Kind, now time.Time) {
-	room, _ := h.room(budget, now)
+	room, _ := h.disruptionsAllowed(budget, now)
 	state := h.budgets[budget.UID]
 	state.probeAt = now.Add(probeInterval)
 	switch kind {
 	case Accepted:
-		state.left, state.leftUntil, state.probeAt = max(0, room-1), now.Add(viewLag), now.Add(firstProbe)
+		state.left, state.leftUntil, state.probeAt = max(0, room-1), now.Add(statusLag), now.Add(firstProbe)
 	case HeldByBudget:
 		state.refusedVersion = budget.ResourceVersion
 	case Gone, Throttled, Denied, Failed:
@@ -106,8 +106,8 @@ func (h *History) charge(budget *cluster.Budget, kind Kind, now time.Time) {
 	h.budgets[budget.UID] = state
 }
 
-// Trouble returns an error that the last try at some pod ran into, or nil.
-func (h *History) Trouble() error {
+// Err returns an error that the last try at some pod ran into, or nil.
+func (h *History) Err() error {
 	for _, last := range h.sorted() {
 		if last.Kind == Failed {
 			return last.Err
@@ -133,7 +133,7 @@ func (h *History) sorted() []attempt {
 
 func (h *History) init() {
 	if h.pods == nil {
-		h.pods, h.budgets = map[types.UID]attempt{}, map[types.UID]account{}
+		h.pods, h.budgets = map[types.UID]attempt{}, map[types.UID]budgetState{}
 	}
 }
 
@@ -146,7 +146,7 @@ func (h *History) expectsSuccess(removal Removal, now time.Time) bool {
 	if len(removal.Budgets) == 0 {
 		return !tried
 	}
-	room, _ := h.room(removal.Budgets[0], now)
+	room, _ := h.disruptionsAllowed(removal.Budgets[0], now)
 	return len(removal.Budgets) == 1 && room > 0 && (!tried || last.Kind == HeldByBudget)
 }
 
@@ -155,7 +155,7 @@ func (h *History) retryAt(pod *cluster.Pod, forced bool) time.Time {
 	last := h.pods[pod.UID]
 	switch {
 	case last.Kind == Accepted || last.Kind == Gone:
-		// The view will soon show the pod leaving. Asking again meanwhile could spend its budget twice.
+		// The snapshot will soon show the pod leaving. Asking again meanwhile could spend its budget twice.
 		return last.at.Add(probeInterval)
 	case forced && !last.Forced:
 		return time.Time{}
@@ -164,17 +164,17 @@ func (h *History) retryAt(pod *cluster.Pod, forced bool) time.Time {
 	}
 }
 
-// room returns how many evictions a budget should accept now and, where that is less than its status
+// disruptionsAllowed returns how many evictions a budget should accept now and, where that is less than its status
 // says, when to believe the status again.
-func (h *History) room(budget *cluster.Budget, now time.Time) (room int32, until time.Time) {
+func (h *History) disruptionsAllowed(budget *cluster.Budget, now time.Time) (disruptionsAllowed int32, until time.Time) {
 	state := h.budgets[budget.UID]
 	switch {
 	case state.refusedVersion != "" && state.refusedVersion == budget.ResourceVersion:
 		return 0, time.Time{}
-	case now.Before(state.leftUntil) && state.left < budget.Room():
+	case now.Before(state.leftUntil) && state.left < budget.DisruptionsAllowed():
 		return state.left, state.leftUntil
 	default:
-		return budget.Room(), time.Time{}
+		return budget.DisruptionsAllowed(), time.Time{}
 	}
 }
 

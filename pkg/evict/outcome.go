@@ -20,7 +20,7 @@ type Kind string
 const (
 	// Accepted means that the pod is on its way. It may run for its whole grace period.
 	Accepted Kind = "Accepted"
-	// Gone means that the API server did not find this pod. Only the view can confirm that it has left.
+	// Gone means that the API server did not find this pod. Only the snapshot can confirm that it has left.
 	Gone Kind = "Gone"
 	// HeldByBudget means that a disruption budget had no room.
 	HeldByBudget Kind = "HeldByBudget"
@@ -62,7 +62,7 @@ func classify(removal Removal, err error) Outcome {
 	case apierrors.IsNotFound(err):
 		outcome.Kind = Gone
 	case apierrors.IsConflict(err):
-		// Either the name now belongs to another pod, which the view will show, or the API server lost a
+		// Either the name now belongs to another pod, which the snapshot will show, or the API server lost a
 		// race for the budget. Both pass.
 		outcome.Kind = Throttled
 	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):

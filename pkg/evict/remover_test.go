@@ -5,6 +5,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -38,7 +40,8 @@ func remove(t *testing.T, removal evict.Removal, grace *int64, reply metav1.Stat
 	client, err := corev1client.NewForConfig(&rest.Config{Host: server.URL, ContentConfig: rest.ContentConfig{ContentType: "application/json"}})
 	require.NoError(t, err)
 	removal.Pod = testutil.Cluster(t, testutil.Pod("p")).Pod(testutil.Namespace, "p")
-	outcomes := evict.NewRemover(client.RESTClient(), 100).Remove(t.Context(), []evict.Removal{removal}, grace)
+	removal.GracePeriodSeconds = grace
+	outcomes := evict.NewRemover(client.RESTClient()).Remove(t.Context(), []evict.Removal{removal}, nil)
 	server.Close()
 	return outcomes[0], requests
 }
@@ -60,14 +63,14 @@ func TestEveryReplyIsClassifiedAndNoneIsRetried(t *testing.T) {
 		want   evict.Kind
 	}{
 		"201":                            {created, evict.Accepted},
-		"429 from a budget":              {refusal(429, "no room", policyv1.DisruptionBudgetCause), evict.HeldByBudget},
+		"429 from a PDB":                 {refusal(429, "no room", policyv1.DisruptionBudgetCause), evict.HeldByBudget},
 		"429 from throttling":            {refusal(429, "too many requests", ""), evict.Throttled},
 		"429 from a webhook":             {refusal(429, denied, ""), evict.Denied},
 		"500 from a webhook":             {refusal(500, denied, ""), evict.Denied},
-		"500 for two budgets":            {refusal(500, "This pod has more than one PodDisruptionBudget, which is not supported.", ""), evict.HeldByBudget},
+		"500 for two PDBs":               {refusal(500, "This pod has more than one PodDisruptionBudget, which is not supported.", ""), evict.HeldByBudget},
 		"500 for a webhook that is down": {refusal(500, `failed calling webhook "hook.example.com"`, ""), evict.Failed},
 		"403 from a webhook":             {refusal(403, denied, ""), evict.Denied},
-		"403 for a negative budget":      {refusal(403, "negative", policyv1.DisruptionBudgetCause), evict.HeldByBudget},
+		"403 for a negative PDB":         {refusal(403, "negative", policyv1.DisruptionBudgetCause), evict.HeldByBudget},
 		"403 in a terminating namespace": {refusal(403, "being terminated", corev1.NamespaceTerminatingCause), evict.Throttled},
 		"403 from a policy":              {refusal(403, "forbidden", ""), evict.Failed},
 		"404":                            {refusal(404, "not found", ""), evict.Gone},
@@ -103,4 +106,21 @@ func TestWhatIsSent(t *testing.T) {
 		outcome, _ := remove(t, test.removal, nil, refusal(403, `User "us" cannot create resource "pods"`, ""))
 		assert.ErrorContains(t, outcome.Err, "without the right to "+test.right)
 	}
+}
+
+func TestNothingIsSentOnceItIsNotWanted(t *testing.T) {
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		w.WriteHeader(http.StatusCreated)
+	}))
+	defer server.Close()
+	client, err := corev1client.NewForConfig(&rest.Config{Host: server.URL, QPS: -1})
+	require.NoError(t, err)
+	removals := slices.Repeat([]evict.Removal{{Pod: testutil.Cluster(t, testutil.Pod("p")).Pod(testutil.Namespace, "p")}}, 64)
+
+	outcomes := evict.NewRemover(client.RESTClient()).Remove(t.Context(), removals, func() bool { return requests.Load() == 0 })
+	assert.Len(t, outcomes, int(requests.Load()))
+	assert.NotEmpty(t, outcomes)
+	assert.LessOrEqual(t, len(outcomes), 16, "only those that set out together with the first")
 }

@@ -32,8 +32,8 @@ type Batch struct {
 	Removals []Removal
 	// Advances means that some removal is expected to be accepted. The others repeat a refusal, or ask a closed budget.
 	Advances bool
-	// Again is when to choose again even if nothing changes, or zero.
-	Again time.Time
+	// RequeueAt is when to choose again even if nothing changes, or zero.
+	RequeueAt time.Time
 }
 
 // Select chooses from the plans. With force, it deletes the pods that it would have evicted, whatever
@@ -89,7 +89,7 @@ func (s *selection) reached(at time.Time) bool {
 	if !at.After(s.now) {
 		return true
 	}
-	s.batch.Again = when.Earliest(s.batch.Again, at)
+	s.batch.RequeueAt = when.Earliest(s.batch.RequeueAt, at)
 	return false
 }
 
@@ -99,7 +99,7 @@ func (s *selection) under(budget *cluster.Budget, plans []precheck.Plan) {
 	slices.SortStableFunc(plans, func(a, b precheck.Plan) int {
 		return s.history.askedAt(a.Pod).Compare(s.history.askedAt(b.Pod))
 	})
-	room, doubtful := s.history.room(budget, s.now)
+	room, doubtful := s.history.disruptionsAllowed(budget, s.now)
 	s.reached(doubtful)
 
 	asked := false

@@ -20,12 +20,12 @@ import (
 
 // drain plays the coordinator's part over node n1.
 type drain struct {
-	t       *testing.T
-	objects testutil.Objects
-	history evict.History
-	force   bool
-	now     time.Time
-	again   time.Time
+	t         *testing.T
+	objects   testutil.Objects
+	history   evict.History
+	force     bool
+	now       time.Time
+	requeueAt time.Time
 }
 
 func threePods(t *testing.T, more ...runtime.Object) *drain {
@@ -40,15 +40,15 @@ func allowing(room int32, version string) testutil.BudgetBuilder {
 	return budget
 }
 
-// pass makes a pass after some time, answers each removal alike, and returns the pods that were asked.
+// pass makes a reconcile after some time, answers each removal alike, and returns the pods that were asked.
 func (d *drain) pass(after time.Duration, answer evict.Kind) string {
 	d.now = d.now.Add(after)
-	view := testutil.Cluster(d.t, d.objects...)
-	node := view.Node("n1")
-	plans := precheck.Check(view, node, precheck.Policy{Pool: view.Pools().Of(node), Notes: d.history.Denials()}, d.now).Pods
+	snapshot := testutil.Cluster(d.t, d.objects...)
+	node := snapshot.Node("n1")
+	plans := precheck.Check(snapshot, node, precheck.Policy{Pool: snapshot.Pools().Of(node), Notes: d.history.Denials()}, d.now).Pods
 	d.history.Observe(plans, d.now)
 	batch := evict.Select(plans, &d.history, d.force, d.now)
-	d.again = batch.Again
+	d.requeueAt = batch.RequeueAt
 	var asked []string
 	var outcomes []evict.Outcome
 	for _, removal := range batch.Removals {
@@ -73,13 +73,13 @@ func TestWhichPodsGoNow(t *testing.T) {
 		force   bool
 		want    string
 	}{
-		"all at once without a budget":                     {nil, false, "a b c"},
-		"as many as a budget has room for":                 {testutil.Objects{allowing(2, "")}, false, "a b"},
-		"a closed budget holds only its own":               {testutil.Objects{allowing(0, ""), testutil.Pod("b").Of("StatefulSet", "db")}, false, "b"},
-		"none under two budgets":                           {testutil.Objects{allowing(2, ""), testutil.Budget("two").MinAvailable("1").Counting(5, 5)}, false, ""},
+		"all at once without a PDB":                        {nil, false, "a b c"},
+		"as many as a PDB has room for":                    {testutil.Objects{allowing(2, "")}, false, "a b"},
+		"a closed PDB holds only its own":                  {testutil.Objects{allowing(0, ""), testutil.Pod("b").Of("StatefulSet", "db")}, false, "b"},
+		"none under two PDBs":                              {testutil.Objects{allowing(2, ""), testutil.Budget("two").MinAvailable("1").Counting(5, 5)}, false, ""},
 		"not a later wave":                                 {testutil.Objects{testutil.Pod("a").Critical()}, false, "b c"},
-		"Delete passes a budget":                           {testutil.Objects{allowing(0, ""), deleting}, false, "delete:a delete:b delete:c"},
-		"force passes budgets and waves":                   {testutil.Objects{allowing(0, ""), testutil.Pod("a").Critical()}, true, "delete:a delete:b delete:c"},
+		"Delete passes a PDB":                              {testutil.Objects{allowing(0, ""), deleting}, false, "delete:a delete:b delete:c"},
+		"force passes PDBs and waves":                      {testutil.Objects{allowing(0, ""), testutil.Pod("a").Critical()}, true, "delete:a delete:b delete:c"},
 		"force leaves the pods that are not to be evicted": {staying, true, ""},
 	} {
 		d := threePods(t, test.cluster...)
@@ -93,21 +93,21 @@ func TestAClosedBudgetIsAskedAfter5sAndThenEvery30s(t *testing.T) {
 	var asked []string
 	for range 4 {
 		require.Empty(t, d.pass(0, evict.HeldByBudget))
-		wait := d.again.Sub(d.now)
+		wait := d.requeueAt.Sub(d.now)
 		asked = append(asked, fmt.Sprint(wait, " ", d.pass(wait, evict.HeldByBudget)))
 	}
 	assert.Equal(t, []string{"5s a", "30s b", "30s c", "30s a"}, asked)
-	assert.NoError(t, d.history.Trouble())
+	assert.NoError(t, d.history.Err())
 
 	d.put(allowing(1, "2"))
-	assert.Equal(t, "b", d.pass(0, evict.Accepted), "a pod goes as soon as the budget opens")
+	assert.Equal(t, "b", d.pass(0, evict.Accepted), "a pod goes as soon as the PDB opens")
 }
 
-func TestRoomIsNotSpentTwiceWhileTheViewLags(t *testing.T) {
+func TestRoomIsNotSpentTwiceWhileTheStatusLags(t *testing.T) {
 	d := threePods(t, allowing(1, "1"))
 	assert.Equal(t, "a", d.pass(0, evict.Accepted))
 	assert.Empty(t, d.pass(time.Millisecond, evict.Accepted))
-	assert.Equal(t, "b", d.pass(d.again.Sub(d.now), evict.HeldByBudget))
+	assert.Equal(t, "b", d.pass(d.requeueAt.Sub(d.now), evict.HeldByBudget))
 	assert.Empty(t, d.pass(time.Second, evict.Accepted), "room that was refused is not believed")
 
 	d.put(allowing(1, "2"))
@@ -121,11 +121,11 @@ func TestRefusalsBackOffUpToTenSeconds(t *testing.T) {
 		for range 6 {
 			require.Equal(t, "a b c", d.pass(0, kind))
 			require.Empty(t, d.pass(0, kind))
-			waits = append(waits, d.again.Sub(d.now).String())
-			d.now = d.again
+			waits = append(waits, d.requeueAt.Sub(d.now).String())
+			d.now = d.requeueAt
 		}
 		assert.Equal(t, "1s 2s 4s 8s 10s 10s", strings.Join(waits, " "), kind)
-		assert.Equal(t, kind == evict.Failed, d.history.Trouble() != nil, kind)
+		assert.Equal(t, kind == evict.Failed, d.history.Err() != nil, kind)
 		assert.Equal(t, kind == evict.Denied, len(d.history.Denials()) == 3, kind)
 	}
 }
@@ -135,10 +135,10 @@ func TestAPassingErrorUnderAClosedBudgetIsSeenToPass(t *testing.T) {
 	d.pass(0, evict.Failed)
 	require.Equal(t, "a", d.pass(5*time.Second, evict.Failed))
 	d.pass(0, evict.HeldByBudget)
-	require.Error(t, d.history.Trouble())
+	require.Error(t, d.history.Err())
 
 	d.pass(time.Second, evict.HeldByBudget)
-	assert.NoError(t, d.history.Trouble())
+	assert.NoError(t, d.history.Err())
 }
 
 func TestAnErrorEndsWithItsPod(t *testing.T) {
@@ -146,7 +146,7 @@ func TestAnErrorEndsWithItsPod(t *testing.T) {
 	d.pass(0, evict.Failed)
 	d.objects = d.objects[:1]
 	d.pass(0, evict.Failed)
-	assert.NoError(t, d.history.Trouble())
+	assert.NoError(t, d.history.Err())
 }
 
 func TestALongDenialIsCut(t *testing.T) {
@@ -154,4 +154,24 @@ func TestALongDenialIsCut(t *testing.T) {
 	removal := evict.Removal{Pod: &cluster.Pod{}}
 	history.Record([]evict.Outcome{{Removal: removal, Kind: evict.Denied, Err: errors.New(strings.Repeat("no\n", 5000))}}, testutil.Now)
 	assert.LessOrEqual(t, len(history.Denials()[0].Message), 250)
+}
+
+func TestRefusedPodsNeitherCrowdOutTheRestNorCountAsAdvancing(t *testing.T) {
+	snapshot := testutil.Cluster(t, testutil.Pod("a"), testutil.Pod("b"))
+	a, b := snapshot.Pod(testutil.Namespace, "a"), snapshot.Pod(testutil.Namespace, "b")
+	plans := []precheck.Plan{{Pod: a, Action: v1.ActionEvict, State: v1.PodDenied}, {Pod: b, Action: v1.ActionEvict, State: v1.PodNext}}
+	var history evict.History
+	deny := func(pod *cluster.Pod) {
+		history.Record([]evict.Outcome{{Removal: evict.Removal{Pod: pod}, Kind: evict.Denied}}, testutil.Now)
+	}
+
+	deny(a)
+	batch := evict.Select(plans, &history, false, testutil.Now.Add(time.Minute))
+	assert.Equal(t, []evict.Removal{{Pod: b}, {Pod: a}}, batch.Removals)
+	assert.True(t, batch.Advances)
+
+	deny(b)
+	batch = evict.Select(plans, &history, false, testutil.Now.Add(time.Minute))
+	assert.Len(t, batch.Removals, 2)
+	assert.False(t, batch.Advances)
 }

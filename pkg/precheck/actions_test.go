@@ -29,9 +29,9 @@ func check(t *testing.T, objects ...runtime.Object) precheck.Result {
 }
 
 func checkWith(t *testing.T, policy precheck.Policy, objects ...runtime.Object) precheck.Result {
-	view := testutil.Cluster(t, append(testutil.Objects{testutil.Node("n1")}, objects...)...)
-	policy.Pool, policy.Request = view.Pools().Of(view.Node("n1")), view.Request("r")
-	return precheck.Check(view, view.Node("n1"), policy, testutil.Now)
+	snapshot := testutil.Cluster(t, append(testutil.Objects{testutil.Node("n1")}, objects...)...)
+	policy.Pool, policy.Request = snapshot.Pools().Of(snapshot.Node("n1")), snapshot.Request("r")
+	return precheck.Check(snapshot, snapshot.Node("n1"), policy, testutil.Now)
 }
 
 func pod() testutil.PodBuilder { return testutil.Pod("p") }

@@ -18,7 +18,7 @@ func (c *checker) budgetsFor(pod *cluster.Pod) []*cluster.Budget {
 	if pod.Terminating || pod.Phase == corev1.PodPending {
 		return nil
 	}
-	covering := c.view.BudgetsOver(pod)
+	covering := c.snapshot.BudgetsOver(pod)
 	if len(covering) == 1 && !pod.Ready && letsUnreadyGo(covering[0]) {
 		return nil
 	}
@@ -26,11 +26,11 @@ func (c *checker) budgetsFor(pod *cluster.Pod) []*cluster.Budget {
 }
 
 func letsUnreadyGo(budget *cluster.Budget) bool {
-	return budget.AlwaysAllowUnready || budget.Needed > 0 && budget.Healthy >= budget.Needed
+	return budget.AlwaysAllowUnready || budget.DesiredHealthy > 0 && budget.CurrentHealthy >= budget.DesiredHealthy
 }
 
 func isClosed(budgets []*cluster.Budget) bool {
-	return len(budgets) > 1 || len(budgets) == 1 && budgets[0].Room() <= 0
+	return len(budgets) > 1 || len(budgets) == 1 && budgets[0].DisruptionsAllowed() <= 0
 }
 
 // isStrict tells a pod whose budget can never open from one whose budget is closed for now. In doubt it
@@ -80,19 +80,19 @@ func (c *checker) onceSettled(action v1.Action, budgets []*cluster.Budget) v1.Ac
 func (c *checker) capacity(budget *cluster.Budget) int32 {
 	var total, finished int32
 	counted := sets.New[types.UID]()
-	for _, workload := range c.view.WorkloadsIn(budget.Namespace) {
-		isOwnedSet := workload.Kind == "ReplicaSet" && c.view.Workload(workload.Owner.UID) != nil
+	for _, workload := range c.snapshot.WorkloadsIn(budget.Namespace) {
+		isOwnedSet := workload.Kind == "ReplicaSet" && c.snapshot.Workload(workload.Owner.UID) != nil
 		if !isOwnedSet && workload.PodLabels != nil && budget.Selector.Matches(labels.Set(workload.PodLabels)) {
-			total += workload.Wanted
+			total += workload.Replicas
 			counted.Insert(workload.UID)
 		}
 	}
 	others := map[types.UID]cluster.Owner{}
-	for _, pod := range c.view.PodsIn(budget.Namespace) {
+	for _, pod := range c.snapshot.PodsIn(budget.Namespace) {
 		if !budget.Selects(pod) {
 			continue
 		}
-		owner := c.view.WorkloadOf(pod)
+		owner := c.snapshot.WorkloadOf(pod)
 		switch isCounted := counted.HasAny(owner.UID, pod.Owner.UID); {
 		// Any other controller's finished pod may stand for its replacement.
 		case pod.Finished() && (isCounted || owner.Kind == "Job"):
@@ -105,14 +105,20 @@ func (c *checker) capacity(budget *cluster.Budget) int32 {
 	for _, owner := range others {
 		total += c.stillToCome(owner)
 	}
-	return max(total, budget.Expected-finished)
+	return max(total, budget.ExpectedPods-finished)
 }
 
 // stillToCome guesses how many pods a custom controller has yet to replace, from how many it had.
 func (c *checker) stillToCome(owner cluster.Owner) int32 {
 	index := slices.IndexFunc(c.policy.Moved, func(moved v1.MovedWorkload) bool { return moved.UID == owner.UID })
-	if _, known := c.view.Wanted(owner); known || index < 0 {
+	if _, known := c.snapshot.Replicas(owner); known || index < 0 {
 		return 0
 	}
-	return max(0, c.policy.Moved[index].Ready-int32(len(c.view.PodsOf(owner.UID))))
+	return max(0, c.policy.Moved[index].Ready-int32(len(c.snapshot.PodsOf(owner.UID))))
+}
+
+// IsHeldWhileUnhealthy reports whether a budget keeps a pod that serves nobody. Where none of its pods is
+// healthy, each then waits for the others.
+func (p Plan) IsHeldWhileUnhealthy() bool {
+	return !p.Pod.Ready && len(p.Budgets) == 1 && p.Budgets[0].DisruptionsAllowed() <= 0 && p.OperatorsBudget == nil
 }

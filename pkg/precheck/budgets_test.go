@@ -60,7 +60,7 @@ func TestBudgetsThatNeverOpen(t *testing.T) {
 		"it needs a scale, and the pod is bare": {
 			testutil.Objects{maxUnavailable("1"), pod().Bare().Annotate(safeToEvict, "true")}, broken, "whole number", "",
 		},
-		"two open budgets select one pod": {
+		"two open PDBs select one pod": {
 			testutil.Objects{minAvailable("1").Counting(3, 3), testutil.Budget("second").MinAvailable("1").Counting(3, 3)},
 			v1.FindingBudgetsOverlap, "delete all but one", "",
 		},
@@ -76,7 +76,7 @@ func TestBudgetsThatNeverOpen(t *testing.T) {
 			assert.Contains(t, finding.Remedy, test.remedy)
 			assert.Contains(t, finding.Command, test.command)
 			assert.Equal(t, v1.ActionEvict, result.Pods[0].Action)
-			assert.Equal(t, v1.OutlookSlow, result.Outlook(), "a strict budget does not stop the cordon")
+			assert.Equal(t, v1.OutlookSlow, result.Outlook(), "a strict PDB does not stop the cordon")
 
 			result = check(t, append(objects, deletingStrict())...)
 			assert.Equal(t, v1.ActionDelete, result.Pods[0].Action)
@@ -129,7 +129,7 @@ func TestWhichPodsABudgetHolds(t *testing.T) {
 		budget testutil.BudgetBuilder
 		want   v1.PodState
 	}{
-		"an open budget holds none":                      {pod(), minAvailable("2").Counting(3, 3), v1.PodNext},
+		"an open PDB holds none":                         {pod(), minAvailable("2").Counting(3, 3), v1.PodNext},
 		"a stale one does, whatever it allowed":          {pod(), minAvailable("2").Counting(3, 3).Stale(), v1.PodWaitsForBudget},
 		"a pending pod goes free":                        {pod().InPhase(corev1.PodPending), strict(), v1.PodNext},
 		"a finished pod ignores it":                      {pod().InPhase(corev1.PodSucceeded), strict(), v1.PodFinished},

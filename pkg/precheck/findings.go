@@ -1,63 +1,29 @@
 package precheck
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 func (c *checker) findings(plans []Plan) []v1.Finding {
-	var findings []v1.Finding
+	var found []v1.Finding
 	for _, plan := range plans {
 		for _, cause := range c.causesOf(plan) {
 			cause.Pods, cause.PodCount = []string{plan.Pod.String()}, 1
-			findings = append(findings, cause)
+			found = append(found, cause)
 		}
 	}
-	findings = Merge(findings)
-	for i, finding := range findings {
-		if IsAboutLocalStorage(finding) {
-			findings[i].Message = LocalStorageMessage(c.view, finding.Pods)
+	found = findings.Merge(found)
+	for i, finding := range found {
+		if findings.IsAboutLocalStorage(finding) {
+			found[i].Message = findings.LocalStorageMessage(c.snapshot, finding.Pods)
 		}
 	}
-	return findings
-}
-
-// IsAboutLocalStorage reports whether a finding is the question about emptyDirs.
-func IsAboutLocalStorage(finding v1.Finding) bool {
-	return finding.Reason == v1.FindingNeedsDecision && finding.Subject == string(v1.KindLocalStorage)
-}
-
-// LocalStorageMessage words that question for these pods, which are given as namespace/name.
-func LocalStorageMessage(view cluster.Snapshot, names []string) string {
-	return stakes[v1.KindLocalStorage] + ": " + text.List(VolumesByWorkload(view.PodsNamed(names)), 5)
-}
-
-var severityOrder = []v1.Severity{v1.SeverityBlocker, v1.SeverityQuestion, v1.SeverityRisk}
-
-// Merge joins the findings that share a cause, and sorts them: blockers, then questions, then risks.
-func Merge(findings []v1.Finding) []v1.Finding {
-	order := func(a, b v1.Finding) int {
-		return cmp.Or(
-			slices.Index(severityOrder, a.Severity)-slices.Index(severityOrder, b.Severity),
-			cmp.Compare(a.Reason, b.Reason),
-			cmp.Compare(a.Subject, b.Subject))
-	}
-	var merged []v1.Finding
-	for _, finding := range slices.SortedStableFunc(slices.Values(findings), order) {
-		if last := len(merged) - 1; last >= 0 && order(merged[last], finding) == 0 {
-			merged[last].Pods = append(merged[last].Pods, finding.Pods...)
-			merged[last].PodCount += finding.PodCount
-			continue
-		}
-		finding.Pods = slices.Clone(finding.Pods)
-		merged = append(merged, finding)
-	}
-	return merged
+	return found
 }
 
 func (c *checker) causesOf(plan Plan) []v1.Finding {
@@ -81,7 +47,7 @@ func (c *checker) causesOf(plan Plan) []v1.Finding {
 		causes = append(causes, c.cannotStart(plan))
 	case plan.Action != v1.ActionEvict || !plan.Leaves() || note.State == v1.PodSurging || plan.OperatorsBudget != nil:
 	case len(plan.Budgets) > 1:
-		causes = append(causes, *overlap(plan.Budgets))
+		causes = append(causes, *findings.BudgetsOverlap(plan.Budgets))
 	case len(plan.Budgets) == 1:
 		if flaw := c.flawOf(plan.Budgets[0], plan.Pod); flaw != nil {
 			blocker := *flaw
@@ -93,17 +59,6 @@ func (c *checker) causesOf(plan Plan) []v1.Finding {
 		}
 	}
 	return causes
-}
-
-// stakes says why each kind of pod is worth a question.
-var stakes = map[v1.PodKind]string{
-	v1.KindDaemonSet:    "DaemonSet pods are started again at once if they are evicted",
-	v1.KindStrictBudget: "pods under a budget that never opens can leave only by bypassing it",
-	v1.KindLocalStorage: "pods with local storage lose their emptyDir data if they are evicted",
-	v1.KindUnmanaged:    "pods with no controller are not replaced if they are evicted",
-	v1.KindJob:          "jobs lose their progress if they are evicted",
-	v1.KindProtected:    "pods with a do-not-disturb marker would never finish by themselves",
-	v1.KindOther:        "the action for these pods is Ask",
 }
 
 func (c *checker) questions(plan Plan) []v1.Finding {
@@ -119,7 +74,7 @@ func (c *checker) questions(plan Plan) []v1.Finding {
 	var questions []v1.Finding
 	for _, answer := range plan.Answers {
 		if answer.Action == v1.ActionAsk {
-			questions = append(questions, question(string(answer.Kind), stakes[answer.Kind],
+			questions = append(questions, question(string(answer.Kind), findings.Stakes[answer.Kind],
 				fmt.Sprintf("set actions.%s to Evict or Skip, in the request or the pool", answer.Kind),
 				fmt.Sprintf(`"actions":{%q:"Evict"}`, answer.Kind)))
 		}
@@ -149,7 +104,7 @@ func (c *checker) toleratesRetirement(plan Plan) v1.Finding {
 		Reason:   v1.FindingToleratesRetirement,
 		Severity: v1.SeverityRisk,
 		Subject:  subject,
-		Message:  subject + " tolerates the taint " + v1.RetiringTaint + ", so its like can land on these nodes and keep them alive",
+		Message:  subject + " tolerates the taint " + v1.RetiringTaint + ", so more of its pods can land on these nodes and keep them alive",
 		Remedy:   "narrow its tolerations to the taints that it needs",
 	}
 	if began := c.request.CreationTimestamp; !began.IsZero() && plan.Pod.Started.After(began.Time) && plan.State == v1.PodFinishing {
@@ -163,7 +118,7 @@ func (c *checker) toleratesRetirement(plan Plan) v1.Finding {
 func noted(note v1.PodNote) v1.Finding {
 	finding := v1.Finding{
 		Reason: note.Finding, Severity: v1.SeverityRisk, Subject: note.Message, Message: note.Message,
-		Remedy: "mend that, or accept that the pods are evicted before their replacements start",
+		Remedy: "fix that, or accept that the pods are evicted before their replacements start",
 	}
 	if note.Finding == v1.FindingComponentMissing {
 		finding.Remedy, finding.Command = "with Helm, set surge.enabled; otherwise install the component, from a clone of nodedrain", "kubectl apply -k manifests/components/surge"

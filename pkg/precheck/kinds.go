@@ -13,7 +13,6 @@ const (
 	karpenterDoNotDisrupt = "karpenter.sh/do-not-disrupt"
 	karpenterDoNotEvict   = "karpenter.sh/do-not-evict"
 	autoscalerSafeToEvict = "cluster-autoscaler.kubernetes.io/safe-to-evict"
-	autoscalerSafeVolumes = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"
 	clusterAPIDrainLabel  = "cluster.x-k8s.io/drain"
 )
 
@@ -29,7 +28,7 @@ func (c *checker) kindsOf(plan Plan, isJob bool) []Answer {
 	protection := c.protectionOf(pod, isJob)
 	add(pod.OfDaemonSet(), v1.KindDaemonSet, v1.ActionSkip)
 	add(c.isStrict(plan), v1.KindStrictBudget, v1.ActionEvict)
-	add(len(DataVolumes(pod)) > 0 && plan.stall == nil, v1.KindLocalStorage, c.askUnlessOpenShift())
+	add(len(pod.EmptyDirs) > 0 && !isSafeToEvict(pod) && plan.stall == nil, v1.KindLocalStorage, c.askUnlessOpenShift())
 	add(pod.Owner.UID == "", v1.KindUnmanaged, c.unmanagedDefault(pod))
 	add(isJob, v1.KindJob, plan.stall.action())
 	add(protection.action != "", v1.KindProtected, protection.action)
@@ -44,7 +43,7 @@ func (c *checker) isJob(pod *cluster.Pod, rule v1.Rule) bool {
 		return pod.RunsToCompletion
 	}
 	// Whoever probes a pod and gives it a budget expects evictions, and the budget still holds.
-	isServed := pod.HasReadinessProbe && c.view.DeadlineOf(pod).IsZero() && len(c.view.BudgetsOver(pod)) > 0
+	isServed := pod.HasReadinessProbe && c.snapshot.DeadlineOf(pod).IsZero() && len(c.snapshot.BudgetsOver(pod)) > 0
 	isDeclared := rule.Owner != nil && rule.Action == v1.ActionEvict
 	return !isServed && !isDeclared && !isSafeToEvict(pod)
 }

@@ -62,14 +62,14 @@ func TestWhatAnOperatorsPodIs(t *testing.T) {
 		"a catalog without a controller": {testutil.Objects{pod().OwnedBy("operators.coreos.com/v1alpha1", "CatalogSource", "c").
 			Edit(func(pod *corev1.Pod) { pod.OwnerReferences[0].Controller = nil })}, "[{other Evict}]"},
 
-		"an unknown operator's":    {testutil.Objects{unknown()}, "[{job Wait}]"},
-		"with only a probe":        {testutil.Objects{unknown().Edit(probed("main"))}, "[{job Wait}]"},
-		"with only a budget":       {testutil.Objects{unknown(), budget}, "[{job Wait}]"},
-		"with both":                {testutil.Objects{unknown().Edit(probed("main")), budget}, "[{other Evict}]"},
-		"with a budget and a mesh": {testutil.Objects{unknown().Edit(probed("istio-proxy")), budget}, "[{job Wait}]"},
-		"a Job's with both":        {testutil.Objects{pod().OfJob("j").Edit(probed("main")), budget}, "[{job Wait}]"},
-		"marked safe to evict":     {testutil.Objects{unknown().Annotate(safeToEvict, "true")}, "[{other Evict}]"},
-		"named by a rule":          {testutil.Objects{unknown(), ruled(v1.Rule{Owner: &v1.OwnerKind{Kind: "Database"}, Action: v1.ActionEvict})}, "[{other Evict}]"},
+		"an unknown operator's": {testutil.Objects{unknown()}, "[{job Wait}]"},
+		"with only a probe":     {testutil.Objects{unknown().Edit(probed("main"))}, "[{job Wait}]"},
+		"with only a PDB":       {testutil.Objects{unknown(), budget}, "[{job Wait}]"},
+		"with both":             {testutil.Objects{unknown().Edit(probed("main")), budget}, "[{other Evict}]"},
+		"with a PDB and a mesh": {testutil.Objects{unknown().Edit(probed("istio-proxy")), budget}, "[{job Wait}]"},
+		"a Job's with both":     {testutil.Objects{pod().OfJob("j").Edit(probed("main")), budget}, "[{job Wait}]"},
+		"marked safe to evict":  {testutil.Objects{unknown().Annotate(safeToEvict, "true")}, "[{other Evict}]"},
+		"named by a rule":       {testutil.Objects{unknown(), ruled(v1.Rule{Owner: &v1.OwnerKind{Kind: "Database"}, Action: v1.ActionEvict})}, "[{other Evict}]"},
 	} {
 		t.Run(name, func(t *testing.T) { assert.Equal(t, test.want, fmt.Sprint(check(t, test.objects...).Pods[0].Answers)) })
 	}

@@ -1,6 +1,6 @@
 // Package precheck decides what a drain does with each pod of a node, what stands in its way, and what
 // would help. It is pure, so a preview, the agent's report and the real drain cannot disagree about the
-// same view.
+// same snapshot.
 package precheck
 
 import (
@@ -22,17 +22,21 @@ type Policy struct {
 	Request *v1.DrainRequest
 	// Notes replace the state of pods that could otherwise be removed.
 	Notes []v1.PodNote
-	// Moved is what the drain found before it began. Give it only with a view of every node's pods.
+	// Moved is what the drain found before it began. Leave it out unless the snapshot has every node's pods.
 	Moved []v1.MovedWorkload
 	// CordonedAt is when maxWait began to run. It is zero for a drain that has not started.
 	CordonedAt time.Time
 }
 
-// PolicyOf returns the policy under which a stored drain's coordinator last checked its node, but for Moved.
-func PolicyOf(view cluster.Snapshot, drain *v1.NodeDrain) Policy {
-	policy := Policy{Pool: view.Pools().NamedOrDefault(drain.Status.Pool), Request: view.RequestOf(drain), Notes: drain.Status.Notes}
-	if started := drain.Status.StartedAt; started != nil {
-		policy.CordonedAt = started.Time
+// PolicyOf returns the policy of a stored drain. Until the drain starts, its pool is whichever selects the node.
+func PolicyOf(snapshot cluster.Snapshot, node *cluster.Node, drain *v1.NodeDrain) Policy {
+	status := drain.Status
+	policy := Policy{Pool: snapshot.Pools().Of(node), Request: snapshot.RequestOf(drain), Notes: status.Notes}
+	if status.StartedAt != nil {
+		policy.Pool, policy.CordonedAt = snapshot.Pools().NamedOrDefault(status.Pool), status.StartedAt.Time
+	}
+	if status.Baseline != nil {
+		policy.Moved = status.Baseline.Workloads
 	}
 	return policy
 }
@@ -77,10 +81,10 @@ type Answer struct {
 }
 
 // Check plans the drain of a node.
-func Check(view cluster.Snapshot, node *cluster.Node, policy Policy, now time.Time) Result {
-	c := newChecker(view, node, policy, now)
+func Check(snapshot cluster.Snapshot, node *cluster.Node, policy Policy, now time.Time) Result {
+	c := newChecker(snapshot, node, policy, now)
 	var result Result
-	for _, pod := range view.PodsOn(node.Name) {
+	for _, pod := range snapshot.PodsOn(node.Name) {
 		result.Pods = append(result.Pods, c.plan(pod))
 	}
 	c.keepBoundPods(result.Pods)
@@ -91,11 +95,11 @@ func Check(view cluster.Snapshot, node *cluster.Node, policy Policy, now time.Ti
 
 // checker holds one Check's inputs, and what it has worked out for more than one pod.
 type checker struct {
-	view    cluster.Snapshot
-	node    *cluster.Node
-	policy  Policy
-	request *v1.DrainRequest
-	now     time.Time
+	snapshot cluster.Snapshot
+	node     *cluster.Node
+	policy   Policy
+	request  *v1.DrainRequest
+	now      time.Time
 
 	selected func(*cluster.Pod) bool
 	webhooks []cluster.Webhook
@@ -114,10 +118,10 @@ func (c *checker) hasPassed(at time.Time) bool {
 	return true
 }
 
-func newChecker(view cluster.Snapshot, node *cluster.Node, policy Policy, now time.Time) *checker {
+func newChecker(snapshot cluster.Snapshot, node *cluster.Node, policy Policy, now time.Time) *checker {
 	c := &checker{
-		view: view, node: node, policy: policy, request: policy.Request, now: now,
-		webhooks: view.Webhooks(),
+		snapshot: snapshot, node: node, policy: policy, request: policy.Request, now: now,
+		webhooks: snapshot.Webhooks(),
 		notes:    map[types.UID]v1.PodNote{},
 		flaws:    map[*cluster.Budget]*v1.Finding{},
 	}
@@ -141,7 +145,7 @@ func (c *checker) plan(pod *cluster.Pod) Plan {
 	case pod.Static:
 		return Plan{Pod: pod, Action: v1.ActionSkip, State: v1.PodResident}
 	}
-	rule := c.policy.Pool.RuleFor(pod, c.view.NamespaceLabels(pod.Namespace))
+	rule := c.policy.Pool.RuleFor(pod, c.snapshot.NamespaceLabels(pod.Namespace))
 	plan := Plan{Pod: pod, Budgets: c.budgetsFor(pod), Wave: c.waveOf(pod, rule), GracePeriodSeconds: c.gracePeriodOf(pod)}
 	plan.OperatorsBudget = c.operatorsBudget(plan)
 	isJob := c.isJob(pod, rule)
@@ -159,7 +163,7 @@ func (c *checker) plan(pod *cluster.Pod) Plan {
 	}
 	plan.State, plan.Detail = c.stateOf(plan)
 	if plan.State == v1.PodFinishing {
-		plan.Until = when.Earliest(c.view.DeadlineOf(pod), limit)
+		plan.Until = when.Earliest(c.snapshot.DeadlineOf(pod), limit)
 		if !isJob {
 			plan.Until = when.Earliest(plan.Until, c.protectionOf(pod, false).expiry)
 		}

@@ -108,12 +108,3 @@ func List(plans []Plan) v1.PodList {
 	}
 	return list
 }
-
-// Names returns the pods' names, as namespace/name.
-func Names(plans []Plan) []string {
-	names := make([]string, len(plans))
-	for i, plan := range plans {
-		names[i] = plan.Pod.String()
-	}
-	return names
-}

@@ -69,7 +69,7 @@ func TestWaves(t *testing.T) {
 		"so does a webhook's backend":            {testutil.Objects{late(), pod(), service, webhook}, true},
 		"unless a rule says otherwise":           {testutil.Objects{late().Critical(), pod(), inWave("dns", 0)}, false},
 		"a wave has to be gone, not just going":  {testutil.Objects{late().Critical(), pod().Terminating()}, true},
-		"a budget holds its wave":                {testutil.Objects{late().Critical(), pod(), minAvailable("2").Counting(2, 3)}, true},
+		"a PDB holds its wave":                   {testutil.Objects{late().Critical(), pod(), minAvailable("2").Counting(2, 3)}, true},
 		"a Wait pod holds no wave":               {testutil.Objects{late().Critical(), pod().OfJob("j")}, false},
 		"nor does one that stays":                {testutil.Objects{late().Critical(), pod().Of("DaemonSet", "logs")}, false},
 		"nor one that nothing will confirm gone": {testutil.Objects{late().Critical(), pod().Terminating(), testutil.Node("n1").Unreachable()}, false},

@@ -9,13 +9,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// startPatience is how long a job's pod may take to start where the kubelet names no failure. A volume
+// startTimeout is how long a job's pod may take to start where the kubelet names no failure. A volume
 // that cannot be mounted looks just like a large image.
-const startPatience = 10 * time.Minute
+const startTimeout = 10 * time.Minute
 
 // stall is a job's pod that cannot start. It has no work to lose, and would never finish.
 type stall struct {
@@ -37,14 +38,14 @@ func (s *stall) action() v1.Action {
 func (p Plan) IsStalled() bool { return p.stall != nil }
 
 func (c *checker) isStalled(pod *cluster.Pod) bool {
-	return pod.Live() && (pod.CannotStart || pod.Idle() && c.hasPassed(pod.IdleSince.Add(startPatience)))
+	return pod.Live() && (pod.CannotStart || pod.Idle() && c.hasPassed(pod.IdleSince.Add(startTimeout)))
 }
 
 func (c *checker) stallOf(pod *cluster.Pod) *stall {
 	if !c.isStalled(pod) {
 		return nil
 	}
-	if job := c.view.JobOf(pod); job != nil {
+	if job := c.snapshot.JobOf(pod); job != nil {
 		last := job.LastAttempt(pod, c.attemptsAtStake(pod), !c.request.Spec.DisableEviction)
 		if last == nil {
 			return &stall{}
@@ -61,8 +62,8 @@ func (c *checker) stallOf(pod *cluster.Pod) *stall {
 // attemptsAtStake counts the pods of a Job that it may not have counted as failed yet: those that have
 // been removed, and those that this drain and others are about to remove.
 func (c *checker) attemptsAtStake(pod *cluster.Pod) (attempts int32) {
-	for _, sibling := range c.view.PodsOf(pod.Owner.UID) {
-		node := c.view.Node(sibling.Node)
+	for _, sibling := range c.snapshot.PodsOf(pod.Owner.UID) {
+		node := c.snapshot.Node(sibling.Node)
 		isDrained := sibling.Node == c.node.Name || node != nil && node.Cordoned
 		if sibling.Terminating && sibling.Phase != corev1.PodSucceeded || isDrained && c.isStalled(sibling) {
 			attempts++
@@ -71,7 +72,7 @@ func (c *checker) attemptsAtStake(pod *cluster.Pod) (attempts int32) {
 	return attempts
 }
 
-// JobNotes returns what a view without Jobs needs in its Policy to come to this result.
+// JobNotes returns what a snapshot without Jobs needs in its Policy to come to this result.
 func (r Result) JobNotes() []v1.PodNote {
 	var notes []v1.PodNote
 	for _, plan := range r.Pods {
@@ -83,8 +84,8 @@ func (r Result) JobNotes() []v1.PodNote {
 }
 
 func (c *checker) cannotStart(plan Plan) v1.Finding {
-	pod, subject := plan.Pod, WorkloadName(plan.Pod)
-	trouble := "nothing in it has run for " + text.Duration(startPatience)
+	pod, subject := plan.Pod, findings.WorkloadName(plan.Pod)
+	trouble := "nothing in it has run for " + text.Duration(startTimeout)
 	if pod.CannotStart {
 		// The kubelet's own words alternate while it backs off, and a status should not.
 		trouble = "a container cannot be pulled or created"
@@ -100,12 +101,7 @@ func (c *checker) cannotStart(plan Plan) v1.Finding {
 	}
 	if limit := plan.stall.neededLimit; limit > 0 {
 		finding.Remedy = "fix what keeps it from starting, or allow the Job another attempt"
-		finding.Command = RaiseBackoffLimit(pod, limit)
+		finding.Command = findings.RaiseBackoffLimit(pod, limit)
 	}
 	return finding
-}
-
-// RaiseBackoffLimit returns the command that gives a pod's Job more attempts.
-func RaiseBackoffLimit(pod *cluster.Pod, limit int32) string {
-	return fmt.Sprintf(`kubectl patch job %s -n %s --type=merge -p '{"spec":{"backoffLimit":%d}}'`, pod.Owner.Name, pod.Namespace, limit)
 }

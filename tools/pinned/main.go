@@ -18,6 +18,7 @@ var pinned = map[string]func(context.Context) (string, error){
 	"alertmanager":  programs.Alertmanager,
 	"etcd":          programs.Etcd,
 	"golangci-lint": programs.Linter,
+	"goreleaser":    programs.GoReleaser,
 	"helm":          programs.Helm,
 	"kubernetes":    programs.Kubernetes,
 	"kwok":          programs.Kwok,

@@ -44,6 +44,21 @@ func Prometheus(ctx context.Context) (string, error) {
 	return tool{name: "prometheus", takes: "several minutes", conda: "prometheus", condaVersion: "2.34.0"}.path(ctx)
 }
 
+// Promtool returns the path of promtool, which conda-forge's package of Prometheus leaves out.
+func Promtool(ctx context.Context) (string, error) {
+	return tool{name: "promtool", module: "prometheus", takes: "several minutes", debian: "prometheus"}.path(ctx)
+}
+
+// Alertmanager returns the path of alertmanager. Debian's runs only where it is installed.
+func Alertmanager(ctx context.Context) (string, error) {
+	return tool{name: "alertmanager", takes: "about 2 minutes"}.path(ctx)
+}
+
+// GoReleaser returns the path of goreleaser.
+func GoReleaser(ctx context.Context) (string, error) {
+	return tool{name: "goreleaser", takes: "about 10 minutes", conda: "goreleaser", condaVersion: "2.11.2"}.path(ctx)
+}
+
 // A tool is a program pinned by a tool directive in tools/pins/<module>/go.mod.
 type tool struct {
 	name   string
@@ -52,6 +67,7 @@ type tool struct {
 
 	conda        string // the conda-forge package that has it, if one does
 	condaVersion string // what to take from there, if not the pinned version
+	debian       string // the Debian package that has it, if one does
 }
 
 func (t tool) path(ctx context.Context) (string, error) {
@@ -73,6 +89,9 @@ func (t tool) path(ctx context.Context) (string, error) {
 	digest := sha256.Sum256(gomod)
 	entry, err := cached(ctx, fmt.Sprintf("%s-%s-%x", t.name, version, digest[:4]), func(dir string) error {
 		if t.conda != "" && fromConda(ctx, dir, []string{t.conda + "==" + cmp.Or(t.condaVersion, version)}, []string{t.name}) {
+			return nil
+		}
+		if t.debian != "" && fromDebian(ctx, dir, t.debian, t.name) {
 			return nil
 		}
 		say("Building %s %s, once: %s on two cores", t.name, version, t.takes)

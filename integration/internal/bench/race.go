@@ -12,7 +12,7 @@ import (
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
 )
 
-// A race has kubectl and nodedrain do the same work in turn, each in a cluster that is furnished afresh.
+// A race has kubectl and nodedrain do the same work in turn, each in a cluster that is furnished again.
 type race struct {
 	title     string
 	nodes     []*corev1.Node

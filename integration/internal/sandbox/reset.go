@@ -107,7 +107,7 @@ func (c *Cluster) recordBaseline(ctx context.Context) error {
 		return err
 	}
 	for resource := range resources {
-		if resource.Group != "events.k8s.io" { // a second view of the core group's Events
+		if resource.Group != "events.k8s.io" { // a second snapshot of the core group's Events
 			c.baseline.resources = append(c.baseline.resources, resource)
 		}
 	}

@@ -30,7 +30,7 @@ func (c *Cluster) AddSystemNode(ctx context.Context, node *corev1.Node) error {
 	})
 }
 
-// RescheduleCoordinators has the coordinators placed afresh. The first node to
+// RescheduleCoordinators has the coordinators placed again. The first node to
 // be ready took them all, while the scheduler had no choice.
 func (c *Cluster) RescheduleCoordinators(ctx context.Context) error {
 	return c.Client.CoreV1().Pods(Namespace).DeleteCollection(ctx,

@@ -11,13 +11,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
-	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 // offerAnswer words a question for someone who has no request yet.
-func (a *auditor) offerAnswer(question *Finding) {
+func (a *checker) offerAnswer(question *Finding) {
 	if question.Subject == "podActions" {
 		return
 	}
@@ -30,18 +30,18 @@ func (a *auditor) offerAnswer(question *Finding) {
 		question.Remedy = "once the roll has started, " + question.Remedy
 	}
 	question.Command = a.command(spec, question)
-	if precheck.IsAboutLocalStorage(question.Finding) {
-		question.Message = precheck.LocalStorageMessage(a.View, question.Pods)
-		question.Volumes = precheck.VolumesByWorkload(a.View.PodsNamed(question.Pods))
+	if findings.IsAboutLocalStorage(question.Finding) {
+		question.Message = findings.LocalStorageMessage(a.Snapshot, question.Pods)
+		question.Volumes = findings.VolumesByWorkload(a.Snapshot.PodsNamed(question.Pods))
 		question.PoolCommands = a.poolCommands(question)
 	}
 }
 
 // poolCommands is empty where there is no pool to patch yet.
-func (a *auditor) poolCommands(question *Finding) []string {
+func (a *checker) poolCommands(question *Finding) []string {
 	commands := sets.New[string]()
 	for _, node := range question.Nodes {
-		if pool := a.View.Pools().Named(a.targetOf(node).pool.Name); pool != nil {
+		if pool := a.Snapshot.Pools().Named(a.targetOf(node).pool.Name); pool != nil {
 			commands.Insert(fmt.Sprintf(`kubectl patch drainpool %s --type=merge -p '{"spec":{"actions":{%q:"Evict"}}}'`, pool.Name, question.Subject))
 		}
 	}
@@ -51,14 +51,14 @@ func (a *auditor) poolCommands(question *Finding) []string {
 // CheckRoll is CheckEach for roll --exec. Its suggestions add answers to invocation, which is what follows
 // the plugin's name.
 func CheckRoll(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, invocation string) Report {
-	a := newAuditor(facts, request, now, true)
+	a := newChecker(facts, request, now, true)
 	a.invocation = invocation
 	return a.reportEach()
 }
 
 // command returns the one that makes this request. It keeps the answers that were given, or it would ask
 // those questions again.
-func (a *auditor) command(spec v1.DrainRequestSpec, about *Finding) string {
+func (a *checker) command(spec v1.DrainRequestSpec, about *Finding) string {
 	words := []string{"kubectl nodedrain", "run"}
 	if spec.Mode == v1.ModeRetire {
 		words[1] = "retire"

@@ -4,17 +4,18 @@ import (
 	"fmt"
 
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
+	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
-func closedBudgets(t *trial) {
+func closedBudgets(t *nodeCheck) {
 	// Risks are merged under the first one's words, so those with the better remedy come first.
 	for _, plan := range t.exposed {
 		if isWaiting(plan) && plan.IsHeldWhileUnhealthy() {
 			risk := t.closedBudget(plan)
-			risk.Remedy, risk.Command = precheck.AllowUnhealthyEvictions(plan.Budgets[0])
+			risk.Remedy, risk.Command = findings.AllowUnhealthyEvictions(plan.Budgets[0])
 			t.warn(risk, plan)
 		}
 	}
@@ -22,7 +23,7 @@ func closedBudgets(t *trial) {
 		switch {
 		case !isWaiting(plan) || plan.IsHeldWhileUnhealthy():
 		case plan.OperatorsBudget != nil:
-			t.warn(precheck.WaitForOperator(t.View, plan), plan)
+			t.warn(findings.WaitForOperator(t.Snapshot, plan.Pod, plan.OperatorsBudget), plan)
 		default:
 			t.warn(t.closedBudget(plan), plan)
 		}
@@ -31,27 +32,27 @@ func closedBudgets(t *trial) {
 
 // isWaiting is true of a pod whose budget is closed, and is no blocker.
 func isWaiting(plan precheck.Plan) bool {
-	isClosed := len(plan.Budgets) == 1 && plan.Budgets[0].Room() <= 0 && plan.Budgets[0].Failure == "" && !plan.Is(v1.KindStrictBudget)
+	isClosed := len(plan.Budgets) == 1 && plan.Budgets[0].DisruptionsAllowed() <= 0 && plan.Budgets[0].Failure == "" && !plan.Is(v1.KindStrictBudget)
 	return plan.Action != v1.ActionDelete && (isClosed || plan.OperatorsBudget != nil)
 }
 
-func (t *trial) closedBudget(plan precheck.Plan) v1.Finding {
+func (t *nodeCheck) closedBudget(plan precheck.Plan) v1.Finding {
 	budget := plan.Budgets[0]
 	if t.closed[budget] == "" {
-		t.closed[budget] = whyClosed(t.View, budget)
+		t.closed[budget] = whyClosed(t.Snapshot, budget)
 	}
 	return v1.Finding{
 		Reason: v1.FindingBudgetClosed, Subject: budget.String(), Message: t.closed[budget],
-		Remedy:  "the drain waits until the budget has room; to see why it has none",
+		Remedy:  "the drain waits until the PDB has room; to see why it has none",
 		Command: "kubectl nodedrain explain " + plan.Pod.Node,
 	}
 }
 
-func whyClosed(view cluster.Snapshot, budget *cluster.Budget) string {
-	message := fmt.Sprintf("budget %s allows no eviction now (%d healthy, needs %d)", budget, budget.Healthy, budget.Needed)
-	for _, pod := range view.PodsIn(budget.Namespace) {
+func whyClosed(snapshot cluster.Snapshot, budget *cluster.Budget) string {
+	message := fmt.Sprintf("PDB %s allows no eviction now (%d healthy, needs %d)", budget, budget.CurrentHealthy, budget.DesiredHealthy)
+	for _, pod := range snapshot.PodsIn(budget.Namespace) {
 		if pod.Live() && !pod.Ready && budget.Selects(pod) {
-			return message + ", and " + recovery.Trouble(pod)
+			return message + ", and " + recovery.NotReadyMessage(pod)
 		}
 	}
 	return message

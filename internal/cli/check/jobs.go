@@ -4,17 +4,18 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
-func lastAttempts(t *trial) {
+func lastAttempts(t *nodeCheck) {
 	// To let jobs finish is what a Retire is for, so that is no news there.
 	running := slices.DeleteFunc(slices.Clone(t.leaving), func(plan precheck.Plan) bool {
 		return !plan.Pod.Live() || plan.IsStalled() && plan.Action == v1.ActionWait || t.request.Spec.Mode == v1.ModeRetire && plan.Action == v1.ActionWait
 	})
 	for _, plans := range t.byWorkload(running) {
-		job := t.View.JobOf(plans[0].Pod)
+		job := t.Snapshot.JobOf(plans[0].Pod)
 		if job == nil {
 			continue
 		}
@@ -29,7 +30,7 @@ func lastAttempts(t *trial) {
 				risk.Remedy = "keep its action at Wait, which lets it finish"
 			}
 			if last.NeededLimit > 0 {
-				risk.Remedy, risk.Command = risk.Remedy+", or allow another attempt", precheck.RaiseBackoffLimit(plan.Pod, last.NeededLimit)
+				risk.Remedy, risk.Command = risk.Remedy+", or allow another attempt", findings.RaiseBackoffLimit(plan.Pod, last.NeededLimit)
 			}
 			t.warn(risk, plan)
 		}
@@ -37,7 +38,7 @@ func lastAttempts(t *trial) {
 }
 
 // endlessWaits leaves out the pods that cannot start, which are blockers.
-func endlessWaits(t *trial) {
+func endlessWaits(t *nodeCheck) {
 	for _, plan := range t.leaving {
 		if plan.State != v1.PodFinishing || !plan.Until.IsZero() || plan.IsStalled() {
 			continue

@@ -9,7 +9,7 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-func unreachableNodes(t *trial) {
+func unreachableNodes(t *nodeCheck) {
 	for _, node := range t.nodes {
 		risk := v1.Finding{
 			Reason:  v1.FindingNodeUnreachable,
@@ -26,11 +26,11 @@ func unreachableNodes(t *trial) {
 }
 
 // lostQuorum judges each node alone, since control-plane nodes go one at a time.
-func lostQuorum(t *trial) {
+func lostQuorum(t *nodeCheck) {
 	if !slices.ContainsFunc(t.nodes, func(node target) bool { return node.ControlPlane }) {
 		return
 	}
-	members := etcdMembers(t.View)
+	members := etcdMembers(t.Snapshot)
 	for _, node := range t.nodes {
 		if _, isMember := members[node.Name]; !isMember {
 			continue
@@ -55,16 +55,16 @@ func lostQuorum(t *trial) {
 }
 
 // etcdMembers says whether each is healthy. They are the nodes with etcd's role, or with its static pod.
-func etcdMembers(view cluster.Snapshot) map[string]bool {
+func etcdMembers(snapshot cluster.Snapshot) map[string]bool {
 	members := map[string]bool{}
-	for _, node := range view.Nodes() {
+	for _, node := range snapshot.Nodes() {
 		if node.Etcd {
 			members[node.Name] = node.Ready
 		}
 		if !node.ControlPlane {
 			continue
 		}
-		for _, pod := range view.PodsOn(node.Name) {
+		for _, pod := range snapshot.PodsOn(node.Name) {
 			if pod.Static && !pod.Finished() && (pod.Labels["component"] == "etcd" || pod.Labels["app"] == "etcd") {
 				members[node.Name] = node.Ready && pod.Ready
 			}

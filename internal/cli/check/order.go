@@ -9,9 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/nodedrain/nodedrain/internal/cli/explain"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -23,16 +23,16 @@ const mostSteps = 50
 
 // queue asks the scheduler about the chosen nodes, as if the drains that are ahead of them had ended.
 // It records why some would not start even then, and returns the order of the rest.
-func (a *auditor) queue() []Stage {
+func (a *checker) queue() []Stage {
 	var stages []Stage
-	turns := admission.LastTurns(a.View)
+	turns := admission.LastTurns(a.Snapshot)
 	a.recordPools()
 	a.recordDrainsAhead()
 	waiting, ended := slices.Clone(a.targets), a.endedDrains()
 	for step := 1; len(waiting) > 0 && step <= mostSteps; step++ {
 		decision := a.decide(waiting, turns, ended...)
 		if step == 1 {
-			a.recordStandstills(decision)
+			a.recordBlockedDrains(decision)
 		}
 		started := a.stagesOf(decision, step)
 		if len(started) == 0 {
@@ -54,9 +54,9 @@ func (s Stage) takes(t target) bool {
 }
 
 // endedDrains returns the drains that hold or want a slot as they will be afterwards.
-func (a *auditor) endedDrains() []runtime.Object {
+func (a *checker) endedDrains() []runtime.Object {
 	var ended []runtime.Object
-	for _, drain := range a.View.Drains() {
+	for _, drain := range a.Snapshot.Drains() {
 		if drain.Status.Slot == nil && drain.Status.Phase.Finished() {
 			continue
 		}
@@ -71,7 +71,7 @@ func (a *auditor) endedDrains() []runtime.Object {
 	return ended
 }
 
-func (a *auditor) decide(waiting []target, turns map[string]admission.Turn, changed ...runtime.Object) admission.Decision {
+func (a *checker) decide(waiting []target, turns map[string]admission.Turn, changed ...runtime.Object) admission.Decision {
 	request := &v1.DrainRequest{
 		ObjectMeta: metav1.ObjectMeta{Name: supposed, UID: supposed, CreationTimestamp: metav1.NewTime(a.now)},
 		Spec:       a.request.Spec,
@@ -90,13 +90,13 @@ func (a *auditor) decide(waiting []target, turns map[string]admission.Turn, chan
 			Status:     v1.NodeDrainStatus{Phase: v1.PhaseQueued, Outlook: outlook, Report: &v1.Report{}},
 		})
 	}
-	// The view refuses only kinds that it does not hold.
-	view, _ := a.Suppose(objects...)
-	return admission.Decide(view, admission.Ledger{Turns: turns}, a.now)
+	// The snapshot refuses only kinds that it does not hold.
+	snapshot, _ := a.Suppose(objects...)
+	return admission.Admit(snapshot, admission.Ledger{Turns: turns}, nil, a.now)
 }
 
 // stagesOf returns a stage for each pool in which a node starts, with all that would follow it there.
-func (a *auditor) stagesOf(decision admission.Decision, step int) []Stage {
+func (a *checker) stagesOf(decision admission.Decision, step int) []Stage {
 	byPool := map[string]*Stage{}
 	for _, drain := range decision.Order {
 		t, verdict := a.targetOf(drain), decision.Verdicts[drain]
@@ -128,21 +128,21 @@ func (a *auditor) stagesOf(decision admission.Decision, step int) []Stage {
 }
 
 // targetOf takes a chosen node's name, or that of its supposed drain.
-func (a *auditor) targetOf(drain string) target {
+func (a *checker) targetOf(drain string) target {
 	at, _ := slices.BinarySearchFunc(a.targets, strings.TrimPrefix(drain, supposed), func(t target, name string) int { return cmp.Compare(t.Name, name) })
 	return a.targets[at]
 }
 
-// recordStandstills records them as risks: the drain is accepted, and starts by itself when they end.
-func (a *auditor) recordStandstills(decision admission.Decision) {
-	halts := admission.Halts(a.View)
+// recordBlockedDrains records them as risks: the drain is accepted, and starts by itself when they end.
+func (a *checker) recordBlockedDrains(decision admission.Decision) {
+	halts := admission.Halts(a.Snapshot)
 	for _, t := range a.targets {
 		verdict := decision.Verdicts[supposed+t.Name]
 		if halt := halts[t.pool.Name]; halt != nil && verdict.Reason == v1.ReasonHalted {
 			verdict.Message = text.Plain(verdict.Message + " " + halt.Status.Message)
 		}
 		// A missing label is a blocker, and recorded as that.
-		if remedy, command := explain.QueueRemedy(verdict.Reason, t.pool.Name); remedy != "" && verdict.Reason != v1.ReasonDomainLabelMissing {
+		if remedy, command := wording.Remedy(verdict.Reason, t.pool.Name); remedy != "" && verdict.Reason != v1.ReasonDomainLabelMissing {
 			a.record(v1.Finding{
 				Reason: v1.FindingStaysQueued, Severity: v1.SeverityRisk, Subject: t.pool.Name + "/" + string(verdict.Reason),
 				Message: "the drain would stay queued. " + strings.TrimSuffix(verdict.Message, "."), Remedy: remedy, Command: command,
@@ -152,8 +152,8 @@ func (a *auditor) recordStandstills(decision admission.Decision) {
 }
 
 // recordDrainsAhead records a risk if other drains leave none of the nodes a slot for now.
-func (a *auditor) recordDrainsAhead() {
-	ahead := a.View.DrainsUnderWay()
+func (a *checker) recordDrainsAhead() {
+	ahead := a.Snapshot.DrainsUnderWay()
 	if len(ahead) == 0 {
 		return
 	}

@@ -29,7 +29,7 @@ type unplaced struct {
 }
 
 // nowhereToGo plays the drain through, and reports what becomes of the replacements.
-func nowhereToGo(t *trial) {
+func nowhereToGo(t *nodeCheck) {
 	if t.Lacks("nodes") {
 		return
 	}
@@ -56,7 +56,7 @@ func nowhereToGo(t *trial) {
 	}
 }
 
-func (t *trial) moves() []placement.Move {
+func (t *nodeCheck) moves() []placement.Move {
 	targets := map[string]target{}
 	for _, node := range t.nodes {
 		targets[node.Name] = node
@@ -73,7 +73,7 @@ func (t *trial) moves() []placement.Move {
 		budgets := plan.Budgets
 		if !plan.Pod.Ready {
 			// It may go without asking, but its budget misses it for as long as its replacement is Pending.
-			budgets = t.View.BudgetsOver(plan.Pod)
+			budgets = t.Snapshot.BudgetsOver(plan.Pod)
 		}
 		if len(budgets) == 1 && !plan.Is(v1.KindStrictBudget) && plan.OperatorsBudget == nil {
 			move.Budget = budgets[0]
@@ -83,7 +83,7 @@ func (t *trial) moves() []placement.Move {
 	return moves
 }
 
-func (t *trial) stranded(pod *cluster.Pod, obstacle placement.Obstacle) v1.Finding {
+func (t *nodeCheck) stranded(pod *cluster.Pod, obstacle placement.Obstacle) v1.Finding {
 	risk := v1.Finding{Reason: v1.FindingNowhereToGo, Subject: t.subjectOf(pod, obstacle), Remedy: obstacle.Remedy, Command: t.commandFor(pod, obstacle)}
 	risk.Message = risk.Subject + " has nowhere to go: " + obstacle.Why
 	if obstacle.Scope == placement.EveryPod {
@@ -95,24 +95,24 @@ func (t *trial) stranded(pod *cluster.Pod, obstacle placement.Obstacle) v1.Findi
 	return risk
 }
 
-func (t *trial) subjectOf(pod *cluster.Pod, obstacle placement.Obstacle) string {
+func (t *nodeCheck) subjectOf(pod *cluster.Pod, obstacle placement.Obstacle) string {
 	if obstacle.Scope == placement.ThisPod {
 		return "pod " + pod.String()
 	}
 	return t.workloadOf(pod)
 }
 
-func (t *trial) preempts(pod *cluster.Pod, victims []*cluster.Pod) v1.Finding {
+func (t *nodeCheck) preempts(pod *cluster.Pod, victims []*cluster.Pod) v1.Finding {
 	subject := t.workloadOf(pod)
 	return v1.Finding{
 		Reason: v1.FindingPreempts, Subject: subject,
-		Message: fmt.Sprintf("%s finds a node only by preempting pods of lower priority, such as %s, and no budget protects those", subject, victims[0]),
+		Message: fmt.Sprintf("%s finds a node only by preempting pods of lower priority, such as %s, and no PDB protects those", subject, victims[0]),
 		Remedy:  "add a node first, unless those pods are there to be preempted",
 	}
 }
 
 // reportDeadlock lists the pods that the budget holds, and those that it let go to no node.
-func (t *trial) reportDeadlock(deadlock placement.Deadlock, outcome placement.Outcome) {
+func (t *nodeCheck) reportDeadlock(deadlock placement.Deadlock, outcome placement.Outcome) {
 	finding := t.deadlocked(deadlock)
 	nodes := sets.New[string]()
 	for _, pod := range deadlock.Held {
@@ -134,11 +134,11 @@ func (t *trial) reportDeadlock(deadlock placement.Deadlock, outcome placement.Ou
 	}
 }
 
-func (t *trial) deadlocked(deadlock placement.Deadlock) v1.Finding {
+func (t *nodeCheck) deadlocked(deadlock placement.Deadlock) v1.Finding {
 	budget, pod, obstacle := deadlock.Budget, deadlock.Stuck, deadlock.Obstacle
 	finding := v1.Finding{
 		Reason: v1.FindingBudgetDeadlock, Severity: v1.SeverityBlocker, Subject: budget.String(), Remedy: obstacle.Remedy, Command: t.commandFor(pod, obstacle),
-		Message: fmt.Sprintf("budget %s closes with %s still to evict, because %s has nowhere to go: %s",
+		Message: fmt.Sprintf("PDB %s closes with %s still to evict, because %s has nowhere to go: %s",
 			budget, text.Count(len(deadlock.Held), "pod"), t.subjectOf(pod, obstacle), obstacle.Why),
 	}
 	var adder string
@@ -152,23 +152,23 @@ func (t *trial) deadlocked(deadlock placement.Deadlock) v1.Finding {
 	case budget.Opening != nil:
 		// Some operators open their budgets for the pods of a drained node.
 		finding.Severity = v1.SeverityRisk
-		finding.Message += fmt.Sprintf(". The drain waits unless the budget's owner, %s, opens it", budget.Manager)
+		finding.Message += fmt.Sprintf(". The drain waits unless the PDB's owner, %s, opens it", budget.Manager)
 	case obstacle.NewNodeHelps:
 		t.unplaced.needsAutoscaler = true
 	case obstacle.Scope == placement.ThisPod && pod.Owner.UID != "":
 		// To let the pod be Pending is no way out here.
-		finding.Remedy = fmt.Sprintf("move its data first, or let the budget allow %s, which leaves fewer running until the node is back", text.Count(len(deadlock.Held), "more disruption"))
+		finding.Remedy = fmt.Sprintf("move its data first, or let the PDB allow %s, which leaves fewer running until the node is back", text.Count(len(deadlock.Held), "more disruption"))
 	}
 	return finding
 }
 
 // commandFor returns the patch that makes a workload's spread constraints ignore cordoned nodes, where that
 // helps and nothing else owns the workload. Its tests make it fail if the template has changed since.
-func (t *trial) commandFor(pod *cluster.Pod, obstacle placement.Obstacle) string {
+func (t *nodeCheck) commandFor(pod *cluster.Pod, obstacle placement.Obstacle) string {
 	if !obstacle.HonoringTaintsHelps {
 		return ""
 	}
-	workload := t.View.Workload(t.View.WorkloadOf(pod).UID)
+	workload := t.Snapshot.Workload(t.Snapshot.WorkloadOf(pod).UID)
 	if workload == nil || workload.Owner.UID != "" || workload.Kind != "Deployment" && workload.Kind != "StatefulSet" {
 		return ""
 	}
@@ -196,7 +196,7 @@ func (u *unplaced) add(why, workload string) {
 	u.workloads[why].Insert(workload)
 }
 
-func (a *auditor) placementGaps() (gaps []inspect.Gap) {
+func (a *checker) placementGaps() (gaps []inspect.Gap) {
 	for _, why := range slices.Sorted(maps.Keys(a.unplaced.workloads)) {
 		gaps = append(gaps, inspect.Gap{Unchecked: "where " + text.List(sets.List(a.unplaced.workloads[why]), namesListed) + " can go", Reason: why})
 	}

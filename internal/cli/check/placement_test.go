@@ -69,7 +69,7 @@ func TestABudgetThatClosesBeforeTheNodeIsEmpty(t *testing.T) {
 	}{
 		"an even spread":                   {objects: replicas(spreadByHost, "1", 2, 2, 2), want: []string{blocker}},
 		"with an empty node":               {objects: replicas(spreadByHost, "1", 2, 2, 2, 0), want: []string{stranded}},
-		"a budget with room for both":      {objects: replicas(spreadByHost, "2", 2, 2, 2), want: []string{stranded}},
+		"a PDB with room for both":         {objects: replicas(spreadByHost, "2", 2, 2, 2), want: []string{stranded}},
 		"the first fits beside the second": {objects: replicas(spreadByHost, "1", 2, 1, 1), want: []string{stranded}},
 		"one pod a node":                   {objects: replicas(spreadByHost, "1", 1, 1, 1), want: []string{stranded}},
 		"deleted, not evicted":             {objects: replicas(spreadByHost, "1", 2, 2, 2), spec: v1.DrainRequestSpec{DisableEviction: true}, want: []string{stranded}},
@@ -80,7 +80,7 @@ func TestABudgetThatClosesBeforeTheNodeIsEmpty(t *testing.T) {
 		"and may all leave at once":        {objects: replicas(together, "2", 2, 0), want: []string{"Risk AllReplicasLeave"}},
 		"an autoscaler":                    {objects: replicas(spreadByHost, "1", 2, 2, 2), more: karpenter, want: []string{risk}},
 		"which cannot help":                {objects: replicas(pinned, "1", 2, 0), more: karpenter, want: []string{blocker}},
-		"a budget of an operator's":        {objects: replicas(spreadByHost, "1", 2, 2, 2), more: testutil.Objects{owned}, want: []string{risk}},
+		"a PDB of an operator's":           {objects: replicas(spreadByHost, "1", 2, 2, 2), more: testutil.Objects{owned}, want: []string{risk}},
 		"a replica that is Pending already": {
 			objects: replicas(plain, "1", 1, 0), more: append(filler("4"), waiting, testutil.Budget("guard").MaxUnavailable("1").Counting(1, 2)),
 			want: []string{blocker, "Risk BudgetClosed"},
@@ -115,7 +115,7 @@ func TestADeadlockComesWithARemedyThatIsSafeToPaste(t *testing.T) {
 		return report.Findings[0]
 	}
 	finding := check(spreadByHost, nil)
-	assert.Equal(t, "budget shop/guard closes with 1 pod still to evict, because Deployment shop/web has nowhere to go: its topology spread constraint "+
+	assert.Equal(t, "PDB shop/guard closes with 1 pod still to evict, because Deployment shop/web has nowhere to go: its topology spread constraint "+
 		"(maxSkew 1, by kubernetes.io/hostname) rules out each other node, because cordoned and tainted nodes still count", finding.Message)
 	assert.Equal(t, []string{"n1", "n2", "n3"}, finding.Nodes)
 	assert.Len(t, finding.Pods, 6)

@@ -11,9 +11,9 @@ import (
 )
 
 // recordPools records what is wrong with the pools themselves.
-func (a *auditor) recordPools() {
-	mistakes := pools.Mistakes(a.View)
-	for _, pool := range a.View.Pools() {
+func (a *checker) recordPools() {
+	mistakes := pools.Mistakes(a.Snapshot)
+	for _, pool := range a.Snapshot.Pools() {
 		for _, mistake := range mistakes[pool.Name] {
 			finding := v1.Finding{
 				Reason: v1.FindingPoolMisconfigured, Severity: v1.SeverityBlocker, Subject: pool.Name + "/" + string(mistake.Reason),
@@ -37,7 +37,7 @@ func (a *auditor) recordPools() {
 }
 
 // recordInPool records what keeps drains from starting, for each of a pool's chosen nodes.
-func (a *auditor) recordInPool(finding v1.Finding, pool *cluster.Pool) {
+func (a *checker) recordInPool(finding v1.Finding, pool *cluster.Pool) {
 	if a.request.Spec.Urgent {
 		return
 	}

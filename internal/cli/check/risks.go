@@ -15,14 +15,14 @@ import (
 )
 
 // risks are looked for in every check. Each calls warn for what it finds.
-var risks = []func(*trial){
+var risks = []func(*nodeCheck){
 	closedBudgets, allReplicasLeave, lastAttempts, endlessWaits, longGracePeriods, nowhereToGo, lastWebhookBackends,
 	unreachableNodes, lostQuorum,
 }
 
-// trial is some nodes that are out of service at the same time.
-type trial struct {
-	*auditor
+// nodeCheck is some nodes that are out of service at the same time.
+type nodeCheck struct {
+	*checker
 	nodes []target
 	// leaving are the pods that have to go. removed leaves out those that go by themselves, and includes
 	// those that await an answer: their risks bear on it.
@@ -31,8 +31,8 @@ type trial struct {
 	exposed []precheck.Plan
 }
 
-func (a *auditor) assess(nodes []target) {
-	t := &trial{auditor: a, nodes: nodes}
+func (a *checker) assess(nodes []target) {
+	t := &nodeCheck{checker: a, nodes: nodes}
 	for _, node := range nodes {
 		for _, plan := range node.Remaining() {
 			t.leaving = append(t.leaving, plan)
@@ -48,7 +48,7 @@ func (a *auditor) assess(nodes []target) {
 }
 
 // warn records a risk to some pods. Risks with one reason and subject are merged, under the first's words.
-func (t *trial) warn(risk v1.Finding, plans ...precheck.Plan) {
+func (t *nodeCheck) warn(risk v1.Finding, plans ...precheck.Plan) {
 	for _, plan := range plans {
 		risk.Severity, risk.Pods, risk.PodCount = v1.SeverityRisk, []string{plan.Pod.String()}, 1
 		t.record(risk, plan.Pod.Node)
@@ -56,17 +56,17 @@ func (t *trial) warn(risk v1.Finding, plans ...precheck.Plan) {
 }
 
 // workloadOf names what a pod belongs to, or the pod itself where that is nothing.
-func (t *trial) workloadOf(pod *cluster.Pod) string {
-	if owner := t.View.WorkloadOf(pod); owner.UID != "" {
+func (t *nodeCheck) workloadOf(pod *cluster.Pod) string {
+	if owner := t.Snapshot.WorkloadOf(pod); owner.UID != "" {
 		return owner.Kind + " " + pod.Namespace + "/" + owner.Name
 	}
 	return "pod " + pod.String()
 }
 
-func (t *trial) byWorkload(plans []precheck.Plan) map[cluster.Owner][]precheck.Plan {
+func (t *nodeCheck) byWorkload(plans []precheck.Plan) map[cluster.Owner][]precheck.Plan {
 	groups := map[cluster.Owner][]precheck.Plan{}
 	for _, plan := range plans {
-		if owner := t.View.WorkloadOf(plan.Pod); owner.UID != "" {
+		if owner := t.Snapshot.WorkloadOf(plan.Pod); owner.UID != "" {
 			groups[owner] = append(groups[owner], plan)
 		}
 	}
@@ -74,34 +74,34 @@ func (t *trial) byWorkload(plans []precheck.Plan) map[cluster.Owner][]precheck.P
 }
 
 // isGuarded reports whether a budget lets the pod go only while another is Ready.
-func (t *trial) isGuarded(plan precheck.Plan) bool {
+func (t *nodeCheck) isGuarded(plan precheck.Plan) bool {
 	return plan.Action != v1.ActionDelete && !t.request.Spec.DisableEviction &&
-		slices.ContainsFunc(plan.Budgets, func(budget *cluster.Budget) bool { return budget.Needed > 0 })
+		slices.ContainsFunc(plan.Budgets, func(budget *cluster.Budget) bool { return budget.DesiredHealthy > 0 })
 }
 
-func allReplicasLeave(t *trial) {
+func allReplicasLeave(t *nodeCheck) {
 	serving := slices.DeleteFunc(slices.Clone(t.exposed), func(plan precheck.Plan) bool {
 		return !plan.Pod.Serving() || !plan.IsService() || t.isGuarded(plan)
 	})
 	for owner, plans := range t.byWorkload(serving) {
 		if _, counted := t.ready[owner.UID]; !counted {
-			t.ready[owner.UID] = len(slices.DeleteFunc(t.View.PodsOf(owner.UID), func(pod *cluster.Pod) bool { return !pod.Serving() }))
+			t.ready[owner.UID] = len(slices.DeleteFunc(t.Snapshot.PodsOf(owner.UID), func(pod *cluster.Pod) bool { return !pod.Serving() }))
 		}
 		if len(plans) < t.ready[owner.UID] {
 			continue
 		}
 		pod := plans[0].Pod
 		risk := v1.Finding{Reason: v1.FindingAllReplicasLeave, Subject: t.workloadOf(pod)}
-		risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas here and no budget keeps one, so it may be down while they move", risk.Subject, len(plans))
+		risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas here and no PDB keeps one, so it may be down while they move", risk.Subject, len(plans))
 		risk.Remedy = "give it a PodDisruptionBudget, or spread it over more nodes"
 		if kept := t.keptReady(plans); kept > 0 {
-			risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas here and no budget. One stays for up to %s, so it is down if no replacement is Ready by then",
+			risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas here and no PDB. One stays for up to %s, so it is down if no replacement is Ready by then",
 				risk.Subject, len(plans), text.Duration(kept))
 		}
 		if len(plans) == 1 {
 			risk.Message = risk.Subject + " has its only Ready replica here, so it is down while that moves"
 			risk.Remedy = "add a replica on another node first, if it can run two"
-			if wanted, _ := t.View.Wanted(owner); owner.Kind == "Deployment" {
+			if wanted, _ := t.Snapshot.Replicas(owner); owner.Kind == "Deployment" {
 				risk.Command = fmt.Sprintf("kubectl scale deployment %s -n %s --replicas=%d", owner.Name, pod.Namespace, wanted+1)
 			}
 		}
@@ -114,15 +114,15 @@ func allReplicasLeave(t *trial) {
 }
 
 // keptReady returns how long keepOneReady would hold back the last of a workload's pods, or zero.
-func (t *trial) keptReady(plans []precheck.Plan) time.Duration {
-	last := recovery.LastReady(t.View, plans, nil, func(types.UID) bool { return false })
+func (t *nodeCheck) keptReady(plans []precheck.Plan) time.Duration {
+	last := recovery.LastReady(t.Snapshot, plans, nil, func(types.UID) bool { return false })
 	if len(last) == 0 {
 		return 0
 	}
 	return t.targetOf(last[0].Node).pool.KeepOneReady()
 }
 
-func longGracePeriods(t *trial) {
+func longGracePeriods(t *nodeCheck) {
 	for _, node := range t.nodes {
 		timeout := node.pool.Timeout(&t.request.Spec)
 		for _, plan := range node.Remaining() {

@@ -12,7 +12,7 @@ import (
 )
 
 // offerSurge adds surging to the remedy of a finding that it would clear altogether.
-func (a *auditor) offerSurge(finding *Finding) {
+func (a *checker) offerSurge(finding *Finding) {
 	if finding.Reason != v1.FindingBudgetNeverAllows && finding.Reason != v1.FindingAllReplicasLeave {
 		return
 	}
@@ -28,7 +28,7 @@ func (a *auditor) offerSurge(finding *Finding) {
 }
 
 // surgeableOn is empty where surge is on already.
-func (a *auditor) surgeableOn(t target) sets.Set[string] {
+func (a *checker) surgeableOn(t target) sets.Set[string] {
 	if _, known := a.surgeable[t.Name]; !known && forecast.When(precheck.Policy{Pool: t.pool, Request: a.request}) == v1.SurgeNever {
 		a.surgeable[t.Name] = a.forecaster.WouldSurge(t.Node, t.Result)
 	}
@@ -36,7 +36,7 @@ func (a *auditor) surgeableOn(t target) sets.Set[string] {
 }
 
 // gaps counts quotas that could not be read only where a surge depends on them.
-func (a *auditor) gaps() []inspect.Gap {
+func (a *checker) gaps() []inspect.Gap {
 	namespaces := sets.New[string]()
 	for _, t := range a.targets {
 		for _, plan := range t.Pods {

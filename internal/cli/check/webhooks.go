@@ -19,9 +19,9 @@ type webhook struct {
 }
 
 // failClosedWebhooks returns them by Ready backend.
-func failClosedWebhooks(view cluster.Snapshot) map[types.UID][]*webhook {
+func failClosedWebhooks(snapshot cluster.Snapshot) map[types.UID][]*webhook {
 	byService, byBackend := map[string]*webhook{}, map[types.UID][]*webhook{}
-	for _, each := range view.Webhooks() {
+	for _, each := range snapshot.Webhooks() {
 		if !each.FailsClosed {
 			continue
 		}
@@ -32,7 +32,7 @@ func failClosedWebhooks(view cluster.Snapshot) map[types.UID][]*webhook {
 		}
 		hook := &webhook{service: service, names: []string{each.Name}}
 		byService[service] = hook
-		for _, pod := range view.PodsIn(each.Namespace) {
+		for _, pod := range snapshot.PodsIn(each.Namespace) {
 			if pod.Serving() && each.ServedBy(pod) {
 				hook.backends++
 				byBackend[pod.UID] = append(byBackend[pod.UID], hook)
@@ -42,7 +42,7 @@ func failClosedWebhooks(view cluster.Snapshot) map[types.UID][]*webhook {
 	return byBackend
 }
 
-func lastWebhookBackends(t *trial) {
+func lastWebhookBackends(t *nodeCheck) {
 	leaving := map[*webhook][]precheck.Plan{}
 	for _, plan := range t.exposed {
 		for _, hook := range t.webhooks[plan.Pod.UID] {

@@ -17,7 +17,7 @@ import (
 // oldest is the first release with ValidatingAdmissionPolicy, and with the node in a pod's token.
 var oldest = version.MajorMinor(1, 30)
 
-func (e *examination) kubernetes(context.Context) (Check, error) {
+func (e *diagnosis) kubernetes(context.Context) (Check, error) {
 	info, err := e.client.Discovery().ServerVersion()
 	if err != nil {
 		return Check{}, err
@@ -32,7 +32,7 @@ func (e *examination) kubernetes(context.Context) (Check, error) {
 	return ok("Kubernetes %s", info.GitVersion), nil
 }
 
-func (e *examination) resources(ctx context.Context) (Check, error) {
+func (e *diagnosis) resources(ctx context.Context) (Check, error) {
 	served, err := installation.Resources(ctx, e.client)
 	if err != nil {
 		return Check{}, err
@@ -44,7 +44,7 @@ func (e *examination) resources(ctx context.Context) (Check, error) {
 	return ok("the CRDs serve %s", strings.Join(wanted, ", ")), nil
 }
 
-func (e *examination) policy(ctx context.Context) (Check, error) {
+func (e *diagnosis) policy(ctx context.Context) (Check, error) {
 	check, err := e.enforces(ctx, names.Agent)
 	if err != nil || check.Verdict != OK {
 		return check, err
@@ -59,7 +59,7 @@ func (e *examination) policy(ctx context.Context) (Check, error) {
 	return check, err
 }
 
-func (e *examination) enforces(ctx context.Context, name string) (Check, error) {
+func (e *diagnosis) enforces(ctx context.Context, name string) (Check, error) {
 	const consequence = ", so an agent's token can write about other nodes"
 	admission := e.client.AdmissionregistrationV1()
 	policy, err := admission.ValidatingAdmissionPolicies().Get(ctx, name, metav1.GetOptions{})

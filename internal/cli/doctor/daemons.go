@@ -23,7 +23,7 @@ import (
 )
 
 // leader also settles which namespace the later checks look in.
-func (e *examination) leader(ctx context.Context) (Check, error) {
+func (e *diagnosis) leader(ctx context.Context) (Check, error) {
 	leader, err := installation.FindLeader(ctx, e.client, e.namespace)
 	absent := errors.Is(err, installation.ErrNoLeader)
 	if err != nil && !absent {
@@ -32,17 +32,17 @@ func (e *examination) leader(ctx context.Context) (Check, error) {
 	if !absent {
 		e.namespace = leader.Namespace
 	}
-	view, err := e.podsOf(ctx, names.Coordinator)
+	snapshot, err := e.podsOf(ctx, names.Coordinator)
 	if err != nil {
 		return Check{}, err
 	}
-	pods := view.PodsIn(e.namespace)
+	pods := snapshot.PodsIn(e.namespace)
 	ready, trouble := 0, ""
 	for _, pod := range pods {
 		if pod.Serving() {
 			ready++
 		} else if pod.Live() {
-			trouble = "; " + recovery.Trouble(pod)
+			trouble = "; " + recovery.NotReadyMessage(pod)
 		}
 	}
 	describe := fmt.Sprintf("kubectl describe pods -n %s -l %s=%s", e.namespace, names.AppLabel, names.Coordinator)
@@ -61,7 +61,7 @@ func (e *examination) leader(ctx context.Context) (Check, error) {
 	}
 }
 
-func (e *examination) versions(ctx context.Context) (Check, error) {
+func (e *diagnosis) versions(ctx context.Context) (Check, error) {
 	selector := fmt.Sprintf("%s in (%s,%s)", names.AppLabel, names.Coordinator, names.Agent)
 	pods, err := e.client.CoreV1().Pods(e.namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
 	if err != nil {
@@ -84,22 +84,22 @@ func (e *examination) versions(ctx context.Context) (Check, error) {
 	}
 }
 
-func (e *examination) agents(ctx context.Context) (Check, error) {
+func (e *diagnosis) agents(ctx context.Context) (Check, error) {
 	if _, err := e.client.AppsV1().DaemonSets(e.namespace).Get(ctx, names.Agent, metav1.GetOptions{}); apierrors.IsNotFound(err) {
 		return reinstall("the DaemonSet %s is missing, so nothing reports a timeout while the coordinator is down", names.Agent), nil
 	} else if err != nil {
 		return Check{}, err
 	}
-	view, err := e.podsOf(ctx, names.Agent, watch.Nodes(e.client))
+	snapshot, err := e.podsOf(ctx, names.Agent, watch.Nodes(e.client))
 	if err != nil {
 		return Check{}, err
 	}
 	var covered int
 	var bare []string
-	for _, node := range view.Nodes() {
+	for _, node := range snapshot.Nodes() {
 		switch {
 		case node.Labels[corev1.LabelOSStable] != "linux" || !node.Ready:
-		case slices.ContainsFunc(view.PodsOn(node.Name), (*cluster.Pod).Serving):
+		case slices.ContainsFunc(snapshot.PodsOn(node.Name), (*cluster.Pod).Serving):
 			covered++
 		default:
 			bare = append(bare, node.Name)
@@ -114,6 +114,6 @@ func (e *examination) agents(ctx context.Context) (Check, error) {
 	return ok("an agent is Ready on each Ready Linux node (%d)", covered), nil
 }
 
-func (e *examination) podsOf(ctx context.Context, app string, more ...watch.Source) (cluster.Snapshot, error) {
+func (e *diagnosis) podsOf(ctx context.Context, app string, more ...watch.Source) (cluster.Snapshot, error) {
 	return watch.Read(ctx, append(more, watch.Pods(e.client, e.namespace).Matching(labels.SelectorFromSet(labels.Set{names.AppLabel: app})))...)
 }

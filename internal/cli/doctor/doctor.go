@@ -39,14 +39,14 @@ type Report struct {
 	Checks  []Check `json:"checks"`
 }
 
-type examination struct {
+type diagnosis struct {
 	client    *kube.Client
 	namespace string
 }
 
-// Examine runs every check. It looks for the installation in namespace first.
-func Examine(ctx context.Context, client *kube.Client, namespace string) Report {
-	e := &examination{client: client, namespace: namespace}
+// Diagnose runs every check. It looks for the installation in namespace first.
+func Diagnose(ctx context.Context, client *kube.Client, namespace string) Report {
+	e := &diagnosis{client: client, namespace: namespace}
 	var report Report
 	for _, step := range []struct {
 		name string
@@ -96,7 +96,7 @@ func ok(format string, args ...any) Check {
 	return Check{Verdict: OK, Message: fmt.Sprintf(format, args...)}
 }
 
-// reinstall is a failure that the shipped manifests mend.
+// reinstall is a failure that the shipped manifests fix.
 func reinstall(format string, args ...any) Check {
 	return Check{
 		Verdict: Failed, Message: fmt.Sprintf(format, args...),

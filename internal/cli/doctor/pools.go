@@ -13,19 +13,19 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-func (e *examination) pools(ctx context.Context) ([]Check, error) {
-	view, err := watch.Read(ctx, watch.Nodes(e.client), watch.Pools(e.client), watch.Requests(e.client), watch.Drains(e.client))
+func (e *diagnosis) pools(ctx context.Context) ([]Check, error) {
+	snapshot, err := watch.Read(ctx, watch.Nodes(e.client), watch.Pools(e.client), watch.Requests(e.client), watch.Drains(e.client))
 	if err != nil {
 		return nil, err
 	}
-	return checkPools(view), nil
+	return checkPools(snapshot), nil
 }
 
 // checkPools gives each problem a check of its own, so that none hides another.
-func checkPools(view cluster.Snapshot) []Check {
+func checkPools(snapshot cluster.Snapshot) []Check {
 	var checks []Check
-	mistakes, overlaps, halts := pools.Mistakes(view), pools.Overlaps(view), admission.Halts(view)
-	for _, pool := range view.Pools() {
+	mistakes, overlaps, halts := pools.Mistakes(snapshot), pools.Overlaps(snapshot), admission.Halts(snapshot)
+	for _, pool := range snapshot.Pools() {
 		edit := "kubectl edit drainpool " + pool.Name
 		for _, mistake := range mistakes[pool.Name] {
 			check := Check{Verdict: Warning, Message: mistake.Message, Fix: mistake.Remedy, Command: edit}
@@ -58,7 +58,7 @@ func checkPools(view cluster.Snapshot) []Check {
 		}
 	}
 	if len(checks) == 0 {
-		return []Check{ok("%s, and no node is in two", text.Count(len(view.Pools()), "pool"))}
+		return []Check{ok("%s, and no node is in two", text.Count(len(snapshot.Pools()), "pool"))}
 	}
 	return checks
 }

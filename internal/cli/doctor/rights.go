@@ -71,11 +71,11 @@ func rightsIn(namespace string) []right {
 	return rights
 }
 
-func (e *examination) user(account string) string {
+func (e *diagnosis) user(account string) string {
 	return "system:serviceaccount:" + e.namespace + ":" + account
 }
 
-func (e *examination) rights(ctx context.Context) (Check, error) {
+func (e *diagnosis) rights(ctx context.Context) (Check, error) {
 	rights := rightsIn(e.namespace)
 	missing := make([]string, len(rights))
 	group, ctx := errgroup.WithContext(ctx)
@@ -98,7 +98,7 @@ func (e *examination) rights(ctx context.Context) (Check, error) {
 	return ok("both service accounts have every right that they need"), nil
 }
 
-func (e *examination) isAllowed(ctx context.Context, r right) (bool, error) {
+func (e *diagnosis) isAllowed(ctx context.Context, r right) (bool, error) {
 	resource, subresource, _ := strings.Cut(r.resource, "/")
 	review, err := e.client.AuthorizationV1().SubjectAccessReviews().Create(ctx, &authorizationv1.SubjectAccessReview{
 		Spec: authorizationv1.SubjectAccessReviewSpec{

@@ -13,12 +13,12 @@ import (
 
 // CanSurge asks whether the coordinator in a namespace has the right that the component "surge" grants.
 func CanSurge(ctx context.Context, client *kube.Client, namespace string) (bool, error) {
-	e := &examination{client: client, namespace: namespace}
+	e := &diagnosis{client: client, namespace: namespace}
 	return e.isAllowed(ctx, right{account: names.Coordinator, verb: "patch", resource: "pods"})
 }
 
 // surge has nothing to say unless a pool is set to surge.
-func (e *examination) surge(ctx context.Context) (Check, error) {
+func (e *diagnosis) surge(ctx context.Context) (Check, error) {
 	pools, err := e.client.Pools.List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return Check{}, err

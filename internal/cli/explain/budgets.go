@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/findings"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -47,7 +49,7 @@ func (e *explainer) budgetCauses() []Cause {
 		if !slices.Contains(budgetFlaws, finding.Reason) {
 			continue
 		}
-		cause := about(string(v1.PodWaitsForBudget), finding.Pods, "cannot", "cannot", "be evicted")
+		cause := about(v1.PodWaitsForBudget, finding.Pods, "cannot be evicted")
 		cause.Blocked = true
 		cause.Because = []Cause{{Reason: string(finding.Reason), Message: finding.Message, Remedy: finding.Remedy, Command: finding.Command}}
 		e.offerSurge(&cause.Because[0], finding, evictions)
@@ -62,7 +64,8 @@ func (e *explainer) budgetCauses() []Cause {
 		}
 	}
 	for _, budget := range slices.SortedFunc(maps.Keys(waiting), func(a, b *cluster.Budget) int { return strings.Compare(a.String(), b.String()) }) {
-		cause := about(string(v1.PodWaitsForBudget), precheck.Names(waiting[budget]), "waits", "wait", "for budget "+budget.String())
+		cause := inState(v1.PodWaitsForBudget, wording.PodNames(waiting[budget]))
+		cause.Message += " " + budget.String()
 		cause.Because = []Cause{e.closed(budget, waiting[budget])}
 		causes = append(causes, cause)
 	}
@@ -72,19 +75,19 @@ func (e *explainer) budgetCauses() []Cause {
 // closed says why a budget that could open has no room now.
 func (e *explainer) closed(budget *cluster.Budget, waiting []precheck.Plan) Cause {
 	if waiting[0].OperatorsBudget != nil {
-		finding := precheck.WaitForOperator(e.View, waiting[0])
+		finding := findings.WaitForOperator(e.Snapshot, waiting[0].Pod, waiting[0].OperatorsBudget)
 		return Cause{Reason: string(finding.Reason), Message: finding.Message, Remedy: finding.Remedy}
 	}
 	cause := Cause{Reason: string(v1.FindingBudgetClosed)}
 	if slices.ContainsFunc(waiting, precheck.Plan.IsHeldWhileUnhealthy) {
-		cause.Remedy, cause.Command = precheck.AllowUnhealthyEvictions(budget)
+		cause.Remedy, cause.Command = findings.AllowUnhealthyEvictions(budget)
 	}
-	if !budget.Current {
+	if !budget.StatusIsCurrent {
 		cause.Message = "it was edited, and allows nothing until the controller manager has counted its pods again"
 		return cause
 	}
-	cause.Message = fmt.Sprintf("it has %s and must keep %d, so none may go", text.Count(budget.Healthy, "healthy pod"), budget.Needed)
-	covered := slices.DeleteFunc(e.View.PodsIn(budget.Namespace), func(pod *cluster.Pod) bool { return !budget.Selects(pod) })
+	cause.Message = fmt.Sprintf("it has %s and must keep %d, so none may go", text.Count(budget.CurrentHealthy, "healthy pod"), budget.DesiredHealthy)
+	covered := slices.DeleteFunc(e.Snapshot.PodsIn(budget.Namespace), func(pod *cluster.Pod) bool { return !budget.Selects(pod) })
 	roots := slices.Concat(e.unready(covered), e.missing(budget))
 	if len(roots) == 0 {
 		roots = e.unreplaced(covered)
@@ -96,16 +99,16 @@ func (e *explainer) closed(budget *cluster.Budget, waiting []precheck.Plan) Caus
 // missing finds the workloads under a budget that have fewer pods than they want.
 func (e *explainer) missing(budget *cluster.Budget) []Cause {
 	var causes []Cause
-	for _, workload := range e.View.WorkloadsIn(budget.Namespace) {
-		isOwnedSet := workload.Kind == "ReplicaSet" && e.View.Workload(workload.Owner.UID) != nil
+	for _, workload := range e.Snapshot.WorkloadsIn(budget.Namespace) {
+		isOwnedSet := workload.Kind == "ReplicaSet" && e.Snapshot.Workload(workload.Owner.UID) != nil
 		if isOwnedSet || workload.PodLabels == nil || !budget.Selector.Matches(labels.Set(workload.PodLabels)) {
 			continue
 		}
-		pods := slices.DeleteFunc(e.View.PodsOf(workload.UID), func(pod *cluster.Pod) bool { return pod.Finished() && !pod.Terminating })
-		if len(pods) < int(workload.Wanted) {
+		pods := slices.DeleteFunc(e.Snapshot.PodsOf(workload.UID), func(pod *cluster.Pod) bool { return pod.Finished() && !pod.Terminating })
+		if len(pods) < int(workload.Replicas) {
 			causes = append(causes, Cause{
 				Reason:  reasonPodsMissing,
-				Message: fmt.Sprintf("%s %s has created only %d of its %s", workload.Kind, workload, len(pods), text.Count(workload.Wanted, "pod")),
+				Message: fmt.Sprintf("%s %s has created only %d of its %s", workload.Kind, workload, len(pods), text.Count(workload.Replicas, "pod")),
 				Remedy:  "look for a full quota or a refusal by admission",
 				Command: "kubectl get events -n " + workload.Namespace + " --field-selector reason=FailedCreate",
 			})
@@ -136,17 +139,17 @@ func (e *explainer) unready(pods []*cluster.Pod) []Cause {
 }
 
 func (e *explainer) whyUnready(pod *cluster.Pod) (cause Cause, why string) {
-	detail, trouble := e.Pods[pod.UID], strings.TrimSuffix(text.Line(pod.Trouble, mostQuoted), ".")
+	detail, trouble := e.Pods[pod.UID], strings.TrimSuffix(text.Line(pod.NotReadyReason, mostQuoted), ".")
 	cause = Cause{Reason: reasonPodNotReady, Remedy: "see its Events", Command: describe(pod)}
-	switch node := e.View.Node(pod.Node); {
+	switch node := e.Snapshot.Node(pod.Node); {
 	case pod.Unschedulable:
 		cause = Cause{Reason: reasonPodPending, Remedy: "add a node that suits it, or make room on one; an autoscaler may do that by itself"}
-		if pinned := e.View.PinnedTo(pod); pinned != nil && pinned.Cordoned {
+		if pinned := e.Snapshot.PinnedTo(pod); pinned != nil && pinned.Cordoned {
 			cause.Remedy, cause.Command = "it can run only on "+pinned.Name+", which is cordoned", "kubectl nodedrain uncordon "+pinned.Name
 		}
 		return cause, "is Pending, and the scheduler says: " + trouble
 	case node != nil && !node.Ready:
-		return Cause{Reason: reasonNodeNotReady, Remedy: "see what ails that node", Command: "kubectl nodedrain explain " + node.Name},
+		return Cause{Reason: reasonNodeNotReady, Remedy: "see what is wrong with that node", Command: "kubectl nodedrain explain " + node.Name},
 			"is on node " + node.Name + ", which is not Ready"
 	case detail.LastExit != "" || strings.Contains(trouble, "CrashLoopBackOff"):
 		cause.Remedy = "see why it exits"

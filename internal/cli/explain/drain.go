@@ -15,35 +15,11 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/status/pools"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
 const doctor = "kubectl nodedrain doctor"
-
-// QueueRemedy says what would start a drain that stays queued even when no other drain runs. It is
-// empty for the reasons that pass by themselves.
-func QueueRemedy(reason v1.Reason, pool string) (remedy, command string) {
-	switch reason {
-	case v1.ReasonPaused:
-		return "resume the pool", "kubectl nodedrain resume " + pool
-	case v1.ReasonHalted:
-		return "look into the failure, and then acknowledge it", "kubectl nodedrain resume " + pool
-	case v1.ReasonUnattended:
-		return "run the same roll --exec again, or cancel its request", ""
-	case v1.ReasonOutsideFailures:
-		return "mend or uncordon those nodes, or raise the pool's maxUnavailable; label one that is down on purpose " + v1.ParkedLabel + "=true", ""
-	case v1.ReasonDomainLabelMissing:
-		return pools.DomainLabelRemedy, "kubectl edit drainpool " + pool
-	case v1.ReasonOutsideWindow:
-		return "wait for the window, or make the request urgent", ""
-	case v1.ReasonGateClosed:
-		return "mend what the gate's query finds, or change the pool's gate", ""
-	case v1.ReasonControlPlaneUnhealthy:
-		return "mend that node first", ""
-	default:
-		return "", ""
-	}
-}
 
 // WithoutCoordinator puts first that nothing moves the node's drain on, whatever its status says.
 func (x Explanation) WithoutCoordinator() Explanation {
@@ -71,10 +47,7 @@ func (e *explainer) drainCauses() []Cause {
 	case status.Phase == v1.PhaseDrained:
 		causes = slices.Concat(causes, e.unrecovered(), []Cause{e.drained()})
 	case status.Phase == v1.PhaseReturning:
-		if illness := recovery.Illness(e.View, e.node, status.Baseline); illness != "" && status.Reason == v1.ReasonWaitingForNode {
-			causes = append(causes, Cause{Reason: string(status.Reason), Message: "the drain ends once the node is healthy, but " + illness})
-		}
-		if status.Reason == v1.ReasonSoaking || status.Reason == v1.ReasonUpdating {
+		if status.Reason == v1.ReasonWaitingForNode || status.Reason == v1.ReasonSoaking || status.Reason == v1.ReasonUpdating {
 			causes = append(causes, Cause{Reason: string(status.Reason), Message: status.Message})
 		}
 		causes = append(causes, e.unrecovered()...)
@@ -92,11 +65,11 @@ func notPickedUp(what string) Cause {
 // unanswered finds the wishes for a drain that have not become one.
 func (e *explainer) unanswered() []Cause {
 	var causes []Cause
-	for _, request := range e.View.Requests() {
+	for _, request := range e.Snapshot.Requests() {
 		if request.Status.Phase != "" {
 			continue
 		}
-		targets, _ := requests.Targets(e.View, request.Spec)
+		targets, _ := requests.Targets(e.Snapshot, request.Spec)
 		if slices.ContainsFunc(targets, func(target v1.Target) bool { return target.UID == e.node.UID }) {
 			causes = append(causes, notPickedUp("request "+request.Name))
 		}
@@ -104,14 +77,14 @@ func (e *explainer) unanswered() []Cause {
 	desired := nodestate.DesiredOf(e.node)
 	annotation := fmt.Sprintf("the annotation %s=%s", v1.DesiredAnnotation, text.Line(desired.Value, 64))
 	switch {
-	case desired.Wish == nodestate.WishInvalid:
+	case desired.State == nodestate.DesiredInvalid:
 		return append(causes, Cause{
 			Reason: reasonInvalidDesired, Message: annotation + " is ignored", Blocked: true,
 			Remedy: "set it to drain, drain-<id>, uncordon or uncordon-<id>",
 		})
-	case desired.Wish != nodestate.WishDrain:
+	case desired.State != nodestate.DesiredDrain:
 		return causes
-	case nodestate.Of(e.node).Refused == desired.Token():
+	case nodestate.MarksOf(e.node).Refused == desired.Token():
 		return append(causes, Cause{
 			Reason: string(v1.ReasonCancelled), Message: annotation + " is not tried again, since its drain was cancelled or failed",
 			Remedy:  "give it a new value",
@@ -125,8 +98,8 @@ func (e *explainer) unanswered() []Cause {
 // failures are the node's failed drains that nobody has acknowledged.
 func (e *explainer) failures() []Cause {
 	var causes []Cause
-	for _, drain := range e.View.DrainsOn(e.node.Name) {
-		request := e.View.RequestOf(drain)
+	for _, drain := range e.Snapshot.DrainsOn(e.node.Name) {
+		request := e.Snapshot.RequestOf(drain)
 		if drain.Status.Phase != v1.PhaseFailed || drain.Status.Acknowledged || request == nil || request.Spec.Acknowledged {
 			continue
 		}
@@ -137,7 +110,7 @@ func (e *explainer) failures() []Cause {
 		causes = append(causes, Cause{
 			Reason: string(drain.Status.Reason), Blocked: true,
 			Message: fmt.Sprintf("request %s failed to drain it. %s", request.Name, drain.Status.Message),
-			Remedy:  "mend what held it up, and acknowledge the failure", Command: "kubectl nodedrain resolve " + request.Name + " --acknowledge",
+			Remedy:  "fix what held it up, and acknowledge the failure", Command: "kubectl nodedrain resolve " + request.Name + " --acknowledge",
 		})
 	}
 	return causes
@@ -146,10 +119,10 @@ func (e *explainer) failures() []Cause {
 func failedUpdate(drain *v1.NodeDrain) Cause {
 	cause := Cause{
 		Reason: string(v1.ReasonUpdateFailed), Blocked: true, Message: drain.Status.Message,
-		Remedy: "mend that, and acknowledge the failure", Command: "kubectl nodedrain resume " + drain.Status.Pool,
+		Remedy: "fix that, and acknowledge the failure", Command: "kubectl nodedrain resume " + drain.Status.Pool,
 	}
 	if drain.Status.Revision != "" {
-		cause.Remedy = "give the pool another revision, or mend the cause and try this one again"
+		cause.Remedy = "give the pool another revision, or fix the cause and try this one again"
 	}
 	if report := drain.Status.Report; report != nil && report.Update != nil && report.Update.Output != "" {
 		lines := strings.Split(report.Update.Output, "\n")
@@ -180,15 +153,15 @@ func (e *explainer) alarms() []Cause {
 func (e *explainer) queued() Cause {
 	status := e.drain.Status
 	cause := Cause{Reason: string(status.Reason), Message: status.Message}
-	cause.Remedy, cause.Command = QueueRemedy(status.Reason, status.Pool)
+	cause.Remedy, cause.Command = wording.Remedy(status.Reason, status.Pool)
 	if gate := pools.Gate(e.policy.Pool); status.Reason == v1.ReasonGateClosed && gate != nil && gate.Status == metav1.ConditionTrue {
 		cause.Remedy = pools.GateRemedy(gate)
 	}
 	cause.Blocked = cause.Remedy != ""
-	if halt := admission.Halts(e.View)[status.Pool]; halt != nil && status.Reason == v1.ReasonHalted {
+	if halt := admission.Halts(e.Snapshot)[status.Pool]; halt != nil && status.Reason == v1.ReasonHalted {
 		cause.Because = []Cause{{Reason: string(halt.Status.Reason), Message: "request " + halt.Name + " failed. " + halt.Status.Message}}
 	}
-	for _, other := range e.View.DrainsUnderWay() {
+	for _, other := range e.Snapshot.DrainsUnderWay() {
 		if !e.isBehind(other) || len(cause.Because) == mostRoots {
 			continue
 		}
@@ -196,7 +169,7 @@ func (e *explainer) queued() Cause {
 			Reason:  reasonOtherDrain,
 			Message: fmt.Sprintf("node %s holds a slot for request %s (%s). %s", other.Spec.NodeName, other.Spec.Request, other.Status.Phase, other.Status.Message),
 		}
-		if other.Spec.NodeName != e.node.Name && e.View.Node(other.Spec.NodeName) != nil {
+		if other.Spec.NodeName != e.node.Name && e.Snapshot.Node(other.Spec.NodeName) != nil {
 			ahead.Remedy, ahead.Command = "see what that one waits for", "kubectl nodedrain explain "+other.Spec.NodeName
 		}
 		cause.Because = append(cause.Because, ahead)
@@ -210,8 +183,8 @@ func (e *explainer) isBehind(other *v1.NodeDrain) bool {
 		return other.Spec.NodeName == e.node.Name && other.Name != e.drain.Name
 	}
 	// If its node or pool has been edited since it started, the scheduler counts its slot in both places.
-	node := e.View.Node(other.Spec.NodeName)
-	return e.waitsFor(*other.Status.Slot) || node != nil && e.waitsFor(admission.SlotFor(node, e.View.Pools().Of(node)))
+	node := e.Snapshot.Node(other.Spec.NodeName)
+	return e.waitsFor(*other.Status.Slot) || node != nil && e.waitsFor(admission.SlotFor(node, e.Snapshot.Pools().Of(node)))
 }
 
 func (e *explainer) waitsFor(slot v1.Slot) bool {
@@ -263,17 +236,13 @@ func (e *explainer) unrecovered() []Cause {
 	}
 	waited := e.now.Sub(cmp.Or(status.DrainedAt, status.StartedAt, &metav1.Time{Time: e.now}).Time)
 	var lagging []Cause
-	for _, moved := range status.Baseline.Workloads {
-		// Lagging quotes one pod's trouble, which the next link gives for each.
-		for _, lag := range recovery.Lagging(e.View, &v1.Baseline{Workloads: []v1.MovedWorkload{moved}}, waited) {
-			lag, _, _ = strings.Cut(lag, " (")
-			pods := e.View.PodsOf(moved.UID)
-			roots := e.unready(pods)
-			if len(roots) == 0 {
-				roots = e.unreplaced(pods)
-			}
-			lagging = append(lagging, Cause{Reason: string(v1.ReasonRecovering), Message: lag, Because: roots})
+	for _, shortfall := range recovery.Shortfalls(e.Snapshot, status.Baseline, waited) {
+		pods := e.Snapshot.PodsOf(shortfall.Workload.UID)
+		roots := e.unready(pods)
+		if len(roots) == 0 {
+			roots = e.unreplaced(pods)
 		}
+		lagging = append(lagging, Cause{Reason: string(v1.ReasonRecovering), Message: shortfall.Summary(), Because: roots})
 	}
 	if len(lagging) == 0 {
 		return nil

@@ -37,7 +37,7 @@ type Explanation struct {
 	Gaps    []inspect.Gap `json:"gaps"`
 }
 
-// Cause is one link of a chain. A remedy is on the link that it would mend.
+// Cause is one link of a chain. A remedy is on the link that it would fix.
 type Cause struct {
 	// Reason is a pod's state, a drain's or a finding's reason, or one of this package's.
 	Reason  string   `json:"reason"`
@@ -95,16 +95,10 @@ func Node(facts *inspect.Facts, now time.Time) Explanation {
 }
 
 func newExplainer(facts *inspect.Facts, now time.Time) *explainer {
-	e := &explainer{Facts: facts, now: now, forecaster: forecast.New(facts, now), object: facts.Nodes[0], node: facts.View.Node(facts.Nodes[0].Name)}
-	e.policy.Pool = e.View.Pools().Of(e.node)
+	e := &explainer{Facts: facts, now: now, forecaster: forecast.New(facts, now), object: facts.Nodes[0], node: facts.Snapshot.Node(facts.Nodes[0].Name)}
+	e.policy.Pool = e.Snapshot.Pools().Of(e.node)
 	if e.drain = e.currentDrain(); e.drain != nil {
-		pool := e.policy.Pool
-		e.policy = precheck.PolicyOf(e.View, e.drain)
-		if baseline := e.drain.Status.Baseline; baseline != nil {
-			e.policy.Moved = baseline.Workloads
-		} else {
-			e.policy.Pool = pool
-		}
+		e.policy = precheck.PolicyOf(e.Snapshot, e.node, e.drain)
 	}
 	e.plan = e.check(e.policy)
 	return e
@@ -116,13 +110,13 @@ func (e *explainer) check(policy precheck.Policy) precheck.Result {
 	if e.drain == nil && !e.node.Cordoned {
 		return e.forecaster.Check(e.node, policy).Result
 	}
-	return precheck.Check(e.View, e.node, policy, e.now)
+	return precheck.Check(e.Snapshot, e.node, policy, e.now)
 }
 
 // currentDrain prefers the drain that the Node names, since that is the one at work.
 func (e *explainer) currentDrain() *v1.NodeDrain {
 	var current *v1.NodeDrain
-	for _, drain := range e.View.DrainsOn(e.node.Name) {
+	for _, drain := range e.Snapshot.DrainsOn(e.node.Name) {
 		if drain.Spec.NodeUID == e.node.UID && !drain.Status.Phase.Finished() &&
 			(current == nil || drain.Name == e.node.Annotations[v1.DrainAnnotation]) {
 			current = drain

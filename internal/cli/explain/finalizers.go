@@ -9,6 +9,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -35,7 +36,7 @@ func (e *explainer) finalizers() []Cause {
 	var causes []Cause
 	for _, names := range slices.Sorted(maps.Keys(held)) {
 		plans := held[names]
-		cause := about(string(v1.PodShuttingDown), precheck.Names(plans), "is", "are", "deleted, but not gone")
+		cause := about(v1.PodShuttingDown, wording.PodNames(plans), text.Plural(len(plans), "is", "are")+" deleted, but not gone")
 		if !slices.ContainsFunc(plans, precheck.Plan.Leaves) {
 			cause.Message += "; kubectl drain waits for that, though nodedrain does not"
 		}
@@ -68,10 +69,10 @@ func (e *explainer) unreplaced(pods []*cluster.Pod) []Cause {
 			continue
 		}
 		cause := Cause{Reason: string(v1.PodShuttingDown), Message: "pod " + pod.String() + " is deleted but not gone, and has no replacement yet"}
-		if node := e.View.Node(pod.Node); node != nil && !node.Ready {
+		if node := e.Snapshot.Node(pod.Node); node != nil && !node.Ready {
 			cause.Because = []Cause{{
 				Reason: reasonNodeNotReady, Message: "node " + node.Name + " is not Ready, so nothing confirms that the pod has stopped",
-				Remedy: "see what ails that node", Command: "kubectl nodedrain explain " + node.Name,
+				Remedy: "see what is wrong with that node", Command: "kubectl nodedrain explain " + node.Name,
 			}}
 		} else if e.isHeld(pod) {
 			cause.Because = []Cause{e.heldBy(pod)}

@@ -32,7 +32,7 @@ func (e *explainer) cordonedBy() string {
 	switch {
 	case !e.node.Cordoned:
 		return ""
-	case nodestate.Of(e.node).Cordoned:
+	case nodestate.MarksOf(e.node).Cordoned:
 		return byNodedrain
 	case strings.HasPrefix(annotations[openShift+"desiredDrain"], "drain-"), strings.HasPrefix(manager, "machine-config-"):
 		return byOpenShift

@@ -8,6 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/findings"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
@@ -26,10 +28,14 @@ func (e *explainer) podCauses() []Cause {
 	return slices.Concat(causes, e.heldForReplacements(), e.shuttingDown(), e.waiting())
 }
 
-// about starts a cause whose message begins with a count of pods and a verb: "2 pods wait".
-func about(reason string, pods []string, one, many, rest string) Cause {
-	message := text.Count(len(pods), "pod") + " " + text.Plural(len(pods), one, many) + " " + rest
-	return Cause{Reason: reason, Pods: pods, Message: strings.TrimSpace(message)}
+// inState returns the cause for some pods in one state: "2 pods are shutting down".
+func inState(state v1.PodState, pods []string) Cause {
+	return about(state, pods, wording.PodState(state, len(pods)))
+}
+
+// about is inState for what explain knows beyond the state.
+func about(state v1.PodState, pods []string, predicate string) Cause {
+	return Cause{Reason: string(state), Pods: pods, Message: text.Count(len(pods), "pod") + " " + predicate}
 }
 
 func (e *explainer) obstacles() []Cause {
@@ -39,22 +45,23 @@ func (e *explainer) obstacles() []Cause {
 		var cause Cause
 		switch finding.Reason {
 		case v1.FindingNeedsDecision:
-			cause = about(string(v1.PodNeedsDecision), finding.Pods, "needs", "need", "a decision")
+			cause = inState(v1.PodNeedsDecision, finding.Pods)
 			root.Remedy, root.Command = "answer Evict to accept that, or Skip to leave them on the node", e.answer("--action "+finding.Subject+"=Evict")
-			if precheck.IsAboutLocalStorage(finding) {
+			if findings.IsAboutLocalStorage(finding) {
 				root.Remedy = "set actions.localStorage in pool " + e.policy.Pool.Name + " for every drain; or for this one, " + root.Remedy
 			}
 			if finding.Subject == "podActions" {
 				root.Command = e.answer("--pod-action " + finding.Pods[0] + "=Evict")
 			}
 		case v1.FindingKeepsReturning:
-			cause = about(string(v1.PodKeepsReturning), finding.Pods, "is", "are", "no longer evicted")
+			cause = inState(v1.PodKeepsReturning, finding.Pods)
 			root.Command = e.answer("--pod-action " + finding.Pods[0] + "=Skip")
 		case v1.FindingCannotStart:
-			cause = about(string(v1.PodFinishing), finding.Pods, "is", "are", "left to finish, but cannot start")
-			root.Command, root.Because = finding.Command, e.unready(e.View.PodsNamed(finding.Pods))
+			cause = inState(v1.PodFinishing, finding.Pods)
+			cause.Message += ", but cannot start"
+			root.Command, root.Because = finding.Command, e.unready(e.Snapshot.PodsNamed(finding.Pods))
 		case v1.FindingToleratesRetirement:
-			cause = about(string(v1.PodFinishing), finding.Pods, "keeps", "keep", "the node from being retired")
+			cause = about(v1.PodFinishing, finding.Pods, text.Plural(len(finding.Pods), "keeps", "keep")+" the node from being retired")
 			root.Remedy, root.Command = root.Remedy+"; to evict this one", e.answer("--pod-action "+finding.Pods[0]+"=Evict")
 		default:
 			continue
@@ -68,7 +75,7 @@ func (e *explainer) obstacles() []Cause {
 func (e *explainer) denials() []Cause {
 	var causes []Cause
 	for _, plan := range e.plan.In(v1.PodDenied) {
-		cause := about(string(v1.PodDenied), []string{plan.Pod.String()}, "was", "were", "refused eviction by a webhook, which may be moving it itself")
+		cause := inState(v1.PodDenied, []string{plan.Pod.String()})
 		cause.Because = []Cause{{Reason: string(v1.PodDenied), Message: plan.Detail}}
 		causes = append(causes, cause)
 	}
@@ -80,7 +87,7 @@ func (e *explainer) shuttingDown() []Cause {
 	if len(plans) == 0 {
 		return nil
 	}
-	cause := about(string(v1.PodShuttingDown), precheck.Names(plans), "is", "are", "shutting down")
+	cause := inState(v1.PodShuttingDown, wording.PodNames(plans))
 	for _, plan := range plans {
 		pod, link := e.Pods[plan.Pod.UID], Cause{Reason: string(v1.PodShuttingDown)}
 		if stopBy := plan.Pod.StopBy; stopBy.After(e.now) {
@@ -101,10 +108,10 @@ func (e *explainer) shuttingDown() []Cause {
 // waiting covers the states that have no chain behind them.
 func (e *explainer) waiting() []Cause {
 	var causes []Cause
-	add := func(state v1.PodState, one, many, rest, remedy, command string) {
+	add := func(state v1.PodState, remedy, command string) {
 		// One that cannot start has a cause of its own.
 		if plans := slices.DeleteFunc(e.plan.In(state), isStuck); len(plans) > 0 {
-			cause := about(string(state), precheck.Names(plans), one, many, rest)
+			cause := inState(state, wording.PodNames(plans))
 			cause.Remedy, cause.Command = remedy, command
 			if state == v1.PodFinishing && e.isRetiring() {
 				cause.Because = e.ages(plans)
@@ -113,22 +120,22 @@ func (e *explainer) waiting() []Cause {
 		}
 	}
 	confirm, accept := "if the machine is off, delete its Node", "kubectl delete node "+e.node.Name
-	next, start, run := "about to be removed", "", ""
+	start, run := "", ""
 	if e.drain != nil {
 		confirm, accept = "if you know that the machine is off, say so", e.command("resolve", "--accept-unconfirmed")
 	} else {
-		next, start, run = "free to be evicted now", "to finish the drain", e.command("run", "")
+		start, run = "to finish the drain", e.command("run", "")
 	}
 	if e.policy.Request == nil || !e.policy.Request.Spec.AcceptUnconfirmed {
-		add(v1.PodUnconfirmed, "is", "are", "deleted but may still run, since the node is not Ready and does not confirm that", confirm, accept)
+		add(v1.PodUnconfirmed, confirm, accept)
 	}
-	add(v1.PodFinishing, "is", "are", "left to finish", "wait; or, to lose the work so far", e.answer(e.evictFinishing()))
-	add(v1.PodServesNode, "serves the node, and stays", "serve the node, and stay", "until its other pods are done", "", "")
-	add(v1.PodWaitsForWave, "goes", "go", "in a later wave, once the others are gone", "", "")
-	add(v1.PodLeaderWaits, "is", "are", "the leading coordinator, which goes last, once a peer is Ready elsewhere", "", "")
-	add(v1.PodNext, "is", "are", next, start, run)
-	add(v1.PodSkipped, "stays", "stay", "by choice", "", "")
-	add(v1.PodLeaderStays, "is", "are", "the leading coordinator, which stays because no peer can take over", "", "")
+	add(v1.PodFinishing, "wait; or, to lose the work so far", e.answer(e.evictFinishing()))
+	for _, state := range []v1.PodState{v1.PodServesNode, v1.PodWaitsForWave, v1.PodLeaderWaits} {
+		add(state, "", "")
+	}
+	add(v1.PodNext, start, run)
+	add(v1.PodSkipped, "", "")
+	add(v1.PodLeaderStays, "", "")
 	return causes
 }
 

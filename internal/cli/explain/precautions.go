@@ -1,11 +1,11 @@
 package explain
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/nodedrain/nodedrain/internal/cli/forecast"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
@@ -14,13 +14,13 @@ import (
 func (e *explainer) heldForReplacements() []Cause {
 	var causes []Cause
 	if plans := e.plan.In(v1.PodSurging); len(plans) > 0 {
-		cause := about(string(v1.PodSurging), precheck.Names(plans), "keeps running until its replacement is", "keep running until their replacements are", "Ready")
+		cause := inState(v1.PodSurging, wording.PodNames(plans))
 		cause.Because = e.unreadySiblings(plans)
 		causes = append(causes, cause)
 	}
 	if plans := e.plan.In(v1.PodKeptReady); len(plans) > 0 {
-		cause := about(string(v1.PodKeptReady), precheck.Names(plans), "is the last Ready one of its workload, and stays", "are the last Ready ones of their workloads, and stay",
-			"until a sibling is Ready elsewhere, for at most "+text.Duration(e.policy.Pool.KeepOneReady())+" (keepOneReady)")
+		cause := inState(v1.PodKeptReady, wording.PodNames(plans))
+		cause.Message += ", for at most " + text.Duration(e.policy.Pool.KeepOneReady()) + " (keepOneReady)"
 		cause.Because = e.unreadySiblings(plans)
 		causes = append(causes, cause)
 	}
@@ -31,9 +31,9 @@ func (e *explainer) unreadySiblings(plans []precheck.Plan) []Cause {
 	var causes []Cause
 	var seen []string
 	for _, plan := range plans {
-		if workload := e.View.WorkloadOf(plan.Pod).UID; !slices.Contains(seen, string(workload)) {
+		if workload := e.Snapshot.WorkloadOf(plan.Pod).UID; !slices.Contains(seen, string(workload)) {
 			seen = append(seen, string(workload))
-			causes = append(causes, e.unready(e.View.PodsOf(workload))...)
+			causes = append(causes, e.unready(e.Snapshot.PodsOf(workload))...)
 		}
 	}
 	return causes[:min(mostRoots, len(causes))]
@@ -61,17 +61,13 @@ func (e *explainer) offerSurge(root *Cause, finding v1.Finding, evictions preche
 // drainingCauses are what a cordoned node waits for besides its pods.
 func (e *explainer) drainingCauses() []Cause {
 	status := e.drain.Status
-	cause := Cause{Reason: string(status.Reason)}
+	cause := Cause{Reason: string(status.Reason), Message: status.Message}
 	switch status.Reason {
 	case v1.ReasonWaitingForLoadBalancers:
-		cause.Message = fmt.Sprintf("no pod is evicted for %s after the cordon, so that load balancers stop sending traffic to the node (loadBalancerDelay)",
-			text.Duration(e.policy.Pool.LoadBalancerDelay()))
 	case v1.ReasonDetaching:
-		cause.Message = "it is not drained until its pods' volumes have detached, since a reboot would strand them"
-		cause.Because = []Cause{{
-			Reason: cause.Reason, Message: status.Message,
-			Remedy: "if that lasts, see what the storage driver says", Command: "kubectl describe volumeattachments",
-		}}
+		root := cause
+		root.Remedy, root.Command = "if that lasts, see what the storage driver says", "kubectl describe volumeattachments"
+		cause.Message, cause.Because = "it is not drained until its pods' volumes have detached, since a reboot would strand them", []Cause{root}
 	case v1.ReasonWaitingForJobs:
 		cause.Message = "it only waits for pods to finish, so it holds no slot and keeps no other node waiting"
 	case v1.ReasonRecovering:

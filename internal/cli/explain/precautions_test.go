@@ -14,7 +14,7 @@ import (
 func TestEachPrecautionHasItsWords(t *testing.T) {
 	request := testutil.Request("r", "n1").InPhase(v1.RequestInProgress)
 	draining := func(reason v1.Reason, notes ...v1.PodNote) testutil.DrainBuilder {
-		return request.Drain("n1").InPhase(v1.PhaseDraining).With(func(s *v1.NodeDrainStatus) { s.Reason, s.Message, s.Notes = reason, "pv-1", notes })
+		return request.Drain("n1").InPhase(v1.PhaseDraining).With(func(s *v1.NodeDrainStatus) { s.Reason, s.Message, s.Notes = reason, "the status's words", notes })
 	}
 	noted := func(state v1.PodState) testutil.DrainBuilder {
 		return draining(v1.ReasonEvicting, v1.PodNote{UID: testutil.UID("a"), State: state})
@@ -26,14 +26,14 @@ func TestEachPrecautionHasItsWords(t *testing.T) {
 	}{
 		"a surge":            {testutil.Objects{testutil.Pod("a"), pending, noted(v1.PodSurging)}, "Surging < PodPending", "no room"},
 		"the last Ready pod": {testutil.Objects{testutil.Pod("a"), noted(v1.PodKeptReady)}, "KeptReady", "at most 2m"},
-		"a volume":           {testutil.Objects{draining(v1.ReasonDetaching)}, "Detaching < Detaching", "pv-1"},
-		"load balancers":     {testutil.Objects{draining(v1.ReasonWaitingForLoadBalancers)}, "WaitingForLoadBalancers", "loadBalancerDelay"},
+		"a volume":           {testutil.Objects{draining(v1.ReasonDetaching)}, "Detaching < Detaching", "the status's words"},
+		"load balancers":     {testutil.Objects{draining(v1.ReasonWaitingForLoadBalancers)}, "WaitingForLoadBalancers", "the status's words"},
 		"jobs":               {testutil.Objects{draining(v1.ReasonWaitingForJobs)}, "WaitingForJobs", "holds no slot"},
 		"a missing component": {
 			testutil.Objects{testutil.Pod("a"), draining(v1.ReasonEvicting, v1.PodNote{UID: testutil.UID("a"), Finding: v1.FindingComponentMissing})},
 			"ComponentMissing", "components/surge",
 		},
-		"a budget that a surge would open": {
+		"a PDB that a surge would open": {
 			testutil.Objects{
 				testutil.Pod("a").Of("ReplicaSet", "web-1").Label("app", "web"), testutil.Deployment("web", 1), testutil.ReplicaSet("web-1", "web", 1),
 				testutil.Budget("guard").MinAvailable("1").Counting(1, 1), testutil.Worker("n3"), draining(v1.ReasonBlocked),

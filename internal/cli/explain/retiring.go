@@ -27,7 +27,7 @@ func (e *explainer) retiringTaint() []Cause {
 	case slices.ContainsFunc(e.node.Taints, provider.IsGroupTaint):
 		cause.Message += ", and comes from its node group"
 		cause.Remedy = "to keep the node, remove the taint from the group, at the provider"
-	case nodestate.Of(e.node).Tainted:
+	case nodestate.MarksOf(e.node).Tainted:
 		cause.Message += ", since it is being retired"
 		cause.Remedy, cause.Command = "to keep the node after all", e.command("uncordon", "")
 	default:

@@ -37,7 +37,7 @@ func New(facts *inspect.Facts, now time.Time) *Forecaster { return &Forecaster{f
 // Planner returns the one that the forecasts use. It is built on demand, since that takes every pod.
 func (f *Forecaster) Planner() *placement.Planner {
 	if f.planner == nil {
-		f.planner = placement.NewPlanner(f.facts.View, f.facts.Inventory)
+		f.planner = placement.NewPlanner(f.facts.Snapshot, f.facts.Inventory)
 	}
 	return f.planner
 }
@@ -52,8 +52,8 @@ type Forecast struct {
 
 // Check is precheck.Check, with surges as the pool and the request set them.
 func (f *Forecaster) Check(node *cluster.Node, policy precheck.Policy) Forecast {
-	result := precheck.Check(f.facts.View, node, policy, f.now)
-	notes := f.notes(node, result, surge.Policy{When: When(policy), Allowed: !f.facts.LacksSurge, Patience: policy.Pool.KeepOneReady()})
+	result := precheck.Check(f.facts.Snapshot, node, policy, f.now)
+	notes := f.notes(node, result, surge.Policy{When: When(policy), Allowed: !f.facts.LacksSurge, Timeout: policy.Pool.KeepOneReady()})
 	if len(notes) == 0 {
 		return Forecast{Result: result}
 	}
@@ -64,7 +64,7 @@ func (f *Forecaster) Check(node *cluster.Node, policy precheck.Policy) Forecast 
 		}
 	}
 	policy.Notes = slices.Concat(policy.Notes, notes)
-	return Forecast{Result: precheck.Check(f.facts.View, node, policy, f.now), Surging: surging}
+	return Forecast{Result: precheck.Check(f.facts.Snapshot, node, policy, f.now), Surging: surging}
 }
 
 // When returns the surge setting that applies.
@@ -94,7 +94,7 @@ func (f *Forecaster) Offer(remedy string) string {
 }
 
 func (f *Forecaster) notes(node *cluster.Node, result precheck.Result, policy surge.Policy) []v1.PodNote {
-	outcome := surge.Plan(f.facts.View, result.Pods, policy, f.now)
+	outcome := surge.Plan(f.facts.Snapshot, result.Pods, policy, f.now)
 	var starting []*cluster.Pod
 	for _, plan := range result.Pods {
 		// One that is surged already has its replacement, which counts against room and quota.

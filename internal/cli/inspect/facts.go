@@ -24,10 +24,10 @@ import (
 type Facts struct {
 	// Nodes are the chosen ones, in order of name.
 	Nodes []*corev1.Node
-	// View has every node, pool, request and drain. It has the chosen nodes' pods, the budgets and workloads
+	// Snapshot has every node, pool, request and drain. It has the chosen nodes' pods, the budgets and workloads
 	// of their namespaces, and the other pods that bear on them.
-	View cluster.Snapshot
-	// Pods holds what the view's rows are too compact for.
+	Snapshot cluster.Snapshot
+	// Pods holds what the snapshot's rows are too compact for.
 	Pods map[types.UID]Pod
 	// Inventory is what the scheduler would go by.
 	Inventory *placement.Inventory
@@ -65,7 +65,7 @@ func Of(nodes []*corev1.Node, others ...runtime.Object) (*Facts, error) {
 	return f, f.add(objects...)
 }
 
-// Suppose returns the view as it would be with these objects in it.
+// Suppose returns the snapshot as it would be with these objects in it.
 func (f *Facts) Suppose(objects ...runtime.Object) (cluster.Snapshot, error) {
 	fork := f.store.Fork()
 	err := fork.Put(objects...)
@@ -83,14 +83,14 @@ func (f *Facts) add(objects ...runtime.Object) error {
 			f.AutoscalerStatuses = append(f.AutoscalerStatuses, object)
 		case *corev1.ResourceQuota, *storagev1.CSINode, *storagev1.CSIDriver, *storagev1.StorageClass,
 			*resourcev1.ResourceClaim, *resourcev1.ResourceSlice, *resourcev1.DeviceClass, *resourcev1.DeviceTaintRule:
-			// The view has no rows for these.
+			// The snapshot has no rows for these.
 		default:
 			f.note(object)
 			rows = append(rows, object)
 		}
 	}
 	err := f.store.Put(rows...)
-	f.View = f.store.Snapshot()
+	f.Snapshot = f.store.Snapshot()
 	return err
 }
 

@@ -26,7 +26,7 @@ type Gap struct {
 var unchecked = map[string]string{
 	"nodes":                           "where pods can go, and the pools' limits",
 	"pods":                            "anything about pods",
-	"poddisruptionbudgets":            "disruption budgets",
+	"poddisruptionbudgets":            "PodDisruptionBudgets",
 	"namespaces":                      "rules and affinities that select namespaces",
 	"persistentvolumes":               "volumes that tie a pod to a node or zone",
 	"csinodes":                        volumeLimits,

@@ -39,7 +39,7 @@ func Read(ctx context.Context, client *kube.Client, nodes []*corev1.Node) (*Fact
 		r.chosen.Insert(node.Name)
 	}
 	for _, step := range []func(context.Context) error{
-		r.discover, r.readNodes, r.readNamespaces, r.readKin, r.readVolumes, r.readDrivers, r.readFarPods, r.readRoom, r.readSelectedNamespaces,
+		r.discover, r.readNodes, r.readNamespaces, r.readRelatedPods, r.readVolumes, r.readDrivers, r.readFarPods, r.readCapacity, r.readSelectedNamespaces,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -117,7 +117,7 @@ func (r *reader) readNamespaces(ctx context.Context) error {
 func (r *reader) readVolumes(ctx context.Context) error {
 	hasClaims := func(pod *cluster.Pod) bool { return len(pod.Claims) > 0 }
 	if !slices.ContainsFunc(r.chosenPods(), hasClaims) && !slices.ContainsFunc(sets.List(r.movedNamespaces()), func(namespace string) bool {
-		return slices.ContainsFunc(r.View.PodsIn(namespace), hasClaims)
+		return slices.ContainsFunc(r.Snapshot.PodsIn(namespace), hasClaims)
 	}) {
 		return nil
 	}
@@ -127,7 +127,7 @@ func (r *reader) readVolumes(ctx context.Context) error {
 func (r *reader) chosenPods() []*cluster.Pod {
 	var pods []*cluster.Pod
 	for _, node := range r.Nodes {
-		pods = append(pods, r.View.PodsOn(node.Name)...)
+		pods = append(pods, r.Snapshot.PodsOn(node.Name)...)
 	}
 	return pods
 }
@@ -135,7 +135,7 @@ func (r *reader) chosenPods() []*cluster.Pod {
 // movedNamespaces finds the workloads that have left the chosen nodes, and may not have recovered.
 func (r *reader) movedNamespaces() sets.Set[string] {
 	namespaces := sets.New[string]()
-	for _, drain := range r.View.DrainsUnderWay() {
+	for _, drain := range r.Snapshot.DrainsUnderWay() {
 		if baseline := drain.Status.Baseline; baseline != nil && r.chosen.Has(drain.Spec.NodeName) {
 			for _, moved := range baseline.Workloads {
 				namespaces.Insert(moved.Namespace)
@@ -146,7 +146,7 @@ func (r *reader) movedNamespaces() sets.Set[string] {
 }
 
 func (r *reader) rulesSelectNamespaces() bool {
-	return slices.ContainsFunc(r.View.Pools(), func(pool *cluster.Pool) bool {
+	return slices.ContainsFunc(r.Snapshot.Pools(), func(pool *cluster.Pool) bool {
 		return slices.ContainsFunc(pool.Spec.Rules, func(rule v1.Rule) bool { return rule.NamespaceSelector != nil })
 	})
 }
@@ -154,7 +154,7 @@ func (r *reader) rulesSelectNamespaces() bool {
 // controlPlanePeers names the nodes whose static pods have to be Ready before a chosen node may start.
 func (r *reader) controlPlanePeers() sets.Set[string] {
 	peers := sets.New[string]()
-	for _, node := range r.View.Nodes() {
+	for _, node := range r.Snapshot.Nodes() {
 		if node.ControlPlane {
 			peers.Insert(node.Name)
 		}

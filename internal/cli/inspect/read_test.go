@@ -100,7 +100,7 @@ func TestOneNodeOfManyTakesFewReads(t *testing.T) {
 	facts, err := a.read(t, 1)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"n0", testutil.Namespace, "n1"}, a.podLists)
-	assert.Len(t, facts.View.Nodes(), 1200, "every page is read")
+	assert.Len(t, facts.Snapshot.Nodes(), 1200, "every page is read")
 	assert.False(t, facts.Installed)
 	assert.Empty(t, facts.Gaps)
 }
@@ -127,7 +127,7 @@ func TestOnlyThePodsThatBearOnANodeAreRead(t *testing.T) {
 		"all, for an unknown controller":     {pod: testutil.Pod("a").OfOperator("db"), want: []string{"shop"}},
 		"those that it must keep apart from": {pod: testutil.Pod("a").Apart("db", corev1.LabelTopologyZone), want: []string{"shop app=db", "shop app=web"}},
 		"none for a term that selects none":  {pod: selectsNone, want: []string{"shop app=web"}},
-		"those under its closed budget":      {testutil.Pod("a").Label("tier", "front"), []any{byTier(0)}, []string{"shop app=web", "shop tier=front"}},
+		"those under its closed PDB":         {testutil.Pod("a").Label("tier", "front"), []any{byTier(0)}, []string{"shop app=web", "shop tier=front"}},
 		"none for an open one":               {testutil.Pod("a").Label("tier", "front"), []any{byTier(1)}, []string{"shop app=web"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -175,7 +175,7 @@ func TestARefusalIsAGapAndAFaultIsAnError(t *testing.T) {
 	a.codes["poddisruptionbudgets"] = http.StatusForbidden
 	facts, err := a.read(t, 2)
 	require.NoError(t, err)
-	assert.Equal(t, []inspect.Gap{{Resource: "poddisruptionbudgets", Namespaces: []string{"other", "shop"}, Unchecked: "disruption budgets"}}, facts.Gaps)
+	assert.Equal(t, []inspect.Gap{{Resource: "poddisruptionbudgets", Namespaces: []string{"other", "shop"}, Unchecked: "PodDisruptionBudgets"}}, facts.Gaps)
 
 	a.codes["deployments"] = http.StatusInternalServerError
 	_, err = a.read(t, 2)

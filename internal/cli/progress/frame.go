@@ -1,7 +1,6 @@
 package progress
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,27 +9,12 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
 // queuedShown is how many queued nodes get a line of their own.
 const queuedShown = 3
-
-var doing = map[v1.PodState]string{
-	v1.PodNext:           "next to go",
-	v1.PodShuttingDown:   "shutting down",
-	v1.PodUnconfirmed:    "may still run",
-	v1.PodWaitsForBudget: "waits for its budget",
-	v1.PodWaitsForWave:   "waits for an earlier wave",
-	v1.PodServesNode:     "serves the node; goes last",
-	v1.PodFinishing:      "left to finish",
-	v1.PodNeedsDecision:  "needs a decision",
-	v1.PodDenied:         "waits for a webhook",
-	v1.PodSurging:        "waits for its replacement",
-	v1.PodKeptReady:      "stays Ready for now",
-	v1.PodKeepsReturning: "keeps coming back",
-	v1.PodLeaderWaits:    "leads nodedrain; goes last",
-}
 
 // Frame shows where the request stands. Call Update first.
 func (t *Tracker) Frame(request *v1.DrainRequest, drains []*v1.NodeDrain, now time.Time) terminal.Frame {
@@ -59,13 +43,13 @@ func (t *Tracker) Frame(request *v1.DrainRequest, drains []*v1.NodeDrain, now ti
 	return slices.Concat(frame, queued, t.finishing(drains))
 }
 
-func (t *track) draining(section terminal.Section, status v1.NodeDrainStatus, now time.Time) terminal.Section {
+func (t *drainProgress) draining(section terminal.Section, status v1.NodeDrainStatus, now time.Time) terminal.Section {
 	section.Heading += fmt.Sprintf(": %d of %s gone after %s", t.gone, text.Count(t.total(), "pod"), text.Duration(now.Sub(status.StartedAt.Time)))
 	if status.Deadline != nil {
 		section.Heading += " (timeout " + text.Duration(status.Deadline.Sub(status.StartedAt.Time)) + ")"
 	}
 	for _, pod := range sorted(t.pods) {
-		section.Rows = append(section.Rows, []string{cmp.Or(doing[pod.State], string(pod.State)), nameOf(pod)})
+		section.Rows = append(section.Rows, []string{nameOf(pod), wording.ShortPodState(pod.State)})
 	}
 	return section
 }

@@ -63,7 +63,7 @@ func TestADrainThatIsOverAtFirstSightIsToldOnlyToWhoeverStartedIt(t *testing.T) 
 
 func TestTheFrameFitsTheScreen(t *testing.T) {
 	first := draining(v1.PhaseDraining, v1.Report{Remaining: pods(v1.PodWaitsForBudget, "cart-0", "cart-1", "cart-with-a-name-that-is-longer-than-a-terminal-is-wide-5cbb47dcf4-4bgbs")})
-	first.Status.Message = "3 pods remaining. 3 wait for budget shop/cart (2 healthy, needs 2): shop/cart-0, shop/cart-1 and 1 more.\x1b[2J"
+	first.Status.Message = "3 pods remaining. 3 wait for PDB shop/cart (2 healthy, needs 2): shop/cart-0, shop/cart-1 and 1 more.\x1b[2J"
 	second := request.Drain("n2").Queued(v1.OutlookClear).With(func(status *v1.NodeDrainStatus) { status.Message = "Waiting for a slot." })
 	drains, tracker := []*v1.NodeDrain{first, second.NodeDrain}, &progress.Tracker{}
 	tracker.Update(drains, testutil.Now)
@@ -79,15 +79,15 @@ func TestWhenARequestIsNoLongerWorthWaitingFor(t *testing.T) {
 	degraded.Status.Conditions = []metav1.Condition{{Type: v1.ConditionDegraded, Status: metav1.ConditionTrue}}
 	for rule, test := range map[string]struct {
 		drains []*v1.NodeDrain
-		want   progress.Standing
+		want   progress.Status
 	}{
-		"a blocker may clear by itself":  {[]*v1.NodeDrain{because(v1.PhaseDraining, v1.ReasonBlocked)}, progress.Going},
-		"a pause ends":                   {[]*v1.NodeDrain{because(v1.PhaseQueued, v1.ReasonPaused)}, progress.Going},
-		"others go on beside a held one": {[]*v1.NodeDrain{held, because(v1.PhaseDraining, v1.ReasonEvicting)}, progress.Going},
+		"a blocker may clear by itself":  {[]*v1.NodeDrain{because(v1.PhaseDraining, v1.ReasonBlocked)}, progress.InProgress},
+		"a pause ends":                   {[]*v1.NodeDrain{because(v1.PhaseQueued, v1.ReasonPaused)}, progress.InProgress},
+		"others go on beside a held one": {[]*v1.NodeDrain{held, because(v1.PhaseDraining, v1.ReasonEvicting)}, progress.InProgress},
 		"only a held node is left":       {[]*v1.NodeDrain{held, because(v1.PhaseDrained, v1.ReasonEmpty)}, progress.Stuck},
 		"its own failure halts the rest": {[]*v1.NodeDrain{because(v1.PhaseFailed, v1.ReasonTimedOut), because(v1.PhaseQueued, v1.ReasonHalted)}, progress.Stuck},
 		"one node is degraded":           {[]*v1.NodeDrain{degraded, held}, progress.Degraded},
 	} {
-		assert.Equal(t, test.want, progress.StandingOf(request.DrainRequest, test.drains), rule)
+		assert.Equal(t, test.want, progress.StatusOf(request.DrainRequest, test.drains), rule)
 	}
 }

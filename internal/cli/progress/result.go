@@ -14,7 +14,7 @@ type RollResult struct {
 	// Vanished were deleted before their command began.
 	Vanished []string
 	// Mended had the command fail. That was acknowledged, and they are not held for it any more.
-	Mended []string
+	Acknowledged []string
 	// Ended were cancelled or failed, so they need a new request. Pending can go on in this one.
 	Ended, Pending []string
 	// Out are those of the Pending that are cordoned.
@@ -57,7 +57,7 @@ func (r *RollResult) listFor(request *v1.DrainRequest, drain *v1.NodeDrain) *[]s
 	completed := status.Phase == v1.PhaseCompleted && begun
 	switch {
 	case status.Reason == v1.ReasonUpdateFailed && status.Acknowledged && status.Slot == nil:
-		return &r.Mended
+		return &r.Acknowledged
 	case status.Phase == v1.PhaseFailed:
 		return &r.Ended
 	case status.Reason == v1.ReasonNodeDeleted && completed:

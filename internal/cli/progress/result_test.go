@@ -34,7 +34,7 @@ func TestANodeIsDoneOnlyIfItsCommandSucceeded(t *testing.T) {
 	add("queued", v1.PhaseQueued, v1.ReasonHalted, nil)
 
 	assert.Equal(t, progress.RollResult{
-		Done: []string{"patched", "cancelled-too-late"}, Deleted: []string{"replaced"}, Vanished: []string{"scaled-down"}, Mended: []string{"mended"},
+		Done: []string{"patched", "cancelled-too-late"}, Deleted: []string{"replaced"}, Vanished: []string{"scaled-down"}, Acknowledged: []string{"mended"},
 		Ended: []string{"drain-deleted", "handed-back", "failed"}, Pending: []string{"rebooting", "queued"}, Out: []string{"rebooting"},
 	}, progress.ResultOf(request.DrainRequest, drains, nodes))
 }

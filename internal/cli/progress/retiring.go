@@ -15,14 +15,14 @@ func waitsForJobs(drain *v1.NodeDrain) bool {
 }
 
 // onlyJobsLeft tells, once, that a Retire has nothing more to move. From then on it may be silent for days.
-func (t *Tracker) onlyJobsLeft(drains []*v1.NodeDrain) []News {
+func (t *Tracker) onlyJobsLeft(drains []*v1.NodeDrain) []Message {
 	if t.toldOfJobs || !slices.ContainsFunc(drains, waitsForJobs) || slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool {
 		return !waitsForJobs(drain) && (goesOn(drain) || needsPerson(drain))
 	}) {
 		return nil
 	}
 	t.toldOfJobs = true
-	return []News{{Tone: terminal.Good, Text: "Only jobs are left, however long they take. You can leave: the retirement goes on in the cluster."}}
+	return []Message{{Tone: terminal.Good, Text: "Only jobs are left, however long they take. You can leave: the retirement goes on in the cluster."}}
 }
 
 // finishing is one section for all the nodes that only wait for jobs, which may be a whole pool.

@@ -19,13 +19,13 @@ import (
 
 // OfPool presents a pool's roll as one request, though late joiners and retries make several. It leaves
 // out the drains that had ended well before since.
-func OfPool(view cluster.Snapshot, pool *cluster.Pool, since time.Time) (*v1.DrainRequest, []*v1.NodeDrain) {
+func OfPool(snapshot cluster.Snapshot, pool *cluster.Pool, since time.Time) (*v1.DrainRequest, []*v1.NodeDrain) {
 	roll := &v1.DrainRequest{
 		ObjectMeta: metav1.ObjectMeta{Name: pool.Name, CreationTimestamp: metav1.NewTime(since)},
 		Spec:       v1.DrainRequestSpec{Mode: v1.ModeMaintain, Reason: "revision " + pool.Spec.Revision},
 		Status:     v1.DrainRequestStatus{Phase: v1.RequestInProgress, Reason: v1.ReasonUpdating, Message: pool.Status.Message},
 	}
-	drains := slices.DeleteFunc(view.Drains(), func(drain *v1.NodeDrain) bool { return !isPartOf(view, pool, drain, since) })
+	drains := slices.DeleteFunc(snapshot.Drains(), func(drain *v1.NodeDrain) bool { return !isPartOf(snapshot, pool, drain, since) })
 	slices.SortStableFunc(drains, func(a, b *v1.NodeDrain) int { return cmp.Compare(a.Spec.NodeName, b.Spec.NodeName) })
 	status := &roll.Status
 	status.Nodes = int32(len(drains))
@@ -54,8 +54,8 @@ func OfPool(view cluster.Snapshot, pool *cluster.Pool, since time.Time) (*v1.Dra
 	return roll, drains
 }
 
-func isPartOf(view cluster.Snapshot, pool *cluster.Pool, drain *v1.NodeDrain, since time.Time) bool {
-	status, request := drain.Status, view.RequestOf(drain)
+func isPartOf(snapshot cluster.Snapshot, pool *cluster.Pool, drain *v1.NodeDrain, since time.Time) bool {
+	status, request := drain.Status, snapshot.RequestOf(drain)
 	switch {
 	case !rollout.IsRevisionDrain(drain) || status.Pool != pool.Name:
 		return false

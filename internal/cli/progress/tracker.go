@@ -19,12 +19,12 @@ import (
 // fewNodes is up to how many nodes a request has each told that it is queued.
 const fewNodes = 10
 
-// News is one thing that has happened.
-type News struct {
+// Message is one thing that has happened.
+type Message struct {
 	Tone terminal.Tone
 	Text string
-	// Passing marks news about a wait, which a live view shows in its frame instead.
-	Passing bool
+	// Transient marks news about a wait, which a live view shows in its frame instead.
+	Transient bool
 }
 
 // Tracker remembers what has been told about one request. The zero Tracker has told nothing.
@@ -33,12 +33,12 @@ type Tracker struct {
 	// however far they have got when they are first seen.
 	FromStart bool
 
-	nodes      map[string]*track
+	nodes      map[string]*drainProgress
 	toldOfJobs bool
 }
 
-// track is one drain as last seen.
-type track struct {
+// drainProgress is one drain as last seen.
+type drainProgress struct {
 	phase   v1.Phase
 	message string
 	// pods are those that have yet to leave, and gone counts those that have.
@@ -47,18 +47,18 @@ type track struct {
 	gone     int
 }
 
-func (t *track) total() int { return t.gone + len(t.pods) + t.unlisted }
+func (t *drainProgress) total() int { return t.gone + len(t.pods) + t.unlisted }
 
 // Update returns what is new in the drains.
-func (t *Tracker) Update(drains []*v1.NodeDrain, now time.Time) []News {
+func (t *Tracker) Update(drains []*v1.NodeDrain, now time.Time) []Message {
 	if t.nodes == nil {
-		t.nodes = map[string]*track{}
+		t.nodes = map[string]*drainProgress{}
 	}
-	var news []News
+	var news []Message
 	returned := false
 	for _, drain := range drains {
 		if t.nodes[drain.Name] == nil {
-			t.nodes[drain.Name] = &track{}
+			t.nodes[drain.Name] = &drainProgress{}
 			if t.FromStart {
 				t.nodes[drain.Name].phase = v1.PhaseQueued
 			}
@@ -71,21 +71,21 @@ func (t *Tracker) Update(drains []*v1.NodeDrain, now time.Time) []News {
 		returned = returned || drain.Spec.Mode == v1.ModeMaintain && before != "" && before != v1.PhaseCompleted && drain.Status.Phase == v1.PhaseCompleted
 	}
 	if left := timeLeft(drains, now); returned && left != "" {
-		news = append(news, News{Text: left, Passing: true})
+		news = append(news, Message{Text: left, Transient: true})
 	}
 	return append(news, t.onlyJobsLeft(drains)...)
 }
 
-func (t *track) update(drain *v1.NodeDrain, tellQueued bool) []News {
+func (t *drainProgress) update(drain *v1.NodeDrain, tellQueued bool) []Message {
 	status := drain.Status
 	if status.Phase == "" {
 		return nil
 	}
-	var news []News
+	var news []Message
 	// Someone who attaches late is not told the past.
 	underWay := t.phase == v1.PhaseQueued || t.phase == v1.PhaseDraining
 	if t.phase == v1.PhaseQueued && status.StartedAt != nil && status.Phase != v1.PhaseQueued {
-		news = append(news, News{Text: "cordoned"})
+		news = append(news, Message{Text: "cordoned"})
 	}
 	if underWay || status.Phase == v1.PhaseQueued || status.Phase == v1.PhaseDraining {
 		news = append(news, t.updatePods(status)...)
@@ -93,29 +93,29 @@ func (t *track) update(drain *v1.NodeDrain, tellQueued bool) []News {
 
 	switch {
 	case status.Phase == t.phase && status.Message == t.message:
-	case status.Phase == v1.PhaseQueued && (status.Reason == v1.ReasonPreChecking || !tellQueued && status.Wait == nil && !isStandstill(status.Reason)):
+	case status.Phase == v1.PhaseQueued && (status.Reason == v1.ReasonPreChecking || !tellQueued && status.Wait == nil && !isUnexpectedWait(status.Reason)):
 	case status.Phase == v1.PhaseDrained && t.phase != v1.PhaseDrained:
 		done := "drained in "
 		if drain.Spec.Mode == v1.ModeRetire {
 			done = "retired after "
 		}
-		news = append(news, News{Tone: terminal.Good, Text: done + text.Duration(status.DrainedAt.Sub(status.StartedAt.Time))})
+		news = append(news, Message{Tone: terminal.Good, Text: done + text.Duration(status.DrainedAt.Sub(status.StartedAt.Time))})
 	case status.Phase.Finished():
-		news = append(news, News{Tone: toneOf(drain), Text: status.Message})
+		news = append(news, Message{Tone: toneOf(drain), Text: status.Message})
 	default:
-		news = append(news, News{Text: status.Message, Passing: true})
+		news = append(news, Message{Text: status.Message, Transient: true})
 	}
 	t.phase, t.message = status.Phase, status.Message
 	return news
 }
 
-// isStandstill is true of the reasons that a person would not guess from the other nodes' news.
-func isStandstill(reason v1.Reason) bool {
+// isUnexpectedWait is true of the reasons that a person would not guess from the other nodes' news.
+func isUnexpectedWait(reason v1.Reason) bool {
 	return reason == v1.ReasonPaused || reason == v1.ReasonOutsideWindow || reason == v1.ReasonNodeBusy
 }
 
 // updatePods tells of each pod that has left since the last report.
-func (t *track) updatePods(status v1.NodeDrainStatus) []News {
+func (t *drainProgress) updatePods(status v1.NodeDrainStatus) []Message {
 	before, staying := t.pods, status.Exceptions
 	if before == nil && status.Report != nil && t.phase == v1.PhaseQueued {
 		// A quick drain can be over when it is first seen, with the report from its start.
@@ -137,14 +137,14 @@ func (t *track) updatePods(status v1.NodeDrainStatus) []News {
 		return remains || staying != nil && slices.ContainsFunc(staying.Pods, func(entry v1.PodEntry) bool { return entry.UID == pod.UID })
 	})
 	total := t.total() + len(left)
-	var news []News
+	var news []Message
 	for _, pod := range left {
 		t.gone++
 		what := "is gone"
 		if pod.State == v1.PodFinishing {
 			what = "has finished"
 		}
-		news = append(news, News{Tone: terminal.Faint, Text: fmt.Sprintf("%s %s (%d of %d)", nameOf(pod), what, t.gone, total)})
+		news = append(news, Message{Tone: terminal.Faint, Text: fmt.Sprintf("%s %s (%d of %d)", nameOf(pod), what, t.gone, total)})
 	}
 	return news
 }

@@ -15,15 +15,15 @@ type Option struct {
 
 const (
 	notEmpty   = "leave them running; the node will not be empty"
-	pastBudget = "remove them past any budget; a service may go down"
+	pastBudget = "remove them past any PDB; a service may go down"
 )
 
 // options starts each kind with the answer that loses nothing.
 var options = map[v1.PodKind][]Option{
 	v1.KindStrictBudget: {
-		{v1.ActionEvict, "wait for the budget; it hangs until someone changes it"},
+		{v1.ActionEvict, "wait for the PDB; it hangs until someone changes it"},
 		{v1.ActionSkip, notEmpty},
-		{v1.ActionDelete, "remove them past the budget; the service may go down"},
+		{v1.ActionDelete, "remove them past the PDB; the service may go down"},
 		{v1.ActionWait, "never ask; wait until something else moves them"},
 	},
 	v1.KindDaemonSet: {
@@ -33,30 +33,30 @@ var options = map[v1.PodKind][]Option{
 	v1.KindLocalStorage: {
 		{v1.ActionSkip, notEmpty},
 		{v1.ActionEvict, "move them; the data in their emptyDir is lost"},
-		{v1.ActionDelete, "move them past any budget; the data is lost too"},
+		{v1.ActionDelete, "move them past any PDB; the data is lost too"},
 		{v1.ActionWait, "wait until something else moves them"},
 	},
 	v1.KindUnmanaged: {
 		{v1.ActionSkip, notEmpty},
 		{v1.ActionEvict, "remove them for good; nothing starts them again"},
-		{v1.ActionDelete, "remove them for good, past any budget"},
+		{v1.ActionDelete, "remove them for good, past any PDB"},
 		{v1.ActionWait, "wait until they end or someone removes them"},
 	},
 	v1.KindJob: {
 		{v1.ActionWait, "let them finish, however long that takes"},
 		{v1.ActionSkip, notEmpty},
 		{v1.ActionEvict, "stop them; their progress is lost"},
-		{v1.ActionDelete, "stop them past any budget; their progress is lost"},
+		{v1.ActionDelete, "stop them past any PDB; their progress is lost"},
 	},
 	v1.KindProtected: {
 		{v1.ActionWait, "wait until they end or their marker does, if ever"},
 		{v1.ActionSkip, notEmpty},
-		{v1.ActionEvict, "move them, against their owner's wish"},
+		{v1.ActionEvict, "move them, although their owner asked not to"},
 		{v1.ActionDelete, pastBudget},
 	},
 	v1.KindOther: {
 		{v1.ActionSkip, notEmpty},
-		{v1.ActionEvict, "move them, within their budgets"},
+		{v1.ActionEvict, "move them, within their PDBs"},
 		{v1.ActionDelete, pastBudget},
 		{v1.ActionWait, "wait until something else moves them"},
 	},
@@ -86,7 +86,7 @@ func hasSafeDefault(kind v1.PodKind) bool {
 }
 
 var descriptions = map[v1.PodKind]string{
-	v1.KindStrictBudget: "under a budget that never opens",
+	v1.KindStrictBudget: "under a PDB that never opens",
 	v1.KindDaemonSet:    "of DaemonSets",
 	v1.KindLocalStorage: "with local storage",
 	v1.KindUnmanaged:    "with no controller",

@@ -13,6 +13,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -38,10 +39,10 @@ type Question struct {
 // Interview is a request whose answers are being filled in. One answer can raise the next question: a job
 // that is to be evicted may turn out to have local storage.
 type Interview struct {
-	View    cluster.Snapshot
-	Nodes   []string
-	Request *v1.DrainRequest
-	Now     time.Time
+	Snapshot cluster.Snapshot
+	Nodes    []string
+	Request  *v1.DrainRequest
+	Now      time.Time
 	// NodesOnly keeps the answers to the pods that are on Nodes now, for a request that has other nodes.
 	NodesOnly bool
 	// Forecaster tells what surging would do. Without one, that is not considered.
@@ -174,11 +175,11 @@ type plan struct {
 
 func (i *Interview) plans() []plan {
 	var plans []plan
-	pools := i.View.Pools()
+	pools := i.Snapshot.Pools()
 	for _, name := range i.Nodes {
-		if node := i.View.Node(name); node != nil {
+		if node := i.Snapshot.Node(name); node != nil {
 			pool := pools.Of(node)
-			for _, each := range precheck.Check(i.View, node, precheck.Policy{Pool: pool, Request: i.Request}, i.Now).Pods {
+			for _, each := range precheck.Check(i.Snapshot, node, precheck.Policy{Pool: pool, Request: i.Request}, i.Now).Pods {
 				plans = append(plans, plan{Plan: each, pool: pool, beforeUpdate: hostwork.IsExpected(node, i.Request)})
 			}
 		}
@@ -219,7 +220,7 @@ func (i *Interview) about(kind v1.PodKind, plans []plan) *Question {
 // Details says which pods the question is about, or for local storage which workloads and volumes.
 func (q Question) Details() string {
 	if q.Kind == v1.KindLocalStorage {
-		return text.List(precheck.VolumesByWorkload(q.Pods), 6) + ". To be asked no more, set actions.localStorage in the pool."
+		return text.List(findings.VolumesByWorkload(q.Pods), 6) + ". To be asked no more, set actions.localStorage in the pool."
 	}
 	return text.List(q.PodNames(), 6)
 }

@@ -16,8 +16,8 @@ import (
 
 func interview(t *testing.T, objects ...runtime.Object) *prompt.Interview {
 	t.Helper()
-	view := testutil.Cluster(t, append(objects, testutil.Node("n1"))...)
-	return &prompt.Interview{View: view, Nodes: []string{"n1"}, Request: &v1.DrainRequest{}, Now: testutil.Now}
+	snapshot := testutil.Cluster(t, append(objects, testutil.Node("n1"))...)
+	return &prompt.Interview{Snapshot: snapshot, Nodes: []string{"n1"}, Request: &v1.DrainRequest{}, Now: testutil.Now}
 }
 
 func TestNothingIsAskedAboutPodsWhoseFateIsClear(t *testing.T) {

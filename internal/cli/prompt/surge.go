@@ -39,9 +39,9 @@ func (i *Interview) considerSurge(question *Question) {
 }
 
 func (i *Interview) surging(request *v1.DrainRequest) sets.Set[types.UID] {
-	pods, pools := sets.New[types.UID](), i.View.Pools()
+	pods, pools := sets.New[types.UID](), i.Snapshot.Pools()
 	for _, name := range i.Nodes {
-		if node := i.View.Node(name); node != nil {
+		if node := i.Snapshot.Node(name); node != nil {
 			maps.Copy(pods, i.Forecaster.Check(node, precheck.Policy{Pool: pools.Of(node), Request: request}).Surging)
 		}
 	}

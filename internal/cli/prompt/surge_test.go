@@ -24,7 +24,7 @@ func TestSurgingAnswersForThePodsThatItCanHelp(t *testing.T) {
 		)...)
 		require.NoError(t, err)
 		i := &prompt.Interview{
-			View: facts.View, Nodes: []string{"n1"}, Request: &v1.DrainRequest{}, Now: testutil.Now, Forecaster: forecast.New(facts, testutil.Now),
+			Snapshot: facts.Snapshot, Nodes: []string{"n1"}, Request: &v1.DrainRequest{}, Now: testutil.Now, Forecaster: forecast.New(facts, testutil.Now),
 		}
 		both := i.Next()
 		require.Len(t, both.Pods, 2)

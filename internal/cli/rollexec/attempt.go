@@ -168,7 +168,7 @@ func (a *attempt) awaitReboot(ctx context.Context) error {
 
 // read does not trust the watch with a decision to touch a host.
 func (a *attempt) read(ctx context.Context) error {
-	return insist(ctx, func() error {
+	return retryThroughOutage(ctx, func() error {
 		drain, err := a.Client.Drains.Get(ctx, a.seen.Name, metav1.GetOptions{})
 		if err != nil {
 			return err
@@ -199,11 +199,11 @@ func (a *attempt) readNode(ctx context.Context) (*cluster.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	view, err := cluster.NewSnapshot(node)
+	snapshot, err := cluster.NewSnapshot(node)
 	if err != nil {
 		return nil, err
 	}
-	return view.Node(a.name), nil
+	return snapshot.Node(a.name), nil
 }
 
 // record stores an outcome even if the person has just left.
@@ -217,14 +217,14 @@ func (a *attempt) record(ctx context.Context, annotations, spec kube.Fields) err
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordingTime)
 	defer cancel()
-	return insist(ctx, func() error {
+	return retryThroughOutage(ctx, func() error {
 		_, err := kube.Merge(ctx, a.Client.Drains, a.seen.Name, change, metav1.PatchOptions{FieldManager: names.Plugin})
 		return err
 	})
 }
 
-// insist outlasts an API server that is away, as one is while its own node reboots.
-func insist(ctx context.Context, call func() error) error {
+// retryThroughOutage outlasts an API server that is away, as one is while its own node reboots.
+func retryThroughOutage(ctx context.Context, call func() error) error {
 	err := persist.Call(ctx, call, func(err error) bool { return apierrors.IsNotFound(err) || errors.Is(err, ErrTaken) })
 	if apierrors.IsNotFound(err) {
 		return fmt.Errorf("%w: %w", errRecalled, err)

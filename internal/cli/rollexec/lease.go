@@ -41,14 +41,14 @@ type Lease struct {
 	// lapse means that an earlier run's command may still be running, so the next run must not take this one
 	// for a run that left nothing behind.
 	lapse   atomic.Bool
-	changed when.Bell
+	changed when.Notifier
 }
 
 // NewLease returns a lease that is on no request yet.
 func NewLease(client *kube.Client, now func() time.Time) *Lease {
 	machine, _ := os.Hostname() // It is only shown to people.
 	holder := cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "someone") + "@" + cmp.Or(machine, "somewhere")
-	return &Lease{client: client, now: now, holder: holder, id: rand.Text(), changed: when.NewBell()}
+	return &Lease{client: client, now: now, holder: holder, id: rand.Text(), changed: when.NewNotifier()}
 }
 
 // Annotation returns the value with which a new request has the lease from the start.
@@ -113,7 +113,7 @@ func (l *Lease) Hold(ctx context.Context, request *v1.DrainRequest) (release fun
 // Accept says whether more nodes should be drained for this run.
 func (l *Lease) Accept(more bool) {
 	if l.stopping.Swap(!more) == more {
-		l.changed.Ring()
+		l.changed.Notify()
 	}
 }
 

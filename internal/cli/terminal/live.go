@@ -39,7 +39,7 @@ func (c Console) StartLive(interrupt func()) *Live {
 	go func() {
 		defer close(live.done)
 		if _, err := live.program.Run(); err != nil {
-			// Without its terminal, the view has nobody to show anything to.
+			// Without its terminal, the snapshot has nobody to show anything to.
 			interrupt()
 		}
 	}()

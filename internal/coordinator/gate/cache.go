@@ -113,7 +113,7 @@ func (c *Cache) Await(pools cluster.Pools, awaiting map[string][]string, now tim
 }
 
 // Due reports whether to ask a pool's gate now, and otherwise when to look again (zero: not before Await says so).
-func (c *Cache) Due(pool *cluster.Pool, now time.Time) (due bool, again time.Time) {
+func (c *Cache) Due(pool *cluster.Pool, now time.Time) (due bool, requeueAt time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch e := c.of(pool); {
@@ -122,17 +122,17 @@ func (c *Cache) Due(pool *cluster.Pool, now time.Time) (due bool, again time.Tim
 	case e.isAwaited(now):
 		return true, time.Time{}
 	case e.answer.Reason != "":
-		again = e.answeredAt.Add(closedInterval)
+		requeueAt = e.answeredAt.Add(closedInterval)
 	case len(e.awaiting) > 0:
 		// The scheduler has yet to store its grant.
-		again = e.answeredAt.Add(openLifetime / 2)
+		requeueAt = e.answeredAt.Add(openLifetime / 2)
 	case pool.Status.Queued > 0:
 		// The running drain may itself close the gate for a while. That must start no clock for those behind it.
-		again = now.Add(openInterval)
+		requeueAt = now.Add(openInterval)
 	default:
-		again = e.answeredAt.Add(openInterval)
+		requeueAt = e.answeredAt.Add(openInterval)
 	}
-	return !now.Before(again), again
+	return !now.Before(requeueAt), requeueAt
 }
 
 // Put stores the answer to a pool's query, unless that has been edited since. It reports whether the answer

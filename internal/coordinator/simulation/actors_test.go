@@ -162,6 +162,9 @@ func (w *world) join(name string) {
 	}
 	if w.nodes.create(node.Node) == nil {
 		w.tell("  %v", describeNode{node.Node})
+		if delete(w.agents, name); w.hasAgents {
+			w.startAgent(name)
+		}
 	}
 }
 

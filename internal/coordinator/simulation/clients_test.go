@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,7 +31,7 @@ var clients = coordinator.API{
 type nodeClient struct{}
 
 func (nodeClient) Get(ctx context.Context, name string, _ metav1.GetOptions) (*corev1.Node, error) {
-	p := passOf(ctx)
+	p := reconcileOf(ctx)
 	return read(p, &p.nodes, name)
 }
 
@@ -76,7 +75,7 @@ func merge(into *map[string]string, changes map[string]*string) {
 }
 
 func (nodeClient) Patch(ctx context.Context, name string, _ types.PatchType, body []byte, options metav1.PatchOptions, _ ...string) (*corev1.Node, error) {
-	c := passOf(ctx)
+	c := reconcileOf(ctx)
 	var after *corev1.Node
 	err := c.call("patch node", func() error {
 		change, before := decode[patch](body), c.nodes.get(name)
@@ -147,11 +146,11 @@ type ledgerClient struct {
 func (c ledgerClient) ConfigMaps(string) corev1client.ConfigMapInterface { return c }
 
 func (ledgerClient) Get(ctx context.Context, name string, _ metav1.GetOptions) (*corev1.ConfigMap, error) {
-	p := passOf(ctx)
+	p := reconcileOf(ctx)
 	stored, err := read(p, &p.ledger, name)
 	if p.key.controller == "schedule" {
 		// The scheduler takes its snapshot next.
-		p.view, p.clock, p.gates = p.store.Snapshot(), p.Now(), p.openGates
+		p.snapshot, p.clock, p.gates = p.store.Snapshot(), p.Now(), p.openGates
 		if err == nil {
 			p.knownSlots = slotsIn(stored)
 		}
@@ -160,16 +159,16 @@ func (ledgerClient) Get(ctx context.Context, name string, _ metav1.GetOptions) (
 }
 
 func (ledgerClient) Create(ctx context.Context, next *corev1.ConfigMap, _ metav1.CreateOptions) (*corev1.ConfigMap, error) {
-	p := passOf(ctx)
+	p := reconcileOf(ctx)
 	return next, p.writeLedger(next, p.ledger.create)
 }
 
 func (ledgerClient) Update(ctx context.Context, next *corev1.ConfigMap, _ metav1.UpdateOptions) (*corev1.ConfigMap, error) {
-	p := passOf(ctx)
+	p := reconcileOf(ctx)
 	return next, p.writeLedger(next, p.ledger.update)
 }
 
-func (p *pass) writeLedger(next *corev1.ConfigMap, store func(*corev1.ConfigMap) error) error {
+func (p *reconcile) writeLedger(next *corev1.ConfigMap, store func(*corev1.ConfigMap) error) error {
 	err := p.call("write the ledger", func() error {
 		before := p.ledger.get(next.Name)
 		if err := store(next); err != nil {
@@ -187,7 +186,7 @@ func (p *pass) writeLedger(next *corev1.ConfigMap, store func(*corev1.ConfigMap)
 
 type calls struct{}
 
-func list[T object](p *pass, from *table[T], matches func(T) bool) (view cluster.Snapshot, err error) {
+func list[T object](p *reconcile, from *table[T], matches func(T) bool) (snapshot cluster.Snapshot, err error) {
 	err = p.call("list "+from.kind, func() error {
 		var objects []runtime.Object
 		for _, row := range from.rows {
@@ -195,19 +194,19 @@ func list[T object](p *pass, from *table[T], matches func(T) bool) (view cluster
 				objects = append(objects, row)
 			}
 		}
-		view, err = cluster.NewSnapshot(objects...)
+		snapshot, err = cluster.NewSnapshot(objects...)
 		return err
 	})
-	return view, err
+	return snapshot, err
 }
 
 func (calls) ListPods(ctx context.Context, node string) (cluster.Snapshot, error) {
-	p := passOf(ctx)
+	p := reconcileOf(ctx)
 	return list(p, &p.pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == node })
 }
 
 func (calls) ListNodes(ctx context.Context, selector labels.Selector) (cluster.Snapshot, error) {
-	p := passOf(ctx)
+	p := reconcileOf(ctx)
 	return list(p, &p.nodes, func(node *corev1.Node) bool { return selector.Matches(labels.Set(node.Labels)) })
 }
 
@@ -224,7 +223,7 @@ func (calls) CreateDrains(ctx context.Context, drains []*v1.NodeDrain) (errs err
 func (calls) MayPatchPods(context.Context) (bool, error) { return true, nil }
 
 func (calls) PatchPod(ctx context.Context, pod *cluster.Pod, body []byte) (written *corev1.Pod, err error) {
-	p := passOf(ctx)
+	p := reconcileOf(ctx)
 	err = p.call("patch a pod", func() error {
 		change := decode[patch](body)
 		if !change.appliesTo(p.pods.versionOf(pod.Name)) {
@@ -241,21 +240,19 @@ func (calls) PatchPod(ctx context.Context, pod *cluster.Pod, body []byte) (writt
 	return written, err
 }
 
-// evictor has no rate limit.
 type evictor struct{}
 
-func (evictor) Reserve(_ *evict.Reservation, wanted int, _ time.Time) int { return wanted }
-
-func (evictor) Send(ctx context.Context, removals []evict.Removal, _ *int64, isWanted func() bool) (outcomes []evict.Outcome) {
-	p := passOf(ctx)
+func (evictor) Remove(ctx context.Context, removals []evict.Removal, isWanted func() bool) (outcomes []evict.Outcome) {
+	p := reconcileOf(ctx)
 	for _, removal := range removals {
-		if !isWanted() {
+		if isWanted != nil && !isWanted() {
 			continue
 		}
 		outcome := evict.Outcome{Removal: removal}
 		if outcome.Err = p.call("remove a pod", func() error {
 			p.judgeRemoval(removal)
 			outcome.Kind = p.remove(removal)
+			p.removed[removal.Pod.UID] = p.removed[removal.Pod.UID] || outcome.Kind == evict.Accepted
 			return nil
 		}); outcome.Err != nil {
 			outcome.Kind = evict.Failed
@@ -269,14 +266,14 @@ func (evictor) Send(ctx context.Context, removals []evict.Removal, _ *int64, isW
 type eventClient struct{}
 
 func (eventClient) Create(ctx context.Context, event *corev1.Event, _ metav1.CreateOptions) (*corev1.Event, error) {
-	passOf(ctx).judgeEvent(event)
+	reconcileOf(ctx).judgeEvent(event)
 	return event, nil
 }
 
 type prometheus struct{}
 
 func (prometheus) Ask(ctx context.Context, _ string) (answer gate.Answer) {
-	p := passOf(ctx)
+	p := reconcileOf(ctx)
 	if err := p.call("ask Prometheus", func() error {
 		if p.alerting {
 			answer = gate.Answer{Reason: v1.ReasonGateClosed, Why: "it returns a series"}

@@ -7,6 +7,7 @@
 //	leader      one coordinator.Term, with its watches, clock and reconciles, which can stop before any call
 //	queue       its work queues, so that only what it asks for is reconciled
 //	clients     its coordinator.API, and resources the part for nodedrain's own
+//	agents      the shipped agent's reports and Events, on the nodes of some histories
 //	actors      what people and other programs do
 //	faults      what goes wrong
 //	promises    what has to hold of every write, and limits after every step

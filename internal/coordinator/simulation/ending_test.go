@@ -55,6 +55,7 @@ func (w *world) rest(meanwhile func()) {
 		version := w.version
 		meanwhile()
 		l.work()
+		w.runAgents()
 		w.judgeLimits()
 		due, isBusy := l.nextDue(moment)
 		if w.broken != nil || w.version == version && !isBusy {
@@ -110,7 +111,7 @@ func (w *world) help() {
 		}
 		w.giveUpOnDeletedNode(drain)
 	}
-	w.reconcile()
+	w.runControllers()
 }
 
 // giveUpOnDeletedNode says that no replacement will come.
@@ -137,7 +138,7 @@ func (w *world) withdraw() {
 	for _, request := range w.requests.rows {
 		w.requests.delete(request)
 	}
-	w.reconcile()
+	w.runControllers()
 }
 
 // judgeAtRest holds every claim to the truth, since there has been time to withdraw it.
@@ -159,6 +160,8 @@ func (w *world) judgeAtRest() {
 			w.breach("5: someone's uncordon does not end a drain", drain.Name)
 		case status.Phase == v1.PhaseDraining && status.DrainedAt == nil && status.Deadline != nil && !w.now.Before(status.Deadline.Time) && !isDegraded(drain):
 			w.breach("4: a drain is quiet past its deadline", drain.Name)
+		case status.Phase == v1.PhaseDraining && status.Wait.IsOverdue(w.now) && !l.warned && !w.skewed && w.isHeardFrom(drain.Spec.NodeName):
+			w.breach("4: nobody warns of a timeout", drain.Name)
 		}
 	}
 }

@@ -10,12 +10,12 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// faults is what goes wrong. Besides these, any pass may stop before any call, and any write lose its reply.
+// faults is what goes wrong. Besides these, any reconcile may stop before any call, and any write lose its reply.
 var faults = []action{
 	{"a leader dies", 2, func(w *world) {
 		l := pick(w, w.leaders)
 		if len(l.stopped) > 0 {
-			w.reach("a leader dies in the middle of a pass")
+			w.reach("a leader dies in the middle of a reconcile")
 		}
 		w.tell("  it is %d", l.id)
 		if l.die(); len(w.leaders) == 0 {
@@ -55,6 +55,10 @@ var faults = []action{
 		w.tell("  leader %d is off by %s", l.id, skew)
 	}},
 	{"more than a week passes", 1, func(w *world) { w.wait(8 * 24 * time.Hour) }},
+
+	{"an agent's watches stop, or catch up", 2, onAgent(func(a *nodeAgent) { a.stale = !a.stale })},
+	{"an agent hangs, or wakes", 1, onAgent(func(a *nodeAgent) { a.hung = !a.hung })},
+	{"an agent restarts", 1, onAgent(func(a *nodeAgent) { a.startAgent(a.node) })},
 
 	{"a node dies or returns", 2, onNode(func(w *world, node *corev1.Node) {
 		status := corev1.ConditionTrue

@@ -15,8 +15,9 @@ import (
 )
 
 // Every cluster has the Deployment web, under a budget, and the StatefulSet db, whose pod has a volume.
+// Some also have the Deployment api, under none.
 const (
-	webReplicas = 2
+	replicas = 2
 	// elsewhere is a node that is never drained.
 	elsewhere = "elsewhere"
 	// running is a finalizer that stands in for a pod's grace period.
@@ -24,15 +25,16 @@ const (
 )
 
 var workloads = testutil.Objects{
-	testutil.Deployment("web", webReplicas), testutil.ReplicaSet("web-1", "web", webReplicas), testutil.StatefulSet("db", 1),
+	testutil.Deployment("web", replicas), testutil.ReplicaSet("web-1", "web", replicas), testutil.StatefulSet("db", 1),
+	testutil.Deployment("api", replicas), testutil.ReplicaSet("api-1", "api", replicas),
 	&corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{Name: "data"},
 		Spec:       corev1.PersistentVolumeSpec{ClaimRef: &corev1.ObjectReference{Namespace: testutil.Namespace, Name: "data"}},
 	},
 }
 
-// reconcile lets each of Kubernetes' controllers take one step.
-func (w *world) reconcile() {
+// runControllers lets each of Kubernetes' controllers take one step.
+func (w *world) runControllers() {
 	w.attachVolumes()
 	w.runPods()
 	w.replacePods()
@@ -86,16 +88,24 @@ func (w *world) replacePods() {
 		pod.Spec.Volumes = []corev1.Volume{{VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}}}}
 		w.startPod(pod, w.place())
 	}
+	w.scale("web")
+	if w.hasAPI {
+		w.scale("api")
+	}
+}
+
+// scale is a Deployment's ReplicaSet.
+func (w *world) scale(app string) {
 	live := 0
 	for _, pod := range w.pods.rows {
-		if ownerKind(pod) == "ReplicaSet" && pod.DeletionTimestamp == nil {
-			if live++; live > webReplicas {
+		if ownerKind(pod) == "ReplicaSet" && pod.Labels["app"] == app && pod.DeletionTimestamp == nil {
+			if live++; live > replicas {
 				w.pods.delete(pod)
 			}
 		}
 	}
-	for ; live < webReplicas; live++ {
-		w.startPod(testutil.Pod("web-"+strconv.Itoa(w.version)).Of("ReplicaSet", "web-1").Label("app", "web"), w.place())
+	for ; live < replicas; live++ {
+		w.startPod(testutil.Pod(app+"-"+strconv.Itoa(w.version)).Of("ReplicaSet", app+"-1").Label("app", app), w.place())
 	}
 }
 
@@ -133,9 +143,9 @@ func (w *world) countBudget() {
 		}
 	}
 	budget := w.budgets.rows[0]
-	needed := webReplicas - budget.Spec.MaxUnavailable.IntVal
+	needed := replicas - budget.Spec.MaxUnavailable.IntVal
 	status := policyv1.PodDisruptionBudgetStatus{
-		ObservedGeneration: budget.Generation, ExpectedPods: webReplicas,
+		ObservedGeneration: budget.Generation, ExpectedPods: replicas,
 		CurrentHealthy: healthy, DesiredHealthy: needed, DisruptionsAllowed: max(0, healthy-needed),
 	}
 	if budget.Status.CurrentHealthy != healthy || budget.Status.ObservedGeneration != budget.Generation {

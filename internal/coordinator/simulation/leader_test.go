@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/coordinator"
 	"github.com/nodedrain/nodedrain/internal/daemon"
@@ -36,9 +37,11 @@ type leader struct {
 	store  *cluster.Store
 	// watches is parallel to api.watched.
 	watches []watch
-	// stopped holds the passes that are in the middle of their work.
-	stopped []*pass
+	// stopped holds the reconciles that are in the middle of their work.
+	stopped []*reconcile
 	entries []entry
+	// removed has the pods that it has evicted or deleted.
+	removed map[types.UID]bool
 
 	// knownSlots is the ledger as its scheduler last saw it, and openGates the pools whose last answer was that.
 	// Both are replaced whole.
@@ -51,13 +54,13 @@ type watch struct {
 	lagging bool
 }
 
-var config = coordinator.Config{Common: daemon.Common{ProgressInterval: 5 * time.Minute}, Handshake: nodestate.OwnHandshake}
+var config = coordinator.Config{Common: daemon.Common{Namespace: "system", ProgressInterval: 5 * time.Minute}, Handshake: nodestate.OwnHandshake, EvictionRate: 100}
 
 func (w *world) elect() { w.electWith(0) }
 
 func (w *world) electWith(skew time.Duration) {
 	w.terms++
-	l := &leader{world: w, id: w.terms, skew: skew, watches: make([]watch, len(w.watched)), openGates: map[string]bool{}}
+	l := &leader{world: w, id: w.terms, skew: skew, watches: make([]watch, len(w.watched)), openGates: map[string]bool{}, removed: map[types.UID]bool{}}
 	l.term = coordinator.NewTerm(config, clients, l, func(controller string, _ func(string) bool) coordinator.Queue {
 		return queue{leader: l, controller: controller}
 	})
@@ -91,7 +94,7 @@ func (l *leader) setSkew(skew time.Duration) {
 	}
 }
 
-// follow brings the view up to date in each kind whose watch does not lag.
+// follow brings the snapshot up to date in each kind whose watch does not lag.
 func (l *leader) follow() {
 	for i, kind := range l.watched {
 		if l.watches[i].seen < len(kind.log) && !l.watches[i].lagging && (l.calm || !l.chance(l.delaying)) {
@@ -100,7 +103,7 @@ func (l *leader) follow() {
 	}
 }
 
-// deliver moves one watch on. No pass runs meanwhile, so only each object's last change matters.
+// deliver moves one watch on. No reconcile runs meanwhile, so only each object's last change matters.
 func (l *leader) deliver(kind, upTo int) {
 	due := l.watched[kind].log[l.watches[kind].seen:upTo]
 	l.watches[kind].seen = upTo
@@ -140,7 +143,7 @@ func (l *leader) work() {
 }
 
 func (l *leader) begin(k key) {
-	p := &pass{leader: l, key: k, view: l.store.Snapshot(), clock: l.Now(), gates: l.openGates, began: l.version}
+	p := &reconcile{leader: l, key: k, snapshot: l.store.Snapshot(), clock: l.Now(), gates: l.openGates, began: l.version}
 	if l.calm || !l.chance(l.stopping) {
 		p.run()
 		return
@@ -160,13 +163,13 @@ func (l *leader) die() {
 	}
 }
 
-// pass is one reconcile.
-type pass struct {
+// reconcile is one reconcile.
+type reconcile struct {
 	*leader
-	key   key
-	view  cluster.Snapshot
-	clock time.Time
-	gates map[string]bool
+	key      key
+	snapshot cluster.Snapshot
+	clock    time.Time
+	gates    map[string]bool
 	// began is the API server's version when it did.
 	began int
 	// written has the drains that it has written.
@@ -178,41 +181,41 @@ type pass struct {
 	kill  func()
 }
 
-type passKey struct{}
+type reconcileKey struct{}
 
-// passOf tells a client which reconcile is calling.
-func passOf(ctx context.Context) *pass { return ctx.Value(passKey{}).(*pass) }
+// reconcileOf tells a client which reconcile is calling.
+func reconcileOf(ctx context.Context) *reconcile { return ctx.Value(reconcileKey{}).(*reconcile) }
 
-func (p *pass) run() {
-	err := p.term.Reconcile(context.WithValue(context.Background(), passKey{}, p), p.key.controller, p.key.name)
+func (p *reconcile) run() {
+	err := p.term.Reconcile(context.WithValue(context.Background(), reconcileKey{}, p), p.key.controller, p.key.name)
 	switch {
 	case err == nil:
 	case strings.Contains(err.Error(), "internal error"):
 		p.breach("6: a reconcile panics", err.Error())
 	case strings.Contains(err.Error(), "has no slot"):
 		p.reach("a slot is gone before its cordon")
-	case strings.Contains(err.Error(), "the view is not current"):
-		p.reach("a view is found to be stale")
+	case strings.Contains(err.Error(), "the snapshot is not current"):
+		p.reach("a snapshot is found to be stale")
 	}
 }
 
 // drainsAsKnown returns the node's drains as the reconcile last saw or wrote them.
-func (p *pass) drainsAsKnown() []*v1.NodeDrain {
-	drains := p.view.DrainsOn(p.key.name)
+func (p *reconcile) drainsAsKnown() []*v1.NodeDrain {
+	drains := p.snapshot.DrainsOn(p.key.name)
 	for _, written := range p.written {
 		drains[slices.IndexFunc(drains, func(drain *v1.NodeDrain) bool { return drain.Name == written.Name })] = written
 	}
 	return drains
 }
 
-func (p *pass) resume() {
+func (p *reconcile) resume() {
 	if _, more := p.next(); !more {
-		p.stopped = slices.DeleteFunc(p.stopped, func(other *pass) bool { return other == p })
+		p.stopped = slices.DeleteFunc(p.stopped, func(other *reconcile) bool { return other == p })
 	}
 }
 
 // call is one request to the API server.
-func (p *pass) call(what string, serve func() error) error {
+func (p *reconcile) call(what string, serve func() error) error {
 	if p.yield != nil && (p.died() || !p.calm && p.chance(50)) {
 		p.tell("    leader %d, %v: stops before: %s", p.id, p.key, what)
 		if !p.yield(struct{}{}) {
@@ -231,4 +234,4 @@ func (p *pass) call(what string, serve func() error) error {
 	return err
 }
 
-func (p *pass) died() bool { return !slices.Contains(p.leaders, p.leader) }
+func (p *reconcile) died() bool { return !slices.Contains(p.leaders, p.leader) }

@@ -17,9 +17,9 @@ import (
 // grant is the moment at which a drain was let start.
 type grant struct {
 	version int
-	// view has the labels and settings of that moment.
-	view   cluster.Snapshot
-	urgent bool
+	// snapshot has the labels and settings of that moment.
+	snapshot cluster.Snapshot
+	urgent   bool
 	// clock is the leader's, and gateIsOpen the last answer that it had.
 	clock      time.Time
 	gateIsOpen bool
@@ -38,7 +38,7 @@ func slotsIn(ledger *corev1.ConfigMap) map[string]struct{ Node string } {
 	}]([]byte(ledger.Data["ledger.json"])).Slots
 }
 
-func (p *pass) noteGrants(before, after *corev1.ConfigMap) {
+func (p *reconcile) noteGrants(before, after *corev1.ConfigMap) {
 	old, slots := slotsIn(before), slotsIn(after)
 	p.tell("    leader %d writes the ledger: %v", p.id, slots)
 	for name, slot := range old {
@@ -47,7 +47,7 @@ func (p *pass) noteGrants(before, after *corev1.ConfigMap) {
 		}
 	}
 	for name, slot := range slots {
-		l, drain := p.lifeOf(name, slot.Node), p.view.Drain(name)
+		l, drain := p.lifeOf(name, slot.Node), p.snapshot.Drain(name)
 		if _, had := old[name]; had || l.out || drain == nil || drain.Status.Slot != nil {
 			continue
 		}
@@ -56,8 +56,8 @@ func (p *pass) noteGrants(before, after *corev1.ConfigMap) {
 			l.grant.forgotten = l.grant.forgotten || l.grant.dropped
 			continue
 		}
-		request := p.view.RequestOf(drain)
-		l.grant = &grant{version: p.version, view: p.view, urgent: request != nil && request.Spec.Urgent, clock: p.clock}
+		request := p.snapshot.RequestOf(drain)
+		l.grant = &grant{version: p.version, snapshot: p.snapshot, urgent: request != nil && request.Spec.Urgent, clock: p.clock}
 		l.grant.gateIsOpen = p.gates[l.grant.poolOf(l.node).Name]
 		if why := l.grant.standstill(l.node); why != "" && l.cordonedAt.IsZero() {
 			p.breach("3: a drain is let start "+why, name)
@@ -78,8 +78,8 @@ func (w *world) noteLostLedger(ledger *corev1.ConfigMap) {
 	for name, slot := range slotsIn(ledger) {
 		w.reach("a ledger with slots is lost")
 		isUnaware := func(l *leader) bool {
-			view := l.store.Snapshot()
-			drain := view.Drain(name)
+			snapshot := l.store.Snapshot()
+			drain := snapshot.Drain(name)
 			return drain == nil || drain.Status.Slot == nil
 		}
 		if l := w.lifeOf(name, slot.Node); l.grant != nil && slices.ContainsFunc(w.leaders, isUnaware) {
@@ -123,9 +123,9 @@ func (w *world) judgeLimits() {
 	}
 }
 
-// judgeRelease holds a drain that gives up its slot to the Node as the pass saw it.
-func (p *pass) judgeRelease(drain *v1.NodeDrain) {
-	node, status := p.view.Node(drain.Spec.NodeName), drain.Status
+// judgeRelease holds a drain that gives up its slot to the Node as the reconcile saw it.
+func (p *reconcile) judgeRelease(drain *v1.NodeDrain) {
+	node, status := p.snapshot.Node(drain.Spec.NodeName), drain.Status
 	// A node that was down to begin with is no worse off for a drain that stopped.
 	stoppedEarly := (status.Phase == v1.PhaseCancelled || status.Reason == v1.ReasonTimedOut) && !p.lifeOf(drain.Name, drain.Spec.NodeName).wasDown
 	returned := drain.Spec.Mode == v1.ModeMaintain && status.Reason == v1.ReasonReturned
@@ -136,14 +136,14 @@ func (p *pass) judgeRelease(drain *v1.NodeDrain) {
 
 // standstill says why no drain of a node should start, or is empty.
 func (g *grant) standstill(name string) string {
-	for _, other := range g.view.Nodes() {
+	for _, other := range g.snapshot.Nodes() {
 		if other.Name != name && !other.Ready && g.isControlPlane(name) && g.isControlPlane(other.Name) {
 			return "beside a control-plane node that is down"
 		}
 	}
 	pool := g.poolOf(name)
 	isHalting := func(drain *v1.NodeDrain) bool {
-		request, status := g.view.RequestOf(drain), drain.Status
+		request, status := g.snapshot.RequestOf(drain), drain.Status
 		return status.Phase == v1.PhaseFailed && status.Pool == pool.Name && !status.Acknowledged &&
 			request != nil && !request.Spec.Acknowledged && request.DeletionTimestamp == nil &&
 			(pool.Spec.OnFailure == v1.OnFailureHalt || status.Reason == v1.ReasonUpdateFailed)
@@ -157,7 +157,7 @@ func (g *grant) standstill(name string) string {
 		return "past a gate that is not open"
 	case pool.Spec.Windows != nil && (g.clock.Hour() != 12 || g.clock.Minute() >= 10):
 		return "outside its window"
-	case slices.ContainsFunc(g.view.Drains(), isHalting):
+	case slices.ContainsFunc(g.snapshot.Drains(), isHalting):
 		return "in a halted pool"
 	default:
 		return ""
@@ -197,14 +197,14 @@ func (g *grant) limitOf(pool *cluster.Pool) int {
 	limit, err := strconv.Atoi(percent)
 	must(err)
 	if isShare {
-		members := slices.DeleteFunc(g.view.Nodes(), func(node *cluster.Node) bool { return g.poolOf(node.Name).Name != pool.Name })
+		members := slices.DeleteFunc(g.snapshot.Nodes(), func(node *cluster.Node) bool { return g.poolOf(node.Name).Name != pool.Name })
 		limit = limit * len(members) / 100
 	}
 	return max(1, limit)
 }
 
 func (g *grant) labelsOf(name string) map[string]string {
-	if node := g.view.Node(name); node != nil {
+	if node := g.snapshot.Node(name); node != nil {
 		return node.Labels
 	}
 	return nil
@@ -212,7 +212,7 @@ func (g *grant) labelsOf(name string) map[string]string {
 
 // poolOf relies on each pool selecting the label pool=name.
 func (g *grant) poolOf(node string) *cluster.Pool {
-	return g.view.Pools().NamedOrDefault(g.labelsOf(node)["pool"])
+	return g.snapshot.Pools().NamedOrDefault(g.labelsOf(node)["pool"])
 }
 
 func (g *grant) isControlPlane(node string) bool {

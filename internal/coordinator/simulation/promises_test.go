@@ -13,11 +13,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
 // The checks read stored objects as an outsider would, and call none of the code that decides. They take
-// settings as the pass saw them, since no program can obey an edit that has not reached it, and all else as
+// settings as the reconcile saw them, since no program can obey an edit that has not reached it, and all else as
 // it really is.
 
 const (
@@ -46,7 +47,9 @@ type life struct {
 	recorded bool
 	// movedVolume means that it has removed the pod that has one.
 	movedVolume bool
-	grant       *grant
+	// warned means that it has had a DrainTimedOut.
+	warned bool
+	grant  *grant
 	// out means that it counts against the limits.
 	out bool
 }
@@ -105,7 +108,7 @@ func (w *world) noteStripped(node *corev1.Node) {
 	}
 }
 
-func (p *pass) judgeNode(before, after *corev1.Node) {
+func (p *reconcile) judgeNode(before, after *corev1.Node) {
 	p.tell("    leader %d writes %v", p.id, describeNode{after})
 	if cordonedBy(before) == someone && !after.Spec.Unschedulable {
 		p.breach("5: someone else's cordon is lifted", after.Name)
@@ -124,7 +127,7 @@ func (p *pass) judgeNode(before, after *corev1.Node) {
 	}
 }
 
-func (p *pass) judgeHolds(node *corev1.Node) {
+func (p *reconcile) judgeHolds(node *corev1.Node) {
 	holds := holdsOn(node)
 	for _, hold := range holds {
 		l := p.lifeOf(hold.Drain, node.Name)
@@ -133,7 +136,7 @@ func (p *pass) judgeHolds(node *corev1.Node) {
 		}
 		if !l.holding && !l.recorded {
 			l.cordonedAt, l.out = p.clock.Truncate(time.Second), true
-			seen := p.view.Node(node.Name)
+			seen := p.snapshot.Node(node.Name)
 			l.wasDown = seen != nil && !seen.Ready
 			if cordonedBy(node) == someone {
 				p.reach("a drain starts under someone else's cordon")
@@ -162,8 +165,8 @@ func claimsDrained(node *corev1.Node) bool {
 	return saysDrained(node) || strings.HasPrefix(node.Annotations[v1.AppliedAnnotation], "drain") || node.Annotations[v1.DesiredRevisionAnnotation] != ""
 }
 
-// judgeDrained excuses what came about while the pass was under way. That has to be withdrawn instead.
-func (p *pass) judgeDrained(node *corev1.Node, onNode bool) {
+// judgeDrained excuses what came about while the reconcile was under way. That has to be withdrawn instead.
+func (p *reconcile) judgeDrained(node *corev1.Node, onNode bool) {
 	if onNode && !node.Spec.Unschedulable {
 		p.breach("1: an uncordoned node is called drained", node.Name)
 	}
@@ -177,14 +180,14 @@ func (w *world) straggler(node *corev1.Node, since int) string {
 	for _, pod := range w.podsOn(node.Name) {
 		// Whether it has stopped is for whoever sets acceptUnconfirmed to know.
 		accepted := pod.DeletionTimestamp != nil && w.accepting
-		if pod.Status.Phase != corev1.PodSucceeded && !accepted && versionOf(pod) <= since {
+		if pod.Status.Phase != corev1.PodSucceeded && !accepted && !isAgent(pod) && versionOf(pod) <= since {
 			return pod.Name
 		}
 	}
 	return ""
 }
 
-func (p *pass) judgeDrain(before, after *v1.NodeDrain) {
+func (p *reconcile) judgeDrain(before, after *v1.NodeDrain) {
 	was, is, l := before.Status, after.Status, p.lifeOf(after.Name, after.Spec.NodeName)
 	if was.Phase != is.Phase || was.Reason != is.Reason || (was.Slot == nil) != (is.Slot == nil) {
 		p.tell("    leader %d writes %v", p.id, describeDrain{after})
@@ -199,7 +202,7 @@ func (p *pass) judgeDrain(before, after *v1.NodeDrain) {
 	if node := p.nodes.get(after.Spec.NodeName); is.Phase == v1.PhaseDrained && was.Phase != is.Phase && node != nil && node.UID == after.Spec.NodeUID {
 		p.judgeDrained(node, false)
 		// Attachments are not confirmed, since they cannot be listed by node.
-		if l.movedVolume && len(p.view.AttachmentsOn(node.Name)) > 0 && !p.accepting {
+		if l.movedVolume && len(p.snapshot.AttachmentsOn(node.Name)) > 0 && !p.accepting {
 			p.breach("1: a node with a volume is called drained", node.Name)
 		}
 	}
@@ -216,13 +219,13 @@ func (p *pass) judgeDrain(before, after *v1.NodeDrain) {
 	p.judgeAlarm(before, after)
 }
 
-// timeout is a drain's, by the settings that the pass saw. Zero means none.
-func (p *pass) timeout(drain *v1.NodeDrain) time.Duration {
-	timeout := cmp.Or(p.view.Pools().NamedOrDefault(drain.Status.Pool).Spec.Timeout, "1h")
+// timeout is a drain's, by the settings that the reconcile saw. Zero means none.
+func (p *reconcile) timeout(drain *v1.NodeDrain) time.Duration {
+	timeout := cmp.Or(p.snapshot.Pools().NamedOrDefault(drain.Status.Pool).Spec.Timeout, "1h")
 	if drain.Spec.Mode == v1.ModeRetire {
 		timeout = "0s"
 	}
-	if request := p.view.RequestOf(drain); request != nil {
+	if request := p.snapshot.RequestOf(drain); request != nil {
 		timeout = cmp.Or(request.Spec.Timeout, timeout)
 	}
 	length, err := time.ParseDuration(string(timeout))
@@ -230,16 +233,16 @@ func (p *pass) timeout(drain *v1.NodeDrain) time.Duration {
 	return length
 }
 
-func (p *pass) isOverdue(drain *v1.NodeDrain) bool {
+func (p *reconcile) isOverdue(drain *v1.NodeDrain) bool {
 	timeout := p.timeout(drain)
 	return timeout > 0 && !p.clock.Before(p.lives[drain.Name].cordonedAt.Add(timeout))
 }
 
-func (p *pass) judgeDeadline(drain *v1.NodeDrain, l *life) {
+func (p *reconcile) judgeDeadline(drain *v1.NodeDrain, l *life) {
 	var want *metav1.Time
-	if timeout := p.timeout(drain); timeout > 0 && p.view.RequestOf(drain) != nil {
+	if timeout := p.timeout(drain); timeout > 0 && p.snapshot.RequestOf(drain) != nil {
 		want = new(metav1.NewTime(l.cordonedAt.Add(timeout)))
-	} else if p.view.RequestOf(drain) == nil {
+	} else if p.snapshot.RequestOf(drain) == nil {
 		return
 	}
 	if !drain.Status.Deadline.Equal(want) {
@@ -250,7 +253,7 @@ func (p *pass) judgeDeadline(drain *v1.NodeDrain, l *life) {
 // shortestTimeout is the least that any pool or request has.
 const shortestTimeout = 2 * time.Minute
 
-func (p *pass) judgeAlarm(before, after *v1.NodeDrain) {
+func (p *reconcile) judgeAlarm(before, after *v1.NodeDrain) {
 	is := after.Status
 	timedOut := is.Phase == v1.PhaseFailed && is.Reason == v1.ReasonTimedOut
 	if timedOut && before.Status.Phase != is.Phase && (!p.isOverdue(after) || p.onTimeout(after) != v1.OnTimeoutFail) {
@@ -271,7 +274,7 @@ func (p *pass) judgeAlarm(before, after *v1.NodeDrain) {
 	}
 	early := p.clock.Before(began.Add(shortestTimeout))
 	if is.Phase == v1.PhaseDraining && is.DrainedAt == nil && after.Spec.Mode != v1.ModeRetire {
-		// A pass that cannot write the Node goes by the stored deadline.
+		// A reconcile that cannot write the Node goes by the stored deadline.
 		early = !p.isOverdue(after) && (is.Reason != v1.ReasonError || is.Deadline == nil || p.clock.Before(is.Deadline.Time))
 	}
 	if early || is.Phase == v1.PhaseQueued && slices.Contains([]v1.Reason{v1.ReasonWaitingForSlot, v1.ReasonWaitingForDomain, v1.ReasonPaused}, is.Reason) {
@@ -280,12 +283,15 @@ func (p *pass) judgeAlarm(before, after *v1.NodeDrain) {
 }
 
 // judgeEvent holds a Warning about a drain to what the reconcile knew of that.
-func (p *pass) judgeEvent(event *corev1.Event) {
+func (p *reconcile) judgeEvent(event *corev1.Event) {
 	name := event.Annotations[ours+"drain"]
 	if event.Type != corev1.EventTypeWarning || name == "" || event.Reason == v1.EventPodForceDeleted {
 		return
 	}
 	p.reach("Warning " + event.Reason)
+	if event.Reason == v1.EventDrainTimedOut {
+		p.lifeOf(name, event.InvolvedObject.Name).warned = true
+	}
 	if !slices.ContainsFunc(p.drainsAsKnown(), func(drain *v1.NodeDrain) bool {
 		return drain.Name == name && (isDegraded(drain) || drain.Status.Phase == v1.PhaseFailed || drain.Status.Wait.IsOverdue(p.clock))
 	}) {
@@ -297,12 +303,12 @@ func isDegraded(drain *v1.NodeDrain) bool {
 	return meta.IsStatusConditionTrue(drain.Status.Conditions, v1.ConditionDegraded)
 }
 
-func (p *pass) onTimeout(drain *v1.NodeDrain) v1.TimeoutPolicy {
-	return p.view.Pools().NamedOrDefault(drain.Status.Pool).Spec.OnTimeout
+func (p *reconcile) onTimeout(drain *v1.NodeDrain) v1.TimeoutPolicy {
+	return p.snapshot.Pools().NamedOrDefault(drain.Status.Pool).Spec.OnTimeout
 }
 
 // judgeRemoval cannot ask that the node is still cordoned: nothing fences an eviction that is on its way.
-func (p *pass) judgeRemoval(removal evict.Removal) {
+func (p *reconcile) judgeRemoval(removal evict.Removal) {
 	if removal.Pod.Owner.Kind == "Deployment" && !removal.Delete && removal.Budgets == nil {
 		p.reach("a surge is ended early")
 		return
@@ -324,11 +330,30 @@ func (p *pass) judgeRemoval(removal evict.Removal) {
 		p.breach("2: a budget is bypassed", removal.Pod.Name)
 	case removal.Delete:
 		p.reach("a pod is deleted at the deadline")
+	case removal.Pod.Labels["app"] == "api" && removal.Pod.Ready:
+		p.judgeLastReady(drain, removal.Pod)
 	}
 }
 
+// judgeLastReady holds one leader to keepOneReady across all of its drains. What others have done to the
+// workload counts only as far as the reconcile had seen it.
+func (p *reconcile) judgeLastReady(drain *v1.NodeDrain, pod *cluster.Pod) {
+	for _, sibling := range p.snapshot.PodsIn(pod.Namespace) {
+		if sibling.Labels["app"] == "api" && sibling.UID != pod.UID && sibling.Ready && !sibling.Terminating && !p.removed[sibling.UID] {
+			return
+		}
+	}
+	for _, moved := range drain.Status.Baseline.Workloads {
+		if moved.Name == "api" && moved.KeptAt != nil && !p.clock.Before(moved.KeptAt.Add(2*time.Minute)) {
+			p.reach("keepOneReady runs out")
+			return
+		}
+	}
+	p.breach("2: a workload's last Ready pod is evicted at once", pod.Name)
+}
+
 // evictingDrain returns the drain for which the reconcile removes pods, or nil.
-func (p *pass) evictingDrain() *v1.NodeDrain {
+func (p *reconcile) evictingDrain() *v1.NodeDrain {
 	drains := slices.DeleteFunc(p.drainsAsKnown(), func(drain *v1.NodeDrain) bool {
 		return drain.Status.Phase != v1.PhaseDraining || drain.Status.Slot == nil || drain.Status.Reason == v1.ReasonNodeBusy
 	})

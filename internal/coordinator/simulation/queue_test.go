@@ -46,7 +46,7 @@ func (q queue) AddAfter(name string, delay time.Duration) {
 // dueKeys leaves out the keys whose reconciles are under way.
 func (l *leader) dueKeys() (keys []key) {
 	for _, each := range l.entries {
-		isRunning := slices.ContainsFunc(l.stopped, func(p *pass) bool { return p.key == each.key })
+		isRunning := slices.ContainsFunc(l.stopped, func(p *reconcile) bool { return p.key == each.key })
 		if !each.due.After(l.now) && !isRunning && !slices.Contains(keys, each.key) {
 			keys = append(keys, each.key)
 		}

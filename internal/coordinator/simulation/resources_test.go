@@ -13,19 +13,19 @@ import (
 
 // resource is the client of one of nodedrain's own kinds.
 type resource[T object] struct {
-	tableIn func(*pass) *table[T]
+	tableIn func(*reconcile) *table[T]
 	// wrote is told of each creation, where before is nil, and of each new status.
-	wrote func(p *pass, before, after T)
+	wrote func(p *reconcile, before, after T)
 }
 
 var (
 	poolClient = resource[*v1.DrainPool]{
-		tableIn: func(p *pass) *table[*v1.DrainPool] { return &p.pools },
-		wrote:   func(*pass, *v1.DrainPool, *v1.DrainPool) {},
+		tableIn: func(p *reconcile) *table[*v1.DrainPool] { return &p.pools },
+		wrote:   func(*reconcile, *v1.DrainPool, *v1.DrainPool) {},
 	}
 	requestClient = resource[*v1.DrainRequest]{
-		tableIn: func(p *pass) *table[*v1.DrainRequest] { return &p.requests },
-		wrote: func(p *pass, before, after *v1.DrainRequest) {
+		tableIn: func(p *reconcile) *table[*v1.DrainRequest] { return &p.requests },
+		wrote: func(p *reconcile, before, after *v1.DrainRequest) {
 			if before == nil {
 				p.tell("    leader %d creates request %s for %v", p.id, after.Name, after.Spec.Nodes)
 			} else if before.Status.Phase != after.Status.Phase {
@@ -34,8 +34,8 @@ var (
 		},
 	}
 	drainClient = resource[*v1.NodeDrain]{
-		tableIn: func(p *pass) *table[*v1.NodeDrain] { return &p.drains },
-		wrote: func(p *pass, before, after *v1.NodeDrain) {
+		tableIn: func(p *reconcile) *table[*v1.NodeDrain] { return &p.drains },
+		wrote: func(p *reconcile, before, after *v1.NodeDrain) {
 			if before == nil {
 				p.noteCreated(after)
 				return
@@ -46,7 +46,7 @@ var (
 	}
 )
 
-func read[T object](p *pass, from *table[T], name string) (row T, err error) {
+func read[T object](p *reconcile, from *table[T], name string) (row T, err error) {
 	err = p.call("read from "+from.kind, func() error {
 		if row = from.get(name); from.versionOf(name) == "" {
 			return apierrors.NewNotFound(schema.GroupResource{Resource: from.kind}, name)
@@ -57,7 +57,7 @@ func read[T object](p *pass, from *table[T], name string) (row T, err error) {
 }
 
 func (r resource[T]) Get(ctx context.Context, name string, _ metav1.GetOptions) (T, error) {
-	p := passOf(ctx)
+	p := reconcileOf(ctx)
 	return read(p, r.tableIn(p), name)
 }
 
@@ -70,7 +70,7 @@ func (r resource[T]) UpdateStatus(ctx context.Context, object T, _ metav1.Update
 }
 
 func (r resource[T]) write(ctx context.Context, what string, object T, store func(*table[T], T) error) (T, error) {
-	p := passOf(ctx)
+	p := reconcileOf(ctx)
 	rows, next := r.tableIn(p), object.DeepCopyObject().(T)
 	return next, p.call(what+rows.kind, func() error {
 		before := rows.get(next.GetName())
@@ -83,7 +83,7 @@ func (r resource[T]) write(ctx context.Context, what string, object T, store fun
 }
 
 func (r resource[T]) Patch(ctx context.Context, name string, _ types.PatchType, body []byte, _ metav1.PatchOptions, _ ...string) (written T, err error) {
-	p := passOf(ctx)
+	p := reconcileOf(ctx)
 	rows, change := r.tableIn(p), decode[patch](body)
 	err = p.call("patch in "+rows.kind, func() error {
 		switch {
@@ -100,7 +100,7 @@ func (r resource[T]) Patch(ctx context.Context, name string, _ types.PatchType, 
 }
 
 func (r resource[T]) Delete(ctx context.Context, name string, options metav1.DeleteOptions) error {
-	p := passOf(ctx)
+	p := reconcileOf(ctx)
 	rows := r.tableIn(p)
 	return p.call("delete from "+rows.kind, func() error {
 		if rows.versionOf(name) != *options.Preconditions.ResourceVersion {

@@ -33,8 +33,11 @@ type world struct {
 	dice    *rand.Rand
 	leaders []*leader
 	terms   int
-	// These are percentages: of passes that may stop half-way, of writes whose reply is lost, and of
-	// changes that reach a view late.
+	agents  map[string]*nodeAgent
+	// hasAgents and hasAPI say whether the nodes run agents, and whether the Deployment api exists.
+	hasAgents, hasAPI bool
+	// These are percentages: of reconciles that may stop half-way, of writes whose reply is lost, and of
+	// changes that reach a snapshot late.
 	stopping, losing, delaying int
 	// calm means that the faults have stopped.
 	calm bool
@@ -58,7 +61,7 @@ func play(h history, story *strings.Builder) *world {
 	source := rand.NewPCG(h.Seed, 0)
 	w := &world{
 		api: newAPI(testutil.Now), dice: rand.New(source), story: story,
-		lives: map[string]*life{}, stripped: map[types.UID]bool{}, reached: map[string]bool{},
+		agents: map[string]*nodeAgent{}, lives: map[string]*life{}, stripped: map[types.UID]bool{}, reached: map[string]bool{},
 	}
 	defer func() {
 		for len(w.leaders) > 0 {
@@ -82,6 +85,7 @@ func play(h history, story *strings.Builder) *world {
 // found sets the cluster up, and returns what can happen in it. That is only some of the actions: a race
 // between two is likelier where there are few others.
 func (w *world) found() (possible []action) {
+	w.hasAgents, w.hasAPI = w.chance(35), w.chance(35)
 	for _, name := range nodeNames {
 		w.join(name)
 	}
@@ -90,7 +94,7 @@ func (w *world) found() (possible []action) {
 	}
 	must(w.budgets.create(testutil.Budget("web").MaxUnavailable(pick(w, []string{"0", "1", "1"})).Stale().PodDisruptionBudget))
 	w.replacePods()
-	w.reconcile()
+	w.runControllers()
 	w.ask()
 	w.elect()
 
@@ -114,7 +118,7 @@ func (w *world) step(possible []action) {
 		next.do(w)
 	}
 	if w.chance(50) {
-		w.reconcile()
+		w.runControllers()
 	}
 	// This is as long as the controllers put off a summary or a retry.
 	w.now = w.now.Add(250 * time.Millisecond)
@@ -123,6 +127,7 @@ func (w *world) step(possible []action) {
 			l.work()
 		}
 	}
+	w.runAgents()
 	w.judgeLimits()
 }
 

@@ -11,8 +11,8 @@ import (
 
 // Term is what a leader knows at one moment.
 type Term struct {
-	View  cluster.Snapshot
-	Tally *Tally
+	Snapshot cluster.Snapshot
+	Counters *Counters
 	// Failing says of each loop whether it keeps failing.
 	Failing map[string]bool
 }
@@ -23,12 +23,12 @@ func OfCoordinator(current func() *Term, now func() time.Time) prometheus.Collec
 		g, term := gauges{}, current()
 		g.flag(leader, term != nil)
 		if term != nil {
-			g.readPools(term.View.Pools())
-			g.readDrains(term.View.Drains(), now())
+			g.readPools(term.Snapshot.Pools())
+			g.readDrains(term.Snapshot.Drains(), now())
 			for loop, failing := range term.Failing {
 				g.flag(loopFailing, failing, loop)
 			}
-			term.Tally.collect(term.View.Pools(), out)
+			term.Counters.collect(term.Snapshot.Pools(), out)
 		}
 		g.send(out)
 	})
@@ -39,7 +39,7 @@ func OfAgent(current func() *v1.NodeDrain, now func() time.Time) prometheus.Coll
 	return collector(func(out chan<- prometheus.Metric) {
 		if drain := current(); drain != nil {
 			g := gauges{}
-			g.readTrouble(drain, now())
+			g.readErrors(drain, now())
 			g.send(out)
 		}
 	})

@@ -32,7 +32,7 @@ func (g gauges) readPools(pools cluster.Pools) {
 func (g gauges) readDrains(all []*v1.NodeDrain, now time.Time) {
 	for _, drain := range all {
 		node, status := drain.Spec.NodeName, &drain.Status
-		g.readTrouble(drain, now)
+		g.readErrors(drain, now)
 		if status.Phase != "" && !status.Phase.Finished() {
 			g.add(drains, 1, status.Pool, string(status.Phase), string(status.Reason))
 		}
@@ -53,9 +53,9 @@ func (g gauges) readDrains(all []*v1.NodeDrain, now time.Time) {
 	}
 }
 
-// readTrouble reads the clock as well as the condition, so that an agent sees a timeout pass when there
+// readErrors reads the clock as well as the condition, so that an agent sees a timeout pass when there
 // is no coordinator to say so.
-func (g gauges) readTrouble(drain *v1.NodeDrain, now time.Time) {
+func (g gauges) readErrors(drain *v1.NodeDrain, now time.Time) {
 	node, status, reason := drain.Spec.NodeName, &drain.Status, v1.ReasonTimedOut
 	if condition := meta.FindStatusCondition(status.Conditions, v1.ConditionDegraded); condition != nil && condition.Status == metav1.ConditionTrue {
 		reason = v1.Reason(condition.Reason)

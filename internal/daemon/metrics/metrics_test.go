@@ -24,8 +24,8 @@ import (
 
 func now() time.Time { return testutil.Now }
 
-func leading(t testing.TB, tally *metrics.Tally, objects ...runtime.Object) prometheus.Collector {
-	term := &metrics.Term{View: testutil.Cluster(t, objects...), Tally: tally, Failing: map[string]bool{"node": false, "pools": true}}
+func leading(t testing.TB, counters *metrics.Counters, objects ...runtime.Object) prometheus.Collector {
+	term := &metrics.Term{Snapshot: testutil.Cluster(t, objects...), Counters: counters, Failing: map[string]bool{"node": false, "pools": true}}
 	return metrics.OfCoordinator(func() *metrics.Term { return term }, now)
 }
 
@@ -104,7 +104,7 @@ func TestTheLeaderAndTheAgentSeeTheSameTrouble(t *testing.T) {
 	} {
 		t.Run(rule, func(t *testing.T) {
 			assert.Equal(t, test.want, scrape(t, metrics.OfAgent(func() *v1.NodeDrain { return test.drain.NodeDrain }, now), ""))
-			leader := leading(t, metrics.NewTally(), test.drain)
+			leader := leading(t, metrics.NewCounters(), test.drain)
 			assert.Equal(t, test.want, append(scrape(t, leader, "drain_degraded"), scrape(t, leader, "drain_not_returned")...))
 		})
 	}
@@ -122,7 +122,7 @@ func TestAReportBecomesBoundedLabelsOnceForEachNode(t *testing.T) {
 		{Reason: "any words", Severity: v1.SeverityQuestion},
 		{Reason: v1.FindingCannotSurge, Severity: v1.SeverityRisk},
 	}, v1.PodWaitsForBudget, v1.PodWaitsForBudget, "any words")
-	leader := leading(t, metrics.NewTally(),
+	leader := leading(t, metrics.NewCounters(),
 		started(testutil.Request("a"), v1.PhaseDraining).With(report).With(timesOutIn(0)),
 		started(testutil.Request("b"), v1.PhaseDraining).With(report).With(timesOutIn(0)))
 
@@ -143,7 +143,7 @@ func TestADrainAtRestHasNoSeriesOfItsOwn(t *testing.T) {
 	for _, phase := range []v1.Phase{v1.PhaseDrained, v1.PhaseCompleted, v1.PhaseCancelled, v1.PhaseFailed} {
 		drain := started(testutil.Request("r"), phase).With(reporting(1, nil, v1.PodNext))
 		drain.Status.Slot = nil
-		assert.Empty(t, scrape(t, leading(t, metrics.NewTally(), drain), "n1"), phase)
+		assert.Empty(t, scrape(t, leading(t, metrics.NewCounters(), drain), "n1"), phase)
 	}
 }
 
@@ -158,7 +158,7 @@ func queueOf(nodes int) testutil.Objects {
 }
 
 func TestAQueueOfAnyLengthHasAsManySeries(t *testing.T) {
-	short, long := leading(t, metrics.NewTally(), queueOf(1)...), leading(t, metrics.NewTally(), queueOf(500)...)
+	short, long := leading(t, metrics.NewCounters(), queueOf(1)...), leading(t, metrics.NewCounters(), queueOf(500)...)
 	samples := scrape(t, long, "")
 	assert.Len(t, samples, len(scrape(t, short, "")))
 	assert.Subset(t, samples, []string{
@@ -167,7 +167,7 @@ func TestAQueueOfAnyLengthHasAsManySeries(t *testing.T) {
 }
 
 func BenchmarkScrapeWith5000Queued(b *testing.B) {
-	leader := leading(b, metrics.NewTally(), queueOf(5000)...)
+	leader := leading(b, metrics.NewCounters(), queueOf(5000)...)
 	var page bytes.Buffer
 	for b.Loop() {
 		page.Reset()
@@ -187,12 +187,12 @@ func TestAPoolShowsItsStatus(t *testing.T) {
 	assert.Equal(t, []string{
 		`pool_halted{pool="web"} 1`, `pool_nodes{pool="web"} 10`, `pool_nodes_ready{pool="web"} 9`, `pool_nodes_updated{pool="web"} 3`,
 		`pool_paused{pool="web"} 1`, `pool_revision_info{pool="web",revision="v2"} 1`, `pool_slots{pool="web"} 2`, `pool_slots_held{pool="web"} 1`,
-	}, scrape(t, leading(t, metrics.NewTally(), haltedPool()), "pool_"))
+	}, scrape(t, leading(t, metrics.NewCounters(), haltedPool()), "pool_"))
 }
 
 func TestEachStageAndEndIsCountedOnceAndGoesWithItsPool(t *testing.T) {
-	tally, drain := metrics.NewTally(), testutil.Request("r").Maintain().Drain("n1").Queued(v1.OutlookClear).NodeDrain
-	leader := leading(t, tally, testutil.Pool(v1.DefaultPool))
+	counters, drain := metrics.NewCounters(), testutil.Request("r").Maintain().Drain("n1").Queued(v1.OutlookClear).NodeDrain
+	leader := leading(t, counters, testutil.Pool(v1.DefaultPool))
 	assert.Contains(t, scrape(t, leader, ""), `drains_finished_total{phase="Completed",pool="default"} 0`)
 
 	for _, step := range []func(*v1.NodeDrainStatus){
@@ -209,11 +209,11 @@ func TestEachStageAndEndIsCountedOnceAndGoesWithItsPool(t *testing.T) {
 	} {
 		next := drain.DeepCopy()
 		step(&next.Status)
-		tally.Stepped(drain, next)
+		counters.Stepped(drain, next)
 		drain = next
 	}
-	tally.Removed(drain, evict.Outcome{Kind: evict.HeldByBudget})
-	tally.Removed(drain, evict.Outcome{Kind: evict.Accepted, Removal: evict.Removal{Delete: true}})
+	counters.Removed(drain, evict.Outcome{Kind: evict.HeldByBudget})
+	counters.Removed(drain, evict.Outcome{Kind: evict.Accepted, Removal: evict.Removal{Delete: true}})
 
 	assert.Subset(t, scrape(t, leader, ""), []string{
 		`stage_duration_seconds_sum{pool="default",stage="queue"} 600`,
@@ -223,13 +223,13 @@ func TestEachStageAndEndIsCountedOnceAndGoesWithItsPool(t *testing.T) {
 		`evictions_total{method="evict",outcome="HeldByBudget",pool="default"} 1`,
 		`evictions_total{method="delete",outcome="Accepted",pool="default"} 1`,
 	})
-	assert.Empty(t, scrape(t, leading(t, tally), "default"))
+	assert.Empty(t, scrape(t, leading(t, counters), "default"))
 }
 
 func TestEveryMetricIsExportedAsItsRowSays(t *testing.T) {
 	blocker := []v1.Finding{{Reason: v1.FindingBudgetBroken, Severity: v1.SeverityBlocker}}
 	var page bytes.Buffer
-	expose(t, leading(t, metrics.NewTally(), haltedPool(),
+	expose(t, leading(t, metrics.NewCounters(), haltedPool(),
 		started(testutil.Request("a"), v1.PhaseDraining).With(reporting(1, blocker, v1.PodNext)),
 		started(testutil.Request("b"), v1.PhaseReturning).With(timesOutIn(0))), &page)
 

@@ -7,26 +7,25 @@ import (
 )
 
 // isUnattended is true of a candidate whose node would be drained for a command that nobody is there to run.
-func (p *pass) isUnattended(c *candidate) bool {
-	if !hostwork.NeedsLease(c.request) {
-		return false
+func (s *cycle) isUnattended(c *candidate) bool {
+	return hostwork.NeedsLease(c.request) && !hostwork.LeaseOf(c.request).AcceptsNodes(s.now.Time)
+}
+
+// requeueAtLeaseExpiry is for a candidate that would become unattended then.
+func (s *cycle) requeueAtLeaseExpiry(c *candidate) {
+	if hostwork.NeedsLease(c.request) && !s.isUnattended(c) {
+		s.RequeueAt = when.Earliest(s.RequeueAt, hostwork.LeaseOf(c.request).Expiry())
 	}
-	lease := hostwork.LeaseOf(c.request)
-	if !lease.AcceptsNodes(p.now.Time) {
-		return true
-	}
-	p.Again = when.Earliest(p.Again, lease.Expiry())
-	return false
 }
 
 // waitForHost keeps a command apart from any other work on the same host. The slots decide it, so that it
 // holds across two leaders too.
-func (p *pass) waitForHost(c *candidate) *Verdict {
-	if !p.use.nodes.Has(c.node.Name) {
+func (s *cycle) waitForHost(c *candidate) *Verdict {
+	if !s.use.nodes.Has(c.node.Name) {
 		return nil
 	}
-	for _, other := range p.view.DrainsOn(c.node.Name) {
-		if _, held := p.Ledger.Slots[other.Name]; held && !other.Status.Phase.Finished() && hostwork.Excludes(c.drain, other) {
+	for _, other := range s.snapshot.DrainsOn(c.node.Name) {
+		if _, held := s.Ledger.Slots[other.Name]; held && !other.Status.Phase.Finished() && hostwork.Excludes(c.drain, other) {
 			return wait(v1.ReasonNodeBusy, "Waiting for request %s to finish its maintenance of this node.", other.Spec.Request)
 		}
 	}

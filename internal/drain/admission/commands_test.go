@@ -32,7 +32,7 @@ func TestARollsNodeStartsOnlyWhileItsPluginWantsOne(t *testing.T) {
 		verdict := decision.Verdicts["r-a1"]
 		assert.Equal(t, test.starts, verdict.Granted, name)
 		assert.Equal(t, !test.starts, verdict.Reason == v1.ReasonUnattended, name)
-		assert.Equal(t, test.starts, decision.Again.Equal(test.lease.Expiry()), name)
+		assert.Equal(t, test.starts, decision.RequeueAt.Equal(test.lease.Expiry()), name)
 	}
 }
 

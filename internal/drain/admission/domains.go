@@ -13,8 +13,8 @@ import (
 // as one domain, and so every zone could be drained at once.
 //
 // The default label is never missing: a cluster may well have no zones.
-func MissingDomainLabels(view cluster.Snapshot) map[string]string {
-	pools, missing := view.Pools(), map[string]string{}
+func MissingDomainLabels(snapshot cluster.Snapshot) map[string]string {
+	pools, missing := snapshot.Pools(), map[string]string{}
 	unproven := map[string]bool{}
 	for _, pool := range pools {
 		if domains := pool.Spec.FailureDomain; domains.Policy != v1.NoDomains && domains.Label != corev1.LabelTopologyZone {
@@ -24,7 +24,7 @@ func MissingDomainLabels(view cluster.Snapshot) map[string]string {
 	if len(unproven) == 0 {
 		return missing
 	}
-	for _, node := range view.Nodes() {
+	for _, node := range snapshot.Nodes() {
 		switch pool := pools.Of(node); {
 		case !unproven[pool.Name]:
 		case pool.DomainOf(node) != "":

@@ -22,12 +22,12 @@ func (g Gate) Message(pool string) string {
 }
 
 // awaitGate returns the verdict of a candidate that needs a newer answer before it starts, or nil.
-func (p *pass) awaitGate(c *candidate) *Verdict {
-	gate, gated := p.gates[c.pool.Name]
+func (s *cycle) awaitGate(c *candidate) *Verdict {
+	gate, gated := s.gates[c.pool.Name]
 	if !gated || c.request.Spec.Urgent || gate.OpenFor.Has(c.drain.Name) {
 		return nil
 	}
-	p.AwaitingGate[c.pool.Name] = append(p.AwaitingGate[c.pool.Name], c.drain.Name)
+	s.AwaitingGate[c.pool.Name] = append(s.AwaitingGate[c.pool.Name], c.drain.Name)
 	if c.drain.Status.Reason == v1.ReasonGateClosed {
 		// One stray open answer must not restart its timeout.
 		return c.unchanged()
@@ -37,7 +37,7 @@ func (p *pass) awaitGate(c *candidate) *Verdict {
 
 // wasHeldByGate is true where the gate held a candidate under an earlier leader or query, and has not
 // answered since.
-func (p *pass) wasHeldByGate(c *candidate) bool {
-	gate, gated := p.gates[c.pool.Name]
+func (s *cycle) wasHeldByGate(c *candidate) bool {
+	gate, gated := s.gates[c.pool.Name]
 	return gated && !gate.Answered && c.drain.Status.Reason == v1.ReasonGateClosed
 }

@@ -6,10 +6,10 @@ import (
 )
 
 // Halts maps each halted pool to the oldest request whose failure halts it.
-func Halts(view cluster.Snapshot) map[string]*v1.DrainRequest {
+func Halts(snapshot cluster.Snapshot) map[string]*v1.DrainRequest {
 	halts := map[string]*v1.DrainRequest{}
-	for _, request := range view.Requests() {
-		for _, pool := range HaltedBy(view, request) {
+	for _, request := range snapshot.Requests() {
+		for _, pool := range HaltedBy(snapshot, request) {
 			if earlier := halts[pool]; earlier == nil || request.CreationTimestamp.Before(&earlier.CreationTimestamp) {
 				halts[pool] = request
 			}
@@ -19,14 +19,14 @@ func Halts(view cluster.Snapshot) map[string]*v1.DrainRequest {
 }
 
 // HaltedBy names the pool of each failure of a request that halts one.
-func HaltedBy(view cluster.Snapshot, request *v1.DrainRequest) []string {
+func HaltedBy(snapshot cluster.Snapshot, request *v1.DrainRequest) []string {
 	if request.Spec.Acknowledged || request.DeletionTimestamp != nil {
 		return nil
 	}
 	var halted []string
 	halt := func(name string, reason v1.Reason) {
 		// An update that broke one node would break the next.
-		if pool := view.Pools().NamedOrDefault(name); pool.Spec.OnFailure == v1.OnFailureHalt || reason == v1.ReasonUpdateFailed {
+		if pool := snapshot.Pools().NamedOrDefault(name); pool.Spec.OnFailure == v1.OnFailureHalt || reason == v1.ReasonUpdateFailed {
 			halted = append(halted, pool.Name)
 		}
 	}
@@ -34,7 +34,7 @@ func HaltedBy(view cluster.Snapshot, request *v1.DrainRequest) []string {
 	if request.Status.Phase == v1.RequestFailed && request.Status.Nodes == 0 {
 		halt(v1.DefaultPool, request.Status.Reason)
 	}
-	for _, drain := range view.DrainsOf(request) {
+	for _, drain := range snapshot.DrainsOf(request) {
 		if drain.Status.Phase == v1.PhaseFailed && !drain.Status.Acknowledged {
 			halt(drain.Status.Pool, drain.Status.Reason)
 		}

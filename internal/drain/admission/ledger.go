@@ -37,18 +37,18 @@ type Turn struct {
 	Since  metav1.Time `json:"since"`
 }
 
-// settle returns the ledger without the slots that are no longer needed, and with those that drains
+// reconcileLedger returns the ledger without the slots that are no longer needed, and with those that drains
 // say they hold. The second part rebuilds a ledger that someone has deleted.
-func settle(view cluster.Snapshot, pools cluster.Pools, stored Ledger) (settled Ledger, dropped []string) {
+func reconcileLedger(snapshot cluster.Snapshot, pools cluster.Pools, stored Ledger) (settled Ledger, dropped []string) {
 	settled = Ledger{Slots: map[string]Entry{}, Turns: map[string]Turn{}}
 	for name, entry := range stored.Slots {
-		if isNeeded(view, name, entry) {
+		if isNeeded(snapshot, name, entry) {
 			settled.Slots[name] = entry
 		} else {
 			dropped = append(dropped, name)
 		}
 	}
-	for _, drain := range view.DrainsUnderWay() {
+	for _, drain := range snapshot.DrainsUnderWay() {
 		entry, known := stored.Slots[drain.Name]
 		settled.Slots[drain.Name] = Entry{Node: drain.Spec.NodeName, Slot: *drain.Status.Slot, Copied: entry.Copied || !known}
 		if slot, since := drain.Status.Slot, drain.Status.StartedAt; slot.Group != "" && since != nil {
@@ -69,9 +69,9 @@ func settle(view cluster.Snapshot, pools cluster.Pools, stored Ledger) (settled 
 
 // LastTurns works out whose turn it is from the drains that have started, for a preview that may not read
 // the ledger.
-func LastTurns(view cluster.Snapshot) map[string]Turn {
-	pools, turns := view.Pools(), map[string]Turn{}
-	for _, drain := range view.Drains() {
+func LastTurns(snapshot cluster.Snapshot) map[string]Turn {
+	pools, turns := snapshot.Pools(), map[string]Turn{}
+	for _, drain := range snapshot.Drains() {
 		group, started := groupOf(pools.NamedOrDefault(drain.Status.Pool)), drain.Status.StartedAt
 		if group != "" && started != nil && started.After(turns[group].Since.Time) {
 			turns[group] = Turn{Domain: drain.Status.Domain, Since: *started}
@@ -80,10 +80,10 @@ func LastTurns(view cluster.Snapshot) map[string]Turn {
 	return turns
 }
 
-func isNeeded(view cluster.Snapshot, name string, entry Entry) bool {
-	drain := view.Drain(name)
+func isNeeded(snapshot cluster.Snapshot, name string, entry Entry) bool {
+	drain := snapshot.Drain(name)
 	// A release writes the Node first and the ledger last. Only a Retire keeps its cordon without a slot.
-	if node := view.Node(entry.Node); node != nil && (drain == nil || drain.Spec.Mode != v1.ModeRetire || drain.Status.StartedAt == nil) {
+	if node := snapshot.Node(entry.Node); node != nil && (drain == nil || drain.Spec.Mode != v1.ModeRetire || drain.Status.StartedAt == nil) {
 		if hasSlotsHold(node, name) {
 			return true
 		}
@@ -97,7 +97,7 @@ func isNeeded(view cluster.Snapshot, name string, entry Entry) bool {
 
 // hasSlotsHold reports whether a Node has a hold of the kind that a drain needs a slot for.
 func hasSlotsHold(node *cluster.Node, drain string) bool {
-	hold := nodestate.Of(node).HoldOf(drain)
+	hold := nodestate.MarksOf(node).HoldOf(drain)
 	return hold != nil && !hold.Lasting
 }
 

@@ -35,7 +35,7 @@ func TestWhenASlotIsKept(t *testing.T) {
 	assert.Len(t, stored.Slots, 1, "the stored ledger is not changed")
 }
 
-func TestASecondPassChangesNothing(t *testing.T) {
+func TestASecondReconcileChangesNothing(t *testing.T) {
 	objects := append(asked("a1", "a2", "a3", "b1"), pool("2"))
 	first := decide(t, admission.Ledger{}, objects)
 	second := decide(t, first.Ledger, objects)

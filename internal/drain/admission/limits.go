@@ -18,37 +18,37 @@ func wait(reason v1.Reason, format string, args ...any) *Verdict {
 	return &Verdict{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
-// standstill returns why a candidate could not start even if no other drain were running, or nil.
-func (p *pass) standstill(c *candidate) *Verdict {
+// blockedBy returns why a candidate could not start even if no other drain were running, or nil.
+func (s *cycle) blockedBy(c *candidate) *Verdict {
 	pool, urgent := c.pool, c.request.Spec.Urgent
-	switch halt := p.halts[pool.Name]; {
+	switch halt := s.halts[pool.Name]; {
 	case pool.Spec.Paused && !urgent:
 		return wait(v1.ReasonPaused, "Pool %s is paused.", pool.Name)
 	case halt != nil && !urgent:
 		return wait(v1.ReasonHalted, "Pool %s is halted until the failure of request %s is acknowledged.", pool.Name, halt.Name)
-	case p.missingLabels[pool.Name] != "" && !urgent:
-		return wait(v1.ReasonDomainLabelMissing, "%s", p.missingLabels[pool.Name])
-	case p.isUnattended(c):
+	case s.missingLabels[pool.Name] != "" && !urgent:
+		return wait(v1.ReasonDomainLabelMissing, "%s", s.missingLabels[pool.Name])
+	case s.isUnattended(c):
 		return wait(v1.ReasonUnattended, "The roll has stopped, so nobody would run its command. Run the same roll again, or cancel request %s.", c.request.Name)
-	case p.closedWindows[pool.Name] != "" && !urgent:
-		return wait(v1.ReasonOutsideWindow, "Pool %s starts drains only in its windows. %s", pool.Name, p.closedWindows[pool.Name])
+	case s.closedWindows[pool.Name] != "" && !urgent:
+		return wait(v1.ReasonOutsideWindow, "Pool %s starts drains only in its windows. %s", pool.Name, s.closedWindows[pool.Name])
 	case c.drain.Status.Outlook == v1.OutlookHeld:
 		return wait(v1.ReasonNeedsDecision, "Waiting for a decision.")
-	case p.gates[pool.Name].Reason != "" && !urgent:
-		return wait(v1.ReasonGateClosed, "%s", p.gates[pool.Name].Message(pool.Name))
-	case p.wasHeldByGate(c) && !urgent:
+	case s.gates[pool.Name].Reason != "" && !urgent:
+		return wait(v1.ReasonGateClosed, "%s", s.gates[pool.Name].Message(pool.Name))
+	case s.wasHeldByGate(c) && !urgent:
 		return c.unchanged()
 	}
 	if c.node.ControlPlane {
-		for _, other := range slices.Sorted(maps.Keys(p.use.illControlPlane)) {
+		for _, other := range slices.Sorted(maps.Keys(s.use.unhealthyControlPlane)) {
 			// One that holds a slot is expected to be down, and is plain queueing.
-			if other != c.node.Name && !p.use.controlPlane.Has(other) {
-				return wait(v1.ReasonControlPlaneUnhealthy, "Control-plane node %s %s, so no other is drained.", other, p.use.illControlPlane[other])
+			if other != c.node.Name && !s.use.controlPlane.Has(other) {
+				return wait(v1.ReasonControlPlaneUnhealthy, "Control-plane node %s %s, so no other is drained.", other, s.use.unhealthyControlPlane[other])
 			}
 		}
 	}
-	use := p.use.pool(pool.Name)
-	if limit := pool.Limit(use.size); !urgent && p.outsideFailuresFor(c) >= limit {
+	use := s.use.pool(pool.Name)
+	if limit := pool.Limit(use.size); !urgent && s.outsideFailuresFor(c) >= limit {
 		return wait(v1.ReasonOutsideFailures,
 			"Pool %s allows %s to be unavailable, and that is used up by nodes that are NotReady or cordoned by others: %s.",
 			pool.Name, text.Count(limit, "node"), text.List(use.outside, 3))
@@ -58,32 +58,32 @@ func (p *pass) standstill(c *candidate) *Verdict {
 
 // outsideFailuresFor counts the outside failures that hold a candidate back. Draining a node that is out
 // of service already takes nothing more away, so none do then.
-func (p *pass) outsideFailuresFor(c *candidate) int {
-	if !*c.pool.Spec.CountOutsideFailures || isOutOfService(c.node) || p.use.nodes.Has(c.node.Name) {
+func (s *cycle) outsideFailuresFor(c *candidate) int {
+	if !*c.pool.Spec.CountOutsideFailures || isOutOfService(c.node) || s.use.nodes.Has(c.node.Name) {
 		return 0
 	}
-	return len(p.use.pool(c.pool.Name).outside)
+	return len(s.use.pool(c.pool.Name).outside)
 }
 
-// queueing returns which other drains a candidate has to wait for, or nil.
-func (p *pass) queueing(c *candidate) *Verdict {
-	if other := p.use.evicting[c.node.Name]; other != "" {
+// waitsFor returns which other drains a candidate has to wait for, or nil.
+func (s *cycle) waitsFor(c *candidate) *Verdict {
+	if other := s.use.evicting[c.node.Name]; other != "" {
 		return wait(v1.ReasonNodeBusy, "Waiting for %s, another drain of this node.", other)
 	}
-	if verdict := p.waitForHost(c); verdict != nil {
+	if verdict := s.waitForHost(c); verdict != nil {
 		return verdict
 	}
-	if c.node.ControlPlane && p.use.controlPlane.Difference(sets.New(c.node.Name)).Len() > 0 {
+	if c.node.ControlPlane && s.use.controlPlane.Difference(sets.New(c.node.Name)).Len() > 0 {
 		return wait(v1.ReasonControlPlaneBusy, "Waiting for another control-plane node: they go one at a time.")
 	}
-	if c.request.Spec.Urgent || p.use.nodes.Has(c.node.Name) {
+	if c.request.Spec.Urgent || s.use.nodes.Has(c.node.Name) {
 		return nil
 	}
-	if verdict := p.waitForDomain(c); verdict != nil {
+	if verdict := s.waitForDomain(c); verdict != nil {
 		return verdict
 	}
-	use := p.use.pool(c.pool.Name)
-	if limit := c.pool.Limit(use.size); use.nodes.Len()+p.outsideFailuresFor(c) >= limit {
+	use := s.use.pool(c.pool.Name)
+	if limit := c.pool.Limit(use.size); use.nodes.Len()+s.outsideFailuresFor(c) >= limit {
 		return wait(v1.ReasonWaitingForSlot, "Waiting for a slot: pool %s allows %s to be unavailable.", c.pool.Name, text.Count(limit, "node"))
 	}
 	if c.pool.Spec.FailureDomain.Policy == v1.OnePerDomain && use.domains.Has(c.slot.Domain) {
@@ -92,18 +92,18 @@ func (p *pass) queueing(c *candidate) *Verdict {
 	return nil
 }
 
-func (p *pass) waitForDomain(c *candidate) *Verdict {
+func (s *cycle) waitForDomain(c *candidate) *Verdict {
 	group := c.slot.Group
 	if group == "" {
 		return nil
 	}
-	active := p.use.domains[group]
+	active := s.use.domains[group]
 	if active.Len() > 1 || active.Len() == 1 && !active.Has(c.slot.Domain) {
 		// Whoever ranks lower now waits too, or the active domain would never run out of drains.
-		if _, claimed := p.claims[group]; !claimed {
-			p.claims[group] = c.slot.Domain
+		if _, claimed := s.claims[group]; !claimed {
+			s.claims[group] = c.slot.Domain
 		}
-	} else if next, claimed := p.claims[group]; !claimed || next == c.slot.Domain {
+	} else if next, claimed := s.claims[group]; !claimed || next == c.slot.Domain {
 		return nil
 	}
 	return wait(v1.ReasonWaitingForDomain, "Waiting for the turn of %s: domains go one at a time.", domainName(c.slot.Domain))

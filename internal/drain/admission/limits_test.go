@@ -31,13 +31,13 @@ func outcomesOf(decision admission.Decision) outcomes {
 	return all
 }
 
-// decide makes a pass over nodes a1 to a3, b1 to b3 and c1 to c3, in the zones a, b and c.
+// decide makes a cycle over nodes a1 to a3, b1 to b3 and c1 to c3, in the zones a, b and c.
 func decide(t *testing.T, ledger admission.Ledger, groups ...testutil.Objects) admission.Decision {
 	var nodes testutil.Objects
 	for name := range strings.FieldsSeq("a1 a2 a3 b1 b2 b3 c1 c2 c3") {
 		nodes = append(nodes, node(name))
 	}
-	return admission.Decide(testutil.Cluster(t, append(nodes, slices.Concat(groups...)...)...), ledger, testutil.Now)
+	return admission.Admit(testutil.Cluster(t, append(nodes, slices.Concat(groups...)...)...), ledger, nil, testutil.Now)
 }
 
 func node(name string) testutil.NodeBuilder { return testutil.Node(name).Zone(name[:1]) }

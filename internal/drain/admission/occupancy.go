@@ -12,7 +12,7 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// occupancy is what is out of service, as one pass sees it. It counts nodes, not slots: two drains of
+// occupancy is what is out of service, as one cycle sees it. It counts nodes, not slots: two drains of
 // one node take one node away.
 type occupancy struct {
 	nodes        sets.Set[string]
@@ -22,8 +22,8 @@ type occupancy struct {
 	domains map[string]sets.Set[string]
 	// evicting maps a node to the drain that empties it, or is about to.
 	evicting map[string]string
-	// illControlPlane maps each unhealthy control-plane node to what is wrong with it.
-	illControlPlane map[string]string
+	// unhealthyControlPlane maps each unhealthy control-plane node to what is wrong with it.
+	unhealthyControlPlane map[string]string
 }
 
 type poolUse struct {
@@ -34,22 +34,22 @@ type poolUse struct {
 	outside []string
 }
 
-func survey(view cluster.Snapshot, pools cluster.Pools, ledger Ledger) *occupancy {
+func countOccupancy(snapshot cluster.Snapshot, pools cluster.Pools, ledger Ledger) *occupancy {
 	o := &occupancy{
 		nodes: sets.New[string](), controlPlane: sets.New[string](), pools: map[string]*poolUse{},
-		domains: map[string]sets.Set[string]{}, evicting: map[string]string{}, illControlPlane: map[string]string{},
+		domains: map[string]sets.Set[string]{}, evicting: map[string]string{}, unhealthyControlPlane: map[string]string{},
 	}
 	for name, entry := range ledger.Slots {
 		o.take(entry.Node, entry.Slot)
 		// If the node or its pool has been edited since, the slot counts in both places.
-		if node := view.Node(entry.Node); node != nil {
+		if node := snapshot.Node(entry.Node); node != nil {
 			o.take(entry.Node, SlotFor(node, pools.Of(node)))
 		}
-		if drain := view.Drain(name); drain != nil && (isQueued(drain) || drain.Status.Phase == v1.PhaseDraining) {
+		if drain := snapshot.Drain(name); drain != nil && (isQueued(drain) || drain.Status.Phase == v1.PhaseDraining) {
 			o.evicting[entry.Node] = min(cmp.Or(o.evicting[entry.Node], name), name)
 		}
 	}
-	for _, node := range view.Nodes() {
+	for _, node := range snapshot.Nodes() {
 		use := o.pool(pools.Of(node).Name)
 		// A percentage is of the nodes that are meant to run.
 		if !node.Parked {
@@ -58,8 +58,8 @@ func survey(view cluster.Snapshot, pools cluster.Pools, ledger Ledger) *occupanc
 		if !o.nodes.Has(node.Name) && isOutsideFailure(node) {
 			use.outside = append(use.outside, node.Name)
 		}
-		if illness := controlPlaneIllness(view, node); illness != "" {
-			o.illControlPlane[node.Name] = illness
+		if unhealthy := controlPlaneUnhealthyReason(snapshot, node); unhealthy != "" {
+			o.unhealthyControlPlane[node.Name] = unhealthy
 		}
 	}
 	return o
@@ -97,18 +97,18 @@ func isOutsideFailure(node *cluster.Node) bool {
 	if !isOutOfService(node) || node.Leaving || node.Parked {
 		return false
 	}
-	ours := nodestate.Of(node)
+	ours := nodestate.MarksOf(node)
 	return len(ours.Retiring) == 0 && (!node.Cordoned || len(ours.Holds) == 0)
 }
 
-func controlPlaneIllness(view cluster.Snapshot, node *cluster.Node) string {
+func controlPlaneUnhealthyReason(snapshot cluster.Snapshot, node *cluster.Node) string {
 	if !node.ControlPlane {
 		return ""
 	}
 	if !node.Ready {
 		return "is not Ready"
 	}
-	for _, pod := range view.PodsOn(node.Name) {
+	for _, pod := range snapshot.PodsOn(node.Name) {
 		if pod.Static && !pod.Ready && pod.Phase != corev1.PodSucceeded {
 			return "has the unready static pod " + pod.String()
 		}

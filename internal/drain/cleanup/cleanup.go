@@ -18,7 +18,7 @@ import (
 // Plan is everything of nodedrain's that is in a cluster.
 type Plan struct {
 	// Waiting goes before Running. The other way round, a freed slot would start a queued drain.
-	Waiting, Running Wishes
+	Waiting, Running Requests
 
 	Requests []*v1.DrainRequest
 	Drains   []*v1.NodeDrain
@@ -28,8 +28,8 @@ type Plan struct {
 	Updating []string
 }
 
-// Wishes are what asks for drains. While one stands, a coordinator would put back whatever is undone.
-type Wishes struct {
+// Requests are what asks for drains. While one stands, a coordinator would put back whatever is undone.
+type Requests struct {
 	// Annotated have a desired annotation, and Rolling have a revision.
 	Annotated []*cluster.Node
 	Rolling   []*cluster.Pool
@@ -37,32 +37,32 @@ type Wishes struct {
 }
 
 // IsEmpty reports whether nothing is asked for.
-func (w Wishes) IsEmpty() bool { return len(w.Annotated)+len(w.Rolling)+len(w.Requests) == 0 }
+func (w Requests) IsEmpty() bool { return len(w.Annotated)+len(w.Rolling)+len(w.Requests) == 0 }
 
 // IsEmpty reports whether the cluster is clean.
 func (p Plan) IsEmpty() bool {
 	return p.Waiting.IsEmpty() && p.Running.IsEmpty() && len(p.Requests)+len(p.Drains)+len(p.Surged)+len(p.Nodes) == 0
 }
 
-// Survey returns what is left in a view.
-func Survey(view cluster.Snapshot) Plan {
-	plan := Plan{Requests: view.Requests(), Drains: view.Drains()}
-	for _, pool := range view.Pools() {
+// Survey returns what is left in a snapshot.
+func Survey(snapshot cluster.Snapshot) Plan {
+	plan := Plan{Requests: snapshot.Requests(), Drains: snapshot.Drains()}
+	for _, pool := range snapshot.Pools() {
 		if pool.Spec.Revision != "" {
 			plan.Running.Rolling = append(plan.Running.Rolling, pool)
 		}
 	}
 	for _, request := range plan.Requests {
 		if request.DeletionTimestamp == nil {
-			wishes := plan.wishesOf(view.DrainsOf(request))
-			wishes.Requests = append(wishes.Requests, request)
+			requests := plan.requestsOf(snapshot.DrainsOf(request))
+			requests.Requests = append(requests.Requests, request)
 		}
 	}
-	for _, node := range view.Nodes() {
-		drains := view.DrainsOn(node.Name)
-		if nodestate.DesiredOf(node).Wish == nodestate.WishDrain {
-			wishes := plan.wishesOf(drains)
-			wishes.Annotated = append(wishes.Annotated, node)
+	for _, node := range snapshot.Nodes() {
+		drains := snapshot.DrainsOn(node.Name)
+		if nodestate.DesiredOf(node).State == nodestate.DesiredDrain {
+			requests := plan.requestsOf(drains)
+			requests.Annotated = append(requests.Annotated, node)
 		}
 		if slices.ContainsFunc(drains, hostwork.InProgress) {
 			plan.Updating = append(plan.Updating, node.Name)
@@ -70,13 +70,13 @@ func Survey(view cluster.Snapshot) Plan {
 		if restored := restore(node); len(restored.Undone) > 0 {
 			plan.Nodes = append(plan.Nodes, restored)
 		}
-		plan.Surged = append(plan.Surged, slices.DeleteFunc(view.PodsOn(node.Name), func(pod *cluster.Pod) bool { return !surge.IsSurged(pod) })...)
+		plan.Surged = append(plan.Surged, slices.DeleteFunc(snapshot.PodsOn(node.Name), func(pod *cluster.Pod) bool { return !surge.IsSurged(pod) })...)
 	}
 	return plan
 }
 
-// wishesOf counts a revision's drains as running: their request comes back for as long as the revision stands.
-func (p *Plan) wishesOf(drains []*v1.NodeDrain) *Wishes {
+// requestsOf counts a revision's drains as running: their request comes back for as long as the revision stands.
+func (p *Plan) requestsOf(drains []*v1.NodeDrain) *Requests {
 	if slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return drain.Status.Slot != nil || rollout.IsRevisionDrain(drain) }) {
 		return &p.Running
 	}

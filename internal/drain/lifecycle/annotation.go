@@ -9,6 +9,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/events"
 )
@@ -22,7 +23,7 @@ func isFromAnnotation(drain *v1.NodeDrain) bool {
 func servesAnnotation(phase v1.Phase) bool { return !phase.Finished() && phase != v1.PhaseReturning }
 
 // annotationSteps returns the steps of the drains that this node's desired annotation brought about.
-func (n *nodePass) annotationSteps() []Step {
+func (n *nodePlanner) annotationSteps() []Step {
 	return slices.DeleteFunc(slices.Clone(n.plan.Steps), func(step Step) bool {
 		return !isFromAnnotation(step.Drain) || step.Drain.Spec.NodeUID != n.node.UID
 	})
@@ -30,20 +31,20 @@ func (n *nodePass) annotationSteps() []Step {
 
 // answerAnnotation asks for a drain where the annotation wants one, and remembers a value that is not to
 // be tried again.
-func (n *nodePass) answerAnnotation() {
+func (n *nodePlanner) answerAnnotation() {
 	token := n.desired.Token()
-	if n.marks.Refused != token || n.desired.Wish == nodestate.WishDrain && n.Handshake == nodestate.OpenShiftHandshake {
+	if n.marks.Refused != token || n.desired.State == nodestate.DesiredDrain && n.Handshake == nodestate.OpenShiftHandshake {
 		n.marks.Refused = ""
 	}
 	switch {
 	case n.marks.Refused != "":
-	case n.desired.Wish == nodestate.WishInvalid:
+	case n.desired.State == nodestate.DesiredInvalid:
 		n.marks.Refused = token
-		n.plan.Events = append(n.plan.Events, events.Invalid(n.Handshake.Desired, n.desired.Value))
-	case n.desired.Wish == nodestate.WishDrain:
+		n.plan.Events = append(n.plan.Events, events.New(v1.EventInvalidDrainRequest, wording.InvalidDesired(n.Handshake.Desired, n.desired.Value)))
+	case n.desired.State == nodestate.DesiredDrain:
 		steps := n.annotationSteps()
 		// OpenShift's daemon never changes its value to ask again. It waits until the node is drained.
-		if slices.ContainsFunc(steps, n.endsAgainstTheWish) && n.Handshake != nodestate.OpenShiftHandshake {
+		if slices.ContainsFunc(steps, n.endsWhileDesired) && n.Handshake != nodestate.OpenShiftHandshake {
 			n.marks.Refused = token
 		} else if !slices.ContainsFunc(steps, func(step Step) bool { return servesAnnotation(step.Drain.Status.Phase) }) {
 			n.plan.Request = n.newRequest()
@@ -51,19 +52,19 @@ func (n *nodePass) answerAnnotation() {
 	}
 }
 
-// endsAgainstTheWish is true of a drain that is cancelled, fails or is released by someone else while the
+// endsWhileDesired is true of a drain that is cancelled, fails or is released by someone else while the
 // annotation still asks for it. One that has left the Node already ended under an earlier value.
-func (n *nodePass) endsAgainstTheWish(step Step) bool {
+func (n *nodePlanner) endsWhileDesired(step Step) bool {
 	hasLeft := step.Drain.Status.StartedAt != nil && n.marks.HoldOf(step.Drain.Name) == nil && !n.node.Cordoned
 	return servesAnnotation(step.Drain.Status.Phase) && !servesAnnotation(step.Next.Status.Phase) && !hasLeft
 }
 
 // newRequest returns the request to create, or nil if it exists and only lacks its NodeDrain so far. Its
 // name is the first free one of a sequence, so creating it twice creates it once.
-func (n *nodePass) newRequest() *v1.DrainRequest {
+func (n *nodePlanner) newRequest() *v1.DrainRequest {
 	for attempt := 0; ; attempt++ {
 		name := names.Derive(n.node.Name, string(n.node.UID), strconv.Itoa(attempt))
-		existing := n.View.Request(name)
+		existing := n.Snapshot.Request(name)
 		if existing == nil {
 			request := &v1.DrainRequest{
 				ObjectMeta: metav1.ObjectMeta{
@@ -78,21 +79,21 @@ func (n *nodePass) newRequest() *v1.DrainRequest {
 			}
 			return request
 		}
-		if !existing.Status.Phase.Finished() && len(n.View.DrainsOf(existing)) == 0 {
+		if !existing.Status.Phase.Finished() && len(n.Snapshot.DrainsOf(existing)) == 0 {
 			return nil
 		}
 	}
 }
 
 // applied returns the desired value if it is true of the node as planned, and otherwise nothing.
-func (n *nodePass) applied(holds []nodestate.Hold) string {
+func (n *nodePlanner) applied(holds []nodestate.Hold) string {
 	isTrue := false
-	switch n.desired.Wish {
-	case nodestate.WishDrain:
+	switch n.desired.State {
+	case nodestate.DesiredDrain:
 		isTrue = slices.ContainsFunc(n.annotationSteps(), func(step Step) bool { return step.Next.Status.Phase == v1.PhaseDrained })
-	case nodestate.WishUncordon:
+	case nodestate.DesiredUncordon:
 		isTrue = !slices.ContainsFunc(holds, func(hold nodestate.Hold) bool { return !hold.Lasting })
-	case nodestate.WishNothing, nodestate.WishInvalid:
+	case nodestate.DesiredNone, nodestate.DesiredInvalid:
 	}
 	if isTrue {
 		return n.desired.Value

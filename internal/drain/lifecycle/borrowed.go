@@ -13,7 +13,7 @@ import (
 // Others set the taint, the labels and the annotations below as well. Each function adds one to a node's
 // state while a hold asks for it, notes in next whether that was our doing, and takes away only then.
 
-func (n *nodePass) borrowTaint(state *NodeState, next *nodestate.Marks) {
+func (n *nodePlanner) borrowTaint(state *NodeState, next *nodestate.Marks) {
 	isRetiring := func(taint corev1.Taint) bool {
 		return taint.Key == v1.RetiringTaint && taint.Effect == corev1.TaintEffectNoSchedule
 	}
@@ -32,7 +32,7 @@ func (n *nodePass) borrowTaint(state *NodeState, next *nodestate.Marks) {
 	}
 }
 
-func (n *nodePass) borrowLabels(state *NodeState, next *nodestate.Marks) {
+func (n *nodePlanner) borrowLabels(state *NodeState, next *nodestate.Marks) {
 	state.Labels = map[string]string{}
 	borrow := func(label string, wasOurs bool, wants func(nodestate.Hold) bool) (isOurs bool) {
 		_, present := n.node.Labels[label]
@@ -49,7 +49,7 @@ func (n *nodePass) borrowLabels(state *NodeState, next *nodestate.Marks) {
 	next.NoRemediation = borrow(names.NoRemediationLabel, n.marks.NoRemediation, func(hold nodestate.Hold) bool { return hold.Keeps })
 }
 
-func (n *nodePass) borrowAnnotations(state *NodeState, next *nodestate.Marks) {
+func (n *nodePlanner) borrowAnnotations(state *NodeState, next *nodestate.Marks) {
 	wanted := slices.ContainsFunc(next.Holds, func(hold nodestate.Hold) bool { return hold.Keeps })
 	next.Replaced = map[string]string{}
 	for _, key := range names.KeepNodeAnnotations {

@@ -9,56 +9,53 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
-// check makes the pre-check afresh, with all that only the coordinator knows. It leaves those notes in
+// runPrecheck makes the pre-check again, with all that only the coordinator knows. It leaves those notes in
 // the status, so that the agent comes to the same result.
-func (s *stepper) check() {
-	if s.checked {
+func (d *drainPlanner) runPrecheck() {
+	if d.checked {
 		return
 	}
-	policy := precheck.Policy{Pool: s.pool, Request: s.Request}
-	if s.status.StartedAt != nil {
-		policy.CordonedAt = s.status.StartedAt.Time
-	}
+	policy := precheck.PolicyOf(d.Snapshot, d.node, d.Next)
+	policy.Notes = nil
 	var leaderNote []v1.PodNote
 	peerIsReady := false
-	if baseline := s.status.Baseline; baseline != nil {
-		leaderNote, peerIsReady = s.leaderNote()
-		policy.Moved = baseline.Workloads
-		policy.Notes = slices.Concat(leaderNote, s.Attempts[s.Drain.Name].Denials, recovery.Arrivals(s.View, s.node, baseline))
+	if baseline := d.status.Baseline; baseline != nil {
+		leaderNote, peerIsReady = d.leaderNote()
+		policy.Notes = slices.Concat(leaderNote, d.Attempts[d.Drain.Name].Denials, recovery.Arrivals(d.Snapshot, d.node, baseline))
 	}
-	s.Check = precheck.Check(s.View, s.node, policy, s.Now)
-	if remaining := s.Check.Remaining(); peerIsReady && len(remaining) == 1 && remaining[0].State == v1.PodLeaderWaits {
+	d.Check = precheck.Check(d.Snapshot, d.node, policy, d.Now)
+	if remaining := d.Check.Remaining(); peerIsReady && len(remaining) == 1 && remaining[0].State == v1.PodLeaderWaits {
 		policy.Notes = policy.Notes[len(leaderNote):]
-		s.Check = precheck.Check(s.View, s.node, policy, s.Now)
+		d.Check = precheck.Check(d.Snapshot, d.node, policy, d.Now)
 	}
-	if notes := s.precautions(); len(notes) > 0 {
+	if notes := d.planPrecautions(); len(notes) > 0 {
 		policy.Notes = append(policy.Notes, notes...)
-		s.Check = precheck.Check(s.View, s.node, policy, s.Now)
+		d.Check = precheck.Check(d.Snapshot, d.node, policy, d.Now)
 	}
-	s.status.Notes, s.checked = slices.Concat(policy.Notes, s.Check.JobNotes()), true
-	s.wakeAt(s.Check.ChangesAt)
+	d.status.Notes, d.checked = slices.Concat(policy.Notes, d.Check.JobNotes()), true
+	d.requeueAt(d.Check.ChangesAt)
 }
 
 // leaderNote holds back the pod in which this very code runs.
-func (s *stepper) leaderNote() (note []v1.PodNote, peerIsReady bool) {
+func (d *drainPlanner) leaderNote() (note []v1.PodNote, peerIsReady bool) {
 	// An exception that Drained was reported with stays one, whoever leads now.
-	for _, earlier := range s.Drain.Status.Notes {
-		if earlier.State == v1.PodLeaderStays && s.status.DrainedAt != nil {
+	for _, earlier := range d.Drain.Status.Notes {
+		if earlier.State == v1.PodLeaderStays && d.status.DrainedAt != nil {
 			return []v1.PodNote{earlier}, false
 		}
 	}
-	leader := s.View.Pod(s.Leader.Pod.Namespace, s.Leader.Pod.Name)
-	if leader == nil || leader.Node != s.node.Name {
+	leader := d.Snapshot.Pod(d.Leader.Pod.Namespace, d.Leader.Pod.Name)
+	if leader == nil || leader.Node != d.node.Name {
 		return nil, false
 	}
 
-	workload := s.View.WorkloadOf(leader)
-	wanted, _ := s.View.Wanted(workload)
-	possible := wanted > 1 && slices.ContainsFunc(s.View.Nodes(), func(node *cluster.Node) bool {
-		return node.Name != s.node.Name && node.Ready && !node.Cordoned
+	workload := d.Snapshot.WorkloadOf(leader)
+	wanted, _ := d.Snapshot.Replicas(workload)
+	possible := wanted > 1 && slices.ContainsFunc(d.Snapshot.Nodes(), func(node *cluster.Node) bool {
+		return node.Name != d.node.Name && node.Ready && !node.Cordoned
 	})
-	for _, peer := range s.View.PodsOf(workload.UID) {
-		peerIsReady = peerIsReady || peer.Serving() && peer.Node != s.node.Name
+	for _, peer := range d.Snapshot.PodsOf(workload.UID) {
+		peerIsReady = peerIsReady || peer.Serving() && peer.Node != d.node.Name
 		possible = possible && (!peer.Live() || !peer.Unschedulable)
 	}
 	if peerIsReady || possible {
@@ -68,8 +65,8 @@ func (s *stepper) leaderNote() (note []v1.PodNote, peerIsReady bool) {
 }
 
 // remaining returns the pods that keep the node from being drained.
-func (s *stepper) remaining() []precheck.Plan {
-	return slices.DeleteFunc(s.Check.Remaining(), func(plan precheck.Plan) bool {
-		return s.spec.AcceptUnconfirmed && plan.State == v1.PodUnconfirmed
+func (d *drainPlanner) remaining() []precheck.Plan {
+	return slices.DeleteFunc(d.Check.Remaining(), func(plan precheck.Plan) bool {
+		return d.spec.AcceptUnconfirmed && plan.State == v1.PodUnconfirmed
 	})
 }

@@ -17,50 +17,50 @@ const throttleStep = 10 * time.Second
 
 // noteThrottling keeps waits for our own rate limit off the clock. It stays at least half a step ahead, since
 // the agent goes by the stored deadline.
-func (s *stepper) noteThrottling() {
-	if waited := s.Attempts[s.Drain.Name].Throttled; waited > 0 {
-		s.status.ThrottledSeconds = max(s.status.ThrottledSeconds, int64((waited + throttleStep).Round(throttleStep).Seconds()))
+func (d *drainPlanner) noteThrottling() {
+	if waited := d.Attempts[d.Drain.Name].Throttled; waited > 0 {
+		d.status.ThrottledSeconds = max(d.status.ThrottledSeconds, int64((waited + throttleStep).Round(throttleStep).Seconds()))
 	}
 }
 
 // plusThrottled extends a limit on waiting. Zero, which turns a limit off, stays zero.
-func (s *stepper) plusThrottled(limit time.Duration) time.Duration {
+func (d *drainPlanner) plusThrottled(limit time.Duration) time.Duration {
 	if limit == 0 {
 		return 0
 	}
-	return limit + time.Duration(s.status.ThrottledSeconds)*time.Second
+	return limit + time.Duration(d.status.ThrottledSeconds)*time.Second
 }
 
-// waiting notes that the drain is in a wait that the timeout applies to.
-func (s *stepper) waiting() {
-	since := s.stamp()
-	if s.status.Wait != nil && s.Drain.Status.Reason != v1.ReasonWaitingForJobs {
-		since = s.status.Wait.Since
+// markWaiting notes that the drain is in a wait that the timeout applies to.
+func (d *drainPlanner) markWaiting() {
+	since := d.timestamp()
+	if d.status.Wait != nil && d.Drain.Status.Reason != v1.ReasonWaitingForJobs {
+		since = d.status.Wait.Since
 	}
-	patience := s.pool.Patience(s.spec)
-	if patience > 0 && s.status.Phase == v1.PhaseReturning && s.Drain.Spec.Mode == v1.ModeMaintain {
+	timeout := d.pool.WaitTimeout(d.spec)
+	if timeout > 0 && d.status.Phase == v1.PhaseReturning && d.Drain.Spec.Mode == v1.ModeMaintain {
 		// A soak is waiting on purpose.
-		patience += s.pool.Soak()
+		timeout += d.pool.Soak()
 	}
-	if s.status.Phase == v1.PhaseDraining {
-		patience = s.plusThrottled(patience)
+	if d.status.Phase == v1.PhaseDraining {
+		timeout = d.plusThrottled(timeout)
 	}
-	s.status.Wait = &v1.Wait{Since: since, Until: after(since, patience)}
-	if deadline := s.pendingDeadline(); deadline != nil && (s.status.Wait.Until == nil || deadline.Before(s.status.Wait.Until)) {
-		s.status.Wait = &v1.Wait{Since: *s.status.StartedAt, Until: deadline}
+	d.status.Wait = &v1.Wait{Since: since, Until: after(since, timeout)}
+	if deadline := d.pendingDeadline(); deadline != nil && (d.status.Wait.Until == nil || deadline.Before(d.status.Wait.Until)) {
+		d.status.Wait = &v1.Wait{Since: *d.status.StartedAt, Until: deadline}
 	}
 }
 
-func (s *stepper) deadline() *metav1.Time {
-	return after(*s.status.StartedAt, s.plusThrottled(s.pool.Timeout(s.spec)))
+func (d *drainPlanner) deadline() *metav1.Time {
+	return after(*d.status.StartedAt, d.plusThrottled(d.pool.Timeout(d.spec)))
 }
 
 // pendingDeadline is the deadline for as long as it applies, which is until the first Drained.
-func (s *stepper) pendingDeadline() *metav1.Time {
-	if s.status.Phase != v1.PhaseDraining || s.status.DrainedAt != nil {
+func (d *drainPlanner) pendingDeadline() *metav1.Time {
+	if d.status.Phase != v1.PhaseDraining || d.status.DrainedAt != nil {
 		return nil
 	}
-	return s.deadline()
+	return d.deadline()
 }
 
 // after returns nil for no timeout, and otherwise whole seconds, as a status stores them.
@@ -71,25 +71,19 @@ func after(since metav1.Time, timeout time.Duration) *metav1.Time {
 	return new(metav1.NewTime(since.Add(timeout + time.Second - 1).Truncate(time.Second)))
 }
 
-// isBefore reports whether a time is still to come, and asks for another pass then.
-func (s *stepper) isBefore(at time.Time) bool {
-	s.wakeAt(at)
-	return s.Now.Before(at)
-}
-
 // isOverdue reports whether the deadline has passed before the first Drained.
-func (s *stepper) isOverdue() bool {
-	deadline := s.pendingDeadline()
-	return deadline != nil && !s.Now.Before(deadline.Time)
+func (d *drainPlanner) isOverdue() bool {
+	deadline := d.pendingDeadline()
+	return deadline != nil && !d.Now.Before(deadline.Time)
 }
 
 // isPastDeadline reports whether onTimeout applies now.
-func (s *stepper) isPastDeadline() bool {
-	return s.isOverdue() && (s.pendingDeadline().After(s.Leader.Since) || !s.isCatchingUp())
+func (d *drainPlanner) isPastDeadline() bool {
+	return d.isOverdue() && (d.pendingDeadline().After(d.Leader.Since) || !d.isCatchingUp())
 }
 
-func (s *stepper) isCatchingUp() bool { return s.isBefore(s.Leader.Since.Add(catchUp)) }
+func (d *drainPlanner) isCatchingUp() bool { return d.Now.Before(d.Leader.Since.Add(catchUp)) }
 
-func (s *stepper) mustFail() bool {
-	return s.pool.Spec.OnTimeout == v1.OnTimeoutFail && s.isPastDeadline()
+func (d *drainPlanner) mustFail() bool {
+	return d.pool.Spec.OnTimeout == v1.OnTimeoutFail && d.isPastDeadline()
 }

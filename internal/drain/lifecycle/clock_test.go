@@ -17,7 +17,7 @@ import (
 func TestADrainIsQuietUntilItsDeadline(t *testing.T) {
 	w := drainMode(t).started()
 	w.wait(time.Hour - time.Second)
-	assert.Equal(t, testutil.Now.Add(time.Hour), w.settle().Again)
+	assert.Equal(t, testutil.Now.Add(time.Hour), w.settle().RequeueAt)
 	assert.False(t, w.is(v1.ConditionDegraded))
 
 	w.wait(time.Second)
@@ -101,7 +101,7 @@ func TestOnTimeoutForce(t *testing.T) {
 	w.leader.Since = w.now
 	plan := w.settle()
 	assert.False(t, plan.Steps[0].Force, "a new leader tries evicting first")
-	w.now = plan.Again
+	w.now = plan.RequeueAt
 	assert.True(t, w.settle().Steps[0].Force)
 
 	w.drained().put(testutil.Pod("late").Of("StatefulSet", "db"))
@@ -113,9 +113,9 @@ func TestAnErrorDegradesAfterAMinute(t *testing.T) {
 	w.attempts = map[string]lifecycle.Attempt{"r-n1": {Err: errors.New("no right to evict")}}
 	plan := w.expect(v1.PhaseDraining, v1.ReasonError)
 	assert.False(t, w.is(v1.ConditionDegraded))
-	require.Equal(t, w.now.Add(time.Minute), plan.Again)
+	require.Equal(t, w.now.Add(time.Minute), plan.RequeueAt)
 
-	w.now = plan.Again
+	w.now = plan.RequeueAt
 	w.settle()
 	assert.True(t, w.is(v1.ConditionDegraded))
 	assert.Equal(t, []string{"DrainQueued", "DrainStarted", "DrainError"}, w.told)
@@ -128,7 +128,7 @@ func TestAnErrorDegradesAfterAMinute(t *testing.T) {
 func TestADrainWhoseNodeCannotBeWrittenStaysAndSaysWhy(t *testing.T) {
 	w := drainMode(t)
 	for range 2 {
-		w.writeSteps(lifecycle.Stalled(w.input(), errors.New("no right to patch nodes")))
+		w.writeSteps(lifecycle.PlanAfterWriteError(w.input(), errors.New("no right to patch nodes")))
 		w.wait(time.Minute)
 	}
 	assert.Equal(t, v1.PhaseQueued, w.status().Phase)

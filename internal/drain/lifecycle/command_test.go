@@ -60,7 +60,7 @@ func TestEveryInterruptionWaitsForACommandWhoseFailureThenCounts(t *testing.T) {
 			w.drains[0].Spec.Fail = "the command ended with exit status 1"
 			w.crash()
 			plan := w.expect(v1.PhaseFailed, v1.ReasonUpdateFailed)
-			assert.Equal(t, w.request.DeletionTimestamp == nil, len(admission.Halts(w.input().View)) > 0)
+			assert.Equal(t, w.request.DeletionTimestamp == nil, len(admission.Halts(w.input().Snapshot)) > 0)
 			assert.Equal(t, w.drains[0].DeletionTimestamp != nil, plan.Steps[0].KeepFinalizer, "a drain that is gone halts nothing")
 		})
 	}
@@ -83,7 +83,7 @@ func TestACommandWhosePluginIsGoneFailsOnlyOnceItsNodeIsWantedBack(t *testing.T)
 	for name, interrupt := range waysToTakeANode {
 		t.Run(name, func(t *testing.T) {
 			w := inMidCommand(t)
-			assert.Equal(t, w.now.Add(hostwork.LeaseDuration).Unix(), w.settle().Again.Unix())
+			assert.Equal(t, w.now.Add(hostwork.LeaseDuration).Unix(), w.settle().RequeueAt.Unix())
 			w.wait(hostwork.LeaseDuration)
 			w.expect(v1.PhaseDrained, v1.ReasonUnattended)
 

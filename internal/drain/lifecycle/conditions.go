@@ -8,87 +8,94 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
-// ErrorPatience is how long an error has to last to be more than a passing one.
-const ErrorPatience = time.Minute
+// ErrorGracePeriod is how long an error has to last to be more than a passing one.
+const ErrorGracePeriod = time.Minute
 
-// conclude fills in what follows from the phase, the reason and the clock.
-func (s *stepper) conclude() {
-	status := s.status
-	status.ObservedGeneration = s.Drain.Generation
+// setConditions fills in what follows from the phase, the reason and the clock.
+func (d *drainPlanner) setConditions() {
+	status := d.status
+	if status.Phase == "" {
+		return
+	}
+	status.ObservedGeneration = d.Drain.Generation
 	if status.StartedAt != nil && !status.Phase.Finished() {
-		status.Deadline = s.deadline()
+		status.Deadline = d.deadline()
 	}
 	unconfirmed := status.Reason == v1.ReasonUnconfirmed
-	s.noteError(s.Attempts[s.Drain.Name].Err)
+	d.noteError(d.Attempts[d.Drain.Name].Err)
 
 	settled := status.Phase.Finished() || status.Phase == v1.PhaseDrained && status.Slot == nil
-	s.setCondition(v1.ConditionProgressing, conditionStatus(!settled), status.Reason, s.lagging)
+	notRecovered := ""
+	if d.awaitsRecovery() {
+		notRecovered = d.notRecovered()
+	}
+	d.setCondition(v1.ConditionProgressing, conditionStatus(!settled), status.Reason, notRecovered)
 	switch {
 	case status.Phase == v1.PhaseDrained:
-		s.setCondition(v1.ConditionDrained, metav1.ConditionTrue, drainedReason(status), events.Exceptions(status.Exceptions))
+		d.setCondition(v1.ConditionDrained, metav1.ConditionTrue, drainedReason(status), wording.Exceptions(status.Exceptions))
 	case unconfirmed:
-		s.setCondition(v1.ConditionDrained, metav1.ConditionUnknown, v1.ReasonUnconfirmed, "The node is not Ready, and its pods may still run.")
+		d.setCondition(v1.ConditionDrained, metav1.ConditionUnknown, v1.ReasonUnconfirmed, "The node is not Ready, and its pods may still run.")
 	default:
-		s.setCondition(v1.ConditionDrained, metav1.ConditionFalse, status.Reason, "")
+		d.setCondition(v1.ConditionDrained, metav1.ConditionFalse, status.Reason, "")
 	}
-	s.judgeDegraded()
+	d.setDegraded()
 }
 
-func (s *stepper) noteError(err error) {
-	stored := s.status.Error
+func (d *drainPlanner) noteError(err error) {
+	stored := d.status.Error
 	switch {
-	case s.status.Phase.Finished():
-		s.status.Error = nil
+	case d.status.Phase.Finished():
+		d.status.Error = nil
 	case err != nil:
-		s.status.Error = &v1.DrainError{Message: text.Line(err.Error(), v1.MaxMessageLength/2), Since: s.stamp()}
+		d.status.Error = &v1.DrainError{Message: text.Line(err.Error(), v1.MaxMessageLength/2), Since: d.timestamp()}
 		if stored != nil {
-			s.status.Error.Since = stored.Since
+			d.status.Error.Since = stored.Since
 		}
-	case stored != nil && s.Evict && s.isCatchingUp():
+	case stored != nil && d.Evict && d.isCatchingUp():
 		// A new leader has not tried yet, so it does not know that the error has ended.
 	default:
-		s.status.Error = nil
+		d.status.Error = nil
 	}
-	if s.status.Error != nil {
-		s.say(v1.ReasonError, "%s", text.Sentence(s.status.Error.Message))
+	if d.status.Error != nil {
+		d.setReason(v1.ReasonError, "%s", text.Sentence(d.status.Error.Message))
 	}
 }
 
-func (s *stepper) judgeDegraded() {
-	status := s.status
+func (d *drainPlanner) setDegraded() {
+	status := d.status
 	switch {
-	case status.Error != nil && !s.isBefore(status.Error.Since.Add(ErrorPatience)):
+	case status.Error != nil && !d.Now.Before(status.Error.Since.Add(ErrorGracePeriod)):
 		if before := meta.FindStatusCondition(status.Conditions, v1.ConditionDegraded); before == nil || before.Reason != string(v1.ReasonError) {
-			s.Events = append(s.Events, events.Error(s.Next, s.Now))
+			d.emit(v1.EventDrainError, wording.LastingError(d.Next, d.Now))
 		}
-		s.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonError, status.Error.Message)
-	case status.Reason == v1.ReasonUpdateFailed && status.Slot != nil && status.Acknowledged && !s.hasNode():
-		s.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonUpdateFailed, s.whyOverdue())
+		d.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonError, status.Error.Message)
+	case status.Reason == v1.ReasonUpdateFailed && status.Slot != nil && status.Acknowledged && !d.hasNode():
+		d.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonUpdateFailed, d.whyOverdue())
 	case status.Reason == v1.ReasonUpdateFailed && (status.Slot != nil || !status.Acknowledged):
-		s.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonUpdateFailed, status.Message)
-	case status.Wait != nil && status.Wait.Until != nil && !s.isBefore(status.Wait.Until.Time):
-		s.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonTimedOut,
-			"Past the timeout of "+text.Duration(status.Wait.Until.Sub(status.Wait.Since.Time))+". "+s.whyOverdue())
+		d.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonUpdateFailed, status.Message)
+	case status.Wait != nil && status.Wait.Until != nil && !d.Now.Before(status.Wait.Until.Time):
+		d.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonTimedOut,
+			"Past the timeout of "+text.Duration(status.Wait.Until.Sub(status.Wait.Since.Time))+". "+d.whyOverdue())
 	default:
-		s.setCondition(v1.ConditionDegraded, metav1.ConditionFalse, v1.ReasonAsExpected, "")
+		d.setCondition(v1.ConditionDegraded, metav1.ConditionFalse, v1.ReasonAsExpected, "")
 	}
 }
 
-func (s *stepper) whyOverdue() string {
-	if s.status.Phase.Finished() {
-		return "The drain has ended, and keeps its slot. " + s.harm()
+func (d *drainPlanner) whyOverdue() string {
+	if d.status.Phase.Finished() {
+		return "The drain has ended, and keeps its slot. " + d.harm()
 	}
-	return s.status.Message
+	return d.status.Message
 }
 
-func (s *stepper) setCondition(conditionType string, status metav1.ConditionStatus, reason v1.Reason, message string) {
-	meta.SetStatusCondition(&s.status.Conditions, metav1.Condition{
+func (d *drainPlanner) setCondition(conditionType string, status metav1.ConditionStatus, reason v1.Reason, message string) {
+	meta.SetStatusCondition(&d.status.Conditions, metav1.Condition{
 		Type: conditionType, Status: status, Reason: string(reason), Message: message,
-		ObservedGeneration: s.Drain.Generation, LastTransitionTime: s.stamp(),
+		ObservedGeneration: d.Drain.Generation, LastTransitionTime: d.timestamp(),
 	})
 }
 
@@ -99,19 +106,20 @@ func conditionStatus(holds bool) metav1.ConditionStatus {
 	return metav1.ConditionFalse
 }
 
-// Stalled is the plan for when the Node cannot be written. Each drain stays in its phase, and says why.
-func Stalled(in Input, err error) Plan {
-	n := &nodePass{Input: in, node: in.View.Node(in.Node), pools: in.View.Pools()}
-	for _, drain := range in.View.DrainsOn(in.Node) {
+// PlanAfterWriteError is the plan for when the Node cannot be written. Each drain stays in its phase, and says why.
+func PlanAfterWriteError(in Input, err error) Plan {
+	n := &nodePlanner{Input: in, node: in.Snapshot.Node(in.Node), pools: in.Snapshot.Pools()}
+	for _, drain := range in.Snapshot.DrainsOn(in.Node) {
 		if drain.Status.Phase.Finished() {
 			continue
 		}
-		s := n.newStepper(drain)
-		s.status.Phase = cmp.Or(s.status.Phase, v1.PhaseQueued)
-		s.noteError(err)
-		s.judgeDegraded()
-		s.KeepFinalizer = true
-		n.plan.Steps = append(n.plan.Steps, s.Step)
+		d := n.newDrainPlanner(drain)
+		d.status.Phase = cmp.Or(d.status.Phase, v1.PhaseQueued)
+		d.noteError(err)
+		d.setDegraded()
+		d.setTimers()
+		d.KeepFinalizer = true
+		n.plan.Steps = append(n.plan.Steps, d.Step)
 	}
 	return n.plan
 }

@@ -7,79 +7,85 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/events"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
-func (s *stepper) drained() {
-	s.check()
-	if len(s.remaining()) == 0 {
-		s.stayDrained()
+func (d *drainPlanner) drained() {
+	d.runPrecheck()
+	if len(d.remaining()) == 0 {
+		d.stayDrained()
 		return
 	}
-	s.enter(v1.PhaseDraining)
-	s.carryOn()
+	d.enter(v1.PhaseDraining)
+	d.continueDraining()
 }
 
-func (s *stepper) stayDrained() {
-	s.keepCordon()
-	s.status.Exceptions = nil
-	if exceptions := append(s.Check.Exceptions(), s.Check.In(v1.PodUnconfirmed)...); len(exceptions) > 0 {
-		s.status.Exceptions = new(precheck.List(exceptions))
+func (d *drainPlanner) stayDrained() {
+	d.keepCordon()
+	d.status.Exceptions = nil
+	if exceptions := append(d.Check.Exceptions(), d.Check.In(v1.PodUnconfirmed)...); len(exceptions) > 0 {
+		d.status.Exceptions = new(precheck.List(exceptions))
 	}
-	drained := strings.TrimSpace("The node is drained. " + events.Exceptions(s.status.Exceptions))
+	drained := strings.TrimSpace("The node is drained. " + wording.Exceptions(d.status.Exceptions))
 
-	lag := s.lag()
+	notRecovered := d.notRecovered()
 	switch {
-	case s.awaitUpdate(drained):
-	case s.Drain.Spec.Mode == v1.ModeMaintain:
-		s.say(v1.ReasonAwaitingRelease, "%s %s %s", drained, s.howToRelease(), lag)
-	case lag != "":
-		s.say(v1.ReasonRecovering, "%s %s", drained, lag)
+	case d.handleUpdate(drained):
+	case d.Drain.Spec.Mode == v1.ModeMaintain:
+		d.setReason(v1.ReasonAwaitingRelease, "%s %s %s", drained, d.howToRelease(), notRecovered)
+	case notRecovered != "":
+		d.setReason(v1.ReasonRecovering, "%s %s", drained, notRecovered)
 	default:
-		s.status.Slot, s.status.Wait = nil, nil
-		s.say(drainedReason(s.status), "%s It stays cordoned until someone uncordons or deletes it.", drained)
+		d.status.Slot, d.status.Wait = nil, nil
+		d.setReason(drainedReason(d.status), "%s It stays cordoned until someone uncordons or deletes it.", drained)
 		return
 	}
-	s.waiting()
-	s.Awake = true
+	d.markWaiting()
+	d.Awake = true
 }
 
-func (s *stepper) howToRelease() string {
-	if isFromAnnotation(s.Drain) {
-		return "To return it, set " + s.Handshake.Desired + "=uncordon."
+func (d *drainPlanner) howToRelease() string {
+	if isFromAnnotation(d.Drain) {
+		return "To return it, set " + d.Handshake.Desired + "=uncordon."
 	}
-	return "To return it, set spec.release on NodeDrain " + s.Drain.Name + "."
+	return "To return it, set spec.release on NodeDrain " + d.Drain.Name + "."
 }
 
-// lag says which moved workloads the drain's slot still waits for, or is empty.
-func (s *stepper) lag() string {
-	if s.status.Slot == nil || s.spec.AcceptUnrecovered {
+// awaitsRecovery reports whether the pods have left, so that the slot now depends on their workloads.
+func (d *drainPlanner) awaitsRecovery() bool {
+	status := d.status
+	return status.Phase == v1.PhaseDrained || status.Phase == v1.PhaseReturning || status.Reason == v1.ReasonRecovering || !d.hasNode()
+}
+
+// notRecovered says which moved workloads the drain's slot still waits for, or is empty.
+func (d *drainPlanner) notRecovered() string {
+	if d.status.Slot == nil || d.status.StartedAt == nil || d.spec.AcceptUnrecovered {
 		return ""
 	}
-	since := s.podsLeftAt()
-	lagging := recovery.Lagging(s.View, s.status.Baseline, s.Now.Sub(since))
+	var lagging []string
+	for _, shortfall := range recovery.Shortfalls(d.Snapshot, d.status.Baseline, d.Now.Sub(d.podsLeftAt())) {
+		lagging = append(lagging, shortfall.String())
+	}
 	if len(lagging) == 0 {
 		return ""
 	}
-	s.wakeAt(since.Add(recovery.Presumption))
-	s.lagging = "Not recovered yet: " + text.List(lagging, 2) + "."
-	return s.lagging
+	return "Not recovered yet: " + text.List(lagging, 2) + "."
 }
 
 // podCollection is how long Kubernetes takes to remove the pods of a deleted node.
 const podCollection = time.Minute
 
 // podsLeftAt returns since when the moved pods' controllers have had the chance to replace them.
-func (s *stepper) podsLeftAt() time.Time {
-	switch wait := s.status.Wait; {
-	case s.hasNode() || s.status.DrainedAt != nil:
-		return cmp.Or(s.status.DrainedAt, s.status.StartedAt).Time
-	case wait != nil && s.status.Phase != v1.PhaseDraining:
+func (d *drainPlanner) podsLeftAt() time.Time {
+	switch wait := d.status.Wait; {
+	case d.hasNode() || d.status.DrainedAt != nil:
+		return cmp.Or(d.status.DrainedAt, d.status.StartedAt).Time
+	case wait != nil && d.status.Phase != v1.PhaseDraining:
 		return wait.Since.Add(podCollection)
 	default:
-		return s.Now.Add(podCollection)
+		return d.Now.Add(podCollection)
 	}
 }
 

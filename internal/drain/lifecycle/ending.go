@@ -7,62 +7,60 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
 // finish ends the drain and gives up its need for the cordon.
-func (s *stepper) finish(phase v1.Phase, reason v1.Reason, format string, args ...any) {
-	if rollout.IsRevisionDrain(s.Drain) && s.status.Revision == "" {
-		s.status.Pool, s.status.Revision = s.pool.Name, s.pool.Spec.Revision
+func (d *drainPlanner) finish(phase v1.Phase, reason v1.Reason, format string, args ...any) {
+	if rollout.IsRevisionDrain(d.Drain) && d.status.Revision == "" {
+		d.status.Pool, d.status.Revision = d.pool.Name, d.pool.Spec.Revision
 	}
-	s.enter(phase)
-	s.say(reason, format, args...)
-	s.status.FinishedAt, s.status.Exceptions, s.status.Notes = new(s.stamp()), nil, nil
-	s.hold = nil
-	s.keepSlotWhileIll()
+	d.enter(phase)
+	d.setReason(reason, format, args...)
+	d.status.FinishedAt, d.status.Exceptions, d.status.Notes = new(d.timestamp()), nil, nil
+	d.hold = nil
+	d.keepSlotWhileUnhealthy()
 }
 
-func (s *stepper) cancel(reason v1.Reason, why string) {
-	s.finish(v1.PhaseCancelled, reason, "The drain of node %s is cancelled: %s. %s", s.node.Name, why, s.aftermath())
-	s.Events = append(s.Events, events.Cancelled(s.Next))
+func (d *drainPlanner) cancel(reason v1.Reason, why string) {
+	d.finish(v1.PhaseCancelled, reason, "The drain of node %s is cancelled: %s. %s", d.node.Name, why, d.aftermath())
+	d.emit(v1.EventDrainCancelled, d.status.Message)
 }
 
-// mayFail is false while the request has an acknowledgement. That covers the failures so far, so it has to
-// be gone before there is another. It can go once those have each taken note of it.
-func (s *stepper) mayFail() bool {
-	if s.spec.Acknowledged {
-		s.Unacknowledge = !slices.ContainsFunc(s.View.DrainsOf(s.Request), func(other *v1.NodeDrain) bool {
-			return other.Status.Phase == v1.PhaseFailed && !other.Status.Acknowledged
-		})
-		s.wakeAt(s.Now.Add(time.Second))
-	}
-	return !s.spec.Acknowledged
+// clearAcknowledgement has to come before a failure, since a request's acknowledgement covers only the
+// failures so far. It can go once those have each taken note of it.
+func (d *drainPlanner) clearAcknowledgement() {
+	d.Unacknowledge = !slices.ContainsFunc(d.Snapshot.DrainsOf(d.Request), func(other *v1.NodeDrain) bool {
+		return other.Status.Phase == v1.PhaseFailed && !other.Status.Acknowledged
+	})
+	d.requeueAt(d.Now.Add(time.Second))
 }
 
-func (s *stepper) fail() {
-	if !s.mayFail() {
+func (d *drainPlanner) fail() {
+	if d.spec.Acknowledged {
+		d.clearAcknowledgement()
 		return
 	}
-	s.plan.Confirm.Pods, s.plan.Confirm.Objects = true, true
-	s.check()
-	why := events.Waiting(s.Check)
-	if attached := s.attached(); len(attached) > 0 {
+	d.plan.Confirm.Pods, d.plan.Confirm.Objects = true, true
+	d.runPrecheck()
+	why := wording.Waiting(d.Check)
+	if attached := d.attached(); len(attached) > 0 {
 		why += " Still attached: " + text.List(attached, 3) + "."
 	}
-	s.finish(v1.PhaseFailed, v1.ReasonTimedOut, "The drain of node %s gave up after its timeout of %s, with %s remaining. %s %s",
-		s.node.Name, text.Duration(s.pool.Timeout(s.spec)), text.Count(len(s.remaining()), "pod"), s.aftermath(), why)
-	s.Events = append(s.Events, events.Failed(s.Next))
+	d.finish(v1.PhaseFailed, v1.ReasonTimedOut, "The drain of node %s gave up after its timeout of %s, with %s remaining. %s %s",
+		d.node.Name, text.Duration(d.pool.Timeout(d.spec)), text.Count(len(d.remaining()), "pod"), d.aftermath(), why)
+	d.emit(v1.EventDrainFailed, d.status.Message)
 }
 
 // aftermath says how a drain that stops early leaves its node.
-func (s *stepper) aftermath() string {
+func (d *drainPlanner) aftermath() string {
 	switch {
-	case s.status.StartedAt == nil && s.hold == nil && s.Drain.Spec.Mode == v1.ModeRetire:
+	case d.status.StartedAt == nil && d.hold == nil && d.Drain.Spec.Mode == v1.ModeRetire:
 		return "No pod was touched."
-	case s.status.StartedAt == nil && s.hold == nil:
+	case d.status.StartedAt == nil && d.hold == nil:
 		return "The node was not touched."
-	case s.staysCordoned():
+	case d.staysCordoned():
 		return "The node stays cordoned, since that is not this drain's doing alone."
 	default:
 		return "The node is schedulable again."
@@ -70,55 +68,55 @@ func (s *stepper) aftermath() string {
 }
 
 // leaveCordoned ends a drain whose result stays although nobody is left to look after it.
-func (s *stepper) leaveCordoned() {
-	s.plan.Confirm.Objects = true
-	s.finish(v1.PhaseCompleted, v1.ReasonRequestDeleted, "Request %s is gone. The node stays as it is.", s.Drain.Spec.Request)
-	if s.node.Cordoned {
-		s.keepCordon()
+func (d *drainPlanner) leaveCordoned() {
+	d.plan.Confirm.Objects = true
+	d.finish(v1.PhaseCompleted, v1.ReasonRequestDeleted, "Request %s is gone. The node stays as it is.", d.Drain.Spec.Request)
+	if d.node.Cordoned {
+		d.keepCordon()
 	}
 }
 
-func (s *stepper) afterEnd() {
-	if s.hold != nil && (!s.hold.Lasting || !s.node.Cordoned) {
-		s.hold = nil
+func (d *drainPlanner) afterEnd() {
+	if d.hold != nil && (!d.hold.Lasting || !d.node.Cordoned) {
+		d.hold = nil
 	}
-	superseded := rollout.IsSetAside(s.Drain) && s.status.Revision != s.pool.Spec.Revision
-	if s.status.Phase == v1.PhaseFailed && s.pool.Spec.Revision == "" {
+	superseded := rollout.IsSetAside(d.Drain) && d.status.Revision != d.pool.Spec.Revision
+	if d.status.Phase == v1.PhaseFailed && d.pool.Spec.Revision == "" {
 		// Another revision answers a failure. Having none leaves the node as the failure left it.
 		superseded = false
 	}
-	s.status.Acknowledged = s.status.Acknowledged || superseded || s.status.Phase == v1.PhaseFailed && s.spec.Acknowledged
-	if s.status.Reason == v1.ReasonUpdateFailed {
-		s.afterFailedUpdate()
+	d.status.Acknowledged = d.status.Acknowledged || superseded || d.status.Phase == v1.PhaseFailed && d.spec.Acknowledged
+	if d.status.Reason == v1.ReasonUpdateFailed {
+		d.afterFailedUpdate()
 		return
 	}
-	s.keepSlotWhileIll()
+	d.keepSlotWhileUnhealthy()
 }
 
-// keepSlotWhileIll lets a drain that stopped early go on counting against the limits for as long as its
+// keepSlotWhileUnhealthy lets a drain that stopped early go on counting against the limits for as long as its
 // node is worse off than it was.
-func (s *stepper) keepSlotWhileIll() {
-	if s.status.Phase != v1.PhaseCompleted && s.status.Slot != nil && s.harm() != "" {
-		s.waiting()
-		s.Awake = true
+func (d *drainPlanner) keepSlotWhileUnhealthy() {
+	if d.status.Phase != v1.PhaseCompleted && d.status.Slot != nil && d.harm() != "" {
+		d.markWaiting()
+		d.Awake = true
 		return
 	}
-	s.freeSlot()
+	d.freeSlot()
 }
 
 // harm says how the drain's node, or the cluster without it, is worse off than before the drain, or is empty.
-func (s *stepper) harm() string {
-	baseline := s.status.Baseline
+func (d *drainPlanner) harm() string {
+	baseline := d.status.Baseline
 	switch {
-	case !s.hasNode():
-		_, loss := s.loss()
+	case !d.hasNode():
+		_, loss := d.loss()
 		return loss
 	case baseline != nil && baseline.NotReady:
 		return ""
 	default:
-		return text.Sentence(recovery.Illness(s.View, s.node, baseline))
+		return text.Sentence(recovery.UnhealthyReason(d.Snapshot, d.node, baseline))
 	}
 }
 
 // freeSlot also ends the wait that the slot was kept for, which would otherwise time out.
-func (s *stepper) freeSlot() { s.status.Slot, s.status.Wait, s.status.Baseline = nil, nil, nil }
+func (d *drainPlanner) freeSlot() { d.status.Slot, d.status.Wait, d.status.Baseline = nil, nil, nil }

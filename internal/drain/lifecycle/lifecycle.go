@@ -7,6 +7,8 @@
 // drained node, its drain goes back to Draining, or to Queued if it has given up its slot. A Retire
 // stays in Draining without a slot while it only waits for jobs.
 //
+// Start at PlanNode, and then planDrain in step.go.
+//
 // A plan is carried out Node first, then statuses, then evictions. Every step can be worked out again
 // from a Node that has been written and a status that has not, so a crash in between loses nothing.
 package lifecycle
@@ -30,7 +32,7 @@ import (
 
 // Input is all that one node's plan depends on.
 type Input struct {
-	View cluster.Snapshot
+	Snapshot cluster.Snapshot
 	// Node is a name, since the node may be gone.
 	Node string
 	// Verdicts is the scheduler's last word on each queued drain.
@@ -77,11 +79,11 @@ type Plan struct {
 	Request *v1.DrainRequest
 	// Events follow from the write to the Node.
 	Events []events.Event
-	// Again is when time alone will change the plan, or zero.
-	Again time.Time
+	// RequeueAt is when time alone will change the plan, or zero.
+	RequeueAt time.Time
 }
 
-// Confirm lists the facts in the view on which a plan stakes something that cannot be taken back.
+// Confirm lists the facts in the snapshot on which a plan stakes something that cannot be taken back.
 type Confirm struct {
 	// Slot names the drain whose slot the cordon rests on.
 	Slot string
@@ -120,19 +122,19 @@ type Step struct {
 	surges surge.Outcome
 }
 
-// Next plans one pass over a node.
-func Next(in Input) Plan {
+// PlanNode plans one reconcile over a node.
+func PlanNode(in Input) Plan {
 	in.Handshake = cmp.Or(in.Handshake, nodestate.OwnHandshake)
-	n := &nodePass{Input: in, node: in.View.Node(in.Node), pools: in.View.Pools()}
+	n := &nodePlanner{Input: in, node: in.Snapshot.Node(in.Node), pools: in.Snapshot.Pools()}
 	if n.node != nil {
-		n.marks, n.desired = nodestate.Of(n.node), n.Handshake.DesiredOf(n.node)
+		n.marks, n.desired = nodestate.MarksOf(n.node), n.Handshake.DesiredOf(n.node)
 	}
-	drains := in.View.DrainsOn(in.Node)
+	drains := in.Snapshot.DrainsOn(in.Node)
 	slices.SortStableFunc(drains, func(a, b *v1.NodeDrain) int {
 		return cmp.Or(rankOf(a)-rankOf(b), a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
 	})
 	for _, drain := range drains {
-		n.step(drain)
+		n.planDrain(drain)
 	}
 	if n.node != nil {
 		n.answerAnnotation()
@@ -142,8 +144,8 @@ func Next(in Input) Plan {
 	return n.plan
 }
 
-// nodePass is one Next in the making.
-type nodePass struct {
+// nodePlanner is one Next in the making.
+type nodePlanner struct {
 	Input
 	node    *cluster.Node
 	marks   nodestate.Marks
@@ -157,15 +159,15 @@ type nodePass struct {
 	plan           Plan
 }
 
-func (n *nodePass) wakeAt(at time.Time) {
+func (n *nodePlanner) requeueAt(at time.Time) {
 	if at.After(n.Now) {
-		n.plan.Again = when.Earliest(n.plan.Again, at)
+		n.plan.RequeueAt = when.Earliest(n.plan.RequeueAt, at)
 	}
 }
 
 // confirmDrain asks that a drain be as it seems. Objects covers those that hold the node, so Drain is kept
 // for one that does not.
-func (n *nodePass) confirmDrain(name string) {
+func (n *nodePlanner) confirmDrain(name string) {
 	confirm := &n.plan.Confirm
 	if confirm.Drain != "" && confirm.Drain != name {
 		confirm.Objects = true

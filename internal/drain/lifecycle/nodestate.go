@@ -11,8 +11,8 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
 // NodeState is our part of a Node, as it should be.
@@ -28,7 +28,7 @@ type NodeState struct {
 	OwnsConditions bool
 }
 
-func (n *nodePass) nodeState() *NodeState {
+func (n *nodePlanner) nodeState() *NodeState {
 	steps := slices.DeleteFunc(slices.Clone(n.plan.Steps), func(step Step) bool {
 		return step.Drain.Spec.NodeUID != n.node.UID || step.Next.Status.Phase == ""
 	})
@@ -50,11 +50,11 @@ func (n *nodePass) nodeState() *NodeState {
 		state.Cordoned = false
 	}
 
-	state.Annotations = n.headline(steps)
+	state.Annotations = n.statusAnnotations(steps)
 	state.Annotations[n.Handshake.Applied] = n.applied(next.Holds)
 	n.announceRevision(state, &next, steps)
 	n.borrowTaint(state, &next)
-	warnOffPods(state, steps)
+	setUpcomingTaint(state, steps)
 	n.borrowLabels(state, &next)
 	n.borrowAnnotations(state, &next)
 	state.Annotations[nodestate.Annotation] = next.Encode()
@@ -64,24 +64,24 @@ func (n *nodePass) nodeState() *NodeState {
 }
 
 // newlySaysDrained reports whether a state adds any of the ways in which a Node says that it is drained.
-func (n *nodePass) newlySaysDrained(state *NodeState) bool {
+func (n *nodePlanner) newlySaysDrained(state *NodeState) bool {
 	isNew := func(key string) bool {
 		return state.Annotations[key] != "" && state.Annotations[key] != n.node.Annotations[key]
 	}
 	return saysDrained(state.Conditions) && !saysDrained(n.node.Conditions) ||
-		n.desired.Wish == nodestate.WishDrain && isNew(n.Handshake.Applied) || isNew(v1.DesiredRevisionAnnotation)
+		n.desired.State == nodestate.DesiredDrain && isNew(n.Handshake.Applied) || isNew(v1.DesiredRevisionAnnotation)
 }
 
 func saysDrained(conditions []corev1.NodeCondition) bool {
 	return slices.ContainsFunc(conditions, func(c corev1.NodeCondition) bool { return c.Type == v1.NodeDrained && c.Status == corev1.ConditionTrue })
 }
 
-func (n *nodePass) ownsConditions() bool {
+func (n *nodePlanner) ownsConditions() bool {
 	return n.node.HasOurConditions || n.node.Annotations[v1.StateAnnotation] != ""
 }
 
-// warnOffPods keeps the soft taint on a node for exactly as long as it waits for maintenance.
-func warnOffPods(state *NodeState, steps []Step) {
+// setUpcomingTaint keeps the soft taint on a node for exactly as long as it waits for maintenance.
+func setUpcomingTaint(state *NodeState, steps []Step) {
 	isUpcoming := func(taint corev1.Taint) bool { return taint.Key == v1.UpcomingTaint }
 	waits := slices.ContainsFunc(steps, func(step Step) bool {
 		return step.Drain.Spec.Mode == v1.ModeMaintain && step.Next.Status.Phase == v1.PhaseQueued
@@ -109,7 +109,7 @@ func isHoldingAfterFailure(drain *v1.NodeDrain) bool {
 }
 
 // holds returns the drains' holds, and the latest lasting one of a drain that is gone.
-func (n *nodePass) holds(stored []nodestate.Hold, steps []Step, of func(Step) *nodestate.Hold) []nodestate.Hold {
+func (n *nodePlanner) holds(stored []nodestate.Hold, steps []Step, of func(Step) *nodestate.Hold) []nodestate.Hold {
 	var holds, inherited []nodestate.Hold
 	for _, hold := range stored {
 		switch {
@@ -117,7 +117,7 @@ func (n *nodePass) holds(stored []nodestate.Hold, steps []Step, of func(Step) *n
 		case hold.Lasting && n.node.Cordoned:
 			inherited = []nodestate.Hold{hold}
 		case !hold.Lasting:
-			// Its drain has vanished, unless it is only the view that lacks it.
+			// Its drain has vanished, unless it is only the snapshot that lacks it.
 			n.plan.Confirm.Objects = true
 		}
 	}
@@ -130,8 +130,8 @@ func (n *nodePass) holds(stored []nodestate.Hold, steps []Step, of func(Step) *n
 	return append(inherited, holds...)
 }
 
-// headline returns the annotations that say where the node's foremost drain stands.
-func (n *nodePass) headline(steps []Step) map[string]string {
+// statusAnnotations returns the annotations that say where the node's foremost drain stands.
+func (n *nodePlanner) statusAnnotations(steps []Step) map[string]string {
 	annotations := map[string]string{v1.DrainAnnotation: "", v1.StateAnnotation: "", v1.MessageAnnotation: ""}
 	if front, found := n.foremost(steps); found {
 		status := front.Next.Status
@@ -141,8 +141,8 @@ func (n *nodePass) headline(steps []Step) map[string]string {
 		}
 	}
 	switch {
-	case n.desired.Wish == nodestate.WishInvalid:
-		annotations[v1.MessageAnnotation] = events.Invalid(n.Handshake.Desired, n.desired.Value).Message
+	case n.desired.State == nodestate.DesiredInvalid:
+		annotations[v1.MessageAnnotation] = wording.InvalidDesired(n.Handshake.Desired, n.desired.Value)
 	case n.marks.Refused != "" && !slices.ContainsFunc(steps, func(step Step) bool { return !step.Next.Status.Phase.Finished() }):
 		annotations[v1.MessageAnnotation] = text.Plain(annotations[v1.MessageAnnotation] + " To drain it again, change " + n.Handshake.Desired + ".")
 	}
@@ -151,11 +151,11 @@ func (n *nodePass) headline(steps []Step) map[string]string {
 
 // foremost picks the drain that the Node's annotations are about. A finished one leaves nothing there,
 // unless it is the answer to a desired annotation that is still set.
-func (n *nodePass) foremost(steps []Step) (front Step, found bool) {
+func (n *nodePlanner) foremost(steps []Step) (front Step, found bool) {
 	for _, step := range steps {
 		status := step.Next.Status
 		over := status.Phase.Finished() && status.Slot == nil
-		if over && (!isFromAnnotation(step.Drain) || n.desired.Wish == nodestate.WishNothing || n.plan.Request != nil) {
+		if over && (!isFromAnnotation(step.Drain) || n.desired.State == nodestate.DesiredNone || n.plan.Request != nil) {
 			continue
 		}
 		isLater := over && found && n.prominence(step) == n.prominence(front) && !status.FinishedAt.Before(front.Next.Status.FinishedAt)
@@ -167,7 +167,7 @@ func (n *nodePass) foremost(steps []Step) (front Step, found bool) {
 }
 
 // prominence is lowest for the drain that has most need of the node's agent.
-func (n *nodePass) prominence(step Step) int {
+func (n *nodePlanner) prominence(step Step) int {
 	status := step.Next.Status
 	isWoken := status.Phase == v1.PhaseQueued && step.Awake
 	return slices.Index([]bool{

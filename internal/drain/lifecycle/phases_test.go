@@ -145,7 +145,7 @@ func TestAWorkloadThatKeepsComingBackBecomesABlocker(t *testing.T) {
 		w.put(testutil.Pod(name).OfOperator("db").ToleratesAll())
 		w.started()
 		delete(w.others, name)
-		assert.Equal(t, w.now.Add(5*time.Second), w.expect(v1.PhaseDraining, v1.ReasonEvicting).Again, "not drained between two pods")
+		assert.Equal(t, w.now.Add(5*time.Second), w.expect(v1.PhaseDraining, v1.ReasonEvicting).RequeueAt, "not drained between two pods")
 	}
 	w.put(testutil.Pod("db-d").OfOperator("db").ToleratesAll())
 	w.expect(v1.PhaseDraining, v1.ReasonBlocked)

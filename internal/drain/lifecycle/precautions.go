@@ -12,31 +12,32 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
-// precautions returns notes for the pods that could go, but whose workloads would be hurt if they went
+// planPrecautions returns notes for the pods that could go, but whose workloads would be hurt if they went
 // now. A queued drain has its surges noted too, so that no budget which they will open is called a blocker.
-func (s *stepper) precautions() []v1.PodNote {
+func (d *drainPlanner) planPrecautions() []v1.PodNote {
 	var moved []v1.MovedWorkload
-	if s.status.Baseline != nil {
-		moved = s.status.Baseline.Workloads
+	if d.status.Baseline != nil {
+		moved = d.status.Baseline.Workloads
 	}
-	s.surges = surge.Plan(s.View, s.Check.Pods, surge.Policy{
-		When: s.pool.Surge(s.spec), Allowed: s.CanSurge, Patience: s.pool.KeepOneReady(), Moved: moved,
-	}, s.Now)
-	s.wakeAt(s.surges.Again)
-	notes := s.surges.Notes
-	if s.status.Phase != v1.PhaseDraining {
+	d.surges = surge.Plan(d.Snapshot, d.Check.Pods, surge.Policy{
+		When: d.pool.Surge(d.spec), Allowed: d.CanSurge, Timeout: d.pool.KeepOneReady(), Moved: moved,
+	}, d.Now)
+	d.requeueAt(d.surges.RequeueAt)
+	notes := d.surges.Notes
+	if d.status.Phase != v1.PhaseDraining {
 		return notes
 	}
 
-	free := slices.DeleteFunc(s.Check.Remaining(), func(plan precheck.Plan) bool { return !plan.IsImminent() || s.surges.Holds(plan) })
-	goesElsewhere := func(pod types.UID) bool { return s.Leaving[pod] != "" && s.Leaving[pod] != s.node.Name }
-	for _, pod := range recovery.LastReady(s.View, free, moved, goesElsewhere) {
-		since := s.stamp()
-		if workload := recovery.Find(s.View, moved, pod); workload != nil && workload.KeptAt != nil {
+	free := slices.DeleteFunc(d.Check.Remaining(), func(plan precheck.Plan) bool { return !plan.IsImminent() || d.surges.Holds(plan) })
+	goesElsewhere := func(pod types.UID) bool { return d.Leaving[pod] != "" && d.Leaving[pod] != d.node.Name }
+	for _, pod := range recovery.LastReady(d.Snapshot, free, moved, goesElsewhere) {
+		since := d.timestamp()
+		if workload := recovery.Find(d.Snapshot, moved, pod); workload != nil && workload.KeptAt != nil {
 			since = *workload.KeptAt
 		}
 		// Its siblings cannot be replaced while they wait for the rate limit.
-		if until := after(since, s.plusThrottled(s.pool.KeepOneReady())); until != nil && s.isBefore(until.Time) {
+		if until := after(since, d.plusThrottled(d.pool.KeepOneReady())); until != nil && d.Now.Before(until.Time) {
+			d.requeueAt(until.Time)
 			notes = slices.DeleteFunc(notes, func(note v1.PodNote) bool { return note.UID == pod.UID })
 			notes = append(notes, v1.PodNote{UID: pod.UID, State: v1.PodKeptReady})
 		}
@@ -45,18 +46,18 @@ func (s *stepper) precautions() []v1.PodNote {
 }
 
 // recordPrecautions stores their clocks, so that a new leader does not start them again.
-func (s *stepper) recordPrecautions() {
-	moved := s.status.Baseline.Workloads
-	for _, plan := range s.Check.Pods {
-		workload := recovery.Find(s.View, moved, plan.Pod)
+func (d *drainPlanner) recordPrecautions() {
+	moved := d.status.Baseline.Workloads
+	for _, plan := range d.Check.Pods {
+		workload := recovery.Find(d.Snapshot, moved, plan.Pod)
 		if workload == nil {
 			continue
 		}
 		if plan.State == v1.PodKeptReady && workload.KeptAt == nil {
-			workload.KeptAt = new(s.stamp())
+			workload.KeptAt = new(d.timestamp())
 		}
-		if why := s.surges.GaveUp[plan.Pod.UID]; why != "" {
-			workload.FailedSurge = &v1.FailedSurge{Message: why, At: s.stamp()}
+		if why := d.surges.GaveUp[plan.Pod.UID]; why != "" {
+			workload.FailedSurge = &v1.FailedSurge{Message: why, At: d.timestamp()}
 		}
 	}
 }
@@ -69,14 +70,14 @@ type Unsurge struct {
 	Evict bool
 }
 
-func (n *nodePass) unsurge() []Unsurge {
+func (n *nodePlanner) unsurge() []Unsurge {
 	index := slices.IndexFunc(n.plan.Steps, func(step Step) bool { return step.Evict })
 	var ends []Unsurge
-	for _, pod := range n.View.PodsOn(n.node.Name) {
+	for _, pod := range n.Snapshot.PodsOn(n.node.Name) {
 		switch {
 		case !surge.IsSurged(pod):
 		case index < 0:
-			ends = append(ends, Unsurge{Pod: pod, Evict: surge.IsReplaced(n.View, pod)})
+			ends = append(ends, Unsurge{Pod: pod, Evict: surge.IsReplaced(n.Snapshot, pod)})
 		case !n.plan.Steps[index].surges.Wanted.Has(pod.UID):
 			ends = append(ends, Unsurge{Pod: pod})
 		}

@@ -12,12 +12,12 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/testutil"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 func (w *world) podsIn(state v1.PodState) []string {
-	return precheck.Names(w.settle().Steps[0].Check.In(state))
+	return wording.PodNames(w.settle().Steps[0].Check.In(state))
 }
 
 func TestTheLastReadyPodWaitsForASiblingOrItsTime(t *testing.T) {
@@ -50,7 +50,7 @@ func TestWhichPodsAreKeptReady(t *testing.T) {
 		"it has no sibling":                          {func(w *world) { delete(w.others, "web-1"); w.put(testutil.StatefulSet("web", 1)) }, false},
 		"the pool turns it off":                      {func(w *world) { delete(w.others, "web-1"); w.pool.Spec.KeepOneReady = "0s" }, false},
 		"it is to be deleted":                        {func(w *world) { delete(w.others, "web-1"); w.request.Spec.DisableEviction = true }, false},
-		"a budget decides": {func(w *world) {
+		"a PDB decides": {func(w *world) {
 			delete(w.others, "web-1")
 			w.put(testutil.Budget("all").MinAvailable("0").Counting(1, 1))
 		}, false},

@@ -10,7 +10,7 @@ import (
 
 // Restored returns a node's state as if nodedrain had never been there. It needs nothing but the Node.
 func Restored(node *cluster.Node) NodeState {
-	n := &nodePass{node: node, marks: nodestate.Of(node)}
+	n := &nodePlanner{node: node, marks: nodestate.MarksOf(node)}
 	state := NodeState{Cordoned: node.Cordoned && !n.marks.Cordoned, Annotations: map[string]string{}, OwnsConditions: n.ownsConditions()}
 	for key := range node.Annotations {
 		if strings.HasPrefix(key, v1.GroupVersion.Group+"/") {
@@ -23,7 +23,7 @@ func Restored(node *cluster.Node) NodeState {
 	}
 	var none nodestate.Marks
 	n.borrowTaint(&state, &none)
-	warnOffPods(&state, nil)
+	setUpcomingTaint(&state, nil)
 	n.borrowLabels(&state, &none)
 	n.borrowAnnotations(&state, &none)
 	return state

@@ -15,28 +15,28 @@ func needsSlot(plan precheck.Plan) bool {
 
 // letFinish is a step of a Retire with nothing to move. It gives up its slot once what it moved has
 // recovered.
-func (s *stepper) letFinish() {
-	recovery.RecordVolumes(s.View, s.status.Baseline, s.Check.Pods)
-	if lag := s.lag(); lag != "" {
-		s.say(v1.ReasonRecovering, "Its services have left. %s", lag)
+func (d *drainPlanner) letFinish() {
+	recovery.RecordVolumes(d.Snapshot, d.status.Baseline, d.Check.Pods)
+	if notRecovered := d.notRecovered(); notRecovered != "" {
+		d.setReason(v1.ReasonRecovering, "Its services have left. %s", notRecovered)
 	} else {
-		s.status.Slot = nil
-		s.sayWhatRemains(v1.ReasonWaitingForJobs)
+		d.status.Slot = nil
+		d.describeRemaining(v1.ReasonWaitingForJobs)
 	}
-	if s.status.Reason == v1.ReasonWaitingForJobs {
+	if d.status.Reason == v1.ReasonWaitingForJobs {
 		// The agent sleeps too. A whole pool's watches and heartbeats, for weeks, would tell nothing new.
-		s.status.Wait = &v1.Wait{Since: *s.status.StartedAt, Until: s.pendingDeadline()}
+		d.status.Wait = &v1.Wait{Since: *d.status.StartedAt, Until: d.pendingDeadline()}
 		return
 	}
-	s.waiting()
-	s.Awake = true
+	d.markWaiting()
+	d.Awake = true
 }
 
 // needForTaint returns a Retire's hold on the taint. That begins in the queue, and ends with the cordon.
-func (s *stepper) needForTaint() *nodestate.Hold {
-	phase := s.status.Phase
-	if s.Drain.Spec.Mode != v1.ModeRetire || !s.hasNode() || phase == "" || phase != v1.PhaseQueued && s.hold == nil {
+func (d *drainPlanner) needForTaint() *nodestate.Hold {
+	phase := d.status.Phase
+	if d.Drain.Spec.Mode != v1.ModeRetire || !d.hasNode() || phase == "" || phase != v1.PhaseQueued && d.hold == nil {
 		return nil
 	}
-	return &nodestate.Hold{Drain: s.Drain.Name, Since: s.Drain.CreationTimestamp, Lasting: s.isLasting()}
+	return &nodestate.Hold{Drain: d.Drain.Name, Since: d.Drain.CreationTimestamp, Lasting: d.isLasting()}
 }

@@ -45,7 +45,7 @@ func (w *world) taints() (keys []string) {
 
 func TestARetireWaitsSixteenDaysWithNoAlarmAndFewEvents(t *testing.T) {
 	w := retiring(t).waitingForJobs()
-	narrator := events.Narrator{Interval: time.Minute}
+	pacer := events.Pacer{Interval: time.Minute}
 	var told []events.Event
 	var lastAt time.Time
 	var lastGap time.Duration
@@ -53,7 +53,7 @@ func TestARetireWaitsSixteenDaysWithNoAlarmAndFewEvents(t *testing.T) {
 		step := w.pass().Steps[0]
 		require.Nil(t, w.status().Slot)
 		require.False(t, w.is(v1.ConditionDegraded) || step.Evict || step.Awake)
-		if due, _ := narrator.Tell(step.Next, step.Check, w.now); len(due) > 0 {
+		if due, _ := pacer.Due(step.Next, step.Check, w.now); len(due) > 0 {
 			if len(told) > 0 {
 				require.GreaterOrEqual(t, w.now.Sub(lastAt), lastGap, "it reports less and less often")
 				lastGap = w.now.Sub(lastAt)

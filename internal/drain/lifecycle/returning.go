@@ -6,45 +6,46 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
 // returning lifts the cordon before it waits for recovery, since a pod may have nowhere else to go.
-func (s *stepper) returning() {
-	s.status.Exceptions, s.status.Notes = nil, nil
-	maintain, cordoned := s.Drain.Spec.Mode == v1.ModeMaintain, s.hold != nil && s.node.Cordoned || s.isCordonUnclaimed()
-	s.hold = nil
+func (d *drainPlanner) returning() {
+	d.status.Exceptions, d.status.Notes = nil, nil
+	maintain, cordoned := d.Drain.Spec.Mode == v1.ModeMaintain, d.hold != nil && d.node.Cordoned || d.isCordonUnclaimed()
+	d.hold = nil
 
-	illness, lag := recovery.Illness(s.View, s.node, s.status.Baseline), s.lag()
-	soaking := maintain && s.isSoaking(illness == "" && !cordoned)
+	unhealthy, notRecovered := recovery.UnhealthyReason(d.Snapshot, d.node, d.status.Baseline), d.notRecovered()
+	d.trackSoak(maintain && unhealthy == "" && !cordoned)
 	switch {
-	case maintain && s.node.Leaving:
+	case maintain && d.node.Leaving:
 		if cordoned {
-			s.keepCordon()
+			d.keepCordon()
 		}
-		s.say(v1.ReasonWaitingForNode, "Released, but the node is being removed from the cluster.")
-	case cordoned && maintain && !s.node.Ready:
-		s.keepCordon()
-		s.say(v1.ReasonWaitingForNode, "Released. The node is uncordoned once it is Ready.")
-	case cordoned && maintain && illness != "" && s.awaitsOwnPods():
-		s.keepCordon()
-		s.say(v1.ReasonWaitingForNode, "Released. The node stays cordoned while %s.", illness)
-	case cordoned && s.status.Slot != nil:
+		d.setReason(v1.ReasonWaitingForNode, "Released, but the node is being removed from the cluster.")
+	case cordoned && maintain && !d.node.Ready:
+		d.keepCordon()
+		d.setReason(v1.ReasonWaitingForNode, "Released. The node is uncordoned once it is Ready.")
+	case cordoned && maintain && unhealthy != "" && d.awaitsOwnPods():
+		d.keepCordon()
+		d.requeueAt(when.Earliest(d.Now.Add(dependencyPoll), d.ownPodsTimeOutAt()))
+		d.setReason(v1.ReasonWaitingForNode, "Released. The node stays cordoned while %s.", unhealthy)
+	case cordoned && d.status.Slot != nil:
 		// Recovery is judged in the next step, when no pod is excused for being pinned to this node.
-		s.say(v1.ReasonRecovering, "Released, and being uncordoned.")
-	case maintain && illness != "":
-		s.say(v1.ReasonWaitingForNode, "Released, but %s.", illness)
-	case lag != "":
-		s.say(v1.ReasonRecovering, "Released. %s", lag)
-	case soaking:
-		s.say(v1.ReasonSoaking, "Back in service. It keeps its slot until it has been healthy for %s.", text.Duration(s.pool.Soak()))
+		d.setReason(v1.ReasonRecovering, "Released, and being uncordoned.")
+	case maintain && unhealthy != "":
+		d.setReason(v1.ReasonWaitingForNode, "Released, but %s.", unhealthy)
+	case notRecovered != "":
+		d.setReason(v1.ReasonRecovering, "Released. %s", notRecovered)
+	case d.isSoaking():
+		d.setReason(v1.ReasonSoaking, "Back in service. It keeps its slot until it has been healthy for %s.", text.Duration(d.pool.Soak()))
 	default:
-		s.complete()
+		d.complete()
 		return
 	}
-	s.waiting()
-	s.Awake = true
+	d.markWaiting()
+	d.Awake = true
 }
 
 // dependencyPoll is how often a cordon looks for a pod that it keeps from running. Such a pod is on no node,
@@ -53,43 +54,59 @@ const dependencyPoll = 10 * time.Second
 
 // awaitsOwnPods keeps pods from landing before the network and device plugins are up, unless those may be
 // waiting for a pod that the cordon keeps out.
-func (s *stepper) awaitsOwnPods() bool {
-	patience, bounded := recovery.CordonPatience(s.View, s.node, s.status.Baseline)
-	s.wakeAt(s.Now.Add(dependencyPoll))
-	if timeout := s.pool.Patience(s.spec); timeout > 0 {
-		patience = min(patience, timeout/2)
-	}
-	released := s.Now
-	if s.status.Wait != nil {
-		released = s.status.Wait.Since.Time
-	}
-	return !bounded || s.isBefore(recovery.UpSince(s.node, s.status.Baseline, released).Add(patience))
+func (d *drainPlanner) awaitsOwnPods() bool {
+	until := d.ownPodsTimeOutAt()
+	return until.IsZero() || d.Now.Before(until)
 }
 
-// isSoaking keeps the soak's clock, which starts again whenever the node falls ill.
-func (s *stepper) isSoaking(healthy bool) bool {
-	if !healthy || s.pool.Soak() == 0 {
-		s.status.HealthySince = nil
-		return false
+// ownPodsTimeOutAt returns zero where the wait has no limit.
+func (d *drainPlanner) ownPodsTimeOutAt() time.Time {
+	limit, bounded := recovery.CordonTimeout(d.Snapshot, d.node, d.status.Baseline)
+	if !bounded {
+		return when.Never
 	}
-	s.status.HealthySince = cmp.Or(s.status.HealthySince, new(s.stamp()))
-	return s.isBefore(s.status.HealthySince.Add(s.pool.Soak() + time.Second))
+	if timeout := d.pool.WaitTimeout(d.spec); timeout > 0 {
+		limit = min(limit, timeout/2)
+	}
+	released := d.Now
+	if d.status.Wait != nil {
+		released = d.status.Wait.Since.Time
+	}
+	return recovery.UpSince(d.node, d.status.Baseline, released).Add(limit)
 }
 
-func (s *stepper) complete() {
-	if s.staysCordoned() {
-		s.finish(v1.PhaseCompleted, v1.ReasonReturned, "Node %s is handed back. It stays cordoned, since that is not this drain's doing alone.", s.node.Name)
+// trackSoak keeps the soak's clock, which starts again whenever the node is unhealthy.
+func (d *drainPlanner) trackSoak(healthy bool) {
+	if healthy && d.pool.Soak() > 0 {
+		d.status.HealthySince = cmp.Or(d.status.HealthySince, new(d.timestamp()))
 	} else {
-		s.finish(v1.PhaseCompleted, v1.ReasonReturned, "Node %s is back in service.", s.node.Name)
+		d.status.HealthySince = nil
 	}
-	s.Events = append(s.Events, events.Returned(s.Next))
+}
+
+func (d *drainPlanner) isSoaking() bool { return d.Now.Before(d.soakEndsAt()) }
+
+func (d *drainPlanner) soakEndsAt() time.Time {
+	if d.status.HealthySince == nil {
+		return when.Never
+	}
+	return d.status.HealthySince.Add(d.pool.Soak() + time.Second)
+}
+
+func (d *drainPlanner) complete() {
+	if d.staysCordoned() {
+		d.finish(v1.PhaseCompleted, v1.ReasonReturned, "Node %s is handed back. It stays cordoned, since that is not this drain's doing alone.", d.node.Name)
+	} else {
+		d.finish(v1.PhaseCompleted, v1.ReasonReturned, "Node %s is back in service.", d.node.Name)
+	}
+	d.emit(v1.EventNodeReturned, d.status.Message)
 }
 
 // staysCordoned reports whether the node is cordoned for some reason besides this drain.
-func (s *stepper) staysCordoned() bool {
-	others := len(s.marks.Holds)
-	if s.marks.HoldOf(s.Drain.Name) != nil {
+func (d *drainPlanner) staysCordoned() bool {
+	others := len(d.marks.Holds)
+	if d.marks.HoldOf(d.Drain.Name) != nil {
 		others--
 	}
-	return s.node.Cordoned && (!s.marks.Cordoned || others > 0)
+	return d.node.Cordoned && (!d.marks.Cordoned || others > 0)
 }

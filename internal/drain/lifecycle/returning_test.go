@@ -98,7 +98,7 @@ func TestTheCordonDoesNotKeepOutAPodThatTheNodesOwnMayNeed(t *testing.T) {
 			w.release()
 			w.settle()
 			w.wait(max(0, test.patience-time.Second))
-			assert.False(t, w.settle().Again.IsZero())
+			assert.False(t, w.settle().RequeueAt.IsZero())
 			assert.True(t, w.cordoned())
 			if w.wait(time.Second); test.patience == 0 {
 				w.wait(time.Hour / 2)

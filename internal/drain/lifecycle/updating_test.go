@@ -30,7 +30,7 @@ func (w *world) agentSays(state v1.UpdateState) {
 
 func (w *world) desiredRevision() string { return w.node.Annotations[v1.DesiredRevisionAnnotation] }
 
-func (w *world) roll() rollout.Roll { return rollout.Survey(w.input().View)[v1.DefaultPool] }
+func (w *world) roll() rollout.Roll { return rollout.Survey(w.input().Snapshot)[v1.DefaultPool] }
 
 func TestARevisionChangedInMidDrainNeedsNoSecondDrain(t *testing.T) {
 	w := rolling(t).started()
@@ -91,12 +91,12 @@ func TestAFailedUpdateHaltsUntilARollbackTakesOver(t *testing.T) {
 	w.crash()
 	w.expect(v1.PhaseFailed, v1.ReasonUpdateFailed)
 	assert.True(t, w.cordoned() && w.is(v1.ConditionDegraded) && w.status().Slot != nil)
-	assert.Contains(t, admission.Halts(w.input().View), v1.DefaultPool)
+	assert.Contains(t, admission.Halts(w.input().Snapshot), v1.DefaultPool)
 	assert.Equal(t, []string{"n1"}, w.roll().SetAside)
 
 	w.pool.Spec.Revision = "v1"
 	w.settle()
-	assert.Empty(t, admission.Halts(w.input().View))
+	assert.Empty(t, admission.Halts(w.input().Snapshot))
 	assert.Contains(t, w.roll().Due, "n1", "it differs from every revision, even the one that it names")
 
 	w.ask(rollRequest("back"))

@@ -89,13 +89,13 @@ func (w *world) input() lifecycle.Input {
 		}
 	}
 	return lifecycle.Input{
-		View: testutil.Cluster(w.t, objects...), Node: "n1", Verdicts: verdicts, Attempts: w.attempts,
+		Snapshot: testutil.Cluster(w.t, objects...), Node: "n1", Verdicts: verdicts, Attempts: w.attempts,
 		Leaving: w.leaving, CanSurge: true, Leader: w.leader, Now: w.now,
 	}
 }
 
 func (w *world) writeNode() lifecycle.Plan {
-	plan := lifecycle.Next(w.input())
+	plan := lifecycle.PlanNode(w.input())
 	if state := plan.Node; state != nil {
 		w.node.Spec.Unschedulable = state.Cordoned
 		w.node.Status.Conditions = append(w.node.Status.Conditions[:1], state.Conditions...)
@@ -115,7 +115,7 @@ func (w *world) writeNode() lifecycle.Plan {
 	return plan
 }
 
-// crash makes a pass that dies between the Node and the statuses. Another leader takes over.
+// crash makes a reconcile that dies between the Node and the statuses. Another leader takes over.
 func (w *world) crash() {
 	w.writeNode()
 	w.wait(15 * time.Second)
@@ -141,7 +141,7 @@ func (w *world) tell(due []events.Event) {
 	}
 }
 
-// settle makes passes until one changes nothing, and returns that one.
+// settle makes reconciles until one changes nothing, and returns that one.
 func (w *world) settle() lifecycle.Plan {
 	w.t.Helper()
 	for range 10 {

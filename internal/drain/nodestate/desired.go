@@ -9,20 +9,20 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// Wish is what a Node's desired annotation asks for.
-type Wish int
+// DesiredState is what a Node's desired annotation asks for.
+type DesiredState int
 
-// The wishes.
+// The values of DesiredState.
 const (
-	WishNothing Wish = iota
-	WishDrain
-	WishUncordon
-	WishInvalid
+	DesiredNone DesiredState = iota
+	DesiredDrain
+	DesiredUncordon
+	DesiredInvalid
 )
 
 // Desired is a Node's desired annotation.
 type Desired struct {
-	Wish Wish
+	State DesiredState
 	// Value is exactly what was written, since that is what its writer will look for in applied.
 	Value string
 }
@@ -51,13 +51,13 @@ func (h Handshake) DesiredOf(node *cluster.Node) Desired {
 	tidy := strings.ToLower(strings.TrimSpace(desired.Value))
 	switch parts := desiredSyntax.FindStringSubmatch(tidy); {
 	case tidy == "":
-		desired.Wish = WishNothing
+		desired.State = DesiredNone
 	case parts == nil || len(desired.Value) > maxDesired:
-		desired.Wish = WishInvalid
+		desired.State = DesiredInvalid
 	case parts[1] == "drain":
-		desired.Wish = WishDrain
+		desired.State = DesiredDrain
 	default:
-		desired.Wish = WishUncordon
+		desired.State = DesiredUncordon
 	}
 	return desired
 }

@@ -53,8 +53,8 @@ type Hold struct {
 	Failed bool `json:"failed,omitempty"`
 }
 
-// Of reads a node's marks. Unreadable ones count as none: running drains then write them afresh.
-func Of(node *cluster.Node) Marks {
+// MarksOf reads a node's marks. Unreadable ones count as none: running drains then write them again.
+func MarksOf(node *cluster.Node) Marks {
 	var marks Marks
 	if encoded, present := node.Annotations[Annotation]; present && json.Unmarshal([]byte(encoded), &marks) != nil {
 		marks = Marks{}
@@ -68,9 +68,9 @@ func Of(node *cluster.Node) Marks {
 	return marks
 }
 
-// Runs reports whether a node is known to run a revision.
-func Runs(node *cluster.Node, revision string) bool {
-	return strings.TrimSpace(node.Annotations[v1.RevisionAnnotation]) == revision && !Of(node).Tampered
+// RunsRevision reports whether a node is known to run a revision.
+func RunsRevision(node *cluster.Node, revision string) bool {
+	return strings.TrimSpace(node.Annotations[v1.RevisionAnnotation]) == revision && !MarksOf(node).Tampered
 }
 
 // Encode returns the annotation's value, which is empty when there is nothing to remember.

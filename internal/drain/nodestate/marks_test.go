@@ -18,15 +18,15 @@ func row(t *testing.T, node testutil.NodeBuilder) *cluster.Node {
 }
 
 func TestWhatDesiredAsksFor(t *testing.T) {
-	for want, values := range map[nodestate.Wish][]string{
-		nodestate.WishNothing:  {"", " "},
-		nodestate.WishDrain:    {"drain", "drain-rendered-worker-1", " Drain\n"},
-		nodestate.WishUncordon: {"uncordon", "UNCORDON-a"},
-		nodestate.WishInvalid:  {"drian", "drain-", "drained", "cordon", "drain-" + strings.Repeat("x", 248)},
+	for want, values := range map[nodestate.DesiredState][]string{
+		nodestate.DesiredNone:     {"", " "},
+		nodestate.DesiredDrain:    {"drain", "drain-rendered-worker-1", " Drain\n"},
+		nodestate.DesiredUncordon: {"uncordon", "UNCORDON-a"},
+		nodestate.DesiredInvalid:  {"drian", "drain-", "drained", "cordon", "drain-" + strings.Repeat("x", 248)},
 	} {
 		for _, value := range values {
 			desired := nodestate.DesiredOf(row(t, testutil.Node("n1").Annotate(v1.DesiredAnnotation, value)))
-			assert.Equal(t, nodestate.Desired{Wish: want, Value: value}, desired)
+			assert.Equal(t, nodestate.Desired{State: want, Value: value}, desired)
 			assert.LessOrEqual(t, len(desired.Token()), 253)
 		}
 	}
@@ -47,13 +47,13 @@ func TestWhoseCordonItIs(t *testing.T) {
 		"not once someone has set it again": {held().CordonedBy("kubectl"), false},
 		"ours where the API server says so": {testutil.Node("n1").CordonedBy(names.FieldManager), true},
 	} {
-		assert.Equal(t, test.ours, nodestate.Of(row(t, test.node)).Cordoned, rule)
+		assert.Equal(t, test.ours, nodestate.MarksOf(row(t, test.node)).Cordoned, rule)
 	}
 }
 
 func TestTheStoredFormat(t *testing.T) {
 	const stored = `{"cordoned":true,"holds":[{"drain":"d","since":"2030-01-01T12:00:00Z","lasting":true}],"refused":"drain"}`
-	assert.JSONEq(t, stored, nodestate.Of(row(t, testutil.Node("n1").Cordoned().Annotate(nodestate.Annotation, stored))).Encode())
+	assert.JSONEq(t, stored, nodestate.MarksOf(row(t, testutil.Node("n1").Cordoned().Annotate(nodestate.Annotation, stored))).Encode())
 	assert.Empty(t, nodestate.Marks{}.Encode())
 }
 
@@ -70,13 +70,13 @@ func FuzzAnyAnnotationCanBeRead(f *testing.F) {
 		desired := nodestate.DesiredOf(node)
 		assert.Equal(t, value, desired.Value)
 		assert.LessOrEqual(t, len(desired.Token()), 253)
-		if desired.Wish == nodestate.WishDrain {
+		if desired.State == nodestate.DesiredDrain {
 			assert.Contains(t, strings.ToLower(value), "drain")
 		}
 
-		// If what is written back did not settle, every pass would write the Node again.
+		// If what is written back did not settle, every reconcile would write the Node again.
 		rewrite := func(encoded string) string {
-			return nodestate.Of(row(t, testutil.Node("n1").Cordoned().Annotate(nodestate.Annotation, encoded))).Encode()
+			return nodestate.MarksOf(row(t, testutil.Node("n1").Cordoned().Annotate(nodestate.Annotation, encoded))).Encode()
 		}
 		settled := rewrite(rewrite(value))
 		assert.Equal(t, settled, rewrite(settled))

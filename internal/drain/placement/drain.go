@@ -91,13 +91,13 @@ type drain struct {
 	*trial
 	// staying have yet to leave. pending are the replacements that have found no node so far.
 	staying []*Move
-	pending []*tenant
+	pending []*placedPod
 	// room holds the budgets that can hold a pod back.
 	room map[*cluster.Budget]int
 }
 
 func (d *drain) begin(all []Move) {
-	var waiting []*tenant
+	var waiting []*placedPod
 	for _, move := range all {
 		if d.tenants[move.Pod.UID] == nil || move.Pod.Static || move.Pod.OfDaemonSet() {
 			continue
@@ -106,7 +106,7 @@ func (d *drain) begin(all []Move) {
 		if _, known := d.room[move.Budget]; known || move.Budget == nil {
 			continue
 		}
-		if room, limited := d.roomOf(move.Budget); limited {
+		if room, limited := d.freeCapacityOf(move.Budget); limited {
 			d.room[move.Budget] = room
 			for _, pod := range d.unschedulable[move.Budget] {
 				waiting = append(waiting, d.replacementOf(pod, move.Budget))
@@ -140,7 +140,7 @@ func (d *drain) take(leaves func(*Move) bool) (anyLeft bool) {
 
 // evict removes every pod that may go now, and then schedules their replacements.
 func (d *drain) evict() bool {
-	var created []*tenant
+	var created []*placedPod
 	anyLeft := d.take(func(move *Move) bool {
 		if room, limited := d.room[move.Budget]; move.Surges || limited && room <= 0 && !move.Forced {
 			return false
@@ -176,8 +176,8 @@ func (d *drain) surge() (anyTried bool) {
 
 // retry is for when nothing else can happen. It passes over the pods that no other pod's move can help.
 func (d *drain) retry() bool {
-	var again []*tenant
-	d.pending = slices.DeleteFunc(d.pending, func(pod *tenant) bool {
+	var again []*placedPod
+	d.pending = slices.DeleteFunc(d.pending, func(pod *placedPod) bool {
 		depends := len(pod.near)+len(pod.apart)+len(pod.matchedBy)+len(pod.spreads)+len(pod.claims)+len(d.freed) > 0
 		if depends {
 			again = append(again, pod)
@@ -187,7 +187,7 @@ func (d *drain) retry() bool {
 	return d.schedule(again)
 }
 
-func (d *drain) schedule(pods []*tenant) (anyStarted bool) {
+func (d *drain) schedule(pods []*placedPod) (anyStarted bool) {
 	for _, pod := range pods {
 		started := d.start(pod)
 		if !started {
@@ -204,7 +204,7 @@ func (d *drain) schedule(pods []*tenant) (anyStarted bool) {
 }
 
 // start places a replacement. Another that it preempts has to look for a node again.
-func (d *drain) start(pod *tenant) bool {
+func (d *drain) start(pod *placedPod) bool {
 	victims, placed := d.place(pod)
 	for _, victim := range victims {
 		if victim.replaces == nil {

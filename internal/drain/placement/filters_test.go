@@ -31,7 +31,7 @@ func plannerOf(t *testing.T, objects ...testutil.Objects) (*placement.Planner, [
 	t.Helper()
 	facts, err := inspect.Of(nil, testutil.Plain(append(testutil.Objects{testutil.Worker("n1").Zone("a"), testutil.Worker("n2").Zone("b")}, slices.Concat(objects...)...)...)...)
 	require.NoError(t, err)
-	return placement.NewPlanner(facts.View, facts.Inventory), facts.View.PodsOn("n1")
+	return placement.NewPlanner(facts.Snapshot, facts.Inventory), facts.Snapshot.PodsOn("n1")
 }
 
 func checkRows(t *testing.T, rows map[string]row) {

@@ -36,7 +36,7 @@ type Inventory struct {
 	quotas map[string][]*corev1.ResourceQuota
 	// templates are by workload, and repellers by namespace.
 	templates map[types.UID]*template
-	repellers map[string][]repeller
+	repellers map[string][]antiAffinityTerm
 	storage
 	devices *dra.Inventory
 
@@ -70,7 +70,7 @@ func NewInventory() *Inventory {
 	return &Inventory{
 		nodes: map[string]*corev1.Node{}, pods: map[types.UID]*needs{}, unscheduled: map[types.UID]types.NamespacedName{},
 		shapes: map[shapeKey]*shape{}, constraints: map[string]*constraint{}, terms: map[string]*term{}, spreads: map[string]*spread{},
-		quotas: map[string][]*corev1.ResourceQuota{}, templates: map[types.UID]*template{}, repellers: map[string][]repeller{},
+		quotas: map[string][]*corev1.ResourceQuota{}, templates: map[types.UID]*template{}, repellers: map[string][]antiAffinityTerm{},
 		storage: newStorage(), devices: dra.NewInventory(),
 	}
 }

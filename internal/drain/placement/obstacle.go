@@ -33,7 +33,7 @@ const (
 	EveryPod
 )
 
-func (t *trial) obstacleTo(pod *tenant) Obstacle {
+func (t *trial) obstacleTo(pod *placedPod) Obstacle {
 	switch {
 	case !moves(pod.Pod):
 		return Obstacle{Why: "no controller replaces it", Remedy: "create it again on another node once it is evicted", Scope: ThisPod}
@@ -56,7 +56,7 @@ func (s *search) obstacle() Obstacle {
 	}
 	selected := first(s.choices.selected, s.isWithinReach)
 	if selected == nil {
-		return Obstacle{Why: "no " + s.candidate() + " matches " + s.pod.wish(), Remedy: "add such a node, or relax that constraint", NewNodeHelps: true}
+		return Obstacle{Why: "no " + s.candidate() + " matches " + s.pod.requirements(), Remedy: "add such a node, or relax that constraint", NewNodeHelps: true}
 	}
 	if node, refusal := s.nearestMiss(); node != nil {
 		return s.blame(refusal, node)
@@ -182,7 +182,7 @@ func (c *constraint) namesItsNodes() bool {
 	})
 }
 
-func (s *shape) wish() string {
+func (s *shape) requirements() string {
 	var parts []string
 	if len(s.spec.NodeSelector) > 0 {
 		parts = append(parts, fmt.Sprintf("its nodeSelector (%s)", labels.Set(s.spec.NodeSelector)))

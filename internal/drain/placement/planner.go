@@ -15,12 +15,12 @@ import (
 
 // Planner tries out drains, each from the cluster as it is. It is not safe for concurrent use.
 type Planner struct {
-	view      cluster.Snapshot
+	snapshot  cluster.Snapshot
 	inventory *Inventory
 	hosts     map[string]*host
-	tenants   map[types.UID]*tenant
+	tenants   map[types.UID]*placedPod
 	// unschedulable are the pods that keep some of each budget's room already.
-	unschedulable map[*cluster.Budget][]*tenant
+	unschedulable map[*cluster.Budget][]*placedPod
 	// lowestPriority spares most pods the search for one to preempt.
 	lowestPriority int32
 	catalogue
@@ -39,13 +39,13 @@ type host struct {
 	*corev1.Node
 	// idle is what is free as the cluster is, and free what is free at this point of a trial.
 	idle, free amounts
-	tenants    []*tenant
+	tenants    []*placedPod
 	// attached are the volumes that have a VolumeAttachment here, whether or not a pod uses them.
 	attached []*volume
 }
 
-// tenant is a pod, or the replacement of one.
-type tenant struct {
+// placedPod is a pod, or the replacement of one.
+type placedPod struct {
 	*cluster.Pod
 	*needs
 	matchedBy []*term
@@ -56,18 +56,18 @@ type tenant struct {
 	replaces *replacement
 }
 
-// NewPlanner returns a Planner for the pods that both the view and the inventory have.
-func NewPlanner(view cluster.Snapshot, inventory *Inventory) *Planner {
+// NewPlanner returns a Planner for the pods that both the snapshot and the inventory have.
+func NewPlanner(snapshot cluster.Snapshot, inventory *Inventory) *Planner {
 	p := &Planner{
-		view: view, inventory: inventory, hosts: map[string]*host{}, tenants: make(map[types.UID]*tenant, len(inventory.pods)),
-		unschedulable: map[*cluster.Budget][]*tenant{}, lowestPriority: math.MaxInt32, catalogue: newCatalogue(), topologies: map[topologyKey]*topology{},
+		snapshot: snapshot, inventory: inventory, hosts: map[string]*host{}, tenants: make(map[types.UID]*placedPod, len(inventory.pods)),
+		unschedulable: map[*cluster.Budget][]*placedPod{}, lowestPriority: math.MaxInt32, catalogue: newCatalogue(), topologies: map[topologyKey]*topology{},
 		neighbours: neighbours{matched: map[domain]int{}, repelling: map[domain]int{}, matchedAnywhere: map[*term]int{}},
 		spreadOver: map[*spread]map[*host]int{}, mounted: map[*volume]int{}, devices: dra.NewState(inventory.devices),
 	}
 	tenantOf := p.matcher()
-	for _, row := range view.Nodes() {
+	for _, row := range snapshot.Nodes() {
 		node := p.addHost(row)
-		for _, pod := range view.PodsOn(row.Name) {
+		for _, pod := range snapshot.PodsOn(row.Name) {
 			if resident := tenantOf(pod); resident != nil {
 				p.tenants[pod.UID], p.lowestPriority = resident, min(p.lowestPriority, resident.priority)
 				p.occupy(resident, node, 1)
@@ -76,8 +76,8 @@ func NewPlanner(view cluster.Snapshot, inventory *Inventory) *Planner {
 		node.idle = maps.Clone(node.free)
 	}
 	for _, name := range slices.SortedFunc(maps.Values(inventory.unscheduled), func(a, b types.NamespacedName) int { return cmp.Compare(a.Name, b.Name) }) {
-		if pod := view.Pod(name.Namespace, name.Name); pod != nil && pod.Node == "" && pod.Unschedulable && moves(pod) {
-			if waiting, budgets := tenantOf(pod), view.BudgetsOver(pod); waiting != nil && len(budgets) == 1 {
+		if pod := snapshot.Pod(name.Namespace, name.Name); pod != nil && pod.Node == "" && pod.Unschedulable && moves(pod) {
+			if waiting, budgets := tenantOf(pod), snapshot.BudgetsOver(pod); waiting != nil && len(budgets) == 1 {
 				p.unschedulable[budgets[0]] = append(p.unschedulable[budgets[0]], waiting)
 			}
 		}
@@ -93,7 +93,7 @@ func (p *Planner) addHost(row *cluster.Node) *host {
 	if row.Ready && !row.Leaving {
 		p.open = append(p.open, node)
 	}
-	for _, attachment := range p.view.AttachmentsOn(row.Name) {
+	for _, attachment := range p.snapshot.AttachmentsOn(row.Name) {
 		if v := p.inventory.volumes[attachment.Volume]; v != nil {
 			node.attached = append(node.attached, v)
 		}
@@ -103,7 +103,7 @@ func (p *Planner) addHost(row *cluster.Node) *host {
 
 // matcher returns the function that works out which rules select a pod. That returns nil for a pod which
 // takes no room, or soon will not.
-func (p *Planner) matcher() func(*cluster.Pod) *tenant {
+func (p *Planner) matcher() func(*cluster.Pod) *placedPod {
 	termsIn, spreadsIn := map[string][]*term{}, map[string][]*spread{}
 	for _, key := range slices.Sorted(maps.Keys(p.inventory.terms)) {
 		t := p.inventory.terms[key]
@@ -112,15 +112,15 @@ func (p *Planner) matcher() func(*cluster.Pod) *tenant {
 	for _, rule := range p.inventory.spreads {
 		spreadsIn[rule.namespace], p.spreadOver[rule] = append(spreadsIn[rule.namespace], rule), map[*host]int{}
 	}
-	return func(pod *cluster.Pod) *tenant {
+	return func(pod *cluster.Pod) *placedPod {
 		own := p.inventory.pods[pod.UID]
 		if own == nil || !pod.Live() {
 			return nil
 		}
-		found := &tenant{Pod: pod, needs: own, volumes: p.inventory.volumesOf(pod, own), claims: p.devices.Claims(own.devices)}
+		found := &placedPod{Pod: pod, needs: own, volumes: p.inventory.volumesOf(pod, own), claims: p.devices.Claims(own.devices)}
 		for _, terms := range [][]*term{termsIn[pod.Namespace], termsIn[""]} {
 			for _, t := range terms {
-				if t.matches(p.view, pod) {
+				if t.matches(p.snapshot, pod) {
 					found.matchedBy = append(found.matchedBy, t)
 				}
 			}
@@ -138,7 +138,7 @@ func (p *Planner) matcher() func(*cluster.Pod) *tenant {
 func moves(pod *cluster.Pod) bool { return pod.Owner.UID != "" && !pod.Static && !pod.OfDaemonSet() }
 
 // occupy puts a pod on a node with a delta of 1, and takes it off with -1. It leaves the pod's devices alone.
-func (p *Planner) occupy(pod *tenant, node *host, delta int) {
+func (p *Planner) occupy(pod *placedPod, node *host, delta int) {
 	held := pod.amounts
 	if pod.resized != nil && pod.replaces == nil {
 		held = pod.resized
@@ -165,12 +165,12 @@ func (p *Planner) occupy(pod *tenant, node *host, delta int) {
 	}
 }
 
-// roomOf returns how many of a budget's pods may be missing once all that can start have. It is not limited
+// freeCapacityOf returns how many of a budget's pods may be missing once all that can start have. It is not limited
 // if the budget never allows an eviction: that is no matter of placement.
-func (p *Planner) roomOf(budget *cluster.Budget) (room int, limited bool) {
-	spare := int(budget.Expected - budget.Needed)
-	if room = spare - len(p.unschedulable[budget]); budget.Room() > 0 {
-		return max(room, int(budget.Room())), true
+func (p *Planner) freeCapacityOf(budget *cluster.Budget) (room int, limited bool) {
+	spare := int(budget.ExpectedPods - budget.DesiredHealthy)
+	if room = spare - len(p.unschedulable[budget]); budget.DisruptionsAllowed() > 0 {
+		return max(room, int(budget.DisruptionsAllowed())), true
 	}
 	return room, spare > 0
 }
@@ -178,11 +178,11 @@ func (p *Planner) roomOf(budget *cluster.Budget) (room int, limited bool) {
 // NodesLike returns a pod's own node, and the others that its selectors and tolerations allow.
 func (p *Planner) NodesLike(pod *cluster.Pod) []*cluster.Node {
 	var nodes []*cluster.Node
-	if own := p.view.Node(pod.Node); own != nil {
+	if own := p.snapshot.Node(pod.Node); own != nil {
 		nodes = append(nodes, own)
 	}
 	for _, node := range p.permittedBy(p.inventory.pods[pod.UID].constraint).tolerated {
-		nodes = append(nodes, p.view.Node(node.Name))
+		nodes = append(nodes, p.snapshot.Node(node.Name))
 	}
 	return nodes
 }

@@ -9,7 +9,7 @@ import (
 // search is one replacement's look for a node.
 type search struct {
 	*trial
-	pod     *tenant
+	pod     *placedPod
 	choices *choices
 	// confined are its volumes that only some nodes can reach.
 	confined []*volume
@@ -20,7 +20,7 @@ type search struct {
 	err        error
 }
 
-func (t *trial) searchFor(pod *tenant) *search {
+func (t *trial) searchFor(pod *placedPod) *search {
 	s := &search{trial: t, pod: pod, choices: t.choicesFor(pod.shape), skews: t.skewsOf(pod, false)}
 	for _, v := range pod.volumes {
 		if v.isConfined() {

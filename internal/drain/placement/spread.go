@@ -71,7 +71,7 @@ type topologyKey struct {
 	honorsAffinity, honorsTaints bool
 }
 
-func (p *Planner) topologyOf(pod *tenant, rule *spread) *topology {
+func (p *Planner) topologyOf(pod *placedPod, rule *spread) *topology {
 	keys := make([]string, len(pod.spreads))
 	for i, each := range pod.spreads {
 		keys[i] = each.topologyKey
@@ -120,8 +120,8 @@ type skew struct {
 	most int
 }
 
-// skewsOf counts afresh, which takes one step for each node that has a selected pod.
-func (t *trial) skewsOf(pod *tenant, alwaysHonorTaints bool) []skew {
+// skewsOf counts again, which takes one step for each node that has a selected pod.
+func (t *trial) skewsOf(pod *placedPod, alwaysHonorTaints bool) []skew {
 	var skews []skew
 	for _, own := range pod.spreads {
 		rule := *own

@@ -21,8 +21,8 @@ type SpreadRef struct {
 	TopologyKey string
 }
 
-// repeller is a workload whose anti-affinity reaches beyond its pods' own nodes.
-type repeller struct{ pods, repels labels.Selector }
+// antiAffinityTerm is a workload whose anti-affinity reaches beyond its pods' own nodes.
+type antiAffinityTerm struct{ pods, repels labels.Selector }
 
 func (inv *Inventory) addTemplate(workload metav1.Object, source *corev1.PodTemplateSpec, pods int32) {
 	if source == nil {
@@ -42,7 +42,7 @@ func (inv *Inventory) addTemplate(workload metav1.Object, source *corev1.PodTemp
 	}
 	for _, each := range requiredApart(&source.Spec) {
 		if namespace := workload.GetNamespace(); pods > 0 && each.TopologyKey != corev1.LabelHostname {
-			inv.repellers[namespace] = append(inv.repellers[namespace], repeller{pods: labels.SelectorFromSet(source.Labels), repels: compile(each.LabelSelector)})
+			inv.repellers[namespace] = append(inv.repellers[namespace], antiAffinityTerm{pods: labels.SelectorFromSet(source.Labels), repels: compile(each.LabelSelector)})
 		}
 	}
 }

@@ -82,13 +82,13 @@ func compile(selector *metav1.LabelSelector) labels.Selector {
 	return compiled
 }
 
-func (t *term) matches(view cluster.Snapshot, pod *cluster.Pod) bool {
-	return t.selects(view, pod) && !slices.ContainsFunc(t.together, func(other *term) bool { return !other.selects(view, pod) })
+func (t *term) matches(snapshot cluster.Snapshot, pod *cluster.Pod) bool {
+	return t.selects(snapshot, pod) && !slices.ContainsFunc(t.together, func(other *term) bool { return !other.selects(snapshot, pod) })
 }
 
-func (t *term) selects(view cluster.Snapshot, pod *cluster.Pod) bool {
+func (t *term) selects(snapshot cluster.Snapshot, pod *cluster.Pod) bool {
 	return t.pods.Matches(labels.Set(pod.Labels)) && (t.home == pod.Namespace ||
-		slices.Contains(t.namespaces, pod.Namespace) || t.selected.Matches(labels.Set(view.NamespaceLabels(pod.Namespace))))
+		slices.Contains(t.namespaces, pod.Namespace) || t.selected.Matches(labels.Set(snapshot.NamespaceLabels(pod.Namespace))))
 }
 
 // domain is one value of a term's topology key.
@@ -104,7 +104,7 @@ type neighbours struct {
 	matchedAnywhere    map[*term]int
 }
 
-func (n neighbours) count(pod *tenant, node *host, delta int) {
+func (n neighbours) count(pod *placedPod, node *host, delta int) {
 	for _, t := range pod.matchedBy {
 		if value, has := node.Labels[t.topologyKey]; has {
 			n.matched[domain{t, value}] += delta
@@ -119,7 +119,7 @@ func (n neighbours) count(pod *tenant, node *host, delta int) {
 }
 
 // repelledBy returns an anti-affinity, the pod's own or a neighbour's, that keeps it off the node.
-func (n neighbours) repelledBy(pod *tenant, node *host) *term {
+func (n neighbours) repelledBy(pod *placedPod, node *host) *term {
 	for _, t := range pod.apart {
 		if value, has := node.Labels[t.topologyKey]; has && n.matched[domain{t, value}] > 0 {
 			return t
@@ -134,7 +134,7 @@ func (n neighbours) repelledBy(pod *tenant, node *host) *term {
 }
 
 // misses returns an affinity of the pod that the node does not satisfy.
-func (n neighbours) misses(pod *tenant, node *host) *term {
+func (n neighbours) misses(pod *placedPod, node *host) *term {
 	// The first of a group that keeps to itself may start anywhere.
 	isFirst := !slices.ContainsFunc(pod.near, func(t *term) bool { return n.matchedAnywhere[t] > 0 || !slices.Contains(pod.matchedBy, t) })
 	for _, t := range pod.near {

@@ -48,7 +48,7 @@ type replacement struct {
 }
 
 // replacementOf returns a copy of the pod, with new ones of the volumes and claims that end with it.
-func (t *trial) replacementOf(pod *tenant, budget *cluster.Budget) *tenant {
+func (t *trial) replacementOf(pod *placedPod, budget *cluster.Budget) *placedPod {
 	heir := *pod
 	heir.replaces = &replacement{budget: budget}
 	if !moves(pod.Pod) {
@@ -78,14 +78,14 @@ func (t *trial) replacementOf(pod *tenant, budget *cluster.Budget) *tenant {
 }
 
 // doubt keeps the first reason.
-func (t *trial) doubt(pod *tenant, why string) {
+func (t *trial) doubt(pod *placedPod, why string) {
 	if why != "" {
 		t.Unjudged[pod.UID] = cmp.Or(t.Unjudged[pod.UID], why)
 	}
 }
 
 // place finds a replacement a node, by preemption if it must.
-func (t *trial) place(pod *tenant) (victims []*tenant, placed bool) {
+func (t *trial) place(pod *placedPod) (victims []*placedPod, placed bool) {
 	if !moves(pod.Pod) || pod.replaces.boundTo != "" {
 		return nil, false
 	}
@@ -130,7 +130,7 @@ func (t *trial) doubtFailure(s *search) {
 	}
 }
 
-func (t *trial) remove(pod *tenant, node *host) {
+func (t *trial) remove(pod *placedPod, node *host) {
 	t.occupy(pod, node, -1)
 	t.undo = append(t.undo, func() { t.occupy(pod, node, 1) })
 	if len(pod.claims) > 0 {

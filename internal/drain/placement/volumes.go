@@ -202,7 +202,7 @@ func selectorOf(topologies []corev1.TopologySelectorTerm) *corev1.NodeSelector {
 }
 
 // exhaustedDriver names a CSI driver that cannot attach the pod's volumes to the node, or is empty.
-func (s *storage) exhaustedDriver(pod *tenant, node *host) string {
+func (s *storage) exhaustedDriver(pod *placedPod, node *host) string {
 	for _, v := range pod.volumes {
 		if v.driver == "" {
 			continue
@@ -220,7 +220,7 @@ func (s *storage) exhaustedDriver(pod *tenant, node *host) string {
 }
 
 // exceeds lets a pod onto a node that is over its limit, if other pods there use all of its volumes already.
-func exceeds(pod *tenant, node *host, driver string, limit int) bool {
+func exceeds(pod *placedPod, node *host, driver string, limit int) bool {
 	handles := sets.New[string]()
 	count := func(volumes []*volume) int {
 		for _, v := range volumes {

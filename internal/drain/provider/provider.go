@@ -75,12 +75,12 @@ func GroupOf(node *cluster.Node) Group {
 	return whole
 }
 
-// GroupsOf returns the groups of the chosen nodes, each with all its nodes in the view, and the names of
+// GroupsOf returns the groups of the chosen nodes, each with all its nodes in the snapshot, and the names of
 // the chosen nodes whose labels name none.
-func GroupsOf(view cluster.Snapshot, chosen []string) (groups []Group, ungrouped []string) {
+func GroupsOf(snapshot cluster.Snapshot, chosen []string) (groups []Group, ungrouped []string) {
 	type key struct{ label, name string }
 	members := map[key][]*cluster.Node{}
-	for _, node := range view.Nodes() {
+	for _, node := range snapshot.Nodes() {
 		if p, known := providerOf(node); known {
 			k := key{p.label, node.Labels[p.label]}
 			members[k] = append(members[k], node)
@@ -88,7 +88,7 @@ func GroupsOf(view cluster.Snapshot, chosen []string) (groups []Group, ungrouped
 	}
 	retired := map[key]provider{}
 	for _, name := range chosen {
-		node := view.Node(name)
+		node := snapshot.Node(name)
 		if p, known := providerOf(node); known {
 			retired[key{p.label, node.Labels[p.label]}] = p
 		} else {

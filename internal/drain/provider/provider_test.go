@@ -11,6 +11,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/provider"
 	"github.com/nodedrain/nodedrain/internal/testutil"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/events"
 )
@@ -72,8 +73,8 @@ func TestAGroupThatIsTaintedNeedsNoCommand(t *testing.T) {
 }
 
 func TestOneNodesTaintDoesNotSpreadToItsGroup(t *testing.T) {
-	view := testutil.Cluster(t, in(gke, "ml").Taint("gpu").Taint("broken"), testutil.Node("n2").Label(gke, "ml").Taint("gpu"), testutil.Node("n3"))
-	groups, ungrouped := provider.GroupsOf(view, []string{"n1", "n3"})
+	snapshot := testutil.Cluster(t, in(gke, "ml").Taint("gpu").Taint("broken"), testutil.Node("n2").Label(gke, "ml").Taint("gpu"), testutil.Node("n3"))
+	groups, ungrouped := provider.GroupsOf(snapshot, []string{"n1", "n3"})
 	require.Len(t, groups, 1)
 	assert.Equal(t, []string{"n1", "n2"}, groups[0].Nodes)
 	assert.Contains(t, groups[0].TaintCommands[1], "--node-taints=gpu=:NoSchedule,nodedrain")
@@ -86,7 +87,7 @@ func TestAnEventHasRoomForWholeCommands(t *testing.T) {
 		node := in(label, long)
 		for i := range 20 {
 			commands := commandsFor(t, node)
-			assert.Contains(t, fmt.Sprint(events.Joined(testutil.Request(long).Drain(long+long).NodeDrain, commands)), strings.Join(commands, " && "), label)
+			assert.Contains(t, fmt.Sprint(events.New(v1.EventDrainQueued, wording.Joined(testutil.Request(long).Drain(long+long).NodeDrain, commands))), strings.Join(commands, " && "), label)
 			node = tainted(node, fmt.Sprint("example.com/taint-", i, "=yes"))
 		}
 	}

@@ -14,9 +14,9 @@ import (
 const maxReturns = 2
 
 // NewBaseline records the node's own pods that are Ready.
-func NewBaseline(view cluster.Snapshot, node *cluster.Node) *v1.Baseline {
+func NewBaseline(snapshot cluster.Snapshot, node *cluster.Node) *v1.Baseline {
 	baseline := &v1.Baseline{}
-	for _, pod := range view.PodsOn(node.Name) {
+	for _, pod := range snapshot.PodsOn(node.Name) {
 		switch {
 		case !pod.Serving():
 		case pod.Static:
@@ -25,23 +25,23 @@ func NewBaseline(view cluster.Snapshot, node *cluster.Node) *v1.Baseline {
 			baseline.DaemonSets = append(baseline.DaemonSets, pod.Owner.UID)
 		}
 	}
-	FollowBoot(view, node, baseline, time.Time{})
+	FollowBoot(snapshot, node, baseline, time.Time{})
 	return baseline
 }
 
 // Record adds the pods that the drain is about to move, and their workloads, to the baseline.
-func Record(view cluster.Snapshot, baseline *v1.Baseline, plans []precheck.Plan) {
-	RecordVolumes(view, baseline, plans)
+func Record(snapshot cluster.Snapshot, baseline *v1.Baseline, plans []precheck.Plan) {
+	RecordVolumes(snapshot, baseline, plans)
 	known := len(baseline.Workloads)
 	for _, plan := range plans {
 		pod := plan.Pod
 		if !plan.Moves() || plan.State == v1.PodKeepsReturning || pod.Owner.UID == "" {
 			continue
 		}
-		index := indexOf(view, baseline.Workloads, pod)
+		index := indexOf(snapshot, baseline.Workloads, pod)
 		if index < 0 {
 			index = len(baseline.Workloads)
-			baseline.Workloads = append(baseline.Workloads, firstSight(view, plan, plans))
+			baseline.Workloads = append(baseline.Workloads, newMovedWorkload(snapshot, plan, plans))
 		}
 		moved := &baseline.Workloads[index]
 		if !slices.Contains(moved.Pods, pod.UID) && pod.Live() {
@@ -53,19 +53,19 @@ func Record(view cluster.Snapshot, baseline *v1.Baseline, plans []precheck.Plan)
 	}
 }
 
-func firstSight(view cluster.Snapshot, first precheck.Plan, plans []precheck.Plan) v1.MovedWorkload {
-	pod, owner := first.Pod, view.WorkloadOf(first.Pod)
+func newMovedWorkload(snapshot cluster.Snapshot, first precheck.Plan, plans []precheck.Plan) v1.MovedWorkload {
+	pod, owner := first.Pod, snapshot.WorkloadOf(first.Pod)
 	moved := v1.MovedWorkload{
 		APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name, UID: owner.UID,
 		ToleratesCordon: pod.ToleratesCordon && !pod.OfDaemonSet(),
 	}
 	// Nobody waits for a job to be Ready again, and a pod that belongs to its node does not move elsewhere.
 	if first.IsService() {
-		moved.Ready = countReady(view.PodsOf(owner.UID))
+		moved.Ready = countReady(snapshot.PodsOf(owner.UID))
 	}
 	// Its pods that wait for a decision are no arrivals when the decision comes.
 	for _, plan := range plans {
-		if view.WorkloadOf(plan.Pod).UID == owner.UID {
+		if snapshot.WorkloadOf(plan.Pod).UID == owner.UID {
 			moved.Pods = append(moved.Pods, plan.Pod.UID)
 		}
 	}
@@ -73,10 +73,10 @@ func firstSight(view cluster.Snapshot, first precheck.Plan, plans []precheck.Pla
 }
 
 // Arrivals returns a note for each pod that landed on the cordoned node and is not to be removed.
-func Arrivals(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) []v1.PodNote {
+func Arrivals(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) []v1.PodNote {
 	var notes []v1.PodNote
-	for _, pod := range view.PodsOn(node.Name) {
-		index := indexOf(view, baseline.Workloads, pod)
+	for _, pod := range snapshot.PodsOn(node.Name) {
+		index := indexOf(snapshot, baseline.Workloads, pod)
 		if index < 0 || !pod.Live() || slices.Contains(baseline.Workloads[index].Pods, pod.UID) {
 			continue
 		}
@@ -93,16 +93,16 @@ func Arrivals(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) 
 
 // MayReturn reports whether a workload that tolerates the cordon has a replacement still to place, which
 // could land on the node a moment after it was called drained.
-func MayReturn(view cluster.Snapshot, baseline *v1.Baseline) bool {
+func MayReturn(snapshot cluster.Snapshot, baseline *v1.Baseline) bool {
 	return slices.ContainsFunc(baseline.Workloads, func(moved v1.MovedWorkload) bool {
 		if !moved.ToleratesCordon {
 			return false
 		}
-		missing, known := view.Wanted(ownerOf(moved))
+		missing, known := snapshot.Replicas(ownerOf(moved))
 		if !known {
 			missing = max(1, moved.Ready)
 		}
-		for _, pod := range view.PodsOf(moved.UID) {
+		for _, pod := range snapshot.PodsOf(moved.UID) {
 			if pod.Live() && (pod.Node != "" || pod.Unschedulable) {
 				missing--
 			}
@@ -112,14 +112,14 @@ func MayReturn(view cluster.Snapshot, baseline *v1.Baseline) bool {
 }
 
 // Find returns the entry of a pod's workload, or nil.
-func Find(view cluster.Snapshot, workloads []v1.MovedWorkload, pod *cluster.Pod) *v1.MovedWorkload {
-	if index := indexOf(view, workloads, pod); index >= 0 {
+func Find(snapshot cluster.Snapshot, workloads []v1.MovedWorkload, pod *cluster.Pod) *v1.MovedWorkload {
+	if index := indexOf(snapshot, workloads, pod); index >= 0 {
 		return &workloads[index]
 	}
 	return nil
 }
 
-func indexOf(view cluster.Snapshot, workloads []v1.MovedWorkload, pod *cluster.Pod) int {
-	owner := view.WorkloadOf(pod)
+func indexOf(snapshot cluster.Snapshot, workloads []v1.MovedWorkload, pod *cluster.Pod) int {
+	owner := snapshot.WorkloadOf(pod)
 	return slices.IndexFunc(workloads, func(moved v1.MovedWorkload) bool { return moved.UID == owner.UID })
 }

@@ -15,7 +15,7 @@ import (
 const statusDelay = 2 * time.Minute
 
 // FollowBoot keeps the baseline's Boot up to date. It returns when that will change by time alone, or zero.
-func FollowBoot(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline, now time.Time) (again time.Time) {
+func FollowBoot(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline, now time.Time) (requeueAt time.Time) {
 	if node.BootID == "" {
 		return time.Time{}
 	}
@@ -27,7 +27,7 @@ func FollowBoot(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline
 		boot.ID, boot.RebootedAt, boot.LastReadyBefore = node.BootID, new(metav1.NewTime(now.Truncate(time.Second))), boot.LastReady
 	}
 	boot.LastReady = nil
-	for _, pod := range view.PodsOn(node.Name) {
+	for _, pod := range snapshot.PodsOn(node.Name) {
 		isOwn := pod.Static || pod.OfDaemonSet()
 		if isOwn && !pod.ReadySince.IsZero() && (boot.LastReady == nil || pod.ReadySince.After(boot.LastReady.Time)) {
 			boot.LastReady = new(metav1.NewTime(pod.ReadySince))
@@ -36,8 +36,8 @@ func FollowBoot(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline
 	if boot.LastReadyBefore == nil || !node.Ready {
 		return time.Time{}
 	}
-	if again = latest(boot.RebootedAt.Time, node.ReadySince).Add(statusDelay); now.Before(again) {
-		return again
+	if requeueAt = latest(boot.RebootedAt.Time, node.ReadySince).Add(statusDelay); now.Before(requeueAt) {
+		return requeueAt
 	}
 	boot.LastReadyBefore = nil
 	return time.Time{}
@@ -45,55 +45,55 @@ func FollowBoot(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
 
-// Illness says how a node is less healthy than before its drain, or is empty if it is not.
-func Illness(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) string {
+// UnhealthyReason says how a node is less healthy than before its drain, or is empty if it is not.
+func UnhealthyReason(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) string {
 	if !node.Ready {
 		return "the node is not Ready"
 	}
-	if ill := illPods(view, node, baseline); len(ill) > 0 {
-		return ill[0].message
+	if unhealthy := unhealthyPods(snapshot, node, baseline); len(unhealthy) > 0 {
+		return unhealthy[0].message
 	}
 	return ""
 }
 
-// illPod is one of the node's own pods that was Ready, and is not known to be so now.
-type illPod struct{ namespace, message string }
+// unhealthyPod is one of the node's own pods that was Ready, and is not known to be so now.
+type unhealthyPod struct{ namespace, message string }
 
-func illPods(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) (ill []illPod) {
+func unhealthyPods(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) (unhealthy []unhealthyPod) {
 	if baseline == nil {
 		return nil
 	}
-	onNode := view.PodsOn(node.Name)
+	onNode := snapshot.PodsOn(node.Name)
 	for _, name := range baseline.StaticPods {
 		pods := slices.DeleteFunc(slices.Clone(onNode), func(pod *cluster.Pod) bool { return pod.String() != name })
 		switch {
 		case !slices.ContainsFunc(pods, (*cluster.Pod).Serving):
-			ill = append(ill, illPod{message: "static pod " + name + " is not Ready"})
+			unhealthy = append(unhealthy, unhealthyPod{message: "static pod " + name + " is not Ready"})
 		case isFromBeforeReboot(pods[0], baseline.Boot):
-			ill = append(ill, illPod{message: "static pod " + name + " has not reported since the reboot"})
+			unhealthy = append(unhealthy, unhealthyPod{message: "static pod " + name + " has not reported since the reboot"})
 		}
 	}
 	for _, uid := range baseline.DaemonSets {
 		pods := slices.DeleteFunc(slices.Clone(onNode), func(pod *cluster.Pod) bool { return pod.Owner.UID != uid })
-		if each := daemonIllness(view, view.Workload(uid), pods, baseline.Boot); each != nil {
-			ill = append(ill, *each)
+		if each := unhealthyDaemonPod(snapshot, snapshot.Workload(uid), pods, baseline.Boot); each != nil {
+			unhealthy = append(unhealthy, *each)
 		}
 	}
-	return ill
+	return unhealthy
 }
 
-func daemonIllness(view cluster.Snapshot, daemonSet *cluster.Workload, pods []*cluster.Pod, boot *v1.Boot) *illPod {
+func unhealthyDaemonPod(snapshot cluster.Snapshot, daemonSet *cluster.Workload, pods []*cluster.Pod, boot *v1.Boot) *unhealthyPod {
 	serving := slices.IndexFunc(pods, (*cluster.Pod).Serving)
 	switch {
 	case serving >= 0 && isFromBeforeReboot(pods[serving], boot):
-		return &illPod{message: "DaemonSet pod " + pods[serving].String() + " has not reported since the reboot"}
+		return &unhealthyPod{message: "DaemonSet pod " + pods[serving].String() + " has not reported since the reboot"}
 	case serving >= 0:
 		return nil
 	case len(pods) > 0:
 		pod := pods[len(pods)-1]
-		return &illPod{namespace: pod.Namespace, message: "DaemonSet pod " + pod.Namespace + "/" + Trouble(pod)}
-	case daemonSet != nil && int32(len(view.PodsOf(daemonSet.UID))) < daemonSet.Wanted:
-		return &illPod{namespace: daemonSet.Namespace, message: "DaemonSet " + daemonSet.String() + " has no pod on the node"}
+		return &unhealthyPod{namespace: pod.Namespace, message: "DaemonSet pod " + pod.Namespace + "/" + NotReadyMessage(pod)}
+	case daemonSet != nil && int32(len(snapshot.PodsOf(daemonSet.UID))) < daemonSet.Replicas:
+		return &unhealthyPod{namespace: daemonSet.Namespace, message: "DaemonSet " + daemonSet.String() + " has no pod on the node"}
 	default:
 		// With no pod here and none missing, it has been deleted or no longer selects this node.
 		return nil
@@ -113,17 +113,17 @@ const (
 	anyDependency = 5 * time.Minute
 )
 
-// CordonPatience returns how long the cordon of a Ready node may wait for its own pods. That is for good,
+// CordonTimeout returns how long the cordon of a Ready node may wait for its own pods. That is for good,
 // and bounded is false, unless a pod that they may need finds no node and could run on this one.
-func CordonPatience(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) (patience time.Duration, bounded bool) {
-	ill := illPods(view, node, baseline)
-	for _, pod := range view.UnschedulablePods() {
-		if !view.Suits(node, pod) {
+func CordonTimeout(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) (patience time.Duration, bounded bool) {
+	unhealthy := unhealthyPods(snapshot, node, baseline)
+	for _, pod := range snapshot.UnschedulablePods() {
+		if !snapshot.Suits(node, pod) {
 			continue
 		}
-		isNeighbour := slices.ContainsFunc(ill, func(each illPod) bool { return each.namespace == pod.Namespace })
+		isNeighbour := slices.ContainsFunc(unhealthy, func(each unhealthyPod) bool { return each.namespace == pod.Namespace })
 		// A large cluster always has some Pending pod, and most have nothing to do with this node.
-		if isKeptOut := Find(view, baseline.Workloads, pod) != nil || hasNoOtherNode(view, node, pod); isNeighbour || isKeptOut && pod.SystemCritical {
+		if isKeptOut := Find(snapshot, baseline.Workloads, pod) != nil || hasNoOtherNode(snapshot, node, pod); isNeighbour || isKeptOut && pod.SystemCritical {
 			return likelyDependency, true
 		} else if isKeptOut {
 			bounded = true
@@ -132,9 +132,9 @@ func CordonPatience(view cluster.Snapshot, node *cluster.Node, baseline *v1.Base
 	return anyDependency, bounded
 }
 
-func hasNoOtherNode(view cluster.Snapshot, node *cluster.Node, pod *cluster.Pod) bool {
-	return !slices.ContainsFunc(view.Nodes(), func(other *cluster.Node) bool {
-		return other.Name != node.Name && other.Ready && !other.Cordoned && view.Suits(other, pod)
+func hasNoOtherNode(snapshot cluster.Snapshot, node *cluster.Node, pod *cluster.Pod) bool {
+	return !slices.ContainsFunc(snapshot.Nodes(), func(other *cluster.Node) bool {
+		return other.Name != node.Name && other.Ready && !other.Cordoned && snapshot.Suits(other, pod)
 	})
 }
 

@@ -15,7 +15,7 @@ import (
 // LastReady returns one pod of each workload that has no budget, and would have no Ready pod if all of
 // going were evicted, along with those that go elsewhere. A workload of one pod is left out: no sibling's
 // replacement could take over from it.
-func LastReady(view cluster.Snapshot, going []precheck.Plan, moved []v1.MovedWorkload, goesElsewhere func(types.UID) bool) []*cluster.Pod {
+func LastReady(snapshot cluster.Snapshot, going []precheck.Plan, moved []v1.MovedWorkload, goesElsewhere func(types.UID) bool) []*cluster.Pod {
 	goes := sets.New[types.UID]()
 	for _, plan := range going {
 		goes.Insert(plan.Pod.UID)
@@ -23,18 +23,18 @@ func LastReady(view cluster.Snapshot, going []precheck.Plan, moved []v1.MovedWor
 	var last []*cluster.Pod
 	seen := sets.New[types.UID]()
 	for _, plan := range going {
-		pod, owner := plan.Pod, view.WorkloadOf(plan.Pod)
+		pod, owner := plan.Pod, snapshot.WorkloadOf(plan.Pod)
 		if owner.UID == "" || !plan.IsService() || !pod.Serving() || plan.Action != v1.ActionEvict || len(plan.Budgets) > 0 || seen.Has(owner.UID) {
 			continue
 		}
 		seen.Insert(owner.UID)
 
 		// A virtual machine keeps the pods that it has migrated from.
-		siblings := slices.DeleteFunc(view.PodsOf(owner.UID), func(sibling *cluster.Pod) bool { return sibling.Phase == corev1.PodSucceeded })
-		size, known := view.Wanted(owner)
+		siblings := slices.DeleteFunc(snapshot.PodsOf(owner.UID), func(sibling *cluster.Pod) bool { return sibling.Phase == corev1.PodSucceeded })
+		size, known := snapshot.Replicas(owner)
 		if !known {
 			size = int32(len(siblings))
-			if before := Find(view, moved, pod); before != nil {
+			if before := Find(snapshot, moved, pod); before != nil {
 				size = max(size, before.Ready)
 			}
 		}

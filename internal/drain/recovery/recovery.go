@@ -15,33 +15,53 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// Presumption is how long a custom controller may be without any pod before it is taken to have been
+// PresumedDeletedAfter is how long a custom controller may be without any pod before it is taken to have been
 // deleted. Nothing else would tell us, since we cannot read every kind of resource.
-const Presumption = time.Minute
+const PresumedDeletedAfter = time.Minute
 
-// Lagging describes each moved workload that has fewer Ready pods than it should have by now.
-func Lagging(view cluster.Snapshot, baseline *v1.Baseline, waited time.Duration) []string {
+// Shortfall is a moved workload that has fewer Ready pods than it should have by now.
+type Shortfall struct {
+	Workload       v1.MovedWorkload
+	Ready, Desired int32
+	// Cause is a pod that says why it is not Ready, or nil.
+	Cause *cluster.Pod
+}
+
+// Summary is String without the cause.
+func (s Shortfall) Summary() string {
+	return fmt.Sprintf("%s has %d of %s Ready", nameOf(s.Workload), s.Ready, text.Count(s.Desired, "pod"))
+}
+
+func (s Shortfall) String() string {
+	if s.Cause == nil {
+		return s.Summary()
+	}
+	return s.Summary() + " (" + NotReadyMessage(s.Cause) + ")"
+}
+
+// Shortfalls returns the moved workloads that have not recovered. waited is how long ago their pods left.
+func Shortfalls(snapshot cluster.Snapshot, baseline *v1.Baseline, waited time.Duration) []Shortfall {
 	if baseline == nil {
 		return nil
 	}
-	var lagging []string
+	var shortfalls []Shortfall
 	for _, moved := range baseline.Workloads {
-		if lag := lagOf(view, moved, waited); lag != "" {
-			lagging = append(lagging, lag)
+		if shortfall := shortfallOf(snapshot, moved, waited); shortfall.Ready < shortfall.Desired {
+			shortfalls = append(shortfalls, shortfall)
 		}
 	}
-	return lagging
+	return shortfalls
 }
 
-func lagOf(view cluster.Snapshot, moved v1.MovedWorkload, waited time.Duration) string {
-	pods := slices.DeleteFunc(view.PodsOf(moved.UID), func(pod *cluster.Pod) bool {
+func shortfallOf(snapshot cluster.Snapshot, moved v1.MovedWorkload, waited time.Duration) Shortfall {
+	pods := slices.DeleteFunc(snapshot.PodsOf(moved.UID), func(pod *cluster.Pod) bool {
 		// A deleted node's pods go on saying that they are Ready until they are collected.
-		return !pod.Live() || slices.Contains(moved.Pods, pod.UID) && pod.Node != "" && view.Node(pod.Node) == nil
+		return !pod.Live() || slices.Contains(moved.Pods, pod.UID) && pod.Node != "" && snapshot.Node(pod.Node) == nil
 	})
-	wanted, known := view.Wanted(ownerOf(moved))
+	wanted, known := snapshot.Replicas(ownerOf(moved))
 	if !known {
-		if len(pods) == 0 && waited >= Presumption {
-			return ""
+		if len(pods) == 0 && waited >= PresumedDeletedAfter {
+			return Shortfall{}
 		}
 		wanted = moved.Ready
 		if moved.Replaced && len(pods) > 0 {
@@ -49,37 +69,34 @@ func lagOf(view cluster.Snapshot, moved v1.MovedWorkload, waited time.Duration) 
 		}
 	}
 
-	ready := countReady(pods)
-	if ready >= min(moved.Ready, wanted) {
-		return ""
+	shortfall := Shortfall{Workload: moved, Ready: countReady(pods)}
+	if shortfall.Ready >= min(moved.Ready, wanted) {
+		return Shortfall{}
 	}
-	var why string
 	for _, pod := range pods {
 		if pod.Ready {
 			continue
 		}
 		// It cannot start until that node is back, so to wait for it could be to wait for ourselves.
-		if node := view.PinnedTo(pod); node != nil && node.Cordoned {
+		if node := snapshot.PinnedTo(pod); node != nil && node.Cordoned {
 			wanted--
-		} else if why == "" && pod.Trouble != "" {
-			why = " (" + Trouble(pod) + ")"
+		} else if shortfall.Cause == nil && pod.NotReadyReason != "" {
+			shortfall.Cause = pod
 		}
 	}
-	if needed := min(moved.Ready, wanted); ready < needed {
-		return fmt.Sprintf("%s has %d of %s Ready%s", nameOf(moved), ready, text.Count(needed, "pod"), why)
-	}
-	return ""
+	shortfall.Desired = min(moved.Ready, wanted)
+	return shortfall
 }
 
 // NoteReplacements marks the custom controllers that have made up for their moved pods. Nothing tells us how
 // many pods such a controller wants, so only this tells a later scale-down from a missing replacement.
-func NoteReplacements(view cluster.Snapshot, baseline *v1.Baseline, started time.Time) {
+func NoteReplacements(snapshot cluster.Snapshot, baseline *v1.Baseline, started time.Time) {
 	for i := range baseline.Workloads {
 		moved := &baseline.Workloads[i]
-		if _, known := view.Wanted(ownerOf(*moved)); known || moved.Replaced || moved.Ready == 0 {
+		if _, known := snapshot.Replicas(ownerOf(*moved)); known || moved.Replaced || moved.Ready == 0 {
 			continue
 		}
-		pods := view.PodsOf(moved.UID)
+		pods := snapshot.PodsOf(moved.UID)
 		if slices.ContainsFunc(pods, func(pod *cluster.Pod) bool { return pod.Live() && slices.Contains(moved.Pods, pod.UID) }) {
 			continue
 		}
@@ -92,16 +109,16 @@ func NoteReplacements(view cluster.Snapshot, baseline *v1.Baseline, started time
 	}
 }
 
-// Trouble says why a pod is not Ready, in the scheduler's or the container's own words where it can.
-func Trouble(pod *cluster.Pod) string {
+// NotReadyMessage says why a pod is not Ready, in the scheduler's or the container's own words where it can.
+func NotReadyMessage(pod *cluster.Pod) string {
 	state := "is not Ready"
 	if pod.Phase == corev1.PodPending {
 		state = "is Pending"
 	}
-	if pod.Trouble == "" {
+	if pod.NotReadyReason == "" {
 		return pod.Name + " " + state
 	}
-	return pod.Name + " " + state + ": " + strings.TrimSuffix(text.Line(pod.Trouble, 300), ".")
+	return pod.Name + " " + state + ": " + strings.TrimSuffix(text.Line(pod.NotReadyReason, 300), ".")
 }
 
 func countReady(pods []*cluster.Pod) (ready int32) {

@@ -1,6 +1,7 @@
 package recovery_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -15,10 +16,10 @@ import (
 
 // before returns the baseline of a drain of n1 that starts in this cluster.
 func before(t *testing.T, objects ...runtime.Object) *v1.Baseline {
-	view := testutil.Cluster(t, append(objects, testutil.Node("n1"))...)
-	node := view.Node("n1")
-	baseline := recovery.NewBaseline(view, node)
-	recovery.Record(view, baseline, precheck.Check(view, node, precheck.Policy{Pool: view.Pools().Of(node)}, testutil.Now).Pods)
+	snapshot := testutil.Cluster(t, append(objects, testutil.Node("n1"))...)
+	node := snapshot.Node("n1")
+	baseline := recovery.NewBaseline(snapshot, node)
+	recovery.Record(snapshot, baseline, precheck.Check(snapshot, node, precheck.Policy{Pool: snapshot.Pools().Of(node)}, testutil.Now).Pods)
 	return baseline
 }
 
@@ -41,20 +42,20 @@ func TestWhenAWorkloadHasRecovered(t *testing.T) {
 		"not by a pod whose node is deleted":      {testutil.Objects{set, peer, testutil.Pod("web-0")}, false},
 		"not by a pod that is shutting down":      {testutil.Objects{set, peer, testutil.Pod("web-0").Terminating()}, false},
 	} {
-		assert.Equal(t, test.recovered, len(recovery.Lagging(testutil.Cluster(t, append(test.after, testutil.Node("n2"))...), baseline, 0)) == 0, rule)
+		assert.Equal(t, test.recovered, len(recovery.Shortfalls(testutil.Cluster(t, append(test.after, testutil.Node("n2"))...), baseline, 0)) == 0, rule)
 	}
 }
 
 func TestNobodyWaitsForAJob(t *testing.T) {
 	baseline := before(t, testutil.Pod("p").OfJob("j").Annotate(v1.ActionAnnotation, "Evict"))
-	assert.Empty(t, recovery.Lagging(testutil.Cluster(t), baseline, 0))
+	assert.Empty(t, recovery.Shortfalls(testutil.Cluster(t), baseline, 0))
 }
 
 func TestAnOperatorWithoutPodsIsPresumedGone(t *testing.T) {
 	baseline := before(t, testutil.Pod("p").OfOperator("db"))
-	assert.Equal(t, []string{"Database shop/db has 0 of 1 pod Ready"}, recovery.Lagging(testutil.Cluster(t), baseline, 0))
-	assert.Empty(t, recovery.Lagging(testutil.Cluster(t), baseline, recovery.Presumption))
-	assert.NotEmpty(t, recovery.Lagging(testutil.Cluster(t, testutil.Pod("q").OfOperator("db").Unready()), baseline, time.Hour))
+	assert.Equal(t, "[Database shop/db has 0 of 1 pod Ready]", fmt.Sprint(recovery.Shortfalls(testutil.Cluster(t), baseline, 0)))
+	assert.Empty(t, recovery.Shortfalls(testutil.Cluster(t), baseline, recovery.PresumedDeletedAfter))
+	assert.NotEmpty(t, recovery.Shortfalls(testutil.Cluster(t, testutil.Pod("q").OfOperator("db").Unready()), baseline, time.Hour))
 }
 
 func TestWhenANodeIsHealthy(t *testing.T) {
@@ -72,7 +73,7 @@ func TestWhenANodeIsHealthy(t *testing.T) {
 		{testutil.Objects{daemon().Unready(), static}, "DaemonSet pod shop/logs-1 is not Ready"},
 		{testutil.Objects{testutil.DaemonSet("logs", 1), static}, "DaemonSet shop/logs has no pod on the node"},
 	} {
-		view := testutil.Cluster(t, append(testutil.Objects{testutil.Node("n1")}, test.after...)...)
-		assert.Equal(t, test.want, recovery.Illness(view, view.Node("n1"), baseline))
+		snapshot := testutil.Cluster(t, append(testutil.Objects{testutil.Node("n1")}, test.after...)...)
+		assert.Equal(t, test.want, recovery.UnhealthyReason(snapshot, snapshot.Node("n1"), baseline))
 	}
 }

@@ -13,25 +13,25 @@ import (
 
 // RecordVolumes adds the volumes of the pods that have to leave. Once a pod is gone, nothing else says
 // which they were.
-func RecordVolumes(view cluster.Snapshot, baseline *v1.Baseline, plans []precheck.Plan) {
-	if leaving := volumesOf(view, plans, precheck.Plan.Leaves); leaving.Len() > 0 {
+func RecordVolumes(snapshot cluster.Snapshot, baseline *v1.Baseline, plans []precheck.Plan) {
+	if leaving := volumesOf(snapshot, plans, precheck.Plan.Leaves); leaving.Len() > 0 {
 		baseline.Volumes = sets.List(leaving.Insert(baseline.Volumes...))
 	}
 }
 
 // Attached describes the recorded volumes that are still attached to the node. One that a staying pod
 // uses too will never detach, and is left out.
-func Attached(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline, plans []precheck.Plan) []string {
+func Attached(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline, plans []precheck.Plan) []string {
 	if baseline == nil || len(baseline.Volumes) == 0 {
 		return nil
 	}
-	staying := volumesOf(view, plans, func(plan precheck.Plan) bool { return !plan.Leaves() && !plan.Pod.Finished() })
+	staying := volumesOf(snapshot, plans, func(plan precheck.Plan) bool { return !plan.Leaves() && !plan.Pod.Finished() })
 	var attached []string
-	for _, attachment := range view.AttachmentsOn(node.Name) {
+	for _, attachment := range snapshot.AttachmentsOn(node.Name) {
 		switch {
 		case !slices.Contains(baseline.Volumes, attachment.Volume) || staying.Has(attachment.Volume):
-		case attachment.Trouble != "":
-			attached = append(attached, attachment.Volume+" ("+text.Line(attachment.Trouble, 200)+")")
+		case attachment.DetachError != "":
+			attached = append(attached, attachment.Volume+" ("+text.Line(attachment.DetachError, 200)+")")
 		default:
 			attached = append(attached, attachment.Volume)
 		}
@@ -40,11 +40,11 @@ func Attached(view cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline, 
 	return attached
 }
 
-func volumesOf(view cluster.Snapshot, plans []precheck.Plan, counts func(precheck.Plan) bool) sets.Set[string] {
+func volumesOf(snapshot cluster.Snapshot, plans []precheck.Plan, counts func(precheck.Plan) bool) sets.Set[string] {
 	volumes := sets.New[string]()
 	for _, plan := range plans {
 		for _, claim := range plan.Pod.Claims {
-			if volume := view.VolumeOf(plan.Pod.Namespace, claim); volume != nil && counts(plan) {
+			if volume := snapshot.VolumeOf(plan.Pod.Namespace, claim); volume != nil && counts(plan) {
 				volumes.Insert(volume.Name)
 			}
 		}

@@ -45,15 +45,15 @@ func IsSetAside(drain *v1.NodeDrain) bool {
 }
 
 // Survey returns the Roll of each pool that has a revision.
-func Survey(view cluster.Snapshot) map[string]Roll {
-	pools, rolls := view.Pools(), map[string]Roll{}
-	for _, node := range view.Nodes() {
+func Survey(snapshot cluster.Snapshot) map[string]Roll {
+	pools, rolls := snapshot.Pools(), map[string]Roll{}
+	for _, node := range snapshot.Nodes() {
 		pool := pools.Of(node)
 		if pool.Spec.Revision == "" {
 			continue
 		}
 		roll := rolls[pool.Name]
-		drains := slices.DeleteFunc(view.DrainsOn(node.Name), func(drain *v1.NodeDrain) bool {
+		drains := slices.DeleteFunc(snapshot.DrainsOn(node.Name), func(drain *v1.NodeDrain) bool {
 			return !IsRevisionDrain(drain) || drain.Spec.NodeUID != node.UID
 		})
 		underWay := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return !drain.Status.Phase.Finished() })
@@ -62,7 +62,7 @@ func Survey(view cluster.Snapshot) map[string]Roll {
 		}
 		// A node that is on its way out is not worth an update, and does not keep its pool from being Updated.
 		switch {
-		case nodestate.Runs(node, pool.Spec.Revision) || node.Leaving || len(nodestate.Of(node).Retiring) > 0:
+		case nodestate.RunsRevision(node, pool.Spec.Revision) || node.Leaving || len(nodestate.MarksOf(node).Retiring) > 0:
 		case node.Parked && !underWay:
 			roll.Parked = append(roll.Parked, node.Name)
 		default:
@@ -82,16 +82,16 @@ func Survey(view cluster.Snapshot) map[string]Roll {
 
 // Requests returns a request for the due nodes of each pool. Its name is the first free one of a
 // sequence, so creating it twice creates it once.
-func Requests(view cluster.Snapshot) []*v1.DrainRequest {
-	rolls := Survey(view)
+func Requests(snapshot cluster.Snapshot) []*v1.DrainRequest {
+	rolls := Survey(snapshot)
 	var requests []*v1.DrainRequest
-	for _, pool := range view.Pools() {
+	for _, pool := range snapshot.Pools() {
 		due := rolls[pool.Name].Due
-		if len(due) == 0 || slices.ContainsFunc(view.Requests(), func(request *v1.DrainRequest) bool { return isUnfolding(request, pool) }) {
+		if len(due) == 0 || slices.ContainsFunc(snapshot.Requests(), func(request *v1.DrainRequest) bool { return isUnfolding(request, pool) }) {
 			continue
 		}
 		name := ""
-		for attempt := 0; name == "" || view.Request(name) != nil; attempt++ {
+		for attempt := 0; name == "" || snapshot.Request(name) != nil; attempt++ {
 			name = names.Derive("roll-"+pool.Name, string(pool.UID), strconv.Itoa(attempt))
 		}
 		requests = append(requests, &v1.DrainRequest{
@@ -105,7 +105,7 @@ func Requests(view cluster.Snapshot) []*v1.DrainRequest {
 	return requests
 }
 
-// isUnfolding is true of a pool's request whose NodeDrains may not all be in the view yet.
+// isUnfolding is true of a pool's request whose NodeDrains may not all be in the snapshot yet.
 func isUnfolding(request *v1.DrainRequest, pool *cluster.Pool) bool {
 	return request.Annotations[v1.PoolAnnotation] == pool.Name && (request.Status.Phase == "" || len(request.Status.Targets) > 0)
 }

@@ -45,10 +45,10 @@ func IsSurged(pod *cluster.Pod) bool {
 }
 
 // StartPatch returns the strategic merge patch that surges a pod.
-func StartPatch(view cluster.Snapshot, pod *cluster.Pod, now time.Time) []byte {
-	deployment := view.WorkloadOf(pod)
+func StartPatch(snapshot cluster.Snapshot, pod *cluster.Pod, now time.Time) []byte {
+	deployment := snapshot.WorkloadOf(pod)
 	m := mark{ReplicaSet: pod.Owner.Name, ReplicaSetUID: pod.Owner.UID, Since: metav1.NewTime(now)}
-	m.Ready, _ = countReady(view, deployment.UID)
+	m.Ready, _ = countReady(snapshot, deployment.UID)
 	return handOver(pod, string(encode(m)), metav1.OwnerReference{Kind: deployment.Kind, Name: deployment.Name, UID: deployment.UID})
 }
 

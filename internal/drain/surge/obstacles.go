@@ -13,51 +13,51 @@ import (
 )
 
 // Obstacle says why a pod cannot be surged, or is empty. Whether there is room shows only when it is tried.
-func Obstacle(view cluster.Snapshot, plan precheck.Plan) string {
-	pod, owner := plan.Pod, view.WorkloadOf(plan.Pod)
-	deployment := view.Workload(owner.UID)
+func Obstacle(snapshot cluster.Snapshot, plan precheck.Plan) string {
+	pod, owner := plan.Pod, snapshot.WorkloadOf(plan.Pod)
+	deployment := snapshot.Workload(owner.UID)
 	switch {
 	case plan.OperatorsBudget != nil:
-		return fmt.Sprintf("budget %s is for its operator to open", plan.OperatorsBudget)
+		return fmt.Sprintf("PDB %s is for its operator to open", plan.OperatorsBudget)
 	case owner.UID == "":
 		return "it has no controller to start a replacement"
 	case deployment == nil || deployment.Kind != "Deployment" || pod.Owner.Kind != "ReplicaSet":
 		return fmt.Sprintf("only a Deployment starts a replacement early, and %s/%s is a %s", pod.Namespace, owner.Name, owner.Kind)
 	case len(plan.Budgets) > 1:
-		return "it is under more than one budget"
+		return "it is under more than one PDB"
 	case len(plan.Budgets) == 1 && !wouldOpen(plan.Budgets[0], deployment):
-		return fmt.Sprintf("one more pod would not open budget %s", plan.Budgets[0])
+		return fmt.Sprintf("one more pod would not open PDB %s", plan.Budgets[0])
 	}
 	for _, claim := range pod.Claims {
 		// An ephemeral volume is the pod's own, and its replacement gets another.
-		if volume := view.VolumeOf(pod.Namespace, claim); !strings.HasPrefix(claim, pod.Name+"-") && (volume == nil || !volume.Shared) {
+		if volume := snapshot.VolumeOf(pod.Namespace, claim); !strings.HasPrefix(claim, pod.Name+"-") && (volume == nil || !volume.Shared) {
 			return fmt.Sprintf("the ReadWriteOnce volume %s/%s cannot be on two nodes", pod.Namespace, claim)
 		}
 	}
-	return cmp.Or(upheaval(view, deployment, pod.Owner.UID), creationFailure(view, pod.Owner.UID))
+	return cmp.Or(rolloutInProgress(snapshot, deployment, pod.Owner.UID), creationFailure(snapshot, pod.Owner.UID))
 }
 
 func wouldOpen(budget *cluster.Budget, deployment *cluster.Workload) bool {
 	// An absolute minAvailable expects the pods that exist, which are too few while one is being replaced.
-	return budget.Failure == "" && budget.Needed <= max(budget.Expected, deployment.Wanted)
+	return budget.Failure == "" && budget.DesiredHealthy <= max(budget.ExpectedPods, deployment.Replicas)
 }
 
-// upheaval says why a pod has to be with its ReplicaSet now. A Deployment scales only its ReplicaSets, so
+// rolloutInProgress says why a pod has to be with its ReplicaSet now. A Deployment scales only its ReplicaSets, so
 // a pod outside them would outlive a rollout or a scale to zero, and a Recreate would not wait for it.
-func upheaval(view cluster.Snapshot, deployment *cluster.Workload, replicaSet types.UID) string {
+func rolloutInProgress(snapshot cluster.Snapshot, deployment *cluster.Workload, replicaSet types.UID) string {
 	name := "Deployment " + deployment.String()
 	switch {
-	case deployment.Wanted == 0:
+	case deployment.Replicas == 0:
 		return name + " is scaled to zero"
 	case deployment.MaxSurge == 0:
 		return name + " has the strategy Recreate, so two of its pods may not overlap"
 	}
 	isCurrent := false
-	for _, set := range view.ReplicaSetsOf(deployment.UID) {
-		if set.Wanted > 0 && set.UID != replicaSet {
+	for _, set := range snapshot.ReplicaSetsOf(deployment.UID) {
+		if set.Replicas > 0 && set.UID != replicaSet {
 			return name + " is in a rollout"
 		}
-		isCurrent = isCurrent || set.Wanted > 0
+		isCurrent = isCurrent || set.Replicas > 0
 	}
 	if !isCurrent {
 		return name + " is in a rollout"
@@ -65,8 +65,8 @@ func upheaval(view cluster.Snapshot, deployment *cluster.Workload, replicaSet ty
 	return ""
 }
 
-func creationFailure(view cluster.Snapshot, replicaSet types.UID) string {
-	if set := view.Workload(replicaSet); set != nil && set.Failure != "" {
+func creationFailure(snapshot cluster.Snapshot, replicaSet types.UID) string {
+	if set := snapshot.Workload(replicaSet); set != nil && set.Failure != "" {
 		return "its replacement cannot be created: " + text.Line(set.Failure, 250)
 	}
 	return ""

@@ -22,8 +22,8 @@ type Policy struct {
 	When v1.Surge
 	// Allowed means that the coordinator has the rights.
 	Allowed bool
-	// Patience is how long a replacement may find no node. An autoscaler needs to see it for a while.
-	Patience time.Duration
+	// Timeout is how long a replacement may find no node. An autoscaler needs to see it for a while.
+	Timeout time.Duration
 	// Moved holds the surges that were given up.
 	Moved []v1.MovedWorkload
 }
@@ -38,8 +38,8 @@ type Outcome struct {
 	Wanted sets.Set[types.UID]
 	// GaveUp says why, for each pod whose replacement could not start.
 	GaveUp map[types.UID]string
-	// Again is when time alone will change the outcome, or zero.
-	Again time.Time
+	// RequeueAt is when time alone will change the outcome, or zero.
+	RequeueAt time.Time
 }
 
 // Holds reports whether a pod has to wait for its replacement.
@@ -48,8 +48,8 @@ func (o Outcome) Holds(plan precheck.Plan) bool {
 }
 
 // Plan takes a pre-check that was made without regard to surging.
-func Plan(view cluster.Snapshot, plans []precheck.Plan, policy Policy, now time.Time) Outcome {
-	p := &planner{view: view, policy: policy, now: now, starting: map[types.UID]int32{}}
+func Plan(snapshot cluster.Snapshot, plans []precheck.Plan, policy Policy, now time.Time) Outcome {
+	p := &planner{snapshot: snapshot, policy: policy, now: now, starting: map[types.UID]int32{}}
 	p.Wanted, p.GaveUp = sets.New[types.UID](), map[types.UID]string{}
 	for _, plan := range plans {
 		isDue := slices.Contains([]v1.PodState{v1.PodNext, v1.PodWaitsForBudget, v1.PodWaitsForWave}, plan.State)
@@ -57,8 +57,8 @@ func Plan(view cluster.Snapshot, plans []precheck.Plan, policy Policy, now time.
 		switch {
 		case policy.When == v1.SurgeNever || plan.Action != v1.ActionEvict:
 		case surged:
-			p.carryOn(plan, m)
-		case isDue && plan.Pod.Serving() && plan.IsService() && (policy.When == v1.SurgeAlways || IsNeeded(view, plan)):
+			p.continueSurge(plan, m)
+		case isDue && plan.Pod.Serving() && plan.IsService() && (policy.When == v1.SurgeAlways || IsNeeded(snapshot, plan)):
 			p.begin(plan)
 		}
 	}
@@ -66,35 +66,35 @@ func Plan(view cluster.Snapshot, plans []precheck.Plan, policy Policy, now time.
 }
 
 // IsNeeded reports whether a pod is under a budget that never opens, or is its workload's only Ready one.
-func IsNeeded(view cluster.Snapshot, plan precheck.Plan) bool {
-	ready, _ := countReady(view, view.WorkloadOf(plan.Pod).UID)
+func IsNeeded(snapshot cluster.Snapshot, plan precheck.Plan) bool {
+	ready, _ := countReady(snapshot, snapshot.WorkloadOf(plan.Pod).UID)
 	return ready == 1 || plan.Is(v1.KindStrictBudget)
 }
 
 // IsReplaced reports whether a surged pod's Deployment is as well off without it as it was with it.
-func IsReplaced(view cluster.Snapshot, pod *cluster.Pod) bool {
+func IsReplaced(snapshot cluster.Snapshot, pod *cluster.Pod) bool {
 	m, _ := markOf(pod)
-	deployment := view.Workload(pod.Owner.UID)
-	if deployment == nil || upheaval(view, deployment, m.ReplicaSetUID) != "" {
+	deployment := snapshot.Workload(pod.Owner.UID)
+	if deployment == nil || rolloutInProgress(snapshot, deployment, m.ReplicaSetUID) != "" {
 		return false
 	}
-	all, surged := countReady(view, deployment.UID)
-	return all-surged >= min(m.Ready, deployment.Wanted)
+	all, surged := countReady(snapshot, deployment.UID)
+	return all-surged >= min(m.Ready, deployment.Replicas)
 }
 
 type planner struct {
 	Outcome
-	view   cluster.Snapshot
-	policy Policy
-	now    time.Time
+	snapshot cluster.Snapshot
+	policy   Policy
+	now      time.Time
 	// starting counts the pods in Start, by Deployment.
 	starting map[types.UID]int32
 }
 
 func (p *planner) begin(plan precheck.Plan) {
 	pod := plan.Pod
-	why := Obstacle(p.view, plan)
-	if moved := recovery.Find(p.view, p.policy.Moved, pod); why == "" && moved != nil && moved.FailedSurge != nil && p.isBefore(moved.FailedSurge.At.Add(retryAfter)) {
+	why := Obstacle(p.snapshot, plan)
+	if moved := recovery.Find(p.snapshot, p.policy.Moved, pod); why == "" && moved != nil && moved.FailedSurge != nil && p.isBefore(moved.FailedSurge.At.Add(retryAfter)) {
 		why = moved.FailedSurge.Message
 	}
 	switch {
@@ -104,8 +104,8 @@ func (p *planner) begin(plan precheck.Plan) {
 		p.Notes = append(p.Notes, v1.PodNote{UID: pod.UID, Finding: v1.FindingComponentMissing, Message: `surge is set, but the component "surge" is not installed`})
 	default:
 		p.hold(pod, "")
-		deployment := p.view.Workload(p.view.WorkloadOf(pod).UID)
-		surged := int32(len(slices.DeleteFunc(p.view.PodsOf(deployment.UID), func(sibling *cluster.Pod) bool { return !IsSurged(sibling) })))
+		deployment := p.snapshot.Workload(p.snapshot.WorkloadOf(pod).UID)
+		surged := int32(len(slices.DeleteFunc(p.snapshot.PodsOf(deployment.UID), func(sibling *cluster.Pod) bool { return !IsSurged(sibling) })))
 		if plan.State != v1.PodWaitsForWave && surged+p.starting[deployment.UID] < deployment.MaxSurge {
 			p.Start = append(p.Start, pod)
 			p.starting[deployment.UID]++
@@ -113,32 +113,32 @@ func (p *planner) begin(plan precheck.Plan) {
 	}
 }
 
-func (p *planner) carryOn(plan precheck.Plan, m mark) {
+func (p *planner) continueSurge(plan precheck.Plan, m mark) {
 	pod := plan.Pod
-	deployment := p.view.Workload(pod.Owner.UID)
+	deployment := p.snapshot.Workload(pod.Owner.UID)
 	if deployment == nil {
 		// The pod is about to be collected.
 		p.Wanted.Insert(pod.UID)
 		return
 	}
-	if why := upheaval(p.view, deployment, m.ReplicaSetUID); why != "" {
+	if why := rolloutInProgress(p.snapshot, deployment, m.ReplicaSetUID); why != "" {
 		p.fallBack(pod, why)
 		return
 	}
-	if IsReplaced(p.view, pod) {
+	if IsReplaced(p.snapshot, pod) {
 		p.Wanted.Insert(pod.UID)
 		// Until its status has counted the replacement, the budget would pass for one that never opens.
-		if plan.State == v1.PodWaitsForBudget && plan.Budgets[0].Needed <= deployment.Wanted {
-			p.hold(pod, "that is Ready, and budget "+plan.Budgets[0].String()+" has yet to open")
+		if plan.State == v1.PodWaitsForBudget && plan.Budgets[0].DesiredHealthy <= deployment.Replicas {
+			p.hold(pod, "that is Ready, and PDB "+plan.Budgets[0].String()+" has yet to open")
 		}
 		return
 	}
 
-	why, trouble := creationFailure(p.view, m.ReplicaSetUID), ""
-	for _, sibling := range p.view.PodsOf(m.ReplicaSetUID) {
-		if sibling.Live() && !sibling.Ready && sibling.Trouble != "" {
-			trouble = recovery.Trouble(sibling)
-			if sibling.Unschedulable && !p.isBefore(m.Since.Add(p.policy.Patience)) {
+	why, trouble := creationFailure(p.snapshot, m.ReplicaSetUID), ""
+	for _, sibling := range p.snapshot.PodsOf(m.ReplicaSetUID) {
+		if sibling.Live() && !sibling.Ready && sibling.NotReadyReason != "" {
+			trouble = recovery.NotReadyMessage(sibling)
+			if sibling.Unschedulable && !p.isBefore(m.Since.Add(p.policy.Timeout)) {
 				why = "there is no room for its replacement: " + trouble
 			}
 		}
@@ -164,13 +164,13 @@ func (p *planner) isBefore(at time.Time) bool {
 	if !p.now.Before(at) {
 		return false
 	}
-	p.Again = when.Earliest(p.Again, at)
+	p.RequeueAt = when.Earliest(p.RequeueAt, at)
 	return true
 }
 
 // countReady counts a workload's Ready pods, and those of them that are surged.
-func countReady(view cluster.Snapshot, workload types.UID) (all, surged int32) {
-	for _, pod := range view.PodsOf(workload) {
+func countReady(snapshot cluster.Snapshot, workload types.UID) (all, surged int32) {
+	for _, pod := range snapshot.PodsOf(workload) {
 		if pod.Serving() {
 			all++
 			if IsSurged(pod) {

@@ -32,12 +32,12 @@ func single(t *testing.T, changes ...runtime.Object) cluster.Snapshot {
 	}, changes...)...)
 }
 
-func outcome(view cluster.Snapshot, policy surge.Policy, now time.Time) surge.Outcome {
-	node := view.Node("n1")
-	return surge.Plan(view, precheck.Check(view, node, precheck.Policy{Pool: view.Pools().Of(node)}, now).Pods, policy, now)
+func outcome(snapshot cluster.Snapshot, policy surge.Policy, now time.Time) surge.Outcome {
+	node := snapshot.Node("n1")
+	return surge.Plan(snapshot, precheck.Check(snapshot, node, precheck.Policy{Pool: snapshot.Pools().Of(node)}, now).Pods, policy, now)
 }
 
-var whenNeeded = surge.Policy{When: v1.SurgeWhenNeeded, Allowed: true, Patience: time.Minute}
+var whenNeeded = surge.Policy{When: v1.SurgeWhenNeeded, Allowed: true, Timeout: time.Minute}
 
 func patched(t *testing.T, pod *corev1.Pod, patch []byte) *corev1.Pod {
 	t.Helper()
@@ -52,8 +52,8 @@ func patched(t *testing.T, pod *corev1.Pod, patch []byte) *corev1.Pod {
 
 func surged(t *testing.T) *corev1.Pod {
 	t.Helper()
-	view := single(t)
-	return patched(t, replica("old").Pod, surge.StartPatch(view, view.Pod(testutil.Namespace, "old"), testutil.Now))
+	snapshot := single(t)
+	return patched(t, replica("old").Pod, surge.StartPatch(snapshot, snapshot.Pod(testutil.Namespace, "old"), testutil.Now))
 }
 
 func TestASurgeMovesOnlyTheControllerAndCanBeUndone(t *testing.T) {
@@ -77,9 +77,9 @@ func TestWhichPodsAreSurged(t *testing.T) {
 		changes testutil.Objects
 		starts  int
 	}{
-		"a strict budget needs it":        {v1.SurgeWhenNeeded, nil, 1},
+		"a strict PDB needs it":           {v1.SurgeWhenNeeded, nil, 1},
 		"so does an only replica":         {v1.SurgeWhenNeeded, testutil.Objects{testutil.Budget("budget").Over("none")}, 1},
-		"a budget with room does not":     {v1.SurgeWhenNeeded, roomy, 0},
+		"a PDB with room does not":        {v1.SurgeWhenNeeded, roomy, 0},
 		"Always asks no questions":        {v1.SurgeAlways, roomy, 1},
 		"Never means never":               {v1.SurgeNever, nil, 0},
 		"an unready pod has none to lose": {v1.SurgeAlways, testutil.Objects{replica("old").Unready()}, 0},
@@ -107,13 +107,13 @@ func TestASurgeThatCannotWorkSaysWhyAndHoldsNothing(t *testing.T) {
 		pod.Spec.Volumes = []corev1.Volume{{VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}}}}
 	})
 	for why, changes := range map[string]testutil.Objects{
-		"is a StatefulSet":   {replica("old").Of("StatefulSet", "db").Label("app", "web"), testutil.StatefulSet("db", 1)},
-		"Recreate":           {recreate()},
-		"ReadWriteOnce":      {claiming},
-		"exceeded quota":     {overQuota()},
-		"in a rollout":       {testutil.ReplicaSet("web-v2", "web", 1)},
-		"would not open":     {testutil.Budget("budget").MinAvailable("3").Counting(1, 1)},
-		"more than one budg": {testutil.Budget("second").MinAvailable("0").Counting(1, 1)},
+		"is a StatefulSet":  {replica("old").Of("StatefulSet", "db").Label("app", "web"), testutil.StatefulSet("db", 1)},
+		"Recreate":          {recreate()},
+		"ReadWriteOnce":     {claiming},
+		"exceeded quota":    {overQuota()},
+		"in a rollout":      {testutil.ReplicaSet("web-v2", "web", 1)},
+		"would not open":    {testutil.Budget("budget").MinAvailable("3").Counting(1, 1)},
+		"more than one PDB": {testutil.Budget("second").MinAvailable("0").Counting(1, 1)},
 	} {
 		got := outcome(single(t, changes...), whenNeeded, testutil.Now)
 		assert.Empty(t, got.Start, why)
@@ -135,7 +135,7 @@ func TestHowASurgeGoesOn(t *testing.T) {
 		wanted, held, gaveUp bool
 	}{
 		"it waits for its replacement":          {testutil.Objects{replica("new").On("n2").Unready()}, time.Hour, true, true, false},
-		"and for the budget to count that":      {testutil.Objects{replica("new").On("n2")}, 0, true, true, false},
+		"and for the PDB to count that":         {testutil.Objects{replica("new").On("n2")}, 0, true, true, false},
 		"then it goes":                          {testutil.Objects{replica("new").On("n2"), opened}, 0, true, false, false},
 		"a scale-up asks for no more Ready":     {testutil.Objects{replica("new").On("n2"), opened, testutil.Deployment("web", 5)}, 0, true, false, false},
 		"an autoscaler gets time to add room":   {testutil.Objects{pending}, time.Minute - time.Second, true, true, false},
@@ -145,9 +145,9 @@ func TestHowASurgeGoesOn(t *testing.T) {
 		"so does a scale to zero":               {testutil.Objects{testutil.Deployment("web", 0)}, 0, false, false, false},
 		"and a change of strategy to Recreate ": {testutil.Objects{recreate()}, 0, false, false, false},
 	} {
-		view := single(t, append(test.changes, surged(t))...)
-		got := outcome(view, whenNeeded, testutil.Now.Add(test.waited))
-		held := got.Holds(precheck.Plan{Pod: view.Pod(testutil.Namespace, "old")})
+		snapshot := single(t, append(test.changes, surged(t))...)
+		got := outcome(snapshot, whenNeeded, testutil.Now.Add(test.waited))
+		held := got.Holds(precheck.Plan{Pod: snapshot.Pod(testutil.Namespace, "old")})
 		assert.Equal(t, []bool{test.wanted, test.held, test.gaveUp}, []bool{got.Wanted.Has(testutil.UID("old")), held, len(got.GaveUp) > 0}, rule)
 	}
 }
@@ -158,7 +158,7 @@ func TestASurgeThatWasGivenUpIsTriedAgainOnlyLater(t *testing.T) {
 	soon := outcome(single(t), policy, testutil.Now)
 	assert.Empty(t, soon.Start)
 	assert.Contains(t, soon.Notes[0].Message, "no room")
-	assert.Len(t, outcome(single(t), policy, soon.Again).Start, 1)
+	assert.Len(t, outcome(single(t), policy, soon.RequeueAt).Start, 1)
 }
 
 func TestACopiedOrBrokenMarkIsNoSurge(t *testing.T) {

@@ -40,7 +40,7 @@ type Version struct {
 }
 
 // Read returns the ledger as it is now. One that is missing or unreadable is empty: each drain records
-// its own slot too, so the next scheduling pass rebuilds it.
+// its own slot too, so the next scheduling cycle rebuilds it.
 func (s Store) Read(ctx context.Context) (Version, error) {
 	object, err := s.configMaps.Get(ctx, names.Ledger, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {

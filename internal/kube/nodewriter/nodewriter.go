@@ -52,7 +52,7 @@ func (w Writer) Write(ctx context.Context, node *cluster.Node, state lifecycle.N
 		// A JSON merge patch would replace the whole list of conditions, Ready included.
 		next, err := w.Nodes.Patch(ctx, node.Name, types.StrategicMergePatchType, body, w.Options, each.subresource...)
 		if cordons && written != nil && apierrors.IsConflict(err) {
-			// Kubernetes taints a node as soon as it is cordoned. That change brings the pass that writes the conditions.
+			// Kubernetes taints a node as soon as it is cordoned. That change brings the reconcile that writes the conditions.
 			return written, nil
 		}
 		if err != nil {

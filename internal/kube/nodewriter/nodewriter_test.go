@@ -71,7 +71,7 @@ func TestDrainedGoesBeforeTheCordonDoes(t *testing.T) {
 	assert.JSONEq(t, `{"metadata":{"uid":"uid-n1","resourceVersion":"8","annotations":{"nodedrain.dev/marks":null}},"spec":{"unschedulable":null}}`, api.bodies[1])
 }
 
-func TestOnlyTheConditionsAfterACordonCanWaitForTheNextPass(t *testing.T) {
+func TestOnlyTheConditionsAfterACordonCanWaitForTheNextReconcile(t *testing.T) {
 	outrun := func(node testutil.NodeBuilder, state lifecycle.NodeState) error {
 		_, err := nodewriter.Writer{Nodes: &nodes{outrun: true}}.Write(t.Context(), testutil.Cluster(t, node).Node("n1"), state, testutil.Now)
 		return err

@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 )
 
-// refusalPatience is how long a right has to be missing for that to be believed. An API server that has
+// forbiddenTimeout is how long a right has to be missing for that to be believed. An API server that has
 // just started forbids everything, until it has read the roles.
-const refusalPatience = 30 * time.Second
+const forbiddenTimeout = 30 * time.Second
 
 // Call returns once call succeeds or is refused for good, or with an error of which isFinal is true.
 func Call(ctx context.Context, call func() error, isFinal func(error) bool) error {
@@ -22,7 +22,7 @@ func Call(ctx context.Context, call func() error, isFinal func(error) bool) erro
 		if !apierrors.IsForbidden(err) {
 			allowedAt = time.Now()
 		}
-		if err == nil || apierrors.IsInvalid(err) || isFinal(err) || time.Since(allowedAt) >= refusalPatience {
+		if err == nil || apierrors.IsInvalid(err) || isFinal(err) || time.Since(allowedAt) >= forbiddenTimeout {
 			return true, err
 		}
 		return false, nil

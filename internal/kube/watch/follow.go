@@ -38,7 +38,7 @@ func Follow(ctx context.Context, store *cluster.Store, sources ...Source) (fille
 	return true
 }
 
-// reconnect caps client-go's back-off, which would leave a view stale for up to a minute after an outage.
+// reconnect caps client-go's back-off, which would leave a snapshot stale for up to a minute after an outage.
 func reconnect() *wait.Backoff {
 	return &wait.Backoff{Duration: 500 * time.Millisecond, Cap: 5 * time.Second, Factor: 2, Jitter: 1, Steps: 5}
 }

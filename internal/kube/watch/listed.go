@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// Listed is a kind that the view does not hold, and that is only ever read with Pages.
+// Listed is a kind that the snapshot does not hold, and that is only ever read with Pages.
 func Listed[L runtime.Object](resource string, list func(context.Context, metav1.ListOptions) (L, error)) Source {
 	return Source{
 		Resource: resource,

@@ -13,7 +13,7 @@ import (
 
 const pageSize = 500
 
-// Read returns a view of the sources as they are now.
+// Read returns a snapshot of the sources as they are now.
 func Read(ctx context.Context, sources ...Source) (cluster.Snapshot, error) {
 	store := cluster.NewStore(nil)
 	err := Load(ctx, store, sources...)

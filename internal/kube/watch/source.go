@@ -104,7 +104,7 @@ func Jobs(c lean.Groups, namespace string) Source {
 	return source[batchv1.Job, batchv1.JobList](c, batchv1.SchemeGroupVersion, "jobs", namespace)
 }
 
-// Quotas is the ResourceQuotas of one namespace, or of metav1.NamespaceAll. The view does not hold them.
+// Quotas is the ResourceQuotas of one namespace, or of metav1.NamespaceAll. The snapshot does not hold them.
 func Quotas(c lean.Groups, namespace string) Source {
 	return source[corev1.ResourceQuota, corev1.ResourceQuotaList](c, corev1.SchemeGroupVersion, "resourcequotas", namespace)
 }
@@ -147,7 +147,7 @@ func Drains(c lean.Groups) Source {
 	return source[v1.NodeDrain, v1.NodeDrainList](c, v1.GroupVersion, "nodedrains", "")
 }
 
-// Everything is all that the view can hold.
+// Everything is all that the snapshot can hold.
 func Everything(c lean.Groups) []Source {
 	const all = metav1.NamespaceAll
 	sources := []Source{

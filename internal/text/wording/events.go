@@ -1,47 +1,114 @@
 package wording
 
 import (
-	corev1 "k8s.io/api/core/v1"
+	"fmt"
+	"strings"
+	"time"
 
+	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
-// An EventKind is what a reason promises. A reason keeps its type from release to release, and a message may change.
-type EventKind struct {
-	Reason, Type string
-	// FromAgent is true of what the node's agent tells, and the coordinator only in its place.
-	FromAgent bool
-	When      string
+// Queued is the message for a node that has joined the queue.
+func Queued(drain *v1.NodeDrain, request *v1.DrainRequest) string {
+	message := fmt.Sprintf("Node %s is queued in pool %s by request %s (mode %s).", drain.Spec.NodeName, drain.Status.Pool, request.Name, drain.Spec.Mode)
+	if request.Spec.Reason == "" {
+		return message
+	}
+	return message + " " + text.Sentence("Reason: "+text.Line(request.Spec.Reason, 400))
 }
 
-// EventKinds has every reason. An Event takes its type from here.
-var EventKinds = []EventKind{
-	{v1.EventDrainQueued, corev1.EventTypeNormal, false, "the node joins the queue"},
-	{v1.EventDrainBlocked, corev1.EventTypeNormal, true, "something needs a change or a decision; the message gives the remedy"},
-	{v1.EventDrainStarted, corev1.EventTypeNormal, false, "the node is cordoned"},
-	{v1.EventDrainProgressing, corev1.EventTypeNormal, true,
-		"within 10 s of a wait's start, then every `--progress-interval`; ever less often for a retiring node's jobs"},
-	{v1.EventDrained, corev1.EventTypeNormal, false, "every pod that had to leave is gone"},
-	{v1.EventNodeReturned, corev1.EventTypeNormal, false, "the node is handed back"},
-	{v1.EventDrainCancelled, corev1.EventTypeNormal, false, "the drain is cancelled, or someone else uncordons the node in mid-drain"},
-	{v1.EventDrainTimedOut, corev1.EventTypeWarning, true,
-		"a wait has outlasted the timeout; repeated every `--progress-interval` while it lasts, or every 30 minutes far back in the queue"},
-	{v1.EventDrainError, corev1.EventTypeWarning, false, "an error, such as a missing right, has lasted a minute"},
-	{v1.EventDrainFailed, corev1.EventTypeWarning, false,
-		"`onTimeout: Fail` gives up, or an update fails; or, on the DrainRequest, a request fails before it has a node"},
-	{v1.EventPodForceDeleted, corev1.EventTypeWarning, false, "`onTimeout: Force` has deleted a pod; one for each"},
-	{v1.EventInvalidDrainRequest, corev1.EventTypeWarning, false, "the Node's `desired` annotation has a value that means nothing"},
+// Joined is Queued for a node that came to a pool after its retirement began. commands taint its node group.
+func Joined(drain *v1.NodeDrain, commands []string) string {
+	message := fmt.Sprintf("Node %s joined a pool that request %s is retiring, and is tainted and queued too. "+
+		"Only a taint on its node group stops an autoscaler from adding more", drain.Spec.NodeName, drain.Spec.Request)
+	if len(commands) == 0 {
+		return message + "."
+	}
+	return message + ": " + strings.Join(commands, " && ")
 }
 
-// An EventAnnotation describes one annotation of Events.
-type EventAnnotation struct{ Key, Value, Absent string }
+// Started is the message for a node that has been cordoned.
+func Started(drain *v1.NodeDrain, result precheck.Result) string {
+	pods, finishing := len(result.Remaining()), len(result.In(v1.PodFinishing))
+	if drain.Spec.Mode == v1.ModeRetire {
+		return fmt.Sprintf("Cordoned node %s to retire it: %s to move, and %d left to finish.", drain.Spec.NodeName, text.Count(pods-finishing, "pod"), finishing)
+	}
+	return fmt.Sprintf("Cordoned node %s: %s to leave (%s).", drain.Spec.NodeName, text.Count(pods, "pod"), timeoutOf(drain.Status.Wait))
+}
 
-// EventAnnotations has every annotation. An Event about no drain or request has none.
-var EventAnnotations = []EventAnnotation{
-	{v1.PoolAnnotation, "the node's DrainPool", "if the drain ended before it was queued, or a failed request halts no pool"},
-	{v1.DomainAnnotation, "the node's failure domain", "if the node has none"},
-	{v1.RequestAnnotation, "the DrainRequest's name", ""},
-	{v1.DrainAnnotation, "the NodeDrain's name", "on a DrainRequest"},
-	{v1.ModeAnnotation, "`Drain`, `Maintain` or `Retire`", ""},
-	{v1.PodsRemainingAnnotation, "how many pods still have to leave, in decimal", "before the first pre-check is reported, and once the node is released"},
+// Drained is the message for a node that is empty.
+func Drained(drain *v1.NodeDrain, now time.Time) string {
+	return fmt.Sprintf("Drained node %s in %s. %s", drain.Spec.NodeName, text.Duration(now.Sub(drain.Status.StartedAt.Time)), Exceptions(drain.Status.Exceptions))
+}
+
+// LastingError is the message for an error that has lasted too long to be a passing one.
+func LastingError(drain *v1.NodeDrain, now time.Time) string {
+	return fmt.Sprintf("The drain of node %s has been failing for %s: %s",
+		drain.Spec.NodeName, text.Duration(now.Sub(drain.Status.Error.Since.Time)), drain.Status.Error.Message)
+}
+
+// ForceDeleted is the message for a pod that onTimeout: Force has deleted.
+func ForceDeleted(drain *v1.NodeDrain, pod *cluster.Pod) string {
+	return fmt.Sprintf("Deleted pod %s without regard to its PDB: the drain of node %s passed its %s, and pool %s has onTimeout: Force.",
+		pod, drain.Spec.NodeName, timeoutOf(drain.Status.Wait), drain.Status.Pool)
+}
+
+// InvalidDesired is the message for a desired annotation whose value means nothing.
+func InvalidDesired(annotation, value string) string {
+	return fmt.Sprintf("Ignoring %s=%q. The valid values are drain, drain-<id>, uncordon and uncordon-<id>, of at most 253 bytes.", annotation, text.Line(value, 100))
+}
+
+// RequestFailed is the message for a request that failed before it had a node. haltedPool may be empty.
+func RequestFailed(request *v1.DrainRequest, haltedPool string) string {
+	if haltedPool == "" {
+		return fmt.Sprintf("Request %s failed. %s", request.Name, request.Status.Message)
+	}
+	return fmt.Sprintf("Request %s failed. Pool %s is halted until that is acknowledged, or the request is deleted. %s", request.Name, haltedPool, request.Status.Message)
+}
+
+// Blocked is the message for a drain with blockers or open questions.
+func Blocked(drain *v1.NodeDrain, obstacles []v1.Finding) string {
+	if drain.Status.Phase == v1.PhaseQueued && drain.Status.Outlook == v1.OutlookHeld {
+		return fmt.Sprintf("Node %s stays uncordoned until request %s has a decision. %s", drain.Spec.NodeName, drain.Spec.Request, Obstacles(obstacles))
+	}
+	return fmt.Sprintf("The drain of node %s cannot finish as things are. %s", drain.Spec.NodeName, Obstacles(obstacles))
+}
+
+// Progressing is the message for a drain that waits within its timeout.
+func Progressing(drain *v1.NodeDrain, result precheck.Result, now time.Time) string {
+	wait := drain.Status.Wait
+	clock := fmt.Sprintf("after %s (%s)", text.Duration(now.Sub(wait.Since.Time)), timeoutOf(wait))
+	if !isEvicting(drain, result) {
+		return fmt.Sprintf("Node %s is still waiting %s. %s", drain.Spec.NodeName, clock, drain.Status.Message)
+	}
+	return fmt.Sprintf("Draining node %s: %s remaining %s. %s", drain.Spec.NodeName, text.Count(len(result.Remaining()), "pod"), clock, waiting(result, now))
+}
+
+// TimedOut is the message for a drain that waits past its timeout.
+func TimedOut(drain *v1.NodeDrain, result precheck.Result, now time.Time) string {
+	wait := drain.Status.Wait
+	waited := text.Duration(now.Sub(wait.Since.Time))
+	if !isEvicting(drain, result) {
+		return fmt.Sprintf("Node %s has waited for %s, past its %s. %s", drain.Spec.NodeName, waited, timeoutOf(wait), drain.Status.Message)
+	}
+	return fmt.Sprintf("The drain of node %s passed its %s: %s remaining after %s. %s",
+		drain.Spec.NodeName, timeoutOf(wait), text.Count(len(result.Remaining()), "pod"), waited, waiting(result, now))
+}
+
+// isEvicting reports whether the wait is for the node's own pods, which the agent sees for itself.
+// For any other wait it repeats the coordinator's message.
+func isEvicting(drain *v1.NodeDrain, result precheck.Result) bool {
+	status := drain.Status
+	return status.Phase == v1.PhaseDraining && len(result.Remaining()) > 0 &&
+		status.Reason != v1.ReasonWaitingForLoadBalancers && status.Reason != v1.ReasonRecovering && status.Reason != v1.ReasonError
+}
+
+func timeoutOf(wait *v1.Wait) string {
+	if wait == nil || wait.Until == nil {
+		return "no timeout"
+	}
+	return "timeout " + text.Duration(wait.Until.Sub(wait.Since.Time))
 }

@@ -9,12 +9,10 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
-
-// DomainLabelRemedy is the remedy for DomainLabelMissing.
-const DomainLabelRemedy = "correct the pool's failureDomain.label, or label its nodes"
 
 // Mistake is a setting of a pool that the schema accepts, and that cannot work in this cluster. The pool's
 // status, doctor and check all tell it in these words.
@@ -26,21 +24,22 @@ type Mistake struct {
 }
 
 // Mistakes returns each pool's mistakes. It takes what it says of gates from the pools' statuses.
-func Mistakes(view cluster.Snapshot) map[string][]Mistake {
-	mistakes := mistakesAboutNodes(view)
-	for _, pool := range view.Pools() {
+func Mistakes(snapshot cluster.Snapshot) map[string][]Mistake {
+	mistakes := mistakesAboutNodes(snapshot)
+	for _, pool := range snapshot.Pools() {
 		mistakes[pool.Name] = append(mistakes[pool.Name], gateMistake(Gate(pool))...)
 	}
 	return mistakes
 }
 
-func mistakesAboutNodes(view cluster.Snapshot) map[string][]Mistake {
-	pools, mistakes := view.Pools(), map[string][]Mistake{}
-	for pool, message := range admission.MissingDomainLabels(view) {
-		mistakes[pool] = []Mistake{{Reason: v1.ReasonDomainLabelMissing, Message: message, Remedy: DomainLabelRemedy, StopsDrains: true}}
+func mistakesAboutNodes(snapshot cluster.Snapshot) map[string][]Mistake {
+	pools, mistakes := snapshot.Pools(), map[string][]Mistake{}
+	for pool, message := range admission.MissingDomainLabels(snapshot) {
+		remedy, _ := wording.Remedy(v1.ReasonDomainLabelMissing, pool)
+		mistakes[pool] = []Mistake{{Reason: v1.ReasonDomainLabelMissing, Message: message, Remedy: remedy, StopsDrains: true}}
 	}
 	populated := sets.New[string]()
-	for _, node := range view.Nodes() {
+	for _, node := range snapshot.Nodes() {
 		populated.Insert(pools.Of(node).Name)
 	}
 	for _, pool := range pools {

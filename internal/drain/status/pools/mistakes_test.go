@@ -50,8 +50,8 @@ func TestAPoolsStatusNamesItsMistakes(t *testing.T) {
 			"False AsExpected", "True UpToDate", "it returns up",
 		},
 	} {
-		view := testutil.Cluster(t, testutil.Pool("web").With(test.edit), testutil.Node("n1").Label("pool", "web"))
-		status := pools.Statuses(view, map[string]admission.Gate{"web": test.gate}, testutil.Now)["web"]
+		snapshot := testutil.Cluster(t, testutil.Pool("web").With(test.edit), testutil.Node("n1").Label("pool", "web"))
+		status := pools.Statuses(snapshot, map[string]admission.Gate{"web": test.gate}, testutil.Now)["web"]
 		assert.Equal(t, test.misconfigured, conditionOf(status, v1.ConditionMisconfigured), rule)
 		assert.Equal(t, test.updated, conditionOf(status, v1.ConditionUpdated), rule)
 		assert.Contains(t, status.Message, test.says, rule)
@@ -89,10 +89,10 @@ func TestAFailedUpdateShowsWithoutARevisionUntilItIsAcknowledged(t *testing.T) {
 }
 
 func TestARevisionLeavesAParkedNodeOutAndSaysSo(t *testing.T) {
-	view := testutil.Cluster(t, testutil.Pool(v1.DefaultPool).With(func(spec *v1.DrainPoolSpec) { spec.Revision = "v2" }),
+	snapshot := testutil.Cluster(t, testutil.Pool(v1.DefaultPool).With(func(spec *v1.DrainPoolSpec) { spec.Revision = "v2" }),
 		testutil.Node("n1").Annotate(v1.RevisionAnnotation, "v2"), testutil.Node("n2").NotReady().Label(v1.ParkedLabel, "true"))
-	assert.Empty(t, rollout.Requests(view))
-	status := pools.Statuses(view, nil, testutil.Now)[v1.DefaultPool]
+	assert.Empty(t, rollout.Requests(snapshot))
+	status := pools.Statuses(snapshot, nil, testutil.Now)[v1.DefaultPool]
 	assert.Equal(t, metav1.ConditionTrue, meta.FindStatusCondition(status.Conditions, v1.ConditionUpdated).Status)
 	assert.Equal(t, []int32{2, 1}, []int32{status.Nodes, status.Updated})
 	assert.Equal(t, "Parked, and not updated: n2.", status.Message)

@@ -34,8 +34,8 @@ type census struct {
 }
 
 // Statuses returns the status of each pool that exists. gates holds their gates' last answers.
-func Statuses(view cluster.Snapshot, gates map[string]admission.Gate, now time.Time) map[string]v1.DrainPoolStatus {
-	pools := view.Pools()
+func Statuses(snapshot cluster.Snapshot, gates map[string]admission.Gate, now time.Time) map[string]v1.DrainPoolStatus {
+	pools := snapshot.Pools()
 	counts := map[string]*census{}
 	of := func(pool *cluster.Pool) *census {
 		if counts[pool.Name] == nil {
@@ -43,19 +43,19 @@ func Statuses(view cluster.Snapshot, gates map[string]admission.Gate, now time.T
 		}
 		return counts[pool.Name]
 	}
-	for _, node := range view.Nodes() {
+	for _, node := range snapshot.Nodes() {
 		count := of(pools.Of(node))
 		count.nodes++
 		if node.Ready && !node.Cordoned {
 			count.ready++
 		}
 	}
-	for _, drain := range view.Drains() {
+	for _, drain := range snapshot.Drains() {
 		of(pools.NamedOrDefault(drain.Status.Pool)).add(drain)
 	}
 
-	halts, overlaps, rolls := admission.Halts(view), Overlaps(view), rollout.Survey(view)
-	statuses, mistakes := map[string]v1.DrainPoolStatus{}, mistakesAboutNodes(view)
+	halts, overlaps, rolls := admission.Halts(snapshot), Overlaps(snapshot), rollout.Survey(snapshot)
+	statuses, mistakes := map[string]v1.DrainPoolStatus{}, mistakesAboutNodes(snapshot)
 	for _, pool := range pools {
 		gate := gateCondition(pool, gates[pool.Name])
 		statuses[pool.Name] = statusOf(pool, facts{
@@ -87,10 +87,10 @@ func (c *census) add(drain *v1.NodeDrain) {
 }
 
 // Overlaps says, for each pool that selects nodes which another takes, which those are.
-func Overlaps(view cluster.Snapshot) map[string]string {
-	pools := view.Pools()
+func Overlaps(snapshot cluster.Snapshot) map[string]string {
+	pools := snapshot.Pools()
 	lost := map[string][]string{}
-	for _, node := range view.Nodes() {
+	for _, node := range snapshot.Nodes() {
 		selecting := slices.DeleteFunc(slices.Clone(pools), func(pool *cluster.Pool) bool { return !pool.Selects(node) })
 		for i := 1; i < len(selecting); i++ {
 			lost[selecting[i].Name] = append(lost[selecting[i].Name], node.Name+" (pool "+selecting[0].Name+")")

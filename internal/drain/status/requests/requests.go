@@ -32,23 +32,23 @@ type Plan struct {
 	Unacknowledge bool
 	// Prune asks to delete the request.
 	Prune bool
-	// Again is when time alone will change the plan, or zero.
-	Again time.Time
+	// RequeueAt is when time alone will change the plan, or zero.
+	RequeueAt time.Time
 }
 
-// Next plans one pass over a request. trouble is an error that has kept passes from being carried out
+// Next plans one reconcile over a request. trouble is an error that has kept reconciles from being carried out
 // for a long time, or nil.
-func Next(view cluster.Snapshot, request *v1.DrainRequest, trouble error, now time.Time) Plan {
+func Next(snapshot cluster.Snapshot, request *v1.DrainRequest, trouble error, now time.Time) Plan {
 	plan := Plan{Status: *request.Status.DeepCopy()}
 	status := &plan.Status
 	status.ObservedGeneration = request.Generation
-	drains := view.DrainsOf(request)
+	drains := snapshot.DrainsOf(request)
 	stamp := metav1.NewTime(now.Truncate(time.Second))
 
-	plan.reopen(view, request, drains)
+	plan.reopen(snapshot, request, drains)
 	switch {
 	case status.Phase == "":
-		plan.resolve(view, request)
+		plan.resolve(snapshot, request)
 	case status.Phase.Finished():
 	case isCancelled(request):
 		status.Targets = nil
@@ -65,7 +65,7 @@ func Next(view cluster.Snapshot, request *v1.DrainRequest, trouble error, now ti
 
 	plan.Finalizer = !status.Phase.Finished()
 	plan.Unacknowledge = request.Status.Phase == "" && status.Phase == v1.RequestFailed && request.Spec.Acknowledged
-	plan.prune(view, request, drains, now)
+	plan.prune(snapshot, request, drains, now)
 	return plan
 }
 
@@ -73,7 +73,7 @@ func isCancelled(request *v1.DrainRequest) bool {
 	return request.Spec.Cancel || request.DeletionTimestamp != nil
 }
 
-// create asks for the NodeDrains that the view lacks, and forgets the targets once it has them all.
+// create asks for the NodeDrains that the snapshot lacks, and forgets the targets once it has them all.
 func (p *Plan) create(request *v1.DrainRequest, drains []*v1.NodeDrain) {
 	created := sets.New[types.UID]()
 	for _, drain := range drains {
@@ -117,18 +117,18 @@ func newDrain(request *v1.DrainRequest, target v1.Target, nodes int32) *v1.NodeD
 
 // prune lets an old request go, unless it still holds a slot, halts a pool, taints late joiners or keeps
 // a node out of a roll.
-func (p *Plan) prune(view cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain, now time.Time) {
+func (p *Plan) prune(snapshot cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain, now time.Time) {
 	if p.Status.FinishedAt == nil || TakesJoiners(request) || request.Labels[v1.SourceLabel] == "" || request.DeletionTimestamp != nil {
 		return
 	}
 	if due := p.Status.FinishedAt.Add(retention); now.Before(due) {
-		p.Again = due
+		p.RequeueAt = due
 		return
 	}
 	matters := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return drain.Status.Slot != nil || rollout.IsSetAside(drain) })
-	p.Prune = !matters && len(admission.HaltedBy(view, request)) == 0
+	p.Prune = !matters && len(admission.HaltedBy(snapshot, request)) == 0
 	if !p.Prune {
 		// A pool's edit can end a halt without touching the request.
-		p.Again = now.Add(time.Hour)
+		p.RequeueAt = now.Add(time.Hour)
 	}
 }

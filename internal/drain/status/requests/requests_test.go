@@ -19,8 +19,8 @@ import (
 )
 
 func next(t *testing.T, request testutil.RequestBuilder, objects ...runtime.Object) requests.Plan {
-	view := testutil.Cluster(t, append(objects, request, testutil.Node("n1").Zone("a"), testutil.Node("n2"))...)
-	return requests.Next(view, request.DrainRequest, nil, testutil.Now)
+	snapshot := testutil.Cluster(t, append(objects, request, testutil.Node("n1").Zone("a"), testutil.Node("n2"))...)
+	return requests.Next(snapshot, request.DrainRequest, nil, testutil.Now)
 }
 
 func inZone(zone string) testutil.RequestBuilder {
@@ -134,6 +134,6 @@ func TestPruning(t *testing.T) {
 		request.Status.FinishedAt = new(testutil.Ago(test.age))
 		plan := next(t, request, test.drain)
 		assert.Equal(t, test.want, plan.Prune, rule)
-		assert.Equal(t, !test.want && test.source != "", plan.Again.After(testutil.Now), rule)
+		assert.Equal(t, !test.want && test.source != "", plan.RequeueAt.After(testutil.Now), rule)
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // resolve fixes the request's nodes, by UID, or ends it before anything is touched.
-func (p *Plan) resolve(view cluster.Snapshot, request *v1.DrainRequest) {
+func (p *Plan) resolve(snapshot cluster.Snapshot, request *v1.DrainRequest) {
 	end := func(phase v1.RequestPhase, reason v1.Reason, format string, args ...any) {
 		p.Status.Phase, p.Status.Reason = phase, reason
 		p.Status.Message = text.Line(fmt.Sprintf(format, args...), v1.MaxMessageLength) + " No node was touched."
@@ -25,7 +25,7 @@ func (p *Plan) resolve(view cluster.Snapshot, request *v1.DrainRequest) {
 
 	// Where nobody typed the names, a missing node is no mistake to halt a pool for.
 	isAutomatic := request.Labels[v1.SourceLabel] == v1.SourceAnnotation || request.Labels[v1.SourceLabel] == v1.SourceRevision
-	switch targets, missing := Targets(view, request.Spec); {
+	switch targets, missing := Targets(snapshot, request.Spec); {
 	case isAutomatic && len(targets) == 0:
 		end(v1.RequestCancelled, v1.ReasonNodeDeleted, "Its nodes were deleted before it began.")
 	case !isAutomatic && len(missing) > 0:
@@ -40,10 +40,10 @@ func (p *Plan) resolve(view cluster.Snapshot, request *v1.DrainRequest) {
 }
 
 // Targets returns a request's nodes in order of name, each once, and the names that no node has.
-func Targets(view cluster.Snapshot, spec v1.DrainRequestSpec) (targets []v1.Target, missing []string) {
+func Targets(snapshot cluster.Snapshot, spec v1.DrainRequestSpec) (targets []v1.Target, missing []string) {
 	if spec.NodeSelector != nil {
 		selector := cluster.Compile(spec.NodeSelector)
-		for _, node := range view.Nodes() {
+		for _, node := range snapshot.Nodes() {
 			if selector.Matches(labels.Set(node.Labels)) {
 				targets = append(targets, v1.Target{Name: node.Name, UID: node.UID})
 			}
@@ -55,7 +55,7 @@ func Targets(view cluster.Snapshot, spec v1.DrainRequestSpec) (targets []v1.Targ
 		wanted.Insert(NodeName(name))
 	}
 	for _, name := range sets.List(wanted) {
-		if node := view.Node(name); node != nil {
+		if node := snapshot.Node(name); node != nil {
 			targets = append(targets, v1.Target{Name: node.Name, UID: node.UID})
 		} else {
 			missing = append(missing, name)

@@ -18,11 +18,11 @@ func TakesJoiners(request *v1.DrainRequest) bool {
 
 // reopen gives a Retire its late joiners. It takes back the request's end where there is work again: a
 // node to retire, or taints to remove for a cancel.
-func (p *Plan) reopen(view cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain) {
+func (p *Plan) reopen(snapshot cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain) {
 	status := &p.Status
-	// Until the view has every NodeDrain that was asked for, a node without one is no joiner.
+	// Until the snapshot has every NodeDrain that was asked for, a node without one is no joiner.
 	if TakesJoiners(request) && len(status.Targets) == 0 {
-		status.Targets = joiners(view, request, drains)
+		status.Targets = joiners(snapshot, request, drains)
 		status.Nodes += int32(len(status.Targets))
 	}
 	stillTaints := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return !drain.Status.Phase.Finished() })
@@ -31,12 +31,12 @@ func (p *Plan) reopen(view cluster.Snapshot, request *v1.DrainRequest, drains []
 	}
 }
 
-func joiners(view cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain) []v1.Target {
+func joiners(snapshot cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain) []v1.Target {
 	known := sets.New[types.UID]()
 	for _, drain := range drains {
 		known.Insert(drain.Spec.NodeUID)
 	}
-	matches, _ := Targets(view, request.Spec)
+	matches, _ := Targets(snapshot, request.Spec)
 	var late []v1.Target
 	for _, target := range matches {
 		if !known.Has(target.UID) && len(drains)+len(late) < v1.MaxNodes {

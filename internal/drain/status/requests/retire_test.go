@@ -28,9 +28,9 @@ func TestAFinishedRetireStaysToTakeLateJoiners(t *testing.T) {
 	assert.False(t, quiet.Prune)
 	assert.Equal(t, v1.RequestSucceeded, quiet.Status.Phase)
 
-	view := testutil.Cluster(t, append(objects, testutil.Node("n2").Label("pool", "ml"), testutil.Node("other"))...)
+	snapshot := testutil.Cluster(t, append(objects, testutil.Node("n2").Label("pool", "ml"), testutil.Node("other"))...)
 	for range 2 {
-		plan := requests.Next(view, request.DrainRequest, nil, testutil.Now)
+		plan := requests.Next(snapshot, request.DrainRequest, nil, testutil.Now)
 		require.Len(t, plan.Create, 1)
 		assert.True(t, plan.Create[0].Spec.Late && plan.Finalizer)
 		assert.Equal(t, v1.RequestInProgress, plan.Status.Phase)
@@ -48,8 +48,8 @@ func TestCancellingAFinishedRetireRestoresItsNodesAndTakesNoMore(t *testing.T) {
 	assert.Empty(t, plan.Create)
 
 	request.Status = plan.Status
-	view := testutil.Cluster(t, append(objects, request.Drain("n1").InPhase(v1.PhaseCancelled))...)
-	assert.Equal(t, v1.RequestCancelled, requests.Next(view, request.DrainRequest, nil, testutil.Now).Status.Phase)
+	snapshot := testutil.Cluster(t, append(objects, request.Drain("n1").InPhase(v1.PhaseCancelled))...)
+	assert.Equal(t, v1.RequestCancelled, requests.Next(snapshot, request.DrainRequest, nil, testutil.Now).Status.Phase)
 }
 
 func TestANodeThatJoinsAgainGetsADrainOfAnotherName(t *testing.T) {

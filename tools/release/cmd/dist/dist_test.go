@@ -31,19 +31,23 @@ func TestBadFlagsWriteNothing(t *testing.T) {
 
 // The tests in integration/artifacts unpack only their own platform's archive.
 func TestWindowsGetsAZipThatKrewCanFind(t *testing.T) {
-	r := release{version: "v1.2.3", url: "https://example.com/v1.2.3"}
-	packed, err := r.pack(build.Platform{OS: "windows", Arch: "amd64"}, file{name: "kubectl-nodedrain.exe", content: []byte("program")})
+	t.Chdir("../../../..")
+	r := release{version: "v1.2.3", url: "https://example.com/v1.2.3", platforms: []build.Platform{{OS: "windows", Arch: "amd64"}}}
+	files, err := r.build(t.Context(), "./tools/release/cmd/dist/testdata/empty")
 	require.NoError(t, err)
-	members, err := zip.NewReader(bytes.NewReader(packed.content), int64(len(packed.content)))
+	content := map[string][]byte{}
+	for _, each := range files {
+		content[each.name] = each.content
+	}
+	packed := content["kubectl-nodedrain_v1.2.3_windows_amd64.zip"]
+	members, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
 	require.NoError(t, err)
 	program, err := fs.ReadFile(members, "kubectl-nodedrain.exe")
 	require.NoError(t, err)
-	assert.Equal(t, "program", string(program))
+	assert.Equal(t, "MZ", string(program[:2]))
 
-	krew, err := r.krewManifest([]archive{packed})
-	require.NoError(t, err)
-	assert.Contains(t, string(krew.content), "uri: https://example.com/v1.2.3/kubectl-nodedrain_v1.2.3_windows_amd64.zip\n")
-	assert.Contains(t, string(krew.content), "bin: kubectl-nodedrain.exe\n")
+	assert.Contains(t, string(content[krewFile]), "uri: https://example.com/v1.2.3/kubectl-nodedrain_v1.2.3_windows_amd64.zip\n")
+	assert.Contains(t, string(content[krewFile]), "bin: kubectl-nodedrain.exe\n")
 }
 
 func TestAReleaseReplacesTheLastOneAndNothingElse(t *testing.T) {
@@ -51,7 +55,8 @@ func TestAReleaseReplacesTheLastOneAndNothingElse(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "nodedrain-notes.txt"), nil, 0o600))
 	for _, version := range []string{"1.0.0", "2.0.0"} {
 		files := []file{{name: "nodedrain-" + version + ".tgz"}, {name: plugin + "_v" + version + ".zip"}}
-		require.NoError(t, write(dir, append(files, checksums(files)), io.Discard))
+		sums := file{name: checksumsFile, content: []byte("0  " + files[0].name + "\n0  " + files[1].name + "\n")}
+		require.NoError(t, write(dir, append(files, sums), io.Discard))
 	}
 	left, err := fs.Glob(os.DirFS(dir), "*")
 	require.NoError(t, err)

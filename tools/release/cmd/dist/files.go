@@ -13,23 +13,21 @@ import (
 )
 
 const (
+	plugin        = "kubectl-nodedrain"
 	checksumsFile = "checksums.txt"
 	installFile   = "install.yaml"
 	krewFile      = "nodedrain.yaml" // krew wants the plugin's name
 )
 
-// A file is one of a release's, or an archive's member.
+// A file is one of a release's.
 type file struct {
-	name       string
-	content    []byte
-	executable bool
+	name    string
+	content []byte
 }
 
-func (f file) sha256() string { return fmt.Sprintf("%x", sha256.Sum256(f.content)) }
-
 // build returns every file before any is written, so that a failure leaves the last release whole.
-// It works in the root of the repository.
-func (r release) build(ctx context.Context, progress io.Writer) ([]file, error) {
+// It works in the root of the repository. main is the plugin's package.
+func (r release) build(ctx context.Context, main string) ([]file, error) {
 	scratch, err := os.MkdirTemp("", "nodedrain-dist-")
 	if err != nil {
 		return nil, err
@@ -40,30 +38,26 @@ func (r release) build(ctx context.Context, progress io.Writer) ([]file, error) 
 	if err != nil {
 		return nil, err
 	}
-	var archives []archive
-	for _, platform := range r.platforms {
-		fmt.Fprintf(progress, "Building %s %s for %s\n", plugin, r.version, platform)
-		archive, err := r.archive(ctx, platform, scratch)
+	out := filepath.Join(scratch, "out")
+	if err := r.goReleaser(ctx, main, out); err != nil {
+		return nil, err
+	}
+	krew, krewErr := os.ReadFile(filepath.Join(out, "krew", krewFile))
+	sums, sumsErr := os.ReadFile(filepath.Join(out, checksumsFile))
+	files = append(files, file{name: krewFile, content: krew})
+	// GoReleaser's checksums cover only the archives.
+	for _, f := range files {
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(f.content), f.name)
+	}
+	archives, _ := fs.Glob(os.DirFS(out), plugin+"_"+r.version+"_*") // The pattern is valid.
+	for _, name := range archives {
+		content, err := os.ReadFile(filepath.Join(out, name))
 		if err != nil {
 			return nil, err
 		}
-		archives, files = append(archives, archive), append(files, archive.file)
+		files = append(files, file{name: name, content: content})
 	}
-	krew, err := r.krewManifest(archives)
-	if err != nil {
-		return nil, err
-	}
-	files = append(files, krew)
-	return append(files, checksums(files)), nil
-}
-
-// checksums is in the format of sha256sum.
-func checksums(files []file) file {
-	sums := file{name: checksumsFile}
-	for _, f := range files {
-		sums.content = fmt.Appendf(sums.content, "%s  %s\n", f.sha256(), f.name)
-	}
-	return sums
+	return append(files, file{name: checksumsFile, content: sums}), errors.Join(krewErr, sumsErr)
 }
 
 // write puts the files in place of an earlier release's. It removes nothing that the earlier checksums do not list.

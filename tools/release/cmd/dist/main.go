@@ -58,7 +58,8 @@ func newApp() *cli.App {
 			if err != nil {
 				return err
 			}
-			files, err := r.build(c.Context, c.App.ErrWriter)
+			fmt.Fprintf(c.App.ErrWriter, "Building %s %s for %v\n", plugin, r.version, r.platforms)
+			files, err := r.build(c.Context, "./cmd/"+plugin)
 			if err != nil {
 				return err
 			}

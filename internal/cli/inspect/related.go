@@ -1,0 +1,91 @@
+package inspect
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/nodedrain/nodedrain/internal/kube/watch"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// fewSelectors is how many lists one namespace's pods are read in. The API server goes through the whole
+// namespace for each, so for more, one list of all is cheaper.
+const fewSelectors = 8
+
+// readRelatedPods reads the pods elsewhere that bear on the chosen nodes' own. Their namespaces may hold far
+// more: one DaemonSet has a pod for each node.
+func (r *reader) readRelatedPods(ctx context.Context) error {
+	if r.allPods {
+		return nil
+	}
+	wanted := selections{}
+	for namespace := range r.movedNamespaces() {
+		wanted.add(namespace, labels.Everything())
+	}
+	webhooks := r.Snapshot.Webhooks()
+	for _, pod := range r.chosenPods() {
+		wanted.add(pod.Namespace, r.relatedPods(pod, webhooks)...)
+	}
+
+	var lists []list
+	for _, namespace := range slices.Sorted(maps.Keys(wanted)) {
+		for _, selector := range wanted.in(namespace) {
+			lists = append(lists, in(namespace, watch.Pods(r.client, namespace).Matching(selector))...)
+		}
+	}
+	return r.read(ctx, lists)
+}
+
+// relatedPods selects, in a pod's namespace, its replicas, its neighbours, and those that keep its budgets closed.
+func (r *reader) relatedPods(pod *cluster.Pod, webhooks []cluster.Webhook) []labels.Selector {
+	related := r.Inventory.Neighbours(pod)
+	for _, budget := range r.Snapshot.BudgetsOver(pod) {
+		if budget.DisruptionsAllowed() <= 0 {
+			related = append(related, budget.Selector)
+		}
+	}
+	switch owner := r.Snapshot.WorkloadOf(pod); {
+	case slices.ContainsFunc(webhooks, func(webhook cluster.Webhook) bool { return webhook.ServedBy(pod) }):
+		return append(related, labels.Everything())
+	case pod.OfDaemonSet() && len(r.Snapshot.DrainsOn(pod.Node)) > 0:
+		// Whether a drained node is healthy again goes by how many pods the DaemonSet has.
+		return append(related, labels.Everything())
+	case owner.UID == "", pod.Static, pod.OfDaemonSet(), pod.KnownJob && !pod.Idle():
+		return related
+	case r.selectors[owner.UID] == nil:
+		return append(related, labels.Everything())
+	default:
+		replicas, err := metav1.LabelSelectorAsSelector(r.selectors[owner.UID])
+		if err != nil {
+			replicas = labels.Everything()
+		}
+		return append(related, replicas)
+	}
+}
+
+// selections holds selectors by namespace, and then by their text.
+type selections map[string]map[string]labels.Selector
+
+func (w selections) add(namespace string, selectors ...labels.Selector) {
+	for _, selector := range selectors {
+		// One that matches nothing has the same text as one that matches all.
+		if labels.MatchesNothing(selector) {
+			continue
+		}
+		if w[namespace] == nil {
+			w[namespace] = map[string]labels.Selector{}
+		}
+		w[namespace][selector.String()] = selector
+	}
+}
+
+func (w selections) in(namespace string) []labels.Selector {
+	if _, all := w[namespace][""]; all || len(w[namespace]) > fewSelectors {
+		return []labels.Selector{labels.Everything()}
+	}
+	return slices.Collect(maps.Values(w[namespace]))
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gotest.tools/v3/golden"
+)
+
+// offline runs the plugin with no cluster to find.
+func offline(t *testing.T, line string) (printed string, code int) {
+	t.Helper()
+	t.Setenv("KUBECONFIG", t.TempDir()+"/none")
+	t.Setenv("KUBERNETES_SERVICE_HOST", "")
+	var out bytes.Buffer
+	code = Main(append([]string{"kubectl-nodedrain"}, strings.Fields(line)...), Streams{In: &bytes.Buffer{}, Out: &out, Err: &out})
+	return out.String(), code
+}
+
+func TestFlagsAreReadWhereverTheyStand(t *testing.T) {
+	for typed, want := range map[string]string{
+		"run n1 --dry-run":                    "run --dry-run=client | n1",
+		"--dry-run run n1":                    "run --dry-run=client | n1",
+		"-y run n1":                           "run --yes=true | n1",
+		"run --dry-run n1":                    "run --dry-run=client | n1",
+		"--context prod run n1 --yes n2":      "run --yes=true --context=prod | n1 n2",
+		"--context run run n1":                "run --context=run | n1",
+		"run n1 --grace-period -1":            "run --grace-period=-1 | n1",
+		"run -lpool=web -ojson":               "run --selector=pool=web --output=json | ",
+		"run --insecure-skip-tls-verify n1":   "run --insecure-skip-tls-verify=true | n1",
+		"run n1 --reason --dry-run --dry-run": "run --reason=--dry-run --dry-run=client | n1",
+		"run --yes -- --odd":                  "run --yes=true | --odd",
+	} {
+		cmd, rest, err := rootCommand(newSession(Streams{})).Find(strings.Fields(typed))
+		require.NoError(t, err, typed)
+		require.NoError(t, cmd.ParseFlags(rest), typed)
+		got := cmd.Name()
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if flag.Changed {
+				got += " --" + flag.Name + "=" + flag.Value.String()
+			}
+		})
+		assert.Equal(t, want, got+" | "+strings.Join(cmd.Flags().Args(), " "), typed)
+	}
+}
+
+func TestNoTwoCommandsDisagreeOnWhetherAFlagHasAValue(t *testing.T) {
+	takes := map[string]bool{}
+	for _, cmd := range rootCommand(newSession(Streams{})).Commands() {
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if earlier, seen := takes[flag.Name]; seen {
+				assert.Equal(t, earlier, flag.NoOptDefVal == "", "%s --%s", cmd.Name(), flag.Name)
+			}
+			takes[flag.Name] = flag.NoOptDefVal == ""
+		})
+	}
+}
+
+func TestBadUsageIsToldWithoutACluster(t *testing.T) {
+	for typed, want := range map[string]string{
+		"rnu n1":                                 "the nearest is run",
+		"run":                                    "give node names",
+		"run ,":                                  "give node names",
+		"run n1 -l a=b":                          "not both",
+		"run --selector=":                        "every node",
+		"run -l a=b=c":                           "-l",
+		"run n1 --dryrun":                        "--dryrun (the nearest is --dry-run)",
+		"run n1 --contxt prod":                   "the nearest is --context",
+		"run n1 --dry-run=maybe":                 "client, server or none",
+		"run n1 --timeout":                       "needs an argument",
+		"run n1 --timeout 5":                     "such as 90s",
+		"run n1 --action local=Evict":            "the kinds are",
+		"run n1 --action job=Kill":               "the actions are",
+		"run n1 --action job":                    "KIND=ACTION",
+		"run n1 --force --action unmanaged=Skip": "two actions",
+		"run n1 --pod-action web-0=Skip":         "NAMESPACE/POD",
+		"run n1 --pod-selector a>1":              "not supported",
+		"run n1 --priority 9999999999":           "--priority is between",
+		"run n1 -o xml":                          "json, yaml and wide",
+		"run n1 --reason " + strings.Repeat("x", 1025): "at most 1024",
+		"cancel":                              "--all",
+		"cancel n1 --all":                     "--all",
+		"roll n1":                             "--exec COMMAND",
+		"roll --exec true":                    "give node names",
+		"roll n1 --exec true --no-wait":       "runs on this machine",
+		"roll --pool web":                     "--to REVISION",
+		"roll --all n1 --exec true":           "only one of",
+		"roll --all --pool web --exec true":   "only one of",
+		"roll --pool a,b --exec true":         "one pool",
+		"roll --all --pool web --to v2":       "--all does not go with",
+		"roll --pool web --to V2":             "lower-case",
+		"roll --pool web --to v2 n1":          "take no nodes",
+		"roll --pool web --to v2 --exec true": "--exec does not go with",
+		"resolve":                             "one node or request",
+		"list extra":                          "unexpected",
+	} {
+		printed, code := offline(t, typed)
+		assert.Equal(t, exitUsage, code, typed)
+		assert.Contains(t, printed, want, typed)
+	}
+}
+
+func TestWithoutAClusterEveryCommandButVersionExitsFive(t *testing.T) {
+	for _, typed := range []string{"run n1", "list", "watch", "resolve n1", "cancel n1", "uncordon n1", "pause", "resume", "doctor"} {
+		printed, code := offline(t, typed)
+		assert.Equal(t, exitUnreachable, code, typed)
+		assert.Contains(t, printed, "no cluster is configured", typed)
+	}
+	printed, code := offline(t, "version -o yaml")
+	assert.Zero(t, code)
+	assert.Contains(t, printed, "version: ")
+}
+
+func TestEveryHelpHasAnExampleAndFits(t *testing.T) {
+	var all strings.Builder
+	names := []string{""}
+	for _, cmd := range rootCommand(newSession(Streams{})).Commands() {
+		names = append(names, cmd.Name())
+	}
+	for _, name := range names {
+		help, code := offline(t, name+" --help")
+		assert.Zero(t, code)
+		same, _ := offline(t, "help "+name)
+		assert.Equal(t, help, same)
+		assert.Contains(t, help, "Examples:\n  kubectl nodedrain "+name)
+		for line := range strings.Lines(help) {
+			assert.LessOrEqual(t, len(line), 81, line)
+		}
+		all.WriteString(help + "\n")
+	}
+	golden.Assert(t, all.String(), "help.golden")
+}
+
+func TestSuggestedCommandsNameTheClusterButNoCredential(t *testing.T) {
+	c := newConnection()
+	*c.flags.KubeConfig, *c.flags.BearerToken = "/home/a b/config", "secret"
+	c.contextName = "prod; reboot"
+	assert.Equal(t, `kubectl get pods --kubeconfig='/home/a b/config' --context='prod; reboot'`, c.pin("kubectl get pods"))
+	assert.Empty(t, c.pin(""))
+}
+
+func TestNodeNamesAreReadAsPeoplePasteThem(t *testing.T) {
+	assert.Equal(t, []string{"n1", "n2", "n3"}, nodeNames([]string{"n2,N1,", "node/n1", "nodes/n3\r\nn2"}))
+	assert.Equal(t, " (the nearest is ip-10-0-0-1.ec2.internal)", didYouMean("ip-10-0-0-1", []string{"ip-10-0-0-2", "ip-10-0-0-1.ec2.internal"}))
+}

@@ -1,0 +1,278 @@
+// Package admission decides which queued drains may start, and why the others may not. It is pure.
+package admission
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Besides those about to start, this many queued nodes have their agents woken.
+const (
+	// nextAwake, in each pool, are next in line, so that their reports are there when their turn comes.
+	nextAwake = 4
+	// stuckAwake, in the cluster, wait for a person, and their agents say so.
+	stuckAwake = 20
+)
+
+// maxShowingHold is how many of a pool's queued drains say that its gate or outside failures hold them.
+const maxShowingHold = 20
+
+// CreateBatch is how many NodeDrains a request gets in one cycle. One with no more nodes than this is
+// complete before any of them starts, so that they start in order.
+const CreateBatch = 50
+
+// Verdict is what a queued drain is to do.
+type Verdict struct {
+	// Granted means that the drain holds Slot, and may start.
+	Granted bool
+	Slot    v1.Slot
+	// Reason and Message say why it waits otherwise.
+	Reason  v1.Reason
+	Message string
+	// Awake asks for the node's agent to report on it.
+	Awake bool
+}
+
+// Decision is the result of one cycle. Its verdicts hold only once its ledger has been stored.
+type Decision struct {
+	Ledger Ledger
+	// Dropped names the drains whose slots the ledger no longer has.
+	Dropped []string
+	// Verdicts is keyed by NodeDrain, and has every queued one.
+	Verdicts map[string]Verdict
+	// Order lists the drains that only other drains hold back, as they would start.
+	Order []string
+	// AwaitingGate lists, by pool, the drains that would start if its gate gave a new open answer.
+	AwaitingGate map[string][]string
+	// RequeueAt is when a window opens or closes or a roll's lease runs out, or zero.
+	RequeueAt time.Time
+}
+
+// Admit runs one scheduling cycle. gates has an entry for each pool whose gate is to count.
+func Admit(snapshot cluster.Snapshot, stored Ledger, gates map[string]Gate, now time.Time) Decision {
+	s := newCycle(snapshot, gates, now)
+
+	// 1. Free the slots that are no longer needed.
+	s.Ledger, s.Dropped = reconcileLedger(snapshot, s.pools, stored)
+	s.turns = maps.Clone(s.Ledger.Turns)
+
+	// 2. Collect the queued drains that have no slot.
+	queue := s.candidates()
+
+	// 3. Count what is out of service, by pool and by failure domain.
+	s.use = countOccupancy(snapshot, s.pools, s.Ledger)
+
+	// 4. Set aside the drains that could not start even alone, so that they hold up no other.
+	rank(queue, s.turns)
+	queue = slices.DeleteFunc(queue, s.deferBlocked)
+
+	// 5. Admit the rest in order, as far as the limits allow. A new domain's turn changes that order.
+	for len(queue) > 0 {
+		rank(queue, s.turns)
+		queue = s.admitInOrder(queue)
+	}
+	return s.Decision
+}
+
+func newCycle(snapshot cluster.Snapshot, gates map[string]Gate, now time.Time) *cycle {
+	s := &cycle{
+		Decision:      Decision{AwaitingGate: map[string][]string{}},
+		now:           metav1.NewTime(now.Truncate(time.Second)),
+		snapshot:      snapshot,
+		pools:         snapshot.Pools(),
+		gates:         gates,
+		missingLabels: MissingDomainLabels(snapshot),
+		closedWindows: map[string]string{},
+		halts:         Halts(snapshot),
+		claims:        map[string]string{},
+		awake:         map[string]int{},
+		held:          map[string]int{},
+	}
+	for _, pool := range s.pools {
+		state := windows.At(pool.Spec.Windows, now)
+		s.closedWindows[pool.Name], s.RequeueAt = state.Closed, when.Earliest(s.RequeueAt, state.Until)
+	}
+	return s
+}
+
+// cycle is the state of one call of Admit.
+type cycle struct {
+	Decision
+	snapshot cluster.Snapshot
+	pools    cluster.Pools
+	now      metav1.Time
+	halts    map[string]*v1.DrainRequest
+	gates    map[string]Gate
+	// missingLabels and closedWindows say, by pool, why nothing starts.
+	missingLabels, closedWindows map[string]string
+	use                          *occupancy
+	// turns is the ledger's, as they will be once the drains that await a report have started too.
+	turns map[string]Turn
+	// claims holds, for each group, the domain of the first candidate that waits for its turn.
+	claims map[string]string
+	// awake counts the woken agents that are next in line, by pool.
+	awake      map[string]int
+	awakeStuck int
+	// held counts, by pool, the candidates that its gate or outside failures hold.
+	held map[string]int
+}
+
+// candidates returns the queued drains that have no slot, and tells the others that they have one.
+func (s *cycle) candidates() []*candidate {
+	snapshot := s.snapshot
+	queued := slices.DeleteFunc(snapshot.Drains(), func(drain *v1.NodeDrain) bool { return !isQueued(drain) })
+	s.Verdicts = make(map[string]Verdict, len(queued))
+	s.Order = make([]string, 0, len(queued))
+	queue := make([]*candidate, 0, len(queued))
+	for _, drain := range queued {
+		node, request := snapshot.Node(drain.Spec.NodeName), snapshot.RequestOf(drain)
+		if node == nil || node.UID != drain.Spec.NodeUID || request == nil {
+			continue
+		}
+		pool := s.pools.Of(node)
+		c := &candidate{drain: drain, request: request, node: node, pool: pool, slot: SlotFor(node, pool)}
+		entry, held := s.Ledger.Slots[drain.Name]
+		switch {
+		case held:
+			s.Verdicts[drain.Name] = Verdict{Granted: true, Slot: entry.Slot, Awake: true}
+		case drain.Status.StartedAt == nil && node.Cordoned && hasSlotsHold(node, drain.Name):
+			// It has cordoned its node, so it had a slot, in a ledger that is lost.
+			s.grant(c)
+		case drain.Status.DrainedAt != nil && request.Status.Phase.Finished():
+			// A pod has landed on its drained node. It is too late to cancel the request.
+			queue = append(queue, c)
+		case !request.Spec.Cancel && request.DeletionTimestamp == nil:
+			queue = append(queue, c)
+		}
+	}
+	return queue
+}
+
+// deferBlocked gives its verdict to a candidate that is at a standstill, so that it holds up no other.
+func (s *cycle) deferBlocked(c *candidate) bool {
+	s.requeueAtLeaseExpiry(c)
+	verdict := s.blockedBy(c)
+	if verdict == nil {
+		return false
+	}
+	if isPassingHold(verdict.Reason) {
+		s.held[c.pool.Name]++
+	}
+	if s.isFarBack(c, verdict.Reason) {
+		verdict = c.unchanged()
+	}
+	if RaisesAlarm(verdict.Reason) && s.awakeStuck < stuckAwake {
+		verdict.Awake = true
+		s.awakeStuck++
+	}
+	s.Verdicts[c.drain.Name] = *verdict
+	return true
+}
+
+// isFarBack is true of a candidate that can go on saying that it waits for other drains. A gate may close
+// after every drain, and to tell that to every queued node each time would be writes without end.
+func (s *cycle) isFarBack(c *candidate, why v1.Reason) bool {
+	said := c.drain.Status.Reason
+	return isPassingHold(why) && s.held[c.pool.Name] > maxShowingHold && (said == v1.ReasonWaitingForSlot || said == v1.ReasonWaitingForDomain)
+}
+
+func isPassingHold(why v1.Reason) bool {
+	return why == v1.ReasonGateClosed || why == v1.ReasonOutsideFailures
+}
+
+// RaisesAlarm reports whether a queued drain that waits this way for longer than the timeout is Degraded.
+// Waiting behind other drains, a pause, a halt or a window is no cause for alarm, however long it takes.
+func RaisesAlarm(reason v1.Reason) bool {
+	return slices.Contains([]v1.Reason{
+		v1.ReasonNeedsDecision, v1.ReasonOutsideFailures, v1.ReasonControlPlaneUnhealthy, v1.ReasonGateClosed, v1.ReasonDomainLabelMissing,
+	}, reason)
+}
+
+// admitInOrder gives verdicts in order. It stops when a domain's turn begins, as that changes the order, and
+// returns the rest.
+func (s *cycle) admitInOrder(queue []*candidate) []*candidate {
+	for i, c := range queue {
+		s.Order = append(s.Order, c.drain.Name)
+		if verdict := s.waitsFor(c); verdict != nil {
+			if verdict.Reason != v1.ReasonNodeBusy && s.awake[c.pool.Name] < nextAwake {
+				verdict.Awake = true
+				s.awake[c.pool.Name]++
+			}
+			s.Verdicts[c.drain.Name] = *verdict
+		} else if newTurn := s.admit(c); newTurn {
+			return queue[i+1:]
+		}
+	}
+	return nil
+}
+
+// admit grants a slot. A candidate that awaits its report or its gate keeps its place instead, so that a
+// quicker answer does not put a lower-ranking node ahead of it.
+func (s *cycle) admit(c *candidate) (newTurn bool) {
+	s.use.take(c.node.Name, c.slot)
+	s.use.evicting[c.node.Name] = c.drain.Name
+
+	group := c.slot.Group
+	turn, taken := s.turns[group]
+	// A late request that found nobody older waiting begins the domain's turn anew.
+	newTurn = group != "" && (!taken || turn.Domain != c.slot.Domain || c.inTurn && c.isLateFor(turn) && !turn.Since.Equal(&s.now))
+	if newTurn {
+		s.turns[group] = Turn{Domain: c.slot.Domain, Since: s.now}
+	}
+
+	if !c.isPreChecked() || s.isStillTainting(c.request) {
+		s.Verdicts[c.drain.Name] = Verdict{Reason: v1.ReasonPreChecking, Message: "Next to start, once the pre-check is in.", Awake: true}
+		return newTurn
+	}
+	if verdict := s.awaitGate(c); verdict != nil {
+		verdict.Awake = true
+		s.Verdicts[c.drain.Name] = *verdict
+		return newTurn
+	}
+	s.grant(c)
+	if group != "" {
+		s.Ledger.Turns[group] = s.turns[group]
+	}
+	return newTurn
+}
+
+func (s *cycle) grant(c *candidate) {
+	s.Ledger.Slots[c.drain.Name] = Entry{Node: c.node.Name, Slot: c.slot}
+	s.Verdicts[c.drain.Name] = Verdict{Granted: true, Slot: c.slot, Awake: true}
+}
+
+// isStillTainting keeps pods from moving onto a request's other nodes. A drain has a phase only after its
+// Node has been written. A large Maintain does not wait: its taint only saves a second move.
+func (s *cycle) isStillTainting(request *v1.DrainRequest) bool {
+	if request.Spec.Mode == v1.ModeDrain || request.Spec.Mode == v1.ModeMaintain && request.Status.Nodes > CreateBatch {
+		return false
+	}
+	return len(request.Status.Targets) > 0 ||
+		slices.ContainsFunc(s.snapshot.DrainsOf(request), func(drain *v1.NodeDrain) bool { return drain.Status.Phase == "" })
+}
+
+// unchanged returns the verdict that the drain's status already gives.
+func (c *candidate) unchanged() *Verdict {
+	return &Verdict{Reason: c.drain.Status.Reason, Message: c.drain.Status.Message}
+}
+
+func (c *candidate) isPreChecked() bool {
+	status := c.drain.Status
+	if status.Outlook == "" {
+		return false
+	}
+	// The update hook may yet find that the node needs no drain.
+	if state := status.UpdateState(); state == v1.UpdateChecking && status.Report.Reporter == v1.ReporterAgent || state == v1.UpdateFailed {
+		return false
+	}
+	uncreated := len(c.request.Status.Targets)
+	return c.request.Spec.Urgent || status.Report != nil && (uncreated == 0 || uncreated > CreateBatch)
+}

@@ -1,0 +1,47 @@
+package wording
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// An EventKind is what a reason promises. A reason keeps its type from release to release, and a message may change.
+type EventKind struct {
+	Reason, Type string
+	// FromAgent is true of what the node's agent tells, and the coordinator only in its place.
+	FromAgent bool
+	When      string
+}
+
+// EventKinds has every reason. An Event takes its type from here.
+var EventKinds = []EventKind{
+	{v1.EventDrainQueued, corev1.EventTypeNormal, false, "the node joins the queue"},
+	{v1.EventDrainBlocked, corev1.EventTypeNormal, true, "something needs a change or a decision; the message gives the remedy"},
+	{v1.EventDrainStarted, corev1.EventTypeNormal, false, "the node is cordoned"},
+	{v1.EventDrainProgressing, corev1.EventTypeNormal, true,
+		"within 10 s of a wait's start, then every `--progress-interval`; ever less often for a retiring node's jobs"},
+	{v1.EventDrained, corev1.EventTypeNormal, false, "every pod that had to leave is gone"},
+	{v1.EventNodeReturned, corev1.EventTypeNormal, false, "the node is handed back"},
+	{v1.EventDrainCancelled, corev1.EventTypeNormal, false, "the drain is cancelled, or someone else uncordons the node in mid-drain"},
+	{v1.EventDrainTimedOut, corev1.EventTypeWarning, true,
+		"a wait has outlasted the timeout; repeated every `--progress-interval` while it lasts, or every 30 minutes far back in the queue"},
+	{v1.EventDrainError, corev1.EventTypeWarning, false, "an error, such as a missing right, has lasted a minute"},
+	{v1.EventDrainFailed, corev1.EventTypeWarning, false,
+		"`onTimeout: Fail` gives up, or an update fails; or, on the DrainRequest, a request fails before it has a node"},
+	{v1.EventPodForceDeleted, corev1.EventTypeWarning, false, "`onTimeout: Force` has deleted a pod; one for each"},
+	{v1.EventInvalidDrainRequest, corev1.EventTypeWarning, false, "the Node's `desired` annotation has a value that means nothing"},
+}
+
+// An EventAnnotation describes one annotation of Events.
+type EventAnnotation struct{ Key, Value, Absent string }
+
+// EventAnnotations has every annotation. An Event about no drain or request has none.
+var EventAnnotations = []EventAnnotation{
+	{v1.PoolAnnotation, "the node's DrainPool", "if the drain ended before it was queued, or a failed request halts no pool"},
+	{v1.DomainAnnotation, "the node's failure domain", "if the node has none"},
+	{v1.RequestAnnotation, "the DrainRequest's name", ""},
+	{v1.DrainAnnotation, "the NodeDrain's name", "on a DrainRequest"},
+	{v1.ModeAnnotation, "`Drain`, `Maintain` or `Retire`", ""},
+	{v1.PodsRemainingAnnotation, "how many pods still have to leave, in decimal", "before the first pre-check is reported, and once the node is released"},
+}
