@@ -93,7 +93,7 @@ func TestCheckSaysWhatItMayNotRead(t *testing.T) {
 
 	incomplete := s.Plugin("check", "n1", intern)
 	assert.Equal(t, 5, incomplete.Code)
-	assert.Contains(t, unwrapped(incomplete.Stdout), "Could not check disruption budgets: you may not list poddisruptionbudgets in namespace")
+	assert.Contains(t, unwrapped(incomplete.Stdout), "Could not check PodDisruptionBudgets: you may not list poddisruptionbudgets in namespace")
 	assert.Contains(t, incomplete.Stdout, "does not pass")
 	assert.Equal(t, 5, s.Plugin("explain", "n1", intern).Code)
 

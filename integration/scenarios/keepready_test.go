@@ -24,7 +24,7 @@ func TestTheLastReadyPodWaitsForASiblingButNotForEver(t *testing.T) {
 	request := fixture.Drain("patch", "n1")
 	s.Create(request)
 
-	s.AwaitMessage("n1", "2 pods remaining. 2 stay Ready until siblings are Ready elsewhere")
+	s.AwaitMessage("n1", "2 pods remaining. 2 stay Ready until a sibling is Ready elsewhere")
 	s.Keeps("one pod of each pair stays", func() bool { return len(s.Evicted()) == 3 })
 	s.LetStart("web")
 	drain := s.AwaitMessage("n1", "1 pod remaining. 1 stays Ready until a sibling is Ready elsewhere: default/broken")

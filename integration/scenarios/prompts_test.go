@@ -62,7 +62,7 @@ func TestCtrlCOffersToDetachOrCancel(t *testing.T) {
 	assert.Empty(t, s.Requests())
 
 	term = s.StartInTerminal([]string{"NO_COLOR=1"}, "run", "n1", "--yes")
-	term.Answer("shutting down default/web-0", harness.CtrlC)
+	term.Answer("default/web-0 is shutting down", harness.CtrlC)
 	term.Answer("or cancel it?", harness.Enter)
 	outcome := term.Wait()
 	assert.Equal(t, 3, outcome.Code)
@@ -71,7 +71,7 @@ func TestCtrlCOffersToDetachOrCancel(t *testing.T) {
 	assert.Equal(t, v1.PhaseDraining, s.Drain("n1").Status.Phase)
 
 	term = s.StartInTerminal(nil, "watch")
-	term.Answer("shutting down default/web-0", harness.CtrlC)
+	term.Answer("default/web-0 is shutting down", harness.CtrlC)
 	term.Answer("or cancel it?", harness.Down, harness.Enter)
 	assert.Equal(t, 4, term.Wait().Code)
 	assert.False(t, s.Cordoned("n1"))

@@ -153,7 +153,7 @@ func TestEnterNeverLeavesAPodUnderACommand(t *testing.T) {
 	term.Answer("of DaemonSets?", harness.Enter)
 	term.Answer("with local storage?", harness.Enter)
 	term.Answer("waiting for 1 of them to end.", "y")
-	term.Answer("left to finish default/scratch-0", harness.CtrlC)
+	term.Answer("default/scratch-0 is left to finish", harness.CtrlC)
 	term.Answer("or cancel it?", harness.Down, harness.Enter)
 	assert.Equal(t, 4, term.Wait().Code)
 	assert.NotContains(t, term.Screen(), "running the command")

@@ -12,6 +12,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 
 	"github.com/nodedrain/nodedrain/internal/cli/progress"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
@@ -69,6 +70,7 @@ type follower struct {
 	store    *cluster.Store
 	changed  when.Notifier
 	tracker  progress.Tracker
+	estimate atomic.Pointer[progress.Estimate]
 	began    time.Time
 	deadline time.Time
 	// trouble is what keeps news from reaching us, or nothing.
@@ -105,6 +107,7 @@ func (s *session) followSubject(ctx context.Context, object runtime.Object, requ
 	defer stopWatching()
 	go watch.Follow(watching, f.store, append(what.more, what.own, what.drains)...)
 	go f.watchLeader(watching)
+	go f.keepEstimate(watching)
 
 	why := f.show(ctx)
 	if why == stopInterrupted && ctx.Err() == nil {
@@ -158,6 +161,7 @@ func (f *follower) refresh(screen screen, now time.Time) (exists bool) {
 	if exists = current != nil; exists {
 		f.request, f.drains = current, drains
 	}
+	f.tracker.Estimate = ptr.Deref(f.estimate.Load(), progress.Estimate{})
 	f.heardMu.Lock()
 	news := slices.Concat(f.heard, f.tracker.Update(f.drains, now))
 	f.heard = nil

@@ -71,7 +71,7 @@ func rootCommand(s *session) *cobra.Command {
 
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		checkCommand(s), explainCommand(s),
+		checkCommand(s), explainCommand(s), planCommand(s),
 		runCommand(s), retireCommand(s), rollCommand(s),
 		listCommand(s), watchCommand(s),
 		resolveCommand(s), cancelCommand(s), uncordonCommand(s), pauseCommand(s), resumeCommand(s),

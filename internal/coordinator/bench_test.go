@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
@@ -42,17 +43,24 @@ func BenchmarkLoad(b *testing.B) {
 	})
 }
 
-// BenchmarkSchedulingPass has every node in the queue.
+// BenchmarkSchedulingCycle has every node in the queue.
 func BenchmarkSchedulingCycle(b *testing.B) {
 	atBothSizes(b, func(b *testing.B, nodes int) {
-		snapshot := queuedFleet(b, nodes).store.Snapshot()
-		// Until the collector has run once, each reconcile would also pay for memory that is new to the process.
+		snapshot, cache := queuedFleet(b, nodes).store.Snapshot(), &admission.Cache{}
+		cycle := func() admission.Decision {
+			return admission.Admit(admission.Input{Snapshot: snapshot, Workloads: cache.For(snapshot, testutil.Now), Now: testutil.Now})
+		}
+		began := time.Now()
+		cycle()
+		first := time.Since(began)
+		// Until the collector has run once, each cycle would also pay for memory that is new to the process.
 		for cycles := collections(); collections() < cycles+2; {
-			admission.Admit(snapshot, admission.Ledger{}, nil, testutil.Now)
+			cycle()
 		}
 		for b.Loop() {
-			require.Len(b, admission.Admit(snapshot, admission.Ledger{}, nil, testutil.Now).Verdicts, nodes-1)
+			require.Len(b, cycle().Verdicts, nodes-1)
 		}
+		b.ReportMetric(first.Seconds(), "first-cycle-s")
 	})
 }
 

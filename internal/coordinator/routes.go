@@ -24,6 +24,9 @@ const (
 	summaryDelay = 50 * time.Millisecond
 )
 
+// budgetDelay lets an eviction's changes to a pod and to its PDB share one scheduling cycle.
+const budgetDelay = 20 * time.Millisecond
+
 // route wakes the reconciles that a change matters to, and no others.
 func (t *Term) route(change cluster.Change) {
 	if !t.synced.Load() {
@@ -40,6 +43,7 @@ func (t *Term) route(change cluster.Change) {
 		t.podChanged(snapshot, row, before, after)
 	case *cluster.Budget:
 		before, after := sides[cluster.Budget](change)
+		t.workloadsChanged(row.Namespace)
 		t.budgetChanged(snapshot, row, before, after)
 	case *cluster.Node:
 		before, after := sides[cluster.Node](change)
@@ -65,6 +69,7 @@ func (t *Term) route(change cluster.Change) {
 		}
 	case *cluster.Workload:
 		if before, after := sides[cluster.Workload](change); before == nil || after == nil || before.Replicas != after.Replicas || before.Failure != after.Failure || before.MaxSurge != after.MaxSurge {
+			t.workloadsChanged(row.Namespace)
 			t.enqueueNodes(snapshot.DrainsUnderWay())
 		}
 	case *cluster.Attachment:
@@ -96,6 +101,13 @@ func (t *Term) enqueueNodes(drains []*v1.NodeDrain) {
 	}
 }
 
+// workloadsChanged wakes the scheduler if a drain waits for a PDB in the namespace.
+func (t *Term) workloadsChanged(namespace string) {
+	if t.scheduler.watches(namespace) {
+		t.scheduling.enqueueAfter(clusterKey, budgetDelay)
+	}
+}
+
 func isLive(drain *v1.NodeDrain) bool {
 	return !drain.Status.Phase.Finished() || drain.Status.Slot != nil
 }
@@ -111,6 +123,7 @@ func (t *Term) podChanged(snapshot cluster.Snapshot, pod, before, after *cluster
 			t.enqueueNodes(snapshot.DrainsOn(before.Node))
 		}
 	}
+	t.workloadsChanged(pod.Namespace)
 	t.enqueueNodes(snapshot.DrainsOn(pod.Node))
 	if surge.IsSurged(pod) {
 		t.nodes.enqueue(pod.Node)
@@ -192,7 +205,8 @@ func (t *Term) drainChanged(drain, before, after *v1.NodeDrain) {
 		if a.Report, b.Report = nil, nil; equality.Semantic.DeepEqual(a, b) {
 			return
 		}
-		if a.Phase == b.Phase && a.Outlook == b.Outlook && a.Acknowledged == b.Acknowledged && (a.Slot == nil) == (b.Slot == nil) {
+		if a.Phase == b.Phase && a.Outlook == b.Outlook && a.YieldedTo == b.YieldedTo && slices.Equal(a.Notes, b.Notes) &&
+			a.Acknowledged == b.Acknowledged && (a.Slot == nil) == (b.Slot == nil) {
 			delay := summaryDelay
 			if a.Reason == b.Reason && requests.IsDegraded(before) == requests.IsDegraded(after) {
 				delay = debounceInterval

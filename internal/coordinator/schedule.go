@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/kube/ledger"
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -20,6 +22,9 @@ type scheduler struct {
 	written admission.Ledger
 	// verdicts is replaced whole, and never changed.
 	verdicts atomic.Pointer[map[string]admission.Verdict]
+	// namespaces are those whose pods and PDBs the last decision rests on.
+	namespaces atomic.Pointer[sets.Set[string]]
+	demands    admission.Cache
 }
 
 func (s *scheduler) currentVerdicts() map[string]admission.Verdict {
@@ -27,6 +32,11 @@ func (s *scheduler) currentVerdicts() map[string]admission.Verdict {
 		return *verdicts
 	}
 	return nil
+}
+
+func (s *scheduler) watches(namespace string) bool {
+	namespaces := s.namespaces.Load()
+	return namespaces != nil && namespaces.Has(namespace)
 }
 
 // revoke takes back grants before their slots are dropped, so that no reconcile cordons on one in between.
@@ -67,7 +77,13 @@ func (t *Term) schedule(ctx context.Context) (requeueAt time.Time, err error) {
 	}
 
 	snapshot, now := t.store.Snapshot(), t.clock.Now()
-	decision := admission.Admit(snapshot, current.Ledger, t.answers.Gates(snapshot.Pools(), now), now)
+	decision := admission.Admit(admission.Input{
+		Snapshot: snapshot, Ledger: current.Ledger, Gates: t.answers.Gates(snapshot.Pools(), now), Workloads: t.scheduler.demands.For(snapshot, now), Now: now,
+	})
+	if earlier := t.scheduler.namespaces.Swap(&decision.Namespaces); decision.Namespaces.Len() > 0 && (earlier == nil || !earlier.IsSuperset(decision.Namespaces)) {
+		// A change since the snapshot has woken nobody.
+		t.scheduling.enqueueAfter(clusterKey, budgetDelay)
+	}
 	t.scheduler.revoke(decision.Dropped)
 	for _, name := range decision.Dropped {
 		// Another leader may have granted this slot to a drain that our snapshot has not caught up with.

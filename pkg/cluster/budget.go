@@ -20,6 +20,8 @@ import (
 type Budget struct {
 	Meta
 	Created time.Time
+	// Generation changes with the spec.
+	Generation int64
 	// Manager names whoever keeps the budget as it is, and would undo an edit. It is empty if nobody is known to.
 	Manager string
 	// Opening is nil unless an operator opens the budget by itself, or may.
@@ -76,6 +78,7 @@ func budgetFrom(object *policyv1.PodDisruptionBudget) *Budget {
 	policy := object.Spec.UnhealthyPodEvictionPolicy
 	budget := &Budget{
 		Meta:               metaFrom(object),
+		Generation:         object.Generation,
 		Created:            object.CreationTimestamp.Time,
 		Selector:           selector,
 		anchor:             anchorOf(object.Spec.Selector),
@@ -139,6 +142,9 @@ func anchorOf(selector *metav1.LabelSelector) (anchor string) {
 	}
 	return anchor
 }
+
+// Budgets returns every budget, in order of namespace and name.
+func (s Snapshot) Budgets() []*Budget { return all[Budget](s, budgets, byID) }
 
 // BudgetsOver returns the budgets that select a pod, in order of name. It costs the same however many
 // other budgets the namespace has.

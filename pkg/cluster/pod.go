@@ -74,10 +74,24 @@ type Pod struct {
 	group *Owner
 	// lifetime is its activeDeadlineSeconds, or zero.
 	lifetime time.Duration
-	// affinity is kept only while the pod has no node, and only if it restricts the choice of one.
-	affinity *nodeaffinity.RequiredNodeAffinity
-	// tolerations are kept only while the pod has no node.
-	tolerations *[]corev1.Toleration
+	// unscheduled is nil once the pod has a node.
+	unscheduled *unscheduled
+}
+
+type unscheduled struct {
+	// affinity is nil unless it restricts the choice of a node.
+	affinity    *nodeaffinity.RequiredNodeAffinity
+	tolerations []corev1.Toleration
+	// since is when the scheduler first found no node.
+	since time.Time
+}
+
+// UnschedulableSince returns when the scheduler first found no node for the pod, or zero.
+func (p *Pod) UnschedulableSince() time.Time {
+	if p.unscheduled == nil {
+		return time.Time{}
+	}
+	return p.unscheduled.since
 }
 
 // Finished reports whether all of the pod's containers have stopped for good.
@@ -142,11 +156,11 @@ func podFrom(object *corev1.Pod) *Pod {
 	if object.DeletionTimestamp != nil {
 		pod.Terminating, pod.StopBy = true, object.DeletionTimestamp.Time
 	}
-	if spec.NodeName == "" && restrictsNodes(spec) {
-		pod.affinity = new(nodeaffinity.GetRequiredNodeAffinity(object))
-	}
 	if spec.NodeName == "" {
-		pod.tolerations = new(spec.Tolerations)
+		pod.unscheduled = &unscheduled{tolerations: spec.Tolerations}
+		if restrictsNodes(spec) {
+			pod.unscheduled.affinity = new(nodeaffinity.GetRequiredNodeAffinity(object))
+		}
 	}
 	pod.joinGroup(known.Workload)
 	pod.readVolumes(spec.Volumes, known)

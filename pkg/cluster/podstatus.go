@@ -27,6 +27,9 @@ func (p *Pod) readStatus(status *corev1.PodStatus, known operators.Pod) {
 			p.Ready, p.ReadySince = true, condition.LastTransitionTime.Time
 		case condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse:
 			p.Unschedulable = true
+			if p.unscheduled != nil {
+				p.unscheduled.since = condition.LastTransitionTime.Time
+			}
 			// What follows is about preemption, and seldom the cause.
 			p.NotReadyReason, _, _ = strings.Cut(condition.Message, " preemption:")
 			// Kubernetes 1.34 adds this to every such message.

@@ -64,8 +64,8 @@ func (s Snapshot) AttachmentsOn(node string) []*Attachment {
 
 // nodeConstraintsOf returns what an unscheduled pod's selector, affinity and volumes ask of a node.
 func (s Snapshot) nodeConstraintsOf(pod *Pod) (ties []func(*corev1.Node) (bool, error)) {
-	if pod.affinity != nil {
-		ties = append(ties, pod.affinity.Match)
+	if pod.unscheduled != nil && pod.unscheduled.affinity != nil {
+		ties = append(ties, pod.unscheduled.affinity.Match)
 	}
 	for _, claim := range pod.Claims {
 		if bound := s.VolumeOf(pod.Namespace, claim); bound != nil && bound.nodeAffinity != nil {
@@ -78,7 +78,10 @@ func (s Snapshot) nodeConstraintsOf(pod *Pod) (ties []func(*corev1.Node) (bool, 
 // Suits reports whether an unscheduled pod could run on a node but for its cordon, going by its selector,
 // affinity, volumes and tolerations.
 func (s Snapshot) Suits(node *Node, pod *Pod) bool {
-	_, isRepelled := schedulinghelpers.FindMatchingUntoleratedTaint(logr.Discard(), node.Taints, ptr.Deref(pod.tolerations, nil), func(taint *corev1.Taint) bool {
+	if pod.unscheduled == nil {
+		return false
+	}
+	_, isRepelled := schedulinghelpers.FindMatchingUntoleratedTaint(logr.Discard(), node.Taints, pod.unscheduled.tolerations, func(taint *corev1.Taint) bool {
 		return taint.Effect != corev1.TaintEffectPreferNoSchedule && taint.Key != corev1.TaintNodeUnschedulable
 	}, true)
 	return !isRepelled && allows(s.nodeConstraintsOf(pod), node)

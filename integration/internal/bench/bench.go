@@ -46,6 +46,8 @@ var benchmarks = []benchmark{
 	{"budget", startEmpty, underABudget.measure},
 	{"full", startEmpty, aFullNode.measure},
 	{"roll", startEmpty, aRoll.measure},
+	{"chains", startEmpty, twoChains.measure},
+	{"calls", startEmpty, measureCalls},
 	{"idle", startEmpty, measureIdle},
 	{"scale", startFleet, measureScale},
 }

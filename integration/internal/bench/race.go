@@ -20,13 +20,16 @@ type race struct {
 	// evictions is the fewest that the work can take. A lap with fewer did not do it.
 	evictions          float64
 	kubectl, nodedrain func(context.Context, *rig) error
-	judge              func(kubectl, nodedrain laps) []figure
+	// forecast, if there is one, foresees nodedrain's seconds before it is timed.
+	forecast func(context.Context, *rig) (float64, error)
+	judge    func(kubectl, nodedrain laps) []figure
 }
 
 // A lap is one timed step.
 type lap struct {
-	took  time.Duration
-	calls calls
+	took     time.Duration
+	calls    calls
+	forecast float64
 }
 
 type laps []lap
@@ -74,10 +77,18 @@ func (c race) lap(ctx context.Context, r *rig, withDaemons bool) (lap, error) {
 			return lap{}, err
 		}
 	}
+	var forecast float64
+	if withDaemons && c.forecast != nil {
+		var err error
+		if forecast, err = c.forecast(ctx, r); err != nil {
+			return lap{}, err
+		}
+	}
 	l, err := r.time(ctx, who, work)
 	if err != nil {
 		return lap{}, err
 	}
+	l.forecast = forecast
 	if evicted := l.calls.count(isEviction); evicted < c.evictions {
 		return lap{}, fmt.Errorf("%s evicted %.0f pods, and the work takes %.0f", who, evicted, c.evictions)
 	}

@@ -17,31 +17,31 @@ import (
 )
 
 // offerAnswer words a question for someone who has no request yet.
-func (a *checker) offerAnswer(question *Finding) {
+func (c *checker) offerAnswer(question *Finding) {
 	if question.Subject == "podActions" {
 		return
 	}
-	spec := a.request.Spec
+	spec := c.request.Spec
 	spec.Actions = v1.Actions{}
-	maps.Copy(spec.Actions, a.request.Spec.Actions)
+	maps.Copy(spec.Actions, c.request.Spec.Actions)
 	spec.Actions[v1.PodKind(question.Subject)] = v1.ActionEvict
 	question.Remedy = "answer Evict to accept that, or Skip to leave them on the node"
-	if spec.Mode == v1.ModeMaintain && a.invocation == "" {
+	if spec.Mode == v1.ModeMaintain && c.invocation == "" {
 		question.Remedy = "once the roll has started, " + question.Remedy
 	}
-	question.Command = a.command(spec, question)
+	question.Command = c.command(spec, question)
 	if findings.IsAboutLocalStorage(question.Finding) {
-		question.Message = findings.LocalStorageMessage(a.Snapshot, question.Pods)
-		question.Volumes = findings.VolumesByWorkload(a.Snapshot.PodsNamed(question.Pods))
-		question.PoolCommands = a.poolCommands(question)
+		question.Message = findings.LocalStorageMessage(c.Snapshot, question.Pods)
+		question.Volumes = findings.VolumesByWorkload(c.Snapshot.PodsNamed(question.Pods))
+		question.PoolCommands = c.poolCommands(question)
 	}
 }
 
 // poolCommands is empty where there is no pool to patch yet.
-func (a *checker) poolCommands(question *Finding) []string {
+func (c *checker) poolCommands(question *Finding) []string {
 	commands := sets.New[string]()
 	for _, node := range question.Nodes {
-		if pool := a.Snapshot.Pools().Named(a.targetOf(node).pool.Name); pool != nil {
+		if pool := c.Snapshot.Pools().Named(c.targetOf(node).pool.Name); pool != nil {
 			commands.Insert(fmt.Sprintf(`kubectl patch drainpool %s --type=merge -p '{"spec":{"actions":{%q:"Evict"}}}'`, pool.Name, question.Subject))
 		}
 	}
@@ -51,31 +51,31 @@ func (a *checker) poolCommands(question *Finding) []string {
 // CheckRoll is CheckEach for roll --exec. Its suggestions add answers to invocation, which is what follows
 // the plugin's name.
 func CheckRoll(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, invocation string) Report {
-	a := newChecker(facts, request, now, true)
-	a.invocation = invocation
-	return a.reportEach()
+	c := newChecker(facts, request, now, true)
+	c.invocation = invocation
+	return c.reportEach()
 }
 
 // command returns the one that makes this request. It keeps the answers that were given, or it would ask
 // those questions again.
-func (a *checker) command(spec v1.DrainRequestSpec, about *Finding) string {
+func (c *checker) command(spec v1.DrainRequestSpec, about *Finding) string {
 	words := []string{"kubectl nodedrain", "run"}
 	if spec.Mode == v1.ModeRetire {
 		words[1] = "retire"
 	}
 	switch {
-	case a.invocation != "":
-		words[1] = a.invocation
+	case c.invocation != "":
+		words[1] = c.invocation
 	case spec.Mode == v1.ModeMaintain:
 		// A revision's request is the coordinator's to make, so it is answered once it is there.
 		words[1] = "resolve " + about.Nodes[0]
-	case a.forecaster.EachAlone:
+	case c.forecaster.EachAlone:
 		// Nobody who audits a cluster means to drain all of it at once.
 		words = append(words, about.Nodes[0])
 	case spec.NodeSelector != nil:
 		words = append(words, "-l", shellescape.Quote(cluster.Compile(spec.NodeSelector).String()))
 	default:
-		for _, each := range a.targets {
+		for _, each := range c.targets {
 			words = append(words, each.Name)
 		}
 	}

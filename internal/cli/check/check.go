@@ -1,5 +1,5 @@
 // Package check foresees a drain: what would stop it, what it would put at risk, and in which order its
-// nodes would go. It is pure, and asks precheck and schedule, as the coordinator does.
+// nodes would go. It is pure, and asks precheck and admission, as the coordinator does.
 package check
 
 import (
@@ -19,9 +19,9 @@ import (
 
 // Check judges the chosen nodes as drained together, under a request that need not exist.
 func Check(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) Report {
-	a := newChecker(facts, request, now, false)
-	a.assess(a.targets)
-	return a.report()
+	c := newChecker(facts, request, now, false)
+	c.assess(c.targets)
+	return c.report()
 }
 
 // CheckEach judges each of the chosen nodes on its own, as in an upgrade that returns one node before it
@@ -30,11 +30,11 @@ func CheckEach(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) Re
 	return newChecker(facts, request, now, true).reportEach()
 }
 
-func (a *checker) reportEach() Report {
-	for alone := range slices.Chunk(a.targets, 1) {
-		a.assess(alone)
+func (c *checker) reportEach() Report {
+	for alone := range slices.Chunk(c.targets, 1) {
+		c.assess(alone)
 	}
-	return a.report()
+	return c.report()
 }
 
 // target is a chosen node, with its pre-check.
@@ -74,58 +74,58 @@ type cause struct {
 }
 
 func newChecker(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, eachAlone bool) *checker {
-	a := &checker{
+	c := &checker{
 		Facts: facts, request: request, now: now,
 		forecaster: forecast.New(facts, now), surgeable: map[string]sets.Set[string]{},
 		ready: map[types.UID]int{}, closed: map[*cluster.Budget]string{}, webhooks: failClosedWebhooks(facts.Snapshot),
 		nodesOf: map[cause]sets.Set[string]{},
 	}
-	a.forecaster.EachAlone = eachAlone
+	c.forecaster.EachAlone = eachAlone
 	pools := facts.Snapshot.Pools()
 	for _, chosen := range facts.Nodes {
 		node := facts.Snapshot.Node(chosen.Name)
 		pool := pools.Of(node)
-		result := a.forecaster.Check(node, precheck.Policy{Pool: pool, Request: request})
-		a.targets = append(a.targets, target{Node: node, pool: pool, Forecast: result})
+		result := c.forecaster.Check(node, precheck.Policy{Pool: pool, Request: request})
+		c.targets = append(c.targets, target{Node: node, pool: pool, Forecast: result})
 		for _, finding := range result.Findings {
-			a.record(finding, node.Name)
+			c.record(finding, node.Name)
 		}
 	}
-	return a
+	return c
 }
 
-func (a *checker) record(finding v1.Finding, node string) {
+func (c *checker) record(finding v1.Finding, node string) {
 	key := cause{finding.Reason, finding.Subject}
-	if a.nodesOf[key] == nil {
-		a.nodesOf[key] = sets.New[string]()
+	if c.nodesOf[key] == nil {
+		c.nodesOf[key] = sets.New[string]()
 	}
-	a.nodesOf[key].Insert(node)
-	a.findings = append(a.findings, finding)
+	c.nodesOf[key].Insert(node)
+	c.findings = append(c.findings, finding)
 }
 
-func (a *checker) report() Report {
+func (c *checker) report() Report {
 	// Empty lists are [] in JSON, so that a script can loop over them.
-	report := Report{Installed: a.Installed, Findings: []Finding{}, Gaps: append([]inspect.Gap{}, a.gaps()...), Order: []Stage{}}
-	if !a.Lacks("nodes") {
-		report.Order = append(report.Order, a.queue()...)
+	report := Report{Installed: c.Installed, Findings: []Finding{}, Gaps: append([]inspect.Gap{}, c.gaps()...), Order: []Stage{}}
+	if !c.Lacks("nodes") {
+		report.Order = append(report.Order, c.queue()...)
 	}
-	report.Verdict = verdictOf(a.findings, report.Gaps)
-	for _, merged := range findings.Merge(a.findings) {
+	report.Verdict = verdictOf(c.findings, report.Gaps)
+	for _, merged := range findings.Merge(c.findings) {
 		slices.Sort(merged.Pods)
-		finding := Finding{Finding: merged, Nodes: sets.List(a.nodesOf[cause{merged.Reason, merged.Subject}])}
+		finding := Finding{Finding: merged, Nodes: sets.List(c.nodesOf[cause{merged.Reason, merged.Subject}])}
 		if finding.Reason == v1.FindingNeedsDecision {
-			a.offerAnswer(&finding)
+			c.offerAnswer(&finding)
 		}
-		a.offerSurge(&finding)
+		c.offerSurge(&finding)
 		report.Findings = append(report.Findings, finding)
 	}
-	for _, each := range a.targets {
-		report.Nodes = append(report.Nodes, a.planOf(each, report.Gaps))
+	for _, each := range c.targets {
+		report.Nodes = append(report.Nodes, c.planOf(each, report.Gaps))
 	}
 	return report
 }
 
-func (a *checker) planOf(t target, gaps []inspect.Gap) Node {
+func (c *checker) planOf(t target, gaps []inspect.Gap) Node {
 	node := Node{Name: t.Name, Pool: t.pool.Name, Domain: t.pool.DomainOf(t.Node), Verdict: verdictOf(t.Findings, gaps), Pods: []Pod{}}
 	for _, plan := range t.Pods {
 		pod := Pod{Name: plan.Pod.String(), Action: plan.Action, State: plan.State}

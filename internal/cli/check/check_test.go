@@ -143,11 +143,11 @@ func TestTheOrder(t *testing.T) {
 		objects testutil.Objects
 		want    []string
 	}{
-		"one domain at a time": {nil, []string{"a: 1 of [a1 a2]", "b: 1 of [b1]"}},
-		"up to the limit":      {testutil.Objects{pool()}, []string{"a: 2 of [a1 a2]", "b: 1 of [b1]"}},
-		"one in each domain":   {testutil.Objects{pool().Domains(v1.OnePerDomain)}, []string{": 2 of [a1 b1 a2]"}},
-		"a job goes last":      {testutil.Objects{testutil.Pod("a").On("a1").OfJob("etl")}, []string{"a: 1 of [a2 a1]", "b: 1 of [b1]"}},
-		"none while paused":    {testutil.Objects{pool().Paused()}, nil},
+		"one domain at a time":  {nil, []string{"a: 1 of [a1 a2]", "b: 1 of [b1]"}},
+		"up to the limit":       {testutil.Objects{pool()}, []string{"a: 2 of [a1 a2]", "b: 1 of [b1]"}},
+		"one in each domain":    {testutil.Objects{pool().Domains(v1.OnePerDomain)}, []string{": 2 of [a1 b1 a2]"}},
+		"a job goes last":       {testutil.Objects{testutil.Pod("a").On("a1").OfJob("etl")}, []string{"a: 1 of [a2]", "b: 1 of [b1]", "a: 1 of [a1]"}},
+		"the same while paused": {testutil.Objects{pool().Paused()}, []string{"a: 2 of [a1 a2]", "b: 1 of [b1]"}},
 		"the last active domain first": {
 			testutil.Objects{ahead, ahead.Drain("b1").InPhase(v1.PhaseCompleted).With(func(status *v1.NodeDrainStatus) {
 				status.Domain, status.StartedAt = "b", new(testutil.Ago(time.Hour))

@@ -196,12 +196,12 @@ func (u *unplaced) add(why, workload string) {
 	u.workloads[why].Insert(workload)
 }
 
-func (a *checker) placementGaps() (gaps []inspect.Gap) {
-	for _, why := range slices.Sorted(maps.Keys(a.unplaced.workloads)) {
-		gaps = append(gaps, inspect.Gap{Unchecked: "where " + text.List(sets.List(a.unplaced.workloads[why]), namesListed) + " can go", Reason: why})
+func (c *checker) placementGaps() (gaps []inspect.Gap) {
+	for _, why := range slices.Sorted(maps.Keys(c.unplaced.workloads)) {
+		gaps = append(gaps, inspect.Gap{Unchecked: "where " + text.List(sets.List(c.unplaced.workloads[why]), namesListed) + " can go", Reason: why})
 	}
-	if a.unplaced.needsAutoscaler {
-		gaps = append(gaps, a.AutoscalerGaps()...)
+	if c.unplaced.needsAutoscaler {
+		gaps = append(gaps, c.AutoscalerGaps()...)
 	}
 	return gaps
 }

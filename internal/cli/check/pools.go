@@ -11,24 +11,24 @@ import (
 )
 
 // recordPools records what is wrong with the pools themselves.
-func (a *checker) recordPools() {
-	mistakes := pools.Mistakes(a.Snapshot)
-	for _, pool := range a.Snapshot.Pools() {
+func (c *checker) recordPools() {
+	mistakes := pools.Mistakes(c.Snapshot)
+	for _, pool := range c.Snapshot.Pools() {
 		for _, mistake := range mistakes[pool.Name] {
 			finding := v1.Finding{
 				Reason: v1.FindingPoolMisconfigured, Severity: v1.SeverityBlocker, Subject: pool.Name + "/" + string(mistake.Reason),
 				Message: strings.TrimSuffix(mistake.Message, "."), Remedy: mistake.Remedy, Command: "kubectl edit drainpool " + pool.Name,
 			}
 			if mistake.StopsDrains {
-				a.recordInPool(finding, pool)
+				c.recordInPool(finding, pool)
 				continue
 			}
 			// The pool has no node, and any of the chosen ones may have been meant for it.
 			finding.Reason, finding.Severity = v1.FindingPoolEmpty, v1.SeverityRisk
-			a.findings = append(a.findings, finding)
+			c.findings = append(c.findings, finding)
 		}
 		if gate := pools.Gate(pool); gate != nil && gate.Status != metav1.ConditionFalse && gate.Reason != string(v1.ReasonGateInvalid) {
-			a.recordInPool(v1.Finding{
+			c.recordInPool(v1.Finding{
 				Reason: v1.FindingStaysQueued, Severity: v1.SeverityRisk, Subject: pool.Name + "/" + string(v1.ReasonGateClosed),
 				Message: "the drain would stay queued. " + strings.TrimSuffix(gate.Message, "."), Remedy: pools.GateRemedy(gate),
 			}, pool)
@@ -37,13 +37,13 @@ func (a *checker) recordPools() {
 }
 
 // recordInPool records what keeps drains from starting, for each of a pool's chosen nodes.
-func (a *checker) recordInPool(finding v1.Finding, pool *cluster.Pool) {
-	if a.request.Spec.Urgent {
+func (c *checker) recordInPool(finding v1.Finding, pool *cluster.Pool) {
+	if c.request.Spec.Urgent {
 		return
 	}
-	for i := range a.targets {
-		if t := &a.targets[i]; t.pool.Name == pool.Name {
-			a.record(finding, t.Name)
+	for i := range c.targets {
+		if t := &c.targets[i]; t.pool.Name == pool.Name {
+			c.record(finding, t.Name)
 			t.Findings = append(t.Findings, finding)
 		}
 	}

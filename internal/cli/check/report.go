@@ -16,7 +16,7 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	// Gaps are what could not be checked.
 	Gaps []inspect.Gap `json:"gaps"`
-	// Order has at most 50 steps, and leaves out the nodes that would stay queued. It is empty for a single node.
+	// Order has at most 50 steps, and is as it would be once no pool is paused, halted or outside its windows. It is empty for a single node.
 	Order []Stage `json:"order"`
 	Nodes []Node  `json:"nodes"`
 }

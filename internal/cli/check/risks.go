@@ -31,8 +31,8 @@ type nodeCheck struct {
 	exposed []precheck.Plan
 }
 
-func (a *checker) assess(nodes []target) {
-	t := &nodeCheck{checker: a, nodes: nodes}
+func (c *checker) assess(nodes []target) {
+	t := &nodeCheck{checker: c, nodes: nodes}
 	for _, node := range nodes {
 		for _, plan := range node.Remaining() {
 			t.leaving = append(t.leaving, plan)
@@ -41,7 +41,7 @@ func (a *checker) assess(nodes []target) {
 			}
 		}
 	}
-	t.exposed = slices.DeleteFunc(slices.Clone(t.removed), func(plan precheck.Plan) bool { return a.targetOf(plan.Pod.Node).Surging.Has(plan.Pod.UID) })
+	t.exposed = slices.DeleteFunc(slices.Clone(t.removed), func(plan precheck.Plan) bool { return c.targetOf(plan.Pod.Node).Surging.Has(plan.Pod.UID) })
 	for _, find := range risks {
 		find(t)
 	}

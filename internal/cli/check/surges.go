@@ -12,38 +12,38 @@ import (
 )
 
 // offerSurge adds surging to the remedy of a finding that it would clear altogether.
-func (a *checker) offerSurge(finding *Finding) {
+func (c *checker) offerSurge(finding *Finding) {
 	if finding.Reason != v1.FindingBudgetNeverAllows && finding.Reason != v1.FindingAllReplicasLeave {
 		return
 	}
 	surgeable := sets.New[string]()
 	for _, node := range finding.Nodes {
-		surgeable = surgeable.Union(a.surgeableOn(a.targetOf(node)))
+		surgeable = surgeable.Union(c.surgeableOn(c.targetOf(node)))
 	}
 	if surgeable.HasAll(finding.Pods...) {
-		spec := a.request.Spec
+		spec := c.request.Spec
 		spec.Surge = v1.SurgeWhenNeeded
-		finding.Remedy, finding.Command = a.forecaster.Offer(finding.Remedy), a.command(spec, finding)
+		finding.Remedy, finding.Command = c.forecaster.Offer(finding.Remedy), c.command(spec, finding)
 	}
 }
 
 // surgeableOn is empty where surge is on already.
-func (a *checker) surgeableOn(t target) sets.Set[string] {
-	if _, known := a.surgeable[t.Name]; !known && forecast.When(precheck.Policy{Pool: t.pool, Request: a.request}) == v1.SurgeNever {
-		a.surgeable[t.Name] = a.forecaster.WouldSurge(t.Node, t.Result)
+func (c *checker) surgeableOn(t target) sets.Set[string] {
+	if _, known := c.surgeable[t.Name]; !known && forecast.When(precheck.Policy{Pool: t.pool, Request: c.request}) == v1.SurgeNever {
+		c.surgeable[t.Name] = c.forecaster.WouldSurge(t.Node, t.Result)
 	}
-	return a.surgeable[t.Name]
+	return c.surgeable[t.Name]
 }
 
 // gaps counts quotas that could not be read only where a surge depends on them.
-func (a *checker) gaps() []inspect.Gap {
+func (c *checker) gaps() []inspect.Gap {
 	namespaces := sets.New[string]()
-	for _, t := range a.targets {
+	for _, t := range c.targets {
 		for _, plan := range t.Pods {
 			if t.Surging.Has(plan.Pod.UID) {
 				namespaces.Insert(plan.Pod.Namespace)
 			}
 		}
 	}
-	return slices.Concat(a.Gaps, a.QuotaGaps(namespaces), a.placementGaps())
+	return slices.Concat(c.Gaps, c.QuotaGaps(namespaces), c.placementGaps())
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 const doctor = "kubectl nodedrain doctor"
@@ -182,9 +183,24 @@ func (e *explainer) isBehind(other *v1.NodeDrain) bool {
 	if e.drain.Status.Reason == v1.ReasonNodeBusy {
 		return other.Spec.NodeName == e.node.Name && other.Name != e.drain.Name
 	}
+	if e.drain.Status.Reason == v1.ReasonYielded {
+		return other.Name == e.drain.Status.YieldedTo
+	}
+	if e.drain.Status.Reason == v1.ReasonWaitingForBudget {
+		return e.sharesBudgetWith(other)
+	}
 	// If its node or pool has been edited since it started, the scheduler counts its slot in both places.
 	node := e.Snapshot.Node(other.Spec.NodeName)
 	return e.waitsFor(*other.Status.Slot) || node != nil && e.waitsFor(admission.SlotFor(node, e.Snapshot.Pools().Of(node)))
+}
+
+func (e *explainer) sharesBudgetWith(other *v1.NodeDrain) bool {
+	baseline := other.Status.Baseline
+	return baseline != nil && slices.ContainsFunc(baseline.Workloads, func(moved v1.MovedWorkload) bool {
+		return slices.ContainsFunc(e.plan.Remaining(), func(plan precheck.Plan) bool {
+			return len(plan.Budgets) == 1 && plan.Budgets[0].Namespace == moved.Namespace && plan.Budgets[0].Name == moved.Budget
+		})
+	})
 }
 
 func (e *explainer) waitsFor(slot v1.Slot) bool {

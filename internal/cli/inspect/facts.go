@@ -65,12 +65,8 @@ func Of(nodes []*corev1.Node, others ...runtime.Object) (*Facts, error) {
 	return f, f.add(objects...)
 }
 
-// Suppose returns the snapshot as it would be with these objects in it.
-func (f *Facts) Suppose(objects ...runtime.Object) (cluster.Snapshot, error) {
-	fork := f.store.Fork()
-	err := fork.Put(objects...)
-	return fork.Snapshot(), err
-}
+// Fork returns a copy of the cluster to try changes on.
+func (f *Facts) Fork() *cluster.Store { return f.store.Fork() }
 
 func (f *Facts) add(objects ...runtime.Object) error {
 	f.mu.Lock()

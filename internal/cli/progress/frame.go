@@ -21,7 +21,7 @@ func (t *Tracker) Frame(request *v1.DrainRequest, drains []*v1.NodeDrain, now ti
 	frame := terminal.Frame{{Tone: terminal.Strong, Heading: fmt.Sprintf("%s: %d of %s done after %s (Ctrl-C to detach or cancel)",
 		request.Name, request.Status.Succeeded, text.Count(request.Status.Nodes, "node"), text.Duration(now.Sub(request.CreationTimestamp.Time)))}}
 	if request.Spec.Mode == v1.ModeMaintain && len(drains) > 1 {
-		frame = append(frame, byDomain(drains, now))
+		frame = append(frame, t.byDomain(drains, now))
 	}
 	var queued terminal.Frame
 	for _, drain := range drains {

@@ -71,7 +71,7 @@ func isPartOf(snapshot cluster.Snapshot, pool *cluster.Pool, drain *v1.NodeDrain
 }
 
 // byDomain is a roll's overview.
-func byDomain(drains []*v1.NodeDrain, now time.Time) terminal.Section {
+func (t *Tracker) byDomain(drains []*v1.NodeDrain, now time.Time) terminal.Section {
 	type domain struct {
 		nodes, done int
 		busy        []string
@@ -87,7 +87,7 @@ func byDomain(drains []*v1.NodeDrain, now time.Time) terminal.Section {
 			domains[name].busy = append(domains[name].busy, drain.Spec.NodeName)
 		}
 	}
-	section := terminal.Section{Text: text.Sentence(timeLeft(drains, now)), Rows: [][]string{{"ZONE", "DONE", "NOW"}}}
+	section := terminal.Section{Text: text.Sentence(t.timeLeft(drains, now)), Rows: [][]string{{"ZONE", "DONE", "NOW"}}}
 	for _, name := range slices.Sorted(maps.Keys(domains)) {
 		each := domains[name]
 		section.Rows = append(section.Rows, []string{name, fmt.Sprintf("%d/%d", each.done, each.nodes), text.List(each.busy, 3)})
@@ -95,27 +95,27 @@ func byDomain(drains []*v1.NodeDrain, now time.Time) terminal.Section {
 	return section
 }
 
-// timeLeft goes by the nodes so far and by how many have been out at once. It is empty before the first has
-// returned and after the last, and knows nothing of windows, gates or pauses to come.
-func timeLeft(drains []*v1.NodeDrain, now time.Time) string {
-	var took, spent time.Duration
-	var done, left, atOnce int
-	for _, drain := range drains {
-		status := drain.Status
-		switch {
-		case status.Phase == v1.PhaseCompleted && status.StartedAt != nil:
-			took, done = took+status.FinishedAt.Sub(status.StartedAt.Time), done+1
-		case status.Phase.Finished():
-		case status.StartedAt != nil:
-			spent, left, atOnce = spent+now.Sub(status.StartedAt.Time), left+1, atOnce+1
-		default:
-			left++
-		}
-	}
-	if done == 0 || left == 0 {
+// Estimate is when a roll will end. The zero Estimate has not been made yet.
+type Estimate struct {
+	EndsAt  time.Time
+	Unknown bool
+}
+
+// pauses are the reasons for which a whole queue stands still, for as long as nobody can tell.
+var pauses = []v1.Reason{v1.ReasonPaused, v1.ReasonHalted, v1.ReasonOutsideWindow, v1.ReasonGateClosed, v1.ReasonUnattended}
+
+// timeLeft is empty before there is an estimate, and after the last node.
+func (t *Tracker) timeLeft(drains []*v1.NodeDrain, now time.Time) string {
+	switch {
+	case !slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return !drain.Status.Phase.Finished() }):
 		return ""
+	case slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return slices.Contains(pauses, drain.Status.Reason) }):
+		return "time left: paused"
+	case t.Estimate.Unknown:
+		return "time left: unknown"
+	case t.Estimate.EndsAt.IsZero():
+		return ""
+	default:
+		return "about " + text.Duration(max(time.Second, t.Estimate.EndsAt.Sub(now))) + " left"
 	}
-	each := took / time.Duration(done)
-	work := each*time.Duration(left) - min(spent, each*time.Duration(atOnce))
-	return "about " + text.Duration(max(time.Second, work/time.Duration(max(1, atOnce)))) + " left"
 }

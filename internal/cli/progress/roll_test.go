@@ -29,7 +29,7 @@ func TestARollIsShownByZoneWithTheTimeLeft(t *testing.T) {
 		node("b1", v1.PhaseQueued, "Waiting for its turn.", queued),
 		node("b2", v1.PhaseQueued, "Waiting for its turn.", queued),
 	}
-	tracker := &progress.Tracker{}
+	tracker := &progress.Tracker{Estimate: progress.Estimate{EndsAt: testutil.Now.Add(26 * time.Minute)}}
 	tracker.Update(drains, testutil.Now)
 	golden.Assert(t, ansi.Strip(tracker.Frame(roll.DrainRequest, drains, testutil.Now).Render(80, 24))+"\n", "roll.golden")
 }

@@ -32,6 +32,8 @@ type Tracker struct {
 	// FromStart is for a request that has just been made: its drains are told from their beginning,
 	// however far they have got when they are first seen.
 	FromStart bool
+	// Estimate is the caller's to keep current.
+	Estimate Estimate
 
 	nodes      map[string]*drainProgress
 	toldOfJobs bool
@@ -70,7 +72,7 @@ func (t *Tracker) Update(drains []*v1.NodeDrain, now time.Time) []Message {
 		}
 		returned = returned || drain.Spec.Mode == v1.ModeMaintain && before != "" && before != v1.PhaseCompleted && drain.Status.Phase == v1.PhaseCompleted
 	}
-	if left := timeLeft(drains, now); returned && left != "" {
+	if left := t.timeLeft(drains, now); returned && left != "" {
 		news = append(news, Message{Text: left, Transient: true})
 	}
 	return append(news, t.onlyJobsLeft(drains)...)

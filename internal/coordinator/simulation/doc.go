@@ -12,4 +12,5 @@
 //	faults      what goes wrong
 //	promises    what has to hold of every write, and limits after every step
 //	ending      what has to hold once the faults stop
+//	fleet       larger clusters in which pods take time and room, and rolls what has to hold of a roll of one
 package simulation

@@ -38,7 +38,7 @@ func (w *world) runControllers() {
 	w.attachVolumes()
 	w.runPods()
 	w.replacePods()
-	w.countBudget()
+	w.countBudget("web", replicas)
 	for _, drain := range w.drains.rows {
 		if owner := w.requests.get(drain.Spec.Request); owner == nil || !metav1.IsControlledBy(drain, owner) {
 			w.drains.delete(drain)
@@ -135,14 +135,14 @@ func (w *world) attachVolumes() {
 	}
 }
 
-func (w *world) countBudget() {
+func (w *world) countBudget(app string, replicas int32) {
 	var healthy int32
 	for _, pod := range w.pods.rows {
-		if pod.Labels["app"] == "web" && pod.DeletionTimestamp == nil && pod.Status.Phase == corev1.PodRunning {
+		if pod.Labels["app"] == app && pod.DeletionTimestamp == nil && pod.Status.Phase == corev1.PodRunning {
 			healthy++
 		}
 	}
-	budget := w.budgets.rows[0]
+	budget := w.budgets.get(app)
 	needed := replicas - budget.Spec.MaxUnavailable.IntVal
 	status := policyv1.PodDisruptionBudgetStatus{
 		ObservedGeneration: budget.Generation, ExpectedPods: replicas,
@@ -155,13 +155,14 @@ func (w *world) countBudget() {
 
 // remove is the Eviction API, and a pod's deletion.
 func (w *world) remove(removal evict.Removal) evict.Kind {
-	pod, budget := w.pods.get(removal.Pod.Name), w.budgets.rows[0]
+	// A budget has the name of its app.
+	pod, budget := w.pods.get(removal.Pod.Name), w.budgets.get(removal.Pod.Labels["app"])
 	switch {
 	case pod == nil:
 		return evict.Gone
 	case pod.UID != removal.Pod.UID:
 		return evict.Throttled
-	case removal.Delete || pod.Labels["app"] != "web" || pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodRunning:
+	case removal.Delete || budget == nil || pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodRunning:
 	case budget.Status.DisruptionsAllowed == 0 || budget.Status.ObservedGeneration != budget.Generation:
 		w.reach("an eviction is refused")
 		return evict.HeldByBudget

@@ -65,7 +65,7 @@ func (w *world) electWith(skew time.Duration) {
 		return queue{leader: l, controller: controller}
 	})
 	l.store = l.term.Store()
-	must(l.store.Put(workloads...))
+	must(l.store.Put(w.workloads...))
 	for i, kind := range w.watched {
 		l.deliver(i, len(kind.log))
 	}

@@ -30,10 +30,12 @@ const scatter = 0x9e3779b97f4a7c15
 // world is one history being played.
 type world struct {
 	*api
-	dice    *rand.Rand
-	leaders []*leader
-	terms   int
-	agents  map[string]*nodeAgent
+	// workloads never change, so each leader is simply given them.
+	workloads testutil.Objects
+	dice      *rand.Rand
+	leaders   []*leader
+	terms     int
+	agents    map[string]*nodeAgent
 	// hasAgents and hasAPI say whether the nodes run agents, and whether the Deployment api exists.
 	hasAgents, hasAPI bool
 	// These are percentages: of reconciles that may stop half-way, of writes whose reply is lost, and of
@@ -57,17 +59,24 @@ type world struct {
 
 type breach struct{ rule, detail string }
 
-func play(h history, story *strings.Builder) *world {
-	source := rand.NewPCG(h.Seed, 0)
-	w := &world{
+func newWorld(source rand.Source, story *strings.Builder) *world {
+	return &world{
 		api: newAPI(testutil.Now), dice: rand.New(source), story: story,
 		agents: map[string]*nodeAgent{}, lives: map[string]*life{}, stripped: map[types.UID]bool{}, reached: map[string]bool{},
 	}
-	defer func() {
-		for len(w.leaders) > 0 {
-			w.leaders[0].die()
-		}
-	}()
+}
+
+func (w *world) stop() {
+	for len(w.leaders) > 0 {
+		w.leaders[0].die()
+	}
+}
+
+func play(h history, story *strings.Builder) *world {
+	source := rand.NewPCG(h.Seed, 0)
+	w := newWorld(source, story)
+	w.workloads = workloads
+	defer w.stop()
 	possible := w.found()
 	for i, step := range h.Steps {
 		if step != 0 && w.broken == nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -29,7 +30,7 @@ const maxShowingHold = 20
 // complete before any of them starts, so that they start in order.
 const CreateBatch = 50
 
-// Verdict is what a queued drain is to do.
+// Verdict is what a drain is to do.
 type Verdict struct {
 	// Granted means that the drain holds Slot, and may start.
 	Granted bool
@@ -39,6 +40,8 @@ type Verdict struct {
 	Message string
 	// Awake asks for the node's agent to report on it.
 	Awake bool
+	// YieldTo is the only verdict on a drain that has started. It names the drain to give way to.
+	YieldTo string
 }
 
 // Decision is the result of one cycle. Its verdicts hold only once its ledger has been stored.
@@ -52,49 +55,83 @@ type Decision struct {
 	Order []string
 	// AwaitingGate lists, by pool, the drains that would start if its gate gave a new open answer.
 	AwaitingGate map[string][]string
-	// RequeueAt is when a window opens or closes or a roll's lease runs out, or zero.
+	// Namespaces are those in which a change to a pod or a PDB may change the decision.
+	Namespaces sets.Set[string]
+	// RequeueAt is when time alone may change it, or zero.
 	RequeueAt time.Time
 }
 
-// Admit runs one scheduling cycle. gates has an entry for each pool whose gate is to count.
-func Admit(snapshot cluster.Snapshot, stored Ledger, gates map[string]Gate, now time.Time) Decision {
-	s := newCycle(snapshot, gates, now)
+// Input is all that a cycle depends on.
+type Input struct {
+	Snapshot cluster.Snapshot
+	// Ledger is the stored one.
+	Ledger Ledger
+	// Gates has an entry for each pool whose gate is to count.
+	Gates map[string]Gate
+	// Workloads is worked out from the snapshot if it is nil.
+	Workloads Workloads
+	Now       time.Time
+}
+
+// Admit runs one scheduling cycle.
+func Admit(in Input) Decision {
+	s := newCycle(in)
 
 	// 1. Free the slots that are no longer needed.
-	s.Ledger, s.Dropped = reconcileLedger(snapshot, s.pools, stored)
+	s.Ledger, s.Dropped = reconcileLedger(s.snapshot, s.pools, in.Ledger)
 	s.turns = maps.Clone(s.Ledger.Turns)
 
 	// 2. Collect the queued drains that have no slot.
 	queue := s.candidates()
+	s.findControlPlaneRolls(queue)
 
-	// 3. Count what is out of service, by pool and by failure domain.
-	s.use = countOccupancy(snapshot, s.pools, s.Ledger)
+	// 3. Count what the drains under way take from each pool, failure domain and PDB.
+	s.use = countOccupancy(s.snapshot, s.pools, s.Ledger)
+	s.countEvictionsToCome()
 
-	// 4. Set aside the drains that could not start even alone, so that they hold up no other.
+	// 4. Where those drains wait for one another, have the younger give way.
+	s.breakDeadlocks()
+	s.resumeYielded()
+
+	// 5. Set aside the drains that are not to start yet even if they could, so that they hold up no other.
 	rank(queue, s.turns)
 	queue = slices.DeleteFunc(queue, s.deferBlocked)
+	queue = s.deferStuck(s.deferWorkers(queue))
 
-	// 5. Admit the rest in order, as far as the limits allow. A new domain's turn changes that order.
+	// 6. Admit the rest in order, as far as the limits and PDBs allow. A new domain's turn changes that order.
+	s.measureChains(queue)
 	for len(queue) > 0 {
 		rank(queue, s.turns)
 		queue = s.admitInOrder(queue)
 	}
+	if due := s.lastStart.Add(standstill); s.budgetWaiters > 0 && s.now.Time.Before(due) {
+		s.RequeueAt = when.Earliest(s.RequeueAt, due)
+	}
 	return s.Decision
 }
 
-func newCycle(snapshot cluster.Snapshot, gates map[string]Gate, now time.Time) *cycle {
+func newCycle(in Input) *cycle {
+	now := in.Now
 	s := &cycle{
-		Decision:      Decision{AwaitingGate: map[string][]string{}},
-		now:           metav1.NewTime(now.Truncate(time.Second)),
-		snapshot:      snapshot,
-		pools:         snapshot.Pools(),
-		gates:         gates,
-		missingLabels: MissingDomainLabels(snapshot),
-		closedWindows: map[string]string{},
-		halts:         Halts(snapshot),
-		claims:        map[string]string{},
-		awake:         map[string]int{},
-		held:          map[string]int{},
+		Decision:          Decision{AwaitingGate: map[string][]string{}, Namespaces: sets.New[string]()},
+		now:               metav1.NewTime(now.Truncate(time.Second)),
+		snapshot:          in.Snapshot,
+		pools:             in.Snapshot.Pools(),
+		gates:             in.Gates,
+		workloads:         in.Workloads,
+		missingLabels:     MissingDomainLabels(in.Snapshot),
+		closedWindows:     map[string]string{},
+		halts:             Halts(in.Snapshot),
+		claims:            map[string]string{},
+		awake:             map[string]int{},
+		held:              map[string]int{},
+		toEvict:           map[string]int32{},
+		rooms:             map[string]Room{},
+		reservedBy:        map[string]*candidate{},
+		controlPlaneRolls: sets.New[string](),
+	}
+	if s.workloads == nil {
+		s.workloads = new(Cache).For(in.Snapshot, now)
 	}
 	for _, pool := range s.pools {
 		state := windows.At(pool.Spec.Windows, now)
@@ -123,6 +160,19 @@ type cycle struct {
 	awakeStuck int
 	// held counts, by pool, the candidates that its gate or outside failures hold.
 	held map[string]int
+
+	workloads Workloads
+	// toEvict counts, by PDB, the pods on the nodes that are admitted. rooms caches workloads.RoomIn.
+	toEvict map[string]int32
+	rooms   map[string]Room
+	// reservedBy holds each PDB's first candidate that waits for a PDB, and budgetWaiters counts those.
+	reservedBy    map[string]*candidate
+	budgetWaiters int
+	// lastStart is when the last of the drains that are evicting began.
+	lastStart time.Time
+	// yielded are the queued drains that hold a slot, and have given way to another.
+	yielded           []*candidate
+	controlPlaneRolls sets.Set[string]
 }
 
 // candidates returns the queued drains that have no slot, and tells the others that they have one.
@@ -138,9 +188,11 @@ func (s *cycle) candidates() []*candidate {
 			continue
 		}
 		pool := s.pools.Of(node)
-		c := &candidate{drain: drain, request: request, node: node, pool: pool, slot: SlotFor(node, pool)}
+		c := &candidate{drain: drain, request: request, node: node, pool: pool, slot: SlotFor(node, pool), demand: s.workloads.DemandOf(drain, node)}
 		entry, held := s.Ledger.Slots[drain.Name]
 		switch {
+		case held && drain.Status.YieldedTo != "":
+			s.yielded = append(s.yielded, c)
 		case held:
 			s.Verdicts[drain.Name] = Verdict{Granted: true, Slot: entry.Slot, Awake: true}
 		case drain.Status.StartedAt == nil && node.Cordoned && hasSlotsHold(node, drain.Name):
@@ -181,7 +233,8 @@ func (s *cycle) deferBlocked(c *candidate) bool {
 // after every drain, and to tell that to every queued node each time would be writes without end.
 func (s *cycle) isFarBack(c *candidate, why v1.Reason) bool {
 	said := c.drain.Status.Reason
-	return isPassingHold(why) && s.held[c.pool.Name] > maxShowingHold && (said == v1.ReasonWaitingForSlot || said == v1.ReasonWaitingForDomain)
+	return isPassingHold(why) && s.held[c.pool.Name] > maxShowingHold &&
+		(said == v1.ReasonWaitingForSlot || said == v1.ReasonWaitingForDomain || said == v1.ReasonWaitingForBudget)
 }
 
 func isPassingHold(why v1.Reason) bool {
@@ -202,7 +255,7 @@ func (s *cycle) admitInOrder(queue []*candidate) []*candidate {
 	for i, c := range queue {
 		s.Order = append(s.Order, c.drain.Name)
 		if verdict := s.waitsFor(c); verdict != nil {
-			if verdict.Reason != v1.ReasonNodeBusy && s.awake[c.pool.Name] < nextAwake {
+			if s.awake[c.pool.Name] < nextAwake && s.isNextInLine(c, verdict.Reason) {
 				verdict.Awake = true
 				s.awake[c.pool.Name]++
 			}
@@ -214,11 +267,17 @@ func (s *cycle) admitInOrder(queue []*candidate) []*candidate {
 	return nil
 }
 
+// isNextInLine is true of a candidate that the next free slot would start.
+func (s *cycle) isNextInLine(c *candidate, reason v1.Reason) bool {
+	return reason != v1.ReasonNodeBusy && reason != v1.ReasonYielded && s.contestedBudget(c) == ""
+}
+
 // admit grants a slot. A candidate that awaits its report or its gate keeps its place instead, so that a
 // quicker answer does not put a lower-ranking node ahead of it.
 func (s *cycle) admit(c *candidate) (newTurn bool) {
 	s.use.take(c.node.Name, c.slot)
 	s.use.evicting[c.node.Name] = c.drain.Name
+	s.claimBudgets(c.demand)
 
 	group := c.slot.Group
 	turn, taken := s.turns[group]

@@ -40,7 +40,7 @@ func TestGates(t *testing.T) {
 		},
 	} {
 		objects := append(with(testutil.Pool("web"), node("a1"), node("a2"), node("b1").Label("pool", "web")), slices.Concat(test.cluster...)...)
-		decision := admission.Admit(testutil.Cluster(t, objects...), admission.Ledger{}, map[string]admission.Gate{v1.DefaultPool: test.gate}, testutil.Now)
+		decision := admission.Admit(admission.Input{Snapshot: testutil.Cluster(t, objects...), Gates: map[string]admission.Gate{v1.DefaultPool: test.gate}, Now: testutil.Now})
 		assert.Equal(t, test.want, outcomesOf(decision), rule)
 		assert.Equal(t, test.awaiting, decision.AwaitingGate[v1.DefaultPool], rule)
 	}

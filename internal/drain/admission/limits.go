@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -70,7 +71,7 @@ func (s *cycle) waitsFor(c *candidate) *Verdict {
 	if other := s.use.evicting[c.node.Name]; other != "" {
 		return wait(v1.ReasonNodeBusy, "Waiting for %s, another drain of this node.", other)
 	}
-	if verdict := s.waitForHost(c); verdict != nil {
+	if verdict := cmp.Or(s.waitForHost(c), s.waitAfterYielding(c)); verdict != nil {
 		return verdict
 	}
 	if c.node.ControlPlane && s.use.controlPlane.Difference(sets.New(c.node.Name)).Len() > 0 {
@@ -84,12 +85,21 @@ func (s *cycle) waitsFor(c *candidate) *Verdict {
 	}
 	use := s.use.pool(c.pool.Name)
 	if limit := c.pool.Limit(use.size); use.nodes.Len()+s.outsideFailuresFor(c) >= limit {
+		if c.drain.Status.Reason == v1.ReasonWaitingForBudget && len(c.demand.Budgets) > 0 {
+			// It is as true as before, and would otherwise change twice with every node.
+			return c.unchanged()
+		}
 		return wait(v1.ReasonWaitingForSlot, "Waiting for a slot: pool %s allows %s to be unavailable.", c.pool.Name, text.Count(limit, "node"))
 	}
 	if c.pool.Spec.FailureDomain.Policy == v1.OnePerDomain && use.domains.Has(c.slot.Domain) {
 		return wait(v1.ReasonWaitingForDomain, "Waiting for its turn: pool %s drains one node at a time in %s.", c.pool.Name, domainName(c.slot.Domain))
 	}
-	return nil
+	verdict := s.waitForBudget(c)
+	if _, claimed := s.claims[c.slot.Group]; verdict != nil && !claimed && c.inTurn {
+		// Its domain keeps its turn, even where it waits for a drain of another group.
+		s.claims[c.slot.Group] = c.slot.Domain
+	}
+	return verdict
 }
 
 func (s *cycle) waitForDomain(c *candidate) *Verdict {

@@ -37,7 +37,7 @@ func decide(t *testing.T, ledger admission.Ledger, groups ...testutil.Objects) a
 	for name := range strings.FieldsSeq("a1 a2 a3 b1 b2 b3 c1 c2 c3") {
 		nodes = append(nodes, node(name))
 	}
-	return admission.Admit(testutil.Cluster(t, append(nodes, slices.Concat(groups...)...)...), ledger, nil, testutil.Now)
+	return admission.Admit(admission.Input{Snapshot: testutil.Cluster(t, append(nodes, slices.Concat(groups...)...)...), Ledger: ledger, Now: testutil.Now})
 }
 
 func node(name string) testutil.NodeBuilder { return testutil.Node(name).Zone(name[:1]) }
@@ -156,8 +156,8 @@ func TestTheControlPlane(t *testing.T) {
 	rules{
 		"goes one at a time, even when urgent": {all(planes, urgent("a1", "a2")), outcomes{"u-a1": granted, "u-a2": v1.ReasonControlPlaneBusy}},
 		"waits for a NotReady peer":            {all(planes, down, urgent("a1")), outcomes{"u-a1": v1.ReasonControlPlaneUnhealthy}},
-		"waits for a peer's static pod, and workers go on": {
-			all(planes, with(etcd), asked("a1", "a3")), outcomes{"r-a1": v1.ReasonControlPlaneUnhealthy, "r-a3": granted},
+		"waits for a peer's static pod, and other requests' workers go on": {
+			all(planes, with(etcd), asked("a1"), queued(testutil.Request("other", "a3"))), outcomes{"r-a1": v1.ReasonControlPlaneUnhealthy, "other-a3": granted},
 		},
 		"lets the ill node itself go": {all(planes, down, asked("a2")), outcomes{"r-a2": granted}},
 		"is only queueing behind a peer that we took down": {

@@ -23,9 +23,21 @@ type candidate struct {
 	slot    v1.Slot
 	// inTurn means that the node's domain is the active one, and takes this request.
 	inTurn bool
+	demand Demand
+	// chain is the longest that one of its PDBs needs for the domain. firstInDomain puts the domains in order.
+	chain         time.Duration
+	firstInDomain string
 }
 
 func (c *candidate) requestedAt() time.Time { return c.request.CreationTimestamp.Time }
+
+// isBehind reports whether a candidate's request is lesser than another's, or came well after it.
+func (c *candidate) isBehind(other *candidate) bool {
+	if a, b := c.request.Spec.Priority, other.request.Spec.Priority; a != b {
+		return a < b
+	}
+	return c.requestedAt().After(other.requestedAt().Add(turnGrace))
+}
 
 func (c *candidate) isLateFor(turn Turn) bool {
 	return c.requestedAt().After(turn.Since.Add(turnGrace))
@@ -53,6 +65,8 @@ func rank(candidates []*candidate, turns map[string]Turn) {
 			trueFirst(a.inTurn, b.inTurn),
 			a.requestedAt().Compare(b.requestedAt()),
 			trueFirst(a.drain.Status.Outlook != v1.OutlookSlow, b.drain.Status.Outlook != v1.OutlookSlow),
+			cmp.Compare(a.firstInDomain, b.firstInDomain),
+			cmp.Compare(b.chain, a.chain),
 			cmp.Compare(a.node.Name, b.node.Name),
 			cmp.Compare(a.drain.Name, b.drain.Name))
 	})

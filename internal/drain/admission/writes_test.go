@@ -21,12 +21,12 @@ func TestAStepForwardChangesNoMoreVerdictsInALongerQueue(t *testing.T) {
 			drains = append(drains, request.Drain(name).Queued(v1.OutlookClear))
 			objects = append(objects, testutil.Node(name).Zone("rack-"+name), drains[i])
 		}
-		before := admission.Admit(testutil.Cluster(t, objects...), admission.Ledger{}, nil, testutil.Now)
+		before := admission.Admit(admission.Input{Snapshot: testutil.Cluster(t, objects...), Now: testutil.Now})
 		for _, drain := range drains {
 			drain.Status.Reason, drain.Status.Message = before.Verdicts[drain.Name].Reason, before.Verdicts[drain.Name].Message
 		}
 		drains[0].InPhase(v1.PhaseCompleted)
-		for name, verdict := range admission.Admit(testutil.Cluster(t, objects...), before.Ledger, gates, testutil.Now).Verdicts {
+		for name, verdict := range admission.Admit(admission.Input{Snapshot: testutil.Cluster(t, objects...), Ledger: before.Ledger, Gates: gates, Now: testutil.Now}).Verdicts {
 			if verdict != before.Verdicts[name] {
 				changed++
 			}

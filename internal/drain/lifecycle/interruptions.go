@@ -12,6 +12,7 @@ func (d *drainPlanner) handleInterruptions() bool {
 		d.handleHostWork() ||
 		d.handleDeletion() ||
 		d.handleCancel() ||
+		d.handleYield() ||
 		d.handleRelease()
 }
 

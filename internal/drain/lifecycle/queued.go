@@ -78,6 +78,9 @@ func (d *drainPlanner) wait(verdict admission.Verdict) {
 		reason, message = v1.ReasonPreChecking, "Decided, and back in the queue."
 	}
 	d.setReason(reason, "%s", message)
+	if reason == v1.ReasonGoesLast && d.Drain.Status.Reason != reason {
+		d.Events = append(d.Events, events.ForDrain(d.Next, &d.Check, v1.EventDrainBlocked, wording.GoesLast(d.Next, d.Check, d.Now)))
+	}
 	if admission.RaisesAlarm(reason) {
 		d.markWaiting()
 	} else {
@@ -108,7 +111,7 @@ func (d *drainPlanner) recordStart() {
 	if d.hold != nil {
 		since = d.hold.Since
 	}
-	d.status.StartedAt, d.status.Wait = &since, &v1.Wait{Since: since}
+	d.status.StartedAt, d.status.Wait, d.status.YieldedTo = &since, &v1.Wait{Since: since}, ""
 	d.status.Baseline = recovery.NewBaseline(d.Snapshot, d.node)
 	// After a crash the cordon is older than this snapshot, and the node may have been Ready then.
 	d.status.Baseline.NotReady = !d.node.Ready && d.hold == nil

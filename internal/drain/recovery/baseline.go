@@ -62,6 +62,9 @@ func newMovedWorkload(snapshot cluster.Snapshot, first precheck.Plan, plans []pr
 	// Nobody waits for a job to be Ready again, and a pod that belongs to its node does not move elsewhere.
 	if first.IsService() {
 		moved.Ready = countReady(snapshot.PodsOf(owner.UID))
+		if budgets := snapshot.BudgetsOver(pod); len(budgets) == 1 {
+			moved.Budget = budgets[0].Name
+		}
 	}
 	// Its pods that wait for a decision are no arrivals when the decision comes.
 	for _, plan := range plans {

@@ -88,6 +88,16 @@ func shortfallOf(snapshot cluster.Snapshot, moved v1.MovedWorkload, waited time.
 	return shortfall
 }
 
+// Missing returns how many Ready pods a moved workload lacks. Unlike a Shortfall it excuses none, since a
+// PodDisruptionBudget does not either.
+func Missing(snapshot cluster.Snapshot, moved v1.MovedWorkload) int32 {
+	wanted, known := snapshot.Replicas(ownerOf(moved))
+	if !known && !moved.Replaced {
+		wanted = moved.Ready
+	}
+	return max(0, wanted-countReady(snapshot.PodsOf(moved.UID)))
+}
+
 // NoteReplacements marks the custom controllers that have made up for their moved pods. Nothing tells us how
 // many pods such a controller wants, so only this tells a later scale-down from a missing replacement.
 func NoteReplacements(snapshot cluster.Snapshot, baseline *v1.Baseline, started time.Time) {

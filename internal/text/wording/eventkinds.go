@@ -17,7 +17,7 @@ type EventKind struct {
 // EventKinds has every reason. An Event takes its type from here.
 var EventKinds = []EventKind{
 	{v1.EventDrainQueued, corev1.EventTypeNormal, false, "the node joins the queue"},
-	{v1.EventDrainBlocked, corev1.EventTypeNormal, true, "something needs a change or a decision; the message gives the remedy"},
+	{v1.EventDrainBlocked, corev1.EventTypeNormal, true, "something needs a change or a decision; the message gives the remedy. The coordinator also emits it for a node that goes last"},
 	{v1.EventDrainStarted, corev1.EventTypeNormal, false, "the node is cordoned"},
 	{v1.EventDrainProgressing, corev1.EventTypeNormal, true,
 		"within 10 s of a wait's start, then every `--progress-interval`; ever less often for a retiring node's jobs"},

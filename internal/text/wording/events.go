@@ -77,6 +77,15 @@ func Blocked(drain *v1.NodeDrain, obstacles []v1.Finding) string {
 	return fmt.Sprintf("The drain of node %s cannot finish as things are. %s", drain.Spec.NodeName, Obstacles(obstacles))
 }
 
+// GoesLast is the message for a node that is put at the end of its roll.
+func GoesLast(drain *v1.NodeDrain, result precheck.Result, now time.Time) string {
+	why := Obstacles(result.Obstacles())
+	if len(result.Obstacles()) == 0 {
+		why = fit(waits(result.In(v1.PodFinishing), now))
+	}
+	return fmt.Sprintf("Node %s goes after the other nodes, because its drain may not finish in time. %s", drain.Spec.NodeName, why)
+}
+
 // Progressing is the message for a drain that waits within its timeout.
 func Progressing(drain *v1.NodeDrain, result precheck.Result, now time.Time) string {
 	wait := drain.Status.Wait

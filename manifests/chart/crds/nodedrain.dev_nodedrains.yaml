@@ -211,6 +211,10 @@ spec:
                         apiVersion:
                           description: The controller's API version.
                           type: string
+                        budget:
+                          description: The PodDisruptionBudget that selects its pods,
+                            if there is just one.
+                          type: string
                         failedSurge:
                           description: The last surge that was given up.
                           properties:
@@ -811,6 +815,10 @@ spec:
                 required:
                 - since
                 type: object
+              yieldedTo:
+                description: The NodeDrain for which this one gives its node back,
+                  to end a deadlock. It starts again once that one is done.
+                type: string
             type: object
         required:
         - spec

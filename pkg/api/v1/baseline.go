@@ -97,6 +97,11 @@ type MovedWorkload struct {
 	// How many of its pods were Ready, on any node.
 	Ready int32 `json:"ready"`
 
+	// The PodDisruptionBudget that selects its pods, if there is just one.
+	//
+	// +optional
+	Budget string `json:"budget,omitempty"`
+
 	// Its pods that the drain may remove.
 	//
 	// +optional

@@ -178,6 +178,11 @@ type NodeDrainStatus struct {
 	// +kubebuilder:validation:Maximum=1000000000
 	ThrottledSeconds int64 `json:"throttledSeconds,omitempty"`
 
+	// The NodeDrain for which this one gives its node back, to end a deadlock. It starts again once that one is done.
+	//
+	// +optional
+	YieldedTo string `json:"yieldedTo,omitempty"`
+
 	// When the node was first drained.
 	//
 	// +optional

@@ -43,6 +43,12 @@ const (
 	ReasonWaitingForSlot Reason = "WaitingForSlot"
 	// ReasonWaitingForDomain means that it is not the turn of the node's failure domain.
 	ReasonWaitingForDomain Reason = "WaitingForDomain"
+	// ReasonWaitingForBudget means that other drains are using a PodDisruptionBudget that the node's pods need.
+	ReasonWaitingForBudget Reason = "WaitingForBudget"
+	// ReasonGoesLast means that the node has a blocker, or a job with no known end within the timeout, so other nodes go first.
+	ReasonGoesLast Reason = "GoesLast"
+	// ReasonYielded means that the drain and an older one each needed the other's node for their pods. It gives its node back until that one is done.
+	ReasonYielded Reason = "Yielded"
 	// ReasonOutsideFailures means that nodes which are NotReady, or cordoned by others, use up maxUnavailable.
 	ReasonOutsideFailures Reason = "OutsideFailures"
 	// ReasonOutsideWindow means that none of the pool's windows is open.
@@ -52,7 +58,7 @@ const (
 	// ReasonDomainLabelMissing means that none of the pool's nodes has its failureDomain.label. It is also a
 	// reason of the pool's Misconfigured=True.
 	ReasonDomainLabelMissing Reason = "DomainLabelMissing"
-	// ReasonControlPlaneBusy means that another control-plane node holds a slot.
+	// ReasonControlPlaneBusy means that another control-plane node holds a slot, or that a worker waits for its request's control-plane nodes.
 	ReasonControlPlaneBusy Reason = "ControlPlaneBusy"
 	// ReasonControlPlaneUnhealthy means that another control-plane node, or a static pod on it, is not Ready.
 	ReasonControlPlaneUnhealthy Reason = "ControlPlaneUnhealthy"

@@ -52,6 +52,18 @@ func At(windows []v1.Window, now time.Time) State {
 	}
 }
 
+// Next returns the stretch in which windows are open now, or else the next. It is zero if none opens.
+func Next(windows []v1.Window, now time.Time) (opens, closes time.Time) {
+	if opens = now; At(windows, now).Closed != "" || len(windows) == 0 {
+		opens = At(windows, now).Until
+	}
+	// Windows may overlap, and may never all be closed.
+	for closes = opens; !opens.IsZero() && closes.Sub(opens) < 7*24*time.Hour && At(windows, closes).Closed == ""; {
+		closes = At(windows, closes).Until
+	}
+	return opens, closes
+}
+
 // around returns a window's last opening, which may be now, and its next.
 func around(window v1.Window, now time.Time) (last, next time.Time, err error) {
 	zone, err := time.LoadLocation(window.TimeZone)

@@ -2,6 +2,7 @@ package requests
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -35,6 +36,10 @@ func (p *Plan) resolve(snapshot cluster.Snapshot, request *v1.DrainRequest) {
 	case len(targets) > v1.MaxNodes:
 		end(v1.RequestFailed, v1.ReasonTooManyNodes, "The selector matches %d nodes, and a request covers at most %d.", len(targets), v1.MaxNodes)
 	default:
+		// Control-plane nodes go first, so their NodeDrains are created first.
+		isControlPlane := func(target v1.Target) bool { return snapshot.Node(target.Name).ControlPlane }
+		isWorker := func(target v1.Target) bool { return !isControlPlane(target) }
+		targets = append(slices.DeleteFunc(slices.Clone(targets), isWorker), slices.DeleteFunc(slices.Clone(targets), isControlPlane)...)
 		p.Status.Targets, p.Status.Nodes = targets, int32(len(targets))
 	}
 }

@@ -1,0 +1,269 @@
+// Package plan foresees a roll's order and duration. It plays the roll through the real scheduler, with a model of
+// how long pods take. It is pure.
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/nodedrain/nodedrain/internal/cli/forecast"
+	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Plan is a roll as foreseen. Its JSON is public: add fields, and never change one.
+type Plan struct {
+	// EstimatedSeconds and AtMostSeconds are null if anything is Unknown.
+	EstimatedSeconds *int64 `json:"estimatedSeconds"`
+	AtLeastSeconds   int64  `json:"atLeastSeconds"`
+	AtMostSeconds    *int64 `json:"atMostSeconds"`
+	// Unknown has each wait that nobody can put a time on. The steps allow no time for them.
+	Unknown []string `json:"unknown"`
+	Pace    Pace     `json:"pace"`
+	// UsefulMaxUnavailable is the smallest with which the roll takes at most 5% longer than with no limit.
+	UsefulMaxUnavailable int32  `json:"usefulMaxUnavailable"`
+	Pools                []Pool `json:"pools"`
+	// Steps are in order of start.
+	Steps []Step `json:"steps"`
+	// Extrapolated means that the steps are only the first of a large roll, from which the times are worked out.
+	Extrapolated bool          `json:"extrapolated"`
+	Gaps         []inspect.Gap `json:"gaps"`
+}
+
+// Step is one node's turn. Its times count from the start of the roll.
+type Step struct {
+	Node         string `json:"node"`
+	Pool         string `json:"pool"`
+	Domain       string `json:"domain,omitempty"`
+	Slot         int    `json:"slot"`
+	StartSeconds int64  `json:"startSeconds"`
+	EndSeconds   int64  `json:"endSeconds"`
+}
+
+// Pace is what the roll spends the most time on.
+type Pace struct {
+	// Kind is PodDisruptionBudget, Job or Slots.
+	Kind    string `json:"kind"`
+	Subject string `json:"subject,omitempty"`
+	Seconds int64  `json:"seconds"`
+}
+
+// The kinds of Pace.
+const (
+	PaceBudget = "PodDisruptionBudget"
+	PaceJob    = "Job"
+	PaceSlots  = "Slots"
+)
+
+// Pool is what the plan assumes of one pool.
+type Pool struct {
+	Name           string `json:"name"`
+	MaxUnavailable int    `json:"maxUnavailable"`
+	// NodeSeconds is the time allowed for each node's maintenance. It is the median of EarlierDrains, if that is not 0.
+	NodeSeconds   int64 `json:"nodeSeconds"`
+	EarlierDrains int   `json:"earlierDrains"`
+	// Paused includes a halt. The plan is for when that is over.
+	Paused bool    `json:"paused"`
+	Window *Window `json:"window,omitempty"`
+}
+
+// Window is a pool's open window, or else its next.
+type Window struct {
+	Opens  time.Time `json:"opens"`
+	Closes time.Time `json:"closes"`
+	// Nodes of the pool's start in time, if the roll begins when the window opens. Fits means that all do.
+	Nodes int  `json:"nodes"`
+	Fits  bool `json:"fits"`
+}
+
+// Options vary a plan.
+type Options struct {
+	// MaxUnavailable replaces every pool's, unless it is 0.
+	MaxUnavailable int32
+	// NodeTime is how long each node's maintenance takes. Without it, earlier drains say.
+	NodeTime *time.Duration
+}
+
+// Roll is the work on some nodes.
+type Roll struct {
+	facts   *inspect.Facts
+	request *v1.DrainRequest
+	readAt  time.Time
+	nodes   []*work
+	work    map[string]*work
+	starts  map[types.UID]guess
+}
+
+// New looks at the chosen nodes, under a request that need not exist.
+func New(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) *Roll {
+	r := &Roll{facts: facts, request: request, readAt: now, work: map[string]*work{}, starts: map[types.UID]guess{}}
+	forecaster := forecast.New(facts, now)
+	forecaster.EachAlone = true
+	for _, node := range facts.Nodes {
+		r.work[node.Name] = r.workOf(facts.Snapshot.Node(node.Name), forecaster)
+		r.nodes = append(r.nodes, r.work[node.Name])
+	}
+	return r
+}
+
+// Plan foresees the whole roll.
+func (r *Roll) Plan(options Options) Plan {
+	how := settings{pace: expected, maxUnavailable: options.MaxUnavailable, nodeTimes: map[string]time.Duration{}, now: r.readAt}
+	pools := r.pools(options, how.nodeTimes)
+	played := r.play(r.nodes, nil, how)
+	quick, slow := how, how
+	quick.pace, slow.pace = quickest, slowest
+	plan := Plan{
+		AtLeastSeconds: seconds(min(played.end, r.play(r.nodes, nil, quick).end)), Unknown: r.unknowns(r.nodes, played), Pace: played.slowestPart(),
+		UsefulMaxUnavailable: r.usefulLimit(how), Pools: pools, Steps: append([]Step{}, played.steps...), Extrapolated: played.isPart,
+		Gaps: append([]inspect.Gap{}, r.facts.Gaps...),
+	}
+	if len(plan.Unknown) == 0 {
+		plan.EstimatedSeconds, plan.AtMostSeconds = new(seconds(played.end)), new(seconds(max(played.end, r.play(r.nodes, nil, slow).end)))
+	}
+	for i := range plan.Pools {
+		plan.Pools[i].Window = played.windowOf(r.facts.Snapshot.Pools().NamedOrDefault(plan.Pools[i].Name))
+	}
+	return plan
+}
+
+// pools also fills in each one's node time.
+func (r *Roll) pools(options Options, nodeTimes map[string]time.Duration) []Pool {
+	snapshot, sizes := r.facts.Snapshot, map[string]int{}
+	all, halts := snapshot.Pools(), admission.Halts(snapshot)
+	for _, node := range snapshot.Nodes() {
+		if !node.Parked {
+			sizes[all.Of(node).Name]++
+		}
+	}
+	var pools []Pool
+	for _, w := range r.nodes {
+		pool := all.Of(w.Node)
+		if _, seen := nodeTimes[pool.Name]; seen {
+			continue
+		}
+		nodeTime, earlier := nodeTimeIn(pool, snapshot.Drains())
+		if options.NodeTime != nil {
+			nodeTime, earlier = *options.NodeTime, 0
+		}
+		nodeTimes[pool.Name] = nodeTime
+		pools = append(pools, Pool{
+			Name: pool.Name, MaxUnavailable: cmp.Or(int(options.MaxUnavailable), pool.Limit(sizes[pool.Name])),
+			NodeSeconds: seconds(nodeTime), EarlierDrains: earlier, Paused: pool.Spec.Paused || halts[pool.Name] != nil,
+		})
+	}
+	return pools
+}
+
+func (r *Roll) unknowns(nodes []*work, played *play) []string {
+	unknown := []string{}
+	for _, w := range nodes {
+		if w.unknown != "" {
+			unknown = append(unknown, w.unknown)
+		}
+	}
+	if played.isPart || len(played.steps) == len(nodes) {
+		return unknown
+	}
+	decision := played.queue.Decide(played.now)
+	for _, w := range nodes {
+		if why := strings.TrimSuffix(decision.VerdictOn(w.Node.Name).Message, "."); why != "" && !slices.Contains(unknown, why) {
+			unknown = append(unknown, why)
+		}
+	}
+	return unknown
+}
+
+func (p *play) slowestPart() Pace {
+	pace := Pace{Kind: PaceSlots}
+	for _, step := range p.steps {
+		pace.Seconds += step.EndSeconds - step.StartSeconds
+	}
+	// A PDB that keeps a slot busy all the time is the cause, and the slot is not.
+	pace.Seconds /= int64(max(1, len(p.lanes)))
+	longest := pace.Seconds * 9 / 10
+	for _, budget := range slices.Sorted(maps.Keys(p.busy)) {
+		if chain := seconds(p.busy[budget] / time.Duration(max(1, p.queue.SizeOf(budget)))); chain > longest {
+			pace, longest = Pace{Kind: PaceBudget, Subject: budget, Seconds: chain}, chain
+		}
+	}
+	for _, w := range p.nodes {
+		if wait := seconds(w.jobEndsAt.Sub(p.now)); w.job != "" && wait > longest*9/10 {
+			pace, longest = Pace{Kind: PaceJob, Subject: w.job, Seconds: wait}, wait*10/9
+		}
+	}
+	return pace
+}
+
+func (r *Roll) usefulLimit(how settings) int32 {
+	how.maxUnavailable = int32(len(r.facts.Snapshot.Nodes()))
+	unlimited := r.play(r.nodes, nil, how)
+	return 1 + int32(sort.Search(len(unlimited.lanes)-1, func(i int) bool {
+		how.maxUnavailable = int32(i + 1)
+		played := r.play(r.nodes, nil, how)
+		return played.end <= unlimited.end*105/100 && (played.isPart || len(played.steps) >= len(unlimited.steps))
+	}))
+}
+
+// windowOf goes by when nodes start, since a drain that has started goes on after its window.
+func (p *play) windowOf(pool *cluster.Pool) *Window {
+	opens, closes := windows.Next(pool.Spec.Windows, p.now)
+	if opens.IsZero() {
+		return nil
+	}
+	window, all, length := &Window{Opens: opens, Closes: closes}, 0, closes.Sub(opens)
+	for _, w := range p.nodes {
+		if p.facts.Snapshot.Pools().Of(w.Node).Name == pool.Name {
+			all++
+		}
+	}
+	for _, step := range p.steps {
+		if step.Pool == pool.Name && step.StartSeconds < seconds(length) {
+			window.Nodes++
+		}
+	}
+	if p.isPart {
+		window.Nodes = min(all, int(float64(all)*float64(length)/float64(p.end)))
+	}
+	window.Fits = window.Nodes == all
+	return window
+}
+
+// overrun is how much longer than foreseen a node may take, beyond twice as long, before the estimate is given up.
+const overrun = 30 * time.Second
+
+// Left estimates what remains of a roll that is under way, from its drains. known is false if a wait has no known end.
+func (r *Roll) Left(drains []*v1.NodeDrain, now time.Time) (left time.Duration, known bool) {
+	how := settings{pace: expected, nodeTimes: map[string]time.Duration{}, now: now}
+	for _, pool := range append(r.facts.Snapshot.Pools(), r.facts.Snapshot.Pools().NamedOrDefault(v1.DefaultPool)) {
+		how.nodeTimes[pool.Name], _ = nodeTimeIn(pool, drains)
+	}
+	var nodes []*work
+	started := map[string]time.Time{}
+	for _, drain := range drains {
+		w := r.work[drain.Spec.NodeName]
+		if w == nil || drain.Status.Phase.Finished() {
+			continue
+		}
+		if drain.Status.DrainedAt != nil {
+			// Whatever it waited for has ended.
+			drained := *w
+			w, drained.unknown, drained.job = &drained, "", ""
+		}
+		if nodes = append(nodes, w); drain.Status.StartedAt != nil {
+			started[w.Node.Name] = drain.Status.StartedAt.Time
+		}
+	}
+	played := r.play(nodes, started, how)
+	isOverdue := func(step Step) bool { return -step.EndSeconds > step.EndSeconds-step.StartSeconds+seconds(overrun) }
+	return played.end, len(r.unknowns(nodes, played)) == 0 && !slices.ContainsFunc(played.steps, isOverdue)
+}

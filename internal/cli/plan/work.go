@@ -1,0 +1,155 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/cli/forecast"
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/placement"
+	"github.com/nodedrain/nodedrain/internal/text/findings"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+// A guess is a duration at its shortest, as expected, and at its longest.
+type guess [3]time.Duration
+
+// pace picks one of the three.
+type pace int
+
+const (
+	quickest pace = iota
+	expected
+	slowest
+)
+
+func (g guess) max(other guess) guess {
+	return guess{max(g[0], other[0]), max(g[1], other[1]), max(g[2], other[2])}
+}
+
+// work is what a node's drain has to do.
+type work struct {
+	forecast.Queued
+	// groups are its pods by PDB. Those under none are in the group "".
+	groups map[string]*group
+	// job is the pod to wait for that has the latest deadline, and jobEndsAt that deadline.
+	job       string
+	jobEndsAt time.Time
+	// unknown says why nobody can tell when it ends, or is empty.
+	unknown string
+}
+
+// group is pods that take turns.
+type group struct {
+	pods        int32
+	stop, start guess
+	// stopsFirst means that a replacement is created only once the pod is gone, as in a StatefulSet.
+	stopsFirst bool
+	// stranded means that a replacement has nowhere to go until the node is back.
+	stranded bool
+}
+
+func (r *Roll) workOf(node *cluster.Node, forecaster *forecast.Forecaster) *work {
+	policy := precheck.Policy{Pool: r.facts.Snapshot.Pools().Of(node), Request: r.request}
+	result := forecaster.Check(node, policy)
+	w := &work{Queued: result.Queued(node, policy, r.readAt), groups: map[string]*group{}}
+	if obstacles := result.Obstacles(); len(obstacles) > 0 {
+		w.unknown = "on node " + node.Name + ", " + obstacles[0].Message
+	}
+	var moving []*cluster.Pod
+	for _, plan := range result.Remaining() {
+		switch {
+		case plan.State != v1.PodFinishing:
+			moving = append(moving, plan.Pod)
+		case plan.Until.IsZero():
+			w.unknown = cmp.Or(w.unknown, "on node "+node.Name+", "+findings.WorkloadName(plan.Pod)+" is left to finish, and has no deadline")
+		case plan.Until.After(w.jobEndsAt):
+			w.job, w.jobEndsAt = findings.WorkloadName(plan.Pod), plan.Until
+		}
+	}
+	var stranded map[types.UID]placement.Obstacle
+	if !r.facts.Lacks("nodes") {
+		stranded = forecaster.Planner().Move(moving, sets.New(node.Name)).Stranded
+	}
+	for _, plan := range result.Remaining() {
+		if plan.State != v1.PodFinishing {
+			_, isStranded := stranded[plan.Pod.UID]
+			r.add(w, plan, result.Surging.Has(plan.Pod.UID), isStranded)
+		}
+	}
+	return w
+}
+
+func (r *Roll) add(w *work, plan precheck.Plan, surges, stranded bool) {
+	budget := ""
+	if admission.TakesBudget(plan, nil) && !surges {
+		budget = plan.Budgets[0].String()
+	}
+	g := cmp.Or(w.groups[budget], &group{})
+	w.groups[budget] = g
+	stop, start := stopOf(plan), r.startOf(plan)
+	if surges {
+		// It stops only after its replacement has started.
+		stop, start = guess{stop[0] + start[0], stop[1] + start[1], stop[2] + start[2]}, guess{}
+	}
+	g.pods, g.stop, g.start = g.pods+1, g.stop.max(stop), g.start.max(start)
+	g.stopsFirst, g.stranded = g.stopsFirst || plan.Pod.Owner.Kind != "ReplicaSet", g.stranded || stranded
+}
+
+// stopOf has only the grace period to go by. Most pods with the default stop at once, and whoever raises it needs some of it.
+func stopOf(plan precheck.Plan) guess {
+	grace := plan.Pod.GracePeriod
+	if plan.GracePeriodSeconds != nil {
+		grace = time.Duration(*plan.GracePeriodSeconds) * time.Second
+	}
+	if grace <= corev1.DefaultTerminationGracePeriodSeconds*time.Second {
+		return guess{0, min(grace, time.Second), grace}
+	}
+	return guess{0, grace / 2, grace}
+}
+
+// startOf goes by how long the workload's pods took: the quickest, the median, and the ninth in ten.
+func (r *Roll) startOf(plan precheck.Plan) guess {
+	workload := r.facts.Snapshot.WorkloadOf(plan.Pod).UID
+	if workload == "" || !plan.IsService() {
+		return guess{}
+	}
+	start, known := r.starts[workload]
+	if known {
+		return start
+	}
+	var seen []time.Duration
+	for _, pod := range r.facts.Snapshot.PodsOf(workload) {
+		if pod.Serving() {
+			seen = append(seen, admission.StartupOf(pod))
+		}
+	}
+	if slices.Sort(seen); len(seen) > 0 {
+		start = guess{seen[0], seen[(len(seen)-1)/2], seen[len(seen)*9/10]}
+	}
+	r.starts[workload] = start
+	return start
+}
+
+// nodeTimeIn returns the median time from Drained to the end, less the soak, of a pool's earlier maintenances.
+func nodeTimeIn(pool *cluster.Pool, drains []*v1.NodeDrain) (median time.Duration, count int) {
+	var took []time.Duration
+	for _, drain := range drains {
+		status := drain.Status
+		if drain.Spec.Mode == v1.ModeMaintain && status.Pool == pool.Name && status.Phase == v1.PhaseCompleted && status.DrainedAt != nil && status.FinishedAt != nil {
+			took = append(took, max(0, status.FinishedAt.Sub(status.DrainedAt.Time)-pool.Soak()))
+		}
+	}
+	if len(took) == 0 {
+		return 0, 0
+	}
+	slices.Sort(took)
+	return took[(len(took)-1)/2], len(took)
+}

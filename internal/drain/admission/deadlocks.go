@@ -1,0 +1,109 @@
+package admission
+
+import (
+	"slices"
+	"time"
+
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Admission cannot foresee every deadlock. Pods land on a node after it was admitted, and two cordons may together
+// leave no room where either alone would. So where two drains are starved, and the younger one's node could take the
+// older one's pods, the younger one gives its node back. The oldest never does, and so has the cluster to itself in the end.
+
+// deadlockDelay leaves an autoscaler time to add a node first. Half the timeout applies if that is shorter.
+const deadlockDelay = 10 * time.Minute
+
+// starved is a drain that waits for a PDB which pods without a node keep closed.
+type starved struct {
+	drain *v1.NodeDrain
+	node  *cluster.Node
+	pods  []*cluster.Pod
+}
+
+// breakDeadlocks tells the drains that have to yield.
+func (s *cycle) breakDeadlocks() {
+	evicting := slices.DeleteFunc(s.snapshot.DrainsUnderWay(), func(drain *v1.NodeDrain) bool {
+		status, node := drain.Status, s.snapshot.Node(drain.Spec.NodeName)
+		return status.Phase != v1.PhaseDraining || status.StartedAt == nil || status.YieldedTo != "" || node == nil || node.UID != drain.Spec.NodeUID
+	})
+	if len(evicting) < 2 {
+		return
+	}
+	slices.SortStableFunc(evicting, func(a, b *v1.NodeDrain) int { return a.Status.StartedAt.Compare(b.Status.StartedAt.Time) })
+	homeless := map[string][]*cluster.Pod{}
+	for _, pod := range s.snapshot.UnschedulablePods() {
+		for _, budget := range s.snapshot.BudgetsOver(pod) {
+			homeless[budget.String()] = append(homeless[budget.String()], pod)
+		}
+	}
+
+	var older []starved
+	for _, drain := range evicting {
+		each := s.findStarvation(drain, homeless)
+		if len(each.pods) == 0 {
+			continue
+		}
+		if i := slices.IndexFunc(older, func(other starved) bool { return s.shouldYield(each, other) }); i >= 0 {
+			s.Verdicts[drain.Name] = Verdict{YieldTo: older[i].drain.Name}
+		} else {
+			older = append(older, each)
+		}
+	}
+}
+
+// findStarvation returns no pods for a drain that is not starved, or has not been for long enough.
+func (s *cycle) findStarvation(drain *v1.NodeDrain, homeless map[string][]*cluster.Pod) starved {
+	found, delay := starved{drain: drain, node: s.snapshot.Node(drain.Spec.NodeName)}, deadlockDelay
+	if deadline := drain.Status.Deadline; deadline != nil {
+		delay = min(delay, deadline.Sub(drain.Status.StartedAt.Time)/2)
+	}
+	for _, each := range s.workloads.DemandOf(drain, found.node).Budgets {
+		s.watch(each.Budget)
+		if len(homeless[each.Budget]) == 0 || s.roomIn(each.Budget).Free > 0 {
+			continue
+		}
+		for _, pod := range homeless[each.Budget] {
+			if at := pod.UnschedulableSince().Add(delay); s.now.Time.Before(at) {
+				s.RequeueAt = when.Earliest(s.RequeueAt, at)
+			} else {
+				found.pods = append(found.pods, pod)
+			}
+		}
+	}
+	return found
+}
+
+// shouldYield is only ever true of a node that is meant to come back, and that no one else keeps cordoned.
+func (s *cycle) shouldYield(younger, older starved) bool {
+	marks := nodestate.MarksOf(younger.node)
+	return younger.drain.Spec.Mode == v1.ModeMaintain && younger.drain.Status.DrainedAt == nil && younger.node.Ready && marks.Cordoned && len(marks.Holds) == 1 &&
+		slices.ContainsFunc(older.pods, func(pod *cluster.Pod) bool { return s.snapshot.Suits(younger.node, pod) })
+}
+
+// waitAfterYielding returns the verdict of a drain that has yielded to one which is not done, or nil.
+func (s *cycle) waitAfterYielding(c *candidate) *Verdict {
+	entry, held := s.Ledger.Slots[c.drain.Status.YieldedTo]
+	if !held {
+		return nil
+	}
+	return wait(v1.ReasonYielded, "It has given its node back, so that the pods of node %s have somewhere to go. It starts again when that drain is done.", entry.Node)
+}
+
+// resumeYielded gives their verdicts to the drains that have kept their slots while they yielded.
+func (s *cycle) resumeYielded() {
+	for _, c := range s.yielded {
+		verdict := s.waitAfterYielding(c)
+		if verdict == nil {
+			verdict = s.waitForBudget(c)
+		}
+		if verdict == nil {
+			s.claimBudgets(c.demand)
+			verdict = &Verdict{Granted: true, Slot: s.Ledger.Slots[c.drain.Name].Slot, Awake: true}
+		}
+		s.Verdicts[c.drain.Name] = *verdict
+	}
+}
