@@ -20,9 +20,9 @@ type race struct {
 	// evictions is the fewest that the work can take. A lap with fewer did not do it.
 	evictions          float64
 	kubectl, nodedrain func(context.Context, *rig) error
-	// forecast, if there is one, foresees nodedrain's seconds before it is timed.
-	forecast func(context.Context, *rig) (float64, error)
-	judge    func(kubectl, nodedrain laps) []figure
+	// prepare, if there is one, comes before nodedrain is timed, and foresees its seconds.
+	prepare func(context.Context, *rig) (float64, error)
+	judge   func(kubectl, nodedrain laps) []figure
 }
 
 // A lap is one timed step.
@@ -78,9 +78,9 @@ func (c race) lap(ctx context.Context, r *rig, withDaemons bool) (lap, error) {
 		}
 	}
 	var forecast float64
-	if withDaemons && c.forecast != nil {
+	if withDaemons && c.prepare != nil {
 		var err error
-		if forecast, err = c.forecast(ctx, r); err != nil {
+		if forecast, err = c.prepare(ctx, r); err != nil {
 			return lap{}, err
 		}
 	}

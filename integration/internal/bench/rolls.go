@@ -38,13 +38,15 @@ var twoChains = race{
 	title: "Roll of 32 nodes with two slow PDBs",
 	nodes: chainNodes,
 	workloads: []sandbox.Object{
-		fixture.Workers(v1.DrainPoolSpec{MaxUnavailable: new(intstr.FromInt32(chainSlots))}),
 		slowService("broker"), fixture.MaxUnavailable("broker", 1),
 		slowService("search"), fixture.MaxUnavailable("search", 1),
 		fixture.Deployment("web", 20, fixture.Selects("role", "web")), fixture.MaxUnavailablePercent("web", 25),
 	},
 	evictions: 32,
-	forecast: func(ctx context.Context, r *rig) (float64, error) {
+	prepare: func(ctx context.Context, r *rig) (float64, error) {
+		if err := r.Provide(ctx, fixture.Workers(v1.DrainPoolSpec{MaxUnavailable: new(intstr.FromInt32(chainSlots))})); err != nil {
+			return 0, err
+		}
 		printed, err := r.Command(ctx, filepath.Join(r.binaries, plugin), "plan", "--selector=role", "--node-time=3s", "--output=json", "--kubeconfig="+r.operator).Output()
 		if err != nil {
 			return 0, fmt.Errorf("plan: %w", err)
@@ -89,7 +91,7 @@ const sharedNodes, sharedBudgets, sharedReplicas = 201, 30, 30
 
 // measureCalls counts the requests of both daemons and the plugin in one large roll.
 func measureCalls(ctx context.Context, r *rig) (Result, error) {
-	objects := []sandbox.Object{fixture.Workers(v1.DrainPoolSpec{MaxUnavailable: new(intstr.FromString("10%"))})}
+	var objects []sandbox.Object
 	for i := range sharedBudgets {
 		name := fmt.Sprint("app-", i)
 		objects = append(objects, fixture.Deployment(name, sharedReplicas, fixture.StartsIn(200*time.Millisecond)), fixture.MaxUnavailablePercent(name, 10))
@@ -98,6 +100,9 @@ func measureCalls(ctx context.Context, r *rig) (Result, error) {
 		return Result{}, err
 	}
 	if err := r.startDaemons(ctx); err != nil {
+		return Result{}, err
+	}
+	if err := r.Provide(ctx, fixture.Workers(v1.DrainPoolSpec{MaxUnavailable: new(intstr.FromString("10%"))})); err != nil {
 		return Result{}, err
 	}
 	l, err := r.time(ctx, "the roll", func(ctx context.Context, r *rig) error {

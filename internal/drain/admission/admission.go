@@ -15,14 +15,6 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// Besides those about to start, this many queued nodes have their agents woken.
-const (
-	// nextAwake, in each pool, are next in line, so that their reports are there when their turn comes.
-	nextAwake = 4
-	// stuckAwake, in the cluster, wait for a person, and their agents say so.
-	stuckAwake = 20
-)
-
 // maxShowingHold is how many of a pool's queued drains say that its gate or outside failures hold them.
 const maxShowingHold = 20
 
@@ -104,6 +96,7 @@ func Admit(in Input) Decision {
 		rank(queue, s.turns)
 		queue = s.admitInOrder(queue)
 	}
+	s.wakeAgents()
 	if due := s.lastStart.Add(standstill); s.budgetWaiters > 0 && s.now.Time.Before(due) {
 		s.RequeueAt = when.Earliest(s.RequeueAt, due)
 	}
@@ -123,7 +116,6 @@ func newCycle(in Input) *cycle {
 		closedWindows:     map[string]string{},
 		halts:             Halts(in.Snapshot),
 		claims:            map[string]string{},
-		awake:             map[string]int{},
 		held:              map[string]int{},
 		toEvict:           map[string]int32{},
 		rooms:             map[string]Room{},
@@ -155,8 +147,8 @@ type cycle struct {
 	turns map[string]Turn
 	// claims holds, for each group, the domain of the first candidate that waits for its turn.
 	claims map[string]string
-	// awake counts the woken agents that are next in line, by pool.
-	awake      map[string]int
+	// waiting are the candidates that only other drains hold back, in order.
+	waiting    []*candidate
 	awakeStuck int
 	// held counts, by pool, the candidates that its gate or outside failures hold.
 	held map[string]int
@@ -232,9 +224,12 @@ func (s *cycle) deferBlocked(c *candidate) bool {
 // isFarBack is true of a candidate that can go on saying that it waits for other drains. A gate may close
 // after every drain, and to tell that to every queued node each time would be writes without end.
 func (s *cycle) isFarBack(c *candidate, why v1.Reason) bool {
-	said := c.drain.Status.Reason
-	return isPassingHold(why) && s.held[c.pool.Name] > maxShowingHold &&
-		(said == v1.ReasonWaitingForSlot || said == v1.ReasonWaitingForDomain || said == v1.ReasonWaitingForBudget)
+	return isPassingHold(why) && s.held[c.pool.Name] > maxShowingHold && IsQueueing(c.drain.Status.Reason)
+}
+
+// IsQueueing is true of the reasons that say only that other drains are ahead.
+func IsQueueing(reason v1.Reason) bool {
+	return reason == v1.ReasonWaitingForSlot || reason == v1.ReasonWaitingForDomain || reason == v1.ReasonWaitingForBudget
 }
 
 func isPassingHold(why v1.Reason) bool {
@@ -255,21 +250,13 @@ func (s *cycle) admitInOrder(queue []*candidate) []*candidate {
 	for i, c := range queue {
 		s.Order = append(s.Order, c.drain.Name)
 		if verdict := s.waitsFor(c); verdict != nil {
-			if s.awake[c.pool.Name] < nextAwake && s.isNextInLine(c, verdict.Reason) {
-				verdict.Awake = true
-				s.awake[c.pool.Name]++
-			}
+			s.waiting = append(s.waiting, c)
 			s.Verdicts[c.drain.Name] = *verdict
 		} else if newTurn := s.admit(c); newTurn {
 			return queue[i+1:]
 		}
 	}
 	return nil
-}
-
-// isNextInLine is true of a candidate that the next free slot would start.
-func (s *cycle) isNextInLine(c *candidate, reason v1.Reason) bool {
-	return reason != v1.ReasonNodeBusy && reason != v1.ReasonYielded && s.contestedBudget(c) == ""
 }
 
 // admit grants a slot. A candidate that awaits its report or its gate keeps its place instead, so that a
@@ -288,7 +275,13 @@ func (s *cycle) admit(c *candidate) (newTurn bool) {
 	}
 
 	if !c.isPreChecked() || s.isStillTainting(c.request) {
-		s.Verdicts[c.drain.Name] = Verdict{Reason: v1.ReasonPreChecking, Message: "Next to start, once the pre-check is in.", Awake: true}
+		verdict := wait(v1.ReasonPreChecking, "Next to start, once the pre-check is in.")
+		if IsQueueing(c.drain.Status.Reason) && c.drain.Status.UpdateState() == "" {
+			// The report takes a moment, and saying so would take two writes.
+			verdict = c.unchanged()
+		}
+		verdict.Awake = true
+		s.Verdicts[c.drain.Name] = *verdict
 		return newTurn
 	}
 	if verdict := s.awaitGate(c); verdict != nil {

@@ -36,6 +36,8 @@ func (d *drainPlanner) queued() {
 	switch {
 	case verdict.Granted && d.mayStart():
 		d.start(verdict.Slot)
+	case verdict.Granted && admission.IsQueueing(d.status.Reason) && d.status.Outlook != v1.OutlookHeld:
+		// It starts in a moment, once the Node names it.
 	case judged:
 		d.wait(verdict)
 	}
