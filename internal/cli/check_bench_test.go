@@ -16,6 +16,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/cli/check"
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	"github.com/nodedrain/nodedrain/internal/cli/plan"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -28,20 +29,12 @@ func BenchmarkCheckAll(b *testing.B) {
 		edit    func(runtime.Object) []runtime.Object
 		verdict check.Verdict
 	}{
-		{"healthy", func(object runtime.Object) []runtime.Object { return []runtime.Object{object} }, check.Clear},
+		{"healthy", unchanged, check.Clear},
 		{"troubled", trouble, check.Blocked},
 	} {
 		for _, size := range []int{500, 5000} {
 			b.Run(fmt.Sprintf("%s/nodes=%d", kind.name, size), func(b *testing.B) {
-				var nodes []*corev1.Node
-				var others []runtime.Object
-				for object := range testutil.Fleet(size) {
-					if node, is := object.(*corev1.Node); is {
-						nodes = append(nodes, node)
-					} else {
-						others = append(others, kind.edit(object)...)
-					}
-				}
+				nodes, others := fleetOf(size, kind.edit)
 				before := heapMB()
 				var facts *inspect.Facts
 				var report check.Report
@@ -110,4 +103,31 @@ func heapMB() float64 {
 	goruntime.GC()
 	goruntime.ReadMemStats(&stats)
 	return float64(stats.HeapAlloc) / 1e6
+}
+
+// BenchmarkPlan is all that plan --all does once the cluster is read, at a maxUnavailable of a tenth.
+func BenchmarkPlan(b *testing.B) {
+	for _, size := range []int{500, 5000} {
+		b.Run(fmt.Sprintf("nodes=%d", size), func(b *testing.B) {
+			nodes, others := fleetOf(size, unchanged)
+			facts, err := inspect.Of(nodes, others...)
+			require.NoError(b, err)
+			for b.Loop() {
+				require.NotNil(b, plan.New(facts, &v1.DrainRequest{}, testutil.Now).Plan(plan.Options{MaxUnavailable: int32(size / 10)}).EstimatedSeconds)
+			}
+		})
+	}
+}
+
+func unchanged(object runtime.Object) []runtime.Object { return []runtime.Object{object} }
+
+func fleetOf(size int, edit func(runtime.Object) []runtime.Object) (nodes []*corev1.Node, others []runtime.Object) {
+	for object := range testutil.Fleet(size) {
+		if node, is := object.(*corev1.Node); is {
+			nodes = append(nodes, node)
+		} else {
+			others = append(others, edit(object)...)
+		}
+	}
+	return nodes, others
 }

@@ -157,3 +157,30 @@ func (s Snapshot) BudgetsOver(pod *Pod) []*Budget {
 	slices.SortFunc(found, func(a, b *Budget) int { return strings.Compare(a.Name, b.Name) })
 	return found
 }
+
+// Coverage is what a budget selects. Its lists are shared, so nothing may modify them.
+type Coverage struct {
+	Pods []*Pod
+	// Workloads are those whose pods will start with its labels. A Deployment stands for its ReplicaSets.
+	Workloads []*Workload
+}
+
+// CoverageOf goes through the budget's namespace only once for each snapshot, however many nodes ask.
+func (s Snapshot) CoverageOf(budget *Budget) Coverage {
+	if known, found := s.coverage.Load(budget); found {
+		return known.(Coverage)
+	}
+	var coverage Coverage
+	for _, pod := range s.PodsIn(budget.Namespace) {
+		if budget.Selects(pod) {
+			coverage.Pods = append(coverage.Pods, pod)
+		}
+	}
+	for _, workload := range s.WorkloadsIn(budget.Namespace) {
+		if workload.PodLabels != nil && budget.Selector.Matches(labels.Set(workload.PodLabels)) && (workload.Kind != "ReplicaSet" || s.Workload(workload.Owner.UID) == nil) {
+			coverage.Workloads = append(coverage.Workloads, workload)
+		}
+	}
+	s.coverage.Store(budget, coverage)
+	return coverage
+}

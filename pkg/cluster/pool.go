@@ -146,10 +146,10 @@ func (p *Pool) Surge(request *v1.DrainRequestSpec) v1.Surge {
 
 // lengthOf is for durations that have passed the schema, so only one that is not set fails to parse.
 func lengthOf(duration v1.Duration, unset time.Duration) time.Duration {
-	length, err := duration.Parse()
-	if err != nil {
+	if duration == "" {
 		return unset
 	}
+	length, _ := duration.Parse()
 	return length
 }
 

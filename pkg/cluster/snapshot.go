@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"sync"
+
 	"github.com/hashicorp/go-memdb"
 	"k8s.io/apimachinery/pkg/runtime"
 )
@@ -8,6 +10,8 @@ import (
 // Snapshot is the cluster at one moment. It costs nothing to take, and is safe for concurrent use.
 type Snapshot struct {
 	txn *memdb.Txn
+	// coverage holds what CoverageOf has worked out, by *Budget.
+	coverage *sync.Map
 }
 
 // NewSnapshot returns a snapshot of just these objects.

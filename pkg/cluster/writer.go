@@ -30,7 +30,7 @@ func newWriter(db *memdb.MemDB) *writer {
 	// Holding the write lock first means that nothing changes after the snapshot.
 	txn := db.Txn(true)
 	return &writer{
-		txn: txn, before: Snapshot{db.Txn(false)},
+		txn: txn, before: Snapshot{txn: db.Txn(false)},
 		written: map[rowKey]any{}, podsByNode: map[string]*nodePods{}, siblings: map[types.UID]*Pod{},
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -80,18 +79,13 @@ func (c *checker) onceSettled(action v1.Action, budgets []*cluster.Budget) v1.Ac
 func (c *checker) capacity(budget *cluster.Budget) int32 {
 	var total, finished int32
 	counted := sets.New[types.UID]()
-	for _, workload := range c.snapshot.WorkloadsIn(budget.Namespace) {
-		isOwnedSet := workload.Kind == "ReplicaSet" && c.snapshot.Workload(workload.Owner.UID) != nil
-		if !isOwnedSet && workload.PodLabels != nil && budget.Selector.Matches(labels.Set(workload.PodLabels)) {
-			total += workload.Replicas
-			counted.Insert(workload.UID)
-		}
+	coverage := c.snapshot.CoverageOf(budget)
+	for _, workload := range coverage.Workloads {
+		total += workload.Replicas
+		counted.Insert(workload.UID)
 	}
 	others := map[types.UID]cluster.Owner{}
-	for _, pod := range c.snapshot.PodsIn(budget.Namespace) {
-		if !budget.Selects(pod) {
-			continue
-		}
+	for _, pod := range coverage.Pods {
 		owner := c.snapshot.WorkloadOf(pod)
 		switch isCounted := counted.HasAny(owner.UID, pod.Owner.UID); {
 		// Any other controller's finished pod may stand for its replacement.

@@ -50,10 +50,13 @@ spec:
         template: |
           {{ $fault := dig "metadata" "annotations" "sandbox.nodedrain.dev/fault" "None" . }}
           {{ $ready := eq $fault "None" }}
+          {{/* A kubelet takes a pod as soon as it is scheduled, however long it then needs to start. */}}
+          {{ $taken := Now }}
+          {{ range .status.conditions }}{{ if eq .type "PodScheduled" }}{{ $taken = .lastTransitionTime }}{{ end }}{{ end }}
           metadata: {uid: {{ .metadata.uid | Quote }}}
           status:
             phase: {{ ternary "Pending" "Running" (eq $fault "ImagePull") }}
-            startTime: {{ or .status.startTime Now | Quote }}
+            startTime: {{ or .status.startTime $taken | Quote }}
             conditions:
               {{ range list "ContainersReady" "Ready" }}
               - type: {{ . }}

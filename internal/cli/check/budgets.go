@@ -38,11 +38,8 @@ func isWaiting(plan precheck.Plan) bool {
 
 func (t *nodeCheck) closedBudget(plan precheck.Plan) v1.Finding {
 	budget := plan.Budgets[0]
-	if t.closed[budget] == "" {
-		t.closed[budget] = whyClosed(t.Snapshot, budget)
-	}
 	return v1.Finding{
-		Reason: v1.FindingBudgetClosed, Subject: budget.String(), Message: t.closed[budget],
+		Reason: v1.FindingBudgetClosed, Subject: budget.String(), Message: whyClosed(t.Snapshot, budget),
 		Remedy:  "the drain waits until the PDB has room; to see why it has none",
 		Command: "kubectl nodedrain explain " + plan.Pod.Node,
 	}
@@ -50,8 +47,8 @@ func (t *nodeCheck) closedBudget(plan precheck.Plan) v1.Finding {
 
 func whyClosed(snapshot cluster.Snapshot, budget *cluster.Budget) string {
 	message := fmt.Sprintf("PDB %s allows no eviction now (%d healthy, needs %d)", budget, budget.CurrentHealthy, budget.DesiredHealthy)
-	for _, pod := range snapshot.PodsIn(budget.Namespace) {
-		if pod.Live() && !pod.Ready && budget.Selects(pod) {
+	for _, pod := range snapshot.CoverageOf(budget).Pods {
+		if pod.Live() && !pod.Ready {
 			return message + ", and " + recovery.NotReadyMessage(pod)
 		}
 	}

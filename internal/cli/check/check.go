@@ -14,7 +14,6 @@ import (
 	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
-	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 // Check judges the chosen nodes as drained together, under a request that need not exist.
@@ -55,9 +54,8 @@ type checker struct {
 	forecaster *forecast.Forecaster
 	// surgeable caches, by node, the pods that turning surge on would help.
 	surgeable map[string]sets.Set[string]
-	// ready caches each workload's number of Ready pods, and closed why each budget has no room.
-	ready  map[types.UID]int
-	closed map[*cluster.Budget]string
+	// ready caches each workload's number of Ready pods.
+	ready map[types.UID]int
 	// webhooks holds the fail-closed webhooks that each Ready pod serves.
 	webhooks map[types.UID][]*webhook
 
@@ -77,16 +75,14 @@ func newChecker(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, e
 	c := &checker{
 		Facts: facts, request: request, now: now,
 		forecaster: forecast.New(facts, now), surgeable: map[string]sets.Set[string]{},
-		ready: map[types.UID]int{}, closed: map[*cluster.Budget]string{}, webhooks: failClosedWebhooks(facts.Snapshot),
+		ready: map[types.UID]int{}, webhooks: failClosedWebhooks(facts.Snapshot),
 		nodesOf: map[cause]sets.Set[string]{},
 	}
 	c.forecaster.EachAlone = eachAlone
 	pools := facts.Snapshot.Pools()
-	for _, chosen := range facts.Nodes {
-		node := facts.Snapshot.Node(chosen.Name)
-		pool := pools.Of(node)
-		result := c.forecaster.Check(node, precheck.Policy{Pool: pool, Request: request})
-		c.targets = append(c.targets, target{Node: node, pool: pool, Forecast: result})
+	for i, result := range c.forecaster.CheckChosen(request) {
+		node := facts.Snapshot.Node(facts.Nodes[i].Name)
+		c.targets = append(c.targets, target{Node: node, pool: pools.Of(node), Forecast: result})
 		for _, finding := range result.Findings {
 			c.record(finding, node.Name)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/forecast"
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
@@ -16,11 +17,7 @@ func (c *checker) offerSurge(finding *Finding) {
 	if finding.Reason != v1.FindingBudgetNeverAllows && finding.Reason != v1.FindingAllReplicasLeave {
 		return
 	}
-	surgeable := sets.New[string]()
-	for _, node := range finding.Nodes {
-		surgeable = surgeable.Union(c.surgeableOn(c.targetOf(node)))
-	}
-	if surgeable.HasAll(finding.Pods...) {
+	if !slices.ContainsFunc(c.Snapshot.PodsNamed(finding.Pods), func(pod *cluster.Pod) bool { return !c.surgeableOn(c.targetOf(pod.Node)).Has(pod.String()) }) {
 		spec := c.request.Spec
 		spec.Surge = v1.SurgeWhenNeeded
 		finding.Remedy, finding.Command = c.forecaster.Offer(finding.Remedy), c.command(spec, finding)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -87,7 +86,7 @@ func (e *explainer) closed(budget *cluster.Budget, waiting []precheck.Plan) Caus
 		return cause
 	}
 	cause.Message = fmt.Sprintf("it has %s and must keep %d, so none may go", text.Count(budget.CurrentHealthy, "healthy pod"), budget.DesiredHealthy)
-	covered := slices.DeleteFunc(e.Snapshot.PodsIn(budget.Namespace), func(pod *cluster.Pod) bool { return !budget.Selects(pod) })
+	covered := e.Snapshot.CoverageOf(budget).Pods
 	roots := slices.Concat(e.unready(covered), e.missing(budget))
 	if len(roots) == 0 {
 		roots = e.unreplaced(covered)
@@ -99,11 +98,7 @@ func (e *explainer) closed(budget *cluster.Budget, waiting []precheck.Plan) Caus
 // missing finds the workloads under a budget that have fewer pods than they want.
 func (e *explainer) missing(budget *cluster.Budget) []Cause {
 	var causes []Cause
-	for _, workload := range e.Snapshot.WorkloadsIn(budget.Namespace) {
-		isOwnedSet := workload.Kind == "ReplicaSet" && e.Snapshot.Workload(workload.Owner.UID) != nil
-		if isOwnedSet || workload.PodLabels == nil || !budget.Selector.Matches(labels.Set(workload.PodLabels)) {
-			continue
-		}
+	for _, workload := range e.Snapshot.CoverageOf(budget).Workloads {
 		pods := slices.DeleteFunc(e.Snapshot.PodsOf(workload.UID), func(pod *cluster.Pod) bool { return pod.Finished() && !pod.Terminating })
 		if len(pods) < int(workload.Replicas) {
 			causes = append(causes, Cause{

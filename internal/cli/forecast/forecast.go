@@ -4,9 +4,12 @@ package forecast
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
+	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -21,13 +24,15 @@ import (
 // Flag turns surging on, for the plugin's commands.
 const Flag = "--surge " + string(v1.SurgeWhenNeeded)
 
-// Forecaster is not safe for concurrent use.
+// Forecaster makes forecasts from one reading of a cluster.
 type Forecaster struct {
 	// EachAlone lets a replacement go to the other chosen nodes. Otherwise they are all out of service.
 	EachAlone bool
 
-	facts   *inspect.Facts
-	now     time.Time
+	facts *inspect.Facts
+	now   time.Time
+	// mu guards the planner during CheckChosen.
+	mu      sync.Mutex
 	planner *placement.Planner
 }
 
@@ -65,6 +70,22 @@ func (f *Forecaster) Check(node *cluster.Node, policy precheck.Policy) Forecast 
 	}
 	policy.Notes = slices.Concat(policy.Notes, notes)
 	return Forecast{Result: precheck.Check(f.facts.Snapshot, node, policy, f.now), Surging: surging}
+}
+
+// CheckChosen checks each of the chosen nodes, on every core.
+func (f *Forecaster) CheckChosen(request *v1.DrainRequest) []Forecast {
+	forecasts, pools := make([]Forecast, len(f.facts.Nodes)), f.facts.Snapshot.Pools()
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, chosen := range f.facts.Nodes {
+		group.Go(func() error {
+			node := f.facts.Snapshot.Node(chosen.Name)
+			forecasts[i] = f.Check(node, precheck.Policy{Pool: pools.Of(node), Request: request})
+			return nil
+		})
+	}
+	_ = group.Wait() // None fails.
+	return forecasts
 }
 
 // When returns the surge setting that applies.
@@ -113,6 +134,8 @@ func (f *Forecaster) notes(node *cluster.Node, result precheck.Result, policy su
 
 // hindrances says why some of the pods' replacements could not start beside them.
 func (f *Forecaster) hindrances(node *cluster.Node, pods []*cluster.Pod) map[types.UID]string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	hindered := map[types.UID]string{}
 	if len(pods) > 0 && !f.facts.Lacks("nodes") {
 		for pod, obstacle := range f.Planner().Surge(pods, f.away(node)).Unsurged {

@@ -71,9 +71,16 @@ func (f *Facts) Fork() *cluster.Store { return f.store.Fork() }
 func (f *Facts) add(objects ...runtime.Object) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	// The inventory and the store each take about half of the time.
+	var inventory sync.WaitGroup
+	defer inventory.Wait()
+	inventory.Go(func() {
+		for _, object := range objects {
+			f.Inventory.Add(object)
+		}
+	})
 	rows := make([]runtime.Object, 0, len(objects))
 	for _, object := range objects {
-		f.Inventory.Add(object)
 		switch object := object.(type) {
 		case *corev1.ConfigMap:
 			f.AutoscalerStatuses = append(f.AutoscalerStatuses, object)

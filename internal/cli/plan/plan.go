@@ -108,8 +108,9 @@ func New(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) *Roll {
 	r := &Roll{facts: facts, request: request, readAt: now, work: map[string]*work{}, starts: map[types.UID]guess{}}
 	forecaster := forecast.New(facts, now)
 	forecaster.EachAlone = true
-	for _, node := range facts.Nodes {
-		r.work[node.Name] = r.workOf(facts.Snapshot.Node(node.Name), forecaster)
+	for i, result := range forecaster.CheckChosen(request) {
+		node := facts.Snapshot.Node(facts.Nodes[i].Name)
+		r.work[node.Name] = r.workOf(node, result, forecaster)
 		r.nodes = append(r.nodes, r.work[node.Name])
 	}
 	return r

@@ -56,9 +56,8 @@ type group struct {
 	stranded bool
 }
 
-func (r *Roll) workOf(node *cluster.Node, forecaster *forecast.Forecaster) *work {
+func (r *Roll) workOf(node *cluster.Node, result forecast.Forecast, forecaster *forecast.Forecaster) *work {
 	policy := precheck.Policy{Pool: r.facts.Snapshot.Pools().Of(node), Request: r.request}
-	result := forecaster.Check(node, policy)
 	w := &work{Queued: result.Queued(node, policy, r.readAt), groups: map[string]*group{}}
 	if obstacles := result.Obstacles(); len(obstacles) > 0 {
 		w.unknown = "on node " + node.Name + ", " + obstacles[0].Message

@@ -67,8 +67,11 @@ func Plan(snapshot cluster.Snapshot, plans []precheck.Plan, policy Policy, now t
 
 // IsNeeded reports whether a pod is under a budget that never opens, or is its workload's only Ready one.
 func IsNeeded(snapshot cluster.Snapshot, plan precheck.Plan) bool {
+	if plan.Is(v1.KindStrictBudget) {
+		return true
+	}
 	ready, _ := countReady(snapshot, snapshot.WorkloadOf(plan.Pod).UID)
-	return ready == 1 || plan.Is(v1.KindStrictBudget)
+	return ready == 1
 }
 
 // IsReplaced reports whether a surged pod's Deployment is as well off without it as it was with it.

@@ -20,7 +20,7 @@ var durationSyntax = regexp.MustCompile(
 
 // Parse returns the length of time. It accepts exactly what the schema accepts.
 func (d Duration) Parse() (time.Duration, error) {
-	if d == "0" {
+	if d == "0" || d == "0s" {
 		return 0, nil
 	}
 	parts := durationSyntax.FindStringSubmatch(string(d))
