@@ -131,6 +131,6 @@ func describePace(pace plan.Pace) string {
 	case plan.PaceJob:
 		return fmt.Sprintf("%s sets it: it may run for another %s.", pace.Subject, spell(pace.Seconds))
 	default:
-		return "No one PDB or job sets it, but how many nodes go at once."
+		return "No one PDB or job sets it: the pools' limits and domains do."
 	}
 }

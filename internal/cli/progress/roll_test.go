@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/stretchr/testify/assert"
 	"gotest.tools/v3/golden"
 
 	"github.com/nodedrain/nodedrain/internal/cli/progress"
@@ -32,4 +33,25 @@ func TestARollIsShownByZoneWithTheTimeLeft(t *testing.T) {
 	tracker := &progress.Tracker{Estimate: progress.Estimate{EndsAt: testutil.Now.Add(26 * time.Minute)}}
 	tracker.Update(drains, testutil.Now)
 	golden.Assert(t, ansi.Strip(tracker.Frame(roll.DrainRequest, drains, testutil.Now).Render(80, 24))+"\n", "roll.golden")
+}
+
+func TestTheTimeLeftIsNotShownWhereNobodyCanTell(t *testing.T) {
+	roll := testutil.Request("roll", "a1", "a2").Maintain().InPhase(v1.RequestInProgress)
+	soon := progress.Estimate{EndsAt: testutil.Now.Add(24 * time.Second)}
+	for want, test := range map[string]struct {
+		reason   v1.Reason
+		estimate progress.Estimate
+	}{
+		"24s left":      {v1.ReasonWaitingForSlot, soon},
+		"left: paused":  {v1.ReasonPaused, soon},
+		"left: unknown": {v1.ReasonWaitingForSlot, progress.Estimate{Unknown: true}},
+	} {
+		drains := []*v1.NodeDrain{
+			roll.Drain("a1").InPhase(v1.PhaseCompleted).NodeDrain,
+			roll.Drain("a2").InPhase(v1.PhaseQueued).With(func(status *v1.NodeDrainStatus) { status.Reason = test.reason }).NodeDrain,
+		}
+		tracker := &progress.Tracker{Estimate: test.estimate}
+		tracker.Update(drains, testutil.Now)
+		assert.Contains(t, ansi.Strip(tracker.Frame(roll.DrainRequest, drains, testutil.Now).Render(80, 24)), want)
+	}
 }

@@ -17,7 +17,11 @@ func (s *cycle) deferWorkers(queue []*candidate) []*candidate {
 	}
 	return slices.DeleteFunc(queue, func(c *candidate) bool {
 		waits := !c.node.ControlPlane && !c.request.Spec.Urgent && c.drain.Status.StartedAt == nil && s.controlPlaneRolls.Has(rollOf(c.request))
-		if waits {
+		switch {
+		case waits && c.isStuck():
+			// Its owners have the time that the control plane takes, too.
+			s.Verdicts[c.drain.Name] = goesLast()
+		case waits:
 			s.Verdicts[c.drain.Name] = *wait(v1.ReasonControlPlaneBusy, "Waiting for the control-plane nodes, which go before workers.")
 		}
 		return waits
@@ -80,12 +84,16 @@ func (s *cycle) deferStuck(queue []*candidate) []*candidate {
 		}
 		for _, other := range others {
 			if competes := other.pool == c.pool || c.slot.Group != "" && other.slot.Group == c.slot.Group; competes && !other.isBehind(c) {
-				s.Verdicts[c.drain.Name] = *wait(v1.ReasonGoesLast, "Other nodes go first, because this one has a blocker, or a pod to wait for that may outlast the timeout.")
+				s.Verdicts[c.drain.Name] = goesLast()
 				return true
 			}
 		}
 		return false
 	})
+}
+
+func goesLast() Verdict {
+	return *wait(v1.ReasonGoesLast, "Other nodes go first, because this one has a blocker, or a pod to wait for that may outlast the timeout.")
 }
 
 // isStuck waits for the outlook, since only the node's own reconcile knows which blockers a surge would open.

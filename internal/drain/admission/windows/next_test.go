@@ -1,0 +1,30 @@
+package windows_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/testutil"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+func TestTheNextStretchOfOpenWindows(t *testing.T) {
+	for name, test := range map[string]struct {
+		windows       []v1.Window
+		opens, closes time.Duration
+	}{
+		"later today":      {[]v1.Window{{Start: "22:00", Duration: "1h"}}, 10, 11},
+		"what is left":     {[]v1.Window{{Start: "11:00", Duration: "3h"}}, 0, 2},
+		"two that overlap": {[]v1.Window{{Start: "22:00", Duration: "2h"}, {Start: "23:00", Duration: "3h"}}, 10, 14},
+	} {
+		opens, closes := windows.Next(test.windows, testutil.Now)
+		assert.Equal(t, []time.Duration{test.opens * time.Hour, test.closes * time.Hour}, []time.Duration{opens.Sub(testutil.Now), closes.Sub(testutil.Now)}, name)
+	}
+	_, closes := windows.Next([]v1.Window{{Start: "00:00", Duration: "48h"}}, testutil.Now)
+	assert.GreaterOrEqual(t, closes.Sub(testutil.Now), 7*24*time.Hour, "one that never closes")
+	opens, _ := windows.Next(nil, testutil.Now)
+	assert.Zero(t, opens)
+}
