@@ -58,7 +58,7 @@ func (o *checkOptions) check(ctx context.Context, s *session, args []string) err
 	}
 	judge := check.Check
 	if o.all {
-		judge = check.CheckEach
+		judge = check.Each
 	}
 	report := judge(facts, request, time.Now())
 

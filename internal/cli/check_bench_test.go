@@ -53,7 +53,7 @@ func BenchmarkCheckAll(b *testing.B) {
 func checkAll(b *testing.B, nodes []*corev1.Node, others []runtime.Object) (*inspect.Facts, check.Report) {
 	facts, err := inspect.Of(nodes, others...)
 	require.NoError(b, err)
-	report := check.CheckEach(facts, &v1.DrainRequest{}, testutil.Now)
+	report := check.Each(facts, &v1.DrainRequest{}, testutil.Now)
 	s := newSession(Streams{Out: io.Discard})
 	s.out = terminal.NewPrinter(io.Discard)
 	s.printCheck(s.pinCheck(report))

@@ -66,7 +66,7 @@ func TestHowACheckLooks(t *testing.T) {
 	one := check.Check(troubledCluster(t, 1, nil), &v1.DrainRequest{}, testutil.Now)
 	for file, report := range map[string]check.Report{
 		"check-one.golden":    one,
-		"check-all.golden":    check.CheckEach(troubledCluster(t, 3, singles), &v1.DrainRequest{}, testutil.Now),
+		"check-all.golden":    check.Each(troubledCluster(t, 3, singles), &v1.DrainRequest{}, testutil.Now),
 		"check-unread.golden": check.Check(unread, &v1.DrainRequest{}, testutil.Now),
 	} {
 		t.Run(file, func(t *testing.T) { assertLooksLike(t, file, "", func(s *session) { s.printCheck(report) }) })

@@ -63,7 +63,7 @@ func (r *rollExec) action(ctx context.Context, s *session, args []string) error 
 		request.Spec.Nodes = r.earlier.Spec.Nodes
 	}
 	check := func(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) check.Report {
-		return check.CheckRoll(facts, request, now, r.invocation(r.nodes.asTyped()))
+		return check.Roll(facts, request, now, r.invocation(r.nodes.asTyped()))
 	}
 	halts, err := r.review(ctx, s, facts, request, r.earlier, check)
 	if err != nil {

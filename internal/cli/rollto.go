@@ -85,7 +85,7 @@ func (r *rollTo) review(ctx context.Context, s *session, snapshot cluster.Snapsh
 		if err != nil {
 			return nil, err
 		}
-		s.printCheck(check.CheckEach(facts, &v1.DrainRequest{Spec: v1.DrainRequestSpec{Mode: v1.ModeMaintain}}, time.Now()))
+		s.printCheck(check.Each(facts, &v1.DrainRequest{Spec: v1.DrainRequestSpec{Mode: v1.ModeMaintain}}, time.Now()))
 		s.out.Blank()
 	}
 

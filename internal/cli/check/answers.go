@@ -48,9 +48,9 @@ func (c *checker) poolCommands(question *Finding) []string {
 	return sets.List(commands)
 }
 
-// CheckRoll is CheckEach for roll --exec. Its suggestions add answers to invocation, which is what follows
+// Roll is Each for roll --exec. Its suggestions add answers to invocation, which is what follows
 // the plugin's name.
-func CheckRoll(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, invocation string) Report {
+func Roll(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, invocation string) Report {
 	c := newChecker(facts, request, now, true)
 	c.invocation = invocation
 	return c.reportEach()

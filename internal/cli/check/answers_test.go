@@ -18,6 +18,6 @@ func TestARollsPreCheckNeverSuggestsRun(t *testing.T) {
 	request := testutil.Request("r").Maintain().DrainRequest
 
 	assert.Equal(t, "kubectl nodedrain roll --all --exec ./patch --action unmanaged=Evict",
-		check.CheckRoll(facts, request, testutil.Now, "roll --all --exec ./patch").Findings[0].Command)
-	assert.Equal(t, "kubectl nodedrain resolve n1 --action unmanaged=Evict", check.CheckEach(facts, request, testutil.Now).Findings[0].Command)
+		check.Roll(facts, request, testutil.Now, "roll --all --exec ./patch").Findings[0].Command)
+	assert.Equal(t, "kubectl nodedrain resolve n1 --action unmanaged=Evict", check.Each(facts, request, testutil.Now).Findings[0].Command)
 }

@@ -23,9 +23,9 @@ func Check(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) Report
 	return c.report()
 }
 
-// CheckEach judges each of the chosen nodes on its own, as in an upgrade that returns one node before it
+// Each judges each of the chosen nodes on its own, as in an upgrade that returns one node before it
 // takes the next.
-func CheckEach(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) Report {
+func Each(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) Report {
 	return newChecker(facts, request, now, true).reportEach()
 }
 

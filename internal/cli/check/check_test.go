@@ -116,7 +116,7 @@ func TestAnUnreachableNodeIsARisk(t *testing.T) {
 
 func TestNodesThatAreSafeAloneMayNotBeTogether(t *testing.T) {
 	facts := factsOf(t, 2, testutil.Worker("n1"), testutil.Worker("n2"), testutil.Pod("a"), testutil.Pod("b").On("n2"))
-	assert.Empty(t, check.CheckEach(facts, &v1.DrainRequest{}, testutil.Now).Findings)
+	assert.Empty(t, check.Each(facts, &v1.DrainRequest{}, testutil.Now).Findings)
 	assert.Equal(t, []v1.FindingReason{v1.FindingAllReplicasLeave, v1.FindingNowhereToGo}, reasonsIn(check.Check(facts, &v1.DrainRequest{}, testutil.Now)))
 }
 
@@ -133,7 +133,7 @@ func TestAQuestionsCommandKeepsTheAnswersGiven(t *testing.T) {
 	request := &v1.DrainRequest{Spec: v1.DrainRequestSpec{Actions: v1.Actions{v1.KindJob: v1.ActionSkip}, PodSelector: testutil.Selector("app", "web")}}
 	const flags = " --action job=Skip --action unmanaged=Evict --pod-selector=app=web"
 	assert.Equal(t, "kubectl nodedrain run n1 n2"+flags, check.Check(facts, request, testutil.Now).Findings[0].Command)
-	assert.Equal(t, "kubectl nodedrain run n2"+flags, check.CheckEach(facts, request, testutil.Now).Findings[0].Command)
+	assert.Equal(t, "kubectl nodedrain run n2"+flags, check.Each(facts, request, testutil.Now).Findings[0].Command)
 }
 
 func TestTheOrder(t *testing.T) {
@@ -170,8 +170,8 @@ func TestTheOrder(t *testing.T) {
 	}
 }
 
-// BenchmarkCheckEach has 30 pods a node, in workloads of 30 that each have a budget and an anti-affinity.
-func BenchmarkCheckEach(b *testing.B) {
+// BenchmarkEach has 30 pods a node, in workloads of 30 that each have a budget and an anti-affinity.
+func BenchmarkEach(b *testing.B) {
 	for _, size := range []int{500, 5000} {
 		b.Run(fmt.Sprintf("%d nodes", size), func(b *testing.B) {
 			node := func(i int) string { return fmt.Sprintf("n%04d", i%size) }
@@ -190,7 +190,7 @@ func BenchmarkCheckEach(b *testing.B) {
 			}
 			facts := factsOf(b, size, objects...)
 			for b.Loop() {
-				require.Empty(b, check.CheckEach(facts, &v1.DrainRequest{}, testutil.Now).Findings)
+				require.Empty(b, check.Each(facts, &v1.DrainRequest{}, testutil.Now).Findings)
 			}
 		})
 	}

@@ -110,7 +110,7 @@ func TestABudgetThatClosesBeforeTheNodeIsEmpty(t *testing.T) {
 
 func TestADeadlockComesWithARemedyThatIsSafeToPaste(t *testing.T) {
 	check := func(edit func(*corev1.PodSpec), more testutil.Objects) check.Finding {
-		report := check.CheckEach(factsOf(t, 3, append(replicas(edit, "1", 2, 2, 2), more...)...), &v1.DrainRequest{}, testutil.Now)
+		report := check.Each(factsOf(t, 3, append(replicas(edit, "1", 2, 2, 2), more...)...), &v1.DrainRequest{}, testutil.Now)
 		require.Len(t, report.Findings, 1)
 		return report.Findings[0]
 	}

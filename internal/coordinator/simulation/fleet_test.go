@@ -139,7 +139,9 @@ func (f *fleet) lowerBound(limit int) (total time.Duration) {
 		zone := node.Labels[corev1.LabelTopologyZone]
 		zones[zone] = append(zones[zone], node)
 	}
-	rounds := func(items, atOnce int) time.Duration { return time.Duration((items + atOnce - 1) / atOnce) }
+	inRounds := func(items, atOnce int, each time.Duration) time.Duration {
+		return time.Duration((items+atOnce-1)/atOnce) * each
+	}
 	for _, nodes := range zones {
 		pods, slotTime := map[*app]int{}, time.Duration(0)
 		for _, node := range nodes {
@@ -150,9 +152,9 @@ func (f *fleet) lowerBound(limit int) (total time.Duration) {
 			}
 			slotTime += holds
 		}
-		longest := max(rounds(len(nodes), limit)*f.nodeTime, slotTime/time.Duration(limit))
+		longest := max(inRounds(len(nodes), limit, f.nodeTime), slotTime/time.Duration(limit))
 		for a, count := range pods {
-			longest = max(longest, rounds(count, int(a.size))*f.moveTime(a))
+			longest = max(longest, inRounds(count, int(a.size), f.moveTime(a)))
 		}
 		total += longest
 	}

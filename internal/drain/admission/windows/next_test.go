@@ -14,14 +14,14 @@ import (
 func TestTheNextStretchOfOpenWindows(t *testing.T) {
 	for name, test := range map[string]struct {
 		windows       []v1.Window
-		opens, closes time.Duration
+		opens, closes float64
 	}{
 		"later today":      {[]v1.Window{{Start: "22:00", Duration: "1h"}}, 10, 11},
 		"what is left":     {[]v1.Window{{Start: "11:00", Duration: "3h"}}, 0, 2},
 		"two that overlap": {[]v1.Window{{Start: "22:00", Duration: "2h"}, {Start: "23:00", Duration: "3h"}}, 10, 14},
 	} {
 		opens, closes := windows.Next(test.windows, testutil.Now)
-		assert.Equal(t, []time.Duration{test.opens * time.Hour, test.closes * time.Hour}, []time.Duration{opens.Sub(testutil.Now), closes.Sub(testutil.Now)}, name)
+		assert.Equal(t, []float64{test.opens, test.closes}, []float64{opens.Sub(testutil.Now).Hours(), closes.Sub(testutil.Now).Hours()}, name)
 	}
 	_, closes := windows.Next([]v1.Window{{Start: "00:00", Duration: "48h"}}, testutil.Now)
 	assert.GreaterOrEqual(t, closes.Sub(testutil.Now), 7*24*time.Hour, "one that never closes")
