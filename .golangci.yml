@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 20m
-  build-tags: [chaos, dist, e2e]
+  build-tags: [chaos, dist, e2e, karpenter]
 
 linters:
   default: standard

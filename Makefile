@@ -11,7 +11,7 @@ FUZZTIME ?= 30s
 PINNED := go run ./tools/pinned
 SCENARIOS := ./integration/scenarios
 
-.PHONY: help build image deploy dist demo sandbox quick test unit scenarios chaos simulation faults fuzz bench dist-test e2e lint generate check-generated
+.PHONY: help build image deploy dist demo sandbox quick test unit scenarios chaos simulation faults fuzz bench dist-test e2e karpenter lint generate check-generated
 
 help: ## List these tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -69,8 +69,11 @@ dist-test: ## Drain a node with what make dist and go install produce
 e2e: ## Run the image on real kubelets; needs Linux and root
 	go test -tags e2e -count=1 -timeout 30m -v ./integration/e2e
 
+karpenter: ## Drain nodes beside Karpenter's real controller; needs Linux
+	go test -tags karpenter -count=1 -timeout 30m -parallel $(CLUSTERS) -v -run '$(RUN)' ./integration/karpenter
+
 lint: ## Run go vet, golangci-lint and actionlint
-	go vet -tags chaos,dist,e2e ./...
+	go vet -tags chaos,dist,e2e,karpenter ./...
 	linter=$$($(PINNED) golangci-lint) && "$$linter" run
 	linter=$$($(PINNED) actionlint) && "$$linter"
 

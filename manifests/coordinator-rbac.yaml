@@ -67,6 +67,11 @@ rules:
   - apiGroups: [""]
     resources: [services]
     verbs: [list, watch]
+  # Whether a Cluster Autoscaler would add a node.
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [cluster-autoscaler-status]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -102,6 +107,10 @@ rules:
     resources: [leases]
     resourceNames: [nodedrain-coordinator]
     verbs: [get, update]
+  # Placeholders, which placeholder-policy.yaml confines. get reads the coordinator's own image.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, create, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

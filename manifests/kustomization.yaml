@@ -7,6 +7,7 @@ resources:
   - crds/nodedrain.dev_nodedrains.yaml
   - namespace.yaml
   - quota.yaml
+  - placeholder-policy.yaml
   - coordinator-rbac.yaml
   - coordinator.yaml
   - agent-rbac.yaml

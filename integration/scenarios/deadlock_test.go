@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/shlex"
 	"github.com/stretchr/testify/assert"
@@ -49,15 +48,9 @@ func TestCheckForeseesADeadlockThatANewNodeEnds(t *testing.T) {
 	assert.Equal(t, check.Blocked, report.Nodes[0].Verdict)
 	assert.Empty(t, report.Gaps)
 
-	status := &corev1.ConfigMap{
-		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "cluster-autoscaler-status", Annotations: map[string]string{
-			"cluster-autoscaler.kubernetes.io/last-updated": time.Now().UTC().String(),
-		}},
-		Data: map[string]string{"status": "nodeGroups:\n- health: {cloudProviderTarget: 3, maxSize: 5}\n"},
-	}
-	s.Create(status)
+	s.GivenAutoscaler()
 	assert.Contains(t, unwrapped(s.Succeeds("check", "n1", viewer)), "The drain waits until the Cluster Autoscaler adds a node")
-	s.Delete(status)
+	s.Kubectl("delete", "configmap", "cluster-autoscaler-status", "--namespace=kube-system")
 
 	s.Desire("drain", "n1")
 	s.Await("the scheduler to refuse the replacement", func() bool {

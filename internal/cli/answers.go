@@ -21,8 +21,9 @@ var actions = []v1.Action{v1.ActionEvict, v1.ActionDelete, v1.ActionWait, v1.Act
 // answerFlags say what happens to pods. check, run and resolve share them, so that a command line which
 // has been checked can be run.
 type answerFlags struct {
-	byKind []string
-	surge  string
+	byKind      []string
+	surge       string
+	waitForRoom duration
 
 	// These are kubectl drain's.
 	ignoreDaemonSets, deleteEmptyDirData, force, disableEviction bool
@@ -33,6 +34,7 @@ type answerFlags struct {
 func (a *answerFlags) addFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&a.byKind, "action", nil, "answer a question with `KIND=ACTION`; repeatable. Kinds: "+join(prompt.Kinds)+". Actions: "+join(actions))
 	flags.StringVar(&a.surge, "surge", "", "`WHEN` to start a Deployment pod's replacement before the pod is evicted: "+join(surges))
+	flags.Var(&a.waitForRoom, "wait-for-room", "keep a pod that fits on no other node for this `DURATION`, in place of the pool's waitForRoom")
 	flags.BoolVar(&a.ignoreDaemonSets, "ignore-daemonsets", false, "the same as --action daemonSet=Skip, which is the default")
 	flags.BoolVar(&a.deleteEmptyDirData, "delete-emptydir-data", false, "the same as --action localStorage=Evict")
 	flags.BoolVar(&a.deleteEmptyDirData, "delete-local-data", false, "")
@@ -51,7 +53,7 @@ const maxGracePeriod = 365 * 24 * 60 * 60
 
 // spec returns a request with these answers, and no nodes yet.
 func (a *answerFlags) spec(s *session) (spec v1.DrainRequestSpec, err error) {
-	spec = v1.DrainRequestSpec{Mode: v1.ModeDrain, DisableEviction: a.disableEviction}
+	spec = v1.DrainRequestSpec{Mode: v1.ModeDrain, DisableEviction: a.disableEviction, WaitForRoom: a.waitForRoom.text}
 	if spec.Surge, _ = lookUp(surges, a.surge); spec.Surge == "" && s.isSet("surge") {
 		return spec, usage("--surge %q: it is %s", a.surge, join(surges))
 	}

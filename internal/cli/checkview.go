@@ -35,7 +35,7 @@ var severityLabels = map[v1.Severity]struct {
 	v1.SeverityRisk:     {"RISK      ", terminal.Strong},
 }
 
-// printAudit ends with the verdict, which is what stays on the screen.
+// printCheck ends with the verdict, which is what stays on the screen.
 func (s *session) printCheck(report check.Report) {
 	s.printFindings(report)
 	if len(report.Gaps) > 0 {
@@ -86,6 +86,10 @@ func (s *session) printFindings(report check.Report) {
 		for _, command := range finding.PoolCommands[:min(len(finding.PoolCommands), s.most(namesShown))] {
 			s.printRemedy(auditMargin+"Or:    ", "accept it for every drain in the pool", s.connection.pin(command))
 		}
+		s.out.Blank()
+	}
+	if report.Room != nil {
+		s.out.Item(terminal.Caution, "ROOM      ", "%s", describeRoom(report.Room))
 		s.out.Blank()
 	}
 }

@@ -33,5 +33,5 @@ func TestDeadlockedAndUnjudgedPodsAreShown(t *testing.T) {
 
 	printed := strings.Join(strings.Fields(out.String()), " ")
 	assert.Contains(t, printed, "UNCHECKED Could not check where StatefulSet shop/ml can go: the scheduler volcano has rules of its own.")
-	assert.Contains(t, printed, "would be Pending once evicted: shop/a, shop/b")
+	assert.Contains(t, printed, "no other pool to go to: shop/a, shop/b")
 }

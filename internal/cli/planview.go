@@ -36,6 +36,13 @@ func (s *session) printPlan(foreseen plan.Plan, options plan.Options) {
 	if len(foreseen.Steps) > 1 {
 		s.out.Item(terminal.Faint, "Pace:     ", "%s A maxUnavailable above %d gains nothing.", describePace(foreseen.Pace), foreseen.UsefulMaxUnavailable)
 	}
+	if missing := foreseen.Room; missing != nil {
+		described := describeRoom(missing)
+		if missing.Waiting > 0 {
+			described += " Only the longest estimate allows time for that."
+		}
+		s.out.Item(terminal.Caution, "Room:     ", "%s", described)
+	}
 	shown := min(len(foreseen.Unknown), s.most(risksShown))
 	for _, why := range foreseen.Unknown[:shown] {
 		s.out.Item(terminal.Caution, "Unknown:  ", "%s", text.Sentence(why))
@@ -51,7 +58,7 @@ func (s *session) printPlan(foreseen plan.Plan, options plan.Options) {
 		s.out.Say(terminal.Caution, "How long it takes is unknown, but at least %s.", spell(foreseen.AtLeastSeconds))
 		return
 	}
-	s.out.Say(terminal.Strong, "It takes about %s: from %s, to %s if every pod uses its whole grace period.",
+	s.out.Say(terminal.Strong, "It takes about %s: from %s, to %s if every pod takes all the time that it may.",
 		spell(*foreseen.EstimatedSeconds), spell(foreseen.AtLeastSeconds), spell(*foreseen.AtMostSeconds))
 }
 

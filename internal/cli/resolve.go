@@ -205,7 +205,7 @@ func (r *resolve) apply(ctx context.Context, s *session, res *resolution, given 
 	spec.AcceptUnconfirmed = spec.AcceptUnconfirmed || given.AcceptUnconfirmed
 	spec.AcceptUnrecovered = spec.AcceptUnrecovered || given.AcceptUnrecovered
 	spec.DisableEviction = spec.DisableEviction || given.DisableEviction
-	spec.Surge = cmp.Or(given.Surge, spec.Surge)
+	spec.Surge, spec.WaitForRoom = cmp.Or(given.Surge, spec.Surge), cmp.Or(given.WaitForRoom, spec.WaitForRoom)
 	spec.GracePeriodSeconds = cmp.Or(given.GracePeriodSeconds, spec.GracePeriodSeconds)
 	changed := !equality.Semantic.DeepEqual(*spec, res.request.Spec)
 	if changed {

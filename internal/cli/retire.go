@@ -10,6 +10,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/prompt"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 	"github.com/nodedrain/nodedrain/internal/drain/provider"
+	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -56,9 +57,21 @@ func (s *session) printRetirement(interview *prompt.Interview, report check.Repo
 		}
 	}
 	if len(stranded) > 0 {
-		s.out.Item(terminal.Bad, "WARNING   ", "%s no other pool to go to, and would be Pending once evicted: %s. Make room elsewhere first, unless an autoscaler will.",
-			text.Count(len(stranded), "pod")+text.Plural(len(stranded), " has", " have"), text.List(stranded, s.most(namesShown)))
+		s.out.Item(terminal.Bad, "WARNING   ", "%s no other pool to go to: %s. %s",
+			text.Count(len(stranded), "pod")+text.Plural(len(stranded), " has", " have"), text.List(stranded, s.most(namesShown)), fateOf(len(stranded), report.Room))
 		s.out.Blank()
+	}
+}
+
+// fateOf says what a retirement does with the pods that have nowhere to go.
+func fateOf(stranded int, missing *room.Missing) string {
+	switch {
+	case missing == nil || missing.Waiting == 0:
+		return "Make room elsewhere first, or the replacements will be Pending."
+	case missing.Waiting < stranded || missing.WaitSeconds > 0:
+		return "Not all of them would stay until there is room, so make room elsewhere first."
+	default:
+		return "Each stays until there is room for it."
 	}
 }
 

@@ -27,14 +27,15 @@ import (
 // model behind it.
 type API struct {
 	Calls
-	Nodes      NodeClient
-	Pools      Resource[*v1.DrainPool]
-	Requests   Resource[*v1.DrainRequest]
-	Drains     Resource[*v1.NodeDrain]
-	Ledger     ledger.Store
-	Events     events.Creator
-	Evictions  Evictor
-	Prometheus Prometheus
+	Nodes        NodeClient
+	Pools        Resource[*v1.DrainPool]
+	Requests     Resource[*v1.DrainRequest]
+	Drains       Resource[*v1.NodeDrain]
+	Ledger       ledger.Store
+	Events       events.Creator
+	Evictions    Evictor
+	Placeholders PlaceholderClient
+	Prometheus   Prometheus
 }
 
 // NodeClient is the part of client-go's Node client that is used.
@@ -80,6 +81,7 @@ func newAPI(config Config, client *kube.Client) API {
 		Calls: calls{client}, Nodes: core.Nodes(), Pools: client.Pools, Requests: client.Requests, Drains: client.Drains,
 		Ledger: ledger.NewStore(core, config.Namespace), Events: client.NodeEvents(),
 		Evictions: evict.NewRemover(core.RESTClient()), Prometheus: config.Prometheus,
+		Placeholders: &placeholderClient{pods: core.Pods(config.Namespace), podName: config.PodName},
 	}
 }
 

@@ -32,6 +32,9 @@ type drainMemory struct {
 	agent       agentLiveness
 	// surgeErr is why the last surge could not be started, or nil.
 	surgeErr error
+	// roomErr is the same for its placeholders.
+	roomErr     error
+	roomTriedAt time.Time
 }
 
 func (m *nodeMemory) of(drain *v1.NodeDrain) *drainMemory {
@@ -65,7 +68,10 @@ func (r *nodeReconcile) attempts(node string) map[string]lifecycle.Attempt {
 			attempts[drain.Name] = lifecycle.Attempt{Err: r.scheduling.failing(clusterKey, 0)}
 		case v1.PhaseDraining:
 			memory := r.memory.of(drain)
-			attempts[drain.Name] = lifecycle.Attempt{Err: errors.Join(memory.history.Err(), memory.surgeErr), Denials: memory.history.Denials(), Throttled: memory.throttle.total}
+			attempts[drain.Name] = lifecycle.Attempt{
+				Err: errors.Join(memory.history.Err(), memory.surgeErr, memory.roomErr), Denials: memory.history.Denials(),
+				Throttled: memory.throttle.total, RoomTriedAt: memory.roomTriedAt,
+			}
 		default:
 		}
 	}

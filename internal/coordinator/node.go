@@ -68,9 +68,11 @@ func (r *nodeReconcile) run(ctx context.Context, in lifecycle.Input) error {
 		return err
 	}
 
-	// 5. Evict.
+	// 5. Ask for room, and evict. A placeholder that fails must not hold up the pods that can go.
+	errs := []error{unsurgeErr}
 	for _, step := range plan.Steps {
 		r.emitAgentEvents(ctx, step)
+		errs = append(errs, r.syncPlaceholders(ctx, step))
 		if !step.Evict {
 			continue
 		}
@@ -78,7 +80,7 @@ func (r *nodeReconcile) run(ctx context.Context, in lifecycle.Input) error {
 			return err
 		}
 	}
-	return unsurgeErr
+	return errors.Join(errs...)
 }
 
 // reportWriteError puts an error in the status of each drain that it holds up, and returns it.

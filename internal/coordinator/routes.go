@@ -81,6 +81,8 @@ func (t *Term) route(change cluster.Change) {
 				t.enqueueNodes(snapshot.DrainsOn(pod.Node))
 			}
 		}
+	case *cluster.AutoscalerStatus:
+		// It is rewritten every few seconds, and a pod that waits for room is tried again anyway.
 	default:
 		// Volumes, Services and webhooks.
 		t.enqueueNodes(snapshot.DrainsUnderWay())
@@ -122,6 +124,12 @@ func (t *Term) podChanged(snapshot cluster.Snapshot, pod, before, after *cluster
 		if before.Node != after.Node {
 			t.enqueueNodes(snapshot.DrainsOn(before.Node))
 		}
+	}
+	if pod.Placeholder {
+		if drain := snapshot.Drain(pod.Owner.Name); drain != nil {
+			t.nodes.enqueue(drain.Spec.NodeName)
+		}
+		return
 	}
 	t.workloadsChanged(pod.Namespace)
 	t.enqueueNodes(snapshot.DrainsOn(pod.Node))

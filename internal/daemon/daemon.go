@@ -54,6 +54,7 @@ type Program struct {
 type options struct {
 	kubeconfig, listen string
 	logLevel           string
+	idle               bool
 	Common
 }
 
@@ -70,6 +71,10 @@ func Main(program Program, args []string) int {
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
 				return fmt.Errorf("unexpected argument %q", c.Args().First())
+			}
+			if opts.idle {
+				<-c.Done()
+				return nil
 			}
 			service, err := opts.build(program, c.App.ErrWriter)
 			if err != nil {
@@ -110,6 +115,7 @@ func (o *options) flags() []cli.Flag {
 			Name: "log-level", Value: "info", Destination: &o.logLevel,
 			Usage: "debug, info, warn or error",
 		},
+		&cli.BoolFlag{Name: "idle", Destination: &o.idle, Usage: "do nothing until stopped, as a placeholder pod does"},
 	}
 }
 

@@ -18,6 +18,8 @@ const (
 	Agent = "nodedrain-agent"
 	// Host names the role and the admission policy of the component "host".
 	Host = "nodedrain-host"
+	// Placeholder names the PriorityClass, the admission policy and the app of the pods that ask for room.
+	Placeholder = "nodedrain-placeholder"
 	// Ledger names the ConfigMap that holds the slots.
 	Ledger = "nodedrain-slots"
 	// FieldManager is how the API server records our writes.
@@ -33,6 +35,12 @@ const (
 	OpenShiftDesired = "machineconfiguration.openshift.io/desiredDrain"
 	OpenShiftApplied = "machineconfiguration.openshift.io/lastAppliedDrain"
 )
+
+// AutoscalerStatus is the ConfigMap that the Cluster Autoscaler keeps in its own namespace.
+const AutoscalerStatus = "cluster-autoscaler-status"
+
+// KarpenterPoolLabel is on every node that Karpenter made.
+const KarpenterPoolLabel = "karpenter.sh/nodepool"
 
 // KeepNodeAnnotations keep the cluster autoscaler and Karpenter from removing a node while they are "true".
 var KeepNodeAnnotations = []string{"cluster-autoscaler.kubernetes.io/scale-down-disabled", "karpenter.sh/do-not-disrupt"}

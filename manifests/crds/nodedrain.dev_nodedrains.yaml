@@ -271,6 +271,12 @@ spec:
                           maximum: 2147483647
                           minimum: -2147483648
                           type: integer
+                        roomAskedAt:
+                          description: When its pods began to wait for room on another
+                            node.
+                          format: date-time
+                          pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                          type: string
                         toleratesCordon:
                           description: Whether its pods tolerate a cordon.
                           type: boolean

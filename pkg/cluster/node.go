@@ -15,8 +15,9 @@ import (
 // Node is what draining needs to know of a Node.
 type Node struct {
 	Meta
-	Labels map[string]string
-	Taints []corev1.Taint
+	Labels      map[string]string
+	Taints      []corev1.Taint
+	Allocatable corev1.ResourceList
 	// Annotations holds nodedrain's annotations, and the few of others that it writes or answers.
 	Annotations map[string]string
 	// Conditions holds nodedrain's conditions only.
@@ -36,7 +37,7 @@ type Node struct {
 	ControlPlane, Etcd bool
 	// Leaving means that the Node is being deleted, or that an autoscaler is removing it.
 	Leaving bool
-	// Autoscaled means that Karpenter made the node, or that an autoscaler is removing it.
+	// Autoscaled means that Karpenter made the node, that a label says so, or that an autoscaler is removing it.
 	Autoscaled bool
 	// Parked means that someone has labelled the node as down on purpose.
 	Parked bool
@@ -63,12 +64,13 @@ func nodeFrom(object *corev1.Node) *Node {
 		return has && value != "false"
 	}
 	node := &Node{
-		Meta:     metaFrom(object),
-		Labels:   object.Labels,
-		BootID:   object.Status.NodeInfo.BootID,
-		Taints:   object.Spec.Taints,
-		Cordoned: object.Spec.Unschedulable,
-		Parked:   object.Labels[v1.ParkedLabel] == "true",
+		Meta:        metaFrom(object),
+		Labels:      object.Labels,
+		BootID:      object.Status.NodeInfo.BootID,
+		Taints:      object.Spec.Taints,
+		Allocatable: object.Status.Allocatable,
+		Cordoned:    object.Spec.Unschedulable,
+		Parked:      object.Labels[v1.ParkedLabel] == "true",
 		Annotations: keep(object.Annotations, func(key string) bool {
 			return strings.HasPrefix(key, v1.GroupVersion.Group+"/") || slices.Contains(names.KeepNodeAnnotations, key) ||
 				key == names.OpenShiftDesired || key == names.OpenShiftApplied
@@ -78,7 +80,7 @@ func nodeFrom(object *corev1.Node) *Node {
 	}
 	isRemoved := slices.ContainsFunc(object.Spec.Taints, func(taint corev1.Taint) bool { return slices.Contains(removalTaints, taint.Key) })
 	node.Leaving = isRemoved || object.DeletionTimestamp != nil
-	node.Autoscaled = isRemoved || object.Labels["karpenter.sh/nodepool"] != ""
+	node.Autoscaled = isRemoved || object.Labels[names.KarpenterPoolLabel] != "" || object.Labels[v1.AutoscaledLabel] == "true"
 	node.HasOurConditions = slices.ContainsFunc(object.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
 		return entry.Manager == names.FieldManager && entry.Subresource == "status"
 	})

@@ -31,7 +31,7 @@ func (t *nodePods) place(pod *Pod) (at int, found bool) {
 }
 
 func (t *nodePods) add(pod *Pod) {
-	if at, _ := t.place(pod); pod.Node != "" {
+	if at, _ := t.place(pod); pod.Node != "" && !pod.Placeholder {
 		t.pods = slices.Insert(t.pods, at, pod)
 	}
 }

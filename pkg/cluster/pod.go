@@ -14,6 +14,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/utils/ptr"
 
+	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/operators"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -41,6 +42,7 @@ type Pod struct {
 	EmptyDirs []string
 	// Claims names the pod's PersistentVolumeClaims.
 	Claims []string
+	Needs  Needs
 	// NotReadyReason is the scheduler's or a container's own reason why the pod is not Ready, if there is one.
 	NotReadyReason string
 
@@ -67,6 +69,8 @@ type Pod struct {
 	Migrates          bool
 	ToleratesCordon   bool
 	ToleratesRetiring bool
+	// Placeholder pods only ask for room, on behalf of the NodeDrain that owns them. PodsOn leaves them out.
+	Placeholder bool
 
 	// indexFailures is how often its index of an Indexed Job has failed before.
 	indexFailures int32
@@ -150,6 +154,8 @@ func podFrom(object *corev1.Pod) *Pod {
 		indexFailures:     countIn(object.Annotations, batchv1.JobIndexFailureCountAnnotation),
 		lifetime:          seconds(spec.ActiveDeadlineSeconds),
 	}
+	pod.Needs = needsFrom(spec, pod.OfDaemonSet())
+	pod.Placeholder = spec.PriorityClassName == names.Placeholder && pod.Owner.Kind == "NodeDrain" && pod.Owner.APIGroup() == v1.GroupVersion.Group
 	mayEnd := spec.RestartPolicy == corev1.RestartPolicyNever || spec.RestartPolicy == corev1.RestartPolicyOnFailure
 	pod.RunsToCompletion = known.Runs == operators.AsJob || known.Runs == "" && mayEnd
 	pod.KnownJob = pod.RunsToCompletion && (known.Runs == operators.AsJob || pod.Owner.IsJob())

@@ -34,6 +34,7 @@ var builtInPool = poolFrom(&v1.DrainPool{ObjectMeta: metav1.ObjectMeta{Name: v1.
 const (
 	defaultTimeout      = time.Hour
 	defaultKeepOneReady = 2 * time.Minute
+	defaultWaitForRoom  = 5 * time.Minute
 )
 
 func poolFrom(object *v1.DrainPool) *Pool {
@@ -131,6 +132,14 @@ func (p *Pool) WaitTimeout(request *v1.DrainRequestSpec) time.Duration {
 // KeepOneReady returns the pool's keepOneReady.
 func (p *Pool) KeepOneReady() time.Duration {
 	return lengthOf(p.Spec.KeepOneReady, defaultKeepOneReady)
+}
+
+// WaitForRoom returns how long a request's pods with nowhere to go stay, unless that is unlimited.
+func (p *Pool) WaitForRoom(request *v1.DrainRequestSpec) (limit time.Duration, unlimited bool) {
+	if request.Mode == v1.ModeRetire && request.WaitForRoom == "" {
+		return 0, true
+	}
+	return lengthOf(cmp.Or(request.WaitForRoom, p.Spec.WaitForRoom), defaultWaitForRoom), false
 }
 
 // LoadBalancerDelay returns the pool's loadBalancerDelay.

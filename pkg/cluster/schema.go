@@ -32,6 +32,7 @@ const (
 	pools       = "pools"
 	requests    = "requests"
 	drains      = "drains"
+	autoscalers = "autoscalers"
 )
 
 // Indexes. An id is namespace/name, so a prefix of it finds a namespace's rows at no further cost.
@@ -53,15 +54,16 @@ const (
 )
 
 var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
-	nodes:      table(nodes, nil),
-	podsByNode: table(podsByNode, nil),
-	namespaces: table(namespaces, nil),
-	jobs:       table(jobs, nil),
-	services:   table(services, nil),
-	validating: table(validating, nil),
-	mutating:   table(mutating, nil),
-	pools:      table(pools, nil),
-	requests:   table(requests, nil),
+	nodes:       table(nodes, nil),
+	podsByNode:  table(podsByNode, nil),
+	namespaces:  table(namespaces, nil),
+	jobs:        table(jobs, nil),
+	services:    table(services, nil),
+	validating:  table(validating, nil),
+	mutating:    table(mutating, nil),
+	pools:       table(pools, nil),
+	requests:    table(requests, nil),
+	autoscalers: table(autoscalers, nil),
 	pods: table(pods, map[string]memdb.Indexer{
 		byOwner: index[*Pod](func(pod *Pod) string { return string(pod.Owner.UID) }),
 		byUnschedulable: index[*Pod](func(pod *Pod) string {
@@ -132,6 +134,8 @@ func rowFrom(object runtime.Object) (table string, row any, err error) {
 		return attachments, attachmentFrom(object), nil
 	case *batchv1.Job:
 		return jobs, jobFrom(object), nil
+	case *corev1.ConfigMap:
+		return autoscalers, autoscalerStatusFrom(object), nil
 	case *corev1.Service:
 		return services, serviceFrom(object), nil
 	case *admissionv1.ValidatingWebhookConfiguration:
@@ -145,7 +149,7 @@ func rowFrom(object runtime.Object) (table string, row any, err error) {
 	case *v1.NodeDrain:
 		return drains, slim(object), nil
 	default:
-		return "", nil, fmt.Errorf("the cluster view does not hold %T", object)
+		return "", nil, fmt.Errorf("a snapshot does not hold %T", object)
 	}
 }
 

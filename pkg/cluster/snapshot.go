@@ -37,7 +37,7 @@ func all[Row any](s Snapshot, table, index string, key ...any) []*Row {
 	return rows
 }
 
-// must is for go-memdb's errors, which can only mean that this package misnames a table or an index.
+// must is for errors that can only mean a mistake in this package, such as a misnamed table or index.
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

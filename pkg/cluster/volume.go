@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -17,6 +18,9 @@ type Volume struct {
 	Meta
 	// Shared means that several nodes can have it at once.
 	Shared bool
+	// Reach is its node affinity, or nil. Zones are the labels that said the same before there was one.
+	Reach *corev1.NodeSelector
+	Zones map[string]string
 
 	// claim is the namespace/name that the volume is bound to.
 	claim string
@@ -31,8 +35,9 @@ func volumeFrom(object *corev1.PersistentVolume) *Volume {
 		row.claim = claim.Namespace + "/" + claim.Name
 	}
 	if affinity := object.Spec.NodeAffinity; affinity != nil && affinity.Required != nil {
-		row.nodeAffinity = nodeaffinity.NewLazyErrorNodeSelector(affinity.Required)
+		row.Reach, row.nodeAffinity = affinity.Required, nodeaffinity.NewLazyErrorNodeSelector(affinity.Required)
 	}
+	row.Zones = keep(object.Labels, func(key string) bool { return strings.HasSuffix(key, "/zone") || strings.HasSuffix(key, "/region") })
 	return row
 }
 

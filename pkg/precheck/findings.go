@@ -45,7 +45,7 @@ func (c *checker) causesOf(plan Plan) []v1.Finding {
 		causes = append(causes, c.keepsReturning(plan))
 	case plan.State == v1.PodFinishing && plan.stall != nil:
 		causes = append(causes, c.cannotStart(plan))
-	case plan.Action != v1.ActionEvict || !plan.Leaves() || note.State == v1.PodSurging || plan.OperatorsBudget != nil:
+	case plan.Action != v1.ActionEvict || !plan.Leaves() || note.State == v1.PodSurging || note.State == v1.PodWaitsForRoom || plan.OperatorsBudget != nil:
 	case len(plan.Budgets) > 1:
 		causes = append(causes, *findings.BudgetsOverlap(plan.Budgets))
 	case len(plan.Budgets) == 1:

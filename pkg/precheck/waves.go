@@ -69,6 +69,6 @@ func holdLaterWaves(plans []Plan) {
 // nothing will ever confirm gone, does not keep the rest waiting.
 func holdsItsWave(plan Plan) bool {
 	return plan.Moves() && slices.Contains([]v1.PodState{
-		v1.PodNext, v1.PodWaitsForBudget, v1.PodShuttingDown, v1.PodDenied, v1.PodSurging, v1.PodKeptReady,
+		v1.PodNext, v1.PodWaitsForBudget, v1.PodShuttingDown, v1.PodDenied, v1.PodSurging, v1.PodKeptReady, v1.PodWaitsForRoom,
 	}, plan.State)
 }

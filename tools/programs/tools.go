@@ -24,6 +24,20 @@ func Kwok(ctx context.Context) (string, error) {
 	return tool{name: "kwok", takes: "about 3 minutes"}.path(ctx)
 }
 
+// Karpenter returns the path of Karpenter's controller for kwok's nodes, and the directory of its source.
+func Karpenter(ctx context.Context) (program, source string, err error) {
+	if program, err = (tool{name: "karpenter", takes: "about 4 minutes"}).path(ctx); err != nil {
+		return "", "", err
+	}
+	root, err := Checkout(ctx)
+	if err != nil {
+		return "", "", err
+	}
+	// Listing a package downloads its module, if the module cache has lost it.
+	source, err = run(ctx, filepath.Join(root, "tools", "pins", "karpenter"), "go", "list", "-find", "-f", "{{.Dir}}", "sigs.k8s.io/karpenter/kwok")
+	return program, source, err
+}
+
 // Linter returns the path of golangci-lint.
 func Linter(ctx context.Context) (string, error) {
 	return tool{name: "golangci-lint", takes: "a few minutes", conda: "golangci-lint"}.path(ctx)

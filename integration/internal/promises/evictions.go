@@ -41,8 +41,11 @@ func isWorkload(resource string) bool {
 }
 
 func removesPod(call sandbox.Call) bool {
-	return call.Resource == "pods/eviction" || call.Resource == "pods" && strings.HasPrefix(call.Verb, "delete")
+	return call.Resource == "pods/eviction" || call.Resource == "pods" && strings.HasPrefix(call.Verb, "delete") && !IsPlaceholder(call.Name)
 }
+
+// IsPlaceholder reports whether a pod of this name only asks for room.
+func IsPlaceholder(name string) bool { return strings.HasPrefix(name, "nodedrain-placeholder-") }
 
 // removed reports whether the coordinator removed this very pod. Its operator may delete the next of its name.
 func (f facts) removed(pod *corev1.Pod) bool {

@@ -91,6 +91,9 @@ func Leftovers(record Record) []Breach {
 		}
 	}
 	for _, pod := range r.pods {
+		if IsPlaceholder(pod.Name) {
+			r.breach(NothingLeftBehind, "placeholder %s remains", nameOf(pod))
+		}
 		if IsSurged(*pod) {
 			r.breach(NothingLeftBehind, "%s is still surged", nameOf(pod))
 		}

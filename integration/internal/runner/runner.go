@@ -101,7 +101,8 @@ func (r *Runner) pass(ctx context.Context) {
 
 	pods, _ := r.pods.List(labels.Everything()) // a lister's List cannot fail
 	for _, pod := range pods {
-		if pod.Spec.NodeName != "" && r.containers[pod.UID] == nil {
+		// A placeholder has no token, and nothing to do.
+		if pod.Spec.NodeName != "" && pod.Spec.ServiceAccountName != "default" && r.containers[pod.UID] == nil {
 			r.containers[pod.UID] = newContainer(pod, r.dir)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/cli/forecast"
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -60,6 +61,7 @@ type checker struct {
 	webhooks map[types.UID][]*webhook
 
 	unplaced unplaced
+	missing  *room.Missing
 
 	findings []v1.Finding
 	nodesOf  map[cause]sets.Set[string]
@@ -101,7 +103,7 @@ func (c *checker) record(finding v1.Finding, node string) {
 
 func (c *checker) report() Report {
 	// Empty lists are [] in JSON, so that a script can loop over them.
-	report := Report{Installed: c.Installed, Findings: []Finding{}, Gaps: append([]inspect.Gap{}, c.gaps()...), Order: []Stage{}}
+	report := Report{Installed: c.Installed, Room: c.missing, Findings: []Finding{}, Gaps: append([]inspect.Gap{}, c.gaps()...), Order: []Stage{}}
 	if !c.Lacks("nodes") {
 		report.Order = append(report.Order, c.queue()...)
 	}

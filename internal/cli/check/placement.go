@@ -7,14 +7,17 @@ import (
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	"github.com/nodedrain/nodedrain/internal/drain/autoscaler"
 	"github.com/nodedrain/nodedrain/internal/drain/placement"
+	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 // namesListed is how many workloads a gap names.
@@ -38,14 +41,15 @@ func nowhereToGo(t *nodeCheck) {
 		away.Insert(node.Name)
 	}
 	outcome := t.forecaster.Planner().Drain(t.moves(), away)
+	waiting := t.noteMissingRoom(outcome)
 	deadlocked := sets.New[*cluster.Budget]()
 	for _, deadlock := range outcome.Deadlocks {
 		deadlocked.Insert(deadlock.Budget)
-		t.reportDeadlock(deadlock, outcome)
+		t.reportDeadlock(deadlock, outcome, waiting[deadlock.Stuck.UID])
 	}
 	for _, plan := range t.removed {
 		if obstacle, found := outcome.Stranded[plan.Pod.UID]; found && !deadlocked.HasAny(plan.Budgets...) {
-			t.warn(t.stranded(plan.Pod, obstacle), plan)
+			t.warn(t.stranded(plan.Pod, obstacle, waiting[plan.Pod.UID]), plan)
 		}
 		if victims := outcome.Preempted[plan.Pod.UID]; len(victims) > 0 {
 			t.warn(t.preempts(plan.Pod, victims), plan)
@@ -54,6 +58,20 @@ func nowhereToGo(t *nodeCheck) {
 			t.unplaced.add(why, t.workloadOf(plan.Pod))
 		}
 	}
+}
+
+// noteMissingRoom returns how each pod that would wait for room would do so.
+func (t *nodeCheck) noteMissingRoom(outcome placement.Outcome) map[types.UID]*room.Wait {
+	missing, waiting := &room.Missing{}, map[types.UID]*room.Wait{}
+	for _, plan := range t.removed {
+		if obstacle := outcome.Stranded[plan.Pod.UID]; obstacle.NewNodeHelps {
+			policy := precheck.Policy{Pool: t.Snapshot.Pools().Of(t.Snapshot.Node(plan.Pod.Node)), Request: t.request}
+			waiting[plan.Pod.UID] = room.WaitOf(t.Snapshot, policy, plan, t.forecaster.Planner(), obstacle, t.now)
+			missing.Add(plan.Pod, waiting[plan.Pod.UID])
+		}
+	}
+	t.missing = room.Greater(t.missing, missing)
+	return waiting
 }
 
 func (t *nodeCheck) moves() []placement.Move {
@@ -83,14 +101,14 @@ func (t *nodeCheck) moves() []placement.Move {
 	return moves
 }
 
-func (t *nodeCheck) stranded(pod *cluster.Pod, obstacle placement.Obstacle) v1.Finding {
+func (t *nodeCheck) stranded(pod *cluster.Pod, obstacle placement.Obstacle, wait *room.Wait) v1.Finding {
 	risk := v1.Finding{Reason: v1.FindingNowhereToGo, Subject: t.subjectOf(pod, obstacle), Remedy: obstacle.Remedy, Command: t.commandFor(pod, obstacle)}
 	risk.Message = risk.Subject + " has nowhere to go: " + obstacle.Why
 	if obstacle.Scope == placement.EveryPod {
 		risk.Subject, risk.Message = "", "pods have nowhere to go: "+obstacle.Why
 	}
-	if obstacle.NewNodeHelps && risk.Command == "" {
-		risk.Remedy += "; an autoscaler may add room by itself"
+	if wait != nil && wait.Autoscaler != "" && risk.Command == "" {
+		risk.Remedy = "none is needed if " + wait.Autoscaler + " adds a node in time; otherwise " + risk.Remedy
 	}
 	return risk
 }
@@ -112,8 +130,8 @@ func (t *nodeCheck) preempts(pod *cluster.Pod, victims []*cluster.Pod) v1.Findin
 }
 
 // reportDeadlock lists the pods that the budget holds, and those that it let go to no node.
-func (t *nodeCheck) reportDeadlock(deadlock placement.Deadlock, outcome placement.Outcome) {
-	finding := t.deadlocked(deadlock)
+func (t *nodeCheck) reportDeadlock(deadlock placement.Deadlock, outcome placement.Outcome, wait *room.Wait) {
+	finding := t.deadlocked(deadlock, wait)
 	nodes := sets.New[string]()
 	for _, pod := range deadlock.Held {
 		nodes.Insert(pod.Node)
@@ -134,7 +152,7 @@ func (t *nodeCheck) reportDeadlock(deadlock placement.Deadlock, outcome placemen
 	}
 }
 
-func (t *nodeCheck) deadlocked(deadlock placement.Deadlock) v1.Finding {
+func (t *nodeCheck) deadlocked(deadlock placement.Deadlock, wait *room.Wait) v1.Finding {
 	budget, pod, obstacle := deadlock.Budget, deadlock.Stuck, deadlock.Obstacle
 	finding := v1.Finding{
 		Reason: v1.FindingBudgetDeadlock, Severity: v1.SeverityBlocker, Subject: budget.String(), Remedy: obstacle.Remedy, Command: t.commandFor(pod, obstacle),
@@ -143,12 +161,15 @@ func (t *nodeCheck) deadlocked(deadlock placement.Deadlock) v1.Finding {
 	}
 	var adder string
 	if obstacle.NewNodeHelps {
-		adder = autoscaler.CouldAddNode(t.forecaster.Planner().NodesLike(pod), t.AutoscalerStatuses, t.now)
+		adder = autoscaler.CouldAddNode(t.forecaster.Planner().NodesLike(pod), t.Snapshot.AutoscalerStatuses(), t.now)
 	}
 	switch {
 	case adder != "":
 		finding.Severity = v1.SeverityRisk
 		finding.Message += fmt.Sprintf(". The drain waits until %s adds a node", adder)
+	case wait != nil && wait.Limit == 0:
+		finding.Severity = v1.SeverityRisk
+		finding.Message += ". The drain waits until there is room"
 	case budget.Opening != nil:
 		// Some operators open their budgets for the pods of a drained node.
 		finding.Severity = v1.SeverityRisk

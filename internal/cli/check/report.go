@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	"github.com/nodedrain/nodedrain/internal/drain/room"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -14,6 +15,8 @@ type Report struct {
 	Installed bool `json:"installed"`
 	// Findings are merged by cause: blockers, then questions, then risks.
 	Findings []Finding `json:"findings"`
+	// Room is what the other nodes lack. Where nodes are judged one at a time, it is for the one that lacks most.
+	Room *room.Missing `json:"room,omitempty"`
 	// Gaps are what could not be checked.
 	Gaps []inspect.Gap `json:"gaps"`
 	// Order has at most 50 steps, and is as it would be once no pool is paused, halted or outside its windows. It is empty for a single node.

@@ -41,6 +41,8 @@ var needs = []need{
 	{account: names.Coordinator, group: "batch", resources: "jobs", verbs: read},
 	{account: names.Coordinator, group: "apps", resources: "daemonsets deployments replicasets statefulsets", verbs: read},
 	{account: names.Coordinator, group: "admissionregistration.k8s.io", resources: "mutatingwebhookconfigurations validatingwebhookconfigurations", verbs: read},
+	{account: names.Coordinator, resources: "configmaps", verbs: read, name: names.AutoscalerStatus},
+	{account: names.Coordinator, resources: "pods", verbs: "get create delete", namespace: ownNamespace},
 	{account: names.Coordinator, resources: "configmaps", verbs: "create", namespace: ownNamespace},
 	{account: names.Coordinator, resources: "configmaps", verbs: "get update", namespace: ownNamespace, name: names.Ledger},
 	{account: names.Coordinator, group: "coordination.k8s.io", resources: "leases", verbs: "create", namespace: ownNamespace},

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/nodedrain/nodedrain/internal/cli/forecast"
@@ -13,6 +14,9 @@ import (
 // heldForReplacements covers the pods that could go, and stay for their workloads' sake.
 func (e *explainer) heldForReplacements() []Cause {
 	var causes []Cause
+	if plans := e.plan.In(v1.PodWaitsForRoom); len(plans) > 0 {
+		causes = append(causes, e.waitingForRoom(plans))
+	}
 	if plans := e.plan.In(v1.PodSurging); len(plans) > 0 {
 		cause := inState(v1.PodSurging, wording.PodNames(plans))
 		cause.Because = e.unreadySiblings(plans)
@@ -25,6 +29,18 @@ func (e *explainer) heldForReplacements() []Cause {
 		causes = append(causes, cause)
 	}
 	return causes
+}
+
+func (e *explainer) waitingForRoom(plans []precheck.Plan) Cause {
+	cause := inState(v1.PodWaitsForRoom, wording.PodNames(plans))
+	if limit, unlimited := e.policy.Pool.WaitForRoom(&cmp.Or(e.policy.Request, &v1.DrainRequest{}).Spec); !unlimited {
+		cause.Message += ", for at most " + text.Duration(limit) + " (waitForRoom)"
+	}
+	cause.Remedy, cause.Command = "wait, or add a node; or, to evict at once and leave the replacements Pending", e.answer("--wait-for-room 0s")
+	for _, plan := range plans[:min(mostRoots, len(plans))] {
+		cause.Because = append(cause.Because, Cause{Reason: string(v1.FindingNowhereToGo), Message: "pod " + plan.Pod.String() + " has nowhere to go: " + plan.Detail})
+	}
+	return cause
 }
 
 func (e *explainer) unreadySiblings(plans []precheck.Plan) []Cause {

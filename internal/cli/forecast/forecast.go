@@ -15,6 +15,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	"github.com/nodedrain/nodedrain/internal/drain/placement"
+	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -138,10 +139,10 @@ func (f *Forecaster) hindrances(node *cluster.Node, pods []*cluster.Pod) map[typ
 	defer f.mu.Unlock()
 	hindered := map[types.UID]string{}
 	if len(pods) > 0 && !f.facts.Lacks("nodes") {
-		for pod, obstacle := range f.Planner().Surge(pods, f.away(node)).Unsurged {
-			hindered[pod] = "there is no room for its replacement, as " + obstacle.Why
-			if obstacle.NewNodeHelps {
-				hindered[pod] += " (an autoscaler may add some)"
+		unsurged := f.Planner().Surge(pods, f.away(node)).Unsurged
+		for _, pod := range pods {
+			if obstacle, found := unsurged[pod.UID]; found && room.Autoscaler(f.facts.Snapshot, f.Planner(), pod, obstacle, f.now) == "" {
+				hindered[pod.UID] = "there is no room for its replacement, as " + obstacle.Why
 			}
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/nodedrain/nodedrain/internal/drain/autoscaler"
 	"github.com/nodedrain/nodedrain/internal/drain/placement"
 	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -46,8 +45,7 @@ func (r *reader) readFarPods(ctx context.Context) error {
 	nodes := r.Snapshot.Nodes()
 	switch {
 	case r.budgetAwaitsReplacements():
-		statuses := watch.Listed(configMaps, r.client.CoreV1().ConfigMaps(everywhere).List).Named(autoscaler.StatusName)
-		return r.read(ctx, append(r.everyPod(), in(everywhere, statuses)...))
+		return r.read(ctx, r.everyPod())
 	case len(nodes) <= smallCluster && slices.ContainsFunc(nodes, func(node *cluster.Node) bool { return node.Labels[corev1.LabelTopologyZone] != "" }):
 		return r.read(ctx, r.everyPod())
 	}

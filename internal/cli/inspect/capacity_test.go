@@ -33,7 +33,7 @@ func TestEveryPodIsReadWhereThatIsCheapOrDecisive(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, c.want, slices.Contains(a.podLists, "all"))
 			assert.Empty(t, facts.Gaps)
-			assert.Equal(t, c.maxUnavailable == "1", len(facts.AutoscalerGaps()) > 0)
+			assert.Len(t, facts.AutoscalerGaps(), 1, "it is for a check to say whether that matters")
 		})
 	}
 }

@@ -31,8 +31,6 @@ type Facts struct {
 	Pods map[types.UID]Pod
 	// Inventory is what the scheduler would go by.
 	Inventory *placement.Inventory
-	// AutoscalerStatuses are read only where a budget waits for replacements.
-	AutoscalerStatuses []*corev1.ConfigMap
 	// Installed means that the cluster has nodedrain's resources.
 	Installed bool
 	// LacksSurge means that the component "surge" is known to be missing. Read leaves that to its caller.
@@ -47,7 +45,7 @@ type Facts struct {
 	selectors map[types.UID]*metav1.LabelSelector
 	// quotasRefused holds the namespaces whose quotas could not be read.
 	quotasRefused sets.Set[string]
-	// statusesRefused means that AutoscalerStatuses could not be read.
+	// statusesRefused means that the Cluster Autoscaler's status could not be read.
 	statusesRefused bool
 }
 
@@ -82,8 +80,6 @@ func (f *Facts) add(objects ...runtime.Object) error {
 	rows := make([]runtime.Object, 0, len(objects))
 	for _, object := range objects {
 		switch object := object.(type) {
-		case *corev1.ConfigMap:
-			f.AutoscalerStatuses = append(f.AutoscalerStatuses, object)
 		case *corev1.ResourceQuota, *storagev1.CSINode, *storagev1.CSIDriver, *storagev1.StorageClass,
 			*resourcev1.ResourceClaim, *resourcev1.ResourceSlice, *resourcev1.DeviceClass, *resourcev1.DeviceTaintRule:
 			// The snapshot has no rows for these.

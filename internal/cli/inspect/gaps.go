@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/nodedrain/nodedrain/internal/drain/autoscaler"
+	"github.com/nodedrain/nodedrain/internal/names"
 )
 
 // Gap is a kind of object that the user may not list, or something else that cannot be judged. A check with
@@ -66,13 +66,13 @@ func (f *Facts) Lacks(resource string) bool {
 
 const quotas, configMaps = "resourcequotas", "configmaps"
 
-// AutoscalerGaps returns the gap, if any, in AutoscalerStatuses. It is not among Gaps, since only a
+// AutoscalerGaps returns the gap, if any, in the Cluster Autoscaler's status. It is not among Gaps, since only a
 // deadlock depends on them.
 func (f *Facts) AutoscalerGaps() []Gap {
 	if !f.statusesRefused {
 		return nil
 	}
-	return []Gap{{Resource: configMaps, Unchecked: "whether the Cluster Autoscaler could add a node (the ConfigMap " + autoscaler.StatusName + ")"}}
+	return []Gap{{Resource: configMaps, Unchecked: "whether the Cluster Autoscaler could add a node (the ConfigMap " + names.AutoscalerStatus + ")"}}
 }
 
 // QuotaGaps returns the gap, if any, in these namespaces' quotas. It is not among Gaps, since only a

@@ -71,7 +71,7 @@ func (r *reader) discover(ctx context.Context) error {
 }
 
 func (r *reader) readNodes(ctx context.Context) error {
-	sources := append(watch.Webhooks(r.client), watch.Nodes(r.client))
+	sources := append(watch.Webhooks(r.client), watch.Nodes(r.client), watch.AutoscalerStatuses(r.client))
 	if r.Installed {
 		sources = append(sources, watch.Pools(r.client), watch.Requests(r.client), watch.Drains(r.client))
 	}

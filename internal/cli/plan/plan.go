@@ -16,6 +16,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/room"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -32,6 +33,8 @@ type Plan struct {
 	// UsefulMaxUnavailable is the smallest with which the roll takes at most 5% longer than with no limit.
 	UsefulMaxUnavailable int32  `json:"usefulMaxUnavailable"`
 	Pools                []Pool `json:"pools"`
+	// Room is what the other nodes lack, for the node that lacks most.
+	Room *room.Missing `json:"room,omitempty"`
 	// Steps are in order of start.
 	Steps []Step `json:"steps"`
 	// Extrapolated means that the steps are only the first of a large roll, from which the times are worked out.
@@ -130,6 +133,9 @@ func (r *Roll) Plan(options Options) Plan {
 	}
 	if len(plan.Unknown) == 0 {
 		plan.EstimatedSeconds, plan.AtMostSeconds = new(seconds(played.end)), new(seconds(max(played.end, r.play(r.nodes, nil, slow).end)))
+	}
+	for _, w := range r.nodes {
+		plan.Room = room.Greater(plan.Room, &w.missing)
 	}
 	for i := range plan.Pools {
 		plan.Pools[i].Window = played.windowOf(r.facts.Snapshot.Pools().NamedOrDefault(plan.Pools[i].Name))

@@ -103,6 +103,10 @@ func (p *play) advance(nodes int) {
 func (p *play) start(w *work, at time.Duration) {
 	pool := p.facts.Snapshot.Pools().Of(w.Node)
 	evicting := at + overhead + pool.LoadBalancerDelay()
+	if p.pace == slowest {
+		// Nothing says how long a machine takes to boot, and the room that one node gets may do for the next.
+		evicting += time.Duration(w.missing.WaitSeconds) * time.Second
+	}
 	drained, lastEviction, atOnce := evicting, map[string]time.Duration{}, map[string]int32{}
 	for budget, g := range w.groups {
 		if atOnce[budget] = g.pods; budget != "" {

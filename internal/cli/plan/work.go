@@ -12,6 +12,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/forecast"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/placement"
+	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -42,6 +43,7 @@ type work struct {
 	// job is the pod to wait for that has the latest deadline, and jobEndsAt that deadline.
 	job       string
 	jobEndsAt time.Time
+	missing   room.Missing
 	// unknown says why nobody can tell when it ends, or is empty.
 	unknown string
 }
@@ -79,8 +81,12 @@ func (r *Roll) workOf(node *cluster.Node, result forecast.Forecast, forecaster *
 	}
 	for _, plan := range result.Remaining() {
 		if plan.State != v1.PodFinishing {
-			_, isStranded := stranded[plan.Pod.UID]
-			r.add(w, plan, result.Surging.Has(plan.Pod.UID), isStranded)
+			obstacle, isStranded := stranded[plan.Pod.UID]
+			wait := room.WaitOf(r.facts.Snapshot, policy, plan, forecaster.Planner(), obstacle, r.readAt)
+			if obstacle.NewNodeHelps {
+				w.missing.Add(plan.Pod, wait)
+			}
+			r.add(w, plan, result.Surging.Has(plan.Pod.UID), isStranded && wait == nil)
 		}
 	}
 	return w

@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/autoscaler"
 	"github.com/nodedrain/nodedrain/internal/testutil"
@@ -14,28 +12,26 @@ import (
 )
 
 func TestTheEvidenceOfAnAutoscaler(t *testing.T) {
-	status := func(age time.Duration, text string) []*corev1.ConfigMap {
-		return []*corev1.ConfigMap{{
-			ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{"cluster-autoscaler.kubernetes.io/last-updated": testutil.Now.Add(-age).UTC().String()}},
-			Data:       map[string]string{"status": text},
-		}}
+	status := func(age time.Duration, text string) []*cluster.AutoscalerStatus {
+		return []*cluster.AutoscalerStatus{{Updated: testutil.Now.Add(-age).UTC().String(), Status: text}}
 	}
 	const full = "autoscalerStatus: Running\nnodeGroups:\n- name: a\n  health: {cloudProviderTarget: 3, minSize: 1, maxSize: 3}\n"
 	const roomy = full + "- name: b\n  health: {cloudProviderTarget: 0, maxSize: 1}\n"
 	const prose = "Cluster-autoscaler status at 2024-01-01 10:00:00 +0000 UTC:\nCluster-wide:\n  Health:      Healthy (ready=3)\n               LastProbeTime:      2024-01-01 10:00:00\n"
 	for name, c := range map[string]struct {
 		label    string
-		statuses []*corev1.ConfigMap
+		statuses []*cluster.AutoscalerStatus
 		want     string
 	}{
 		"a cloud's node group":       {label: "eks.amazonaws.com/nodegroup"},
 		"a node of Karpenter's":      {label: "karpenter.sh/nodepool", want: "Karpenter"},
+		"any other, by our label":    {label: "nodedrain.dev/autoscaled", want: "the autoscaler"},
 		"a group that can grow":      {statuses: status(time.Minute, roomy), want: "the Cluster Autoscaler"},
 		"groups at their maximum":    {statuses: status(time.Minute, full)},
 		"a status that was left":     {statuses: status(2*time.Hour, roomy)},
 		"the status of an older one": {statuses: status(time.Minute, prose), want: "the Cluster Autoscaler"},
 	} {
-		nodes := []*cluster.Node{{Labels: map[string]string{c.label: "general"}}}
+		nodes := []*cluster.Node{{Labels: map[string]string{c.label: "true"}}}
 		assert.Equal(t, c.want, autoscaler.CouldAddNode(nodes, c.statuses, testutil.Now), name)
 	}
 }

@@ -22,6 +22,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -56,6 +57,8 @@ type Attempt struct {
 	Denials []v1.PodNote
 	// Throttled is how long the drain has had to wait for the eviction rate limit in all, its present wait included.
 	Throttled time.Duration
+	// RoomTriedAt is when a step's Room was last Tried.
+	RoomTriedAt time.Time
 }
 
 // Leader is the coordinator that is planning.
@@ -107,6 +110,8 @@ type Step struct {
 	Evict, Force bool
 	// Surge are the pods whose replacements are to be started now.
 	Surge []*cluster.Pod
+	// Room says which placeholders the drain is to have. It has none unless it may evict.
+	Room room.Outcome
 	// Awake is whether someone should be watching this drain.
 	Awake bool
 	// KeepFinalizer is false once deleting the drain would leave nothing to restore.
@@ -144,7 +149,7 @@ func PlanNode(in Input) Plan {
 	return n.plan
 }
 
-// nodePlanner is one Next in the making.
+// nodePlanner is one Plan in the making.
 type nodePlanner struct {
 	Input
 	node    *cluster.Node

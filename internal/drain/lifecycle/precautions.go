@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
+	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -28,7 +29,10 @@ func (d *drainPlanner) planPrecautions() []v1.PodNote {
 		return notes
 	}
 
-	free := slices.DeleteFunc(d.Check.Remaining(), func(plan precheck.Plan) bool { return !plan.IsImminent() || d.surges.Holds(plan) })
+	notes = d.planRoom(notes)
+	free := slices.DeleteFunc(d.Check.Remaining(), func(plan precheck.Plan) bool {
+		return !plan.IsImminent() || d.surges.Holds(plan) || d.Room.Holds(plan.Pod.UID)
+	})
 	goesElsewhere := func(pod types.UID) bool { return d.Leaving[pod] != "" && d.Leaving[pod] != d.node.Name }
 	for _, pod := range recovery.LastReady(d.Snapshot, free, moved, goesElsewhere) {
 		since := d.timestamp()
@@ -45,6 +49,17 @@ func (d *drainPlanner) planPrecautions() []v1.PodNote {
 	return notes
 }
 
+// planRoom puts the wait for room ahead of a pod's surge.
+func (d *drainPlanner) planRoom(surges []v1.PodNote) []v1.PodNote {
+	d.Room = room.Plan(room.Input{
+		Snapshot: d.Snapshot, Drain: d.Drain, Policy: precheck.PolicyOf(d.Snapshot, d.node, d.Next), Pods: d.Check.Pods, Surges: d.surges.Holds,
+		Leaving: d.Leaving, TriedAt: d.Attempts[d.Drain.Name].RoomTriedAt, Now: d.Now,
+	})
+	d.requeueAt(d.Room.RequeueAt)
+	d.surges.Start = slices.DeleteFunc(d.surges.Start, func(pod *cluster.Pod) bool { return d.Room.Holds(pod.UID) })
+	return append(slices.DeleteFunc(slices.Clone(surges), func(note v1.PodNote) bool { return d.Room.Holds(note.UID) }), d.Room.Notes...)
+}
+
 // recordPrecautions stores their clocks, so that a new leader does not start them again.
 func (d *drainPlanner) recordPrecautions() {
 	moved := d.status.Baseline.Workloads
@@ -55,6 +70,11 @@ func (d *drainPlanner) recordPrecautions() {
 		}
 		if plan.State == v1.PodKeptReady && workload.KeptAt == nil {
 			workload.KeptAt = new(d.timestamp())
+		}
+		if d.Room.Fits[workload.UID] {
+			workload.RoomAskedAt = nil
+		} else if plan.State == v1.PodWaitsForRoom && workload.RoomAskedAt == nil {
+			workload.RoomAskedAt = new(d.timestamp())
 		}
 		if why := d.surges.GaveUp[plan.Pod.UID]; why != "" {
 			workload.FailedSurge = &v1.FailedSurge{Message: why, At: d.timestamp()}

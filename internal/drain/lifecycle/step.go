@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
+	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -66,6 +67,9 @@ func (n *nodePlanner) planDrain(drain *v1.NodeDrain) {
 	d.setTimers()
 	d.confirmBeforeUncordon()
 	d.taint = d.needForTaint()
+	if !d.Evict {
+		d.Room = room.Outcome{}
+	}
 	d.KeepFinalizer = !d.status.Phase.Finished() && !d.outlivesRequest() || d.guardsFailure()
 	n.plan.Steps = append(n.plan.Steps, d.Step)
 }

@@ -72,7 +72,7 @@ func movesOf(pods []*cluster.Pod, surge bool) []Move {
 // node counts there when a sibling's replacement is placed. It passes over the pods that belong to a node.
 func (p *Planner) Drain(all []Move, from sets.Set[string]) Outcome {
 	t := newTrial(p, from)
-	defer t.rollBack()
+	defer t.rollBackTo(0)
 	d := &drain{trial: t, room: map[*cluster.Budget]int{}}
 	d.begin(all)
 	for {

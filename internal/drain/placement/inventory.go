@@ -15,12 +15,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/nodedrain/nodedrain/internal/drain/placement/dra"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// Inventory is what the scheduler would go by, besides the cluster view. Pods that ask for the same share
+// Inventory is what the scheduler would go by, besides the snapshot. Pods that ask for the same share
 // one record of it. It is not safe for concurrent use.
 type Inventory struct {
 	nodes map[string]*corev1.Node
@@ -40,6 +42,10 @@ type Inventory struct {
 	storage
 	devices *dra.Inventory
 
+	// placeholders are by the nodes that they are bound to.
+	placeholders map[string][]*cluster.Pod
+	// sample names the only nodes that can take a pod, unless it is nil.
+	sample sets.Set[string]
 	// selectsNamespaces means that a term goes by the labels of namespaces.
 	selectsNamespaces bool
 	// declaresFeatures means that a node does. Otherwise the scheduler is too old to ask for any.

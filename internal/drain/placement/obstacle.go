@@ -21,7 +21,12 @@ type Obstacle struct {
 	// HonoringTaintsHelps means that a node would take it if its spread constraints had nodeTaintsPolicy: Honor.
 	HonoringTaintsHelps bool
 	Scope               Scope
+	// beyondPlaceholder means that the pod needs something that a placeholder cannot ask for.
+	beyondPlaceholder bool
 }
+
+// PlaceholderHelps reports whether a placeholder would have an autoscaler add the node that the pod needs.
+func (o Obstacle) PlaceholderHelps() bool { return o.NewNodeHelps && !o.beyondPlaceholder }
 
 // Scope is which pods an Obstacle's words are true of.
 type Scope int
@@ -43,6 +48,8 @@ func (t *trial) obstacleTo(pod *placedPod) Obstacle {
 	s := t.searchFor(pod)
 	obstacle := s.obstacle()
 	obstacle.NewNodeHelps = obstacle.NewNodeHelps && !pod.namesItsNodes() && !slices.ContainsFunc(s.confined, (*volume).isLocal)
+	obstacle.beyondPlaceholder = obstacle.beyondPlaceholder || len(pod.devices) > 0 ||
+		slices.ContainsFunc(pod.near, func(t *term) bool { return t.topologyKey == corev1.LabelHostname })
 	return obstacle
 }
 
@@ -59,7 +66,9 @@ func (s *search) obstacle() Obstacle {
 		return Obstacle{Why: "no " + s.candidate() + " matches " + s.pod.requirements(), Remedy: "add such a node, or relax that constraint", NewNodeHelps: true}
 	}
 	if node, refusal := s.nearestMiss(); node != nil {
-		return s.blame(refusal, node)
+		obstacle := s.blame(refusal, node)
+		obstacle.beyondPlaceholder = refusal == byFeatures || refusal == byPorts || refusal == byVolumeLimit
+		return obstacle
 	}
 	taint, _ := s.pod.untolerated(selected)
 	return Obstacle{

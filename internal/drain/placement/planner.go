@@ -19,6 +19,7 @@ type Planner struct {
 	inventory *Inventory
 	hosts     map[string]*host
 	tenants   map[types.UID]*placedPod
+	tenantOf  func(*cluster.Pod) *placedPod
 	// unschedulable are the pods that keep some of each budget's room already.
 	unschedulable map[*cluster.Budget][]*placedPod
 	// lowestPriority spares most pods the search for one to preempt.
@@ -56,7 +57,7 @@ type placedPod struct {
 	replaces *replacement
 }
 
-// NewPlanner returns a Planner for the pods that both the snapshot and the inventory have.
+// NewPlanner returns a Planner for the nodes and pods that both the snapshot and the inventory have.
 func NewPlanner(snapshot cluster.Snapshot, inventory *Inventory) *Planner {
 	p := &Planner{
 		snapshot: snapshot, inventory: inventory, hosts: map[string]*host{}, tenants: make(map[types.UID]*placedPod, len(inventory.pods)),
@@ -64,11 +65,14 @@ func NewPlanner(snapshot cluster.Snapshot, inventory *Inventory) *Planner {
 		neighbours: neighbours{matched: map[domain]int{}, repelling: map[domain]int{}, matchedAnywhere: map[*term]int{}},
 		spreadOver: map[*spread]map[*host]int{}, mounted: map[*volume]int{}, devices: dra.NewState(inventory.devices),
 	}
-	tenantOf := p.matcher()
+	p.tenantOf = p.matcher()
 	for _, row := range snapshot.Nodes() {
+		if inventory.nodes[row.Name] == nil {
+			continue
+		}
 		node := p.addHost(row)
-		for _, pod := range snapshot.PodsOn(row.Name) {
-			if resident := tenantOf(pod); resident != nil {
+		for _, pod := range append(snapshot.PodsOn(row.Name), inventory.placeholders[row.Name]...) {
+			if resident := p.tenantOf(pod); resident != nil {
 				p.tenants[pod.UID], p.lowestPriority = resident, min(p.lowestPriority, resident.priority)
 				p.occupy(resident, node, 1)
 			}
@@ -77,7 +81,7 @@ func NewPlanner(snapshot cluster.Snapshot, inventory *Inventory) *Planner {
 	}
 	for _, name := range slices.SortedFunc(maps.Values(inventory.unscheduled), func(a, b types.NamespacedName) int { return cmp.Compare(a.Name, b.Name) }) {
 		if pod := snapshot.Pod(name.Namespace, name.Name); pod != nil && pod.Node == "" && pod.Unschedulable && moves(pod) {
-			if waiting, budgets := tenantOf(pod), snapshot.BudgetsOver(pod); waiting != nil && len(budgets) == 1 {
+			if waiting, budgets := p.tenantOf(pod), snapshot.BudgetsOver(pod); waiting != nil && len(budgets) == 1 {
 				p.unschedulable[budgets[0]] = append(p.unschedulable[budgets[0]], waiting)
 			}
 		}
@@ -90,7 +94,7 @@ func (p *Planner) addHost(row *cluster.Node) *host {
 	node := &host{Node: object, free: amountsOf(object.Status.Allocatable)}
 	p.hosts[row.Name] = node
 	// A pod may tolerate the taints of the others, but would not stay Ready there.
-	if row.Ready && !row.Leaving {
+	if row.Ready && !row.Leaving && (p.inventory.sample == nil || p.inventory.sample.Has(row.Name)) {
 		p.open = append(p.open, node)
 	}
 	for _, attachment := range p.snapshot.AttachmentsOn(row.Name) {

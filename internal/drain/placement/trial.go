@@ -18,7 +18,7 @@ type trial struct {
 	Outcome
 	from sets.Set[string]
 	undo []func()
-	// freed are the nodes that lost pods to preemption, and so may have more room than they began with.
+	// freed are the nodes that lost pods to preemption or a placeholder, and so may have more room than they began with.
 	freed []*host
 	// lost caches domainsLost.
 	lost map[*topology]int
@@ -31,10 +31,12 @@ func newTrial(p *Planner, from sets.Set[string]) *trial {
 	}}
 }
 
-func (t *trial) rollBack() {
-	for _, undo := range slices.Backward(t.undo) {
+// rollBackTo takes back all but the first changes.
+func (t *trial) rollBackTo(changes int) {
+	for _, undo := range slices.Backward(t.undo[changes:]) {
 		undo()
 	}
+	t.undo = t.undo[:changes]
 }
 
 // replacement is what a replacement has, and its pod has not.

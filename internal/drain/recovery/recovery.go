@@ -91,11 +91,21 @@ func shortfallOf(snapshot cluster.Snapshot, moved v1.MovedWorkload, waited time.
 // Missing returns how many Ready pods a moved workload lacks. Unlike a Shortfall it excuses none, since a
 // PodDisruptionBudget does not either.
 func Missing(snapshot cluster.Snapshot, moved v1.MovedWorkload) int32 {
+	return max(0, wantedBy(snapshot, moved)-countReady(snapshot.PodsOf(moved.UID)))
+}
+
+// Unplaced returns how many of a moved workload's pods have no node, or do not exist yet.
+func Unplaced(snapshot cluster.Snapshot, moved v1.MovedWorkload) int {
+	placed := slices.DeleteFunc(snapshot.PodsOf(moved.UID), func(pod *cluster.Pod) bool { return !pod.Live() || pod.Node == "" })
+	return max(0, int(wantedBy(snapshot, moved))-len(placed))
+}
+
+func wantedBy(snapshot cluster.Snapshot, moved v1.MovedWorkload) int32 {
 	wanted, known := snapshot.Replicas(ownerOf(moved))
 	if !known && !moved.Replaced {
 		wanted = moved.Ready
 	}
-	return max(0, wanted-countReady(snapshot.PodsOf(moved.UID)))
+	return wanted
 }
 
 // NoteReplacements marks the custom controllers that have made up for their moved pods. Nothing tells us how

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/nodedrain/nodedrain/internal/kube/lean"
+	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -132,6 +133,11 @@ func Webhooks(c lean.Groups) []Source {
 	}
 }
 
+// AutoscalerStatuses is the Cluster Autoscaler's ConfigMap, in whichever namespace it runs.
+func AutoscalerStatuses(c lean.Groups) Source {
+	return source[corev1.ConfigMap, corev1.ConfigMapList](c, corev1.SchemeGroupVersion, "configmaps", metav1.NamespaceAll).Named(names.AutoscalerStatus)
+}
+
 // Pools is every DrainPool.
 func Pools(c lean.Groups) Source {
 	return source[v1.DrainPool, v1.DrainPoolList](c, v1.GroupVersion, "drainpools", "")
@@ -152,7 +158,7 @@ func Everything(c lean.Groups) []Source {
 	const all = metav1.NamespaceAll
 	sources := []Source{
 		Nodes(c), Namespaces(c), Pods(c, all), Budgets(c, all), Volumes(c), Attachments(c), Jobs(c, all), Services(c, all),
-		Pools(c), Requests(c), Drains(c),
+		AutoscalerStatuses(c), Pools(c), Requests(c), Drains(c),
 	}
 	return append(append(sources, Workloads(c, all)...), Webhooks(c)...)
 }

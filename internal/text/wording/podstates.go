@@ -22,6 +22,7 @@ var podStates = []podState{
 	{v1.PodNeedsDecision, "needs a decision", "need a decision", ""},
 	{v1.PodKeepsReturning, "keeps coming back", "keep coming back", " to the cordoned node"},
 	{v1.PodUnconfirmed, "may still run", "may still run", ", as the node is not Ready and has not confirmed the shutdown"},
+	{v1.PodWaitsForRoom, "waits for room", "wait for room", " on another node"},
 	{v1.PodWaitsForBudget, "waits for PDB", "wait for PDB", ""},
 	{v1.PodDenied, "waits for a webhook", "wait for a webhook", ""},
 	{v1.PodSurging, "waits for its replacement", "wait for their replacements", " to be Ready"},

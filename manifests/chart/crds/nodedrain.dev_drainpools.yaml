@@ -143,8 +143,8 @@ spec:
               keepOneReady:
                 default: 2m
                 description: |-
-                  How long the last Ready pod of a workload with no budget waits for a sibling's replacement. It is
-                  also how long a surge waits for room. "0s" turns both off.
+                  How long the last Ready pod of a workload with no PDB waits for a sibling's replacement. It is
+                  also how long a surge's replacement may find no node. "0s" turns both off.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
@@ -501,6 +501,17 @@ spec:
                 description: |-
                   How long a drain may take, from its cordon, before onTimeout applies; and how long any other
                   wait may last before it raises Degraded. Days are accepted (17d). "0s" means no limit.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+              waitForRoom:
+                default: 5m
+                description: |-
+                  How long a Ready pod that fits on no other node stays while an autoscaler adds one. With "0s" it is
+                  evicted at once. It does not apply to mode Retire, in which such a pod stays until there is room.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:

@@ -322,6 +322,15 @@ spec:
                   Start at once, past every limit, pause, halt, window and gate. Disruption budgets still hold, and
                   control-plane nodes still go one at a time.
                 type: boolean
+              waitForRoom:
+                description: Replaces the pool's waitForRoom. Without it, mode Retire
+                  waits for room however long that takes.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
             type: object
             x-kubernetes-validations:
             - message: give exactly one of nodes and nodeSelector

@@ -129,6 +129,11 @@ type MovedWorkload struct {
 	// +optional
 	KeptAt *metav1.Time `json:"keptAt,omitempty"`
 
+	// When its pods began to wait for room on another node.
+	//
+	// +optional
+	RoomAskedAt *metav1.Time `json:"roomAskedAt,omitempty"`
+
 	// The last surge that was given up.
 	//
 	// +optional

@@ -128,12 +128,19 @@ type DrainPoolSpec struct {
 	// +kubebuilder:default=Never
 	Surge Surge `json:"surge,omitempty"`
 
-	// How long the last Ready pod of a workload with no budget waits for a sibling's replacement. It is
-	// also how long a surge waits for room. "0s" turns both off.
+	// How long the last Ready pod of a workload with no PDB waits for a sibling's replacement. It is
+	// also how long a surge's replacement may find no node. "0s" turns both off.
 	//
 	// +optional
 	// +kubebuilder:default="2m"
 	KeepOneReady Duration `json:"keepOneReady,omitempty"`
+
+	// How long a Ready pod that fits on no other node stays while an autoscaler adds one. With "0s" it is
+	// evicted at once. It does not apply to mode Retire, in which such a pod stays until there is room.
+	//
+	// +optional
+	// +kubebuilder:default="5m"
+	WaitForRoom Duration `json:"waitForRoom,omitempty"`
 
 	// Above 0: exclude the node from external load balancers with the cordon, and wait this long before
 	// the first eviction.

@@ -133,6 +133,11 @@ type DrainRequestSpec struct {
 	// +optional
 	Surge Surge `json:"surge,omitempty"`
 
+	// Replaces the pool's waitForRoom. Without it, mode Retire waits for room however long that takes.
+	//
+	// +optional
+	WaitForRoom Duration `json:"waitForRoom,omitempty"`
+
 	// The action for each kind of pod, such as {localStorage: Evict, unmanaged: Skip}. It comes before
 	// the pool's rules and actions. The kinds are daemonSet, strictBudget, localStorage, unmanaged, job,
 	// protected and other.

@@ -25,6 +25,10 @@ const (
 // and no revision takes it.
 const ParkedLabel = "nodedrain.dev/parked"
 
+// AutoscaledLabel says, with the value "true", that an autoscaler adds nodes like this one for Pending pods.
+// Karpenter and the Cluster Autoscaler are recognised without it.
+const AutoscaledLabel = "nodedrain.dev/autoscaled"
+
 // RetiringTaint is the key of the NoSchedule taint on the nodes of a Retire request.
 const RetiringTaint = "nodedrain.dev/retiring"
 

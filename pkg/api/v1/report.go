@@ -121,6 +121,8 @@ const (
 	PodDenied PodState = "Denied"
 	// PodSurging waits until its replacement is Ready.
 	PodSurging PodState = "Surging"
+	// PodWaitsForRoom fits on no other node, and stays while one is added.
+	PodWaitsForRoom PodState = "WaitsForRoom"
 	// PodKeptReady is its workload's last Ready pod, and waits for a sibling's replacement.
 	PodKeptReady PodState = "KeptReady"
 	// PodKeepsReturning belongs to a workload whose new pods land on the cordoned node.

@@ -460,6 +460,10 @@ func (in *MovedWorkload) DeepCopyInto(out *MovedWorkload) {
 		in, out := &in.KeptAt, &out.KeptAt
 		*out = (*in).DeepCopy()
 	}
+	if in.RoomAskedAt != nil {
+		in, out := &in.RoomAskedAt, &out.RoomAskedAt
+		*out = (*in).DeepCopy()
+	}
 	if in.FailedSurge != nil {
 		in, out := &in.FailedSurge, &out.FailedSurge
 		*out = new(FailedSurge)

@@ -16,6 +16,7 @@ var copied = []string{
 	"agent-policy.yaml",
 	"agent-rbac.yaml",
 	"coordinator-rbac.yaml",
+	"placeholder-policy.yaml",
 	"user-roles.yaml",
 	"components/host/openshift.yaml",
 	"components/host/policy.yaml",

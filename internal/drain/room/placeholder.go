@@ -1,0 +1,143 @@
+package room
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"k8s.io/component-helpers/resource"
+	"k8s.io/utils/ptr"
+
+	"github.com/nodedrain/nodedrain/internal/names"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// priority is that of the PriorityClass names.Placeholder. The Cluster Autoscaler adds no node for a lower one.
+const priority = -10
+
+// forAnnotation tells a person which pod a placeholder is for.
+const forAnnotation = "nodedrain.dev/room-for"
+
+func nameFor(drain *v1.NodeDrain, pod *cluster.Pod) string {
+	return names.Derive(names.Placeholder, string(drain.UID), string(pod.UID))
+}
+
+// placeholderFor returns a pod that fits where another's replacement would. It lacks a namespace and an image.
+// manifests/placeholder-policy.yaml refuses any other shape.
+func placeholderFor(snapshot cluster.Snapshot, drain *v1.NodeDrain, pod *cluster.Pod) *corev1.Pod {
+	needs := pod.Needs.Spec()
+	placeholder := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Name: nameFor(drain, pod), Labels: map[string]string{names.AppLabel: names.Placeholder}, Annotations: map[string]string{forAnnotation: pod.String()},
+			// Kubernetes deletes it with the drain, even if no coordinator runs.
+			OwnerReferences: []metav1.OwnerReference{{APIVersion: v1.GroupVersion.String(), Kind: "NodeDrain", Name: drain.Name, UID: drain.UID, Controller: new(true)}},
+		},
+		Spec: corev1.PodSpec{
+			PriorityClassName: names.Placeholder, TerminationGracePeriodSeconds: new(int64(0)),
+			AutomountServiceAccountToken: new(false), EnableServiceLinks: new(false),
+			SecurityContext: &corev1.PodSecurityContext{RunAsNonRoot: new(true), SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault}},
+			Containers: []corev1.Container{{
+				Name: "idle", Command: []string{"/agent", "--idle"}, Resources: resourcesFor(needs),
+				SecurityContext: &corev1.SecurityContext{
+					AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+				},
+			}},
+			NodeSelector: map[string]string{}, Tolerations: needs.Tolerations,
+			Affinity: &corev1.Affinity{NodeAffinity: nodeAffinityFor(pod, needs, snapshot.Node(pod.Node))},
+		},
+	}
+	apart, domains := rulesOf(pod, needs)
+	if len(apart) > 0 {
+		placeholder.Spec.Affinity.PodAntiAffinity = &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: apart}
+	}
+	// The pod still counts in its own zone, so a copy of its rules would rule that zone out. But wherever else the
+	// rules and its volumes let the replacement go, they let it go where the pod is now.
+	for _, key := range append(domains, volumeKeysOf(snapshot, pod, needs)...) {
+		if value, has := snapshot.Node(pod.Node).Labels[key]; has {
+			placeholder.Spec.NodeSelector[key] = value
+		}
+	}
+	maps.Copy(placeholder.Spec.NodeSelector, needs.NodeSelector)
+	return placeholder
+}
+
+func requestsOf(needs corev1.PodSpec) corev1.ResourceList {
+	return resource.PodRequests(&corev1.Pod{Spec: needs}, resource.PodResourcesOptions{})
+}
+
+// resourcesFor also sets limits: Kubernetes insists on them for GPUs and huge pages, and many policies for the rest.
+func resourcesFor(needs corev1.PodSpec) corev1.ResourceRequirements {
+	return corev1.ResourceRequirements{Requests: requestsOf(needs), Limits: requestsOf(needs)}
+}
+
+func nodeAffinityFor(pod *cluster.Pod, needs corev1.PodSpec, own *cluster.Node) *corev1.NodeAffinity {
+	affinity := cmp.Or(cmp.Or(needs.Affinity, &corev1.Affinity{}).NodeAffinity, &corev1.NodeAffinity{})
+	if pod.ToleratesCordon {
+		required := cmp.Or(affinity.RequiredDuringSchedulingIgnoredDuringExecution, &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{}}})
+		elsewhere := corev1.NodeSelectorRequirement{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpNotIn, Values: []string{own.Labels[corev1.LabelHostname]}}
+		for i := range required.NodeSelectorTerms {
+			required.NodeSelectorTerms[i].MatchExpressions = append(required.NodeSelectorTerms[i].MatchExpressions, elsewhere)
+		}
+		affinity.RequiredDuringSchedulingIgnoredDuringExecution = required
+	}
+	return affinity
+}
+
+// rulesOf returns a pod's hard rules about other pods: those by node as anti-affinities, and the others' topology keys.
+func rulesOf(pod *cluster.Pod, needs corev1.PodSpec) (apart []corev1.PodAffinityTerm, domains []string) {
+	affinity := cmp.Or(needs.Affinity, &corev1.Affinity{})
+	terms := cmp.Or(affinity.PodAntiAffinity, &corev1.PodAntiAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution
+	for _, spread := range needs.TopologySpreadConstraints {
+		if spread.WhenUnsatisfiable == corev1.DoNotSchedule {
+			terms = append(terms, corev1.PodAffinityTerm{TopologyKey: spread.TopologyKey, LabelSelector: spread.LabelSelector})
+		}
+	}
+	for _, term := range terms {
+		if term.TopologyKey != corev1.LabelHostname {
+			domains = append(domains, term.TopologyKey)
+			continue
+		}
+		if len(term.Namespaces) == 0 && term.NamespaceSelector == nil {
+			term.Namespaces = []string{pod.Namespace}
+		}
+		// The API server has merged these into the selector already.
+		term.MatchLabelKeys, term.MismatchLabelKeys = nil, nil
+		apart = append(apart, term)
+	}
+	for _, term := range cmp.Or(affinity.PodAffinity, &corev1.PodAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution {
+		if term.TopologyKey != corev1.LabelHostname {
+			domains = append(domains, term.TopologyKey)
+		}
+	}
+	return apart, domains
+}
+
+// volumeKeysOf returns the node labels that confine the volumes which outlive a pod.
+func volumeKeysOf(snapshot cluster.Snapshot, pod *cluster.Pod, needs corev1.PodSpec) (keys []string) {
+	for _, claim := range pod.Claims {
+		volume := snapshot.VolumeOf(pod.Namespace, claim)
+		if volume == nil || slices.ContainsFunc(needs.Volumes, func(ephemeral corev1.Volume) bool { return claim == pod.Name+"-"+ephemeral.Name }) {
+			continue
+		}
+		for key := range volume.Zones {
+			keys = append(keys, "topology.kubernetes.io/"+path.Base(key))
+		}
+		for _, term := range cmp.Or(volume.Reach, &corev1.NodeSelector{}).NodeSelectorTerms {
+			for _, each := range term.MatchExpressions {
+				keys = append(keys, each.Key)
+			}
+		}
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return key == corev1.LabelHostname })
+}
+
+// preempts reports whether a pod's replacement can push a placeholder out.
+func preempts(pod *cluster.Pod) bool {
+	needs := pod.Needs.Spec()
+	return ptr.Deref(needs.Priority, 0) > priority && ptr.Deref(needs.PreemptionPolicy, corev1.PreemptLowerPriority) != corev1.PreemptNever
+}

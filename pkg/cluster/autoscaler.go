@@ -1,0 +1,19 @@
+package cluster
+
+import corev1 "k8s.io/api/core/v1"
+
+// AutoscalerStatus is the ConfigMap in which a Cluster Autoscaler reports.
+type AutoscalerStatus struct {
+	Meta
+	// Updated and Status are as it wrote them.
+	Updated, Status string
+}
+
+func autoscalerStatusFrom(object *corev1.ConfigMap) *AutoscalerStatus {
+	return &AutoscalerStatus{Meta: metaFrom(object), Updated: object.Annotations["cluster-autoscaler.kubernetes.io/last-updated"], Status: object.Data["status"]}
+}
+
+// AutoscalerStatuses returns those of every namespace.
+func (s Snapshot) AutoscalerStatuses() []*AutoscalerStatus {
+	return all[AutoscalerStatus](s, autoscalers, byID)
+}

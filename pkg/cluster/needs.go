@@ -1,0 +1,48 @@
+package cluster
+
+import (
+	"unique"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Needs is the part of a pod's spec that kube-scheduler goes by. It is kept encoded, and once for all the pods that
+// need the same, so it adds next to nothing to a pod's size. Two pods' Needs are equal if they need the same.
+type Needs struct{ encoded unique.Handle[string] }
+
+func needsFrom(spec *corev1.PodSpec, ofDaemonSet bool) Needs {
+	kept := corev1.PodSpec{
+		InitContainers: pareContainers(spec.InitContainers), Containers: pareContainers(spec.Containers), Resources: spec.Resources, Overhead: spec.Overhead,
+		Priority: spec.Priority, PreemptionPolicy: spec.PreemptionPolicy,
+	}
+	// A DaemonSet's pod never moves, and its affinity differs on each node.
+	if !ofDaemonSet {
+		kept.NodeSelector, kept.Affinity, kept.Tolerations = spec.NodeSelector, spec.Affinity, spec.Tolerations
+		kept.TopologySpreadConstraints, kept.ResourceClaims = spec.TopologySpreadConstraints, spec.ResourceClaims
+	}
+	for _, volume := range spec.Volumes {
+		if volume.Ephemeral != nil {
+			kept.Volumes = append(kept.Volumes, corev1.Volume{Name: volume.Name, VolumeSource: corev1.VolumeSource{Ephemeral: &corev1.EphemeralVolumeSource{}}})
+		}
+	}
+	return Needs{unique.Make(string(must(kept.Marshal())))}
+}
+
+func pareContainers(containers []corev1.Container) []corev1.Container {
+	pared := make([]corev1.Container, len(containers))
+	for i := range containers {
+		pared[i].Resources.Requests, pared[i].RestartPolicy = containers[i].Resources.Requests, containers[i].RestartPolicy
+		for _, port := range containers[i].Ports {
+			if port.HostPort > 0 {
+				pared[i].Ports = append(pared[i].Ports, port)
+			}
+		}
+	}
+	return pared
+}
+
+// Spec decodes a copy.
+func (n Needs) Spec() (spec corev1.PodSpec) {
+	err := spec.Unmarshal([]byte(n.encoded.Value()))
+	return must(spec, err)
+}
