@@ -60,6 +60,15 @@ spec:
         !variables.container.?securityContext.?allowPrivilegeEscalation.orValue(true) &&
         variables.container.?securityContext.?capabilities.?add.orValue([]) == []
       message: a placeholder has no privilege
+    # OpenShift gives every pod an SELinux level.
+    - expression: >-
+        variables.pod.?securityContext.?seccompProfile.?type.orValue('') == 'RuntimeDefault' && !has(variables.pod.securityContext.sysctls) &&
+        variables.container.?securityContext.?procMount.orValue('Default') == 'Default' &&
+        [dyn(variables.pod), dyn(variables.container)].all(each,
+          each.?securityContext.?seccompProfile.?type.orValue('RuntimeDefault') == 'RuntimeDefault' &&
+          each.?securityContext.?appArmorProfile.?type.orValue('RuntimeDefault') == 'RuntimeDefault' &&
+          each.?securityContext.?seLinuxOptions.orValue({}).all(option, option == 'level'))
+      message: a placeholder keeps the runtime's confinement
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -88,7 +97,9 @@ spec:
         operations: [CREATE]
         resources: [pods]
   validations:
-    - expression: params.spec.containers.exists(own, own.name == 'coordinator' && own.image == object.spec.containers[0].image)
+    - expression: >-
+        params.status.phase in ['Failed', 'Succeeded'] ||
+        params.spec.containers.exists(own, own.name == 'coordinator' && own.image == object.spec.containers[0].image)
       message: a placeholder has the image that every coordinator runs
 ---
 apiVersion: admissionregistration.k8s.io/v1

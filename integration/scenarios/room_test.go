@@ -25,10 +25,10 @@ import (
 )
 
 // fullNode starts a cluster whose only worker, n1, runs the single replica of web.
-func fullNode(t *testing.T, setup harness.Setup, options ...fixture.PodOption) *harness.Scenario {
+func fullNode(t *testing.T, setup harness.Setup) *harness.Scenario {
 	setup.Nodes = []*corev1.Node{fixture.Node("n1", fixture.CPUs(4))}
 	s := harness.Start(t, setup)
-	s.Given(fixture.Deployment("web", 1, append(options, fixture.NeedsCPU("3"))...))
+	s.Given(fixture.Deployment("web", 1, fixture.NeedsCPU("3")))
 	return s
 }
 
@@ -70,6 +70,7 @@ func TestPodsWithNowhereToGoStayUntilAnAutoscalerHasMadeRoom(t *testing.T) {
 	s.Desire("drain", "n1")
 	for _, pod := range autoscaler.AwaitDemand(2) {
 		assert.True(t, promises.IsPlaceholder(pod.Name), "%s is Pending", pod.Name)
+		assert.Equal(t, pod.Annotations["nodedrain.dev/room-for"] == "default/db-0", pod.Spec.NodeSelector[corev1.LabelTopologyZone] == "a")
 	}
 	s.Await("an Event about the wait", func() bool {
 		return slices.ContainsFunc(s.Events("n1", v1.EventDrainProgressing), func(event corev1.Event) bool {
@@ -81,13 +82,13 @@ func TestPodsWithNowhereToGoStayUntilAnAutoscalerHasMadeRoom(t *testing.T) {
 
 	t.Log("A new leader carries on with the same placeholders.")
 	s.Runner.Kill(runner.Selector{Name: sandbox.Coordinator})
-	autoscaler.ScaleUp(2, fixture.CPUs(4))
+	autoscaler.ScaleUp(2, fixture.CPUs(4), inZone)
 	s.AwaitApplied("n1", "drain")
 	awaitNoPlaceholder(s)
 	for _, app := range []string{"web", "db", "small"} {
 		s.Await(app+" to run again", func() bool { return slices.ContainsFunc(s.Pods(app), harness.IsServing) })
 	}
-	assert.False(t, wasEverPending(s, "web"))
+	assert.False(t, wasEverPending(s, "web") || wasEverPending(s, "db"))
 }
 
 func TestAPodThatCannotPreemptGetsItsPlaceholdersRoom(t *testing.T) {
@@ -211,6 +212,9 @@ func TestTheCoordinatorsTokenCanStartNothingButAPlaceholder(t *testing.T) {
 		return err
 	}
 	require.NoError(t, create(func(*corev1.Pod, *corev1.Container) {}))
+	require.NoError(t, create(func(p *corev1.Pod, _ *corev1.Container) {
+		p.Spec.SecurityContext.SELinuxOptions = &corev1.SELinuxOptions{Level: "s0:c1,c2"}
+	}))
 	assert.True(t, apierrors.IsForbidden(create(func(p *corev1.Pod, _ *corev1.Container) { p.Namespace = fixture.Namespace })), "another namespace")
 
 	secret, shell := corev1.LocalObjectReference{Name: "s"}, &corev1.ExecAction{Command: []string{"sh"}}
@@ -245,7 +249,13 @@ func TestTheCoordinatorsTokenCanStartNothingButAPlaceholder(t *testing.T) {
 		"a capability": func(_ *corev1.Pod, c *corev1.Container) {
 			c.SecurityContext.Capabilities.Add = []corev1.Capability{"NET_RAW"}
 		},
-		"more privilege":           func(_ *corev1.Pod, c *corev1.Container) { c.SecurityContext = nil },
+		"more privilege": func(_ *corev1.Pod, c *corev1.Container) { c.SecurityContext = nil },
+		"no seccomp": func(_ *corev1.Pod, c *corev1.Container) {
+			c.SecurityContext.SeccompProfile = &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeUnconfined}
+		},
+		"an SELinux type": func(p *corev1.Pod, _ *corev1.Container) {
+			p.Spec.SecurityContext.SELinuxOptions = &corev1.SELinuxOptions{Type: "spc_t"}
+		},
 		"a higher priority":        func(p *corev1.Pod, _ *corev1.Container) { p.Spec.PriorityClassName = "system-node-critical" },
 		"a node of its own choice": func(p *corev1.Pod, _ *corev1.Container) { p.Spec.NodeName = "n1" },
 		"no owner":                 func(p *corev1.Pod, _ *corev1.Container) { p.OwnerReferences = nil },

@@ -42,6 +42,9 @@ const AutoscalerStatus = "cluster-autoscaler-status"
 // KarpenterPoolLabel is on every node that Karpenter made.
 const KarpenterPoolLabel = "karpenter.sh/nodepool"
 
+// RemovalTaints mark the nodes that the Cluster Autoscaler and Karpenter are removing.
+var RemovalTaints = []string{"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted"}
+
 // KeepNodeAnnotations keep the cluster autoscaler and Karpenter from removing a node while they are "true".
 var KeepNodeAnnotations = []string{"cluster-autoscaler.kubernetes.io/scale-down-disabled", "karpenter.sh/do-not-disrupt"}
 

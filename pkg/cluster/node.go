@@ -52,7 +52,6 @@ var (
 		"node-role.kubernetes.io/controlplane",     // RKE
 		"node.kubernetes.io/microk8s-controlplane", // MicroK8s
 	}
-	removalTaints = []string{"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted"}
 )
 
 // etcdLabel is set by RKE, RKE2 and K3s.
@@ -78,7 +77,7 @@ func nodeFrom(object *corev1.Node) *Node {
 		ControlPlane: slices.ContainsFunc(controlPlaneLabels, hasRole),
 		Etcd:         hasRole(etcdLabel),
 	}
-	isRemoved := slices.ContainsFunc(object.Spec.Taints, func(taint corev1.Taint) bool { return slices.Contains(removalTaints, taint.Key) })
+	isRemoved := slices.ContainsFunc(object.Spec.Taints, func(taint corev1.Taint) bool { return slices.Contains(names.RemovalTaints, taint.Key) })
 	node.Leaving = isRemoved || object.DeletionTimestamp != nil
 	node.Autoscaled = isRemoved || object.Labels[names.KarpenterPoolLabel] != "" || object.Labels[v1.AutoscaledLabel] == "true"
 	node.HasOurConditions = slices.ContainsFunc(object.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {

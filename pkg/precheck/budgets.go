@@ -85,8 +85,12 @@ func (c *checker) capacity(budget *cluster.Budget) int32 {
 		counted.Insert(workload.UID)
 	}
 	others := map[types.UID]cluster.Owner{}
+	var owner, controller cluster.Owner
 	for _, pod := range coverage.Pods {
-		owner := c.snapshot.WorkloadOf(pod)
+		// Siblings are next to one another, and to look each one's workload up would take most of the time.
+		if pod.Owner != controller {
+			owner, controller = c.snapshot.WorkloadOf(pod), pod.Owner
+		}
 		switch isCounted := counted.HasAny(owner.UID, pod.Owner.UID); {
 		// Any other controller's finished pod may stand for its replacement.
 		case pod.Finished() && (isCounted || owner.Kind == "Job"):

@@ -92,6 +92,13 @@ func newChecker(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, e
 	return c
 }
 
+func (c *checker) readyPodsOf(workload cluster.Owner) int {
+	if _, counted := c.ready[workload.UID]; !counted {
+		c.ready[workload.UID] = len(slices.DeleteFunc(c.Snapshot.PodsOf(workload.UID), func(pod *cluster.Pod) bool { return !pod.Serving() }))
+	}
+	return c.ready[workload.UID]
+}
+
 func (c *checker) record(finding v1.Finding, node string) {
 	key := cause{finding.Reason, finding.Subject}
 	if c.nodesOf[key] == nil {

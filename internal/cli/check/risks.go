@@ -84,10 +84,7 @@ func allReplicasLeave(t *nodeCheck) {
 		return !plan.Pod.Serving() || !plan.IsService() || t.isGuarded(plan)
 	})
 	for owner, plans := range t.byWorkload(serving) {
-		if _, counted := t.ready[owner.UID]; !counted {
-			t.ready[owner.UID] = len(slices.DeleteFunc(t.Snapshot.PodsOf(owner.UID), func(pod *cluster.Pod) bool { return !pod.Serving() }))
-		}
-		if len(plans) < t.ready[owner.UID] {
+		if len(plans) < t.readyPodsOf(owner) {
 			continue
 		}
 		pod := plans[0].Pod

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/cli/forecast"
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -27,7 +28,11 @@ func (c *checker) offerSurge(finding *Finding) {
 // surgeableOn is empty where surge is on already.
 func (c *checker) surgeableOn(t target) sets.Set[string] {
 	if _, known := c.surgeable[t.Name]; !known && forecast.When(precheck.Policy{Pool: t.pool, Request: c.request}) == v1.SurgeNever {
-		c.surgeable[t.Name] = c.forecaster.WouldSurge(t.Node, t.Result)
+		// surge would count each pod's siblings again, only to leave most pods out.
+		needy := slices.DeleteFunc(slices.Clone(t.Pods), func(plan precheck.Plan) bool {
+			return !plan.Is(v1.KindStrictBudget) && !surge.IsSurged(plan.Pod) && c.readyPodsOf(c.Snapshot.WorkloadOf(plan.Pod)) != 1
+		})
+		c.surgeable[t.Name] = c.forecaster.WouldSurge(t.Node, precheck.Result{Pods: needy})
 	}
 	return c.surgeable[t.Name]
 }

@@ -86,4 +86,10 @@ func (t *trial) seat(pod *placedPod, placeholder *cluster.Pod) {
 	}
 	t.Stranded[pod.UID] = t.obstacleTo(heir)
 	t.rollBackTo(before)
+	// One that has to be near a pod that stays needs the same new node.
+	for _, other := range t.hosts[pod.Node].tenants {
+		if t.Stranded[other.UID].PlaceholderHelps() && slices.ContainsFunc(pod.near, func(near *term) bool { return slices.Contains(other.matchedBy, near) }) {
+			t.Stranded[pod.UID] = t.Stranded[other.UID]
+		}
+	}
 }

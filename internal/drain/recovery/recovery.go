@@ -91,16 +91,11 @@ func shortfallOf(snapshot cluster.Snapshot, moved v1.MovedWorkload, waited time.
 // Missing returns how many Ready pods a moved workload lacks. Unlike a Shortfall it excuses none, since a
 // PodDisruptionBudget does not either.
 func Missing(snapshot cluster.Snapshot, moved v1.MovedWorkload) int32 {
-	return max(0, wantedBy(snapshot, moved)-countReady(snapshot.PodsOf(moved.UID)))
+	return max(0, Wanted(snapshot, moved)-countReady(snapshot.PodsOf(moved.UID)))
 }
 
-// Unplaced returns how many of a moved workload's pods have no node, or do not exist yet.
-func Unplaced(snapshot cluster.Snapshot, moved v1.MovedWorkload) int {
-	placed := slices.DeleteFunc(snapshot.PodsOf(moved.UID), func(pod *cluster.Pod) bool { return !pod.Live() || pod.Node == "" })
-	return max(0, int(wantedBy(snapshot, moved))-len(placed))
-}
-
-func wantedBy(snapshot cluster.Snapshot, moved v1.MovedWorkload) int32 {
+// Wanted returns how many pods a moved workload is to have, as far as that is known.
+func Wanted(snapshot cluster.Snapshot, moved v1.MovedWorkload) int32 {
 	wanted, known := snapshot.Replicas(ownerOf(moved))
 	if !known && !moved.Replaced {
 		wanted = moved.Ready

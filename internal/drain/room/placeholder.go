@@ -5,10 +5,12 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/component-helpers/resource"
 	"k8s.io/utils/ptr"
 
@@ -20,8 +22,11 @@ import (
 // priority is that of the PriorityClass names.Placeholder. The Cluster Autoscaler adds no node for a lower one.
 const priority = -10
 
-// forAnnotation tells a person which pod a placeholder is for.
-const forAnnotation = "nodedrain.dev/room-for"
+const (
+	// forAnnotation names the pod that a placeholder is for.
+	forAnnotation = "nodedrain.dev/room-for"
+	workloadLabel = "nodedrain.dev/workload"
+)
 
 func nameFor(drain *v1.NodeDrain, pod *cluster.Pod) string {
 	return names.Derive(names.Placeholder, string(drain.UID), string(pod.UID))
@@ -47,11 +52,17 @@ func placeholderFor(snapshot cluster.Snapshot, drain *v1.NodeDrain, pod *cluster
 					AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
 				},
 			}},
-			NodeSelector: map[string]string{}, Tolerations: needs.Tolerations,
-			Affinity: &corev1.Affinity{NodeAffinity: nodeAffinityFor(pod, needs, snapshot.Node(pod.Node))},
+			NodeSelector: map[string]string{}, Tolerations: tolerationsFor(needs, snapshot.Node(pod.Node)),
+			Affinity: &corev1.Affinity{NodeAffinity: cmp.Or(needs.Affinity, &corev1.Affinity{}).NodeAffinity},
 		},
 	}
 	apart, domains := rulesOf(pod, needs)
+	if isAloneOnItsNode(pod, needs) {
+		// Then its siblings' placeholders, which other drains make, cannot share a new node either.
+		like := map[string]string{workloadLabel: names.Digest(string(snapshot.WorkloadOf(pod).UID))}
+		maps.Copy(placeholder.Labels, like)
+		apart = append(apart, corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{MatchLabels: like}})
+	}
 	if len(apart) > 0 {
 		placeholder.Spec.Affinity.PodAntiAffinity = &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: apart}
 	}
@@ -75,23 +86,23 @@ func resourcesFor(needs corev1.PodSpec) corev1.ResourceRequirements {
 	return corev1.ResourceRequirements{Requests: requestsOf(needs), Limits: requestsOf(needs)}
 }
 
-func nodeAffinityFor(pod *cluster.Pod, needs corev1.PodSpec, own *cluster.Node) *corev1.NodeAffinity {
-	affinity := cmp.Or(cmp.Or(needs.Affinity, &corev1.Affinity{}).NodeAffinity, &corev1.NodeAffinity{})
-	if pod.ToleratesCordon {
-		required := cmp.Or(affinity.RequiredDuringSchedulingIgnoredDuringExecution, &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{}}})
-		elsewhere := corev1.NodeSelectorRequirement{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpNotIn, Values: []string{own.Labels[corev1.LabelHostname]}}
-		for i := range required.NodeSelectorTerms {
-			required.NodeSelectorTerms[i].MatchExpressions = append(required.NodeSelectorTerms[i].MatchExpressions, elsewhere)
+// tolerationsFor leaves out what would let a placeholder onto a node that is down or on its way out. In place of a
+// toleration of everything, it tolerates what the pod's own node is tainted with.
+func tolerationsFor(needs corev1.PodSpec, own *cluster.Node) []corev1.Toleration {
+	tolerations := needs.Tolerations
+	if slices.ContainsFunc(tolerations, func(each corev1.Toleration) bool { return each.Key == "" }) {
+		for _, taint := range own.Taints {
+			tolerations = append(tolerations, corev1.Toleration{Key: taint.Key, Operator: corev1.TolerationOpExists})
 		}
-		affinity.RequiredDuringSchedulingIgnoredDuringExecution = required
 	}
-	return affinity
+	return slices.DeleteFunc(tolerations, func(each corev1.Toleration) bool {
+		return each.Key == "" || each.Key == v1.RetiringTaint || strings.HasPrefix(each.Key, "node.kubernetes.io/") || slices.Contains(names.RemovalTaints, each.Key)
+	})
 }
 
 // rulesOf returns a pod's hard rules about other pods: those by node as anti-affinities, and the others' topology keys.
 func rulesOf(pod *cluster.Pod, needs corev1.PodSpec) (apart []corev1.PodAffinityTerm, domains []string) {
-	affinity := cmp.Or(needs.Affinity, &corev1.Affinity{})
-	terms := cmp.Or(affinity.PodAntiAffinity, &corev1.PodAntiAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution
+	affinity, terms := cmp.Or(needs.Affinity, &corev1.Affinity{}), antiAffinityOf(needs)
 	for _, spread := range needs.TopologySpreadConstraints {
 		if spread.WhenUnsatisfiable == corev1.DoNotSchedule {
 			terms = append(terms, corev1.PodAffinityTerm{TopologyKey: spread.TopologyKey, LabelSelector: spread.LabelSelector})
@@ -115,6 +126,17 @@ func rulesOf(pod *cluster.Pod, needs corev1.PodSpec) (apart []corev1.PodAffinity
 		}
 	}
 	return apart, domains
+}
+
+func isAloneOnItsNode(pod *cluster.Pod, needs corev1.PodSpec) bool {
+	return slices.ContainsFunc(antiAffinityOf(needs), func(term corev1.PodAffinityTerm) bool {
+		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
+		return err == nil && term.TopologyKey == corev1.LabelHostname && selector.Matches(labels.Set(pod.Labels))
+	})
+}
+
+func antiAffinityOf(needs corev1.PodSpec) []corev1.PodAffinityTerm {
+	return cmp.Or(cmp.Or(needs.Affinity, &corev1.Affinity{}).PodAntiAffinity, &corev1.PodAntiAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution
 }
 
 // volumeKeysOf returns the node labels that confine the volumes which outlive a pod.

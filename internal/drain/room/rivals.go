@@ -11,6 +11,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/placement"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
+	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -20,7 +21,7 @@ func (p *planner) seating(coming []*cluster.Pod) placement.Seating {
 	seating := placement.Seating{Coming: coming, Placeholders: map[types.UID]*cluster.Pod{}}
 	for _, node := range sets.List(sets.New(slices.Collect(maps.Values(p.Leaving))...).Delete(p.Drain.Spec.NodeName)) {
 		for _, pod := range p.Snapshot.PodsOn(node) {
-			if p.Leaving[pod.UID] != "" && pod.Live() {
+			if p.Leaving[pod.UID] != "" && pod.Live() && !p.isOverdue {
 				seating.Leaving = append(seating.Leaving, pod)
 			}
 		}
@@ -62,31 +63,44 @@ func first(goesFirst bool) int64 {
 }
 
 // comingPods returns a pod to stand for each replacement that a drain has caused, and that has no node yet.
-// settled is false if a workload has no pod at all just now, so that nothing says what its replacement will need.
-func comingPods(snapshot cluster.Snapshot) (coming []*cluster.Pod, settled bool) {
-	removed, workloads := map[types.UID]int{}, []v1.MovedWorkload{}
+// allKnown is false if a workload has no pod at all just now, so that nothing says what its replacement will need.
+func comingPods(snapshot cluster.Snapshot) (coming []*cluster.Pod, allKnown bool) {
+	moving, workloads := map[types.UID][]types.UID{}, []v1.MovedWorkload{}
 	for _, drain := range snapshot.DrainsUnderWay() {
 		for _, moved := range cmp.Or(drain.Status.Baseline, &v1.Baseline{}).Workloads {
-			if _, seen := removed[moved.UID]; !seen && moved.Ready > 0 {
+			if moving[moved.UID] == nil && moved.Ready > 0 {
 				workloads = append(workloads, moved)
 			}
-			removed[moved.UID] += len(moved.Pods)
+			moving[moved.UID] = append(moving[moved.UID], moved.Pods...)
 		}
 	}
-	settled = true
+	allKnown = true
 	for _, moved := range workloads {
-		pods, missing := snapshot.PodsOf(moved.UID), min(recovery.Unplaced(snapshot, moved), removed[moved.UID])
+		pods, unplaced, removed := snapshot.PodsOf(moved.UID), int(recovery.Wanted(snapshot, moved)), len(moving[moved.UID])
+		for _, pod := range pods {
+			if isPlaced(pod) {
+				unplaced--
+				if slices.Contains(moving[moved.UID], pod.UID) {
+					removed--
+				}
+			}
+		}
 		// A replacement itself is the best likeness, and next the pod that it replaces.
 		slices.SortStableFunc(pods, func(a, b *cluster.Pod) int {
-			return cmp.Or(cmp.Compare(first(a.Node == ""), first(b.Node == "")), cmp.Compare(first(a.Terminating), first(b.Terminating)))
+			return cmp.Or(cmp.Compare(first(a.Node == ""), first(b.Node == "")), cmp.Compare(first(!isPlaced(a)), first(!isPlaced(b))))
 		})
-		for i := range missing {
+		for i := range min(unplaced, removed) {
 			if len(pods) == 0 {
-				settled = false
+				allKnown = false
 				break
 			}
 			coming = append(coming, pods[i%len(pods)])
 		}
 	}
-	return coming, settled
+	return coming, allKnown
 }
+
+func isPlaced(pod *cluster.Pod) bool { return pod.Live() && pod.Node != "" && !surge.IsSurged(pod) }
+
+// mayNeverCome is true of a likeness that proves nothing: the scheduler has refused it, or it is only a sibling.
+func mayNeverCome(pod *cluster.Pod) bool { return pod.Unschedulable || isPlaced(pod) }

@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/nodedrain/nodedrain/internal/drain/placement"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -67,14 +66,9 @@ func Plan(in Input) Outcome {
 		return Outcome{}
 	}
 	p := newPlanner(in)
-	coming, settled := comingPods(in.Snapshot)
-	isDue := !in.Now.Before(in.TriedAt.Add(recheckInterval))
-	// A waiting pod must not take the room of a replacement that is about to be created.
-	mayRelease := settled || isDue
-
 	// A trial takes time in a large cluster, and while a placeholder is Pending the scheduler gives the same answer.
-	if len(p.movers) > 0 && (isDue || slices.ContainsFunc(p.movers, p.couldGoNow)) {
-		p.try(coming, mayRelease)
+	if len(p.movers) > 0 && (p.isDue() || slices.ContainsFunc(p.movers, p.couldGoNow)) {
+		p.try()
 	} else {
 		for _, plan := range p.movers {
 			p.goOnWaiting(plan)
@@ -98,7 +92,12 @@ type planner struct {
 	// waited has the stored note, and placeholders the usable placeholder, of each pod that has one.
 	waited       map[types.UID]v1.PodNote
 	placeholders map[types.UID]*cluster.Pod
+	// isOverdue means that pods have waited for a whole recheckInterval. Rivals that have not taken their room by
+	// then may never do so, and no longer count.
+	isOverdue bool
 }
+
+func (p *planner) isDue() bool { return !p.Now.Before(p.TriedAt.Add(recheckInterval)) }
 
 func newPlanner(in Input) *planner {
 	p := &planner{
@@ -110,13 +109,20 @@ func newPlanner(in Input) *planner {
 			p.waited[note.UID] = note
 		}
 	}
+	p.isOverdue = len(p.waited) > 0 && p.isDue()
 	existing := map[string]*cluster.Pod{}
 	for _, placeholder := range Placeholders(in.Snapshot, in.Drain) {
 		existing[placeholder.Name] = placeholder
 	}
 	for _, plan := range in.Pods {
-		if placeholder := existing[nameFor(in.Drain, plan.Pod)]; placeholder != nil && isUsable(in.Snapshot, placeholder) {
+		// One that is of no use is replaced only now and then, as the next may fare no better.
+		if placeholder := existing[nameFor(in.Drain, plan.Pod)]; placeholder != nil && (isUsable(in.Snapshot, placeholder) || !p.isDue()) {
 			p.placeholders[plan.Pod.UID] = placeholder
+		}
+		if p.waits(plan) && !plan.Pod.Ready {
+			// One failed probe must not end its wait.
+			plan.Pod = new(*plan.Pod)
+			plan.Pod.Ready = true
 		}
 		if p.moves(plan) {
 			p.movers = append(p.movers, plan)
@@ -126,11 +132,12 @@ func newPlanner(in Input) *planner {
 }
 
 // moves leaves out a pod that its PDB will never let go, for which a new node would be wasted, and one that has
-// surged, whose replacement asks for room itself.
+// its replacement already.
 func (p *planner) moves(plan precheck.Plan) bool {
 	isDue := plan.IsImminent() || plan.State == v1.PodWaitsForBudget || plan.State == v1.PodWaitsForWave
 	isBlocked := plan.Action == v1.ActionEvict && plan.Is(v1.KindStrictBudget) && !p.Surges(plan)
-	return isDue && !isBlocked && plan.Pod.Owner.UID != "" && !plan.Pod.OfDaemonSet() && !plan.Pod.BoundToNode && !surge.IsSurged(plan.Pod)
+	isReplaced := surge.IsSurged(plan.Pod) && (p.Surges(plan) || surge.IsReplaced(p.Snapshot, plan.Pod))
+	return isDue && !isBlocked && !isReplaced && plan.Pod.Owner.UID != "" && !plan.Pod.OfDaemonSet() && !plan.Pod.BoundToNode
 }
 
 func (p *planner) isNext(plan precheck.Plan) bool {
@@ -142,55 +149,18 @@ func (p *planner) isBound(plan precheck.Plan) bool {
 	return placeholder != nil && placeholder.Node != ""
 }
 
+func (p *planner) waits(plan precheck.Plan) bool { return p.waited[plan.Pod.UID].State != "" }
+
 func (p *planner) couldGoNow(plan precheck.Plan) bool {
-	if _, waits := p.waited[plan.Pod.UID]; waits {
+	if p.waits(plan) {
 		return p.placeholders[plan.Pod.UID] == nil || p.isBound(plan)
 	}
 	return p.isNext(plan) && hasServiceToLose(plan)
 }
 
-func (p *planner) try(coming []*cluster.Pod, mayRelease bool) {
-	trial, stranded := placement.Seat(p.Snapshot, p.seating(coming))
-	var asking []*cluster.Pod
-	for _, plan := range p.movers {
-		obstacle, isShort := stranded[plan.Pod.UID]
-		workload := p.Snapshot.WorkloadOf(plan.Pod).UID
-		switch wait := WaitOf(p.Snapshot, p.Policy, plan, trial, obstacle, p.Now); {
-		case wait != nil:
-			p.Fits[workload] = false
-			if p.hold(plan, describe(*wait, obstacle)) && obstacle.PlaceholderHelps() {
-				asking = append(asking, plan.Pod)
-			}
-		case isShort, !mayRelease && p.goOnWaiting(plan):
-		default:
-			if _, known := p.Fits[workload]; !known {
-				p.Fits[workload] = true
-			}
-			// It fits, but cannot go yet. Without a placeholder of its own, an autoscaler would see its room as free.
-			if !p.isNext(plan) {
-				asking = append(asking, plan.Pod)
-			}
-		}
-	}
-	for _, pod := range asking {
-		if len(p.Notes) > 0 && p.placeholders[pod.UID] == nil {
-			p.Create = append(p.Create, placeholderFor(p.Snapshot, p.Drain, pod))
-		}
-	}
-	p.Tried = mayRelease
-}
-
-func describe(wait Wait, obstacle placement.Obstacle) string {
-	if wait.Autoscaler == "" {
-		return obstacle.Why + "; " + obstacle.Remedy
-	}
-	return obstacle.Why + "; " + wait.Autoscaler + " has been asked for a node"
-}
-
 // goOnWaiting holds a pod for the stored reason, if there is one.
 func (p *planner) goOnWaiting(plan precheck.Plan) bool {
-	note, waits := p.waited[plan.Pod.UID]
-	return waits && hasServiceToLose(plan) && p.hold(plan, note.Message)
+	return p.waits(plan) && p.hold(plan, p.waited[plan.Pod.UID].Message)
 }
 
 // hold returns false for a pod whose time is up.
@@ -231,9 +201,9 @@ func Placeholders(snapshot cluster.Snapshot, drain *v1.NodeDrain) []*cluster.Pod
 // isUsable is false of a placeholder that holds no room, and asks for none.
 func isUsable(snapshot cluster.Snapshot, placeholder *cluster.Pod) bool {
 	node := snapshot.Node(placeholder.Node)
-	return placeholder.Live() && (placeholder.Node == "" || node != nil && node.Ready && !node.Cordoned && !node.Leaving && !repels(node, placeholder))
+	return placeholder.Live() && (placeholder.Node == "" || node != nil && node.Ready && !node.Cordoned && !node.Leaving && !isRetiring(node))
 }
 
-func repels(node *cluster.Node, placeholder *cluster.Pod) bool {
-	return !placeholder.ToleratesRetiring && slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool { return taint.Key == v1.RetiringTaint })
+func isRetiring(node *cluster.Node) bool {
+	return slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool { return taint.Key == v1.RetiringTaint })
 }

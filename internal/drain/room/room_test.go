@@ -63,10 +63,10 @@ func (d *drain) ask() *corev1.Pod {
 	return placeholder
 }
 
-func (d *drain) hasMoved(app string, replicas int32, askedAt *metav1.Time) {
-	d.add(testutil.StatefulSet(app, replicas))
+func (d *drain) hasMoved(app string, askedAt *metav1.Time) {
+	d.add(testutil.StatefulSet(app, 1))
 	d.drain.Status.Baseline.Workloads = []v1.MovedWorkload{{
-		APIVersion: "apps/v1", Kind: "StatefulSet", UID: testutil.UID(app), Ready: replicas, Pods: []types.UID{testutil.UID(app + "-0")}, RoomAskedAt: askedAt,
+		APIVersion: "apps/v1", Kind: "StatefulSet", UID: testutil.UID(app), Ready: 1, Pods: []types.UID{testutil.UID(app + "-0")}, RoomAskedAt: askedAt,
 	}}
 }
 
@@ -89,8 +89,8 @@ func TestWhichPodsWaitForRoom(t *testing.T) {
 		"not without an autoscaler":          {static, false},
 		"unless the node is retiring":        {retire, true},
 		"not with waitForRoom 0s":            {func(d *drain) { retire(d); d.request.Spec.WaitForRoom = "0s" }, false},
-		"not past that time":                 {func(d *drain) { d.hasMoved("web", 1, new(testutil.Ago(5*time.Minute))) }, false},
-		"which a Retire does not have":       {func(d *drain) { retire(d); d.hasMoved("web", 1, new(testutil.Ago(999*time.Hour))) }, true},
+		"not past that time":                 {func(d *drain) { d.hasMoved("web", new(testutil.Ago(5*time.Minute))) }, false},
+		"which a Retire does not have":       {func(d *drain) { retire(d); d.hasMoved("web", new(testutil.Ago(999*time.Hour))) }, true},
 		"not one that is tied to its node":   {func(d *drain) { retire(d); d.web.Spec.NodeSelector = map[string]string{corev1.LabelHostname: "n1"} }, false},
 		"not one that is not Ready":          {func(d *drain) { d.web.Unready() }, false},
 		"not one that nothing replaces":      {func(d *drain) { d.web.Bare().Annotate(v1.ActionAnnotation, "Evict") }, false},
@@ -111,7 +111,7 @@ func TestWhichPodsWaitForRoom(t *testing.T) {
 			d.add(n2, testutil.Worker("n3"), other("db-0").On("n3"))
 			d.leaving = map[types.UID]string{testutil.UID("db-0"): "n3"}
 		}, true},
-		"where a pod that is shutting down will take it": {func(d *drain) { d.add(n2, other("db-0").Terminating()); d.hasMoved("db", 1, nil) }, true},
+		"where a pod that is shutting down will take it": {func(d *drain) { d.add(n2, other("db-0").Terminating()); d.hasMoved("db", nil) }, true},
 		"not where only one of many nodes has room": {func(d *drain) {
 			for i := range 200 {
 				d.add(testutil.Worker(fmt.Sprint("full", i)), other(fmt.Sprint("db-", i)).On(fmt.Sprint("full", i)))
@@ -151,7 +151,7 @@ func TestAllOfANodesRoomIsAskedForAtOnce(t *testing.T) {
 
 func TestAPlaceholderAsksForWhatTheReplacementNeeds(t *testing.T) {
 	d := newDrain(t)
-	d.node.Label("disk", "ssd").Label("rack", "7").Status.Allocatable["example.com/gpu"] = resource.MustParse("1")
+	d.node.Taint("gpu").Taint(corev1.TaintNodeUnschedulable).Label("disk", "ssd").Label("rack", "7").Status.Allocatable["example.com/gpu"] = resource.MustParse("1")
 	d.web.ToleratesAll().Apart("web", corev1.LabelHostname).Edit(func(pod *corev1.Pod) {
 		pod.Spec.Containers[0].Resources.Requests["example.com/gpu"] = resource.MustParse("1")
 		pod.Spec.NodeSelector, pod.Spec.Overhead = map[string]string{"disk": "ssd"}, corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("250m")}
@@ -167,13 +167,13 @@ func TestAPlaceholderAsksForWhatTheReplacementNeeds(t *testing.T) {
 	assert.Equal(t, "3250m", spec.Containers[0].Resources.Requests.Cpu().String())
 	assert.Contains(t, spec.Containers[0].Resources.Limits, corev1.ResourceName("example.com/gpu"))
 	assert.Equal(t, map[string]string{"disk": "ssd", "rack": "7", corev1.LabelTopologyZone: "a"}, spec.NodeSelector)
-	assert.Equal(t, d.web.Spec.Tolerations, spec.Tolerations)
+	assert.Equal(t, []corev1.Toleration{{Key: "gpu", Operator: corev1.TolerationOpExists}}, spec.Tolerations, "but no cordon")
 	assert.Equal(t, []string{testutil.Namespace}, spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution[0].Namespaces)
-	assert.Equal(t, []corev1.NodeSelectorRequirement{{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpNotIn, Values: []string{"n1"}}},
-		spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0].MatchExpressions, "it tolerates the cordon")
+	assert.Len(t, spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution, 2, "it also avoids its siblings' placeholders")
 }
 
 func TestWhatFollowsOnceRoomIsAskedFor(t *testing.T) {
+	later := func(d *drain) { d.triedAt = testutil.Now.Add(-time.Minute) }
 	bind := func(d *drain, placeholder *corev1.Pod) {
 		d.add(testutil.Worker("new"))
 		placeholder.Spec.NodeName = "new"
@@ -185,24 +185,38 @@ func TestWhatFollowsOnceRoomIsAskedFor(t *testing.T) {
 		"the pod stays while its placeholder is Pending": {func(d *drain, _ *corev1.Pod) { d.add(testutil.Worker("new")) }, true, true},
 		"unless a later trial finds room": {func(d *drain, _ *corev1.Pod) {
 			d.add(testutil.Worker("new"))
-			d.triedAt = testutil.Now.Add(-time.Minute)
+			later(d)
 		}, false, false},
 		"it goes once that is bound":                    {bind, false, true},
 		"which holds the room while the pod shuts down": {func(d *drain, p *corev1.Pod) { bind(d, p); d.web.Terminating() }, false, true},
 		"and no longer":                                 {func(d *drain, p *corev1.Pod) { bind(d, p); d.web.On("new") }, false, false},
 		"it makes way for a pod of lower priority":      {func(d *drain, p *corev1.Pod) { bind(d, p); d.web.Spec.Priority = new(int32(-10)) }, false, false},
 		"and for one that never preempts":               {func(d *drain, p *corev1.Pod) { bind(d, p); d.web.Spec.PreemptionPolicy = new(corev1.PreemptNever) }, false, false},
-		"one on a cordoned node is replaced":            {func(d *drain, p *corev1.Pod) { bind(d, p); d.add(testutil.Worker("new").Cordoned()) }, true, false},
+		"one on a cordoned node is replaced":            {func(d *drain, p *corev1.Pod) { bind(d, p); d.add(testutil.Worker("new").Cordoned()); later(d) }, true, false},
+		"but not at once":                               {func(d *drain, p *corev1.Pod) { bind(d, p); d.add(testutil.Worker("new").Cordoned()) }, true, true},
+		"a failed probe does not end the wait":          {func(d *drain, _ *corev1.Pod) { d.web.Unready(); later(d) }, true, true},
+		"a replacement that the scheduler refuses does not keep the room": {func(d *drain, p *corev1.Pod) {
+			bind(d, p)
+			d.add(other("db-0").Unschedulable("no volume"))
+			d.hasMoved("db", nil)
+			later(d)
+		}, false, true},
+		"nor does a pod that another drain cannot evict": {func(d *drain, p *corev1.Pod) {
+			bind(d, p)
+			d.add(testutil.Worker("n3"), other("db-0").On("n3"))
+			d.leaving = map[types.UID]string{testutil.UID("db-0"): "n3"}
+			later(d)
+		}, false, true},
 		"the pod leaves room to a replacement that is on its way": {func(d *drain, p *corev1.Pod) {
 			bind(d, p)
 			d.add(other("db-0").On("").Unready())
-			d.hasMoved("db", 1, nil)
+			d.hasMoved("db", nil)
 		}, true, true},
-		"and to one that does not exist yet": {func(d *drain, p *corev1.Pod) { bind(d, p); d.hasMoved("db", 1, nil) }, true, true},
+		"and to one that does not exist yet": {func(d *drain, p *corev1.Pod) { bind(d, p); d.hasMoved("db", nil) }, true, true},
 		"but not for ever": {func(d *drain, p *corev1.Pod) {
 			bind(d, p)
-			d.hasMoved("db", 1, nil)
-			d.triedAt = testutil.Now.Add(-time.Minute)
+			d.hasMoved("db", nil)
+			later(d)
 		}, false, true},
 	} {
 		t.Run(rule, func(t *testing.T) {
@@ -221,4 +235,48 @@ func TestAPlaceholderIsNoneOfItsNodesPods(t *testing.T) {
 	placeholder := newDrain(t).ask()
 	placeholder.Spec.NodeName = "n2"
 	assert.Empty(t, testutil.Cluster(t, placeholder).PodsOn("n2"))
+}
+
+func TestPodsStopWaitingOneNewNodeAtATime(t *testing.T) {
+	d := newDrain(t)
+	d.add(other("db-0").CPU("500m"), other("db-1"))
+	asked := d.plan()
+	for i, node := range []string{"x", "y", "x"} {
+		placeholder := asked.Create[i]
+		placeholder.Namespace, placeholder.UID, placeholder.Spec.NodeName = names.DefaultNamespace, testutil.UID(placeholder.Name), node
+		d.add(placeholder, testutil.Worker(node))
+	}
+	d.drain.Status.Notes, d.triedAt = asked.Notes, testutil.Now
+
+	for range 2 {
+		outcome := d.plan()
+		require.Len(t, outcome.Notes, 1, "until the pods for x have been replaced")
+		assert.True(t, outcome.Holds(testutil.UID("db-1")))
+		d.drain.Status.Notes = outcome.Notes
+	}
+}
+
+func TestNoPlaceholderGetsAheadOfAPodThatCannotPreemptIt(t *testing.T) {
+	d := newDrain(t)
+	d.add(testutil.Worker("n2"), other("db-0").CPU("3500m").Edit(func(pod *corev1.Pod) { pod.Spec.PreemptionPolicy = new(corev1.PreemptNever) }))
+	outcome := d.plan()
+	assert.True(t, outcome.Holds(d.web.UID))
+	assert.Empty(t, outcome.Create)
+}
+
+func TestAPodWaitsWithTheOneThatItFollows(t *testing.T) {
+	d := newDrain(t)
+	d.add(testutil.Worker("n2"), other("big").On("n2"), other("db-0").CPU("100m").Near("web", corev1.LabelHostname))
+	assert.Len(t, d.plan().Create, 2)
+}
+
+func TestASurgeThatFindsNoRoomAfterAll(t *testing.T) {
+	d := newDrain(t)
+	d.web.Of("Deployment", "web").Annotate("nodedrain.dev/surge", `{"replicaSet": "web-1", "replicaSetUID": "uid-web-1", "ready": 1}`)
+	d.add(testutil.Deployment("web", 1), testutil.ReplicaSet("web-1", "web", 1))
+	assert.True(t, d.plan().Holds(d.web.UID), "its pod waits again once it is given up")
+
+	d.drain.Status.Baseline.Workloads = []v1.MovedWorkload{{APIVersion: "apps/v1", UID: testutil.UID("web"), Ready: 1, Pods: []types.UID{d.web.UID}}}
+	d.add(testutil.Worker("n2"), other("db-0").CPU("3500m"))
+	assert.True(t, d.plan().Holds(testutil.UID("db-0")), "its replacement comes first")
 }
