@@ -72,6 +72,8 @@ e2e: ## Run the image on real kubelets; needs Linux and root
 karpenter: ## Drain nodes beside Karpenter's real controller; needs Linux
 	go test -tags karpenter -count=1 -timeout 30m -parallel $(CLUSTERS) -v -run '$(RUN)' ./integration/karpenter
 
+# The linter's cache has files' paths in it, so one that is shared between checkouts reports on files that are gone.
+lint: export GOLANGCI_LINT_CACHE ?= $(shell go env GOCACHE)-lint/$(firstword $(shell pwd | cksum))
 lint: ## Run go vet, golangci-lint and actionlint
 	go vet -tags chaos,dist,e2e,karpenter ./...
 	linter=$$($(PINNED) golangci-lint) && "$$linter" run

@@ -15,7 +15,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
-	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -40,7 +40,7 @@ func TestWhatTheSchemaAcceptsCanBeDecoded(t *testing.T) {
 	tryOddValues(t, s, "nodedrains", client.Drains)
 }
 
-func tryOddValues[T any](t *testing.T, s *harness.Scenario, resource string, client kube.Patcher[T]) {
+func tryOddValues[T any](t *testing.T, s *harness.Scenario, resource string, client lean.Patcher[T]) {
 	var root fieldSchema
 	require.NoError(t, json.Unmarshal([]byte(s.Kubectl("get", "crd", resource+".nodedrain.dev", "-o", "jsonpath={.spec.versions[0].schema.openAPIV3Schema}")), &root))
 	tried := 0

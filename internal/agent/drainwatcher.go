@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -76,7 +76,7 @@ func (a *Agent) readDrain(ctx context.Context, name string) (*v1.NodeDrain, erro
 
 // API is all that a DrainWatcher asks of the world outside. The simulation puts a model behind it.
 type API struct {
-	Drains kube.Patcher[*v1.NodeDrain]
+	Drains lean.Patcher[*v1.NodeDrain]
 	Events events.Creator
 	// ReadDrain asks the API server, not the watch. It returns nil for a drain that is gone.
 	ReadDrain func(ctx context.Context, name string) (*v1.NodeDrain, error)

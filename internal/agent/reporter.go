@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
-	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -28,7 +28,7 @@ const (
 
 // reporter keeps one drain's status.report current.
 type reporter struct {
-	drains kube.Patcher[*v1.NodeDrain]
+	drains lean.Patcher[*v1.NodeDrain]
 
 	// mu is held through each write, so that an older update never lands after a newer one.
 	mu     sync.Mutex

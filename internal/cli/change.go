@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -93,7 +94,7 @@ func (s *session) console() terminal.Console { return terminal.Console{In: s.In,
 type fields = kube.Fields
 
 // patch merges fields into an object, and into no later object of the same name.
-func patch[T any](ctx context.Context, client kube.Patcher[T], object metav1.Object, change fields, dry dryRun) error {
+func patch[T any](ctx context.Context, client lean.Patcher[T], object metav1.Object, change fields, dry dryRun) error {
 	if dry == dryRunOnClient {
 		return nil
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/cleanup"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	"github.com/nodedrain/nodedrain/internal/kube/nodewriter"
 	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -94,7 +95,7 @@ func (s remover) deletion() metav1.DeleteOptions {
 }
 
 // removeFinalizer removes our finalizer.
-func removeFinalizer[T metav1.Object](ctx context.Context, client kube.Patcher[T], object T, dry dryRun) error {
+func removeFinalizer[T metav1.Object](ctx context.Context, client lean.Patcher[T], object T, dry dryRun) error {
 	if change := kube.SetFinalizer(object, false); change != nil {
 		return ignoreRace(patch(ctx, client, object, change, dry))
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/coordinator/gate"
 	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	"github.com/nodedrain/nodedrain/internal/kube/ledger"
 	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	"github.com/nodedrain/nodedrain/internal/names"
@@ -41,13 +42,13 @@ type API struct {
 // NodeClient is the part of client-go's Node client that is used.
 type NodeClient interface {
 	getter[*corev1.Node]
-	kube.Patcher[*corev1.Node]
+	lean.Patcher[*corev1.Node]
 }
 
 // Resource is the part of a typed client that is used for nodedrain's own resources.
 type Resource[T metav1.Object] interface {
 	getter[T]
-	kube.Patcher[T]
+	lean.Patcher[T]
 	Create(ctx context.Context, object T, options metav1.CreateOptions) (T, error)
 	UpdateStatus(ctx context.Context, object T, options metav1.UpdateOptions) (T, error)
 	Delete(ctx context.Context, name string, options metav1.DeleteOptions) error

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -17,7 +18,7 @@ type resource interface {
 }
 
 // patch changes some fields of an object, unless there are none to change.
-func patch[T resource](ctx context.Context, t *Term, client kube.Patcher[T], object T, change kube.Fields) (T, error) {
+func patch[T resource](ctx context.Context, t *Term, client lean.Patcher[T], object T, change kube.Fields) (T, error) {
 	if change == nil {
 		return object, nil
 	}

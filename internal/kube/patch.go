@@ -8,19 +8,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
-
-// Patcher is the part of a typed client that patches.
-type Patcher[T any] interface {
-	Patch(ctx context.Context, name string, kind types.PatchType, data []byte, options metav1.PatchOptions, subresources ...string) (T, error)
-}
 
 // Fields is one level of a patch. A nil value removes its field.
 type Fields = map[string]any
 
 // Merge sends a JSON merge patch.
-func Merge[T any](ctx context.Context, client Patcher[T], name string, change Fields, options metav1.PatchOptions) (patched T, err error) {
+func Merge[T any](ctx context.Context, client lean.Patcher[T], name string, change Fields, options metav1.PatchOptions) (patched T, err error) {
 	body, err := json.Marshal(change)
 	if err != nil {
 		return patched, err

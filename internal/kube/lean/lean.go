@@ -3,6 +3,7 @@
 package lean
 
 import (
+	"context"
 	"fmt"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/gentype"
 	"k8s.io/client-go/rest"
 
@@ -77,6 +79,11 @@ func New(config *rest.Config) (*Client, error) {
 	c.Requests = Resource[v1.DrainRequest, v1.DrainRequestList](c, v1.GroupVersion.WithResource("drainrequests"), "")
 	c.Drains = Resource[v1.NodeDrain, v1.NodeDrainList](c, v1.GroupVersion.WithResource("nodedrains"), "")
 	return c, nil
+}
+
+// Patcher is the part of a typed client that patches.
+type Patcher[T any] interface {
+	Patch(ctx context.Context, name string, kind types.PatchType, data []byte, options metav1.PatchOptions, subresources ...string) (T, error)
 }
 
 // Object is a pointer to an API type.

@@ -15,13 +15,13 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
-	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // Writer patches Nodes.
 type Writer struct {
-	Nodes   kube.Patcher[*corev1.Node]
+	Nodes   lean.Patcher[*corev1.Node]
 	Options metav1.PatchOptions
 }
 
