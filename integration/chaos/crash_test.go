@@ -100,6 +100,25 @@ func TestAnUpdateSurvivesACrashAtEveryWrite(t *testing.T) {
 	})
 }
 
+func TestATriggerSurvivesACrashAtEveryWrite(t *testing.T) {
+	s := harness.Start(t, harness.Setup{
+		Nodes: fixture.Nodes("n1", "n2"), Proxied: true, Allow: promises.Allowed{Warnings: []string{v1.EventPodForceDeleted}},
+		Pool: v1.DrainPoolSpec{Triggers: []v1.Trigger{{Name: "notice", Condition: &v1.TriggerCondition{Type: "Doomed"}, CompleteWithin: "30s"}}},
+	})
+	expected := []string{"coordinator: create drainrequests", "coordinator: delete pods", "coordinator: patch nodes (uncordon)"}
+	injectFaults(t, s, expected, func(round string, _ *faultInjector) {
+		s.Given(fixture.Deployment(round, 1, fixture.On("n1")), fixture.MaxUnavailable(round, 0))
+		s.SetCondition("Doomed", corev1.ConditionTrue, "n1")
+		awaitStep(s, "n1 to be drained", func() bool { return s.Drain("n1").Status.Phase == v1.PhaseDrained })
+		assert.Empty(t, s.PodsOn("n1"))
+
+		s.SetCondition("Doomed", corev1.ConditionFalse, "n1")
+		awaitStep(s, "n1 to return", func() bool { return !s.Cordoned("n1") })
+		assert.Len(t, s.Requests(), 1)
+		clearAway(s, round, v1.PhaseCompleted)
+	})
+}
+
 // awaitStep allows for the many restarts that one step of a story may take.
 func awaitStep(s *harness.Scenario, what string, condition func() bool) {
 	s.AwaitAfter(2*time.Minute, what, condition)

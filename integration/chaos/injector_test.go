@@ -50,6 +50,9 @@ func kindOf(r proxy.Request) string {
 	case "nodes/status":
 		return kind + either(`"$patch":"delete"`, " (remove conditions)", " (set conditions)")
 	case "pods":
+		if r.Verb == "delete" {
+			return kind
+		}
 		return kind + either(`"nodedrain.dev/surge":null`, " (undo a surge)", " (surge)")
 	case "drainrequests", "nodedrains":
 		return kind + either(`"finalizers":[]`, " (remove the finalizer)", "")

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,6 +25,10 @@ func TestTheSchemaRefusesBadObjects(t *testing.T) {
 	request := func(spec v1.DrainRequestSpec) sandbox.Object { return fixture.Request("bad", spec) }
 	pool := func(spec v1.DrainPoolSpec) sandbox.Object { return fixture.Pool(v1.DefaultPool, spec) }
 	window := func(w v1.Window) sandbox.Object { return pool(v1.DrainPoolSpec{Windows: []v1.Window{w}}) }
+	trigger := func(each v1.Trigger) sandbox.Object {
+		each.Name = cmp.Or(each.Name, "t")
+		return pool(v1.DrainPoolSpec{Triggers: []v1.Trigger{each}})
+	}
 	var tooManyNodes []string
 	for i := range 5001 {
 		tooManyNodes = append(tooManyNodes, fmt.Sprint("n", i))
@@ -55,6 +60,14 @@ func TestTheSchemaRefusesBadObjects(t *testing.T) {
 		"a window of no length":    {window(v1.Window{Start: "02:00", Duration: "0s"}), "duration"},
 		"an unknown time zone":     {window(v1.Window{Start: "02:00", Duration: "1h", TimeZone: "Europe/Atlantis"}), "timeZone"},
 		"a flag for a revision":    {pool(v1.DrainPoolSpec{Revision: "--force"}), "revision"},
+		"a trigger with no signal": {trigger(v1.Trigger{}), "condition and taint"},
+		"a whole taint":            {trigger(v1.Trigger{Taint: "spot=true:NoSchedule"}), "taint"},
+		"our own cordon":           {trigger(v1.Trigger{Taint: corev1.TaintNodeUnschedulable}), "never return"},
+		"our own condition":        {trigger(v1.Trigger{Condition: &v1.TriggerCondition{Type: "drained"}}), "sets this condition itself"},
+		"draino's syntax":          {trigger(v1.Trigger{Condition: &v1.TriggerCondition{Type: "Ready=Unknown,10m"}}), "type alone"},
+		"an unknown status":        {trigger(v1.Trigger{Condition: &v1.TriggerCondition{Type: "Ready", Status: "Down"}}), "Unknown"},
+		"a trigger that retires":   {trigger(v1.Trigger{Taint: "a", Mode: v1.ModeRetire}), "Drain or Maintain"},
+		"a notice of no time":      {trigger(v1.Trigger{Taint: "a", CompleteWithin: "0s"}), "above 0"},
 		"too many nodes":           {request(v1.DrainRequestSpec{Nodes: tooManyNodes}), "at most 5000"},
 		"too long a reason":        {request(v1.DrainRequestSpec{Nodes: n1, Reason: strings.Repeat("x", 1025)}), "1024"},
 		"an owner with a version":  {pool(v1.DrainPoolSpec{Rules: []v1.Rule{{Owner: &v1.OwnerKind{APIGroup: new("batch/v1")}, Action: v1.ActionEvict}}}), "without a version"},
@@ -99,6 +112,8 @@ func TestAPoolGetsTheDocumentedDefaults(t *testing.T) {
 		MaxUnavailable:       new(intstr.FromInt32(1)),
 		CountOutsideFailures: new(true),
 		KeepOneReady:         "2m",
+		WaitForRoom:          "5m",
+		MaxTriggered:         new(intstr.FromString("20%")),
 		LoadBalancerDelay:    "0s",
 		Surge:                v1.SurgeNever,
 		Soak:                 "0s",

@@ -18,6 +18,7 @@ type checkOptions struct {
 	nodes   nodeChoice
 	all     bool
 	answers answerFlags
+	files   []string
 }
 
 func checkCommand(s *session) *cobra.Command {
@@ -27,13 +28,14 @@ func checkCommand(s *session) *cobra.Command {
 		Short: "Show what would stand in a drain's way, and change nothing",
 		Long: "It needs nothing installed. It exits 1 if the drain would stop on a blocker or a question, " +
 			"5 if a missing right left something unchecked, and otherwise 0, whatever the risks. -o wide lists every pod.",
-		Example:           examples("n1", "-l pool=web --action localStorage=Evict", "--all -o json"),
+		Example:           examples("n1", "-l pool=web --action localStorage=Evict", "--all -o json", "--all -f pool.yaml"),
 		ValidArgsFunction: s.completeWith(s.nodeCandidates),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.check(cmd.Context(), s, args) },
 	}
 	flags := cmd.Flags()
 	o.nodes.addFlags(flags)
 	flags.BoolVar(&o.all, "all", false, "judge every node, each on its own, as for an upgrade")
+	flags.StringSliceVarP(&o.files, "filename", "f", nil, "judge as if the DrainPools in this `FILE` had been applied; - reads them from standard input")
 	o.answers.addPodSelector(flags)
 	o.answers.addFlags(flags)
 	s.output.addFlags(flags)
@@ -42,6 +44,10 @@ func checkCommand(s *session) *cobra.Command {
 
 func (o *checkOptions) check(ctx context.Context, s *session, args []string) error {
 	request, err := o.parse(s, args)
+	if err != nil {
+		return err
+	}
+	supposed, err := readPools(o.files)
 	if err != nil {
 		return err
 	}
@@ -56,6 +62,9 @@ func (o *checkOptions) check(ctx context.Context, s *session, args []string) err
 	if err != nil {
 		return err
 	}
+	if err := s.suppose(ctx, facts, supposed); err != nil {
+		return err
+	}
 	judge := check.Check
 	if o.all {
 		judge = check.Each
@@ -68,6 +77,7 @@ func (o *checkOptions) check(ctx context.Context, s *session, args []string) err
 			s.out.Say(terminal.Faint, "nodedrain is not installed there, so its defaults are assumed.")
 		}
 		s.out.Blank()
+		s.printTriggers(report.Triggers)
 		s.printCheck(report)
 	})
 	if err != nil {
@@ -119,7 +129,7 @@ func (o *checkOptions) describe(nodes []*corev1.Node) string {
 	}
 }
 
-// pinAudit returns a copy of the report whose commands go to this cluster.
+// pinCheck returns a copy of the report whose commands go to this cluster.
 func (s *session) pinCheck(report check.Report) check.Report {
 	report.Findings = slices.Clone(report.Findings)
 	for i, finding := range report.Findings {

@@ -22,8 +22,8 @@ const (
 	risksShown = 3
 	// waitsShown is as many pods as a node usually has room for.
 	waitsShown = 110
-	// auditMargin is as wide as the labels of findings.
-	auditMargin = "          "
+	// findingMargin is as wide as the labels of findings.
+	findingMargin = "          "
 )
 
 var severityLabels = map[v1.Severity]struct {
@@ -74,17 +74,17 @@ func (s *session) printFindings(report check.Report) {
 		}
 		s.out.Item(label.tone, label.text, "%s", text.Sentence(finding.Message))
 		if len(finding.Volumes) > namesShown && s.output.isWide() {
-			s.out.Item(terminal.Faint, auditMargin+"Data:  ", "%s", strings.Join(finding.Volumes, ", "))
+			s.out.Item(terminal.Faint, findingMargin+"Data:  ", "%s", strings.Join(finding.Volumes, ", "))
 		}
 		if len(finding.Pods) > 0 {
-			s.out.Item(terminal.Faint, auditMargin+"Pods:  ", "%s", text.List(finding.Pods, s.most(podsShown(finding))))
+			s.out.Item(terminal.Faint, findingMargin+"Pods:  ", "%s", text.List(finding.Pods, s.most(podsShown(finding))))
 		}
 		if len(report.Nodes) > 1 && len(finding.Nodes) > 0 {
-			s.out.Item(terminal.Faint, auditMargin+"Nodes: ", "%s", text.List(finding.Nodes, s.most(namesShown)))
+			s.out.Item(terminal.Faint, findingMargin+"Nodes: ", "%s", text.List(finding.Nodes, s.most(namesShown)))
 		}
-		s.printRemedy(auditMargin+"Fix:   ", finding.Remedy, s.connection.pin(finding.Command))
+		s.printRemedy(findingMargin+"Fix:   ", finding.Remedy, s.connection.pin(finding.Command))
 		for _, command := range finding.PoolCommands[:min(len(finding.PoolCommands), s.most(namesShown))] {
-			s.printRemedy(auditMargin+"Or:    ", "accept it for every drain in the pool", s.connection.pin(command))
+			s.printRemedy(findingMargin+"Or:    ", "accept it for every drain in the pool", s.connection.pin(command))
 		}
 		s.out.Blank()
 	}
@@ -92,6 +92,24 @@ func (s *session) printFindings(report check.Report) {
 		s.out.Item(terminal.Caution, "ROOM      ", "%s", describeRoom(report.Room))
 		s.out.Blank()
 	}
+}
+
+func (s *session) printTriggers(triggers []check.Trigger) {
+	if len(triggers) == 0 {
+		return
+	}
+	rows := [][]string{{"TRIGGER", "POOL", "SIGNAL", "MATCHES"}}
+	for _, trigger := range triggers {
+		matches := cmp.Or(text.List(trigger.Nodes, s.most(namesShown)), "<none>")
+		if trigger.Held {
+			matches += " (held: over maxTriggered)"
+		} else if trigger.Unknown {
+			matches += " (no node reports this condition)"
+		}
+		rows = append(rows, []string{trigger.Name, trigger.Pool, trigger.Signal, matches})
+	}
+	s.out.Table(rows, true)
+	s.out.Blank()
 }
 
 func podsShown(finding check.Finding) int {
@@ -110,7 +128,7 @@ func (s *session) printEndlessWaits(risks []check.Finding) {
 		}
 	}
 	if len(pods) > 0 {
-		s.out.Item(terminal.Faint, auditMargin+"Pods:  ", "%s", text.List(pods, s.most(waitsShown)))
+		s.out.Item(terminal.Faint, findingMargin+"Pods:  ", "%s", text.List(pods, s.most(waitsShown)))
 	}
 }
 

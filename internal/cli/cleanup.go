@@ -33,7 +33,7 @@ func cleanupCommand(s *session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cleanup",
 		Short: "Undo all that nodedrain left on nodes and pods, for an uninstall",
-		Long: "It deletes every request, removes the pools' revisions, and lifts nodedrain's cordons, taints, labels, annotations, " +
+		Long: "It deletes every request, removes the pools' revisions and triggers, and lifts nodedrain's cordons, taints, labels, annotations, " +
 			"conditions and finalizers. Other people's stay. It works with or without a coordinator, and after an uninstall.",
 		Example: examples("--dry-run", "--yes"),
 		RunE:    func(cmd *cobra.Command, args []string) error { return c.action(cmd.Context(), s, args) },
@@ -122,8 +122,13 @@ func (c *cleaner) sweepUntilClean(ctx context.Context, sweep remover) error {
 func (s *session) printCleanup(plan cleanup.Plan) {
 	s.out.Say(terminal.Strong, "To undo in %s:", s.connection)
 	item := func(format string, args ...any) { s.out.Item(terminal.Plain, "* ", format, args...) }
-	for _, pool := range plan.Running.Rolling {
-		item("The revision %s of pool %s.", pool.Spec.Revision, pool.Name)
+	for _, pool := range plan.Running.Pools {
+		if pool.Spec.Revision != "" {
+			item("The revision %s of pool %s.", pool.Spec.Revision, pool.Name)
+		}
+		if len(pool.Triggers) > 0 {
+			item("%s of pool %s.", text.Count(len(pool.Triggers), "trigger"), pool.Name)
+		}
 	}
 	if len(plan.Requests)+len(plan.Drains) > 0 {
 		item("%s and %s.", text.Count(len(plan.Requests), "request"), text.Count(len(plan.Drains), "NodeDrain"))

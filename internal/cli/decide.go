@@ -136,7 +136,7 @@ func (d *decisionFlags) passHalts(ctx context.Context, s *session, snapshot clus
 			pools = append(pools, snapshot.Pools().Of(node).Name)
 		}
 	}
-	if request.Spec.Urgent && !d.acknowledge {
+	if request.Spec.StartsAtOnce() && !d.acknowledge {
 		return nil, nil
 	}
 	return d.pass(ctx, s, halting(snapshot, pools))

@@ -62,8 +62,8 @@ func (s remover) withdraw(ctx context.Context, plan cleanup.Plan) error {
 				change := fields{"metadata": fields{"annotations": fields{v1.DesiredAnnotation: nil}}}
 				return patch(ctx, s.client.CoreV1().Nodes(), &metav1.ObjectMeta{Name: node.Name, UID: node.UID}, change, s.dryRun)
 			}),
-			each(requests.Rolling, func(pool *cluster.Pool) error {
-				return patch(ctx, s.client.Pools, pool, setSpec("revision", nil), s.dryRun)
+			each(requests.Pools, func(pool *cluster.Pool) error {
+				return patch(ctx, s.client.Pools, pool, fields{"spec": fields{"revision": nil, "triggers": nil}}, s.dryRun)
 			}),
 			each(requests.Requests, func(request *v1.DrainRequest) error { return s.client.Requests.Delete(ctx, request.Name, s.deletion()) }),
 		)

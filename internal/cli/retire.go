@@ -125,11 +125,11 @@ func (s *session) printGroup(group provider.Group, chosen []string) {
 	default:
 		s.out.Item(terminal.Strong, "GROUP     ", "To taint %s %s, run this yourself:", group.Kind, group.Name)
 		for _, command := range group.TaintCommands {
-			s.out.Command(len(auditMargin), s.connection.pin(command))
+			s.out.Command(len(findingMargin), s.connection.pin(command))
 		}
-		s.out.Item(terminal.Plain, auditMargin, "%s", group.Advice)
+		s.out.Item(terminal.Plain, findingMargin, "%s", group.Advice)
 		if others := slices.DeleteFunc(group.Nodes, func(node string) bool { return slices.Contains(chosen, node) }); len(others) > 0 {
-			s.out.Item(terminal.Caution, auditMargin, "That also covers %s, which you are not retiring.", text.List(others, s.most(namesShown)))
+			s.out.Item(terminal.Caution, findingMargin, "That also covers %s, which you are not retiring.", text.List(others, s.most(namesShown)))
 		}
 	}
 }

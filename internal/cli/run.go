@@ -129,7 +129,7 @@ func (r *run) parse(s *session, args []string) (*v1.DrainRequest, error) {
 	return &v1.DrainRequest{Spec: spec}, nil
 }
 
-// auditFunc is one of audit's ways to judge nodes.
+// checkFunc is one of check's ways to judge nodes.
 type checkFunc func(*inspect.Facts, *v1.DrainRequest, time.Time) check.Report
 
 // review shows the pre-check and gets every answer, the confirmation last. It changes nothing but the
@@ -157,7 +157,7 @@ func (r *run) review(ctx context.Context, s *session, facts *inspect.Facts, requ
 		interview.Skip(v1.KindJob, v1.KindProtected, v1.KindDaemonSet)
 	}
 
-	if r.change.yes {
+	if r.change.yes || request.Spec.CompleteBy != nil {
 		interview.Skip(prompt.Kinds...)
 	}
 	if err := s.interview(ctx, interview); err != nil {
@@ -195,6 +195,9 @@ func confirmation(s *session, interview *prompt.Interview) string {
 		if staying := interview.Staying(); len(staying) > 0 {
 			question += fmt.Sprintf("; %d to stay while it runs: %s", len(staying), text.List(staying, 3))
 		}
+	}
+	if lost := interview.Request.Spec.CompleteBy; lost != nil {
+		question += fmt.Sprintf("; any that are left are deleted within %s, past their PDBs", text.Duration(lost.Sub(interview.Now)))
 	}
 	return question + "."
 }

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/events"
@@ -24,20 +25,23 @@ func (r *nodeReconcile) evict(ctx context.Context, step lifecycle.Step) error {
 	history.Observe(step.Check.Pods, r.now)
 	batch := evict.Select(step.Check.Pods, history, step.Force, r.now)
 	r.requeue(batch.RequeueAt)
-	allowed := r.reserve(step, batch)
-	if allowed == 0 {
+	removals := batch.OutOfTime
+	if len(removals) == 0 {
+		removals = batch.Removals[:r.reserve(step, batch)]
+	}
+	if len(removals) == 0 {
 		if hadNews && history.Err() == nil && len(history.Denials()) == 0 {
 			r.requeue(r.now)
 		}
 		return nil
 	}
-	if step.Force {
-		if err := r.confirm(ctx, r.snapshot, r.node.Name, lifecycle.Confirm{Pods: true, Objects: true}); err != nil {
+	if step.Force || len(batch.OutOfTime) > 0 {
+		if err := r.confirm(ctx, r.snapshot, r.node.Name, lifecycle.Confirm{Pods: step.Force, Objects: true}); err != nil {
 			return err
 		}
 	}
 
-	outcomes := r.api.Evictions.Remove(ctx, batch.Removals[:allowed], func() bool { return r.isStillWanted(step) })
+	outcomes := r.remove(ctx, step, removals)
 	history.Record(outcomes, r.clock.Now())
 	for _, outcome := range outcomes {
 		r.counters.Removed(step.Next, outcome)
@@ -48,12 +52,22 @@ func (r *nodeReconcile) evict(ctx context.Context, step lifecycle.Step) error {
 		slog.Log(ctx, level, "asked to remove a pod",
 			"node", r.node.Name, "pod", outcome.Pod.String(), "delete", outcome.Delete, "outcome", outcome.Kind, "err", outcome.Err)
 		if outcome.Kind == evict.Accepted && outcome.Forced {
-			r.recordOn(ctx, r.node, events.ForDrain(step.Next, nil, v1.EventPodForceDeleted, wording.ForceDeleted(step.Next, outcome.Pod)))
+			r.recordOn(ctx, r.node, events.ForDrain(step.Next, nil, v1.EventPodForceDeleted, wording.ForceDeleted(step.Next, step.Check, outcome.Pod)))
 		}
 	}
 	// The next reconcile puts the outcomes in the status, and takes the rest of the batch.
 	r.requeue(r.now)
 	return nil
+}
+
+// remove keeps an eviction that hangs in a webhook from holding the reconcile past another pod's last moment.
+func (r *nodeReconcile) remove(ctx context.Context, step lifecycle.Step, removals []evict.Removal) []evict.Outcome {
+	if next := step.Check.ChangesAt; !step.Check.CompleteBy.IsZero() && !next.IsZero() && !removals[0].OutOfTime {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, next.Sub(r.now)+time.Second)
+		defer cancel()
+	}
+	return r.api.Evictions.Remove(ctx, removals, func() bool { return r.isStillWanted(step) })
 }
 
 // reserve returns how many of a batch the rate limit lets go now. A wait for it is kept off the drain's clock.
@@ -86,6 +100,9 @@ func (r *nodeReconcile) isStillWanted(step lifecycle.Step) bool {
 	snapshot := r.store.Snapshot()
 	node, drain, request := snapshot.Node(r.node.Name), snapshot.Drain(step.Drain.Name), snapshot.RequestOf(step.Drain)
 	if node == nil || node.UID != r.node.UID || !node.Cordoned || drain == nil || request == nil {
+		return false
+	}
+	if trigger := snapshot.Pools().Of(node).Trigger(triggers.Of(drain)); trigger != nil && trigger.Matches(r.node) && !trigger.Matches(node) {
 		return false
 	}
 	desired, pool := r.config.Handshake.Desired, step.Next.Status.Pool

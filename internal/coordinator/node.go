@@ -112,9 +112,9 @@ func (r *nodeReconcile) writeNode(ctx context.Context, name string, plan lifecyc
 	}
 	r.recordOn(ctx, r.node, plan.Events...)
 
-	if plan.Request != nil {
+	for _, request := range plan.Requests {
 		r.requeue(r.now.Add(creationCheck))
-		if _, err := r.api.Requests.Create(ctx, plan.Request, metav1.CreateOptions{FieldManager: names.FieldManager}); ignoreStale(err) != nil {
+		if _, err := r.api.Requests.Create(ctx, request, metav1.CreateOptions{FieldManager: names.FieldManager}); ignoreStale(err) != nil {
 			return fmt.Errorf("creating a request for node %s: %w", name, err)
 		}
 	}
@@ -176,9 +176,13 @@ func (r *nodeReconcile) recordAbout(ctx context.Context, drain *v1.NodeDrain, du
 // recordOn never fails a reconcile: the status holds the same facts, and a repeat would tell other things twice.
 func (r *nodeReconcile) recordOn(ctx context.Context, node *cluster.Node, due ...events.Event) {
 	for _, event := range due {
-		if err := r.recorder.Record(ctx, node, event, r.clock.Now()); err != nil && ctx.Err() == nil {
-			slog.WarnContext(ctx, "an Event was lost", "err", err)
-		}
+		logLostEvent(ctx, r.recorder.Record(ctx, node, event, r.clock.Now()))
+	}
+}
+
+func logLostEvent(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil {
+		slog.WarnContext(ctx, "an Event was lost", "err", err)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
@@ -15,6 +16,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
 func (t *Term) reconcilePools(ctx context.Context, _ string) (time.Time, error) {
@@ -41,8 +43,20 @@ func (t *Term) reconcilePools(ctx context.Context, _ string) (time.Time, error) 
 			next.Status = statuses[pool.Name]
 			if err := t.wrote(t.api.Pools.UpdateStatus(ctx, &next, metav1.UpdateOptions{FieldManager: names.FieldManager})); err != nil {
 				errs = append(errs, fmt.Errorf("writing DrainPool %s: %w", pool.Name, err))
+			} else {
+				t.warnOfBreaker(ctx, pool.DrainPool, next.Status)
 			}
 		}
 	}
 	return requeueAt, errors.Join(errs...)
+}
+
+// warnOfBreaker emits one Warning each time that too many of a pool's nodes come to match its triggers.
+func (t *Term) warnOfBreaker(ctx context.Context, pool *v1.DrainPool, next v1.DrainPoolStatus) {
+	if meta.IsStatusConditionTrue(pool.Status.Conditions, v1.ConditionTooManyTriggered) || !meta.IsStatusConditionTrue(next.Conditions, v1.ConditionTooManyTriggered) {
+		return
+	}
+	event := events.New(v1.EventTooManyTriggered, meta.FindStatusCondition(next.Conditions, v1.ConditionTooManyTriggered).Message)
+	event.Annotations = map[string]string{v1.PoolAnnotation: pool.Name}
+	logLostEvent(ctx, t.recorder.RecordOnPool(ctx, pool, event, t.clock.Now()))
 }

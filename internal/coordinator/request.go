@@ -109,7 +109,5 @@ func (t *Term) warnOfFailure(ctx context.Context, request *v1.DrainRequest) {
 	}
 	event := events.New(v1.EventDrainFailed, wording.RequestFailed(request, facts[v1.PoolAnnotation]))
 	event.Annotations = facts
-	if err := t.recorder.RecordOnRequest(ctx, request, event, t.clock.Now()); err != nil && ctx.Err() == nil {
-		slog.WarnContext(ctx, "an Event was lost", "err", err)
-	}
+	logLostEvent(ctx, t.recorder.RecordOnRequest(ctx, request, event, t.clock.Now()))
 }

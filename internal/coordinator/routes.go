@@ -62,6 +62,11 @@ func (t *Term) route(change cluster.Change) {
 			for _, drain := range snapshot.Drains() {
 				t.nodes.enqueue(drain.Spec.NodeName)
 			}
+			for _, node := range snapshot.Nodes() {
+				if node.Annotations[nodestate.Annotation] != "" || isTriggered(snapshot, node) {
+					t.nodes.enqueue(node.Name)
+				}
+			}
 		}
 	case *cluster.Namespace:
 		if before, after := sides[cluster.Namespace](change); before != nil && after != nil && !maps.Equal(before.Labels, after.Labels) {
@@ -178,8 +183,12 @@ func isMarked(node *cluster.Node) bool {
 		slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool { return taint.Key == v1.UpcomingTaint })
 }
 
+func isTriggered(snapshot cluster.Snapshot, node *cluster.Node) bool {
+	return snapshot.Pools().Of(node).Matching(node) != nil
+}
+
 func (t *Term) nodeChanged(snapshot cluster.Snapshot, node, before, after *cluster.Node) {
-	if isMarked(node) || len(snapshot.DrainsOn(node.Name)) > 0 {
+	if isMarked(node) || isTriggered(snapshot, node) || len(snapshot.DrainsOn(node.Name)) > 0 {
 		t.nodes.enqueue(node.Name)
 	}
 	// A vanished drain keeps its slot for as long as the Node names it.
@@ -198,7 +207,7 @@ func (t *Term) nodeChanged(snapshot cluster.Snapshot, node, before, after *clust
 				t.requests.enqueue(request.Name)
 			}
 		}
-	case before.Annotations[nodestate.Annotation] != after.Annotations[nodestate.Annotation]:
+	case before.Annotations[nodestate.Annotation] != after.Annotations[nodestate.Annotation] || isTriggered(snapshot, before) != isTriggered(snapshot, after):
 		t.scheduling.enqueue(clusterKey)
 		t.pools.enqueueAfter(clusterKey, poolsDelay)
 	case before.Annotations[v1.RevisionAnnotation] != after.Annotations[v1.RevisionAnnotation]:
@@ -252,7 +261,7 @@ func (t *Term) requestChanged(snapshot cluster.Snapshot, request, before, after 
 	for _, drain := range snapshot.DrainsOf(request) {
 		t.nodes.enqueue(drain.Spec.NodeName)
 	}
-	if request.Labels[v1.SourceLabel] == v1.SourceAnnotation && len(request.Spec.Nodes) == 1 {
+	if source := request.Labels[v1.SourceLabel]; (source == v1.SourceAnnotation || source == v1.SourceTrigger) && len(request.Spec.Nodes) == 1 {
 		t.nodes.enqueue(request.Spec.Nodes[0])
 	}
 }

@@ -85,10 +85,15 @@ func (t *Term) Reconcile(ctx context.Context, name, key string) error {
 	return all[slices.IndexFunc(all, func(each *controller) bool { return each.name == name })].process(ctx, key)
 }
 
-// isHighPriority is true of a node whose drain is under way or next in line.
-func (t *Term) isHighPriority(node string) bool {
-	verdicts := t.scheduler.currentVerdicts()
-	return slices.ContainsFunc(t.store.Snapshot().DrainsOn(node), func(drain *v1.NodeDrain) bool {
+// isHighPriority is true of a node that is about to be lost, or whose drain is under way or next in line.
+func (t *Term) isHighPriority(name string) bool {
+	verdicts, snapshot := t.scheduler.currentVerdicts(), t.store.Snapshot()
+	if node := snapshot.Node(name); node != nil && slices.ContainsFunc(snapshot.Pools().Of(node).Triggers, func(trigger cluster.Trigger) bool {
+		return trigger.CompleteWithin > 0 && trigger.Matches(node)
+	}) {
+		return true
+	}
+	return slices.ContainsFunc(snapshot.DrainsOn(name), func(drain *v1.NodeDrain) bool {
 		return drain.Status.Slot != nil || verdicts[drain.Name].Awake
 	})
 }
@@ -125,7 +130,7 @@ func (t *Term) enqueueAll() {
 		t.nodes.enqueue(drain.Spec.NodeName)
 	}
 	for _, node := range snapshot.Nodes() {
-		if isMarked(node) || slices.ContainsFunc(snapshot.PodsOn(node.Name), surge.IsSurged) {
+		if isMarked(node) || isTriggered(snapshot, node) || slices.ContainsFunc(snapshot.PodsOn(node.Name), surge.IsSurged) {
 			t.nodes.enqueue(node.Name)
 		}
 	}

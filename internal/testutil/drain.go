@@ -43,6 +43,19 @@ func (b PoolBuilder) Paused() PoolBuilder {
 	return b
 }
 
+// Triggers for tests to choose from. The last two match the taint of their name.
+var (
+	KernelTrigger = v1.Trigger{Name: "kernel", Condition: &v1.TriggerCondition{Type: "KernelDeadlock"}}
+	SickTrigger   = v1.Trigger{Name: "sick", Taint: "sick"}
+	SpotTrigger   = v1.Trigger{Name: "spot", Taint: "spot", CompleteWithin: "110s"}
+)
+
+// Triggers sets the pool's triggers.
+func (b PoolBuilder) Triggers(triggers ...v1.Trigger) PoolBuilder {
+	b.Spec.Triggers = triggers
+	return b
+}
+
 // With edits the spec.
 func (b PoolBuilder) With(edit func(*v1.DrainPoolSpec)) PoolBuilder {
 	edit(&b.Spec)
@@ -66,6 +79,18 @@ func (b RequestBuilder) Maintain() RequestBuilder {
 // From says which part of nodedrain created the request.
 func (b RequestBuilder) From(source string) RequestBuilder {
 	b.Labels = map[string]string{v1.SourceLabel: source}
+	return b
+}
+
+// Triggered makes the request a trigger's.
+func (b RequestBuilder) Triggered(trigger string) RequestBuilder {
+	b.From(v1.SourceTrigger).Labels[v1.TriggerLabel], b.Spec.Priority = trigger, v1.TriggerPriority
+	return b
+}
+
+// LostIn sets completeBy to a time after Now.
+func (b RequestBuilder) LostIn(d time.Duration) RequestBuilder {
+	b.Spec.CompleteBy = new(Ago(-d))
 	return b
 }
 

@@ -1,6 +1,8 @@
 package testutil
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -27,6 +29,18 @@ func (b NodeBuilder) NotReady() NodeBuilder { return b.Readiness(corev1.Conditio
 
 // Unreachable makes the kubelet fall silent.
 func (b NodeBuilder) Unreachable() NodeBuilder { return b.Readiness(corev1.ConditionUnknown) }
+
+// Condition sets a condition of someone else's.
+func (b NodeBuilder) Condition(name string, status corev1.ConditionStatus) NodeBuilder {
+	b.Status.Conditions = slices.DeleteFunc(b.Status.Conditions, func(old corev1.NodeCondition) bool { return string(old.Type) == name })
+	b.Status.Conditions = append(b.Status.Conditions, corev1.NodeCondition{Type: corev1.NodeConditionType(name), Status: status})
+	return b
+}
+
+// Deadlocked gives the node the condition that KernelTrigger matches.
+func (b NodeBuilder) Deadlocked() NodeBuilder {
+	return b.Condition("KernelDeadlock", corev1.ConditionTrue)
+}
 
 // Label sets a label.
 func (b NodeBuilder) Label(key, value string) NodeBuilder {

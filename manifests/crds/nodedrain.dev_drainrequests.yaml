@@ -105,6 +105,13 @@ spec:
                 description: Stop an unfinished request and restore its nodes. A Retire
                   can be cancelled after its end too.
                 type: boolean
+              completeBy:
+                description: |-
+                  When the nodes will be lost. They start at once, as with urgent, and no question is asked. Each pod that is still
+                  there at its last moment is deleted, past its PDB: that is this time, less its grace period and 5 s.
+                format: date-time
+                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                type: string
               disableEviction:
                 description: Turn every Evict into Delete, which bypasses disruption
                   budgets, as kubectl drain's flag does.

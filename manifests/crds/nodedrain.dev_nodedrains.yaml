@@ -192,6 +192,9 @@ spec:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
+                  triggered:
+                    description: Whether the node matched a trigger to begin with.
+                    type: boolean
                   volumes:
                     description: The PersistentVolumes of the pods that have to leave.
                       The node is not drained while one is attached.

@@ -22,6 +22,8 @@ type Node struct {
 	Annotations map[string]string
 	// Conditions holds nodedrain's conditions only.
 	Conditions []corev1.NodeCondition
+	// Signals holds the other conditions, for triggers to match.
+	Signals []Signal
 	// HasOurConditions means that the API server records nodedrain as their writer.
 	HasOurConditions bool
 	BootID           string
@@ -87,15 +89,17 @@ func nodeFrom(object *corev1.Node) *Node {
 		node.CordonedBy = cordonManager(object)
 	}
 	for _, condition := range object.Status.Conditions {
-		switch {
-		case condition.Type == corev1.NodeReady:
+		if slices.Contains(ownConditions, condition.Type) {
+			node.Conditions = append(node.Conditions, condition)
+			continue
+		}
+		node.Signals = append(node.Signals, Signal{Type: string(condition.Type), Status: condition.Status, Since: condition.LastTransitionTime.Time})
+		if condition.Type == corev1.NodeReady {
 			node.Ready = condition.Status == corev1.ConditionTrue
 			node.Unreachable = condition.Status == corev1.ConditionUnknown
 			if node.Ready {
 				node.ReadySince = condition.LastTransitionTime.Time
 			}
-		case slices.Contains(ownConditions, condition.Type):
-			node.Conditions = append(node.Conditions, condition)
 		}
 	}
 	return node

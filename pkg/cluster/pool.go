@@ -18,6 +18,7 @@ import (
 // Pool is a DrainPool with every default filled in and its selectors compiled.
 type Pool struct {
 	*v1.DrainPool
+	Triggers []Trigger
 
 	nodes labels.Selector
 	rules []rule
@@ -43,6 +44,7 @@ func poolFrom(object *v1.DrainPool) *Pool {
 	spec.OnTimeout = cmp.Or(spec.OnTimeout, v1.OnTimeoutAlert)
 	spec.OnFailure = cmp.Or(spec.OnFailure, v1.OnFailureHalt)
 	spec.MaxUnavailable = cmp.Or(spec.MaxUnavailable, new(intstr.FromInt32(1)))
+	spec.MaxTriggered = cmp.Or(spec.MaxTriggered, new(intstr.FromString("20%")))
 	spec.CountOutsideFailures = cmp.Or(spec.CountOutsideFailures, new(true))
 	spec.FailureDomain.Label = cmp.Or(spec.FailureDomain.Label, corev1.LabelTopologyZone)
 	spec.FailureDomain.Policy = cmp.Or(spec.FailureDomain.Policy, v1.OneDomain)
@@ -53,6 +55,9 @@ func poolFrom(object *v1.DrainPool) *Pool {
 	}
 	for _, each := range spec.Rules {
 		pool.rules = append(pool.rules, rule{Rule: each, pods: Compile(each.PodSelector), namespaces: Compile(each.NamespaceSelector)})
+	}
+	for _, each := range spec.Triggers {
+		pool.Triggers = append(pool.Triggers, triggerFrom(each))
 	}
 	return pool
 }
@@ -98,8 +103,9 @@ func (p *Pool) MaxWait(rule v1.Rule) time.Duration {
 func (p *Pool) MaxGracePeriod() time.Duration { return lengthOf(p.Spec.MaxGracePeriod, 0) }
 
 // Limit returns how many nodes may be unavailable at once when the pool has this many.
-func (p *Pool) Limit(size int) int {
-	limit := p.Spec.MaxUnavailable
+func (p *Pool) Limit(size int) int { return shareOf(p.Spec.MaxUnavailable, size) }
+
+func shareOf(limit *intstr.IntOrString, size int) int {
 	// A number in quotes means that number.
 	if quoted, err := strconv.Atoi(limit.StrVal); err == nil {
 		return max(1, quoted)

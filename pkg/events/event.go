@@ -14,7 +14,7 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
-// Event is something to report about a Node or a DrainRequest.
+// Event is something to report about a Node, a DrainRequest or a DrainPool.
 type Event struct {
 	Type    string
 	Reason  string

@@ -46,6 +46,11 @@ func (r *Recorder) RecordOnRequest(ctx context.Context, request *v1.DrainRequest
 	return r.record(ctx, corev1.ObjectReference{APIVersion: v1.GroupVersion.String(), Kind: "DrainRequest", Name: request.Name, UID: request.UID}, event, now)
 }
 
+// RecordOnPool is Record for an Event about a whole pool.
+func (r *Recorder) RecordOnPool(ctx context.Context, pool *v1.DrainPool, event Event, now time.Time) error {
+	return r.record(ctx, corev1.ObjectReference{APIVersion: v1.GroupVersion.String(), Kind: "DrainPool", Name: pool.Name, UID: pool.UID}, event, now)
+}
+
 func (r *Recorder) record(ctx context.Context, about corev1.ObjectReference, event Event, now time.Time) error {
 	object := &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{

@@ -164,6 +164,18 @@ func (h *History) retryAt(pod *cluster.Pod, forced bool) time.Time {
 	}
 }
 
+// lastChanceAt is retryAt for a pod at its last moment, which has no time to back off.
+func (h *History) lastChanceAt(pod *cluster.Pod) time.Time {
+	switch last := h.pods[pod.UID]; {
+	case last.Kind == Accepted || last.Kind == Gone:
+		return last.at.Add(probeInterval)
+	case last.OutOfTime && last.Delete:
+		return last.at.Add(minBackoff)
+	default:
+		return time.Time{}
+	}
+}
+
 // disruptionsAllowed returns how many evictions a budget should accept now and, where that is less than its status
 // says, when to believe the status again.
 func (h *History) disruptionsAllowed(budget *cluster.Budget, now time.Time) (disruptionsAllowed int32, until time.Time) {

@@ -15,6 +15,8 @@ const (
 	parallelism = 16
 	// requestTimeout leaves room for a webhook's default timeout of 10 s, so that its error comes through.
 	requestTimeout = 15 * time.Second
+	// lastEvictionTimeout leaves time to delete a pod whose eviction hangs at its last moment.
+	lastEvictionTimeout = 2 * time.Second
 )
 
 // Remover evicts and deletes pods. It is safe for concurrent use.
@@ -27,7 +29,7 @@ type Remover struct {
 func NewRemover(client rest.Interface) *Remover { return &Remover{client: client} }
 
 // Remove tries each removal once, in parallel, and returns the outcomes in the same order. For a while after
-// the API server has said that it is busy, removals are Throttled without being sent.
+// the API server has said that it is busy, removals are Throttled without being sent, unless they are OutOfTime.
 //
 // Unless isWanted is nil, it is called just before each request, from several goroutines. Where it returns
 // false, the removal is not sent and has no outcome.
@@ -48,7 +50,7 @@ func (r *Remover) Remove(ctx context.Context, removals []Removal, isWanted func(
 }
 
 func (r *Remover) remove(ctx context.Context, removal Removal) Outcome {
-	if left := r.backoff.left(time.Now()); left > 0 {
+	if left := r.backoff.left(time.Now()); left > 0 && !removal.OutOfTime {
 		return Outcome{Removal: removal, Kind: Throttled, Err: errBackingOff, RetryAfter: left}
 	}
 	outcome := classify(removal, r.send(ctx, removal))
@@ -57,7 +59,11 @@ func (r *Remover) remove(ctx context.Context, removal Removal) Outcome {
 }
 
 func (r *Remover) send(ctx context.Context, removal Removal) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	timeout := requestTimeout
+	if removal.OutOfTime && !removal.Delete {
+		timeout = lastEvictionTimeout
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
 	pod := removal.Pod

@@ -18,8 +18,10 @@ type Removal struct {
 	Pod *cluster.Pod
 	// Delete bypasses the pod's budget. Otherwise the pod is evicted.
 	Delete bool
-	// Forced marks a Delete that only the timeout brought about.
+	// Forced marks a Delete of a pod that would have been evicted: at the timeout, or past its budget at its last moment.
 	Forced bool
+	// OutOfTime marks a pod at its last moment, which no rate limit may hold up.
+	OutOfTime bool
 	// Budgets are those that an eviction has to pass.
 	Budgets []*cluster.Budget
 	// GracePeriodSeconds replaces the pod's own, unless it is nil.
@@ -30,6 +32,8 @@ type Removal struct {
 type Batch struct {
 	// Removals begin with the pods that were asked longest ago, so that a caller may take just the first few.
 	Removals []Removal
+	// OutOfTime are the pods at their last moment. They are not among Removals.
+	OutOfTime []Removal
 	// Advances means that some removal is expected to be accepted. The others repeat a refusal, or ask a closed budget.
 	Advances bool
 	// RequeueAt is when to choose again even if nothing changes, or zero.
@@ -39,10 +43,14 @@ type Batch struct {
 // Select chooses from the plans. With force, it deletes the pods that it would have evicted, whatever
 // their budget or wave.
 func Select(plans []precheck.Plan, history *History, force bool, now time.Time) Batch {
-	s := selection{history: history, now: now}
+	s := selection{history: history, now: now, taken: map[*cluster.Budget]int32{}}
 	var budgets []*cluster.Budget
 	waiting := map[*cluster.Budget][]precheck.Plan{}
 	for _, plan := range plans {
+		if plan.OutOfTime {
+			s.atLastMoment(plan)
+			continue
+		}
 		forced := force && plan.Action == v1.ActionEvict
 		if !isDue(plan, forced) || !s.reached(history.retryAt(plan.Pod, forced)) {
 			continue
@@ -82,6 +90,8 @@ type selection struct {
 	history *History
 	now     time.Time
 	batch   Batch
+	// taken counts, by budget, the evictions of pods at their last moment.
+	taken map[*cluster.Budget]int32
 }
 
 // reached reports whether the time has come, and otherwise asks to be called again then.
@@ -91,6 +101,24 @@ func (s *selection) reached(at time.Time) bool {
 	}
 	s.batch.RequeueAt = when.Earliest(s.batch.RequeueAt, at)
 	return false
+}
+
+// atLastMoment deletes a pod. One whose budget has room gets a single eviction first, so that a Warning means that a
+// budget was really passed.
+func (s *selection) atLastMoment(plan precheck.Plan) {
+	if plan.State != v1.PodNext || !s.reached(s.history.lastChanceAt(plan.Pod)) {
+		return
+	}
+	removal := Removal{Pod: plan.Pod, Delete: true, OutOfTime: true, GracePeriodSeconds: plan.GracePeriodSeconds}
+	if plan.Action == v1.ActionEvict && len(plan.Budgets) > 0 {
+		budget := plan.Budgets[0]
+		room, _ := s.history.disruptionsAllowed(budget, s.now)
+		if removal.Forced = len(plan.Budgets) > 1 || room <= s.taken[budget] || s.history.pods[plan.Pod.UID].OutOfTime; !removal.Forced {
+			removal.Delete, removal.Budgets = false, plan.Budgets
+			s.taken[budget]++
+		}
+	}
+	s.batch.OutOfTime = append(s.batch.OutOfTime, removal)
 }
 
 // under chooses among the pods of one budget.

@@ -45,13 +45,13 @@ func (d *drain) pass(after time.Duration, answer evict.Kind) string {
 	d.now = d.now.Add(after)
 	snapshot := testutil.Cluster(d.t, d.objects...)
 	node := snapshot.Node("n1")
-	plans := precheck.Check(snapshot, node, precheck.Policy{Pool: snapshot.Pools().Of(node), Notes: d.history.Denials()}, d.now).Pods
+	plans := precheck.Check(snapshot, node, precheck.Policy{Pool: snapshot.Pools().Of(node), Request: snapshot.Request("r"), Notes: d.history.Denials()}, d.now).Pods
 	d.history.Observe(plans, d.now)
 	batch := evict.Select(plans, &d.history, d.force, d.now)
 	d.requeueAt = batch.RequeueAt
 	var asked []string
 	var outcomes []evict.Outcome
-	for _, removal := range batch.Removals {
+	for _, removal := range append(batch.OutOfTime, batch.Removals...) {
 		name := removal.Pod.Name
 		if removal.Delete {
 			name = "delete:" + name
@@ -174,4 +174,12 @@ func TestRefusedPodsNeitherCrowdOutTheRestNorCountAsAdvancing(t *testing.T) {
 	batch = evict.Select(plans, &history, false, testutil.Now.Add(time.Minute))
 	assert.Len(t, batch.Removals, 2)
 	assert.False(t, batch.Advances)
+}
+
+func TestAtItsLastMomentAPodGetsOneEvictionAtMost(t *testing.T) {
+	d := threePods(t, allowing(1, "1"), testutil.Request("r").LostIn(time.Second))
+	assert.Equal(t, "a delete:b delete:c", d.pass(0, evict.Denied))
+	assert.Equal(t, "delete:a", d.pass(0, evict.Accepted), "with no pause")
+	assert.Equal(t, "delete:b delete:c", d.pass(time.Second, evict.Accepted))
+	assert.Empty(t, d.pass(time.Second, evict.Accepted))
 }

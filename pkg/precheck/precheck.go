@@ -59,6 +59,8 @@ type Plan struct {
 	OperatorsBudget *cluster.Budget
 	// GracePeriodSeconds replaces the pod's own, unless it is nil.
 	GracePeriodSeconds *int64
+	// OutOfTime means that the pod has reached its last moment before the request's completeBy. It goes now, whatever holds it.
+	OutOfTime bool
 
 	// stall is nil unless the pod is a job's, and cannot start.
 	stall *stall
@@ -88,8 +90,12 @@ func Check(snapshot cluster.Snapshot, node *cluster.Node, policy Policy, now tim
 		result.Pods = append(result.Pods, c.plan(pod))
 	}
 	c.keepBoundPods(result.Pods)
+	c.meetDeadline(result.Pods)
 	holdLaterWaves(result.Pods)
 	result.Findings, result.ChangesAt = c.findings(result.Pods), c.changesAt
+	if lost := c.request.Spec.CompleteBy; lost != nil {
+		result.CompleteBy = lost.Time
+	}
 	return result
 }
 

@@ -14,6 +14,8 @@ type Result struct {
 	Pods []Plan
 	// Findings are merged by cause, blockers first.
 	Findings []v1.Finding
+	// CompleteBy is when the node will be lost, or zero.
+	CompleteBy time.Time
 	// ChangesAt is when time alone will change the result, or zero.
 	ChangesAt time.Time
 }

@@ -56,7 +56,7 @@ func holdLaterWaves(plans []Plan) {
 	}
 	for i, plan := range plans {
 		switch {
-		case plan.State != v1.PodNext && plan.State != v1.PodWaitsForBudget && plan.State != v1.PodSurging:
+		case plan.OutOfTime, plan.State != v1.PodNext && plan.State != v1.PodWaitsForBudget && plan.State != v1.PodSurging:
 		case plan.Wave > staying && servesNode(plan.Pod):
 			plans[i].State = v1.PodServesNode
 		case plan.Wave > moving:

@@ -26,7 +26,7 @@ type definition struct {
 type schema struct {
 	Description, Type, Format string
 	Default                   json.RawMessage
-	Enum                      []string
+	Enum                      []any
 	Required                  []string
 
 	Minimum, Maximum, MaxLength, MaxItems, MaxProperties *int64
@@ -98,7 +98,7 @@ func (s schema) traits(required bool) []string {
 func (s schema) kind() string {
 	switch {
 	case len(s.Enum) > 0:
-		return code(strings.Join(s.Enum, "`, `"))
+		return code(strings.Join(s.choices(), "`, `"))
 	case s.Items != nil:
 		return "list of " + s.Items.kind()
 	case s.AdditionalProperties != nil:
@@ -110,4 +110,16 @@ func (s schema) kind() string {
 	default:
 		return s.Type
 	}
+}
+
+// choices are the values of an enumeration, less those that only spell an earlier one in another way.
+func (s schema) choices() []string {
+	var choices []string
+	for _, value := range s.Enum {
+		choice := fmt.Sprint(value)
+		if !slices.ContainsFunc(choices, func(earlier string) bool { return strings.EqualFold(earlier, choice) }) {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
 }

@@ -31,6 +31,9 @@ func runDemo(ctx context.Context, cluster *sandbox.Cluster) error {
 	if err := d.everyNode(ctx); err != nil {
 		return err
 	}
+	if err := d.sickNode(ctx); err != nil {
+		return err
+	}
 	return d.kubectl(ctx, "Last, a roll: each node is drained, has a command run for it, and returns, zone by zone.",
 		"nodedrain", "roll", "-l", "topology.kubernetes.io/zone in (b,c)", "--yes", "--exec", `echo "pretending to patch $NODE"`)
 }
@@ -86,6 +89,23 @@ func (d *demo) everyNode(ctx context.Context) error {
 	return d.kubectl(ctx, "Every node was drained and is back, and no budget was bypassed.", "nodedrain", "list")
 }
 
+// sickNode plays node-problem-detector, and nobody else does anything.
+func (d *demo) sickNode(ctx context.Context) error {
+	report := func(status corev1.ConditionStatus, message string) error {
+		fmt.Printf("# node-problem-detector on c2 reports KernelDeadlock=%s.\n", status)
+		return d.cluster.SetCondition(ctx, "c2", "KernelDeadlock", status, message)
+	}
+	return errors.Join(
+		d.kubectl(ctx, "Let the pool look after sick nodes.", "patch", "drainpool", v1.DefaultPool, "--type=merge", "-p",
+			`{"spec":{"triggers":[{"name":"kernel","condition":{"type":"KernelDeadlock"},"for":"2s"}]}}`),
+		report(corev1.ConditionTrue, "task containerd blocked for more than 120 seconds"),
+		d.kubectl(ctx, "It is drained, with nobody awake.", "wait", "--for=condition=Drained", "node/c2", "--timeout=1m"),
+		d.explain(ctx, "c2"),
+		report(corev1.ConditionFalse, "kernel has no deadlock"),
+		d.kubectl(ctx, "And it returns.", "wait", "nodedrains", "-l", v1.TriggerLabel, "--for=jsonpath={.status.phase}=Completed", "--timeout=1m"),
+	)
+}
+
 type demo struct {
 	cluster  *sandbox.Cluster
 	start    time.Time
@@ -128,7 +148,7 @@ func (d *demo) follow(ctx context.Context, event *corev1.Event) error {
 
 // explain exits 1 for a node that is blocked, as this one is.
 func (d *demo) explain(ctx context.Context, node string) error {
-	err := d.kubectl(ctx, "Why is "+node+" not drained?", "nodedrain", "explain", node)
+	err := d.kubectl(ctx, "Why is "+node+" as it is?", "nodedrain", "explain", node)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
 		return nil
 	}

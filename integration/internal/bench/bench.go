@@ -48,6 +48,7 @@ var benchmarks = []benchmark{
 	{"roll", startEmpty, aRoll.measure},
 	{"chains", startEmpty, twoChains.measure},
 	{"calls", startEmpty, measureCalls},
+	{"notices", startEmpty, measureNotices},
 	{"idle", startEmpty, measureIdle},
 	{"scale", startFleet, measureScale},
 }

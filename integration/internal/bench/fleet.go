@@ -29,6 +29,10 @@ const (
 	writers = 16
 )
 
+// onSystemNode is a patch for the daemons. A process for each worker would not fit on one machine, so the
+// coordinator stands in for the agents.
+var onSystemNode = fmt.Sprintf(`{"spec": {"template": {"spec": {"nodeSelector": {%q: %q}}}}}`, corev1.LabelHostname, systemNode)
+
 func (f fleet) node(i int) string { return fmt.Sprintf("worker-%04d", i%int(f)) }
 
 func namespaceOf(deployment int) string {
@@ -37,11 +41,9 @@ func namespaceOf(deployment int) string {
 
 // fill makes what the controllers, the scheduler and kwok would, in a fraction of their time.
 func (f fleet) fill(ctx context.Context, c *sandbox.Cluster) error {
-	// A process for each worker would not fit on one machine. The coordinator stands in for the agents.
-	confine := fmt.Sprintf(`{"spec": {"template": {"spec": {"nodeSelector": {%q: %q}}}}}`, corev1.LabelHostname, systemNode)
 	err := errors.Join(
-		c.Patch(ctx, &appsv1.DaemonSet{ObjectMeta: metav1.ObjectMeta{Namespace: sandbox.Namespace, Name: sandbox.Agent}}, confine),
-		c.Patch(ctx, &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: sandbox.Namespace, Name: sandbox.Coordinator}}, confine),
+		c.Patch(ctx, &appsv1.DaemonSet{ObjectMeta: metav1.ObjectMeta{Namespace: sandbox.Namespace, Name: sandbox.Agent}}, onSystemNode),
+		c.Patch(ctx, &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: sandbox.Namespace, Name: sandbox.Coordinator}}, onSystemNode),
 		c.Create(ctx, fixture.Node(systemNode, fixture.NoWorkloads())),
 	)
 	for i := 0; i < int(f) && err == nil; i += deploymentsPerNamespace {

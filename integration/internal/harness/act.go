@@ -73,6 +73,14 @@ func (s *Scenario) Uncordon(node string) {
 	s.Patch(fixture.Node(node), uncordon)
 }
 
+// SetCondition gives nodes a condition, as a problem detector would.
+func (s *Scenario) SetCondition(name string, status corev1.ConditionStatus, nodes ...string) {
+	s.t.Helper()
+	for _, node := range nodes {
+		require.NoError(s.t, s.Cluster.SetCondition(s.ctx, node, name, status, "seen in the kernel's log"))
+	}
+}
+
 // LetStop lets the workload's present pods shut down at once: see fixture.Lingers.
 func (s *Scenario) LetStop(app string) {
 	s.t.Helper()

@@ -26,7 +26,7 @@ func (s *Scenario) windDown() {
 		s.Proxy.LiftAll()
 	}
 	s.Runner.Release()
-	s.withdrawRevisions()
+	s.quietPools()
 	for _, node := range must(s.Cluster.Client.CoreV1().Nodes().List(s.ctx, metav1.ListOptions{}))(s).Items {
 		if node.Labels[sandbox.Fault] != "" {
 			require.NoError(s.t, s.Cluster.Revive(s.ctx, node.Name))

@@ -69,11 +69,11 @@ func (s *Scenario) nodes() []corev1.Node {
 	return must(s.Cluster.Client.CoreV1().Nodes().List(s.ctx, metav1.ListOptions{}))(s).Items
 }
 
-// withdrawRevisions keeps the pools from asking again for the requests that windDown deletes.
-func (s *Scenario) withdrawRevisions() {
+// quietPools keeps the pools from asking again for the requests that windDown deletes.
+func (s *Scenario) quietPools() {
 	for _, pool := range must(s.Cluster.Client.Pools.List(s.ctx, metav1.ListOptions{}))(s).Items {
-		if pool.Spec.Revision != "" {
-			s.Patch(&pool, `{"spec": {"revision": null}}`)
+		if pool.Spec.Revision != "" || len(pool.Spec.Triggers) > 0 {
+			s.Patch(&pool, `{"spec": {"revision": null, "triggers": null}}`)
 		}
 	}
 }

@@ -27,6 +27,7 @@ func (r *replay) checkCalls() {
 		case !removesPod(call) || !call.Succeeded():
 		case call.User == sandbox.AgentUser:
 			r.breach(BudgetsHold, "an agent removed %s/%s", call.Namespace, call.Name)
+		case r.isAtLastMoment(call) && !hasNoGrace(call):
 		case call.Resource == "pods" && !r.allowed.Deletes:
 			r.breach(BudgetsHold, "%s/%s was deleted, not evicted", call.Namespace, call.Name)
 		case bytes.Contains(call.Body, []byte(`"gracePeriodSeconds"`)) && !r.facts.overridesGrace:

@@ -17,7 +17,7 @@ func (r *replay) checkQuiet(_ runtime.Object, change Change) {
 	switch object := change.Object.(type) {
 	case *corev1.Event:
 		// Kubernetes itself warns about pods, but in a sandbox never about a Node.
-		if object.Type != corev1.EventTypeWarning || object.InvolvedObject.Kind != "Node" {
+		if object.Type != corev1.EventTypeWarning || object.InvolvedObject.Kind != "Node" && object.InvolvedObject.Kind != "DrainPool" {
 			return
 		}
 		node := object.InvolvedObject.Name

@@ -46,6 +46,7 @@ type facts struct {
 	exceptions        sets.Set[types.UID]  // pods that a drain listed as staying
 	urgent            sets.Set[string]     // requests
 	deadlines         map[string]time.Time // the earliest that each node had
+	lastMoments       map[string]time.Time // by namespace/name
 	acceptUnconfirmed bool
 	acceptUnrecovered bool
 	overridesGrace    bool
@@ -86,6 +87,7 @@ func gather(record Record) facts {
 		exceptions:    sets.New[types.UID](),
 		urgent:        sets.New[string](),
 		deadlines:     map[string]time.Time{},
+		lastMoments:   lastMoments(record),
 	}
 	for _, call := range record.Calls {
 		coordinator := call.User == sandbox.CoordinatorUser
@@ -102,7 +104,7 @@ func gather(record Record) facts {
 	for _, change := range record.Changes {
 		switch object := change.Object.(type) {
 		case *v1.DrainRequest:
-			if object.Spec.Urgent {
+			if object.Spec.Urgent || object.Spec.CompleteBy != nil {
 				f.urgent.Insert(object.Name)
 			}
 			f.acceptUnconfirmed = f.acceptUnconfirmed || object.Spec.AcceptUnconfirmed

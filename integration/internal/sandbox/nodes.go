@@ -63,6 +63,14 @@ func (c *Cluster) Revive(ctx context.Context, name string) error {
 // Unreachable reports whether the node has been cut off.
 func Unreachable(node *corev1.Node) bool { return node.Labels[Fault] == nodeUnreachable }
 
+// SetCondition writes a Node condition, as node-problem-detector does.
+func (c *Cluster) SetCondition(ctx context.Context, node, name string, status corev1.ConditionStatus, message string) error {
+	patch := fmt.Appendf(nil, `{"status": {"conditions": [{"type": %q, "status": %q, "message": %q, "lastTransitionTime": %q}]}}`,
+		name, status, message, time.Now().Format(time.RFC3339))
+	_, err := c.Client.CoreV1().Nodes().Patch(ctx, node, types.StrategicMergePatchType, patch, metav1.PatchOptions{}, "status")
+	return err
+}
+
 func (c *Cluster) breakNode(ctx context.Context, name, fault string, ready corev1.ConditionStatus) error {
 	patch := fmt.Appendf(nil, `{"metadata": {"labels": {%q: %q}}, "status": %s}`, Fault, fault, readyCondition(ready, fault))
 	if _, err := c.Client.CoreV1().Nodes().PatchStatus(ctx, name, patch); err != nil {

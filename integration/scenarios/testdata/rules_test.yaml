@@ -143,3 +143,16 @@ tests:
           - {value: 1, labels: '{alertstate="firing",severity="warning",alertname="NodedrainDrainFailed",pool="web"}'}
           - {value: 1, labels: '{alertstate="firing",severity="warning",alertname="NodedrainPoolHalted",pool="db"}'}
       - {eval_time: 18m, expr: *firing, exp_samples: []}
+
+  - name: a storm of signals alerts once, and one sick node does not
+    interval: 30s
+    input_series:
+      - {series: 'nodedrain_leader{pod="a"}', values: 1x40}
+      - {series: 'nodedrain_pool_nodes_triggered{pool="web",pod="a"}', values: 1x9 7x9 1x20}
+      - {series: 'nodedrain_pool_too_many_triggered{pool="web",pod="a"}', values: 0x9 1x9 0x20}
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 4m, exp_samples: []}
+      - expr: ALERTS
+        eval_time: 6m
+        exp_samples: [{labels: 'ALERTS{alertname="NodedrainTooManyTriggered",alertstate="firing",pool="web",severity="warning"}', value: 1}]
+      - {expr: ALERTS, eval_time: 13m, exp_samples: []}

@@ -113,6 +113,7 @@ func (c *checker) report() Report {
 	report := Report{Installed: c.Installed, Room: c.missing, Findings: []Finding{}, Gaps: append([]inspect.Gap{}, c.gaps()...), Order: []Stage{}}
 	if !c.Lacks("nodes") {
 		report.Order = append(report.Order, c.queue()...)
+		report.Triggers = c.triggers()
 	}
 	report.Verdict = verdictOf(c.findings, report.Gaps)
 	for _, merged := range findings.Merge(c.findings) {

@@ -38,7 +38,7 @@ func (c *checker) recordPools() {
 
 // recordInPool records what keeps drains from starting, for each of a pool's chosen nodes.
 func (c *checker) recordInPool(finding v1.Finding, pool *cluster.Pool) {
-	if c.request.Spec.Urgent {
+	if c.request.Spec.StartsAtOnce() {
 		return
 	}
 	for i := range c.targets {

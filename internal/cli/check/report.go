@@ -17,6 +17,8 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	// Room is what the other nodes lack. Where nodes are judged one at a time, it is for the one that lacks most.
 	Room *room.Missing `json:"room,omitempty"`
+	// Triggers has every trigger of every pool.
+	Triggers []Trigger `json:"triggers,omitempty"`
 	// Gaps are what could not be checked.
 	Gaps []inspect.Gap `json:"gaps"`
 	// Order has at most 50 steps, and is as it would be once no pool is paused, halted or outside its windows. It is empty for a single node.

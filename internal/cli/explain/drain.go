@@ -14,6 +14,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/drain/status/pools"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
+	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -232,6 +233,12 @@ func (e *explainer) drained() Cause {
 			cause.Remedy = `if nothing updates this pool's nodes, give the agent the component "host" and --update-hook`
 		}
 		return cause
+	}
+	if triggers.Of(e.drain) != "" {
+		return Cause{
+			Reason: reasonCordoned, Message: "it stays cordoned until it is healthy again, and then returns by itself",
+			Remedy: "repair or replace it; or, to return it as it is", Command: e.command("uncordon", ""),
+		}
 	}
 	if e.drain.Spec.Mode != v1.ModeMaintain {
 		return Cause{

@@ -54,6 +54,7 @@ type Cause struct {
 const (
 	reasonCordoned       = "Cordoned"
 	reasonTainted        = "Tainted"
+	reasonTriggered      = "Triggered"
 	reasonRetiring       = "Retiring"
 	reasonNodeNotReady   = "NodeNotReady"
 	reasonNotPickedUp    = "NotPickedUp"
@@ -84,7 +85,7 @@ func Node(facts *inspect.Facts, now time.Time) Explanation {
 	e := newExplainer(facts, now)
 	explanation := Explanation{
 		Node: e.node.Name, Summary: e.summary(), Ready: e.node.Ready, Cordoned: e.node.Cordoned, CordonedBy: e.cordonedBy(),
-		Causes: append([]Cause{}, slices.Concat(e.drainCauses(), e.podCauses(), e.nodeCauses())...),
+		Causes: append([]Cause{}, slices.Concat(e.signals(), e.drainCauses(), e.podCauses(), e.nodeCauses())...),
 		Gaps:   append([]inspect.Gap{}, facts.Gaps...),
 	}
 	if e.drain != nil {
@@ -138,6 +139,8 @@ func (e *explainer) summary() string {
 		return fmt.Sprintf("Node %s is cordoned%s.", name, left)
 	case !e.node.Ready:
 		return fmt.Sprintf("Node %s is not Ready, and not cordoned.", name)
+	case e.policy.Pool.Matching(e.node) != nil:
+		return fmt.Sprintf("Node %s is unhealthy, and not cordoned.", name)
 	case len(e.podCauses()) > 0:
 		return fmt.Sprintf("Node %s is Ready and not cordoned. A drain that began now would find this:", name)
 	default:
@@ -157,7 +160,9 @@ func (e *explainer) drainSummary() string {
 		if status.StartedAt != nil {
 			clock = " for " + text.Duration(e.now.Sub(status.StartedAt.Time))
 		}
-		if status.Deadline != nil && e.now.Before(status.Deadline.Time) {
+		if lost := e.plan.CompleteBy; e.now.Before(lost) {
+			clock += " (it will be lost in " + text.Duration(lost.Sub(e.now)) + ")"
+		} else if status.Deadline != nil && e.now.Before(status.Deadline.Time) {
 			clock += " (timeout in " + text.Duration(status.Deadline.Sub(e.now)) + ")"
 		}
 		return fmt.Sprintf("Request %s has been %s node %s%s%s.", request, doing, name, clock, e.whatIsLeft())

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/placement"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
@@ -61,6 +62,13 @@ func Of(nodes []*corev1.Node, others ...runtime.Object) (*Facts, error) {
 		objects = append(objects, node)
 	}
 	return f, f.add(objects...)
+}
+
+// Suppose puts a pool in the place of the cluster's own of that name.
+func (f *Facts) Suppose(pool *v1.DrainPool) error {
+	supposed := *pool
+	supposed.ResourceVersion = ""
+	return f.add(&supposed)
 }
 
 // Fork returns a copy of the cluster to try changes on.

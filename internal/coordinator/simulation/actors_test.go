@@ -53,6 +53,8 @@ var actors = []action{
 	{"a pool is paused or resumed", 1, onPool(func(_ *world, spec *v1.DrainPoolSpec) { spec.Paused = !spec.Paused })},
 	{"someone cordons", 1, on(nodes, (*world).cordon)},
 	{"someone uncordons", 2, on(nodes, (*world).uncordon)},
+	{"a node falls sick, or heals", 3, toggle(sickTaint)},
+	{"a notice comes, or is withdrawn", 2, toggle(noticeTaint)},
 	{"a node joins", 1, func(w *world) { w.join(pick(w, nodeNames)) }},
 	{"a pod lands", 2, on(nodes, (*world).land)},
 	{"lone pods finish", 1, (*world).finishLonePods},
@@ -124,6 +126,9 @@ func (w *world) ask() {
 func (w *world) configureRequest(spec *v1.DrainRequestSpec) {
 	spec.Urgent, spec.Priority = w.chance(10), w.dice.Int32N(2)
 	spec.Timeout = pick(w, []v1.Duration{"", "", "2m"})
+	if spec.CompleteBy = nil; w.chance(8) {
+		spec.CompleteBy = new(metav1.NewTime(w.now.Add(pick(w, []time.Duration{time.Minute, 5 * time.Minute})).Truncate(time.Second)))
+	}
 	spec.AcceptUnconfirmed = w.chance(10)
 	w.accepting = w.accepting || spec.AcceptUnconfirmed
 }
@@ -141,6 +146,7 @@ func (w *world) configurePool(spec *v1.DrainPoolSpec) {
 	spec.LoadBalancerDelay = pick(w, []v1.Duration{"0s", "0s", "0s", "2s"})
 	spec.Gate = pick(w, []string{"", "", "", "ALERTS"})
 	spec.Windows = pick(w, [][]v1.Window{nil, nil, nil, nil, {window}})
+	w.configureTriggers(spec)
 }
 
 func (w *world) addPool(name string) {

@@ -38,7 +38,7 @@ func (w *world) end() {
 		l.watches[i].lagging = false
 	}
 	for _, stage := range []func(){
-		func() { w.rest(func() {}) }, w.judgeAtRest,
+		func() { w.rest(func() {}) }, w.judgeAtRest, w.judgeSignalsAtRest,
 		w.helpUntilDone, w.judgeAtRest, w.judgeEnd,
 		func() { w.rest(w.withdraw) }, w.judgeLeftovers,
 	} {
@@ -87,6 +87,7 @@ func (w *world) help() {
 	w.setBudget(1)
 	w.finishLonePods()
 	w.finishUpdates()
+	w.healNodes()
 	for _, pool := range w.pools.rows {
 		if pool.Spec.Paused || pool.Spec.Windows != nil || pool.Spec.CountOutsideFailures == nil || *pool.Spec.CountOutsideFailures {
 			w.pools.editSpec(pool, func(pool *v1.DrainPool) {
@@ -105,7 +106,7 @@ func (w *world) help() {
 	}
 	for _, drain := range w.drains.rows {
 		status := drain.Status
-		awaitsRelease := status.Reason == v1.ReasonAwaitingRelease || status.Reason == v1.ReasonUpdateFailed && status.Slot != nil
+		awaitsRelease := status.Reason == v1.ReasonAwaitingRelease && !isTriggered(drain) || status.Reason == v1.ReasonUpdateFailed && status.Slot != nil
 		if awaitsRelease && !drain.Spec.Release {
 			w.drains.editSpec(drain, func(drain *v1.NodeDrain) { drain.Spec.Release = true })
 		}
@@ -170,7 +171,7 @@ func (w *world) judgeAtRest() {
 func (w *world) unfinished() string {
 	for _, drain := range w.drains.rows {
 		status := drain.Status
-		if status.Slot != nil || !status.Phase.Finished() && (status.Phase != v1.PhaseDrained || drain.Spec.Mode == v1.ModeMaintain) {
+		if status.Slot != nil || !status.Phase.Finished() && (status.Phase != v1.PhaseDrained || drain.Spec.Mode == v1.ModeMaintain || isTriggered(drain)) {
 			return describeDrain{drain}.String()
 		}
 	}

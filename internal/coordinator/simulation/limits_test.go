@@ -19,7 +19,8 @@ type grant struct {
 	version int
 	// snapshot has the labels and settings of that moment.
 	snapshot cluster.Snapshot
-	urgent   bool
+	// urgent includes a completeBy.
+	urgent, triggered bool
 	// clock is the leader's, and gateIsOpen the last answer that it had.
 	clock      time.Time
 	gateIsOpen bool
@@ -57,7 +58,8 @@ func (p *reconcile) noteGrants(before, after *corev1.ConfigMap) {
 			continue
 		}
 		request := p.snapshot.RequestOf(drain)
-		l.grant = &grant{version: p.version, snapshot: p.snapshot, urgent: request != nil && request.Spec.Urgent, clock: p.clock}
+		l.grant = &grant{version: p.version, snapshot: p.snapshot, urgent: request != nil && (request.Spec.Urgent || request.Spec.CompleteBy != nil), clock: p.clock}
+		l.grant.triggered = isTriggered(drain)
 		l.grant.gateIsOpen = p.gates[l.grant.poolOf(l.node).Name]
 		if why := l.grant.standstill(l.node); why != "" && l.cordonedAt.IsZero() {
 			p.breach("3: a drain is let start "+why, name)
@@ -155,7 +157,9 @@ func (g *grant) standstill(name string) string {
 		return "in a paused pool"
 	case pool.Spec.Gate != "" && !g.gateIsOpen:
 		return "past a gate that is not open"
-	case pool.Spec.Windows != nil && (g.clock.Hour() != 12 || g.clock.Minute() >= 10):
+	case g.triggered && g.hasTooManyTriggered(pool):
+		return "past maxTriggered"
+	case pool.Spec.Windows != nil && !g.triggered && (g.clock.Hour() != 12 || g.clock.Minute() >= 10):
 		return "outside its window"
 	case slices.ContainsFunc(g.snapshot.Drains(), isHalting):
 		return "in a halted pool"

@@ -136,6 +136,7 @@ func (p *reconcile) judgeHolds(node *corev1.Node) {
 		}
 		if !l.holding && !l.recorded {
 			l.cordonedAt, l.out = p.clock.Truncate(time.Second), true
+			p.judgeTriggeredStart(hold.Drain)
 			seen := p.snapshot.Node(node.Name)
 			l.wasDown = seen != nil && !seen.Ready
 			if cordonedBy(node) == someone {
@@ -235,13 +236,16 @@ func (p *reconcile) timeout(drain *v1.NodeDrain) time.Duration {
 
 func (p *reconcile) isOverdue(drain *v1.NodeDrain) bool {
 	timeout := p.timeout(drain)
-	return timeout > 0 && !p.clock.Before(p.lives[drain.Name].cordonedAt.Add(timeout))
+	return timeout > 0 && !p.clock.Before(p.lives[drain.Name].cordonedAt.Add(timeout)) && !p.clock.Before(p.lostAt(drain))
 }
 
 func (p *reconcile) judgeDeadline(drain *v1.NodeDrain, l *life) {
 	var want *metav1.Time
 	if timeout := p.timeout(drain); timeout > 0 && p.snapshot.RequestOf(drain) != nil {
 		want = new(metav1.NewTime(l.cordonedAt.Add(timeout)))
+		if lost := p.lostAt(drain); lost.After(want.Time) {
+			want.Time = lost
+		}
 	} else if p.snapshot.RequestOf(drain) == nil {
 		return
 	}
@@ -324,6 +328,10 @@ func (p *reconcile) judgeRemoval(removal evict.Removal) {
 	switch {
 	case l.cordonedAt.IsZero() || drain.Status.Slot == nil:
 		p.breach("3: a pod is removed before a cordon, or without a slot", removal.Pod.Name)
+	case removal.GracePeriodSeconds != nil && (*removal.GracePeriodSeconds < 1 || !p.isLastMoment(drain, removal.Pod)):
+		p.breach("2: a grace period is cut", removal.Pod.Name)
+	case p.isLastMoment(drain, removal.Pod):
+		p.reach("a pod goes at its last moment")
 	case removal.Pod.Owner.Kind == "Job" || removal.Pod.Owner.Kind == "":
 		p.breach("2: a pod is removed that was to be waited for or asked about", removal.Pod.Name)
 	case removal.Delete && (p.onTimeout(drain) != v1.OnTimeoutForce || !p.isOverdue(drain) || drain.Status.DrainedAt != nil):

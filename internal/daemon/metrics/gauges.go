@@ -23,6 +23,10 @@ func (g gauges) readPools(pools cluster.Pools) {
 		g.add(queueAge, 0, pool.Name)
 		g.flag(poolPaused, pool.Spec.Paused, pool.Name)
 		g.flag(poolHalted, status.HaltedBy != "", pool.Name)
+		if len(pool.Triggers) > 0 {
+			g.add(poolTriggered, float64(status.Triggered), pool.Name)
+			g.flag(poolTooManyTriggered, meta.IsStatusConditionTrue(status.Conditions, v1.ConditionTooManyTriggered), pool.Name)
+		}
 		if pool.Spec.Revision != "" {
 			g.flag(poolRevision, true, pool.Name, pool.Spec.Revision)
 		}

@@ -81,6 +81,10 @@ var (
 		"1 while the pool is paused, else 0.")
 	poolHalted = define("pool_halted", Gauge, Leader, []string{"pool"},
 		"1 while a failure that nobody has acknowledged halts the pool, else 0.")
+	poolTriggered = define("pool_nodes_triggered", Gauge, Leader, []string{"pool"},
+		"Nodes that match one of the pool's triggers. Absent without triggers.")
+	poolTooManyTriggered = define("pool_too_many_triggered", Gauge, Leader, []string{"pool"},
+		"1 while more nodes match a trigger than the pool's maxTriggered, else 0. Absent without triggers.")
 
 	leader = define("leader", Gauge, Coordinators, nil,
 		"1 in the coordinator that leads, once it has read the cluster, else 0.")

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -115,6 +116,7 @@ func newCycle(in Input) *cycle {
 		missingLabels:     MissingDomainLabels(in.Snapshot),
 		closedWindows:     map[string]string{},
 		halts:             Halts(in.Snapshot),
+		tallies:           triggers.Count(in.Snapshot),
 		claims:            map[string]string{},
 		held:              map[string]int{},
 		toEvict:           map[string]int32{},
@@ -140,6 +142,7 @@ type cycle struct {
 	now      metav1.Time
 	halts    map[string]*v1.DrainRequest
 	gates    map[string]Gate
+	tallies  map[string]triggers.Tally
 	// missingLabels and closedWindows say, by pool, why nothing starts.
 	missingLabels, closedWindows map[string]string
 	use                          *occupancy
@@ -274,7 +277,7 @@ func (s *cycle) admit(c *candidate) (newTurn bool) {
 		s.turns[group] = Turn{Domain: c.slot.Domain, Since: s.now}
 	}
 
-	if !c.isPreChecked() || s.isStillTainting(c.request) {
+	if !c.isPreChecked() || s.isStillTainting(c.request) && c.request.Spec.CompleteBy == nil {
 		verdict := wait(v1.ReasonPreChecking, "Next to start, once the pre-check is in.")
 		if IsQueueing(c.drain.Status.Reason) && c.drain.Status.UpdateState() == "" {
 			// The report takes a moment, and saying so would take two writes.
@@ -318,6 +321,10 @@ func (c *candidate) unchanged() *Verdict {
 
 func (c *candidate) isPreChecked() bool {
 	status := c.drain.Status
+	if c.request.Spec.CompleteBy != nil {
+		// It asks nobody, so no pre-check could hold it.
+		return true
+	}
 	if status.Outlook == "" {
 		return false
 	}
@@ -326,5 +333,5 @@ func (c *candidate) isPreChecked() bool {
 		return false
 	}
 	uncreated := len(c.request.Status.Targets)
-	return c.request.Spec.Urgent || status.Report != nil && (uncreated == 0 || uncreated > CreateBatch)
+	return c.request.Spec.StartsAtOnce() || status.Report != nil && (uncreated == 0 || uncreated > CreateBatch)
 }

@@ -79,6 +79,10 @@ func (s *cycle) findStarvation(drain *v1.NodeDrain, homeless map[string][]*clust
 
 // shouldYield is only ever true of a node that is meant to come back, and that no one else keeps cordoned.
 func (s *cycle) shouldYield(younger, older starved) bool {
+	if request := s.snapshot.RequestOf(younger.drain); request != nil && request.Spec.CompleteBy != nil || s.pools.Of(younger.node).Matching(younger.node) != nil {
+		// No pod should land on it.
+		return false
+	}
 	marks := nodestate.MarksOf(younger.node)
 	return younger.drain.Spec.Mode == v1.ModeMaintain && younger.drain.Status.DrainedAt == nil && younger.node.Ready && marks.Cordoned && len(marks.Holds) == 1 &&
 		slices.ContainsFunc(older.pods, func(pod *cluster.Pod) bool { return s.snapshot.Suits(younger.node, pod) })

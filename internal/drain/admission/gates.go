@@ -24,7 +24,7 @@ func (g Gate) Message(pool string) string {
 // awaitGate returns the verdict of a candidate that needs a newer answer before it starts, or nil.
 func (s *cycle) awaitGate(c *candidate) *Verdict {
 	gate, gated := s.gates[c.pool.Name]
-	if !gated || c.request.Spec.Urgent || gate.OpenFor.Has(c.drain.Name) {
+	if !gated || c.request.Spec.StartsAtOnce() || gate.OpenFor.Has(c.drain.Name) {
 		return nil
 	}
 	s.AwaitingGate[c.pool.Name] = append(s.AwaitingGate[c.pool.Name], c.drain.Name)

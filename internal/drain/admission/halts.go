@@ -31,7 +31,7 @@ func HaltedBy(snapshot cluster.Snapshot, request *v1.DrainRequest) []string {
 		}
 	}
 	// It failed before it had a node, and so has no pool of its own.
-	if request.Status.Phase == v1.RequestFailed && request.Status.Nodes == 0 {
+	if request.Status.Phase == v1.RequestFailed && request.Status.Nodes == 0 && request.Status.Reason != v1.ReasonDeadlinePassed {
 		halt(v1.DefaultPool, request.Status.Reason)
 	}
 	for _, drain := range snapshot.DrainsOf(request) {

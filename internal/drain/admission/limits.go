@@ -10,6 +10,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // No message here names a slot holder, the active domain or a place in the queue. If it did, each step
@@ -21,7 +22,7 @@ func wait(reason v1.Reason, format string, args ...any) *Verdict {
 
 // blockedBy returns why a candidate could not start even if no other drain were running, or nil.
 func (s *cycle) blockedBy(c *candidate) *Verdict {
-	pool, urgent := c.pool, c.request.Spec.Urgent
+	pool, urgent := c.pool, c.request.Spec.StartsAtOnce()
 	switch halt := s.halts[pool.Name]; {
 	case pool.Spec.Paused && !urgent:
 		return wait(v1.ReasonPaused, "Pool %s is paused.", pool.Name)
@@ -29,9 +30,11 @@ func (s *cycle) blockedBy(c *candidate) *Verdict {
 		return wait(v1.ReasonHalted, "Pool %s is halted until the failure of request %s is acknowledged.", pool.Name, halt.Name)
 	case s.missingLabels[pool.Name] != "" && !urgent:
 		return wait(v1.ReasonDomainLabelMissing, "%s", s.missingLabels[pool.Name])
+	case c.isTriggered() && s.tallies[pool.Name].IsTooMany() && c.drain.Status.StartedAt == nil && !urgent:
+		return wait(v1.ReasonTooManyTriggered, "More nodes of pool %s match a trigger than its maxTriggered allows, so the signal may be wrong.", pool.Name)
 	case s.isUnattended(c):
 		return wait(v1.ReasonUnattended, "The roll has stopped, so nobody would run its command. Run the same roll again, or cancel request %s.", c.request.Name)
-	case s.closedWindows[pool.Name] != "" && !urgent:
+	case s.closedWindows[pool.Name] != "" && !urgent && !c.isTriggered():
 		return wait(v1.ReasonOutsideWindow, "Pool %s starts drains only in its windows. %s", pool.Name, s.closedWindows[pool.Name])
 	case c.drain.Status.Outlook == v1.OutlookHeld:
 		return wait(v1.ReasonNeedsDecision, "Waiting for a decision.")
@@ -40,35 +43,61 @@ func (s *cycle) blockedBy(c *candidate) *Verdict {
 	case s.wasHeldByGate(c) && !urgent:
 		return c.unchanged()
 	}
-	if c.node.ControlPlane {
-		for _, other := range slices.Sorted(maps.Keys(s.use.unhealthyControlPlane)) {
-			// One that holds a slot is expected to be down, and is plain queueing.
-			if other != c.node.Name && !s.use.controlPlane.Has(other) {
-				return wait(v1.ReasonControlPlaneUnhealthy, "Control-plane node %s %s, so no other is drained.", other, s.use.unhealthyControlPlane[other])
-			}
-		}
+	if verdict := s.waitForControlPlane(c); verdict != nil {
+		return verdict
 	}
 	use := s.use.pool(pool.Name)
 	if limit := pool.Limit(use.size); !urgent && s.outsideFailuresFor(c) >= limit {
 		return wait(v1.ReasonOutsideFailures,
-			"Pool %s allows %s to be unavailable, and that is used up by nodes that are NotReady or cordoned by others: %s.",
-			pool.Name, text.Count(limit, "node"), text.List(use.outside, 3))
+			"Pool %s allows %s to be unavailable, and that is used up by nodes that are %s or cordoned by others: %s.",
+			pool.Name, text.Count(limit, "node"), unhealthyKinds(pool), text.List(use.outside, 3))
+	}
+	return nil
+}
+
+func unhealthyKinds(pool *cluster.Pool) string {
+	if len(pool.Triggers) > 0 {
+		return "NotReady, matched by a trigger"
+	}
+	return "NotReady"
+}
+
+func (s *cycle) waitForControlPlane(c *candidate) *Verdict {
+	if !c.node.ControlPlane {
+		return nil
+	}
+	unhealthy := maps.Clone(s.use.unhealthyControlPlane)
+	// Otherwise two sick nodes would each wait for the other.
+	if !c.isTriggered() && !c.request.Spec.StartsAtOnce() {
+		maps.Copy(unhealthy, s.use.triggeredControlPlane)
+	}
+	for _, other := range slices.Sorted(maps.Keys(unhealthy)) {
+		// One that holds a slot is expected to be down, and is plain queueing.
+		if other != c.node.Name && !s.use.controlPlane.Has(other) {
+			return wait(v1.ReasonControlPlaneUnhealthy, "Control-plane node %s %s, so no other is drained.", other, unhealthy[other])
+		}
 	}
 	return nil
 }
 
 // outsideFailuresFor counts the outside failures that hold a candidate back. Draining a node that is out
-// of service already takes nothing more away, so none do then.
+// of service already takes nothing more away, so none do then. Nor do they hold up a repair.
 func (s *cycle) outsideFailuresFor(c *candidate) int {
-	if !*c.pool.Spec.CountOutsideFailures || isOutOfService(c.node) || s.use.nodes.Has(c.node.Name) {
+	if !*c.pool.Spec.CountOutsideFailures || isOutOfService(c.node) || s.use.nodes.Has(c.node.Name) || c.isTriggered() {
 		return 0
 	}
-	return len(s.use.pool(c.pool.Name).outside)
+	outside := s.use.pool(c.pool.Name).outside
+	if isOutsideFailure(c.node, c.pool) {
+		// It matches a trigger, and is one of them.
+		return len(outside) - 1
+	}
+	return len(outside)
 }
 
 // waitsFor returns which other drains a candidate has to wait for, or nil.
 func (s *cycle) waitsFor(c *candidate) *Verdict {
-	if other := s.use.evicting[c.node.Name]; other != "" {
+	// A drain with a completeBy takes its node over.
+	if other := s.use.evicting[c.node.Name]; other != "" && c.request.Spec.CompleteBy == nil {
 		return wait(v1.ReasonNodeBusy, "Waiting for %s, another drain of this node.", other)
 	}
 	if verdict := cmp.Or(s.waitForHost(c), s.waitAfterYielding(c)); verdict != nil {
@@ -77,7 +106,7 @@ func (s *cycle) waitsFor(c *candidate) *Verdict {
 	if c.node.ControlPlane && s.use.controlPlane.Difference(sets.New(c.node.Name)).Len() > 0 {
 		return wait(v1.ReasonControlPlaneBusy, "Waiting for another control-plane node: they go one at a time.")
 	}
-	if c.request.Spec.Urgent || s.use.nodes.Has(c.node.Name) {
+	if c.request.Spec.StartsAtOnce() || s.use.nodes.Has(c.node.Name) {
 		return nil
 	}
 	if verdict := s.waitForDomain(c); verdict != nil {

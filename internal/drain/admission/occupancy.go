@@ -22,22 +22,23 @@ type occupancy struct {
 	domains map[string]sets.Set[string]
 	// evicting maps a node to the drain that empties it, or is about to.
 	evicting map[string]string
-	// unhealthyControlPlane maps each unhealthy control-plane node to what is wrong with it.
-	unhealthyControlPlane map[string]string
+	// These map the control-plane nodes that are down, and those that match a trigger, to what is wrong with them.
+	unhealthyControlPlane, triggeredControlPlane map[string]string
 }
 
 type poolUse struct {
 	size    int
 	nodes   sets.Set[string]
 	domains sets.Set[string]
-	// outside lists the nodes that are down or cordoned through no doing of ours.
+	// outside lists the nodes that are down, sick or cordoned through no doing of ours.
 	outside []string
 }
 
 func countOccupancy(snapshot cluster.Snapshot, pools cluster.Pools, ledger Ledger) *occupancy {
 	o := &occupancy{
 		nodes: sets.New[string](), controlPlane: sets.New[string](), pools: map[string]*poolUse{},
-		domains: map[string]sets.Set[string]{}, evicting: map[string]string{}, unhealthyControlPlane: map[string]string{},
+		domains: map[string]sets.Set[string]{}, evicting: map[string]string{},
+		unhealthyControlPlane: map[string]string{}, triggeredControlPlane: map[string]string{},
 	}
 	for name, entry := range ledger.Slots {
 		o.take(entry.Node, entry.Slot)
@@ -50,16 +51,19 @@ func countOccupancy(snapshot cluster.Snapshot, pools cluster.Pools, ledger Ledge
 		}
 	}
 	for _, node := range snapshot.Nodes() {
-		use := o.pool(pools.Of(node).Name)
+		pool := pools.Of(node)
+		use := o.pool(pool.Name)
 		// A percentage is of the nodes that are meant to run.
 		if !node.Parked {
 			use.size++
 		}
-		if !o.nodes.Has(node.Name) && isOutsideFailure(node) {
+		if !o.nodes.Has(node.Name) && isOutsideFailure(node, pool) {
 			use.outside = append(use.outside, node.Name)
 		}
 		if unhealthy := controlPlaneUnhealthyReason(snapshot, node); unhealthy != "" {
 			o.unhealthyControlPlane[node.Name] = unhealthy
+		} else if trigger := pool.Matching(node); trigger != nil && node.ControlPlane {
+			o.triggeredControlPlane[node.Name] = "has " + trigger.Signal()
 		}
 	}
 	return o
@@ -92,8 +96,12 @@ func (o *occupancy) take(node string, slot v1.Slot) {
 func isOutOfService(node *cluster.Node) bool { return node.Cordoned || !node.Ready }
 
 // isOutsideFailure leaves out the nodes that are meant to be out of service: those that we drained or
-// retire, those that are being removed, and those that are parked.
-func isOutsideFailure(node *cluster.Node) bool {
+// retire, those that are being removed, and those that are parked. Nobody meant a node to be sick, so one that
+// matches a trigger counts even once it is drained.
+func isOutsideFailure(node *cluster.Node, pool *cluster.Pool) bool {
+	if pool.Matching(node) != nil && !node.Leaving {
+		return true
+	}
 	if !isOutOfService(node) || node.Leaving || node.Parked {
 		return false
 	}

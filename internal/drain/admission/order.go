@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -28,6 +29,8 @@ type candidate struct {
 	chain         time.Duration
 	firstInDomain string
 }
+
+func (c *candidate) isTriggered() bool { return triggers.Of(c.request) != "" }
 
 func (c *candidate) requestedAt() time.Time { return c.request.CreationTimestamp.Time }
 
@@ -60,7 +63,7 @@ func rank(candidates []*candidate, turns map[string]Turn) {
 	}
 	slices.SortFunc(candidates, func(a, b *candidate) int {
 		return cmp.Or(
-			trueFirst(a.request.Spec.Urgent, b.request.Spec.Urgent),
+			trueFirst(a.request.Spec.StartsAtOnce(), b.request.Spec.StartsAtOnce()),
 			cmp.Compare(b.request.Spec.Priority, a.request.Spec.Priority),
 			trueFirst(a.inTurn, b.inTurn),
 			a.requestedAt().Compare(b.requestedAt()),

@@ -30,14 +30,14 @@ type Plan struct {
 
 // Requests are what asks for drains. While one stands, a coordinator would put back whatever is undone.
 type Requests struct {
-	// Annotated have a desired annotation, and Rolling have a revision.
+	// Annotated have a desired annotation, and Pools a revision or triggers.
 	Annotated []*cluster.Node
-	Rolling   []*cluster.Pool
+	Pools     []*cluster.Pool
 	Requests  []*v1.DrainRequest
 }
 
 // IsEmpty reports whether nothing is asked for.
-func (w Requests) IsEmpty() bool { return len(w.Annotated)+len(w.Rolling)+len(w.Requests) == 0 }
+func (w Requests) IsEmpty() bool { return len(w.Annotated)+len(w.Pools)+len(w.Requests) == 0 }
 
 // IsEmpty reports whether the cluster is clean.
 func (p Plan) IsEmpty() bool {
@@ -48,8 +48,8 @@ func (p Plan) IsEmpty() bool {
 func Survey(snapshot cluster.Snapshot) Plan {
 	plan := Plan{Requests: snapshot.Requests(), Drains: snapshot.Drains()}
 	for _, pool := range snapshot.Pools() {
-		if pool.Spec.Revision != "" {
-			plan.Running.Rolling = append(plan.Running.Rolling, pool)
+		if pool.Spec.Revision != "" || len(pool.Triggers) > 0 {
+			plan.Running.Pools = append(plan.Running.Pools, pool)
 		}
 	}
 	for _, request := range plan.Requests {

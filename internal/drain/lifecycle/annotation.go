@@ -19,9 +19,6 @@ func isFromAnnotation(drain *v1.NodeDrain) bool {
 	return drain.Labels[v1.SourceLabel] == v1.SourceAnnotation
 }
 
-// servesAnnotation reports whether a drain in this phase still does what desired=drain asks for.
-func servesAnnotation(phase v1.Phase) bool { return !phase.Finished() && phase != v1.PhaseReturning }
-
 // annotationSteps returns the steps of the drains that this node's desired annotation brought about.
 func (n *nodePlanner) annotationSteps() []Step {
 	return slices.DeleteFunc(slices.Clone(n.plan.Steps), func(step Step) bool {
@@ -46,8 +43,8 @@ func (n *nodePlanner) answerAnnotation() {
 		// OpenShift's daemon never changes its value to ask again. It waits until the node is drained.
 		if slices.ContainsFunc(steps, n.endsWhileDesired) && n.Handshake != nodestate.OpenShiftHandshake {
 			n.marks.Refused = token
-		} else if !slices.ContainsFunc(steps, func(step Step) bool { return servesAnnotation(step.Drain.Status.Phase) }) {
-			n.plan.Request = n.newRequest()
+		} else if !slices.ContainsFunc(steps, func(step Step) bool { return isServing(step.Drain.Status.Phase) }) {
+			n.askForDesired()
 		}
 	}
 }
@@ -56,12 +53,12 @@ func (n *nodePlanner) answerAnnotation() {
 // annotation still asks for it. One that has left the Node already ended under an earlier value.
 func (n *nodePlanner) endsWhileDesired(step Step) bool {
 	hasLeft := step.Drain.Status.StartedAt != nil && n.marks.HoldOf(step.Drain.Name) == nil && !n.node.Cordoned
-	return servesAnnotation(step.Drain.Status.Phase) && !servesAnnotation(step.Next.Status.Phase) && !hasLeft
+	return isServing(step.Drain.Status.Phase) && !isServing(step.Next.Status.Phase) && !hasLeft
 }
 
-// newRequest returns the request to create, or nil if it exists and only lacks its NodeDrain so far. Its
+// askForDesired adds a request to the plan, unless that exists and only lacks its NodeDrain so far. Its
 // name is the first free one of a sequence, so creating it twice creates it once.
-func (n *nodePlanner) newRequest() *v1.DrainRequest {
+func (n *nodePlanner) askForDesired() {
 	for attempt := 0; ; attempt++ {
 		name := names.Derive(n.node.Name, string(n.node.UID), strconv.Itoa(attempt))
 		existing := n.Snapshot.Request(name)
@@ -77,10 +74,11 @@ func (n *nodePlanner) newRequest() *v1.DrainRequest {
 			if n.Handshake == nodestate.OpenShiftHandshake {
 				request.Annotations = map[string]string{v1.HandshakeAnnotation: v1.HandshakeOpenShift}
 			}
-			return request
+			n.plan.Requests = append(n.plan.Requests, request)
+			return
 		}
 		if !existing.Status.Phase.Finished() && len(n.Snapshot.DrainsOf(existing)) == 0 {
-			return nil
+			return
 		}
 	}
 }

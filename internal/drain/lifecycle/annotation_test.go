@@ -14,17 +14,17 @@ import (
 func TestDesiredDrainAsksForOneRequest(t *testing.T) {
 	w := annotated(t)
 	w.drains = nil
-	request := w.settle().Request
-	require.NotNil(t, request)
+	require.Len(t, w.settle().Requests, 1)
+	request := w.settle().Requests[0]
 	assert.Equal(t, v1.ModeMaintain, request.Spec.Mode)
 	assert.Equal(t, []string{"n1"}, request.Spec.Nodes)
-	assert.Equal(t, request.Name, w.settle().Request.Name, "creating it twice creates it once")
+	assert.Equal(t, request.Name, w.settle().Requests[0].Name, "creating it twice creates it once")
 
 	w.put(request)
-	assert.Nil(t, w.settle().Request)
+	assert.Nil(t, w.settle().Requests)
 
 	request.Status.Phase = v1.RequestSucceeded
-	assert.NotEqual(t, request.Name, w.settle().Request.Name)
+	assert.NotEqual(t, request.Name, w.settle().Requests[0].Name)
 }
 
 func TestANewDrainValueKeepsCordonSlotAndDeadline(t *testing.T) {
@@ -32,7 +32,7 @@ func TestANewDrainValueKeepsCordonSlotAndDeadline(t *testing.T) {
 	before := w.status()
 	w.wait(time.Minute)
 	w.desire("Drain-B ")
-	assert.Nil(t, w.settle().Request)
+	assert.Nil(t, w.settle().Requests)
 	assert.Equal(t, before, w.status())
 	assert.Equal(t, "Drain-B ", w.applied())
 }
@@ -43,10 +43,10 @@ func TestACancelledValueIsNotTriedAgainUntilItChanges(t *testing.T) {
 	w.settle()
 	delete(w.others, "r")
 	w.drains = nil
-	assert.Nil(t, w.settle().Request, "even once the request is gone")
+	assert.Nil(t, w.settle().Requests, "even once the request is gone")
 
 	w.desire("drain-B")
-	assert.NotNil(t, w.settle().Request)
+	assert.NotNil(t, w.settle().Requests)
 }
 
 func TestRemovingDesiredReleasesTheNodeAndCleansUp(t *testing.T) {
@@ -77,6 +77,6 @@ func TestAValueIsRefusedWhenItsRequestIsDeletedByForce(t *testing.T) {
 	w.request.UID = "another request of the same name"
 	w.request.Status.Phase = v1.RequestSucceeded
 	plan := w.expect(v1.PhaseCancelled, v1.ReasonCancelled)
-	assert.Nil(t, plan.Request)
+	assert.Nil(t, plan.Requests)
 	assert.False(t, w.cordoned())
 }

@@ -24,7 +24,8 @@ func (d *drainPlanner) runPrecheck() {
 		policy.Notes = slices.Concat(leaderNote, d.Attempts[d.Drain.Name].Denials, recovery.Arrivals(d.Snapshot, d.node, baseline))
 	}
 	d.Check = precheck.Check(d.Snapshot, d.node, policy, d.Now)
-	if remaining := d.Check.Remaining(); peerIsReady && len(remaining) == 1 && remaining[0].State == v1.PodLeaderWaits {
+	if remaining := d.Check.Remaining(); peerIsReady && (len(remaining) == 1 && remaining[0].State == v1.PodLeaderWaits || d.spec.CompleteBy != nil) {
+		// On a node that is being lost the leader goes early, so that its peer is at work by the pods' last moments.
 		policy.Notes = policy.Notes[len(leaderNote):]
 		d.Check = precheck.Check(d.Snapshot, d.node, policy, d.Now)
 	}

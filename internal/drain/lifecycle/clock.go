@@ -45,14 +45,14 @@ func (d *drainPlanner) markWaiting() {
 	if d.status.Phase == v1.PhaseDraining {
 		timeout = d.plusThrottled(timeout)
 	}
-	d.status.Wait = &v1.Wait{Since: since, Until: after(since, timeout)}
+	d.status.Wait = &v1.Wait{Since: since, Until: d.notBeforeLoss(after(since, timeout))}
 	if deadline := d.pendingDeadline(); deadline != nil && (d.status.Wait.Until == nil || deadline.Before(d.status.Wait.Until)) {
 		d.status.Wait = &v1.Wait{Since: *d.status.StartedAt, Until: deadline}
 	}
 }
 
 func (d *drainPlanner) deadline() *metav1.Time {
-	return after(*d.status.StartedAt, d.plusThrottled(d.pool.Timeout(d.spec)))
+	return d.notBeforeLoss(after(*d.status.StartedAt, d.plusThrottled(d.pool.Timeout(d.spec))))
 }
 
 // pendingDeadline is the deadline for as long as it applies, which is until the first Drained.
@@ -84,6 +84,9 @@ func (d *drainPlanner) isPastDeadline() bool {
 
 func (d *drainPlanner) isCatchingUp() bool { return d.Now.Before(d.Leader.Since.Add(catchUp)) }
 
-func (d *drainPlanner) mustFail() bool {
-	return d.pool.Spec.OnTimeout == v1.OnTimeoutFail && d.isPastDeadline()
+func (d *drainPlanner) mustFail() bool { return d.failsOnTimeout() && d.isPastDeadline() }
+
+// failsOnTimeout is never true of a node that is being lost, since a failure would uncordon it.
+func (d *drainPlanner) failsOnTimeout() bool {
+	return d.pool.Spec.OnTimeout == v1.OnTimeoutFail && d.spec.CompleteBy == nil
 }

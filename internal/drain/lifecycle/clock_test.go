@@ -70,7 +70,7 @@ func overdue(t *testing.T, policy v1.TimeoutPolicy) *world {
 
 func TestOnTimeoutFailRestoresTheNode(t *testing.T) {
 	w := overdue(t, v1.OnTimeoutFail)
-	assert.Nil(t, w.expect(v1.PhaseFailed, v1.ReasonTimedOut).Request, "the value is not tried again")
+	assert.Nil(t, w.expect(v1.PhaseFailed, v1.ReasonTimedOut).Requests, "the value is not tried again")
 	assert.False(t, w.cordoned() || w.is(v1.ConditionDrained))
 	assert.Contains(t, w.told, v1.EventDrainFailed)
 }

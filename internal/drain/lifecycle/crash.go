@@ -38,7 +38,7 @@ func (d *drainPlanner) handleLostStep() bool {
 
 // wasRestoredForTimeout is true where nothing but onTimeout: Fail explains why the cordon and the hold are gone.
 func (d *drainPlanner) wasRestoredForTimeout() bool {
-	return d.hold == nil && d.status.YieldedTo == "" && d.pool.Spec.OnTimeout == v1.OnTimeoutFail && d.isOverdue() &&
+	return d.hold == nil && d.status.YieldedTo == "" && d.failsOnTimeout() && d.isOverdue() &&
 		d.cancellation() == "" && d.release() == "" && d.updateFailure() == "" && !d.isUpToDate()
 }
 

@@ -29,7 +29,7 @@ func TestACrashBetweenTheNodeAndTheStatusLosesNothing(t *testing.T) {
 			w := annotated(t)
 			test.before(w)
 			w.crash()
-			assert.Nil(t, w.expect(test.phase, test.reason).Request)
+			assert.Nil(t, w.expect(test.phase, test.reason).Requests)
 			assert.Equal(t, test.cordoned, w.cordoned())
 			assert.Equal(t, testutil.Now, w.status().StartedAt.UTC(), "the cordon started the clock")
 		})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
+	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -39,7 +40,7 @@ func (d *drainPlanner) stayDrained() {
 		d.setReason(v1.ReasonRecovering, "%s %s", drained, notRecovered)
 	default:
 		d.status.Slot, d.status.Wait = nil, nil
-		d.setReason(drainedReason(d.status), "%s It stays cordoned until someone uncordons or deletes it.", drained)
+		d.setReason(drainedReason(d.status), "%s %s", drained, d.howToRelease())
 		return
 	}
 	d.markWaiting()
@@ -47,10 +48,16 @@ func (d *drainPlanner) stayDrained() {
 }
 
 func (d *drainPlanner) howToRelease() string {
-	if isFromAnnotation(d.Drain) {
+	switch {
+	case triggers.Of(d.Drain) != "":
+		return d.howTriggerReleases()
+	case d.Drain.Spec.Mode != v1.ModeMaintain:
+		return "It stays cordoned until someone uncordons or deletes it."
+	case isFromAnnotation(d.Drain):
 		return "To return it, set " + d.Handshake.Desired + "=uncordon."
+	default:
+		return "To return it, set spec.release on NodeDrain " + d.Drain.Name + "."
 	}
-	return "To return it, set spec.release on NodeDrain " + d.Drain.Name + "."
 }
 
 // awaitsRecovery reports whether the pods have left, so that the slot now depends on their workloads.

@@ -106,6 +106,8 @@ func (d *drainPlanner) describeRemaining(ordinary v1.Reason) {
 		d.setReason(v1.ReasonBlocked, "%s", pods)
 	case d.status.ThrottledSeconds > 0 && len(d.Check.In(v1.PodNext)) > 0:
 		d.setReason(ordinary, "%s The coordinator's --eviction-rate has slowed this drain, which does not count against its timeout.", pods)
+	case d.spec.CompleteBy != nil:
+		d.setReason(ordinary, "%s %s", pods, wording.LostAt(d.spec.CompleteBy.Time))
 	default:
 		d.setReason(ordinary, "%s", pods)
 	}
@@ -119,12 +121,18 @@ func (d *drainPlanner) attached() []string {
 	return recovery.Attached(d.Snapshot, d.node, d.status.Baseline, d.Check.Pods)
 }
 
-func (d *drainPlanner) awaitsLoadBalancers() bool { return d.Now.Before(d.loadBalancersDoneAt()) }
+func (d *drainPlanner) awaitsLoadBalancers() bool {
+	return d.Now.Before(d.loadBalancersDoneAt()) && !d.hasPodOutOfTime()
+}
 
 func (d *drainPlanner) loadBalancersDoneAt() time.Time {
 	delay := d.pool.LoadBalancerDelay()
 	if delay == 0 {
 		return when.Never
+	}
+	if lost := d.spec.CompleteBy; lost != nil {
+		// The rest is for the pods to leave within their PDBs.
+		delay = min(delay, lost.Sub(d.status.StartedAt.Time)/4)
 	}
 	// The start is stored in whole seconds, so the cordon may have come almost a second after it.
 	return d.status.StartedAt.Add(delay + time.Second)

@@ -113,6 +113,8 @@ func (d *drainPlanner) harm() string {
 		return loss
 	case baseline != nil && baseline.NotReady:
 		return ""
+	case baseline != nil && !baseline.Triggered && d.sickness() != "":
+		return text.Sentence(d.sickness())
 	default:
 		return text.Sentence(recovery.UnhealthyReason(d.Snapshot, d.node, baseline))
 	}

@@ -73,7 +73,7 @@ func TestWeUndoOnlyOurOwnCordon(t *testing.T) {
 func TestSomeoneElsesUncordonReleasesADrainedNode(t *testing.T) {
 	for _, w := range []*world{drainMode(t), maintained(t), annotated(t)} {
 		w.drained().node.Spec.Unschedulable = false
-		assert.Nil(t, w.expect(v1.PhaseCompleted, v1.ReasonReturned).Request)
+		assert.Nil(t, w.expect(v1.PhaseCompleted, v1.ReasonReturned).Requests)
 		assert.False(t, w.cordoned())
 	}
 }

@@ -66,6 +66,8 @@ func (d *drainPlanner) handleRelease() bool {
 	case rollout.IsRevisionDrain(d.Drain) && d.node.Parked && d.status.StartedAt == nil && d.hold == nil:
 		d.cancel(v1.ReasonParked, "the node is parked")
 	case d.release() != "":
+		// A trigger would not ask again for a drain that ended on a stale view of its Node.
+		d.plan.Confirm.Objects = d.plan.Confirm.Objects || d.triggerRelease() != ""
 		d.handBack(v1.ReasonCancelled, d.release()+d.beforeWhat())
 	case d.wasUncordoned():
 		d.handBack(v1.ReasonUncordoned, "someone else uncordoned the node")
@@ -103,7 +105,7 @@ func (d *drainPlanner) release() string {
 	case rollout.IsRevisionDrain(d.Drain) && d.pool.Spec.Revision == "":
 		return "pool " + d.pool.Name + " stopped asking for a revision"
 	default:
-		return ""
+		return d.triggerRelease()
 	}
 }
 

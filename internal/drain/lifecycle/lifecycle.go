@@ -18,6 +18,7 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
@@ -78,8 +79,8 @@ type Plan struct {
 	Node *NodeState
 	// Steps has one step for each drain.
 	Steps []Step
-	// Request is a DrainRequest to create for the node's desired annotation.
-	Request *v1.DrainRequest
+	// Requests are to be created, for the node's desired annotation and its pool's triggers.
+	Requests []*v1.DrainRequest
 	// Events follow from the write to the Node.
 	Events []events.Event
 	// RequeueAt is when time alone will change the plan, or zero.
@@ -133,16 +134,18 @@ func PlanNode(in Input) Plan {
 	n := &nodePlanner{Input: in, node: in.Snapshot.Node(in.Node), pools: in.Snapshot.Pools()}
 	if n.node != nil {
 		n.marks, n.desired = nodestate.MarksOf(n.node), n.Handshake.DesiredOf(n.node)
+		n.trackSignals()
 	}
 	drains := in.Snapshot.DrainsOn(in.Node)
 	slices.SortStableFunc(drains, func(a, b *v1.NodeDrain) int {
-		return cmp.Or(rankOf(a)-rankOf(b), a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
+		return cmp.Or(n.soonerFirst(a, b), rankOf(a)-rankOf(b), a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
 	})
 	for _, drain := range drains {
 		n.planDrain(drain)
 	}
 	if n.node != nil {
 		n.answerAnnotation()
+		n.answerSignals()
 		n.plan.Node = n.nodeState()
 		n.plan.Unsurge = n.unsurge()
 	}
@@ -169,6 +172,10 @@ func (n *nodePlanner) requeueAt(at time.Time) {
 		n.plan.RequeueAt = when.Earliest(n.plan.RequeueAt, at)
 	}
 }
+
+// timestamp is now as a status stores it. Keeping the fraction would make each status differ from its own
+// stored copy.
+func (n *nodePlanner) timestamp() metav1.Time { return metav1.NewTime(n.Now.Truncate(time.Second)) }
 
 // confirmDrain asks that a drain be as it seems. Objects covers those that hold the node, so Drain is kept
 // for one that does not.

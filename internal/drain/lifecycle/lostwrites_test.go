@@ -50,7 +50,7 @@ func TestANewValueIsNotRefusedForOurOwnUncordon(t *testing.T) {
 	w.crash()
 	require.Equal(t, "uncordon-A", w.applied())
 	w.desire("drain-B")
-	assert.NotNil(t, w.settle().Request)
+	assert.NotNil(t, w.settle().Requests)
 }
 
 func TestAnErrorLeavesDrainedUnknownOnAnUnreachableNode(t *testing.T) {

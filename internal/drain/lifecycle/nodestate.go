@@ -36,6 +36,7 @@ func (n *nodePlanner) nodeState() *NodeState {
 		Holds:    withoutSuperseded(n.holds(n.marks.Holds, steps, func(step Step) *nodestate.Hold { return step.hold })),
 		Retiring: n.holds(n.marks.Retiring, steps, func(step Step) *nodestate.Hold { return step.taint }),
 		Refused:  n.marks.Refused,
+		Signals:  n.marks.Signals,
 	}
 	state := &NodeState{
 		Cordoned:       n.node.Cordoned,
@@ -95,9 +96,12 @@ func setUpcomingTaint(state *NodeState, steps []Step) {
 
 func isOrWasLive(step Step) bool { return !step.Drain.Status.Phase.Finished() }
 
+// isServing reports whether a drain in this phase still does what it was asked for.
+func isServing(phase v1.Phase) bool { return !phase.Finished() && phase != v1.PhaseReturning }
+
 // isHolding reports whether a drain's status says that it needs the cordon.
 func isHolding(drain *v1.NodeDrain) bool {
-	return drain.Status.StartedAt != nil && servesAnnotation(drain.Status.Phase)
+	return drain.Status.StartedAt != nil && isServing(drain.Status.Phase)
 }
 
 func mayHaveHeld(step Step) bool {
@@ -155,7 +159,7 @@ func (n *nodePlanner) foremost(steps []Step) (front Step, found bool) {
 	for _, step := range steps {
 		status := step.Next.Status
 		over := status.Phase.Finished() && status.Slot == nil
-		if over && (!isFromAnnotation(step.Drain) || n.desired.State == nodestate.DesiredNone || n.plan.Request != nil) {
+		if over && (!isFromAnnotation(step.Drain) || n.desired.State == nodestate.DesiredNone || len(n.plan.Requests) > 0) {
 			continue
 		}
 		isLater := over && found && n.prominence(step) == n.prominence(front) && !status.FinishedAt.Before(front.Next.Status.FinishedAt)
@@ -172,6 +176,7 @@ func (n *nodePlanner) prominence(step Step) int {
 	isWoken := status.Phase == v1.PhaseQueued && step.Awake
 	return slices.Index([]bool{
 		hostwork.InProgress(step.Next),
+		completeBy(n.Snapshot, step.Drain) != nil && (status.Phase == v1.PhaseDraining && status.Slot != nil || isWoken && n.Verdicts[step.Drain.Name].Granted),
 		status.Phase == v1.PhaseDraining && status.Slot != nil,
 		isWoken && (n.Verdicts[step.Drain.Name].Granted || status.Reason == v1.ReasonPreChecking),
 		status.Phase == v1.PhaseDrained && hostwork.UsesAgent(step.Next),

@@ -117,6 +117,7 @@ func (d *drainPlanner) recordStart() {
 	d.status.Baseline = recovery.NewBaseline(d.Snapshot, d.node)
 	// After a crash the cordon is older than this snapshot, and the node may have been Ready then.
 	d.status.Baseline.NotReady = !d.node.Ready && d.hold == nil
+	d.status.Baseline.Triggered = d.pools.Of(d.node).Matching(d.node) != nil
 	d.countReadyNodes()
 	d.status.Phase = cmp.Or(d.status.Phase, v1.PhaseQueued)
 }

@@ -16,7 +16,7 @@ func (d *drainPlanner) returning() {
 	maintain, cordoned := d.Drain.Spec.Mode == v1.ModeMaintain, d.hold != nil && d.node.Cordoned || d.isCordonUnclaimed()
 	d.hold = nil
 
-	unhealthy, notRecovered := recovery.UnhealthyReason(d.Snapshot, d.node, d.status.Baseline), d.notRecovered()
+	unhealthy, notRecovered := cmp.Or(recovery.UnhealthyReason(d.Snapshot, d.node, d.status.Baseline), d.sickness()), d.notRecovered()
 	d.trackSoak(maintain && unhealthy == "" && !cordoned)
 	switch {
 	case maintain && d.node.Leaving:
@@ -27,6 +27,9 @@ func (d *drainPlanner) returning() {
 	case cordoned && maintain && !d.node.Ready:
 		d.keepCordon()
 		d.setReason(v1.ReasonWaitingForNode, "Released. The node is uncordoned once it is Ready.")
+	case cordoned && maintain && d.sickness() != "":
+		d.keepCordon()
+		d.setReason(v1.ReasonWaitingForNode, "Released. The node stays cordoned while %s.", d.sickness())
 	case cordoned && maintain && unhealthy != "" && d.awaitsOwnPods():
 		d.keepCordon()
 		d.requeueAt(when.Earliest(d.Now.Add(dependencyPoll), d.ownPodsTimeOutAt()))

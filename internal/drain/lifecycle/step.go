@@ -2,9 +2,6 @@ package lifecycle
 
 import (
 	"fmt"
-	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
@@ -140,10 +137,6 @@ func (d *drainPlanner) setReason(reason v1.Reason, format string, args ...any) {
 func (d *drainPlanner) emit(reason, message string) {
 	d.Events = append(d.Events, events.ForDrain(d.Next, nil, reason, message))
 }
-
-// timestamp is now as a status stores it. Keeping the fraction would make each status differ from its own
-// stored copy.
-func (d *drainPlanner) timestamp() metav1.Time { return metav1.NewTime(d.Now.Truncate(time.Second)) }
 
 // keepCordon renews the drain's hold, also where someone has stripped it from the Node.
 func (d *drainPlanner) keepCordon() {

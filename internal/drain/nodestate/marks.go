@@ -36,6 +36,20 @@ type Marks struct {
 	Tampered bool `json:"tampered,omitempty"`
 	// Refused stands for a desired value that is not to be tried, or complained about, again.
 	Refused string `json:"refused,omitempty"`
+	// Signals has the clocks of the pool's triggers, by name.
+	Signals map[string]Signal `json:"signals,omitempty"`
+}
+
+// Signal is one spell of a trigger's signal on a node.
+type Signal struct {
+	// Since is when the coordinator first saw it. A taint has no time, and a condition's is by the node's clock.
+	Since metav1.Time `json:"since"`
+	// GoneAt is since when the node has been healthy again.
+	GoneAt *metav1.Time `json:"goneAt,omitempty"`
+	// Request names the DrainRequest for it. The name is stored before that is created.
+	Request string `json:"request,omitempty"`
+	// Overruled means that its drain has ended, or is to end, although the signal is there. It gets no other.
+	Overruled bool `json:"overruled,omitempty"`
 }
 
 // Hold is one drain's need for the cordon, or for the taint.
@@ -75,7 +89,7 @@ func RunsRevision(node *cluster.Node, revision string) bool {
 
 // Encode returns the annotation's value, which is empty when there is nothing to remember.
 func (m Marks) Encode() string {
-	if len(m.Holds)+len(m.Retiring) == 0 && m.Refused == "" && !m.Tampered {
+	if len(m.Holds)+len(m.Retiring)+len(m.Signals) == 0 && m.Refused == "" && !m.Tampered {
 		return ""
 	}
 	// Strings, booleans and times always encode.

@@ -55,7 +55,10 @@ func Plan(snapshot cluster.Snapshot, plans []precheck.Plan, policy Policy, now t
 		isDue := slices.Contains([]v1.PodState{v1.PodNext, v1.PodWaitsForBudget, v1.PodWaitsForWave}, plan.State)
 		m, surged := markOf(plan.Pod)
 		switch {
-		case policy.When == v1.SurgeNever || plan.Action != v1.ActionEvict:
+		case surged && plan.OutOfTime:
+			// If its ReplicaSet got it back now, that would delete the replacement.
+			p.Wanted.Insert(plan.Pod.UID)
+		case policy.When == v1.SurgeNever || plan.Action != v1.ActionEvict || plan.OutOfTime:
 		case surged:
 			p.continueSurge(plan, m)
 		case isDue && plan.Pod.Serving() && plan.IsService() && (policy.When == v1.SurgeAlways || IsNeeded(snapshot, plan)):

@@ -29,7 +29,8 @@ var EventKinds = []EventKind{
 	{v1.EventDrainError, corev1.EventTypeWarning, false, "an error, such as a missing right, has lasted a minute"},
 	{v1.EventDrainFailed, corev1.EventTypeWarning, false,
 		"`onTimeout: Fail` gives up, or an update fails; or, on the DrainRequest, a request fails before it has a node"},
-	{v1.EventPodForceDeleted, corev1.EventTypeWarning, false, "`onTimeout: Force` has deleted a pod; one for each"},
+	{v1.EventPodForceDeleted, corev1.EventTypeWarning, false, "`onTimeout: Force` has deleted a pod, or `completeBy` has deleted one past its PDB; one for each"},
+	{v1.EventTooManyTriggered, corev1.EventTypeWarning, false, "more of a pool's nodes match a trigger than its `maxTriggered`. It is on the DrainPool, and has only the pool's annotation"},
 	{v1.EventInvalidDrainRequest, corev1.EventTypeWarning, false, "the Node's `desired` annotation has a value that means nothing"},
 }
 

@@ -36,7 +36,7 @@ func Started(drain *v1.NodeDrain, result precheck.Result) string {
 	if drain.Spec.Mode == v1.ModeRetire {
 		return fmt.Sprintf("Cordoned node %s to retire it: %s to move, and %d left to finish.", drain.Spec.NodeName, text.Count(pods-finishing, "pod"), finishing)
 	}
-	return fmt.Sprintf("Cordoned node %s: %s to leave (%s).", drain.Spec.NodeName, text.Count(pods, "pod"), timeoutOf(drain.Status.Wait))
+	return fmt.Sprintf("Cordoned node %s: %s to leave (%s).", drain.Spec.NodeName, text.Count(pods, "pod"), limitOf(drain, result))
 }
 
 // Drained is the message for a node that is empty.
@@ -50,8 +50,18 @@ func LastingError(drain *v1.NodeDrain, now time.Time) string {
 		drain.Spec.NodeName, text.Duration(now.Sub(drain.Status.Error.Since.Time)), drain.Status.Error.Message)
 }
 
-// ForceDeleted is the message for a pod that onTimeout: Force has deleted.
-func ForceDeleted(drain *v1.NodeDrain, pod *cluster.Pod) string {
+// LostAt says what a completeBy means for the pods that are left.
+func LostAt(completeBy time.Time) string {
+	return "The node will be lost at " + clockTime(completeBy) + ", and each pod is deleted in time to shut down."
+}
+
+func clockTime(at time.Time) string { return at.UTC().Format(time.RFC3339) }
+
+// ForceDeleted is the message for a pod that onTimeout: Force or a completeBy has deleted.
+func ForceDeleted(drain *v1.NodeDrain, result precheck.Result, pod *cluster.Pod) string {
+	if !result.CompleteBy.IsZero() {
+		return fmt.Sprintf("Deleted pod %s without regard to its PDB, so that it can shut down before node %s is lost at %s.", pod, drain.Spec.NodeName, clockTime(result.CompleteBy))
+	}
 	return fmt.Sprintf("Deleted pod %s without regard to its PDB: the drain of node %s passed its %s, and pool %s has onTimeout: Force.",
 		pod, drain.Spec.NodeName, timeoutOf(drain.Status.Wait), drain.Status.Pool)
 }
@@ -89,7 +99,7 @@ func GoesLast(drain *v1.NodeDrain, result precheck.Result, now time.Time) string
 // Progressing is the message for a drain that waits within its timeout.
 func Progressing(drain *v1.NodeDrain, result precheck.Result, now time.Time) string {
 	wait := drain.Status.Wait
-	clock := fmt.Sprintf("after %s (%s)", text.Duration(now.Sub(wait.Since.Time)), timeoutOf(wait))
+	clock := fmt.Sprintf("after %s (%s)", text.Duration(now.Sub(wait.Since.Time)), limitOf(drain, result))
 	if !isEvicting(drain, result) {
 		return fmt.Sprintf("Node %s is still waiting %s. %s", drain.Spec.NodeName, clock, drain.Status.Message)
 	}
@@ -113,6 +123,14 @@ func isEvicting(drain *v1.NodeDrain, result precheck.Result) bool {
 	status := drain.Status
 	return status.Phase == v1.PhaseDraining && len(result.Remaining()) > 0 &&
 		status.Reason != v1.ReasonWaitingForLoadBalancers && status.Reason != v1.ReasonRecovering && status.Reason != v1.ReasonError
+}
+
+// limitOf names what bounds a drain's wait.
+func limitOf(drain *v1.NodeDrain, result precheck.Result) string {
+	if drain.Status.Phase == v1.PhaseDraining && !result.CompleteBy.IsZero() {
+		return "the node will be lost at " + clockTime(result.CompleteBy)
+	}
+	return timeoutOf(drain.Status.Wait)
 }
 
 func timeoutOf(wait *v1.Wait) string {

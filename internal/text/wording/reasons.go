@@ -16,6 +16,8 @@ func Remedy(reason v1.Reason, pool string) (remedy, command string) {
 		return "run the same roll --exec again, or cancel its request", ""
 	case v1.ReasonOutsideFailures:
 		return "fix or uncordon those nodes, or raise the pool's maxUnavailable; label one that is down on purpose " + v1.ParkedLabel + "=true", ""
+	case v1.ReasonTooManyTriggered:
+		return "if the signal is wrong, fix its source or remove the trigger; if it is right, raise the pool's maxTriggered", "kubectl edit drainpool " + pool
 	case v1.ReasonDomainLabelMissing:
 		return "correct the pool's failureDomain.label, or label its nodes", "kubectl edit drainpool " + pool
 	case v1.ReasonOutsideWindow:

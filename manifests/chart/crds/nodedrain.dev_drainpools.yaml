@@ -98,7 +98,7 @@ spec:
               countOutsideFailures:
                 default: true
                 description: |-
-                  Whether nodes that are NotReady, or that someone else cordoned, use up maxUnavailable. Those with
+                  Whether nodes that are NotReady, that match a trigger, or that someone else cordoned use up maxUnavailable. Those with
                   the label nodedrain.dev/parked=true never do.
                 type: boolean
               failureDomain:
@@ -172,6 +172,19 @@ spec:
                 - message: must be a duration such as 90s, 1h30m or 17d, largest unit
                     first and under 10000d
                   rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+              maxTriggered:
+                anyOf:
+                - type: integer
+                - type: string
+                default: 20%
+                description: |-
+                  While more of the pool's nodes than this match a trigger, no triggered drain starts unless it has a deadline: a
+                  number, or a percentage, which is rounded down but is at least 1.
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: must be a number from 1, or a percentage from 1% to 100%
+                  rule: 'type(self) == int ? self >= 1 && self <= 1000000 : size(self)
+                    <= 7 && self.matches(''^(([1-9][0-9]?|100)%|[1-9][0-9]{0,5})$'')'
               maxUnavailable:
                 anyOf:
                 - type: integer
@@ -507,6 +520,105 @@ spec:
                 - message: must be a duration such as 90s, 1h30m or 17d, largest unit
                     first and under 10000d
                   rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+              triggers:
+                description: Conditions and taints on which a node is drained, and
+                  then returned once they are gone.
+                items:
+                  description: Trigger drains a node for as long as it has a condition
+                    or a taint.
+                  properties:
+                    completeWithin:
+                      description: How long after the signal appears the node will
+                        be lost. It becomes the request's completeBy.
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be above 0; leave it out for no deadline
+                        rule: self.matches('[1-9]')
+                      - message: must be a duration such as 90s, 1h30m or 17d, largest
+                          unit first and under 10000d
+                        rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+                    condition:
+                      description: The Node condition to match.
+                      properties:
+                        status:
+                          default: "True"
+                          description: 'The status that means trouble: True, False
+                            or Unknown, with or without quotes.'
+                          enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                          - "true"
+                          - "false"
+                          - unknown
+                          - true
+                          - false
+                          x-kubernetes-preserve-unknown-fields: true
+                        type:
+                          description: The condition's type, such as KernelDeadlock.
+                          maxLength: 316
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a condition's type alone, such as KernelDeadlock
+                            rule: self.matches('^[A-Za-z0-9][-A-Za-z0-9_./]*$')
+                          - message: a drain sets this condition itself
+                            rule: '!self.matches(''^(?i)(Drained|DrainInProgress|MaintenancePlanned|MaintenanceInProgress)$'')'
+                      required:
+                      - type
+                      type: object
+                    for:
+                      description: |-
+                        How long the signal has to last before the node is drained, and to be gone before it is returned. The default
+                        is 5m. With completeWithin the default is 0s, and at most half of completeWithin applies.
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration such as 90s, 1h30m or 17d, largest
+                          unit first and under 10000d
+                        rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+                    mode:
+                      default: Drain
+                      description: |-
+                        Drain frees the slot once the moved workloads have recovered. Maintain keeps it until the node is back or
+                        replaced, and keeps autoscalers off the node.
+                      enum:
+                      - Drain
+                      - Maintain
+                      - Retire
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be Drain or Maintain
+                        rule: self != 'Retire'
+                    name:
+                      description: Names the trigger in requests and messages.
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be lower-case letters, digits and hyphens, such
+                          as kernel-deadlock
+                        rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                    taint:
+                      description: The key of the taint to match, whatever its value
+                        and effect.
+                      maxLength: 253
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                      type: string
+                      x-kubernetes-validations:
+                      - message: a drain sets this taint itself, so the node would
+                          never return
+                        rule: '!self.startsWith(''nodedrain.dev/'') && self != ''node.kubernetes.io/unschedulable'''
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: give exactly one of condition and taint
+                    rule: has(self.condition) != has(self.taint)
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               waitForRoom:
                 default: 5m
                 description: |-
@@ -578,8 +690,8 @@ spec:
             properties:
               conditions:
                 description: |-
-                  Updated, Updating, Degraded, Halted, Misconfigured, GateClosed where there is a gate, and Overlapping where
-                  another pool takes nodes that this one selects.
+                  Updated, Updating, Degraded, Halted, Misconfigured, GateClosed where there is a gate, TooManyTriggered where there
+                  are triggers, and Overlapping where another pool takes nodes that this one selects.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -681,6 +793,12 @@ spec:
                 type: integer
               ready:
                 description: How many of its nodes are Ready and not cordoned.
+                format: int32
+                maximum: 2147483647
+                minimum: -2147483648
+                type: integer
+              triggered:
+                description: How many of its nodes match a trigger.
                 format: int32
                 maximum: 2147483647
                 minimum: -2147483648

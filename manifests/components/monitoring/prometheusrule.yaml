@@ -62,6 +62,18 @@ spec:
               Run: kubectl describe drainpool {{ $labels.pool }}
             runbook: docs/alerts.md#nodedrainpoolhalted
 
+        - alert: NodedrainTooManyTriggered
+          expr: |
+            max by (pool) (max_over_time(nodedrain_pool_too_many_triggered[2m])) == 1
+          labels:
+            severity: warning
+          annotations:
+            summary: Too many nodes match a pool's triggers.
+            description: >-
+              More nodes of pool {{ $labels.pool }} match a trigger than its maxTriggered allows, so none of them starts to drain.
+              Run: kubectl nodedrain check --all
+            runbook: docs/alerts.md#nodedraintoomanytriggered
+
         # With onTimeout: Fail the timeout is over before a scrape, and with onFailure: Continue nothing halts.
         - alert: NodedrainDrainFailed
           expr: |

@@ -31,6 +31,11 @@ type Baseline struct {
 	// +optional
 	NotReady bool `json:"notReady,omitempty"`
 
+	// Whether the node matched a trigger to begin with.
+	//
+	// +optional
+	Triggered bool `json:"triggered,omitempty"`
+
 	// How many Ready nodes the pool had, counting those that were down for other drains. If the node is
 	// deleted during its maintenance, the slot is held until there are as many again. It is absent for an
 	// autoscaler's node, which is replaced only if pods need that.

@@ -79,7 +79,7 @@ type DrainPoolSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`type(self) == int ? self >= 1 && self <= 1000000 : size(self) <= 7 && self.matches('^(([1-9][0-9]?|100)%|[1-9][0-9]{0,5})$')`,message="must be a number from 1, or a percentage from 1% to 100%; to start no drains, set paused"
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
 
-	// Whether nodes that are NotReady, or that someone else cordoned, use up maxUnavailable. Those with
+	// Whether nodes that are NotReady, that match a trigger, or that someone else cordoned use up maxUnavailable. Those with
 	// the label nodedrain.dev/parked=true never do.
 	//
 	// +optional
@@ -177,6 +177,23 @@ type DrainPoolSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^([a-z0-9._][a-z0-9._-]*)?$')`,message="must be lower-case letters, digits, dots, underscores and hyphens, and not start with a hyphen"
 	Revision string `json:"revision,omitempty"`
 
+	// Conditions and taints on which a node is drained, and then returned once they are gone.
+	//
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=32
+	Triggers []Trigger `json:"triggers,omitempty"`
+
+	// While more of the pool's nodes than this match a trigger, no triggered drain starts unless it has a deadline: a
+	// number, or a percentage, which is rounded down but is at least 1.
+	//
+	// +optional
+	// +kubebuilder:default="20%"
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:XValidation:rule=`type(self) == int ? self >= 1 && self <= 1000000 : size(self) <= 7 && self.matches('^(([1-9][0-9]?|100)%|[1-9][0-9]{0,5})$')`,message="must be a number from 1, or a percentage from 1% to 100%"
+	MaxTriggered *intstr.IntOrString `json:"maxTriggered,omitempty"`
+
 	// While true, no drain starts unless it is urgent. Running drains go on.
 	//
 	// +optional
@@ -264,127 +281,6 @@ const (
 	ScopeCluster DomainScope = "Cluster"
 	ScopePool    DomainScope = "Pool"
 )
-
-// Rule gives the pods that it matches an action, a wave or a limit on waiting.
-//
-// +kubebuilder:validation:XValidation:rule=`has(self.action) || has(self.wave) || has(self.maxWait)`,message="a rule needs an action, a wave or a maxWait"
-type Rule struct {
-	// The pods that the rule matches. Without it, all do.
-	//
-	// +optional
-	PodSelector *Selector `json:"podSelector,omitempty"`
-
-	// The namespaces whose pods the rule matches. Without it, all do.
-	//
-	// +optional
-	NamespaceSelector *Selector `json:"namespaceSelector,omitempty"`
-
-	// The kind of controller whose pods the rule matches. Without it, all do.
-	//
-	// +optional
-	Owner *OwnerKind `json:"owner,omitempty"`
-
-	// What happens to the pods.
-	//
-	// +optional
-	Action Action `json:"action,omitempty"`
-
-	// When the pods leave. Waves ascend, and each is gone before the next starts. Pods are in wave 0,
-	// except that system-critical pods and admission webhooks' backends are in wave 100, and an operator's
-	// pods that are bound to their node go last.
-	//
-	// +optional
-	// +kubebuilder:validation:Minimum=0
-	// +kubebuilder:validation:Maximum=1000000
-	Wave *int32 `json:"wave,omitempty"`
-
-	// Replaces the pool's maxWait for these pods.
-	//
-	// +optional
-	MaxWait Duration `json:"maxWait,omitempty"`
-}
-
-// OwnerKind matches pods by the controller in their ownerReferences. A Deployment's pods also match
-// Deployment.
-//
-// +kubebuilder:validation:XValidation:rule=`has(self.apiGroup) || has(self.kind)`,message="an owner needs an apiGroup, a kind or both"
-type OwnerKind struct {
-	// The controller's API group, such as batch, without a version. "" is the core group. Without it, any
-	// group matches.
-	//
-	// +optional
-	// +kubebuilder:validation:MaxLength=253
-	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z0-9.-]*$')`,message="must be an API group in lower case and without a version, such as batch or example.com"
-	APIGroup *string `json:"apiGroup,omitempty"`
-
-	// The controller's kind, such as Job. Without it, any kind matches.
-	//
-	// +optional
-	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:XValidation:rule=`self.matches('^[A-Za-z][-A-Za-z0-9]*$')`,message="must be a kind, such as Job, without its group"
-	Kind string `json:"kind,omitempty"`
-}
-
-// DrainPoolStatus says where a pool stands.
-type DrainPoolStatus struct {
-	// The generation of the spec that this status describes.
-	//
-	// +optional
-	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
-
-	// How many nodes the pool has.
-	//
-	// +optional
-	Nodes int32 `json:"nodes"`
-
-	// How many of its nodes run its revision. Without a revision, all do.
-	//
-	// +optional
-	Updated int32 `json:"updated"`
-
-	// How many of its nodes are Ready and not cordoned.
-	//
-	// +optional
-	Ready int32 `json:"ready"`
-
-	// How many of its nodes wait for a drain to start.
-	//
-	// +optional
-	Queued int32 `json:"queued"`
-
-	// How many of its nodes hold a slot.
-	//
-	// +optional
-	Draining int32 `json:"draining"`
-
-	// How many of its nodes have a Degraded drain.
-	//
-	// +optional
-	Degraded int32 `json:"degraded"`
-
-	// The request whose failure halts the pool. Acknowledge or delete it to go on.
-	//
-	// +optional
-	HaltedBy string `json:"haltedBy,omitempty"`
-
-	// When the next window opens, while none is open.
-	//
-	// +optional
-	NextWindow *metav1.Time `json:"nextWindow,omitempty"`
-
-	// One line for people.
-	//
-	// +optional
-	Message string `json:"message,omitempty"`
-
-	// Updated, Updating, Degraded, Halted, Misconfigured, GateClosed where there is a gate, and Overlapping where
-	// another pool takes nodes that this one selects.
-	//
-	// +optional
-	// +listType=map
-	// +listMapKey=type
-	Conditions []metav1.Condition `json:"conditions,omitempty"`
-}
 
 // DrainPoolList is a list of DrainPools.
 //

@@ -14,6 +14,7 @@ const (
 	SourceAnnotation = "annotation"
 	SourceCLI        = "cli"
 	SourceRevision   = "revision"
+	SourceTrigger    = "trigger"
 )
 
 // PoolAnnotation names the pool whose revision brought a DrainRequest about. On an Event, it names the node's pool.
@@ -123,6 +124,12 @@ type DrainRequestSpec struct {
 	// +optional
 	Urgent bool `json:"urgent,omitempty"`
 
+	// When the nodes will be lost. They start at once, as with urgent, and no question is asked. Each pod that is still
+	// there at its last moment is deleted, past its PDB: that is this time, less its grace period and 5 s.
+	//
+	// +optional
+	CompleteBy *metav1.Time `json:"completeBy,omitempty"`
+
 	// Replaces the pool's timeout. "0s" means no limit, which is the default for mode Retire.
 	//
 	// +optional
@@ -187,6 +194,9 @@ type DrainRequestSpec struct {
 	// +optional
 	Cancel bool `json:"cancel,omitempty"`
 }
+
+// StartsAtOnce reports whether the request passes every limit, pause, halt, window and gate.
+func (s *DrainRequestSpec) StartsAtOnce() bool { return s.Urgent || s.CompleteBy != nil }
 
 // Mode is what a request wants its nodes to come to.
 //

@@ -20,6 +20,9 @@ const (
 	EventInvalidDrainRequest = "InvalidDrainRequest"
 )
 
+// EventTooManyTriggered is the reason of a Warning on a DrainPool.
+const EventTooManyTriggered = "TooManyTriggered"
+
 // Keys of an Event's annotations, besides PoolAnnotation and DrainAnnotation.
 const (
 	DomainAnnotation        = "nodedrain.dev/domain"

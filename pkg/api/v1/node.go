@@ -22,7 +22,7 @@ const (
 )
 
 // ParkedLabel says, with the value "true", that a node is down on purpose. It is then no outside failure,
-// and no revision takes it.
+// and no revision or trigger takes it.
 const ParkedLabel = "nodedrain.dev/parked"
 
 // AutoscaledLabel says, with the value "true", that an autoscaler adds nodes like this one for Pending pods.

@@ -20,6 +20,8 @@ const (
 	ConditionMisconfigured = "Misconfigured"
 	// ConditionGateClosed is the last answer of a pool's gate. It is Unknown until the first, and absent without a gate.
 	ConditionGateClosed = "GateClosed"
+	// ConditionTooManyTriggered is True while more of a pool's nodes match a trigger than maxTriggered. It is absent without triggers.
+	ConditionTooManyTriggered = "TooManyTriggered"
 )
 
 // Reason says in one word why a resource is in its phase, or why a condition has its status.
@@ -49,8 +51,11 @@ const (
 	ReasonGoesLast Reason = "GoesLast"
 	// ReasonYielded means that the drain and an older one each needed the other's node for their pods. It gives its node back until that one is done.
 	ReasonYielded Reason = "Yielded"
-	// ReasonOutsideFailures means that nodes which are NotReady, or cordoned by others, use up maxUnavailable.
+	// ReasonOutsideFailures means that nodes which are NotReady, match a trigger or are cordoned by others use up maxUnavailable.
 	ReasonOutsideFailures Reason = "OutsideFailures"
+	// ReasonTooManyTriggered means that more of the pool's nodes match a trigger than its maxTriggered. It is also the reason of
+	// the pool's condition of that name.
+	ReasonTooManyTriggered Reason = "TooManyTriggered"
 	// ReasonOutsideWindow means that none of the pool's windows is open.
 	ReasonOutsideWindow Reason = "OutsideWindow"
 	// ReasonGateClosed means that the pool's gate returns a series, or cannot be answered.
@@ -60,7 +65,7 @@ const (
 	ReasonDomainLabelMissing Reason = "DomainLabelMissing"
 	// ReasonControlPlaneBusy means that another control-plane node holds a slot, or that a worker waits for its request's control-plane nodes.
 	ReasonControlPlaneBusy Reason = "ControlPlaneBusy"
-	// ReasonControlPlaneUnhealthy means that another control-plane node, or a static pod on it, is not Ready.
+	// ReasonControlPlaneUnhealthy means that another control-plane node, or a static pod on it, is not Ready, or that it matches a trigger.
 	ReasonControlPlaneUnhealthy Reason = "ControlPlaneUnhealthy"
 )
 
@@ -138,6 +143,8 @@ const (
 	// ReasonNoNodesMatched means that the selector matches no node. It is also a reason of Misconfigured=True, for a
 	// pool with a revision.
 	ReasonNoNodesMatched Reason = "NoNodesMatched"
+	// ReasonDeadlinePassed means that completeBy was over a minute in the past when the request was made. It halts no pool.
+	ReasonDeadlinePassed Reason = "DeadlinePassed"
 	// ReasonTooManyNodes means that the selector matches more than 5,000 nodes.
 	ReasonTooManyNodes Reason = "TooManyNodes"
 )

@@ -16,6 +16,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
+	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -55,12 +56,12 @@ func Statuses(snapshot cluster.Snapshot, gates map[string]admission.Gate, now ti
 	}
 
 	halts, overlaps, rolls := admission.Halts(snapshot), Overlaps(snapshot), rollout.Survey(snapshot)
-	statuses, mistakes := map[string]v1.DrainPoolStatus{}, mistakesAboutNodes(snapshot)
+	statuses, mistakes, tallies := map[string]v1.DrainPoolStatus{}, mistakesAboutNodes(snapshot), triggers.Count(snapshot)
 	for _, pool := range pools {
 		gate := gateCondition(pool, gates[pool.Name])
 		statuses[pool.Name] = statusOf(pool, facts{
 			count: of(pool), roll: rolls[pool.Name], halt: halts[pool.Name], overlap: overlaps[pool.Name],
-			gate: gate, mistakes: append(mistakes[pool.Name], gateMistake(gate)...),
+			triggered: tallies[pool.Name], gate: gate, mistakes: append(mistakes[pool.Name], gateMistake(gate)...),
 		}, now)
 	}
 	return statuses
@@ -105,10 +106,11 @@ func Overlaps(snapshot cluster.Snapshot) map[string]string {
 
 // facts is all that one pool's status tells of.
 type facts struct {
-	count   *census
-	roll    rollout.Roll
-	halt    *v1.DrainRequest
-	overlap string
+	count     *census
+	roll      rollout.Roll
+	halt      *v1.DrainRequest
+	overlap   string
+	triggered triggers.Tally
 	// gate is nil if the pool has none.
 	gate     *metav1.Condition
 	mistakes []Mistake
@@ -124,6 +126,7 @@ func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
 		Queued:             int32(count.queued.Len()),
 		Draining:           int32(count.draining.Len()),
 		Degraded:           int32(count.degraded.Len()),
+		Triggered:          int32(len(f.triggered.Nodes)),
 		Conditions:         slices.Clone(pool.Status.Conditions),
 	}
 	var halted, degraded, paused, draining string
@@ -151,7 +154,7 @@ func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
 	if trouble == "" {
 		routine = cmp.Or(draining, window.Closed, closedGate(f.gate))
 	}
-	status.Message = text.Line(strings.Join([]string{paused, mistaken, trouble, cmp.Or(updating, outdated, failedUpdates(count), routine), parked(roll), overlap}, " "), v1.MaxMessageLength)
+	status.Message = text.Line(strings.Join([]string{paused, mistaken, DescribeTriggered(pool, f.triggered), trouble, cmp.Or(updating, outdated, failedUpdates(count), routine), parked(roll), overlap}, " "), v1.MaxMessageLength)
 
 	put := func(condition metav1.Condition) {
 		condition.ObservedGeneration, condition.LastTransitionTime = pool.Generation, metav1.NewTime(now.Truncate(time.Second))
@@ -171,6 +174,14 @@ func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
 	set(v1.ConditionOverlapping, string(v1.ReasonSelectedTwice), overlap)
 	set(v1.ConditionMisconfigured, string(mistakeReason), mistaken)
 	put(updated)
+	switch {
+	case f.triggered.IsTooMany():
+		set(v1.ConditionTooManyTriggered, string(v1.ReasonTooManyTriggered), DescribeTriggered(pool, f.triggered))
+	case len(pool.Triggers) > 0:
+		set(v1.ConditionTooManyTriggered, "", "")
+	default:
+		meta.RemoveStatusCondition(&status.Conditions, v1.ConditionTooManyTriggered)
+	}
 	if f.gate != nil {
 		put(*f.gate)
 	} else {
@@ -192,6 +203,19 @@ func updatedCondition(pool *cluster.Pool, f facts, updating, outdated string) me
 		return condition(metav1.ConditionFalse, v1.ReasonNoNodesMatched, noNodes(pool).Message)
 	default:
 		return condition(metav1.ConditionTrue, v1.ReasonUpToDate, parked(f.roll))
+	}
+}
+
+// DescribeTriggered names the nodes that match a pool's triggers, or is empty.
+func DescribeTriggered(pool *cluster.Pool, tally triggers.Tally) string {
+	switch nodes := text.List(tally.Nodes, 3); {
+	case tally.IsTooMany():
+		return fmt.Sprintf("%d nodes of pool %s match a trigger, and its maxTriggered is %d, so no triggered drain starts unless it has a deadline: %s.",
+			len(tally.Nodes), pool.Name, tally.Limit, nodes)
+	case len(tally.Nodes) > 0:
+		return "A trigger matches " + nodes + "."
+	default:
+		return ""
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
+	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -101,8 +102,10 @@ func newDrain(request *v1.DrainRequest, target v1.Target, nodes int32) *v1.NodeD
 	// Blocking its owner's deletion would take a right to the request's finalizers on some clusters.
 	owner.BlockOwnerDeletion = nil
 	labels := map[string]string{v1.RequestLabel: string(request.UID)}
-	if source := request.Labels[v1.SourceLabel]; source != "" {
-		labels[v1.SourceLabel] = source
+	for _, key := range []string{v1.SourceLabel, v1.TriggerLabel} {
+		if value := request.Labels[key]; value != "" {
+			labels[key] = value
+		}
 	}
 	return &v1.NodeDrain{
 		ObjectMeta: metav1.ObjectMeta{
@@ -115,8 +118,8 @@ func newDrain(request *v1.DrainRequest, target v1.Target, nodes int32) *v1.NodeD
 	}
 }
 
-// prune lets an old request go, unless it still holds a slot, halts a pool, taints late joiners or keeps
-// a node out of a roll.
+// prune lets an old request go, unless it still holds a slot, halts a pool, taints late joiners, keeps
+// a node out of a roll, or has yet to return a sick one.
 func (p *Plan) prune(snapshot cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain, now time.Time) {
 	if p.Status.FinishedAt == nil || TakesJoiners(request) || request.Labels[v1.SourceLabel] == "" || request.DeletionTimestamp != nil {
 		return
@@ -125,7 +128,9 @@ func (p *Plan) prune(snapshot cluster.Snapshot, request *v1.DrainRequest, drains
 		p.RequeueAt = due
 		return
 	}
-	matters := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return drain.Status.Slot != nil || rollout.IsSetAside(drain) })
+	matters := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool {
+		return drain.Status.Slot != nil || rollout.IsSetAside(drain) || triggers.Of(drain) != "" && !drain.Status.Phase.Finished()
+	})
 	p.Prune = !matters && len(admission.HaltedBy(snapshot, request)) == 0
 	if !p.Prune {
 		// A pool's edit can end a halt without touching the request.

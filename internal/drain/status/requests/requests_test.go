@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -136,4 +137,11 @@ func TestPruning(t *testing.T) {
 		assert.Equal(t, test.want, plan.Prune, rule)
 		assert.Equal(t, !test.want && test.source != "", plan.RequeueAt.After(testutil.Now), rule)
 	}
+}
+
+func TestAStaleDeadlineFailsItsRequestAndHaltsNothing(t *testing.T) {
+	request := testutil.Request("r", "n1").Aged(0).LostIn(-2 * time.Minute)
+	request.Status = requests.Next(testutil.Cluster(t, testutil.Node("n1")), request.DrainRequest, nil, testutil.Now).Status
+	assert.Equal(t, v1.ReasonDeadlinePassed, request.Status.Reason)
+	assert.Empty(t, admission.Halts(testutil.Cluster(t, request)))
 }

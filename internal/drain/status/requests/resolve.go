@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -11,6 +12,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 // resolve fixes the request's nodes, by UID, or ends it before anything is touched.
@@ -25,8 +27,11 @@ func (p *Plan) resolve(snapshot cluster.Snapshot, request *v1.DrainRequest) {
 	}
 
 	// Where nobody typed the names, a missing node is no mistake to halt a pool for.
-	isAutomatic := request.Labels[v1.SourceLabel] == v1.SourceAnnotation || request.Labels[v1.SourceLabel] == v1.SourceRevision
+	isAutomatic := slices.Contains([]string{v1.SourceAnnotation, v1.SourceRevision, v1.SourceTrigger}, request.Labels[v1.SourceLabel])
 	switch targets, missing := Targets(snapshot, request.Spec); {
+	case request.Spec.CompleteBy != nil && request.Spec.CompleteBy.Add(precheck.Outlived).Before(request.CreationTimestamp.Time):
+		// An old manifest, or a wrong time zone, would otherwise delete every pod at once.
+		end(v1.RequestFailed, v1.ReasonDeadlinePassed, "Its completeBy, %s, had passed when it was made.", request.Spec.CompleteBy.UTC().Format(time.RFC3339))
 	case isAutomatic && len(targets) == 0:
 		end(v1.RequestCancelled, v1.ReasonNodeDeleted, "Its nodes were deleted before it began.")
 	case !isAutomatic && len(missing) > 0:

@@ -1,0 +1,58 @@
+package promises
+
+import (
+	"encoding/json"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// margin is how long before its grace period needs it a pod may be deleted for a completeBy.
+const margin = 5 * time.Second
+
+// lastMoments returns, by namespace/name, from when each pod on a node with a completeBy may be deleted.
+func lastMoments(record Record) map[string]time.Time {
+	byRequest, byNode, moments := map[string]time.Time{}, map[string]time.Time{}, map[string]time.Time{}
+	lower := func(times map[string]time.Time, key string, at time.Time) {
+		if earlier, known := times[key]; !known || at.Before(earlier) {
+			times[key] = at
+		}
+	}
+	for _, change := range record.Changes {
+		switch object := change.Object.(type) {
+		case *v1.DrainRequest:
+			if object.Spec.CompleteBy != nil {
+				lower(byRequest, object.Name, object.Spec.CompleteBy.Time)
+			}
+		case *v1.NodeDrain:
+			if lost, known := byRequest[object.Spec.Request]; known {
+				lower(byNode, object.Spec.NodeName, lost)
+			}
+		}
+	}
+	for _, change := range record.Changes {
+		if pod, ok := change.Object.(*corev1.Pod); ok && !byNode[pod.Spec.NodeName].IsZero() && pod.Spec.TerminationGracePeriodSeconds != nil {
+			lower(moments, nameOf(pod), byNode[pod.Spec.NodeName].Add(-margin-time.Duration(*pod.Spec.TerminationGracePeriodSeconds)*time.Second))
+		}
+	}
+	return moments
+}
+
+func (r *replay) isAtLastMoment(call sandbox.Call) bool {
+	moment, known := r.facts.lastMoments[call.Namespace+"/"+call.Name]
+	return known && !call.At.Before(moment)
+}
+
+// hasNoGrace reads the body of a deletion or of an eviction.
+func hasNoGrace(call sandbox.Call) bool {
+	type options struct{ GracePeriodSeconds *int64 }
+	var body struct {
+		options
+		DeleteOptions options
+	}
+	isZero := func(o options) bool { return o.GracePeriodSeconds != nil && *o.GracePeriodSeconds == 0 }
+	return json.Unmarshal(call.Body, &body) == nil && (isZero(body.options) || isZero(body.DeleteOptions))
+}

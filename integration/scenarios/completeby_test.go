@@ -1,0 +1,75 @@
+package scenarios
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/nodedrain/nodedrain/integration/internal/fixture"
+	"github.com/nodedrain/nodedrain/integration/internal/harness"
+	"github.com/nodedrain/nodedrain/integration/internal/promises"
+	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+func TestANoticeEmptiesANodeOfAPausedPoolAtEachPodsLastMoment(t *testing.T) {
+	s := harness.Start(t, harness.Setup{
+		Nodes: fixture.Nodes("n1", "n2"), Pool: v1.DrainPoolSpec{Paused: true, Triggers: []v1.Trigger{fixture.SpotTrigger("25s")}},
+		Allow: promises.Allowed{Warnings: []string{v1.EventPodForceDeleted}},
+	})
+	onN1 := fixture.On("n1")
+	s.Given(
+		fixture.Deployment("web", 1, onN1, fixture.GracePeriod(5)),
+		fixture.Deployment("strict", 1, onN1, fixture.GracePeriod(5)), fixture.MaxUnavailable("strict", 0),
+		fixture.Job("etl", onN1, fixture.GracePeriod(3)), fixture.Pod("bare", onN1, fixture.GracePeriod(3)),
+		fixture.Job("slow", onN1, fixture.GracePeriod(600)), fixture.Pod("skipped", onN1, fixture.Annotated(v1.ActionAnnotation, "Skip")),
+	)
+	s.Desire("drain", "n1")
+	s.AwaitReason("n1", v1.PhaseQueued, v1.ReasonPaused)
+
+	s.Kubectl("taint", "node", "n1", fixture.SpotNotice+"=spot-itn-0a1b:NoSchedule")
+	assert.Contains(t, s.AwaitEvent("n1", v1.EventDrainStarted).Message, "the node will be lost at")
+	s.AwaitEvent("n1", v1.EventDrained)
+
+	// The promise checker holds each deletion to its pod's last moment.
+	deletions := map[string]string{}
+	for _, call := range s.Calls(sandbox.CoordinatorUser, "delete", "pods") {
+		app, _, _ := strings.Cut(call.Name, "-")
+		deletions[app] = string(call.Body)
+	}
+	assert.ElementsMatch(t, []string{"strict", "etl", "bare", "slow"}, slices.Collect(maps.Keys(deletions)))
+	assert.Regexp(t, `"gracePeriodSeconds":([1-9]|1[0-9]|2[0-5]),`, deletions["slow"])
+	assert.NotContains(t, deletions["strict"], "gracePeriodSeconds")
+	assert.Len(t, s.PodsOn("n1"), 1, "the skipped pod")
+	forced := s.Events("n1", v1.EventPodForceDeleted)
+	require.Len(t, forced, 1)
+	assert.Contains(t, forced[0].Message, "default/strict-")
+}
+
+func TestANoticeTakesOverADrainAndItsWithdrawalGivesItBack(t *testing.T) {
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Pool: v1.DrainPoolSpec{Triggers: []v1.Trigger{fixture.SpotTrigger("1h")}}})
+	s.Given(fixture.Job("etl", fixture.On("n1")))
+	s.Create(fixture.Drain("routine", "n1"))
+	routine := s.AwaitReason("n1", v1.PhaseDraining, v1.ReasonEvicting)
+	hasReason := func(reason v1.Reason) func() bool {
+		return func() bool { return harness.Get(s, routine).Status.Reason == reason }
+	}
+
+	s.Kubectl("taint", "node", "n1", fixture.SpotNotice+":NoSchedule")
+	s.Await("the notice to take over", hasReason(v1.ReasonNodeBusy))
+	s.Kubectl("taint", "node", "n1", fixture.SpotNotice+"-")
+	assert.Contains(t, s.AwaitEvent("n1", v1.EventDrainCancelled).Message, "trigger spot stopped matching")
+	s.Await("the first drain to go on", hasReason(v1.ReasonEvicting))
+	assert.Len(t, s.PodsOn("n1"), 1)
+}
+
+func TestRunWithADeadlineAsksNobodyAndPassesTheRateLimit(t *testing.T) {
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Flags: map[string][]string{sandbox.Coordinator: {"--eviction-rate=0.001"}}})
+	s.Given(fixture.Pod("bare", fixture.On("n1")), fixture.Deployment("web", 4, fixture.On("n1")))
+	s.Succeeds("run", "n1", "--complete-by", "38s", "--yes")
+	assert.Empty(t, s.PodsOn("n1"))
+}

@@ -1,0 +1,113 @@
+package simulation
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// The taints that triggers match.
+const (
+	sickTaint   = "sick"
+	noticeTaint = "notice"
+)
+
+func (w *world) configureTriggers(spec *v1.DrainPoolSpec) {
+	spec.Triggers, spec.MaxTriggered = nil, new(intstr.FromInt(pick(w, []int{1, 2, 4})))
+	if w.chance(60) {
+		spec.Triggers = []v1.Trigger{
+			{Name: sickTaint, Taint: sickTaint, For: pick(w, []v1.Duration{"0s", "0s", "2s"}), Mode: pick(w, []v1.Mode{v1.ModeDrain, v1.ModeMaintain})},
+			{Name: noticeTaint, Taint: noticeTaint, CompleteWithin: pick(w, []v1.Duration{"10s", "50s"})},
+		}
+	}
+}
+
+func toggle(taint string) func(*world) {
+	return onNode(func(w *world, node *corev1.Node) {
+		had := hasTaint(node, taint)
+		if untaint(node, taint); !had {
+			node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: taint, Effect: corev1.TaintEffectNoSchedule})
+		}
+		w.tell("  it has the taint %s: %v", taint, !had)
+	})
+}
+
+func untaint(node *corev1.Node, keys ...string) {
+	node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, func(taint corev1.Taint) bool { return slices.Contains(keys, taint.Key) })
+}
+
+func (w *world) healNodes() {
+	for _, node := range w.nodes.rows {
+		if hasTaint(node, sickTaint) || hasTaint(node, noticeTaint) {
+			w.nodes.edit(node, func(node *corev1.Node) { untaint(node, sickTaint, noticeTaint) })
+		}
+	}
+}
+
+func isTriggered(object metav1.Object) bool { return object.GetLabels()[v1.TriggerLabel] != "" }
+
+// hasTooManyTriggered relies on maxTriggered being a number.
+func (g *grant) hasTooManyTriggered(pool *cluster.Pool) bool {
+	matching := slices.DeleteFunc(g.snapshot.Nodes(), func(node *cluster.Node) bool {
+		return g.poolOf(node.Name).Name != pool.Name || !slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool { return taint.Key == sickTaint || taint.Key == noticeTaint })
+	})
+	return len(pool.Spec.Triggers) > 0 && len(matching) > pool.Spec.MaxTriggered.IntValue()
+}
+
+// judgeTriggeredStart holds a trigger's cordon to the Node as the reconcile saw it.
+func (p *reconcile) judgeTriggeredStart(name string) {
+	drain := p.snapshot.Drain(name)
+	if drain == nil || !isTriggered(drain) {
+		return
+	}
+	p.reach("a trigger cordons a node")
+	signal := drain.Labels[v1.TriggerLabel]
+	if !slices.ContainsFunc(p.snapshot.Node(drain.Spec.NodeName).Taints, func(taint corev1.Taint) bool { return taint.Key == signal }) {
+		p.breach("3: a trigger cordons a healthy node", name)
+	}
+}
+
+// lostAt is a drain's completeBy as the reconcile saw it, or zero.
+func (p *reconcile) lostAt(drain *v1.NodeDrain) time.Time {
+	if request := p.snapshot.RequestOf(drain); request != nil && request.Spec.CompleteBy != nil {
+		return request.Spec.CompleteBy.Time
+	}
+	return time.Time{}
+}
+
+const margin = 5 * time.Second
+
+func (p *reconcile) isLastMoment(drain *v1.NodeDrain, pod *cluster.Pod) bool {
+	lost := p.lostAt(drain)
+	return !lost.IsZero() && !p.clock.Before(lost.Add(-pod.GracePeriod-margin))
+}
+
+// judgeSignalsAtRest looks for a signal that nobody has answered, and for a pod that has been left to die with its node.
+func (w *world) judgeSignalsAtRest() {
+	snapshot := w.leaders[0].store.Snapshot()
+	for _, node := range w.nodes.rows {
+		pool := snapshot.Pools().NamedOrDefault(node.Labels["pool"])
+		if len(pool.Spec.Triggers) > 0 && hasTaint(node, noticeTaint) && !strings.Contains(node.Annotations[marksKey], node.Name+"-"+noticeTaint) {
+			w.breach("6: a notice is not answered", node.Name)
+		}
+	}
+	for _, drain := range w.drains.rows {
+		request := snapshot.RequestOf(drain)
+		if request == nil || request.Spec.CompleteBy == nil || drain.Status.Phase != v1.PhaseDraining || drain.Status.Slot == nil || w.now.Before(request.Spec.CompleteBy.Add(-margin)) {
+			continue
+		}
+		for _, pod := range w.podsOn(drain.Spec.NodeName) {
+			isBack := slices.ContainsFunc(drain.Status.Notes, func(note v1.PodNote) bool { return note.UID == pod.UID && note.State == v1.PodKeepsReturning })
+			if pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodSucceeded && !isAgent(pod) && !isBack && !w.skewed {
+				w.breach("2: a pod is still running when its node is lost", pod.Name)
+			}
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package v1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// DrainPoolStatus says where a pool stands.
+type DrainPoolStatus struct {
+	// The generation of the spec that this status describes.
+	//
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// How many nodes the pool has.
+	//
+	// +optional
+	Nodes int32 `json:"nodes"`
+
+	// How many of its nodes run its revision. Without a revision, all do.
+	//
+	// +optional
+	Updated int32 `json:"updated"`
+
+	// How many of its nodes are Ready and not cordoned.
+	//
+	// +optional
+	Ready int32 `json:"ready"`
+
+	// How many of its nodes wait for a drain to start.
+	//
+	// +optional
+	Queued int32 `json:"queued"`
+
+	// How many of its nodes hold a slot.
+	//
+	// +optional
+	Draining int32 `json:"draining"`
+
+	// How many of its nodes have a Degraded drain.
+	//
+	// +optional
+	Degraded int32 `json:"degraded"`
+
+	// How many of its nodes match a trigger.
+	//
+	// +optional
+	Triggered int32 `json:"triggered,omitempty"`
+
+	// The request whose failure halts the pool. Acknowledge or delete it to go on.
+	//
+	// +optional
+	HaltedBy string `json:"haltedBy,omitempty"`
+
+	// When the next window opens, while none is open.
+	//
+	// +optional
+	NextWindow *metav1.Time `json:"nextWindow,omitempty"`
+
+	// One line for people.
+	//
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// Updated, Updating, Degraded, Halted, Misconfigured, GateClosed where there is a gate, TooManyTriggered where there
+	// are triggers, and Overlapping where another pool takes nodes that this one selects.
+	//
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}

@@ -1,0 +1,56 @@
+package precheck_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/nodedrain/nodedrain/internal/testutil"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+func stopsIn(seconds int64, pod testutil.PodBuilder) testutil.PodBuilder {
+	pod.Spec.TerminationGracePeriodSeconds = &seconds
+	return pod
+}
+
+func TestEachPodStaysUntilItsLastMoment(t *testing.T) {
+	strict := testutil.Budget("pdb").MaxUnavailable("0").Counting(1, 1)
+	for name, test := range map[string]struct {
+		pod    testutil.PodBuilder
+		before v1.PodState
+	}{
+		"under a strict PDB": {pod(), v1.PodWaitsForBudget},
+		"a job":              {pod().OfJob("j"), v1.PodFinishing},
+		"a bare pod":         {pod().Bare(), v1.PodFinishing},
+		"local storage":      {scratch(), v1.PodFinishing},
+		"a later wave":       {pod().Critical(), v1.PodWaitsForWave},
+	} {
+		objects := testutil.Objects{stopsIn(30, test.pod), stopsIn(1, testutil.Pod("quick")), strict}
+		early := check(t, append(objects, testutil.Request("r").LostIn(36*time.Second))...)
+		assert.Equal(t, test.before, early.Pods[0].State, name)
+		assert.Equal(t, testutil.Now.Add(time.Second), early.ChangesAt, name)
+		assert.Empty(t, early.Obstacles(), name)
+
+		late := check(t, append(objects, testutil.Request("r").LostIn(35*time.Second))...)
+		assert.True(t, late.Pods[0].OutOfTime, name)
+		assert.Equal(t, v1.PodNext, late.Pods[0].State, name)
+		assert.Nil(t, late.Pods[0].GracePeriodSeconds, name)
+		assert.False(t, late.Pods[1].OutOfTime, name)
+	}
+}
+
+func TestAGracePeriodIsCutToTheTimeLeftButNeverToZero(t *testing.T) {
+	for left, want := range map[time.Duration]*int64{
+		110500 * time.Millisecond: new(int64(110)), 300 * time.Millisecond: new(int64(1)), -10 * time.Second: new(int64(1)), -time.Hour: nil,
+	} {
+		assert.Equal(t, want, check(t, stopsIn(600, pod()), testutil.Request("r").LostIn(left)).Pods[0].GracePeriodSeconds, left)
+	}
+}
+
+func TestADeadlineLeavesSkippedPodsAlone(t *testing.T) {
+	for _, staying := range []testutil.PodBuilder{pod().Annotate(v1.ActionAnnotation, "Skip"), pod().Of("DaemonSet", "logs"), pod().Static()} {
+		assert.Empty(t, check(t, staying, testutil.Request("r").LostIn(0)).Remaining())
+	}
+}
