@@ -51,7 +51,7 @@ func TestTheChartInstallsWhatKustomizeDoes(t *testing.T) {
 
 func TestTheChartFitsAnyNamespace(t *testing.T) {
 	for _, namespace := range []string{"ops", "default", "123"} {
-		objects := render(t, "--namespace="+namespace, "--set=surge.enabled=true,host.enabled=true,monitoring.enabled=true")
+		objects := render(t, "--namespace="+namespace, "--set=surge.enabled=true,hooks.enabled=true,host.enabled=true,monitoring.enabled=true")
 		for id, object := range objects {
 			assert.NotContains(t, object, "nodedrain-system", id)
 			assert.NotContains(t, object, "namespace: 123", "%s has a number for a namespace", id)

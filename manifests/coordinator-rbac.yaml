@@ -86,6 +86,29 @@ subjects:
     name: nodedrain-coordinator
     namespace: nodedrain-system
 ---
+# Gathers the roles that let the coordinator read what health checks name. It is empty until you add one.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodedrain-health-checks
+aggregationRule:
+  clusterRoleSelectors:
+    - matchLabels:
+        nodedrain.dev/aggregate-to-coordinator: "true"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: nodedrain-health-checks
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: nodedrain-health-checks
+subjects:
+  - kind: ServiceAccount
+    name: nodedrain-coordinator
+    namespace: nodedrain-system
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

@@ -119,6 +119,49 @@ func TestATriggerSurvivesACrashAtEveryWrite(t *testing.T) {
 	})
 }
 
+func TestEachHookRunsOnceThroughACrashAtEveryWrite(t *testing.T) {
+	s := harness.Start(t, harness.Setup{
+		Nodes: []*corev1.Node{fixture.Node("n1", fixture.Labelled("os", "patched")), fixture.Node("n2")}, Proxied: true,
+		Allow: promises.Allowed{Degraded: true, Warnings: []string{v1.EventDrainFailed}},
+	})
+	s.GivenHooks(fixture.EveryHook)
+	pool := fixture.Pool("patched", v1.DrainPoolSpec{NodeSelector: fixture.Matching("os", "patched"), Hooks: fixture.EveryHook})
+	s.Given(pool)
+	expected := []string{"coordinator: create jobs", "coordinator: delete jobs", "coordinator: update nodedrains/status (Drained, update Starting)"}
+	injectFaults(t, s, expected, func(round string, _ *faultInjector) {
+		earlier := len(s.HooksRun())
+		runs := func(point v1.HookPoint) {
+			awaitStep(s, "hook "+string(point), func() bool { return s.Drain("n1").Status.Hook(point).Is(v1.HookRunning) })
+		}
+		succeed := func(points ...v1.HookPoint) {
+			for _, point := range points {
+				runs(point)
+				s.LetSucceed("n1", point)
+			}
+		}
+		s.Patch(pool, fmt.Sprintf(`{"spec": {"revision": %q}}`, round))
+		succeed(v1.HookBeforeDrain, v1.HookUpdate, v1.HookBeforeReturn)
+		runs(v1.HookAfterReturn)
+		s.LetFail("n1", v1.HookAfterReturn, "refused")
+		awaitStep(s, "the halt", func() bool { return harness.Get(s, pool).Status.HaltedBy != "" })
+		s.Succeeds("resume")
+		succeed(v1.HookAfterReturn)
+		assert.Equal(t, round, s.Node("n1").Annotations[v1.RevisionAnnotation])
+		clearAway(s, round, v1.PhaseCompleted)
+
+		request := fixture.Drain(round, "n1")
+		s.Create(request)
+		runs(v1.HookBeforeDrain)
+		s.AwaitHook("n1", v1.HookBeforeDrain)
+		s.Patch(request, cancel)
+		succeed(v1.HookAfterReturn)
+		clearAway(s, round, v1.PhaseCancelled)
+
+		want := []string{"beforeDrain n1", "update n1", "beforeReturn n1", "afterReturn n1", "afterReturn n1", "beforeDrain n1", "afterReturn n1"}
+		assert.Equal(t, want, s.HooksRun()[earlier:])
+	})
+}
+
 // awaitStep allows for the many restarts that one step of a story may take.
 func awaitStep(s *harness.Scenario, what string, condition func() bool) {
 	s.AwaitAfter(2*time.Minute, what, condition)

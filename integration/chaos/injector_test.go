@@ -62,13 +62,22 @@ func kindOf(r proxy.Request) string {
 			detail = updateState
 		}
 		if found := detail.FindStringSubmatch(r.Body); found != nil {
-			return kind + " (" + found[1] + ")"
+			return kind + " (" + found[1] + hookIn(r.Body) + ")"
 		}
 	}
 	return kind
 }
 
 var updateState = regexp.MustCompile(`"update":\{[^}]*"state":"(\w+)"`)
+
+var unsettledHook = regexp.MustCompile(`"hook":"(\w+)","state":"(Starting|Running|Failed)"`)
+
+func hookIn(body string) string {
+	if found := unsettledHook.FindStringSubmatch(body); found != nil {
+		return ", " + found[1] + " " + found[2]
+	}
+	return ""
+}
 
 // A faultInjector learns the kinds of write that a story has, and then deals one blow to each.
 type faultInjector struct {

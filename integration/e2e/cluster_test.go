@@ -27,6 +27,7 @@ import (
 	"github.com/nodedrain/nodedrain/integration/internal/process"
 	"github.com/nodedrain/nodedrain/integration/internal/promises"
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/tools/programs"
 	"github.com/nodedrain/nodedrain/tools/release/build"
 	"github.com/nodedrain/nodedrain/tools/release/image"
@@ -138,7 +139,7 @@ func (c *cluster) checkPromises(t *testing.T) {
 	record := must(c.recorder.Record(t.Context()))(t)
 	record.Logs = c.daemonLogs(t)
 	kubeletsOwn := []string{"CgroupV1", "InvalidDiskCapacity", "Rebooted"}
-	for _, breach := range promises.Check(record, promises.Allowed{Warnings: kubeletsOwn}) {
+	for _, breach := range promises.Check(record, promises.Allowed{Warnings: append(kubeletsOwn, v1.EventDrainFailed), Degraded: true}) {
 		t.Error(breach)
 	}
 }

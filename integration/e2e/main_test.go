@@ -56,6 +56,7 @@ func TestOnRealKubelets(t *testing.T) {
 		{"a drain waits for the budget and for SIGTERM", drains},
 		{"the host component updates and reboots each node", updatesHosts},
 		{"a sentinel under the host's root gets its reboot", rebootsOnRequest},
+		{"an update hook outlasts its reboot, and its failure shows its output", updatesFromAnImage},
 	} {
 		if !t.Run(stage.name, func(t *testing.T) { stage.run(t, c) }) {
 			c.describe(t)

@@ -1,10 +1,12 @@
 package scenarios
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -44,7 +46,7 @@ func TestANoticeEmptiesANodeOfAPausedPoolAtEachPodsLastMoment(t *testing.T) {
 	assert.ElementsMatch(t, []string{"strict", "etl", "bare", "slow"}, slices.Collect(maps.Keys(deletions)))
 	assert.Regexp(t, `"gracePeriodSeconds":([1-9]|1[0-9]|2[0-5]),`, deletions["slow"])
 	assert.NotContains(t, deletions["strict"], "gracePeriodSeconds")
-	assert.Len(t, s.PodsOn("n1"), 1, "the skipped pod")
+	s.Await("only the skipped pod to be left", func() bool { return len(s.PodsOn("n1")) == 1 })
 	forced := s.Events("n1", v1.EventPodForceDeleted)
 	require.Len(t, forced, 1)
 	assert.Contains(t, forced[0].Message, "default/strict-")
@@ -68,8 +70,21 @@ func TestANoticeTakesOverADrainAndItsWithdrawalGivesItBack(t *testing.T) {
 }
 
 func TestRunWithADeadlineAsksNobodyAndPassesTheRateLimit(t *testing.T) {
-	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Flags: map[string][]string{sandbox.Coordinator: {"--eviction-rate=0.001"}}})
-	s.Given(fixture.Pod("bare", fixture.On("n1")), fixture.Deployment("web", 4, fixture.On("n1")))
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Flags: map[string][]string{sandbox.Coordinator: {"--eviction-rate=1"}}})
+	s.Given(fixture.Pod("bare", fixture.On("n1")), fixture.Deployment("web", 60, fixture.On("n1")))
 	s.Succeeds("run", "n1", "--complete-by", "38s", "--yes")
-	assert.Empty(t, s.PodsOn("n1"))
+	assert.True(t, s.Drain("n1").Status.DrainedAt.Before(s.Requests()[0].Spec.CompleteBy))
+}
+
+func TestARequestCannotBeGivenADeadlineFromBeforeItsTime(t *testing.T) {
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1"), Pool: v1.DrainPoolSpec{Paused: true}})
+	request := fixture.Drain("r", "n1")
+	s.Create(request)
+	s.AwaitReason("n1", v1.PhaseQueued, v1.ReasonPaused)
+	lostIn := func(d time.Duration) string {
+		return fmt.Sprintf(`{"spec": {"completeBy": %q}}`, time.Now().Add(d).Format(time.RFC3339))
+	}
+	require.ErrorContains(t, s.Cluster.Patch(t.Context(), request, lostIn(-time.Hour)), "completeBy is in the past")
+	s.Patch(request, lostIn(time.Hour))
+	s.AwaitRequest(request, v1.RequestSucceeded)
 }

@@ -68,7 +68,7 @@ const hole = "<value>"
 
 type fieldSchema struct {
 	Type, Format string
-	Enum         []string
+	Enum         []json.RawMessage
 	Required     []string
 	Properties   map[string]fieldSchema
 	Items        *fieldSchema
@@ -78,7 +78,7 @@ func (f fieldSchema) kind() string {
 	switch {
 	case f.Format == "date-time":
 		return f.Format
-	case f.Type == "": // an integer or a string
+	case f.Type == "" && len(f.Enum) == 0: // an integer or a string
 		return "integer"
 	default:
 		return f.Type
@@ -107,7 +107,7 @@ func (f fieldSchema) eachLeaf(path string, visit func(path string, leaf fieldSch
 
 func (f fieldSchema) sample() string {
 	if len(f.Enum) > 0 {
-		return `"` + f.Enum[0] + `"`
+		return string(f.Enum[0])
 	}
 	return map[string]string{
 		"integer": `1`, "date-time": `"2030-01-01T00:00:00Z"`, "string": `"x"`, "boolean": `true`, "array": `[]`, "object": jsonObject(f.requiredFields()),

@@ -144,6 +144,7 @@ func TestTheExampleTriggersMatchTheirSourcesSignals(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, files, len(signals))
 	for _, file := range files {
+		file = strings.TrimPrefix(file, "../../") // the programs run in the root of the repository
 		node := strings.TrimSuffix(filepath.Base(file), ".yaml")
 		signal := signals[node]
 		s.AddNodes(fixture.Node(node, fixture.Labelled(cmp.Or(signal.label, "any"), "true")))

@@ -122,7 +122,7 @@ func (w *DrainWatcher) Reconcile(ctx context.Context, snapshot cluster.Snapshot,
 	}
 	start := func() {}
 	if w.updater != nil {
-		start = w.updater.prepare(node, drain, now)
+		start = w.updater.prepare(precheck.PolicyOf(snapshot, node, drain).Pool, node, drain, now)
 	}
 	reportAt, err := w.reporter.report(ctx, drain, result, now)
 	start()

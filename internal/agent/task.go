@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
@@ -75,11 +74,4 @@ func revisionTask(node *cluster.Node, drain *v1.NodeDrain, update v1.Update) (ta
 func isDrainedForSentinel(node *cluster.Node, drain *v1.NodeDrain) bool {
 	desired := node.Annotations[v1.DesiredAnnotation]
 	return drain.Labels[v1.SourceLabel] == v1.SourceAnnotation && strings.HasPrefix(desired, hostwork.SentinelDrain) && node.Annotations[v1.AppliedAnnotation] == desired
-}
-
-// hasUnconfirmedPods is true of a node that counts as drained because someone took it to be switched off. An
-// agent that runs knows better.
-func hasUnconfirmedPods(drain *v1.NodeDrain) bool {
-	exceptions := drain.Status.Exceptions
-	return exceptions != nil && slices.ContainsFunc(exceptions.Pods, func(pod v1.PodEntry) bool { return pod.State == v1.PodUnconfirmed })
 }

@@ -40,12 +40,13 @@ type updater struct {
 
 // prepare returns a function that starts the next task, if there is one. That has to wait until the
 // reporter has a report to put the update in.
-func (u *updater) prepare(node *cluster.Node, drain *v1.NodeDrain, now time.Time) (start func()) {
+func (u *updater) prepare(pool *cluster.Pool, node *cluster.Node, drain *v1.NodeDrain, now time.Time) (start func()) {
 	if u.busy.Load() {
 		return func() {}
 	}
 	machine, update := u.agent.host, u.reporter.currentUpdate(drain)
-	next, revision := nextTask(capabilities{hook: machine.HasHook(), sentinel: machine.HasSentinel()}, node, drain, update)
+	// A pool's update hook takes the place of the host's.
+	next, revision := nextTask(capabilities{hook: machine.HasHook() && (pool.Spec.Hooks.Update == "" || hostwork.InProgress(drain)), sentinel: machine.HasSentinel()}, node, drain, update)
 	if next == noTask {
 		return func() {}
 	}
@@ -214,7 +215,7 @@ func (a *attempt) confirm(ctx context.Context, begins bool) (*cluster.Node, erro
 		return node, nil
 	}
 	asked := a.Revision == "" && isDrainedForSentinel(node, drain) || a.Revision != "" && node.Annotations[v1.DesiredRevisionAnnotation] == a.Revision
-	if !asked || hasUnconfirmedPods(drain) || !hostwork.MayBegin(node, drain, snapshot.RequestOf(drain)) {
+	if !asked || hostwork.HasUnconfirmedPods(drain) || !hostwork.MayBegin(node, drain, snapshot.RequestOf(drain)) {
 		return nil, errRecalled
 	}
 	return node, nil

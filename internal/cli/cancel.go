@@ -89,7 +89,7 @@ func (c *cancel) action(ctx context.Context, s *session, args []string) error {
 // beingUpdated names the nodes whose hosts are being worked on.
 func beingUpdated(drains []*v1.NodeDrain) (nodes []string) {
 	for _, drain := range drains {
-		if hostwork.InProgress(drain) {
+		if hostwork.InProgress(drain) || hostwork.RunsHook(drain) {
 			nodes = append(nodes, drain.Spec.NodeName)
 		}
 	}

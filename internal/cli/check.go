@@ -65,6 +65,7 @@ func (o *checkOptions) check(ctx context.Context, s *session, args []string) err
 	if err := s.suppose(ctx, facts, supposed); err != nil {
 		return err
 	}
+	s.evaluateHealth(ctx, facts)
 	judge := check.Check
 	if o.all {
 		judge = check.Each

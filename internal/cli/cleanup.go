@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 	"github.com/nodedrain/nodedrain/internal/drain/cleanup"
+	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/when"
 )
@@ -40,7 +42,7 @@ func cleanupCommand(s *session) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	c.change.addFlags(flags)
-	flags.BoolVar(&c.force, "force", false, "go on although a hook, a roll's command or a reboot has begun on a node")
+	flags.BoolVar(&c.force, "force", false, "go on although an update, a roll's command or a reboot has begun on a node, and wait for no hook")
 	return cmd
 }
 
@@ -73,7 +75,7 @@ func (c *cleaner) action(ctx context.Context, s *session, args []string) error {
 	case dryRunOnServer:
 		err = sweep.dryRunAll(ctx, snapshot, plan)
 	case forReal:
-		err = c.sweepUntilClean(ctx, sweep)
+		err = c.sweepUntilClean(ctx, s, sweep)
 	default:
 	}
 	if err != nil {
@@ -88,7 +90,7 @@ func (c *cleaner) action(ctx context.Context, s *session, args []string) error {
 }
 
 // sweepUntilClean reads again for each round, since a coordinator may be writing too.
-func (c *cleaner) sweepUntilClean(ctx context.Context, sweep remover) error {
+func (c *cleaner) sweepUntilClean(ctx context.Context, s *session, sweep remover) error {
 	settled := false
 	for range cleanupRounds {
 		snapshot, err := sweep.read(ctx)
@@ -104,6 +106,8 @@ func (c *cleaner) sweepUntilClean(ctx context.Context, sweep remover) error {
 			return errUpdating(plan.Updating, "It was not uncordoned")
 		case !plan.Waiting.IsEmpty() || !plan.Running.IsEmpty():
 			err = sweep.withdraw(ctx, plan)
+		case len(plan.Hooks) > 0 && !c.force:
+			err = s.awaitHooks(ctx, plan.Hooks)
 		default:
 			err = sweep.undo(ctx, snapshot, plan)
 		}
@@ -117,6 +121,18 @@ func (c *cleaner) sweepUntilClean(ctx context.Context, sweep remover) error {
 		}
 	}
 	return fmt.Errorf("drains are still there after %d rounds. Stop what asks for them, such as a GitOps tool, or remove other tools' finalizers from them", cleanupRounds)
+}
+
+// awaitHooks comes once the requests are deleted. The coordinator then sees each hook through, and runs afterReturn.
+func (s *session) awaitHooks(ctx context.Context, nodes []string) error {
+	s.out.Say(terminal.Plain, "Waiting for the hooks of %s.", text.List(nodes, nodesNamed))
+	return wait.PollUntilContextCancel(ctx, cleanupSettle, false, func(ctx context.Context) (bool, error) {
+		if err := s.needLeader(ctx); err != nil {
+			return false, fmt.Errorf("the hooks of %s need a coordinator, or give --force: %w", text.List(nodes, nodesNamed), err)
+		}
+		snapshot, err := watch.Read(ctx, watch.Drains(s.client))
+		return err == nil && len(cleanup.Survey(snapshot).Hooks) == 0, err
+	})
 }
 
 func (s *session) printCleanup(plan cleanup.Plan) {
@@ -149,5 +165,9 @@ func (s *session) printCleanup(plan cleanup.Plan) {
 	}
 	if more := len(plan.Nodes) - cleanupListed; more > 0 {
 		item("%s %s the same changes.", text.Count(more, "more node"), text.Plural(more, "has", "have"))
+	}
+	if len(plan.Unreturned) > 0 {
+		s.out.Say(terminal.Caution, "The hook afterReturn will not run for %s. To have it run, uncordon %s first.",
+			text.List(plan.Unreturned, nodesNamed), text.Plural(len(plan.Unreturned), "it", "them"))
 	}
 }

@@ -7,8 +7,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/cli-runtime/pkg/resource"
+	"sigs.k8s.io/yaml"
 
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -39,7 +39,11 @@ func readPools(files []string) ([]*unstructured.Unstructured, error) {
 func (s *session) suppose(ctx context.Context, facts *inspect.Facts, objects []*unstructured.Unstructured) error {
 	for _, object := range objects {
 		pool := &v1.DrainPool{}
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object.Object, pool, true); err != nil {
+		encoded, err := object.MarshalJSON()
+		if err == nil {
+			err = yaml.UnmarshalStrict(encoded, pool)
+		}
+		if err != nil {
 			return usage("-f: DrainPool %s: %v", object.GetName(), err)
 		}
 		if facts.Installed {

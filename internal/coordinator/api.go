@@ -3,9 +3,11 @@ package coordinator
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	authorizationv1 "k8s.io/api/authorization/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/coordinator/gate"
 	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/kube/health"
 	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	"github.com/nodedrain/nodedrain/internal/kube/ledger"
 	"github.com/nodedrain/nodedrain/internal/kube/watch"
@@ -37,6 +40,18 @@ type API struct {
 	Evictions    Evictor
 	Placeholders PlaceholderClient
 	Prometheus   Prometheus
+	// Jobs and CronJobs are those of the hooks' namespace.
+	Jobs     JobClient
+	CronJobs getter[*batchv1.CronJob]
+	// Health is health.Check.
+	Health func(ctx context.Context, checks []v1.HealthCheck, lastReturn time.Time) []health.Problem
+}
+
+// JobClient is the part of client-go's Job client that is used.
+type JobClient interface {
+	getter[*batchv1.Job]
+	Create(ctx context.Context, job *batchv1.Job, options metav1.CreateOptions) (*batchv1.Job, error)
+	Delete(ctx context.Context, name string, options metav1.DeleteOptions) error
 }
 
 // NodeClient is the part of client-go's Node client that is used.
@@ -83,6 +98,10 @@ func newAPI(config Config, client *kube.Client) API {
 		Ledger: ledger.NewStore(core, config.Namespace), Events: client.NodeEvents(),
 		Evictions: evict.NewRemover(core.RESTClient()), Prometheus: config.Prometheus,
 		Placeholders: &placeholderClient{pods: core.Pods(config.Namespace), podName: config.PodName},
+		Jobs:         client.BatchV1().Jobs(v1.HookNamespace), CronJobs: client.BatchV1().CronJobs(v1.HookNamespace),
+		Health: func(ctx context.Context, checks []v1.HealthCheck, lastReturn time.Time) []health.Problem {
+			return health.Check(ctx, client, checks, lastReturn)
+		},
 	}
 }
 

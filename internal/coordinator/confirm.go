@@ -33,6 +33,11 @@ func (t *Term) confirm(ctx context.Context, snapshot cluster.Snapshot, node stri
 			return err
 		}
 	}
+	for _, job := range what.NoJobs {
+		if err := confirmVersion(ctx, t.api.Jobs, job, ""); err != nil {
+			return err
+		}
+	}
 	if what.Slot != "" {
 		return t.confirmSlot(ctx, what.Slot)
 	}

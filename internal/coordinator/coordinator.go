@@ -2,9 +2,9 @@
 //
 //	request   status/requests  resolves a DrainRequest, creates its NodeDrains, sums them up
 //	schedule  admission        grants and frees slots
-//	node      lifecycle        steps a node's drains, writes the Node, evicts
-//	pools     status/pools     writes the pools' statuses
-//	gate                       asks Prometheus, so that the scheduler never has to
+//	node      lifecycle        steps a node's drains, writes the Node, runs hooks, evicts
+//	pools     status/pools     writes the pools' statuses, prunes the hooks' Jobs
+//	gate                       asks Prometheus and runs health checks, so that the scheduler never has to
 //
 // All state belongs to one term of leadership, and is rebuilt from the API server for the next.
 package coordinator

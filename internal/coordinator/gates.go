@@ -3,9 +3,14 @@ package coordinator
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"time"
 
+	"github.com/nodedrain/nodedrain/internal/coordinator/gate"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
+	"github.com/nodedrain/nodedrain/internal/drain/status/pools"
+	"github.com/nodedrain/nodedrain/internal/kube/health"
 	"github.com/nodedrain/nodedrain/internal/when"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -18,7 +23,7 @@ func (t *Term) askGates(snapshot cluster.Snapshot, decision admission.Decision) 
 	}
 }
 
-// reconcileGate is the only caller of Prometheus.
+// reconcileGate is the only caller of Prometheus, and the only reader of the objects that health checks name.
 func (t *Term) reconcileGate(ctx context.Context, name string) (time.Time, error) {
 	pool := t.store.Snapshot().Pools().Named(name)
 	if pool == nil {
@@ -28,7 +33,7 @@ func (t *Term) reconcileGate(ctx context.Context, name string) (time.Time, error
 	if due, requeueAt := t.answers.Due(pool, askedAt); !due {
 		return requeueAt, nil
 	}
-	answer := t.api.Prometheus.Ask(ctx, pool.Spec.Gate)
+	answer := t.ask(ctx, pool)
 	if err := ctx.Err(); err != nil {
 		return when.Never, err
 	}
@@ -42,4 +47,19 @@ func (t *Term) reconcileGate(ctx context.Context, name string) (time.Time, error
 	}
 	// The next reconcile works out when to ask again.
 	return t.clock.Now(), nil
+}
+
+// ask returns the first thing that keeps a pool's drains from starting. A mistake in a health check comes before a false one.
+func (t *Term) ask(ctx context.Context, pool *cluster.Pool) gate.Answer {
+	answer := t.askHooks(ctx, pool)
+	if answer.Reason == "" && len(pool.Spec.HealthChecks) > 0 {
+		problems := t.api.Health(ctx, pool.Spec.HealthChecks, rollout.ReturnsOf(t.store.Snapshot(), pool.Name).Last)
+		if len(problems) > 0 {
+			answer = gate.Answer(problems[max(0, slices.IndexFunc(problems, func(problem health.Problem) bool { return pools.IsMistake(problem.Reason) }))])
+		}
+	}
+	if answer.Reason == "" && pool.Spec.Gate != "" {
+		answer = t.api.Prometheus.Ask(ctx, pool.Spec.Gate)
+	}
+	return answer
 }

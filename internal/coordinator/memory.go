@@ -32,9 +32,9 @@ type drainMemory struct {
 	agent       agentLiveness
 	// surgeErr is why the last surge could not be started, or nil.
 	surgeErr error
-	// roomErr is the same for its placeholders.
-	roomErr     error
-	roomTriedAt time.Time
+	// roomErr and hookErr are the same for its placeholders and its hook's Job.
+	roomErr, hookErr error
+	roomTriedAt      time.Time
 }
 
 func (m *nodeMemory) of(drain *v1.NodeDrain) *drainMemory {
@@ -73,6 +73,11 @@ func (r *nodeReconcile) attempts(node string) map[string]lifecycle.Attempt {
 				Throttled: memory.throttle.total, RoomTriedAt: memory.roomTriedAt,
 			}
 		default:
+		}
+		if drain.Status.ActiveHook() != nil {
+			attempt := attempts[drain.Name]
+			attempt.HookErr = r.memory.of(drain).hookErr
+			attempts[drain.Name] = attempt
 		}
 	}
 	return attempts

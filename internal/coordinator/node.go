@@ -68,11 +68,11 @@ func (r *nodeReconcile) run(ctx context.Context, in lifecycle.Input) error {
 		return err
 	}
 
-	// 5. Ask for room, and evict. A placeholder that fails must not hold up the pods that can go.
+	// 5. Run hooks, ask for room, and evict. A Job or a placeholder that fails must not hold up the pods that can go.
 	errs := []error{unsurgeErr}
 	for _, step := range plan.Steps {
 		r.emitAgentEvents(ctx, step)
-		errs = append(errs, r.syncPlaceholders(ctx, step))
+		errs = append(errs, r.syncHooks(ctx, step), r.syncPlaceholders(ctx, step))
 		if !step.Evict {
 			continue
 		}

@@ -22,7 +22,7 @@ import (
 func (t *Term) reconcilePools(ctx context.Context, _ string) (time.Time, error) {
 	snapshot := t.store.Snapshot()
 	now, requeueAt := t.clock.Now(), when.Never
-	var errs []error
+	errs := []error{t.pruneJobs(ctx, snapshot)}
 	if snapshot.Pools().Named(v1.DefaultPool) == nil {
 		requeueAt = now.Add(creationCheck)
 		pool := &v1.DrainPool{ObjectMeta: metav1.ObjectMeta{Name: v1.DefaultPool}}

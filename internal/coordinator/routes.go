@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -55,19 +56,8 @@ func (t *Term) route(change cluster.Change) {
 		before, after := sides[v1.DrainRequest](change)
 		t.requestChanged(snapshot, row, before, after)
 	case *cluster.Pool:
-		t.pools.enqueueAfter(clusterKey, poolsDelay)
-		if before, after := sides[cluster.Pool](change); before == nil || after == nil || before.Generation != after.Generation {
-			t.scheduling.enqueue(clusterKey)
-			// Finished ones too: a change of revision acknowledges a failure.
-			for _, drain := range snapshot.Drains() {
-				t.nodes.enqueue(drain.Spec.NodeName)
-			}
-			for _, node := range snapshot.Nodes() {
-				if node.Annotations[nodestate.Annotation] != "" || isTriggered(snapshot, node) {
-					t.nodes.enqueue(node.Name)
-				}
-			}
-		}
+		before, after := sides[cluster.Pool](change)
+		t.poolChanged(snapshot, before, after)
 	case *cluster.Namespace:
 		if before, after := sides[cluster.Namespace](change); before != nil && after != nil && !maps.Equal(before.Labels, after.Labels) {
 			t.enqueueNodes(snapshot.Drains())
@@ -80,12 +70,7 @@ func (t *Term) route(change cluster.Change) {
 	case *cluster.Attachment:
 		t.enqueueNodes(snapshot.DrainsOn(row.Node))
 	case *cluster.Job:
-		// Its attempts decide about a pod that cannot start. Its deadline is only told, with the next Event.
-		for _, pod := range snapshot.PodsOf(row.UID) {
-			if pod.Idle() {
-				t.enqueueNodes(snapshot.DrainsOn(pod.Node))
-			}
-		}
+		t.jobChanged(snapshot, row)
 	case *cluster.AutoscalerStatus:
 		// It is rewritten every few seconds, and a pod that waits for room is tried again anyway.
 	default:
@@ -116,7 +101,41 @@ func (t *Term) workloadsChanged(namespace string) {
 }
 
 func isLive(drain *v1.NodeDrain) bool {
-	return !drain.Status.Phase.Finished() || drain.Status.Slot != nil
+	return !drain.Status.Phase.Finished() || drain.Status.Slot != nil || drain.Status.ActiveHook() != nil
+}
+
+func (t *Term) poolChanged(snapshot cluster.Snapshot, before, after *cluster.Pool) {
+	t.pools.enqueueAfter(clusterKey, poolsDelay)
+	if before != nil && after != nil && before.Generation == after.Generation {
+		if rollout.IsUpdated(before) != rollout.IsUpdated(after) {
+			// Another pool may come after it.
+			t.scheduling.enqueue(clusterKey)
+		}
+		return
+	}
+	t.scheduling.enqueue(clusterKey)
+	// Finished ones too: a change of revision acknowledges a failure.
+	for _, drain := range snapshot.Drains() {
+		t.nodes.enqueue(drain.Spec.NodeName)
+	}
+	for _, node := range snapshot.Nodes() {
+		if node.Annotations[nodestate.Annotation] != "" || isTriggered(snapshot, node) {
+			t.nodes.enqueue(node.Name)
+		}
+	}
+}
+
+func (t *Term) jobChanged(snapshot cluster.Snapshot, job *cluster.Job) {
+	if job.Hook != nil {
+		t.nodes.enqueue(job.Hook.Node)
+		t.pools.enqueueAfter(clusterKey, poolsDelay)
+	}
+	// Its attempts decide about a pod that cannot start. Its deadline is only told, with the next Event.
+	for _, pod := range snapshot.PodsOf(job.UID) {
+		if pod.Idle() {
+			t.enqueueNodes(snapshot.DrainsOn(pod.Node))
+		}
+	}
 }
 
 func (t *Term) podChanged(snapshot cluster.Snapshot, pod, before, after *cluster.Pod) {
@@ -135,6 +154,9 @@ func (t *Term) podChanged(snapshot cluster.Snapshot, pod, before, after *cluster
 			t.nodes.enqueue(drain.Spec.NodeName)
 		}
 		return
+	}
+	if node := pod.HookOf(); node != "" {
+		t.nodes.enqueue(node)
 	}
 	t.workloadsChanged(pod.Namespace)
 	t.enqueueNodes(snapshot.DrainsOn(pod.Node))
@@ -223,7 +245,7 @@ func (t *Term) drainChanged(drain, before, after *v1.NodeDrain) {
 			return
 		}
 		if a.Phase == b.Phase && a.Outlook == b.Outlook && a.YieldedTo == b.YieldedTo && slices.Equal(a.Notes, b.Notes) &&
-			a.Acknowledged == b.Acknowledged && (a.Slot == nil) == (b.Slot == nil) {
+			a.Acknowledged == b.Acknowledged && (a.Slot == nil) == (b.Slot == nil) && a.HasHooksLeft() == b.HasHooksLeft() {
 			delay := summaryDelay
 			if a.Reason == b.Reason && requests.IsDegraded(before) == requests.IsDegraded(after) {
 				delay = debounceInterval

@@ -77,6 +77,7 @@ func (t *Term) schedule(ctx context.Context) (requeueAt time.Time, err error) {
 	}
 
 	snapshot, now := t.store.Snapshot(), t.clock.Now()
+	t.answers.NoteReturns(snapshot, now)
 	decision := admission.Admit(admission.Input{
 		Snapshot: snapshot, Ledger: current.Ledger, Gates: t.answers.Gates(snapshot.Pools(), now), Workloads: t.scheduler.demands.For(snapshot, now), Now: now,
 	})

@@ -4,6 +4,7 @@ package kube
 import (
 	"fmt"
 
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
@@ -14,6 +15,8 @@ import (
 type Client struct {
 	kubernetes.Interface
 	*lean.Client
+	// Dynamic reads the kinds that health checks name.
+	Dynamic dynamic.Interface
 }
 
 // New returns a Client. It does not contact the cluster.
@@ -22,6 +25,10 @@ func New(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("creating the Kubernetes client: %w", err)
 	}
+	anyKind, err := dynamic.NewForConfig(config)
+	if err != nil {
+		return nil, fmt.Errorf("creating the dynamic client: %w", err)
+	}
 	own, err := lean.New(config)
-	return &Client{Interface: builtIn, Client: own}, err
+	return &Client{Interface: builtIn, Client: own, Dynamic: anyKind}, err
 }

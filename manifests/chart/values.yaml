@@ -56,6 +56,10 @@ agent:
 surge:
   enabled: false
 
+# Creates the namespace nodedrain-hooks, and lets the coordinator run Jobs there. Those may be privileged.
+hooks:
+  enabled: false
+
 # Lets each agent update and reboot its host, where it is then root. The other keys are the agent's flags of the same
 # names; an empty one is not passed. Paths are the host's, and absolute.
 host:

@@ -453,6 +453,45 @@ spec:
                 format: date-time
                 pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                 type: string
+              hooks:
+                description: The latest attempt at each of the pool's hooks.
+                items:
+                  description: HookRun is the latest attempt at one of a drain's hooks.
+                  properties:
+                    cronJob:
+                      description: The CronJob that the Job is made from.
+                      type: string
+                    hook:
+                      description: beforeDrain, update, beforeReturn or afterReturn.
+                      type: string
+                    job:
+                      description: The Job, in the namespace nodedrain-hooks.
+                      type: string
+                    message:
+                      description: Why it does not get on, has failed or was skipped.
+                      type: string
+                    output:
+                      description: The end of what its last failed container printed.
+                      type: string
+                    retries:
+                      description: How many attempts came before this one.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    revision:
+                      description: The Job's REVISION.
+                      type: string
+                    state:
+                      description: Pending, Starting or Running, and then Succeeded,
+                        Failed or Skipped.
+                      type: string
+                  required:
+                  - hook
+                  - state
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               message:
                 description: Why the drain is in this phase, for people.
                 type: string

@@ -21,6 +21,8 @@ type Job struct {
 	Deadline time.Time
 	// Failed pods so far count against BackoffLimit.
 	Failed, BackoffLimit int32
+	// Hook is nil unless the Job was made for a hook.
+	Hook *HookJob
 
 	// limitPerIndex is nil unless each index has a limit of its own.
 	limitPerIndex *int32
@@ -39,6 +41,7 @@ func jobFrom(object *batchv1.Job) *Job {
 		Meta:          metaFrom(object),
 		Failed:        object.Status.Failed,
 		BackoffLimit:  ptr.Deref(object.Spec.BackoffLimit, defaultBackoffLimit),
+		Hook:          hookFrom(object),
 		limitPerIndex: object.Spec.BackoffLimitPerIndex,
 	}
 	if uncounted := object.Status.UncountedTerminatedPods; uncounted != nil {

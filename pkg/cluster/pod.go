@@ -45,6 +45,8 @@ type Pod struct {
 	Needs  Needs
 	// NotReadyReason is the scheduler's or a container's own reason why the pod is not Ready, if there is one.
 	NotReadyReason string
+	// LastFailure is kept for a hook's pod only.
+	LastFailure *Exit
 
 	Ready       bool
 	Terminating bool
@@ -171,6 +173,9 @@ func podFrom(object *corev1.Pod) *Pod {
 	pod.joinGroup(known.Workload)
 	pod.readVolumes(spec.Volumes, known)
 	pod.readStatus(&object.Status, known)
+	if pod.HookOf() != "" {
+		pod.LastFailure = lastFailureIn(&object.Status)
+	}
 	return pod
 }
 

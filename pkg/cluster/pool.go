@@ -75,6 +75,11 @@ func Compile(selector *v1.Selector) labels.Selector {
 // Selects reports whether the pool's selector matches the node. The default pool selects none.
 func (p *Pool) Selects(node *Node) bool { return p.nodes.Matches(labels.Set(node.Labels)) }
 
+// IsGated reports whether something has to be asked before each drain: a gate, a health check, or a hook's CronJob.
+func (p *Pool) IsGated() bool {
+	return p.Spec.Gate != "" || len(p.Spec.HealthChecks) > 0 || p.Spec.Hooks != v1.Hooks{}
+}
+
 // DomainOf returns the node's failure domain. Nodes without the pool's label share the domain "".
 func (p *Pool) DomainOf(node *Node) string { return node.Labels[string(p.Spec.FailureDomain.Label)] }
 

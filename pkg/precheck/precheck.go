@@ -150,6 +150,8 @@ func (c *checker) plan(pod *cluster.Pod) Plan {
 		return Plan{Pod: pod, Action: v1.ActionSkip, State: v1.PodFinished}
 	case pod.Static:
 		return Plan{Pod: pod, Action: v1.ActionSkip, State: v1.PodResident}
+	case pod.HookOf() != "":
+		return c.planHook(pod)
 	}
 	rule := c.policy.Pool.RuleFor(pod, c.snapshot.NamespaceLabels(pod.Namespace))
 	plan := Plan{Pod: pod, Budgets: c.budgetsFor(pod), Wave: c.waveOf(pod, rule), GracePeriodSeconds: c.gracePeriodOf(pod)}
@@ -174,6 +176,16 @@ func (c *checker) plan(pod *cluster.Pod) Plan {
 			plan.Until = when.Earliest(plan.Until, c.protectionOf(pod, false).expiry)
 		}
 	}
+	return plan
+}
+
+// planHook never evicts a hook's pod. That of another node's drain is waited for, but decides nothing about a drain's start.
+func (c *checker) planHook(pod *cluster.Pod) Plan {
+	if pod.HookOf() == c.node.Name || c.policy.CordonedAt.IsZero() {
+		return Plan{Pod: pod, Action: v1.ActionSkip, State: v1.PodResident}
+	}
+	plan := Plan{Pod: pod, Answers: []Answer{{Kind: v1.KindJob, Action: v1.ActionWait}}, Action: v1.ActionWait, Until: c.snapshot.DeadlineOf(pod)}
+	plan.State, plan.Detail = c.stateOf(plan)
 	return plan
 }
 

@@ -2,10 +2,11 @@
 //
 //	standin                       a pod's sandbox, which only waits
 //	standin serve                 a workload that becomes ready, and ends after SIGTERM, only when it is told to
-//	standin check|apply REVISION  an update hook
+//	standin check|apply REVISION  a host's update script
 //	standin reboot                a reboot command
+//	standin update                a pool's update hook
 //
-// The last two only read and write files in their working directory, and see whether they can reach their node's kubelet.
+// The last three only read and write files in their working directory, and see whether they can reach their node's kubelet.
 package main
 
 import (
@@ -40,6 +41,8 @@ func play(args []string) (code int, err error) {
 		return 0, nil
 	case args[0] == "serve":
 		return 0, serve()
+	case args[0] == "update":
+		return 0, update(os.Getenv("REVISION"))
 	case args[0] == "reboot":
 		return 0, record("reboot")
 	case args[0] == "check" && len(args) == 2:
@@ -51,6 +54,21 @@ func play(args []string) (code int, err error) {
 		return exitNeeded, errors.Join(os.WriteFile("staged", []byte(args[1]), 0o600), record("apply "+args[1]))
 	}
 	return 0, fmt.Errorf("no such part: %q", args)
+}
+
+// update stages a revision, and waits for the reboot that the test plays.
+func update(revision string) error {
+	if revision == "broken" {
+		return fmt.Errorf("there is no revision %s for %s", revision, os.Getenv("NODE"))
+	}
+	if running, _ := os.ReadFile("running"); string(running) == revision { // a new host has no such file
+		return nil
+	}
+	if err := os.WriteFile("staged", []byte(revision), 0o600); err != nil {
+		return err
+	}
+	<-terminated()
+	return errors.New("stopped before the reboot")
 }
 
 func terminated() <-chan os.Signal {

@@ -76,7 +76,7 @@ func Check(record Record, allowed Allowed) []Breach {
 	r := newReplay(record, allowed)
 	r.checkCalls()
 	r.checkLogs()
-	r.run(r.checkDrained, r.checkVolumes, r.checkRemoval, r.checkLimits, r.checkCapacity(), r.checkQuiet, r.checkUndo, r.checkHostWork())
+	r.run(r.checkDrained, r.checkVolumes, r.checkRemoval, r.checkLimits, r.checkCapacity(), r.checkQuiet, r.checkUndo, r.checkHostWork(), r.checkHooks)
 	for node := range r.untrueSince {
 		r.checkWithdrawn(node, record.End)
 	}

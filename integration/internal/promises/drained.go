@@ -74,6 +74,7 @@ func (r *replay) podsThatMustLeave(node string) (pods []*corev1.Pod) {
 		switch {
 		case isFinished(pod):
 		case owner != nil && owner.Kind == "DaemonSet", pod.Annotations[corev1.MirrorPodAnnotationKey] != "":
+		case pod.Namespace == v1.HookNamespace && pod.Annotations[v1.NodeAnnotation] == node:
 		case r.facts.exceptions.Has(pod.UID):
 		case r.facts.acceptUnconfirmed && pod.DeletionTimestamp != nil && !hasCondition(r.nodes[node], corev1.NodeReady):
 		default:

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
 // checkCalls looks for the ways around a budget. The Eviction API itself cannot be one.
@@ -19,7 +20,9 @@ func (r *replay) checkCalls() {
 		}
 		reads := slices.Contains([]string{"get", "list", "watch"}, call.Verb)
 		switch {
-		case reads:
+		case reads, call.Resource == "jobs" && call.Namespace == v1.HookNamespace:
+		case removesPod(call) && call.Namespace == v1.HookNamespace && !r.isAtLastMoment(call):
+			r.breach(UpdatesAreAwaited, "the hook's pod %s was removed", call.Name)
 		case strings.HasPrefix(call.Resource, "poddisruptionbudgets"):
 			r.breach(BudgetsHold, "%s tried to %s the budget %s/%s", call.User, call.Verb, call.Namespace, call.Name)
 		case isWorkload(call.Resource):

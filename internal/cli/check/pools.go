@@ -1,10 +1,12 @@
 package check
 
 import (
+	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/status/pools"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -14,26 +16,58 @@ import (
 func (c *checker) recordPools() {
 	mistakes := pools.Mistakes(c.Snapshot)
 	for _, pool := range c.Snapshot.Pools() {
-		for _, mistake := range mistakes[pool.Name] {
-			finding := v1.Finding{
-				Reason: v1.FindingPoolMisconfigured, Severity: v1.SeverityBlocker, Subject: pool.Name + "/" + string(mistake.Reason),
-				Message: strings.TrimSuffix(mistake.Message, "."), Remedy: mistake.Remedy, Command: "kubectl edit drainpool " + pool.Name,
-			}
-			if mistake.StopsDrains {
-				c.recordInPool(finding, pool)
-				continue
-			}
-			// The pool has no node, and any of the chosen ones may have been meant for it.
-			finding.Reason, finding.Severity = v1.FindingPoolEmpty, v1.SeverityRisk
-			c.findings = append(c.findings, finding)
+		fresh, evaluated := c.Health[pool.Name]
+		// The coordinator's word on the health checks is older.
+		isSuperseded := func(reason v1.Reason) bool {
+			return evaluated && (reason == v1.ReasonUnhealthy || reason == v1.ReasonHealthCheckInvalid)
 		}
-		if gate := pools.Gate(pool); gate != nil && gate.Status != metav1.ConditionFalse && gate.Reason != string(v1.ReasonGateInvalid) {
-			c.recordInPool(v1.Finding{
-				Reason: v1.FindingStaysQueued, Severity: v1.SeverityRisk, Subject: pool.Name + "/" + string(v1.ReasonGateClosed),
-				Message: "the drain would stay queued. " + strings.TrimSuffix(gate.Message, "."), Remedy: pools.GateRemedy(gate),
-			}, pool)
+		for _, mistake := range mistakes[pool.Name] {
+			if !isSuperseded(mistake.Reason) {
+				c.recordMistake(pool, string(mistake.Reason), mistake)
+			}
+		}
+		if gate := pools.Gate(pool); gate != nil && !pools.IsMistake(v1.Reason(gate.Reason)) && !isSuperseded(v1.Reason(gate.Reason)) {
+			c.recordGate(pool, string(v1.ReasonGateClosed), gate)
+		}
+		for i, each := range fresh {
+			subject := "healthChecks/" + strconv.Itoa(i)
+			gate := &metav1.Condition{Status: metav1.ConditionTrue, Reason: string(each.Reason), Message: admission.Gate{Reason: each.Reason, Why: each.Why}.Message(pool.Name)}
+			if pools.IsMistake(each.Reason) {
+				c.recordMistake(pool, subject, pools.Mistake{Reason: each.Reason, Message: gate.Message, Remedy: pools.GateRemedy(gate), StopsDrains: true})
+			} else {
+				c.recordGate(pool, subject, gate)
+			}
 		}
 	}
+}
+
+func (c *checker) recordMistake(pool *cluster.Pool, subject string, mistake pools.Mistake) {
+	finding := v1.Finding{
+		Reason: v1.FindingPoolMisconfigured, Severity: v1.SeverityBlocker, Subject: pool.Name + "/" + subject,
+		Message: strings.TrimSuffix(mistake.Message, "."), Remedy: mistake.Remedy, Command: mistake.Command(pool.Name),
+	}
+	switch {
+	case mistake.StopsDrains:
+		c.recordInPool(finding, pool)
+	case mistake.Reason == v1.ReasonAfterInvalid:
+		finding.Reason, finding.Severity = v1.FindingRevisionHeld, v1.SeverityRisk
+		c.recordInPool(finding, pool)
+	default:
+		// The pool has no node, and any of the chosen ones may have been meant for it.
+		finding.Reason, finding.Severity = v1.FindingPoolEmpty, v1.SeverityRisk
+		c.findings = append(c.findings, finding)
+	}
+}
+
+// recordGate does not wait for the coordinator's answer about a pool that is only in a file.
+func (c *checker) recordGate(pool *cluster.Pool, subject string, gate *metav1.Condition) {
+	if gate.Status == metav1.ConditionFalse || gate.Status == metav1.ConditionUnknown && pool.Generation == 0 {
+		return
+	}
+	c.recordInPool(v1.Finding{
+		Reason: v1.FindingStaysQueued, Severity: v1.SeverityRisk, Subject: pool.Name + "/" + subject,
+		Message: "the drain would stay queued. " + strings.TrimSuffix(gate.Message, "."), Remedy: pools.GateRemedy(gate),
+	}, pool)
 }
 
 // recordInPool records what keeps drains from starting, for each of a pool's chosen nodes.

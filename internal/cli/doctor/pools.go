@@ -28,14 +28,14 @@ func checkPools(snapshot cluster.Snapshot) []Check {
 	for _, pool := range snapshot.Pools() {
 		edit := "kubectl edit drainpool " + pool.Name
 		for _, mistake := range mistakes[pool.Name] {
-			check := Check{Verdict: Warning, Message: mistake.Message, Fix: mistake.Remedy, Command: edit}
+			check := Check{Verdict: Warning, Message: mistake.Message, Fix: mistake.Remedy, Command: mistake.Command(pool.Name)}
 			if mistake.StopsDrains {
 				check.Verdict = Failed
 			}
 			checks = append(checks, check)
 		}
 		// A gate that returns a series is doing its job.
-		if gate := pools.Gate(pool); gate != nil && gate.Reason == string(v1.ReasonGateUnanswered) {
+		if gate := pools.Gate(pool); gate != nil && (gate.Reason == string(v1.ReasonGateUnanswered) || gate.Reason == string(v1.ReasonUnreadable)) {
 			check := Check{Verdict: Warning, Message: gate.Message, Fix: pools.GateRemedy(gate)}
 			if gate.Status == metav1.ConditionUnknown {
 				check.Verdict = Unknown

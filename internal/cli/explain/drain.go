@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/hooks"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/drain/status/pools"
@@ -42,6 +43,8 @@ func (e *explainer) drainCauses() []Cause {
 	switch status := e.drain.Status; {
 	case status.Phase == "":
 		causes = append(causes, notPickedUp("NodeDrain "+e.drain.Name))
+	case status.ActiveHook() != nil:
+		causes = append(causes, runningHook(status.ActiveHook()))
 	case status.Phase == v1.PhaseQueued && status.Reason != v1.ReasonNeedsDecision && status.Error == nil, status.Reason == v1.ReasonNodeBusy:
 		causes = append(causes, e.queued())
 	case status.Phase == v1.PhaseDraining:
@@ -49,7 +52,7 @@ func (e *explainer) drainCauses() []Cause {
 	case status.Phase == v1.PhaseDrained:
 		causes = slices.Concat(causes, e.unrecovered(), []Cause{e.drained()})
 	case status.Phase == v1.PhaseReturning:
-		if status.Reason == v1.ReasonWaitingForNode || status.Reason == v1.ReasonSoaking || status.Reason == v1.ReasonUpdating {
+		if slices.Contains([]v1.Reason{v1.ReasonWaitingForNode, v1.ReasonSoaking, v1.ReasonUpdating}, status.Reason) {
 			causes = append(causes, Cause{Reason: string(status.Reason), Message: status.Message})
 		}
 		causes = append(causes, e.unrecovered()...)
@@ -126,11 +129,29 @@ func failedUpdate(drain *v1.NodeDrain) Cause {
 	if drain.Status.Revision != "" {
 		cause.Remedy = "give the pool another revision, or fix the cause and try this one again"
 	}
-	if report := drain.Status.Report; report != nil && report.Update != nil && report.Update.Output != "" {
-		lines := strings.Split(report.Update.Output, "\n")
-		cause.Because = []Cause{{Reason: string(v1.ReasonUpdateFailed), Message: "its last line of output was: " + lines[len(lines)-1]}}
+	if hook := drain.Status.FailedHook(); hook != nil {
+		cause.Because = lastLine(hook.Output)
+		if drain.Status.Revision == "" || hook.Hook == v1.HookAfterReturn {
+			cause.Remedy = "fix that, and run the hook again"
+		}
+	} else if report := drain.Status.Report; report != nil && report.Update != nil {
+		cause.Because = lastLine(report.Update.Output)
 	}
 	return cause
+}
+
+func lastLine(output string) []Cause {
+	if output == "" {
+		return nil
+	}
+	return []Cause{{Reason: string(v1.ReasonUpdateFailed), Message: "its last line of output was: " + output[strings.LastIndex(output, "\n")+1:]}}
+}
+
+func runningHook(run *v1.HookRun) Cause {
+	return Cause{
+		Reason: string(v1.ReasonRunningHook), Message: hooks.Describe(run), Because: lastLine(run.Output),
+		Remedy: "see how far it is; deleting its Job fails it", Command: hooks.LogsCommand(run),
+	}
 }
 
 func (e *explainer) alarms() []Cause {
@@ -229,8 +250,8 @@ func (e *explainer) drained() Cause {
 	}
 	if status := e.drain.Status; status.Reason == v1.ReasonUpdating {
 		cause := Cause{Reason: string(status.Reason), Message: status.Message}
-		if status.UpdateState() == "" && status.Revision != "" {
-			cause.Remedy = `if nothing updates this pool's nodes, give the agent the component "host" and --update-hook`
+		if status.UpdateState() == "" && status.Revision != "" && e.policy.Pool.Spec.Hooks.Update == "" {
+			cause.Remedy = `if nothing updates this pool's nodes, give the pool hooks.update, or the agent the component "host" and --update-hook`
 		}
 		return cause
 	}

@@ -36,7 +36,9 @@ type Facts struct {
 	Installed bool
 	// LacksSurge means that the component "surge" is known to be missing. Read leaves that to its caller.
 	LacksSurge bool
-	Gaps       []Gap
+	// Health has, for each pool whose health checks could be evaluated, those that are not true. Read leaves that to its caller too.
+	Health map[string][]Unhealthy
+	Gaps   []Gap
 
 	store *cluster.Store
 	// mu guards the maps, the inventory and the gaps while several sources are read at once.
@@ -48,6 +50,12 @@ type Facts struct {
 	quotasRefused sets.Set[string]
 	// statusesRefused means that the Cluster Autoscaler's status could not be read.
 	statusesRefused bool
+}
+
+// Unhealthy is a health check that is not true.
+type Unhealthy struct {
+	Reason v1.Reason
+	Why    string
 }
 
 // Of returns the facts of a cluster that has just these nodes and other objects.

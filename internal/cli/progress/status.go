@@ -54,9 +54,9 @@ func HasFailedUpdate(drain *v1.NodeDrain) bool {
 	return drain.Status.Reason == v1.ReasonUpdateFailed && !drain.Status.Acknowledged
 }
 
-// isOverdueUpdate is true of the one thing that a cancel waits for, once that has outlasted the timeout.
+// isOverdueUpdate is true of an update or a hook, which a cancel waits for, once that has outlasted the timeout.
 func isOverdueUpdate(drain *v1.NodeDrain) bool {
-	return hostwork.InProgress(drain) && requests.IsDegraded(drain)
+	return (hostwork.InProgress(drain) || drain.Status.ActiveHook() != nil) && requests.IsDegraded(drain)
 }
 
 // IsUnattended reports whether a drain waits for a roll --exec that has stopped.

@@ -1,12 +1,15 @@
 package gate
 
 import (
+	"reflect"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
@@ -19,7 +22,7 @@ const (
 	openLifetime = 5 * time.Second
 )
 
-// Cache stands between the scheduler, which never waits, and the workers that ask Prometheus.
+// Cache stands between the scheduler, which never waits, and the workers that ask Prometheus and evaluate health checks.
 //
 // A closed answer holds until the next one. An open answer starts only the drains that the scheduler had
 // found free to start before the question was sent, so none starts on an answer from before the last one's effects.
@@ -31,7 +34,9 @@ type Cache struct {
 }
 
 type entry struct {
-	query               string
+	// spec is that of the pool when the entry was made, and returns its last known.
+	spec                *v1.DrainPoolSpec
+	returns             rollout.Returns
 	answer              Answer
 	askedAt, answeredAt time.Time
 	// awaiting maps each drain that waits for nothing but an answer to when that began.
@@ -52,12 +57,30 @@ func (e *entry) isAwaited(now time.Time) bool {
 	return e.answeredAt.IsZero()
 }
 
-// of returns nil unless the entry is for the pool's present query.
+// of returns nil unless the entry is for what the pool asks at present.
 func (c *Cache) of(pool *cluster.Pool) *entry {
-	if e := c.byPool[pool.Name]; e != nil && e.query == pool.Spec.Gate {
+	if e := c.byPool[pool.Name]; e != nil && e.spec.Gate == pool.Spec.Gate && e.spec.Hooks == pool.Spec.Hooks &&
+		reflect.DeepEqual(e.spec.HealthChecks, pool.Spec.HealthChecks) {
 		return e
 	}
 	return nil
+}
+
+// NoteReturns has the drains that await a pool's health checks begin anew if a node has come back meanwhile.
+func (c *Cache) NoteReturns(snapshot cluster.Snapshot, now time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for name, e := range c.byPool {
+		if len(e.spec.HealthChecks) == 0 {
+			continue
+		}
+		if returns := rollout.ReturnsOf(snapshot, name); returns != e.returns {
+			e.returns = returns
+			for drain := range e.awaiting {
+				e.awaiting[drain] = now
+			}
+		}
+	}
 }
 
 // Gates returns the last answer for each pool that has a gate.
@@ -66,7 +89,7 @@ func (c *Cache) Gates(pools cluster.Pools, now time.Time) map[string]admission.G
 	defer c.mu.Unlock()
 	gates := map[string]admission.Gate{}
 	for _, pool := range pools {
-		if pool.Spec.Gate == "" {
+		if !pool.IsGated() {
 			continue
 		}
 		var gate admission.Gate
@@ -90,12 +113,12 @@ func (c *Cache) Await(pools cluster.Pools, awaiting map[string][]string, now tim
 	defer c.mu.Unlock()
 	byPool := map[string]*entry{}
 	for _, pool := range pools {
-		if pool.Spec.Gate == "" {
+		if !pool.IsGated() {
 			continue
 		}
 		e := c.of(pool)
 		if e == nil {
-			e = &entry{query: pool.Spec.Gate}
+			e = &entry{spec: &pool.Spec}
 		}
 		since := map[string]time.Time{}
 		for _, drain := range awaiting[pool.Name] {

@@ -229,7 +229,7 @@ func TestEachStageAndEndIsCountedOnceAndGoesWithItsPool(t *testing.T) {
 func TestEveryMetricIsExportedAsItsRowSays(t *testing.T) {
 	blocker := []v1.Finding{{Reason: v1.FindingBudgetBroken, Severity: v1.SeverityBlocker}}
 	var page bytes.Buffer
-	expose(t, leading(t, metrics.NewCounters(), haltedPool(),
+	expose(t, leading(t, metrics.NewCounters(), haltedPool().Triggers(testutil.SickTrigger),
 		started(testutil.Request("a"), v1.PhaseDraining).With(reporting(1, blocker, v1.PodNext)),
 		started(testutil.Request("b"), v1.PhaseReturning).With(timesOutIn(0))), &page)
 

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -115,6 +116,7 @@ func newCycle(in Input) *cycle {
 		workloads:         in.Workloads,
 		missingLabels:     MissingDomainLabels(in.Snapshot),
 		closedWindows:     map[string]string{},
+		orders:            map[string]rollout.Order{},
 		halts:             Halts(in.Snapshot),
 		tallies:           triggers.Count(in.Snapshot),
 		claims:            map[string]string{},
@@ -130,6 +132,7 @@ func newCycle(in Input) *cycle {
 	for _, pool := range s.pools {
 		state := windows.At(pool.Spec.Windows, now)
 		s.closedWindows[pool.Name], s.RequeueAt = state.Closed, when.Earliest(s.RequeueAt, state.Until)
+		s.orders[pool.Name] = rollout.OrderOf(s.pools, pool)
 	}
 	return s
 }
@@ -143,6 +146,7 @@ type cycle struct {
 	halts    map[string]*v1.DrainRequest
 	gates    map[string]Gate
 	tallies  map[string]triggers.Tally
+	orders   map[string]rollout.Order
 	// missingLabels and closedWindows say, by pool, why nothing starts.
 	missingLabels, closedWindows map[string]string
 	use                          *occupancy
@@ -244,6 +248,7 @@ func isPassingHold(why v1.Reason) bool {
 func RaisesAlarm(reason v1.Reason) bool {
 	return slices.Contains([]v1.Reason{
 		v1.ReasonNeedsDecision, v1.ReasonOutsideFailures, v1.ReasonControlPlaneUnhealthy, v1.ReasonGateClosed, v1.ReasonDomainLabelMissing,
+		v1.ReasonAfterInvalid,
 	}, reason)
 }
 

@@ -6,7 +6,7 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// Gate is the last answer of a pool's gate. The zero Gate has none yet, and lets nothing start.
+// Gate is the last answer of a pool's gate, its health checks and its hooks' CronJobs. The zero Gate has none yet, and lets nothing start.
 type Gate struct {
 	Answered bool
 	// Reason and Why are empty unless the gate is closed.
@@ -18,7 +18,11 @@ type Gate struct {
 
 // Message says why a pool's gate is closed.
 func (g Gate) Message(pool string) string {
-	return "The gate of pool " + pool + " is closed: " + g.Why + "."
+	if g.Reason == v1.ReasonGateClosed || g.Reason == v1.ReasonGateInvalid || g.Reason == v1.ReasonGateUnanswered {
+		return "The gate of pool " + pool + " is closed: " + g.Why + "."
+	}
+	// A full stop would spoil a command or an expression at the end.
+	return "Pool " + pool + " starts no drain: " + g.Why
 }
 
 // awaitGate returns the verdict of a candidate that needs a newer answer before it starts, or nil.
@@ -32,7 +36,7 @@ func (s *cycle) awaitGate(c *candidate) *Verdict {
 		// One stray open answer must not restart its timeout.
 		return c.unchanged()
 	}
-	return wait(v1.ReasonPreChecking, "Next to start, once the gate of pool %s has answered.", c.pool.Name)
+	return wait(v1.ReasonPreChecking, "Next to start, once the checks of pool %s have answered.", c.pool.Name)
 }
 
 // wasHeldByGate is true where the gate held a candidate under an earlier leader or query, and has not

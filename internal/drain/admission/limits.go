@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -34,6 +35,8 @@ func (s *cycle) blockedBy(c *candidate) *Verdict {
 		return wait(v1.ReasonTooManyTriggered, "More nodes of pool %s match a trigger than its maxTriggered allows, so the signal may be wrong.", pool.Name)
 	case s.isUnattended(c):
 		return wait(v1.ReasonUnattended, "The roll has stopped, so nobody would run its command. Run the same roll again, or cancel request %s.", c.request.Name)
+	case s.orders[pool.Name] != (rollout.Order{}) && rollout.IsRevisionDrain(c.drain) && c.drain.Status.StartedAt == nil && !urgent:
+		return waitForOrder(pool, s.orders[pool.Name])
 	case s.closedWindows[pool.Name] != "" && !urgent && !c.isTriggered():
 		return wait(v1.ReasonOutsideWindow, "Pool %s starts drains only in its windows. %s", pool.Name, s.closedWindows[pool.Name])
 	case c.drain.Status.Outlook == v1.OutlookHeld:
@@ -53,6 +56,13 @@ func (s *cycle) blockedBy(c *candidate) *Verdict {
 			pool.Name, text.Count(limit, "node"), unhealthyKinds(pool), text.List(use.outside, 3))
 	}
 	return nil
+}
+
+func waitForOrder(pool *cluster.Pool, order rollout.Order) *Verdict {
+	if order.Mistake != "" {
+		return wait(v1.ReasonAfterInvalid, "%s", order.Mistake)
+	}
+	return wait(v1.ReasonWaitingForPool, "Pool %s comes after pool %s, which is not Updated.", pool.Name, order.WaitsFor)
 }
 
 func unhealthyKinds(pool *cluster.Pool) string {

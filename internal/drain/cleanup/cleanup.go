@@ -24,8 +24,12 @@ type Plan struct {
 	Drains   []*v1.NodeDrain
 	Surged   []*cluster.Pod
 	Nodes    []Node
-	// Updating names the nodes with a hook, a roll's command or a reboot in progress.
+	// Updating names the nodes with an agent's update, a roll's command or a reboot in progress.
 	Updating []string
+	// Hooks names the nodes, also deleted ones, with a hook that runs or that their drain's end would start.
+	Hooks []string
+	// Unreturned names the nodes that stay cordoned when their requests go, so that their afterReturn would never run.
+	Unreturned []string
 }
 
 // Requests are what asks for drains. While one stands, a coordinator would put back whatever is undone.
@@ -56,6 +60,16 @@ func Survey(snapshot cluster.Snapshot) Plan {
 		if request.DeletionTimestamp == nil {
 			requests := plan.requestsOf(snapshot.DrainsOf(request))
 			requests.Requests = append(requests.Requests, request)
+		}
+	}
+	for _, drain := range plan.Drains {
+		status := &drain.Status
+		switch staysCordoned := drain.Spec.Mode != v1.ModeMaintain && status.Phase == v1.PhaseDrained || status.Reason == v1.ReasonUpdateFailed; {
+		case !status.HasHooksLeft():
+		case staysCordoned && status.ActiveHook() == nil:
+			plan.Unreturned = append(plan.Unreturned, drain.Spec.NodeName)
+		default:
+			plan.Hooks = append(plan.Hooks, drain.Spec.NodeName)
 		}
 	}
 	for _, node := range snapshot.Nodes() {

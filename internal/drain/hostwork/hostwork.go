@@ -1,5 +1,5 @@
 // Package hostwork has the one rule for when a node's host may be touched, and the one for when it is being
-// touched. The agent's hook and roll --exec both follow them. It is pure.
+// touched. The agent's updater, roll --exec and a pool's update hook all follow them. It is pure.
 //
 // Whoever touches a host asks MayBegin, stores that it has begun, and asks MayBegin again of fresh reads.
 // Whoever returns a node to service stores that wish first, and then asks InProgress of a fresh read. So one
@@ -43,7 +43,7 @@ func IsRecalled(drain *v1.NodeDrain, request *v1.DrainRequest) bool {
 		request == nil || request.Spec.Cancel || request.DeletionTimestamp != nil
 }
 
-// InProgress reports whether work on the host has begun under a drain, and has no outcome yet. A reboot is
+// InProgress reports whether an agent's or a roll's work on the host has begun under a drain, and has no outcome yet. A reboot is
 // part of the work.
 func InProgress(drain *v1.NodeDrain) bool {
 	if RunsCommand(drain) {
@@ -52,6 +52,18 @@ func InProgress(drain *v1.NodeDrain) bool {
 	}
 	state := drain.Status.UpdateState()
 	return UsesAgent(drain) && holdsNode(drain) && (state == v1.UpdateApplying || state == v1.UpdateRebooting)
+}
+
+// RunsHook reports whether a hook's Job may be touching the drain's host.
+func RunsHook(drain *v1.NodeDrain) bool {
+	return drain.Status.Hook(v1.HookUpdate).IsActive() || drain.Status.Hook(v1.HookBeforeReturn).IsActive()
+}
+
+// HasUnconfirmedPods is true of a node that counts as drained because someone took it to be switched off. If anything can
+// run there, so can those pods.
+func HasUnconfirmedPods(drain *v1.NodeDrain) bool {
+	exceptions := drain.Status.Exceptions
+	return exceptions != nil && slices.ContainsFunc(exceptions.Pods, func(pod v1.PodEntry) bool { return pod.State == v1.PodUnconfirmed })
 }
 
 // UsesAgent is true of the drains under which an agent may touch its host.

@@ -90,7 +90,8 @@ func (n *nodePlanner) applied(holds []nodestate.Hold) string {
 	case nodestate.DesiredDrain:
 		isTrue = slices.ContainsFunc(n.annotationSteps(), func(step Step) bool { return step.Next.Status.Phase == v1.PhaseDrained })
 	case nodestate.DesiredUncordon:
-		isTrue = !slices.ContainsFunc(holds, func(hold nodestate.Hold) bool { return !hold.Lasting })
+		isTrue = !slices.ContainsFunc(holds, func(hold nodestate.Hold) bool { return !hold.Lasting }) &&
+			!slices.ContainsFunc(n.annotationSteps(), func(step Step) bool { return step.hold != nil })
 	case nodestate.DesiredNone, nodestate.DesiredInvalid:
 	}
 	if isTrue {

@@ -35,7 +35,7 @@ func (n *nodePlanner) soonerFirst(a, b *v1.NodeDrain) int {
 // notBeforeLoss keeps a timeout from passing while a drain is using the time that its node has left.
 func (d *drainPlanner) notBeforeLoss(timeout *metav1.Time) *metav1.Time {
 	if lost := d.spec.CompleteBy; timeout != nil && lost != nil && timeout.Before(lost) {
-		return after(*lost, 1)
+		return lost.DeepCopy()
 	}
 	return timeout
 }

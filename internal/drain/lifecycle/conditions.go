@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/hooks"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -26,7 +27,7 @@ func (d *drainPlanner) setConditions() {
 		status.Deadline = d.deadline()
 	}
 	unconfirmed := status.Reason == v1.ReasonUnconfirmed
-	d.noteError(d.Attempts[d.Drain.Name].Err)
+	d.noteError(d.lastError())
 
 	settled := status.Phase.Finished() || status.Phase == v1.PhaseDrained && status.Slot == nil
 	notRecovered := ""
@@ -43,6 +44,15 @@ func (d *drainPlanner) setConditions() {
 		d.setCondition(v1.ConditionDrained, metav1.ConditionFalse, status.Reason, "")
 	}
 	d.setDegraded()
+}
+
+// lastError forgets that of a hook which is no longer asked for.
+func (d *drainPlanner) lastError() error {
+	attempt := d.Attempts[d.Drain.Name]
+	if d.StartHook != nil && attempt.HookErr != nil {
+		return attempt.HookErr
+	}
+	return attempt.Err
 }
 
 func (d *drainPlanner) noteError(err error) {
@@ -75,7 +85,7 @@ func (d *drainPlanner) setDegraded() {
 		d.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonError, status.Error.Message)
 	case status.Reason == v1.ReasonUpdateFailed && status.Slot != nil && status.Acknowledged && !d.hasNode():
 		d.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonUpdateFailed, d.whyOverdue())
-	case status.Reason == v1.ReasonUpdateFailed && (status.Slot != nil || !status.Acknowledged):
+	case status.Reason == v1.ReasonUpdateFailed && (status.Slot != nil && status.Wait == nil || !status.Acknowledged):
 		d.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonUpdateFailed, status.Message)
 	case status.Wait != nil && status.Wait.Until != nil && !d.Now.Before(status.Wait.Until.Time):
 		d.setCondition(v1.ConditionDegraded, metav1.ConditionTrue, v1.ReasonTimedOut,
@@ -86,6 +96,9 @@ func (d *drainPlanner) setDegraded() {
 }
 
 func (d *drainPlanner) whyOverdue() string {
+	if hook := d.status.ActiveHook(); hook != nil && d.status.Phase.Finished() {
+		return "The drain has ended. " + hooks.Describe(hook)
+	}
 	if d.status.Phase.Finished() {
 		return "The drain has ended, and keeps its slot. " + d.harm()
 	}

@@ -70,6 +70,9 @@ func (d *drainPlanner) aftermath() string {
 // leaveCordoned ends a drain whose result stays although nobody is left to look after it.
 func (d *drainPlanner) leaveCordoned() {
 	d.plan.Confirm.Objects = true
+	if d.node.Cordoned {
+		d.skipHook(v1.HookAfterReturn, "the node stays cordoned")
+	}
 	d.finish(v1.PhaseCompleted, v1.ReasonRequestDeleted, "Request %s is gone. The node stays as it is.", d.Drain.Spec.Request)
 	if d.node.Cordoned {
 		d.keepCordon()
@@ -77,25 +80,32 @@ func (d *drainPlanner) leaveCordoned() {
 }
 
 func (d *drainPlanner) afterEnd() {
-	if d.hold != nil && (!d.hold.Lasting || !d.node.Cordoned) {
-		d.hold = nil
-	}
 	superseded := rollout.IsSetAside(d.Drain) && d.status.Revision != d.pool.Spec.Revision
 	if d.status.Phase == v1.PhaseFailed && d.pool.Spec.Revision == "" {
 		// Another revision answers a failure. Having none leaves the node as the failure left it.
 		superseded = false
 	}
 	d.status.Acknowledged = d.status.Acknowledged || superseded || d.status.Phase == v1.PhaseFailed && d.spec.Acknowledged
+	if d.retryHook() {
+		return
+	}
+	if d.hold != nil && (!d.hold.Lasting || !d.node.Cordoned) {
+		d.hold = nil
+	}
 	if d.status.Reason == v1.ReasonUpdateFailed {
 		d.afterFailedUpdate()
 		return
 	}
+	d.awaitsAfterReturn()
 	d.keepSlotWhileUnhealthy()
 }
 
 // keepSlotWhileUnhealthy lets a drain that stopped early go on counting against the limits for as long as its
 // node is worse off than it was.
 func (d *drainPlanner) keepSlotWhileUnhealthy() {
+	if d.keepSlotForHooks() {
+		return
+	}
 	if d.status.Phase != v1.PhaseCompleted && d.status.Slot != nil && d.harm() != "" {
 		d.markWaiting()
 		d.Awake = true
@@ -111,7 +121,7 @@ func (d *drainPlanner) harm() string {
 	case !d.hasNode():
 		_, loss := d.loss()
 		return loss
-	case baseline != nil && baseline.NotReady:
+	case d.status.StartedAt == nil, baseline != nil && baseline.NotReady:
 		return ""
 	case baseline != nil && !baseline.Triggered && d.sickness() != "":
 		return text.Sentence(d.sickness())

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -23,7 +24,9 @@ func (d *drainPlanner) handleHostWork() bool {
 		d.failUpdate()
 	case d.awaitsCommand() && d.wasDeletedOrUncordoned():
 		d.keepSlotForCommand()
-	case !d.isUpdating() || d.wasDeletedOrUncordoned():
+	case hostwork.RunsHook(d.Next) && d.wasUncordoned():
+		d.keepSlotForHook()
+	case !hostwork.RunsHook(d.Next) && (!d.isUpdating() || d.wasDeletedOrUncordoned()):
 		return false
 	case d.Request == nil:
 		// Without its request there is no telling which pods may go, so the drain only waits.

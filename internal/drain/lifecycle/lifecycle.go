@@ -7,6 +7,8 @@
 // drained node, its drain goes back to Draining, or to Queued if it has given up its slot. A Retire
 // stays in Draining without a slot while it only waits for jobs.
 //
+// A pool's hooks run inside these phases: see hooks.go. A failed one's retry is the only way back from Failed.
+//
 // Start at PlanNode, and then planDrain in step.go.
 //
 // A plan is carried out Node first, then statuses, then evictions. Every step can be worked out again
@@ -54,7 +56,9 @@ type Input struct {
 // Attempt is how a drain's last effects went.
 type Attempt struct {
 	// Err is a real error, as opposed to a refusal that is part of waiting.
-	Err     error
+	Err error
+	// HookErr is why a hook's Job could not be created.
+	HookErr error
 	Denials []v1.PodNote
 	// Throttled is how long the drain has had to wait for the eviction rate limit in all, its present wait included.
 	Throttled time.Duration
@@ -97,6 +101,8 @@ type Confirm struct {
 	Objects bool
 	// Drain names a drain that may have changed since it was read, as when its agent has begun an update.
 	Drain string
+	// NoJobs names the hooks' Jobs that are taken not to exist.
+	NoJobs []string
 }
 
 // Step is what to do about one drain.
@@ -113,6 +119,9 @@ type Step struct {
 	Surge []*cluster.Pod
 	// Room says which placeholders the drain is to have. It has none unless it may evict.
 	Room room.Outcome
+	// StartHook is the run whose Job is to be created, and StopHook the Job to delete. Either may be nil.
+	StartHook *v1.HookRun
+	StopHook  *cluster.Job
 	// Awake is whether someone should be watching this drain.
 	Awake bool
 	// KeepFinalizer is false once deleting the drain would leave nothing to restore.
@@ -164,7 +173,9 @@ type nodePlanner struct {
 	evicting string
 	// forgetRevision takes a revision annotation away that is not to be believed.
 	forgetRevision bool
-	plan           Plan
+	// reachedRevision is one that a hook has applied, for the Node's annotation.
+	reachedRevision string
+	plan            Plan
 }
 
 func (n *nodePlanner) requeueAt(at time.Time) {

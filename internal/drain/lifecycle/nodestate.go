@@ -109,7 +109,8 @@ func mayHaveHeld(step Step) bool {
 }
 
 func isHoldingAfterFailure(drain *v1.NodeDrain) bool {
-	return drain.Status.Reason == v1.ReasonUpdateFailed && drain.Status.Slot != nil
+	return drain.Status.Reason == v1.ReasonUpdateFailed && drain.Status.Slot != nil && drain.Status.StartedAt != nil &&
+		!drain.Status.Hook(v1.HookAfterReturn).Is(v1.HookStarting, v1.HookRunning, v1.HookFailed)
 }
 
 // holds returns the drains' holds, and the latest lasting one of a drain that is gone.
@@ -175,7 +176,7 @@ func (n *nodePlanner) prominence(step Step) int {
 	status := step.Next.Status
 	isWoken := status.Phase == v1.PhaseQueued && step.Awake
 	return slices.Index([]bool{
-		hostwork.InProgress(step.Next),
+		hostwork.InProgress(step.Next) || hostwork.RunsHook(step.Next),
 		completeBy(n.Snapshot, step.Drain) != nil && (status.Phase == v1.PhaseDraining && status.Slot != nil || isWoken && n.Verdicts[step.Drain.Name].Granted),
 		status.Phase == v1.PhaseDraining && status.Slot != nil,
 		isWoken && (n.Verdicts[step.Drain.Name].Granted || status.Reason == v1.ReasonPreChecking),

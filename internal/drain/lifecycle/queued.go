@@ -33,7 +33,11 @@ func (d *drainPlanner) queued() {
 	}
 
 	d.Awake = verdict.Awake || !judged && d.isNamedOnNode()
-	switch {
+	switch hook := d.status.Hook(v1.HookBeforeDrain); {
+	case hook.Is(v1.HookRunning) && d.spec.CompleteBy == nil:
+		d.describeHook(hook)
+		d.markWaiting()
+	case verdict.Granted && d.mayStart() && d.awaitsBeforeDrain(verdict.Slot):
 	case verdict.Granted && d.mayStart():
 		d.start(verdict.Slot)
 	case verdict.Granted && admission.IsQueueing(d.status.Reason) && d.status.Outlook != v1.OutlookHeld:

@@ -18,7 +18,12 @@ func (d *drainPlanner) returning() {
 
 	unhealthy, notRecovered := cmp.Or(recovery.UnhealthyReason(d.Snapshot, d.node, d.status.Baseline), d.sickness()), d.notRecovered()
 	d.trackSoak(maintain && unhealthy == "" && !cordoned)
-	switch {
+	switch hook := d.status.ActiveHook(); {
+	case hook.Is(v1.HookRunning) && hook.Hook.IsOnHost():
+		if cordoned {
+			d.keepCordon()
+		}
+		d.describeHook(hook)
 	case maintain && d.node.Leaving:
 		if cordoned {
 			d.keepCordon()
@@ -34,9 +39,12 @@ func (d *drainPlanner) returning() {
 		d.keepCordon()
 		d.requeueAt(when.Earliest(d.Now.Add(dependencyPoll), d.ownPodsTimeOutAt()))
 		d.setReason(v1.ReasonWaitingForNode, "Released. The node stays cordoned while %s.", unhealthy)
+	case cordoned && maintain && d.awaitsBeforeReturn():
+		d.keepCordon()
 	case cordoned && d.status.Slot != nil:
 		// Recovery is judged in the next step, when no pod is excused for being pinned to this node.
 		d.setReason(v1.ReasonRecovering, "Released, and being uncordoned.")
+	case d.awaitsAfterReturn():
 	case maintain && unhealthy != "":
 		d.setReason(v1.ReasonWaitingForNode, "Released, but %s.", unhealthy)
 	case notRecovered != "":

@@ -89,7 +89,9 @@ func (n *nodePlanner) answerSignals() {
 		own := slices.IndexFunc(n.plan.Steps, func(step Step) bool { return step.Drain.Spec.Request == signal.Request })
 		switch due := triggers.Due(trigger, signal.Since); {
 		case own >= 0:
-			signal.Overruled = signal.Overruled || !isServing(n.plan.Steps[own].Next.Status.Phase)
+			// A drain whose beforeDrain has failed goes on once that is acknowledged.
+			status := &n.plan.Steps[own].Next.Status
+			signal.Overruled = signal.Overruled || !isServing(status.Phase) && !status.Hook(v1.HookBeforeDrain).Is(v1.HookFailed)
 		case signal.Overruled || trigger == nil:
 		case signal.Request == "" && n.Now.Before(due):
 			n.requeueAt(due)

@@ -40,7 +40,7 @@ func sick(t *testing.T, mode v1.Mode, others ...v1.Trigger) *world {
 	trigger.Mode = mode
 	w := watched(t, append(others, trigger)...)
 	w.node.Taint("sick")
-	assert.Equal(t, w.now.Add(lasted), w.settle().RequeueAt)
+	assert.Equal(t, w.now.Add(lasted), w.settle().RequeueAt.UTC())
 	w.wait(lasted)
 	require.Len(t, w.answer(), 1)
 	return w
@@ -62,7 +62,7 @@ func TestASignalHasToLast(t *testing.T) {
 func TestASickNodeGetsOneRequestAndReturnsOnceItHasHealed(t *testing.T) {
 	for _, mode := range []v1.Mode{v1.ModeDrain, v1.ModeMaintain} {
 		w := sick(t, mode)
-		request := w.others[w.drains[0].Spec.Request].(*v1.DrainRequest)
+		request := w.others[w.drains[0].Spec.Request].(testutil.RequestBuilder)
 		assert.Equal(t, "trigger sick matches the taint sick", request.Spec.Reason)
 		assert.Equal(t, mode, request.Spec.Mode)
 		assert.Empty(t, w.drained().answer())

@@ -50,9 +50,12 @@ func (n *nodePlanner) planDrain(drain *v1.NodeDrain) {
 	d.updateBaseline()
 	d.noteThrottling()
 	d.forgetHalfAppliedRevision()
+	failedHook := d.followHooks()
 
 	// 2. Take one step: the phase's own, unless something interrupts the drain.
 	switch {
+	case failedHook != nil:
+		d.failHook(failedHook)
 	case d.status.Phase.Finished():
 		d.afterEnd()
 	case !d.handleInterruptions():
@@ -60,6 +63,8 @@ func (n *nodePlanner) planDrain(drain *v1.NodeDrain) {
 	}
 
 	// 3. Derive the rest from the new status.
+	d.noteAfterReturnIsDue()
+	d.takeBackUnwantedHook()
 	d.setConditions()
 	d.setTimers()
 	d.confirmBeforeUncordon()
@@ -67,7 +72,7 @@ func (n *nodePlanner) planDrain(drain *v1.NodeDrain) {
 	if !d.Evict {
 		d.Room = room.Outcome{}
 	}
-	d.KeepFinalizer = !d.status.Phase.Finished() && !d.outlivesRequest() || d.guardsFailure()
+	d.KeepFinalizer = !d.status.Phase.Finished() && !d.outlivesRequest() || d.guardsFailure() || d.needsFinalizerForHooks()
 	n.plan.Steps = append(n.plan.Steps, d.Step)
 }
 

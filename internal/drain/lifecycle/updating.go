@@ -59,6 +59,7 @@ func (d *drainPlanner) handleUpdate(drained string) bool {
 		d.setReason(v1.ReasonUpdating, "The node is drained, and its agent is applying revision %s. %s", d.status.Report.Update.Revision, waits)
 	case d.isUpdating():
 		d.setReason(v1.ReasonUpdating, "The node is drained, and was told to reboot. Waiting for it to come back. %s", waits)
+	case forRevision && d.awaitsUpdateHook():
 	case forRevision:
 		d.setReason(v1.ReasonUpdating, "The node is drained. Waiting for an updater to set %s=%s.", v1.RevisionAnnotation, d.status.Revision)
 	default:
@@ -111,13 +112,15 @@ func (d *drainPlanner) failUpdate() {
 		}
 		return
 	}
-	why, slot := strings.TrimSuffix(text.Plain(d.updateFailure()), "."), d.status.Slot
-	touched := d.status.StartedAt != nil
 	if d.status.UpdateState() == v1.UpdateFailed && d.status.Report.Update.Revision != "" {
 		// If the pool has moved on meanwhile, that acknowledges this failure.
 		d.status.Revision = d.status.Report.Update.Revision
 	}
-	aftermath := "The node stays cordoned."
+	d.failMaintenance("The update of node "+d.Node, d.updateFailure())
+}
+
+func (d *drainPlanner) failMaintenance(what, why string) {
+	slot, touched, aftermath := d.status.Slot, d.status.StartedAt != nil, "The node stays cordoned."
 	switch {
 	case !d.hasNode():
 		aftermath = "The node has been deleted."
@@ -127,7 +130,7 @@ func (d *drainPlanner) failUpdate() {
 		aftermath = "Someone has uncordoned the node."
 	}
 	d.status.Pool = d.pool.Name
-	d.finish(v1.PhaseFailed, v1.ReasonUpdateFailed, "The update of node %s failed: %s. %s Pool %s is halted.", d.Node, why, aftermath, d.pool.Name)
+	d.finish(v1.PhaseFailed, v1.ReasonUpdateFailed, "%s failed: %s. %s Pool %s is halted.", what, strings.TrimSuffix(text.Plain(why), "."), aftermath, d.pool.Name)
 	d.emit(v1.EventDrainFailed, d.status.Message)
 
 	if !d.hasNode() {
@@ -157,20 +160,24 @@ func (d *drainPlanner) guardsFailure() bool {
 // the failure is acknowledged and the loss made good.
 func (d *drainPlanner) afterFailedUpdate() {
 	if !d.hasNode() {
-		if d.status.Acknowledged {
+		if d.awaitsAfterReturn() || d.status.Acknowledged {
 			d.keepSlotWhileUnhealthy()
 		}
 		return
 	}
-	if d.status.Slot != nil && d.isCordonUnclaimed() {
+	if d.status.Slot != nil && d.status.StartedAt != nil && d.isCordonUnclaimed() {
 		d.keepFailedCordon()
 	}
 	released := d.Drain.Spec.Release || isFromAnnotation(d.Drain) && d.desired.State == nodestate.DesiredUncordon
-	if released {
+	// beforeReturn ran because of that very release, and has found the node unfit.
+	if released && !d.status.Hook(v1.HookBeforeReturn).Is(v1.HookFailed) {
 		d.hold = nil
 	}
 	// The hold is gone from the Node once the next maintenance has taken over.
-	if d.hold == nil {
+	if d.hold != nil {
+		return
+	}
+	if d.awaitsAfterReturn(); !d.keepSlotForHooks() {
 		d.freeSlot()
 	}
 }
@@ -188,7 +195,7 @@ func (n *nodePlanner) announceRevision(state *NodeState, next *nodestate.Marks, 
 	next.Tampered = n.marks.Tampered && n.pools.Of(n.node).Spec.Revision != ""
 	state.Annotations[v1.DesiredRevisionAnnotation] = ""
 	for _, step := range steps {
-		if rollout.IsRevisionDrain(step.Drain) && step.Next.Status.Phase == v1.PhaseDrained {
+		if rollout.IsRevisionDrain(step.Drain) && step.Next.Status.Phase == v1.PhaseDrained && !n.isUpdatedByHook(step.Next) {
 			state.Annotations[v1.DesiredRevisionAnnotation] = step.Next.Status.Revision
 		}
 	}
@@ -196,4 +203,12 @@ func (n *nodePlanner) announceRevision(state *NodeState, next *nodestate.Marks, 
 	if n.forgetRevision || n.marks.Tampered && !next.Tampered {
 		state.Annotations[v1.RevisionAnnotation] = ""
 	}
+	if n.reachedRevision != "" {
+		state.Annotations[v1.RevisionAnnotation] = n.reachedRevision
+	}
+}
+
+// isUpdatedByHook keeps any other updater from working on the host at the same time.
+func (n *nodePlanner) isUpdatedByHook(drain *v1.NodeDrain) bool {
+	return n.pools.NamedOrDefault(drain.Status.Pool).Spec.Hooks.Update != "" || hostwork.RunsHook(drain)
 }

@@ -56,7 +56,9 @@ func Survey(snapshot cluster.Snapshot) map[string]Roll {
 		drains := slices.DeleteFunc(snapshot.DrainsOn(node.Name), func(drain *v1.NodeDrain) bool {
 			return !IsRevisionDrain(drain) || drain.Spec.NodeUID != node.UID
 		})
-		underWay := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return !drain.Status.Phase.Finished() })
+		underWay := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool {
+			return !drain.Status.Phase.Finished() || drain.Status.ActiveHook() != nil
+		})
 		if underWay {
 			roll.UnderWay++
 		}

@@ -20,6 +20,8 @@ func Remedy(reason v1.Reason, pool string) (remedy, command string) {
 		return "if the signal is wrong, fix its source or remove the trigger; if it is right, raise the pool's maxTriggered", "kubectl edit drainpool " + pool
 	case v1.ReasonDomainLabelMissing:
 		return "correct the pool's failureDomain.label, or label its nodes", "kubectl edit drainpool " + pool
+	case v1.ReasonAfterInvalid:
+		return "correct the pools' after", "kubectl edit drainpool " + pool
 	case v1.ReasonOutsideWindow:
 		return "wait for the window, or make the request urgent", ""
 	case v1.ReasonGateClosed:

@@ -95,6 +95,16 @@ spec:
                     unmanaged, job, protected and other
                   rule: self.all(k, k in ['daemonSet', 'strictBudget', 'localStorage',
                     'unmanaged', 'job', 'protected', 'other'])
+              after:
+                description: The pools that must be Updated for this pool's revision
+                  to roll. So must those that they come after.
+                items:
+                  maxLength: 253
+                  minLength: 1
+                  type: string
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               countOutsideFailures:
                 default: true
                 description: |-
@@ -140,6 +150,159 @@ spec:
                   coordinator's --prometheus-url.
                 maxLength: 4096
                 type: string
+              healthChecks:
+                description: Nothing starts unless each of these is true, of at least
+                  one object and of all that it matches.
+                items:
+                  description: HealthCheck is an expression that has to be true of
+                    some objects before a drain starts.
+                  properties:
+                    apiVersion:
+                      description: The objects' API version, such as apps/v1.
+                      maxLength: 317
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an API version, such as v1 or apps/v1
+                        rule: self.matches('^([a-z0-9][-a-z0-9.]*/)?[a-z][-a-z0-9]*$')
+                    expression:
+                      description: |-
+                        A CEL expression that must be true of each object. It has the variables object, and lastReturn: the time when a
+                        drain in the pool last ended.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    kind:
+                      description: The objects' kind.
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a kind, such as Deployment, without its group
+                        rule: self.matches('^[A-Za-z][-A-Za-z0-9]*$')
+                    name:
+                      description: The object's name. With neither this nor a selector,
+                        every object of the kind is checked.
+                      maxLength: 253
+                      type: string
+                    namespace:
+                      description: The objects' namespace. Without it, all are looked
+                        in.
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a namespace's name
+                        rule: self.matches('^[-a-z0-9]*$')
+                    selector:
+                      description: The objects' labels.
+                      properties:
+                        matchExpressions:
+                          description: Requirements that must all hold.
+                          items:
+                            description: Requirement relates one label to a set of
+                              values.
+                            properties:
+                              key:
+                                description: The label.
+                                maxLength: 253
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                type: string
+                              operator:
+                                description: How the label relates to the values.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
+                                type: string
+                              values:
+                                description: The values, for In and NotIn.
+                                items:
+                                  description: LabelValue is the value of a label.
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                  type: string
+                                maxItems: 5000
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                            x-kubernetes-validations:
+                            - message: In and NotIn need values; Exists and DoesNotExist
+                                take none
+                              rule: (self.operator in ['In', 'NotIn']) == (has(self.values)
+                                && size(self.values) > 0)
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            description: LabelValue is the value of a label.
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                            type: string
+                          description: Labels that must all be present with these
+                            values.
+                          maxProperties: 32
+                          type: object
+                          x-kubernetes-validations:
+                          - message: keys must be label names, such as pool or example.com/pool
+                            rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+                              && k.indexOf('/') <= 253)
+                      type: object
+                  required:
+                  - apiVersion
+                  - expression
+                  - kind
+                  type: object
+                  x-kubernetes-validations:
+                  - message: give a name or a selector, not both
+                    rule: '!has(self.name) || !has(self.selector)'
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
+              hooks:
+                description: Jobs to run around each drain. They need the component
+                  "hooks".
+                properties:
+                  afterReturn:
+                    description: Runs after the uncordon, before the slot is freed.
+                      It also runs after a drain that ends early, if beforeDrain had
+                      started.
+                    maxLength: 52
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be the name of a CronJob in the namespace nodedrain-hooks,
+                        without that namespace
+                      rule: self.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$')
+                  beforeDrain:
+                    description: Runs once the slot is held, before the cordon; on
+                      another node, where there is one.
+                    maxLength: 52
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be the name of a CronJob in the namespace nodedrain-hooks,
+                        without that namespace
+                      rule: self.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$')
+                  beforeReturn:
+                    description: Runs on a node in mode Maintain once that is released
+                      and healthy, before the uncordon.
+                    maxLength: 52
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be the name of a CronJob in the namespace nodedrain-hooks,
+                        without that namespace
+                      rule: self.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$')
+                  update:
+                    description: Runs on a node that is drained for the pool's revision.
+                      Its success writes that revision.
+                    maxLength: 52
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be the name of a CronJob in the namespace nodedrain-hooks,
+                        without that namespace
+                      rule: self.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$')
+                type: object
               keepOneReady:
                 default: 2m
                 description: |-
@@ -294,7 +457,7 @@ spec:
               revision:
                 description: |-
                   The configuration that the nodes should run. Each node whose annotation nodedrain.dev/revision
-                  differs is drained in turn, and returns when an updater has written the annotation.
+                  differs is drained in turn, and returns when an updater or the update hook has written the annotation.
                 maxLength: 63
                 type: string
                 x-kubernetes-validations:
@@ -690,7 +853,7 @@ spec:
             properties:
               conditions:
                 description: |-
-                  Updated, Updating, Degraded, Halted, Misconfigured, GateClosed where there is a gate, TooManyTriggered where there
+                  Updated, Updating, Degraded, Halted, Misconfigured, GateClosed where there is a gate, health check or hook, TooManyTriggered where there
                   are triggers, and Overlapping where another pool takes nodes that this one selects.
                 items:
                   description: Condition contains details for one aspect of the current

@@ -485,6 +485,12 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - message: spec.completeBy is in the past; check its time zone
+          rule: '!has(self.spec.completeBy) || has(oldSelf.spec.completeBy) && oldSelf.spec.completeBy
+            == self.spec.completeBy || !has(oldSelf.status) || !has(oldSelf.status.conditions)
+            || oldSelf.status.conditions.all(c, c.lastTransitionTime - duration(''1m'')
+            <= self.spec.completeBy)'
     served: true
     storage: true
     subresources:

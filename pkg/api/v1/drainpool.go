@@ -169,8 +169,29 @@ type DrainPoolSpec struct {
 	// +kubebuilder:validation:MaxLength=4096
 	Gate string `json:"gate,omitempty"`
 
+	// Nothing starts unless each of these is true, of at least one object and of all that it matches.
+	//
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=16
+	HealthChecks []HealthCheck `json:"healthChecks,omitempty"`
+
+	// Jobs to run around each drain. They need the component "hooks".
+	//
+	// +optional
+	Hooks Hooks `json:"hooks,omitzero"`
+
+	// The pools that must be Updated for this pool's revision to roll. So must those that they come after.
+	//
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=253
+	After []string `json:"after,omitempty"`
+
 	// The configuration that the nodes should run. Each node whose annotation nodedrain.dev/revision
-	// differs is drained in turn, and returns when an updater has written the annotation.
+	// differs is drained in turn, and returns when an updater or the update hook has written the annotation.
 	//
 	// +optional
 	// +kubebuilder:validation:MaxLength=63

@@ -59,7 +59,7 @@ type DrainPoolStatus struct {
 	// +optional
 	Message string `json:"message,omitempty"`
 
-	// Updated, Updating, Degraded, Halted, Misconfigured, GateClosed where there is a gate, TooManyTriggered where there
+	// Updated, Updating, Degraded, Halted, Misconfigured, GateClosed where there is a gate, health check or hook, TooManyTriggered where there
 	// are triggers, and Overlapping where another pool takes nodes that this one selects.
 	//
 	// +optional

@@ -44,6 +44,7 @@ const Finalizer = "nodedrain.dev/restore"
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster
 // +kubebuilder:subresource:status
+// +kubebuilder:validation:XValidation:rule=`!has(self.spec.completeBy) || has(oldSelf.spec.completeBy) && oldSelf.spec.completeBy == self.spec.completeBy || !has(oldSelf.status) || !has(oldSelf.status.conditions) || oldSelf.status.conditions.all(c, c.lastTransitionTime - duration('1m') <= self.spec.completeBy)`,message="spec.completeBy is in the past; check its time zone"
 // +kubebuilder:printcolumn:name="Mode",type=string,JSONPath=`.spec.mode`
 // +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
 // +kubebuilder:printcolumn:name="Nodes",type=integer,JSONPath=`.status.nodes`

@@ -21,7 +21,7 @@ const (
 
 // Blockers that only the plugin finds.
 const (
-	// FindingPoolMisconfigured is a pool that starts no drain, because its failureDomain.label or its gate cannot work.
+	// FindingPoolMisconfigured is a pool that starts no drain, because its failureDomain.label, gate, health checks or hooks cannot work.
 	FindingPoolMisconfigured FindingReason = "PoolMisconfigured"
 	// FindingBudgetDeadlock is a disruption budget that closes before the node is empty, because replacements find no node. It is a
 	// risk where an autoscaler could add a node, or an operator opens the budget.
@@ -74,6 +74,8 @@ const (
 	FindingNodeUnreachable FindingReason = "NodeUnreachable"
 	// FindingPoolEmpty is a pool that has a revision, and no node.
 	FindingPoolEmpty FindingReason = "PoolEmpty"
+	// FindingRevisionHeld is a pool whose after leads to a cycle or to an unknown pool, so that no revision of it would roll.
+	FindingRevisionHeld FindingReason = "RevisionHeld"
 	// FindingStaysQueued is a pause, a halt, a closed gate, another drain or a failure elsewhere that keeps the drain from starting.
 	FindingStaysQueued FindingReason = "StaysQueued"
 )

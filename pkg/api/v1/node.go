@@ -15,7 +15,7 @@ const (
 	MessageAnnotation = "nodedrain.dev/message"
 	// DrainAnnotation names the node's NodeDrain, and wakes its agent.
 	DrainAnnotation = "nodedrain.dev/drain"
-	// DesiredRevisionAnnotation is the pool's revision, present only while the node is drained for it.
+	// DesiredRevisionAnnotation is the pool's revision, present only while the node is drained for it, and no update hook is set.
 	DesiredRevisionAnnotation = "nodedrain.dev/desired-revision"
 	// RevisionAnnotation is the configuration that the node runs. The updater writes it.
 	RevisionAnnotation = "nodedrain.dev/revision"

@@ -100,7 +100,7 @@ const (
 	PhaseFailed    Phase = "Failed"
 )
 
-// Finished reports whether the phase is one that a drain never leaves.
+// Finished reports whether the drain has ended. Only a hook's failure, or its retry, changes such a phase.
 func (p Phase) Finished() bool {
 	return p == PhaseCompleted || p == PhaseCancelled || p == PhaseFailed
 }
@@ -204,6 +204,12 @@ type NodeDrainStatus struct {
 	//
 	// +optional
 	Updated bool `json:"updated,omitempty"`
+
+	// The latest attempt at each of the pool's hooks.
+	//
+	// +optional
+	// +listType=atomic
+	Hooks []HookRun `json:"hooks,omitempty"`
 
 	// When the drain finished.
 	//

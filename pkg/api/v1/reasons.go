@@ -16,9 +16,10 @@ const (
 	ConditionHalted = "Halted"
 	// ConditionOverlapping is True while another pool takes nodes that this pool selects.
 	ConditionOverlapping = "Overlapping"
-	// ConditionMisconfigured is True while a pool's failureDomain.label, nodeSelector or gate cannot work.
+	// ConditionMisconfigured is True while a pool's failureDomain.label, nodeSelector, gate, health checks, hooks or after cannot work.
 	ConditionMisconfigured = "Misconfigured"
-	// ConditionGateClosed is the last answer of a pool's gate. It is Unknown until the first, and absent without a gate.
+	// ConditionGateClosed is the last answer of a pool's gate, health checks and hooks' CronJobs. It is Unknown until the first, and absent
+	// without any of those.
 	ConditionGateClosed = "GateClosed"
 	// ConditionTooManyTriggered is True while more of a pool's nodes match a trigger than maxTriggered. It is absent without triggers.
 	ConditionTooManyTriggered = "TooManyTriggered"
@@ -58,8 +59,17 @@ const (
 	ReasonTooManyTriggered Reason = "TooManyTriggered"
 	// ReasonOutsideWindow means that none of the pool's windows is open.
 	ReasonOutsideWindow Reason = "OutsideWindow"
-	// ReasonGateClosed means that the pool's gate returns a series, or cannot be answered.
+	// ReasonGateClosed means that the pool's gate returns a series or cannot be answered, that a health check is not true, or
+	// that a hook cannot be run.
 	ReasonGateClosed Reason = "GateClosed"
+	// ReasonWaitingForPool means that the drain is for a revision, and a pool that this one comes after is not Updated.
+	ReasonWaitingForPool Reason = "WaitingForPool"
+	// ReasonAfterInvalid means that the pool's after leads to a cycle or to an unknown pool. It is also a reason of the pool's
+	// Misconfigured=True.
+	ReasonAfterInvalid Reason = "AfterInvalid"
+	// ReasonRunningHook means that the drain holds a slot, and waits for its beforeDrain hook. A Returning drain has it for
+	// beforeReturn and afterReturn.
+	ReasonRunningHook Reason = "RunningHook"
 	// ReasonDomainLabelMissing means that none of the pool's nodes has its failureDomain.label. It is also a
 	// reason of the pool's Misconfigured=True.
 	ReasonDomainLabelMissing Reason = "DomainLabelMissing"
@@ -120,7 +130,7 @@ const (
 	ReasonUpToDate Reason = "UpToDate"
 	// ReasonParked means that the node was labelled as parked while it was queued for a revision.
 	ReasonParked Reason = "Parked"
-	// ReasonUpdateFailed means that the node's update failed. It is also a reason of Degraded=True, while the node stays cordoned.
+	// ReasonUpdateFailed means that the node's update, or one of its hooks, failed. It is also a reason of Degraded=True, while the node stays cordoned.
 	ReasonUpdateFailed Reason = "UpdateFailed"
 	// ReasonTimedOut means that the timeout passed. It is also a reason of Degraded=True.
 	ReasonTimedOut Reason = "TimedOut"
@@ -160,4 +170,14 @@ const (
 	ReasonGateInvalid Reason = "GateInvalid"
 	// ReasonGateUnanswered means that Prometheus has given no answer to the gate, or one with a warning.
 	ReasonGateUnanswered Reason = "GateUnanswered"
+	// ReasonUnhealthy means that a health check is not true of some object, or matches none.
+	ReasonUnhealthy Reason = "Unhealthy"
+	// ReasonHealthCheckInvalid means that a health check does not compile, or names a kind that is not served.
+	ReasonHealthCheckInvalid Reason = "HealthCheckInvalid"
+	// ReasonHealthCheckForbidden means that the coordinator may not list a health check's objects.
+	ReasonHealthCheckForbidden Reason = "HealthCheckForbidden"
+	// ReasonHookInvalid means that a hook's CronJob is missing or not suspended, or that the component "hooks" is missing.
+	ReasonHookInvalid Reason = "HookInvalid"
+	// ReasonUnreadable means that the API server has not answered about a health check's objects or a hook's CronJob.
+	ReasonUnreadable Reason = "Unreadable"
 )

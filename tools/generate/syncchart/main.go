@@ -18,6 +18,7 @@ var copied = []string{
 	"coordinator-rbac.yaml",
 	"placeholder-policy.yaml",
 	"user-roles.yaml",
+	"components/hooks/hooks.yaml",
 	"components/host/openshift.yaml",
 	"components/host/policy.yaml",
 	"components/host/rbac.yaml",

@@ -1,6 +1,8 @@
 package pools
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -12,7 +14,7 @@ import (
 // Gate returns the condition GateClosed as the pool's status has it, or nil if the pool has no gate. That is
 // how the plugin, which cannot ask Prometheus, learns the answer. One about an earlier spec counts as Unknown.
 func Gate(pool *cluster.Pool) *metav1.Condition {
-	if pool.Spec.Gate == "" {
+	if !pool.IsGated() {
 		return nil
 	}
 	if stored := meta.FindStatusCondition(pool.Status.Conditions, v1.ConditionGateClosed); stored != nil && stored.ObservedGeneration == pool.Generation {
@@ -31,6 +33,16 @@ func GateRemedy(gate *metav1.Condition) string {
 		return "look again in a few seconds"
 	case reason == v1.ReasonGateInvalid:
 		return "give the pool a gate that selects series, and the coordinator a --prometheus-url"
+	case reason == v1.ReasonHookInvalid:
+		return "install the component hooks, and give each hook a CronJob with suspend: true in the namespace " + v1.HookNamespace
+	case reason == v1.ReasonHealthCheckInvalid:
+		return "correct the pool's healthChecks"
+	case reason == v1.ReasonHealthCheckForbidden:
+		return "create that role"
+	case reason == v1.ReasonUnhealthy:
+		return "make that object healthy, or change the pool's healthChecks"
+	case reason == v1.ReasonUnreadable:
+		return "see the coordinator's log"
 	case reason == v1.ReasonGateUnanswered:
 		return "fix Prometheus, or the coordinator's connection to it"
 	default:
@@ -52,8 +64,13 @@ func gateCondition(pool *cluster.Pool, gate admission.Gate) *metav1.Condition {
 
 // closedGate has nothing to say of an invalid gate, which is told as a Mistake.
 func closedGate(gate *metav1.Condition) string {
-	if gate == nil || gate.Status != metav1.ConditionTrue || gate.Reason == string(v1.ReasonGateInvalid) {
+	if gate == nil || gate.Status != metav1.ConditionTrue || IsMistake(v1.Reason(gate.Reason)) {
 		return ""
 	}
 	return gate.Message
+}
+
+// IsMistake is true of a gate's reasons that no wait will change.
+func IsMistake(reason v1.Reason) bool {
+	return slices.Contains([]v1.Reason{v1.ReasonGateInvalid, v1.ReasonHookInvalid, v1.ReasonHealthCheckInvalid, v1.ReasonHealthCheckForbidden}, reason)
 }

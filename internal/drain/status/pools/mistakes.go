@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -23,16 +24,24 @@ type Mistake struct {
 	StopsDrains bool
 }
 
+// Command is what corrects the mistake, unless its message has that or it is not in the pool.
+func (m Mistake) Command(pool string) string {
+	if m.Reason == v1.ReasonHookInvalid || m.Reason == v1.ReasonHealthCheckForbidden {
+		return ""
+	}
+	return "kubectl edit drainpool " + pool
+}
+
 // Mistakes returns each pool's mistakes. It takes what it says of gates from the pools' statuses.
 func Mistakes(snapshot cluster.Snapshot) map[string][]Mistake {
-	mistakes := mistakesAboutNodes(snapshot)
+	mistakes := mistakesInSnapshot(snapshot)
 	for _, pool := range snapshot.Pools() {
 		mistakes[pool.Name] = append(mistakes[pool.Name], gateMistake(Gate(pool))...)
 	}
 	return mistakes
 }
 
-func mistakesAboutNodes(snapshot cluster.Snapshot) map[string][]Mistake {
+func mistakesInSnapshot(snapshot cluster.Snapshot) map[string][]Mistake {
 	pools, mistakes := snapshot.Pools(), map[string][]Mistake{}
 	for pool, message := range admission.MissingDomainLabels(snapshot) {
 		remedy, _ := wording.Remedy(v1.ReasonDomainLabelMissing, pool)
@@ -45,6 +54,10 @@ func mistakesAboutNodes(snapshot cluster.Snapshot) map[string][]Mistake {
 	for _, pool := range pools {
 		if pool.Spec.Revision != "" && !populated.Has(pool.Name) {
 			mistakes[pool.Name] = append(mistakes[pool.Name], noNodes(pool))
+		}
+		if message := rollout.OrderOf(pools, pool).Mistake; message != "" {
+			remedy, _ := wording.Remedy(v1.ReasonAfterInvalid, pool.Name)
+			mistakes[pool.Name] = append(mistakes[pool.Name], Mistake{Reason: v1.ReasonAfterInvalid, Message: message, Remedy: remedy})
 		}
 	}
 	return mistakes
@@ -63,10 +76,10 @@ func noNodes(pool *cluster.Pool) Mistake {
 }
 
 func gateMistake(gate *metav1.Condition) []Mistake {
-	if gate == nil || gate.Reason != string(v1.ReasonGateInvalid) {
+	if gate == nil || !IsMistake(v1.Reason(gate.Reason)) {
 		return nil
 	}
-	return []Mistake{{Reason: v1.ReasonGateInvalid, Message: gate.Message, Remedy: GateRemedy(gate), StopsDrains: true}}
+	return []Mistake{{Reason: v1.Reason(gate.Reason), Message: gate.Message, Remedy: GateRemedy(gate), StopsDrains: true}}
 }
 
 // describeMistakes returns all their messages, and the reason of the first.

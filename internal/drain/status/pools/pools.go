@@ -56,7 +56,7 @@ func Statuses(snapshot cluster.Snapshot, gates map[string]admission.Gate, now ti
 	}
 
 	halts, overlaps, rolls := admission.Halts(snapshot), Overlaps(snapshot), rollout.Survey(snapshot)
-	statuses, mistakes, tallies := map[string]v1.DrainPoolStatus{}, mistakesAboutNodes(snapshot), triggers.Count(snapshot)
+	statuses, mistakes, tallies := map[string]v1.DrainPoolStatus{}, mistakesInSnapshot(snapshot), triggers.Count(snapshot)
 	for _, pool := range pools {
 		gate := gateCondition(pool, gates[pool.Name])
 		statuses[pool.Name] = statusOf(pool, facts{
@@ -73,7 +73,7 @@ func (c *census) add(drain *v1.NodeDrain) {
 	if interest := requests.Interest(drain); isLive && interest > 0 && (c.telling == nil || interest > requests.Interest(c.telling)) {
 		c.telling = drain
 	}
-	if rollout.IsSetAside(drain) && drain.Status.Reason == v1.ReasonUpdateFailed {
+	if rollout.IsRevisionDrain(drain) && drain.Status.Reason == v1.ReasonUpdateFailed && !drain.Status.Acknowledged {
 		c.failedUpdates = append(c.failedUpdates, node)
 	}
 	if drain.Status.Slot != nil {

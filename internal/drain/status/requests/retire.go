@@ -17,7 +17,7 @@ func TakesJoiners(request *v1.DrainRequest) bool {
 }
 
 // reopen gives a Retire its late joiners. It takes back the request's end where there is work again: a
-// node to retire, or taints to remove for a cancel.
+// node to retire, taints to remove for a cancel, or a failed hook that is tried again.
 func (p *Plan) reopen(snapshot cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain) {
 	status := &p.Status
 	// Until the snapshot has every NodeDrain that was asked for, a node without one is no joiner.
@@ -26,7 +26,7 @@ func (p *Plan) reopen(snapshot cluster.Snapshot, request *v1.DrainRequest, drain
 		status.Nodes += int32(len(status.Targets))
 	}
 	stillTaints := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return !drain.Status.Phase.Finished() })
-	if status.Phase.Finished() && (len(status.Targets) > 0 || request.Spec.Mode == v1.ModeRetire && request.Spec.Cancel && stillTaints) {
+	if status.Phase.Finished() && (len(status.Targets) > 0 || request.Spec.Mode == v1.ModeRetire && request.Spec.Cancel && stillTaints || isRetried(status, drains)) {
 		status.Phase, status.FinishedAt = v1.RequestInProgress, nil
 	}
 }
@@ -44,4 +44,17 @@ func joiners(snapshot cluster.Snapshot, request *v1.DrainRequest, drains []*v1.N
 		}
 	}
 	return late
+}
+
+// isRetried reports whether a drain that the status counts as failed is under way again.
+func isRetried(status *v1.DrainRequestStatus, drains []*v1.NodeDrain) bool {
+	failed, retried := int32(0), false
+	for _, drain := range drains {
+		if drain.Status.Phase == v1.PhaseFailed {
+			failed++
+		} else {
+			retried = retried || slices.ContainsFunc(drain.Status.Hooks, func(run v1.HookRun) bool { return run.Retries > 0 })
+		}
+	}
+	return retried && failed < status.Failed
 }

@@ -47,10 +47,12 @@ func count(status *v1.DrainRequestStatus, request *v1.DrainRequest, drains []*v1
 	status.Cancelled = max(0, status.Nodes-int32(len(drains)+len(status.Targets)))
 	started := status.Phase == v1.RequestInProgress
 	for _, drain := range drains {
-		started = started || drain.Status.StartedAt != nil
+		started = started || drain.Status.StartedAt != nil || drain.Status.Slot != nil
 		switch phase := drain.Status.Phase; {
 		case phase == v1.PhaseFailed:
 			status.Failed++
+		case phase.Finished() && drain.Status.HasHooksLeft():
+			// That may yet fail.
 		case phase == v1.PhaseCancelled:
 			status.Cancelled++
 		case phase == v1.PhaseCompleted:

@@ -1,0 +1,45 @@
+# An OS update from an image: see hooks/Containerfile for that. To roll it out, change the revision.
+# It needs the component "hooks".
+apiVersion: nodedrain.dev/v1
+kind: DrainPool
+metadata:
+  name: control-plane
+spec:
+  nodeSelector:
+    matchExpressions: [{key: node-role.kubernetes.io/control-plane, operator: Exists}]
+  revision: "2030-01"
+  hooks: {update: os-patch}
+---
+apiVersion: nodedrain.dev/v1
+kind: DrainPool
+metadata:
+  name: default
+spec:
+  revision: "2030-01"
+  after: [control-plane]
+  hooks: {update: os-patch}
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  name: os-patch
+  namespace: nodedrain-hooks
+spec:
+  schedule: "@yearly"
+  suspend: true
+  jobTemplate:
+    spec:
+      # The reboot costs one attempt, and the next one finds the host up to date.
+      backoffLimit: 3
+      activeDeadlineSeconds: 3000
+      template:
+        spec:
+          restartPolicy: Never
+          automountServiceAccountToken: false
+          hostPID: true
+          # It has to start even where the update has broken the pod network.
+          hostNetwork: true
+          containers:
+            - name: update
+              image: registry.example.com/os-patch:1
+              securityContext: {privileged: true}

@@ -1,0 +1,90 @@
+package lifecycle
+
+import (
+	"cmp"
+
+	"github.com/nodedrain/nodedrain/internal/drain/hooks"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// followHooks copies into the status what the hooks' Jobs show. It returns a run that fails the drain in this step, or nil.
+func (d *drainPlanner) followHooks() (failed *v1.HookRun) {
+	for _, point := range v1.HookPoints {
+		run := d.status.Hook(point)
+		if !run.IsActive() && !run.Is(v1.HookFailed) {
+			continue
+		}
+		job := d.Snapshot.HookJob(run.Job)
+		if job != nil {
+			// A pod's status may come after its Job's, and Kubernetes deletes some pods when their Job fails.
+			run.Output = cmp.Or(hooks.Output(d.Snapshot, job), run.Output)
+		}
+		if run.IsActive() && d.followJob(point, job) {
+			failed = new(*d.status.Hook(point))
+		}
+	}
+	return failed
+}
+
+// followJob takes nil for a Job that the snapshot does not have.
+func (d *drainPlanner) followJob(point v1.HookPoint, job *cluster.Job) (failed bool) {
+	if job != nil && point == v1.HookBeforeDrain && d.status.Hook(point).Is(v1.HookStarting) && d.cronJobFor(v1.HookAfterReturn) != "" {
+		d.nextAttempt(v1.HookAfterReturn)
+	}
+	switch run := d.status.Hook(point); {
+	case point.IsOnHost() && !d.hasNode():
+		d.plan.Confirm.Objects = true
+		run.State, run.Message = v1.HookSkipped, "the node was deleted"
+	case job == nil && run.State == v1.HookStarting:
+		run.Message = ""
+		if err := d.Attempts[d.Drain.Name].HookErr; err != nil {
+			run.Message = text.Line(err.Error(), v1.MaxMessageLength/2)
+		}
+	case job == nil:
+		d.plan.Confirm.NoJobs = append(d.plan.Confirm.NoJobs, run.Job)
+		return d.noteFailure(run, "its Job was deleted before it had an outcome")
+	case job.Hook.Failure != "":
+		return d.noteFailure(run, job.Hook.Failure)
+	case job.Hook.Succeeded:
+		d.noteSuccess(run)
+	default:
+		run.State, run.Message = v1.HookRunning, hooks.Trouble(d.Snapshot, job)
+	}
+	return false
+}
+
+func (d *drainPlanner) noteSuccess(run *v1.HookRun) {
+	run.State, run.Message, run.Output = v1.HookSucceeded, "", ""
+	if run.Hook == v1.HookUpdate {
+		d.reachedRevision = run.Revision
+		// An uncordon has brought it here, past the step that would find the node up to date.
+		d.status.Updated = d.status.Phase == v1.PhaseReturning && run.Revision == d.pool.Spec.Revision
+	}
+}
+
+func (d *drainPlanner) noteFailure(run *v1.HookRun, why string) (failed bool) {
+	switch {
+	case run.Hook == v1.HookBeforeDrain && (d.status.Phase != v1.PhaseQueued || d.spec.CompleteBy != nil):
+		run.State, run.Message = v1.HookSkipped, "the drain stopped waiting for it"
+	case d.spec.Acknowledged:
+		run.State = v1.HookRunning
+		d.clearAcknowledgement()
+	default:
+		run.State, run.Message = v1.HookFailed, text.Line(why, v1.MaxMessageLength/2)
+		return true
+	}
+	return false
+}
+
+// takeBackUnwantedHook is for a run that was Starting, has no Job, and was not asked for in this step.
+func (d *drainPlanner) takeBackUnwantedHook() {
+	for _, stored := range d.Drain.Status.Hooks {
+		isWanted := d.StartHook != nil && d.StartHook.Hook == stored.Hook
+		if run := d.status.Hook(stored.Hook); stored.State == v1.HookStarting && run.Is(v1.HookStarting) && !isWanted {
+			d.plan.Confirm.NoJobs = append(d.plan.Confirm.NoJobs, run.Job)
+			*run = v1.HookRun{Hook: run.Hook, State: v1.HookPending, Retries: run.Retries}
+		}
+	}
+}

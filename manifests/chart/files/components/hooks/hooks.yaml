@@ -1,0 +1,40 @@
+# Generated from manifests/components/hooks/hooks.yaml by make generate. DO NOT EDIT.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: nodedrain-hooks
+  labels:
+    app.kubernetes.io/part-of: nodedrain
+    # An update needs its host. Where no hook does, lower this: see docs/security.md.
+    pod-security.kubernetes.io/enforce: privileged
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: nodedrain-hooks
+  namespace: nodedrain-hooks
+  labels:
+    app.kubernetes.io/part-of: nodedrain
+rules:
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [get]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, create, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: nodedrain-hooks
+  namespace: nodedrain-hooks
+  labels:
+    app.kubernetes.io/part-of: nodedrain
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: nodedrain-hooks
+subjects:
+  - kind: ServiceAccount
+    name: nodedrain-coordinator
+    namespace: nodedrain-system
