@@ -36,6 +36,17 @@ subjects:
     name: nodedrain-agent
     namespace: nodedrain-system
 ---
+# Kubernetes keeps a Node's Events in the namespace default.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: nodedrain-events
+  namespace: default
+rules:
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:

@@ -13,6 +13,7 @@ resources:
   - agent-rbac.yaml
   - agent-policy.yaml
   - agent.yaml
+  - user-policy.yaml
   - user-roles.yaml
 
 labels:

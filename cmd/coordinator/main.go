@@ -38,6 +38,14 @@ func main() {
 				Usage: "`FILE` with the token, TLS and proxy settings for that Prometheus, as for promtool's --http.config.file",
 			},
 			&cli.StringFlag{
+				Name: "notify-url-file", Destination: &config.NotifyURLFile,
+				Usage: "`FILE` with one notification URL a line: shoutrrr's, or http(s) for JSON",
+			},
+			&cli.StringFlag{
+				Name: "cluster-name", EnvVars: []string{"CLUSTER_NAME"}, Destination: &config.ClusterName,
+				Usage: "the cluster's `NAME` in notifications; without it, the start of kube-system's UID",
+			},
+			&cli.StringFlag{
 				Name: "handshake", Value: "nodedrain", Destination: &handshake,
 				Usage: "the Node annotations to answer: nodedrain, or openshift for desiredDrain and lastAppliedDrain",
 			},

@@ -69,14 +69,14 @@ func TestCheckSaysWhatIsWrongWithAHealthCheck(t *testing.T) {
 		code int
 		says string
 	}{
-		`{apiVersion: v1, kind: node, expression: "quantity(object.status.allocatable.cpu).sign() > 0"}`: {0, "Nothing stands"},
-		`{apiVersion: v1, kind: Node, expression: "true &&\n  objekt.ready"}`:                            {1, "does not compile, at line 2, column 3: undeclared reference to 'objekt'"},
-		`{apiVersion: v1, kind: Node, expression: "1 + 1"}`:                                              {1, "its result is of type int"},
-		`{apiVersion: v1, kind: Node, expression: object.metadata.name}`:                                 {0, "its result is of type string"},
-		`{apiVersion: v1, kind: Node, expression: "` + costly + `"}`:                                     {0, "cost limit exceeded"},
-		`{apiVersion: v1, kind: Node, namespace: a, expression: "true"}`:                                 {1, "a Node is in none"},
-		`{apiVersion: example.com/v1, kind: Ring, expression: "true"}`:                                   {1, "which the cluster does not serve"},
-		`{apiVersion: v1, kind: Node, name: a, selector: {matchLabels: {a: b}}, expression: "true"}`:     {2, "not both"},
+		`{apiVersion: v1, kind: node, expression: "quantity(object.status.allocatable.cpu).isGreaterThan(quantity('0'))"}`: {0, "Nothing stands"},
+		`{apiVersion: v1, kind: Node, expression: "true &&\n  objekt.ready"}`:                                              {1, "does not compile, at line 2, column 3: undeclared reference to 'objekt'"},
+		`{apiVersion: v1, kind: Node, expression: "1 + 1"}`:                                                                {1, "its result is of type int"},
+		`{apiVersion: v1, kind: Node, expression: object.metadata.name}`:                                                   {0, "its result is of type string"},
+		`{apiVersion: v1, kind: Node, expression: "` + costly + `"}`:                                                       {0, "cost limit exceeded"},
+		`{apiVersion: v1, kind: Node, namespace: a, expression: "true"}`:                                                   {1, "a Node is in none"},
+		`{apiVersion: example.com/v1, kind: Ring, expression: "true"}`:                                                     {1, "which the cluster does not serve"},
+		`{apiVersion: v1, kind: Node, name: a, selector: {matchLabels: {a: b}}, expression: "true"}`:                       {2, "not both"},
 	} {
 		file := filepath.Join(t.TempDir(), "pool.yaml")
 		require.NoError(t, os.WriteFile(file, []byte("apiVersion: nodedrain.dev/v1\nkind: DrainPool\nmetadata: {name: default}\nspec: {healthChecks: ["+check+"]}"), 0o600))

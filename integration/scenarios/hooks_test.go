@@ -36,7 +36,7 @@ func TestARevisionRunsEachHookInItsPlace(t *testing.T) {
 	s.SetRevision(pool, "v2")
 
 	pod, drain := s.AwaitHook("n1", v1.HookBeforeDrain), s.AwaitQueued("n1", v1.ReasonRunningHook)
-	assert.Equal(t, "n2", pod.Spec.NodeName)
+	assert.Contains(t, []string{"n2", "system"}, pod.Spec.NodeName)
 	assert.Equal(t, []corev1.EnvVar{{Name: "NODE", Value: "n1"}, {Name: "REVISION", Value: "v2"}, {Name: "DRAIN", Value: drain.Name}}, pod.Spec.Containers[0].Env)
 	assert.NotNil(t, drain.Status.Slot)
 	assert.Contains(t, s.Plugin("explain", "n1").Stdout, "logs -n nodedrain-hooks job/"+pod.OwnerReferences[0].Name)

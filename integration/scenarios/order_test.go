@@ -47,7 +47,8 @@ func TestARollOfNodesThatEachNeedEveryPDBFinishesAsPlanned(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2", "n3", "n4"), Pool: atOnce(3)})
 	for i := range 4 {
 		name := fmt.Sprint("db", i)
-		s.Given(fixture.StatefulSet(name, 4, fixture.OnePerNode()), fixture.MaxUnavailable(name, 1))
+		// A PDB that misses the end of an evicted pod counts its namesake as disrupted for two minutes.
+		s.Given(fixture.StatefulSet(name, 4, fixture.OnePerNode(), fixture.StopsIn(2*time.Second)), fixture.MaxUnavailable(name, 1))
 	}
 	var foreseen plan.Plan
 	require.NoError(t, json.Unmarshal([]byte(s.Succeeds("plan", "-l", allWorkers, "--node-time", "1m", "-o", "json")), &foreseen))

@@ -34,7 +34,7 @@ func (a *Agent) watchDrain(ctx context.Context, name string) {
 	if !watch.Follow(ctx, store, watch.Drains(client).Named(name)) {
 		return
 	}
-	w := NewDrainWatcher(API{Drains: client.Drains, Events: client.NodeEvents(), ReadDrain: a.readDrain, Now: a.clock.Now}, a.config.ProgressInterval)
+	w := NewDrainWatcher(API{Drains: client.Drains, Events: client.Events(), ReadDrain: a.readDrain, Now: a.clock.Now}, a.config.ProgressInterval)
 	w.updater, updater.reporter = updater, w.reporter
 	for following := false; ctx.Err() == nil && a.namedDrain() == name; {
 		snapshot, node, requeueAt := store.Snapshot(), a.node(), when.Never

@@ -17,6 +17,7 @@ import (
 
 type cancel struct {
 	all    bool
+	reason reason
 	change changeFlags
 	wait   waitFlags
 }
@@ -34,6 +35,7 @@ func cancelCommand(s *session) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&c.all, "all", false, "cancel every unfinished request")
+	c.reason.addFlag(flags, "Events and report")
 	c.change.addFlags(flags)
 	c.wait.addFlags(flags)
 	return cmd
@@ -42,6 +44,9 @@ func cancelCommand(s *session) *cobra.Command {
 func (c *cancel) action(ctx context.Context, s *session, args []string) error {
 	if c.all == (len(words(args)) > 0) {
 		return usage("give nodes or requests, or else --all")
+	}
+	if err := c.reason.check(); err != nil {
+		return err
 	}
 	snapshot, err := s.connectToInstallation(ctx)
 	if err != nil {
@@ -53,13 +58,13 @@ func (c *cancel) action(ctx context.Context, s *session, args []string) error {
 	}
 
 	for _, drain := range drains {
-		if err := patch(ctx, s.client.Drains, drain, setSpec("cancel", true), c.change.dryRun); err != nil {
+		if err := patch(ctx, s.client.Drains, drain, s.cancellation(ctx, drain.Spec.Cancel, c.reason), c.change.dryRun); err != nil {
 			return err
 		}
 		c.change.done(s, "Cancelling the drain of %s, in request %s", drain.Spec.NodeName, drain.Spec.Request)
 	}
 	for _, request := range requests {
-		if err := patch(ctx, s.client.Requests, request, setSpec("cancel", true), c.change.dryRun); err != nil {
+		if err := patch(ctx, s.client.Requests, request, s.cancellation(ctx, request.Spec.Cancel, c.reason), c.change.dryRun); err != nil {
 			return err
 		}
 		c.change.done(s, "Cancelling request %s", request.Name)

@@ -15,26 +15,33 @@ import (
 )
 
 type checkOptions struct {
-	nodes   nodeChoice
-	all     bool
-	answers answerFlags
-	files   []string
+	nodes     nodeChoice
+	all       bool
+	answers   answerFlags
+	files     []string
+	namespace string
 }
 
 func checkCommand(s *session) *cobra.Command {
 	o := &checkOptions{}
 	cmd := &cobra.Command{
-		Use:   "check NODE... | -l SELECTOR | --all",
+		Use:   "check NODE... | -l SELECTOR | --all | --for-namespace NS",
 		Short: "Show what would stand in a drain's way, and change nothing",
 		Long: "It needs nothing installed. It exits 1 if the drain would stop on a blocker or a question, " +
 			"5 if a missing right left something unchecked, and otherwise 0, whatever the risks. -o wide lists every pod.",
-		Example:           examples("n1", "-l pool=web --action localStorage=Evict", "--all -o json", "--all -f pool.yaml"),
+		Example:           examples("n1", "-l pool=web --action localStorage=Evict", "--all -o json", "--all -f pool.yaml", "--for-namespace shop"),
 		ValidArgsFunction: s.completeWith(s.nodeCandidates),
-		RunE:              func(cmd *cobra.Command, args []string) error { return o.check(cmd.Context(), s, args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if s.isSet("for-namespace") {
+				return checkNamespace(cmd, s, o.namespace, args)
+			}
+			return o.check(cmd.Context(), s, args)
+		},
 	}
 	flags := cmd.Flags()
 	o.nodes.addFlags(flags)
 	flags.BoolVar(&o.all, "all", false, "judge every node, each on its own, as for an upgrade")
+	flags.StringVar(&o.namespace, "for-namespace", "", "judge only the pods of this `NAMESPACE`; the role view in it is enough")
 	flags.StringSliceVarP(&o.files, "filename", "f", nil, "judge as if the DrainPools in this `FILE` had been applied; - reads them from standard input")
 	o.answers.addPodSelector(flags)
 	o.answers.addFlags(flags)
@@ -96,7 +103,7 @@ func (o *checkOptions) parse(s *session, args []string) (*v1.DrainRequest, error
 	case o.all && named:
 		return nil, usage("--all takes no node names and no -l")
 	case !o.all && !named:
-		return nil, usage("give node names, -l SELECTOR or --all")
+		return nil, usage("give node names, -l SELECTOR or --all, or else --for-namespace NS")
 	case !o.all:
 		if err := o.nodes.parse(s, args); err != nil {
 			return nil, err

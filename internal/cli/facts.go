@@ -66,7 +66,7 @@ func (s *session) evaluateHealth(ctx context.Context, facts *inspect.Facts) {
 		}
 		if isComplete || len(unhealthy) > 0 {
 			facts.Health[pool.Name] = unhealthy
-		} else if pool.Status.ObservedGeneration == 0 {
+		} else if pool.Status.ObservedGeneration <= 0 {
 			facts.Gaps = append(facts.Gaps, inspect.Gap{Unchecked: "the health checks of pool " + pool.Name, Reason: "you may not list their objects"})
 		}
 	}

@@ -215,7 +215,7 @@ func (f *follower) offerCancel(ctx context.Context) (cancelled bool, err error) 
 		return false, err
 	}
 	for _, request := range f.subject.requests(f.store.Snapshot()) {
-		if err := patch(ctx, f.client.Requests, request, setSpec("cancel", true), forReal); err != nil {
+		if err := patch(ctx, f.client.Requests, request, f.cancellation(ctx, request.Spec.Cancel, ""), forReal); err != nil {
 			return false, err
 		}
 	}

@@ -11,36 +11,75 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/cli/progress"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
+	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 type listReport struct {
 	Requests []progress.Summary `json:"requests"`
 }
 
+const (
+	// A finished request is recent for recentFor, if it is among the last recentShown.
+	recentFor   = 24 * time.Hour
+	recentShown = 20
+)
+
 func listCommand(s *session) *cobra.Command {
+	var all bool
 	cmd := &cobra.Command{
 		Use:     "list",
-		Short:   "List the requests, oldest first",
-		Example: examples("", "-o wide"),
+		Short:   "List unfinished and recent requests, oldest first",
+		Long:    "Recent ones are the last 20 that ended within a day. One that still halts a pool, holds a slot or taints the nodes that join is always listed. JSON and YAML have every request.",
+		Example: examples("", "--all -o wide"),
 		Args:    noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx := cmd.Context()
-			snapshot, err := s.connectToInstallation(ctx)
+			snapshot, err := s.connectToInstallation(cmd.Context())
 			if err != nil {
 				return err
 			}
-			requests := snapshot.Requests()
-			slices.SortStableFunc(requests, func(a, b *v1.DrainRequest) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+			every, now := snapshot.Requests(), time.Now()
+			shown := every
+			if !all && !s.output.isStructured() {
+				shown = currentRequests(snapshot, now)
+			}
+			slices.SortStableFunc(shown, func(a, b *v1.DrainRequest) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 			report := listReport{Requests: []progress.Summary{}}
-			for _, request := range requests {
+			for _, request := range shown {
 				report.Requests = append(report.Requests, progress.Summarize(request, nil))
 			}
-			return s.report(report, func() { printList(s.out, report, s.output.isWide(), time.Now()) })
+			return s.report(report, func() {
+				if len(shown) > 0 || len(every) == 0 {
+					printList(s.out, report, s.output.isWide(), now)
+				}
+				if older := len(every) - len(shown); older > 0 {
+					s.out.Say(terminal.Faint, "--all also lists %s.", text.Count(older, "older request"))
+				}
+			})
 		},
 	}
+	cmd.Flags().BoolVarP(&all, "all", "A", false, "list older requests too")
 	s.output.addFlags(cmd.Flags())
 	return cmd
+}
+
+// currentRequests returns those that still have an effect, and the recent ones.
+func currentRequests(snapshot cluster.Snapshot, now time.Time) (current []*v1.DrainRequest) {
+	var recent []*v1.DrainRequest
+	for _, request := range snapshot.Requests() {
+		switch ended := request.Status.FinishedAt; {
+		case ended == nil || requests.TakesJoiners(request) || len(admission.HaltedBy(snapshot, request)) > 0 ||
+			slices.ContainsFunc(snapshot.DrainsOf(request), func(drain *v1.NodeDrain) bool { return drain.Status.Slot != nil }):
+			current = append(current, request)
+		case now.Sub(ended.Time) < recentFor:
+			recent = append(recent, request)
+		}
+	}
+	slices.SortStableFunc(recent, func(a, b *v1.DrainRequest) int { return b.Status.FinishedAt.Compare(a.Status.FinishedAt.Time) })
+	return append(current, recent[:min(len(recent), recentShown)]...)
 }
 
 func printList(out *terminal.Printer, report listReport, wide bool, now time.Time) {
@@ -50,7 +89,7 @@ func printList(out *terminal.Printer, report listReport, wide bool, now time.Tim
 	}
 	rows := [][]string{{"REQUEST", "MODE", "PHASE", "DONE", "AGE", "REASON"}}
 	if wide {
-		rows[0] = append(rows[0], "WHY", "MESSAGE")
+		rows[0] = append(rows[0], "BY", "WHY", "MESSAGE")
 	}
 	for _, each := range report.Requests {
 		reason := string(each.Reason)
@@ -62,7 +101,7 @@ func printList(out *terminal.Printer, report listReport, wide bool, now time.Tim
 			kubeduration.HumanDuration(now.Sub(each.CreatedAt.Time)), reason,
 		}
 		if wide {
-			row = append(row, cmp.Or(each.Why, "-"), each.Message)
+			row = append(row, cmp.Or(each.RequestedBy.Name(), "-"), cmp.Or(each.Why, "-"), each.Message)
 		}
 		rows = append(rows, row)
 	}

@@ -6,32 +6,48 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nodedrain/nodedrain/internal/drain/actors"
+	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 func pauseCommand(s *session) *cobra.Command {
 	var change changeFlags
+	var why reason
 	cmd := &cobra.Command{
 		Use:               "pause [POOL...]",
 		Short:             "Let no more drains start; running ones go on",
 		Long:              "Without a name it pauses every pool. An urgent request still starts.",
-		Example:           examples("", "web"),
+		Example:           examples("", "web --reason 'incident 4711'"),
 		ValidArgsFunction: s.completeWith(s.poolCandidates),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := why.check(); err != nil {
+				return err
+			}
 			ctx := cmd.Context()
 			_, pools, err := s.choosePools(ctx, args)
 			if err != nil {
 				return err
 			}
 			for _, pool := range pools {
-				if err := patch(ctx, s.client.Pools, pool, setSpec("paused", true), change.dryRun); err != nil {
+				// A new reason would not be believed beside the pause of another field manager.
+				if pool.Spec.Paused && (why == "" || !slices.Contains(actors.Managers(pool, "spec", "paused"), names.Plugin)) {
+					change.done(s, "Pool %s was already paused%s", pool.Name, actors.Pauser(pool.DrainPool).By())
+					continue
+				}
+				signed := annotated(setSpec("paused", true), map[string]string{v1.PausedByAnnotation: s.whoAmI(ctx), v1.PauseReasonAnnotation: text.Plain(string(why))})
+				if err := patch(ctx, s.client.Pools, pool, signed, change.dryRun); err != nil {
 					return err
 				}
 				change.done(s, "Paused pool %s", pool.Name)
+				s.warnOfManagers(pool.DrainPool, "paused")
 			}
 			return nil
 		},
 	}
+	why.addFlag(cmd.Flags(), "the pool's Event and status")
 	change.addFlags(cmd.Flags())
 	return cmd
 }
@@ -62,10 +78,12 @@ func resumeCommand(s *session) *cobra.Command {
 					change.done(s, "Pool %s is not paused", pool.Name)
 					continue
 				}
-				if err := patch(ctx, s.client.Pools, pool, setSpec("paused", nil), change.dryRun); err != nil {
+				unsigned := annotated(setSpec("paused", nil), map[string]string{v1.PausedByAnnotation: "", v1.PauseReasonAnnotation: ""})
+				if err := patch(ctx, s.client.Pools, pool, unsigned, change.dryRun); err != nil {
 					return err
 				}
 				change.done(s, "Resumed pool %s", pool.Name)
+				s.warnOfManagers(pool.DrainPool, "paused")
 			}
 			return nil
 		},

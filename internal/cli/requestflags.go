@@ -13,7 +13,7 @@ import (
 
 // requestFlags say how a new request takes its place among others.
 type requestFlags struct {
-	reason     string
+	reason     reason
 	priority   int64
 	urgent     bool
 	timeout    duration
@@ -21,23 +21,21 @@ type requestFlags struct {
 }
 
 func (r *requestFlags) addFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&r.reason, "reason", "", "say why in this `TEXT`, for Events and list")
+	r.reason.addFlag(flags, "Events, list and report")
 	flags.Int64Var(&r.priority, "priority", 0, "requests with a higher `NUMBER` start first")
 	flags.BoolVar(&r.urgent, "urgent", false, "start at once, past every limit, pause, halt, window and gate, but not past PDBs")
 	flags.StringVar(&r.completeBy, "complete-by", "", "the nodes will be lost at this `TIME`, or after this duration: start at once, and delete each pod at its last moment, past its PDB")
 	flags.Var(&r.timeout, "drain-timeout", "use this `DURATION` in place of the pool's timeout")
 }
 
-const maxReason = 1024
-
 func (r *requestFlags) parse(spec *v1.DrainRequestSpec) error {
-	if len([]rune(r.reason)) > maxReason {
-		return usage("--reason is at most %d characters", maxReason)
+	if err := r.reason.check(); err != nil {
+		return err
 	}
 	if r.priority < math.MinInt32 || r.priority > math.MaxInt32 {
 		return usage("--priority is between %d and %d", math.MinInt32, math.MaxInt32)
 	}
-	spec.Reason, spec.Priority, spec.Urgent, spec.Timeout = r.reason, int32(r.priority), r.urgent, r.timeout.text
+	spec.Reason, spec.Priority, spec.Urgent, spec.Timeout = string(r.reason), int32(r.priority), r.urgent, r.timeout.text
 	var err error
 	spec.CompleteBy, err = parseCompleteBy(r.completeBy, time.Now())
 	return err

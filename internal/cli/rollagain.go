@@ -26,7 +26,7 @@ func (r *rollExec) invocation(nodes []string) string {
 		{r.request.urgent, "--urgent"},
 		{r.request.priority != 0, fmt.Sprintf("--priority=%d", r.request.priority)},
 		{r.request.timeout.text != "", "--drain-timeout=" + string(r.request.timeout.text)},
-		{r.request.reason != "", "--reason=" + quote(r.request.reason)},
+		{r.request.reason != "", "--reason=" + quote(string(r.request.reason))},
 	} {
 		if flag.isSet {
 			words = append(words, flag.words)

@@ -225,7 +225,7 @@ func (r *rollExec) checkNoCommandRuns(drains []*v1.NodeDrain) error {
 // claim comes before any acknowledgement, which would let the earlier requests go on.
 func (r *rollExec) claim(ctx context.Context, s *session, request *v1.DrainRequest) error {
 	for _, roll := range r.superseded {
-		if err := patch(ctx, s.client.Requests, roll, setSpec("cancel", true), r.change.dryRun); err != nil {
+		if err := patch(ctx, s.client.Requests, roll, s.cancellation(ctx, roll.Spec.Cancel, "another roll replaces it"), r.change.dryRun); err != nil {
 			return err
 		}
 	}

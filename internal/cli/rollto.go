@@ -54,8 +54,12 @@ func (r *rollTo) action(ctx context.Context, s *session) error {
 	}
 
 	// The revision comes first, or an acknowledgement would let the bad one reach another node.
-	if err := patch(ctx, s.client.Pools, pool, setSpec("revision", r.revision), r.change.dryRun); err != nil {
-		return err
+	if pool.Spec.Revision != r.revision {
+		change := annotated(setSpec("revision", r.revision), map[string]string{v1.RequestedByAnnotation: s.whoAmI(ctx)})
+		if err := patch(ctx, s.client.Pools, pool, change, r.change.dryRun); err != nil {
+			return err
+		}
+		s.warnOfManagers(pool.DrainPool, "revision")
 	}
 	if err := acknowledge(ctx, s, halts, r.change); err != nil {
 		return err

@@ -73,7 +73,7 @@ func rootCommand(s *session) *cobra.Command {
 	root.AddCommand(
 		checkCommand(s), explainCommand(s), planCommand(s),
 		runCommand(s), retireCommand(s), rollCommand(s),
-		listCommand(s), watchCommand(s),
+		statusCommand(s), listCommand(s), watchCommand(s), reportCommand(s),
 		resolveCommand(s), cancelCommand(s), uncordonCommand(s), pauseCommand(s), resumeCommand(s),
 		doctorCommand(s), cleanupCommand(s), versionCommand(s),
 	)

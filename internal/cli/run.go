@@ -17,6 +17,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	"github.com/nodedrain/nodedrain/internal/cli/prompt"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
+	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -243,6 +244,10 @@ func (r *run) submit(ctx context.Context, s *session, request, earlier *v1.Drain
 		// A field that no flag set is left out of the patch, and so stays as it is.
 		err = patch(ctx, s.client.Requests, earlier, fields{"spec": request.Spec}, r.change.dryRun)
 	case r.change.dryRun != dryRunOnClient:
+		// What a dry run prints may be applied by someone else.
+		if r.change.dryRun == forReal {
+			actors.Actor{User: s.whoAmI(ctx)}.Annotate(request)
+		}
 		started, err = s.client.Requests.Create(ctx, request,
 			metav1.CreateOptions{FieldManager: names.Plugin, DryRun: r.change.dryRun.option(), FieldValidation: metav1.FieldValidationStrict})
 	}

@@ -21,6 +21,8 @@ type session struct {
 	// output is for a program.
 	client *kube.Client
 	out    *terminal.Printer
+	// user is whoAmI's answer.
+	user string
 }
 
 func newSession(streams Streams) *session {

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/coordinator/gate"
+	"github.com/nodedrain/nodedrain/internal/drain/oncall"
 	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/kube/health"
 	"github.com/nodedrain/nodedrain/internal/kube/lean"
@@ -43,6 +44,8 @@ type API struct {
 	// Jobs and CronJobs are those of the hooks' namespace.
 	Jobs     JobClient
 	CronJobs getter[*batchv1.CronJob]
+	// Notify never blocks. It is nil without --notify-url-file.
+	Notify func(oncall.Item)
 	// Health is health.Check.
 	Health func(ctx context.Context, checks []v1.HealthCheck, lastReturn time.Time) []health.Problem
 }
@@ -95,7 +98,7 @@ func newAPI(config Config, client *kube.Client) API {
 	core := client.CoreV1()
 	return API{
 		Calls: calls{client}, Nodes: core.Nodes(), Pools: client.Pools, Requests: client.Requests, Drains: client.Drains,
-		Ledger: ledger.NewStore(core, config.Namespace), Events: client.NodeEvents(),
+		Ledger: ledger.NewStore(core, config.Namespace), Events: client.Events(),
 		Evictions: evict.NewRemover(core.RESTClient()), Prometheus: config.Prometheus,
 		Placeholders: &placeholderClient{pods: core.Pods(config.Namespace), podName: config.PodName},
 		Jobs:         client.BatchV1().Jobs(v1.HookNamespace), CronJobs: client.BatchV1().CronJobs(v1.HookNamespace),

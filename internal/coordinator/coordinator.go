@@ -16,9 +16,15 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/nodedrain/nodedrain/internal/coordinator/notify"
+	"github.com/nodedrain/nodedrain/internal/drain/oncall"
+	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 
 	"github.com/prometheus/client_golang/prometheus"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -51,6 +57,8 @@ type Config struct {
 	// Prometheus answers the pools' gates.
 	Prometheus gate.Client
 	Handshake  nodestate.Handshake
+	// NotifyURLFile and ClusterName may be empty.
+	NotifyURLFile, ClusterName string
 }
 
 // Coordinator is the daemon.Service that stands for election, and works while it leads.
@@ -58,6 +66,8 @@ type Coordinator struct {
 	config   Config
 	client   *kube.Client
 	identity string
+	// notifier outlasts a term, and is nil without a file of URLs.
+	notifier *notify.Notifier
 	// term is nil while another leads.
 	term      atomic.Pointer[Term]
 	sawLeader atomic.Bool
@@ -81,12 +91,23 @@ func New(config Config) (*Coordinator, error) {
 		return nil, err
 	}
 	// A restarted container is another candidate, although its pod's name is the same.
-	return &Coordinator{config: config, client: client, identity: cmp.Or(config.PodName, "outside") + "_" + rand.String(8)}, nil
+	c := &Coordinator{config: config, client: client, identity: cmp.Or(config.PodName, "outside") + "_" + rand.String(8)}
+	if config.NotifyURLFile != "" {
+		c.notifier, err = notify.New(config.NotifyURLFile)
+	}
+	return c, err
 }
 
 // Run stands for election until ctx ends. Losing the Lease is no reason to exit: the next term starts
 // from nothing anyway, and a restart would look like a crash.
 func (c *Coordinator) Run(ctx context.Context) error {
+	if c.notifier != nil {
+		notifying, stop := context.WithCancel(context.WithoutCancel(ctx))
+		var running sync.WaitGroup
+		defer running.Wait()
+		defer stop()
+		running.Go(func() { c.notifier.Run(notifying) })
+	}
 	for ctx.Err() == nil {
 		if err := c.campaign(ctx); err != nil {
 			return err
@@ -141,9 +162,18 @@ func (c *Coordinator) lead(ctx context.Context) {
 	slog.InfoContext(ctx, "leading", "identity", c.identity)
 	defer slog.InfoContext(ctx, "no longer leading")
 	t := NewTerm(c.config, newAPI(c.config, c.client), clock.RealClock{}, newQueue)
+	if c.notifier != nil {
+		t.api.Notify = func(item oncall.Item) { c.notifier.Notify(c.clusterName(t.store.Snapshot()), item) }
+	}
 	c.term.Store(t)
 	defer c.term.Store(nil)
 	t.run(ctx, watch.Everything(c.client))
+}
+
+// clusterName falls back on the UID of kube-system, since Kubernetes gives a cluster no name.
+func (c *Coordinator) clusterName(snapshot cluster.Snapshot) string {
+	id, _, _ := strings.Cut(string(snapshot.NamespaceUID(metav1.NamespaceSystem)), "-")
+	return cmp.Or(text.Line(c.config.ClusterName, 100), "cluster "+id)
 }
 
 // Ready implements daemon.Service. A standby is ready once it has read the Lease.
@@ -161,6 +191,9 @@ func (c *Coordinator) Ready() error {
 func (c *Coordinator) Metrics() prometheus.Gatherer {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(metrics.OfCoordinator(c.measure, time.Now))
+	if c.notifier != nil {
+		registry.MustRegister(c.notifier.Metrics())
+	}
 	return prometheus.Gatherers{registry, legacyregistry.DefaultGatherer}
 }
 

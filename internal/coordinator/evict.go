@@ -9,9 +9,6 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/drain/triggers"
-	"github.com/nodedrain/nodedrain/internal/text/wording"
-	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/events"
 	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
@@ -51,8 +48,8 @@ func (r *nodeReconcile) evict(ctx context.Context, step lifecycle.Step) error {
 		}
 		slog.Log(ctx, level, "asked to remove a pod",
 			"node", r.node.Name, "pod", outcome.Pod.String(), "delete", outcome.Delete, "outcome", outcome.Kind, "err", outcome.Err)
-		if outcome.Kind == evict.Accepted && outcome.Forced {
-			r.recordOn(ctx, r.node, events.ForDrain(step.Next, nil, v1.EventPodForceDeleted, wording.ForceDeleted(step.Next, step.Check, outcome.Pod)))
+		if outcome.Kind == evict.Accepted {
+			r.tellOfRemoval(ctx, step, outcome.Removal)
 		}
 	}
 	// The next reconcile puts the outcomes in the status, and takes the rest of the batch.

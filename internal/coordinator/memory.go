@@ -26,6 +26,8 @@ type nodeMemory struct {
 
 type drainMemory struct {
 	history evict.History
+	// deleted are the pods that have been deleted since the status was last written.
+	deleted []v1.PodEntry
 	// reservation is its place in line for the rate limit.
 	reservation reservation
 	throttle    throttle

@@ -11,7 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/history"
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/oncall"
 	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/kube/nodewriter"
 	"github.com/nodedrain/nodedrain/internal/names"
@@ -72,6 +74,7 @@ func (r *nodeReconcile) run(ctx context.Context, in lifecycle.Input) error {
 	errs := []error{unsurgeErr}
 	for _, step := range plan.Steps {
 		r.emitAgentEvents(ctx, step)
+		r.tellTeams(step)
 		errs = append(errs, r.syncHooks(ctx, step), r.syncPlaceholders(ctx, step))
 		if !step.Evict {
 			continue
@@ -136,14 +139,19 @@ func (r *nodeReconcile) writeStep(ctx context.Context, step lifecycle.Step) erro
 	}
 	drain := step.Drain
 	if !equality.Semantic.DeepEqual(drain.Status, step.Next.Status) {
+		memory := r.memory.of(step.Drain)
+		step.Next.Status.History = history.Next(history.Input{
+			Snapshot: r.snapshot, Before: step.Drain, After: step.Next, Check: step.Check, Deleted: memory.deleted, Now: r.now,
+		})
 		var err error
 		drain, err = r.api.Drains.UpdateStatus(ctx, step.Next, metav1.UpdateOptions{FieldManager: names.FieldManager})
 		if err := r.wrote(drain, err); err != nil {
 			return err
 		}
-		r.memory.wroteAt = r.now
+		r.memory.wroteAt, memory.deleted = r.now, nil
 		logStep(ctx, step)
-		r.counters.Stepped(step.Drain, step.Next)
+		r.counters.Stepped(step.Drain, step.Next, r.now)
+		r.notify(oncall.OfDrain(step.Drain, step.Next, step.Check, r.now)...)
 		r.recordAbout(ctx, step.Drain, step.Events...)
 	}
 	if step.KeepFinalizer {
@@ -173,16 +181,9 @@ func (r *nodeReconcile) recordAbout(ctx context.Context, drain *v1.NodeDrain, du
 	r.recordOn(ctx, &cluster.Node{Meta: cluster.Meta{Name: drain.Spec.NodeName, UID: drain.Spec.NodeUID}}, due...)
 }
 
-// recordOn never fails a reconcile: the status holds the same facts, and a repeat would tell other things twice.
 func (r *nodeReconcile) recordOn(ctx context.Context, node *cluster.Node, due ...events.Event) {
 	for _, event := range due {
-		logLostEvent(ctx, r.recorder.Record(ctx, node, event, r.clock.Now()))
-	}
-}
-
-func logLostEvent(ctx context.Context, err error) {
-	if err != nil && ctx.Err() == nil {
-		slog.WarnContext(ctx, "an Event was lost", "err", err)
+		r.record(ctx, events.OnNode(node), event)
 	}
 }
 

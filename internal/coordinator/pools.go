@@ -44,19 +44,30 @@ func (t *Term) reconcilePools(ctx context.Context, _ string) (time.Time, error) 
 			if err := t.wrote(t.api.Pools.UpdateStatus(ctx, &next, metav1.UpdateOptions{FieldManager: names.FieldManager})); err != nil {
 				errs = append(errs, fmt.Errorf("writing DrainPool %s: %w", pool.Name, err))
 			} else {
-				t.warnOfBreaker(ctx, pool.DrainPool, next.Status)
+				t.tellOfPool(ctx, pool.DrainPool, next.Status)
 			}
 		}
 	}
 	return requeueAt, errors.Join(errs...)
 }
 
-// warnOfBreaker emits one Warning each time that too many of a pool's nodes come to match its triggers.
-func (t *Term) warnOfBreaker(ctx context.Context, pool *v1.DrainPool, next v1.DrainPoolStatus) {
-	if meta.IsStatusConditionTrue(pool.Status.Conditions, v1.ConditionTooManyTriggered) || !meta.IsStatusConditionTrue(next.Conditions, v1.ConditionTooManyTriggered) {
-		return
+// tellOfPool emits the Events that follow from a change to a pool's conditions.
+func (t *Term) tellOfPool(ctx context.Context, pool *v1.DrainPool, next v1.DrainPoolStatus) {
+	emit := func(reason, message string) {
+		event := events.New(reason, message)
+		event.Annotations = map[string]string{v1.PoolAnnotation: pool.Name}
+		t.record(ctx, events.OnOwn("DrainPool", pool), event)
 	}
-	event := events.New(v1.EventTooManyTriggered, meta.FindStatusCondition(next.Conditions, v1.ConditionTooManyTriggered).Message)
-	event.Annotations = map[string]string{v1.PoolAnnotation: pool.Name}
-	logLostEvent(ctx, t.recorder.RecordOnPool(ctx, pool, event, t.clock.Now()))
+	was := func(condition string) bool { return meta.IsStatusConditionTrue(pool.Status.Conditions, condition) }
+	for _, condition := range next.Conditions {
+		switch holds := condition.Status == metav1.ConditionTrue; {
+		case holds == was(condition.Type):
+		case condition.Type == v1.ConditionTooManyTriggered && holds:
+			emit(v1.EventTooManyTriggered, condition.Message)
+		case condition.Type == v1.ConditionPaused && holds:
+			emit(v1.EventPoolPaused, condition.Message)
+		case condition.Type == v1.ConditionPaused:
+			emit(v1.EventPoolResumed, "Pool "+pool.Name+" is no longer paused.")
+		}
+	}
 }

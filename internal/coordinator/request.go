@@ -13,6 +13,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/oncall"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/names"
@@ -91,6 +92,7 @@ func (t *Term) writeRequest(ctx context.Context, request *v1.DrainRequest, plan 
 		if earlier.Phase != plan.Status.Phase {
 			slog.InfoContext(ctx, "a request changed", "request", request.Name, "phase", plan.Status.Phase, "message", plan.Status.Message)
 		}
+		t.notify(oncall.OfRequest(earlier.Phase, request)...)
 		if earlier.Phase == "" && plan.Status.Phase == v1.RequestFailed {
 			t.warnOfFailure(ctx, request)
 		}
@@ -109,5 +111,5 @@ func (t *Term) warnOfFailure(ctx context.Context, request *v1.DrainRequest) {
 	}
 	event := events.New(v1.EventDrainFailed, wording.RequestFailed(request, facts[v1.PoolAnnotation]))
 	event.Annotations = facts
-	logLostEvent(ctx, t.recorder.RecordOnRequest(ctx, request, event, t.clock.Now()))
+	t.record(ctx, events.OnOwn("DrainRequest", request), event)
 }

@@ -38,6 +38,7 @@ type Term struct {
 	api      API
 	clock    clock.PassiveClock
 	recorder *events.Recorder
+	outbox   *events.Outbox
 	counters *metrics.Counters
 	leader   lifecycle.Leader
 
@@ -57,7 +58,8 @@ type Term struct {
 
 // NewTerm returns a Term whose controllers take their keys from the queues that newQueue makes.
 func NewTerm(config Config, api API, clock clock.PassiveClock, newQueue NewQueue) *Term {
-	t := &Term{config: config, api: api, clock: clock, recorder: events.NewRecorder(api.Events, names.Coordinator), counters: metrics.NewCounters()}
+	t := &Term{config: config, api: api, clock: clock, recorder: events.NewRecorder(api.Events, names.Coordinator), counters: metrics.NewCounters(clock.Now())}
+	t.outbox = events.NewOutbox()
 	t.limiter = newEvictionLimiter(config.EvictionRate)
 	t.store = cluster.NewStore(t.route)
 	t.nodes = newController("node", t.reconcileNode, clock, newQueue("node", t.isHighPriority))
@@ -115,6 +117,7 @@ func (t *Term) run(ctx context.Context, sources []watch.Source) {
 	running.Go(func() { t.scheduling.run(ctx, 1) })
 	running.Go(func() { t.pools.run(ctx, 1) })
 	running.Go(func() { t.gates.run(ctx, gateWorkers) })
+	running.Go(func() { t.deliverNotices(ctx) })
 	running.Wait()
 }
 

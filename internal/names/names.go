@@ -24,8 +24,9 @@ const (
 	Ledger = "nodedrain-slots"
 	// FieldManager is how the API server records our writes.
 	FieldManager = "nodedrain"
-	// Plugin is the plugin's field manager. It differs, which is how the coordinator knows its own cordon.
-	Plugin = "kubectl-nodedrain"
+	// Plugin is the field manager of kubectl nodedrain. Flux undoes the changes of every manager whose name begins with
+	// "kubectl", and would end a pause at its next sync.
+	Plugin = "nodedrain-plugin"
 	// AppLabel tells the coordinator's pods from the agent's.
 	AppLabel = "app.kubernetes.io/name"
 )

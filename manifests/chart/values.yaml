@@ -71,6 +71,10 @@ host:
   rebootSentinelCommand: ""
   sentinelInterval: ""
 
+# Sends notifications to the URLs in the Secret nodedrain-notifications, which has to exist first.
+notifications:
+  enabled: false
+
 # A PodMonitor and a PrometheusRule, for the Prometheus Operator.
 monitoring:
   enabled: false

@@ -846,11 +846,13 @@ spec:
                 x-kubernetes-list-type: atomic
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: Where the pool stands.
             properties:
               conditions:
                 description: |-
-                  Updated, Updating, Degraded, Halted, Misconfigured, GateClosed where there is a gate, health check or hook, TooManyTriggered where there
+                  Ready, Reconciling, Stalled, Updated, Updating, Degraded, Paused, Halted, Misconfigured, GateClosed where there is a gate, health check or hook, TooManyTriggered where there
                   are triggers, and Overlapping where another pool takes nodes that this one selects.
                 items:
                   description: Condition contains details for one aspect of the current
@@ -943,6 +945,7 @@ spec:
                 type: integer
               observedGeneration:
                 description: The generation of the spec that this status describes.
+                  It is -1 until the coordinator has seen the pool.
                 format: int64
                 type: integer
               queued:

@@ -6,14 +6,20 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// slim returns a shallow copy of one of our own objects without its managed fields, which can be most
-// of its size. The API server keeps them when an update leaves them out.
+// slim returns a shallow copy of one of our own objects without its status's managed fields, which can be most of
+// its size. The API server takes no notice of the rest when they come back in a status update.
 func slim[T any, P interface {
 	*T
 	metav1.Object
 }](object P) P {
 	shallow := P(new(*object))
-	shallow.SetManagedFields(nil)
+	var kept []metav1.ManagedFieldsEntry
+	for _, entry := range object.GetManagedFields() {
+		if entry.Subresource == "" {
+			kept = append(kept, entry)
+		}
+	}
+	shallow.SetManagedFields(kept)
 	return shallow
 }
 

@@ -1,6 +1,9 @@
 package cluster
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
 
 // Namespace is a Namespace's labels, which a pool's rules select by.
 type Namespace struct {
@@ -19,4 +22,12 @@ func (s Snapshot) NamespaceLabels(name string) map[string]string {
 		return namespace.Labels
 	}
 	return map[string]string{corev1.LabelMetadataName: name}
+}
+
+// NamespaceUID is empty for a namespace that the snapshot lacks.
+func (s Snapshot) NamespaceUID(name string) types.UID {
+	if namespace := first[Namespace](s, namespaces, byID, name); namespace != nil {
+		return namespace.UID
+	}
+	return ""
 }

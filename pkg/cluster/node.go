@@ -30,7 +30,9 @@ type Node struct {
 	Cordoned         bool
 	// CordonedBy is the field manager that set the cordon, where the API server recorded one.
 	CordonedBy string
-	Ready      bool
+	// DesiredBy is the same for the annotation that asks for a drain.
+	DesiredBy string
+	Ready     bool
 	// ReadySince is when a Ready node became so.
 	ReadySince time.Time
 	// Unreachable means that the kubelet has gone silent, so nothing is known about the node's pods.
@@ -86,7 +88,12 @@ func nodeFrom(object *corev1.Node) *Node {
 		return entry.Manager == names.FieldManager && entry.Subresource == "status"
 	})
 	if node.Cordoned {
-		node.CordonedBy = cordonManager(object)
+		node.CordonedBy = managerOf(object, "unschedulable")
+	}
+	for _, key := range []string{names.OpenShiftDesired, v1.DesiredAnnotation} {
+		if node.Annotations[key] != "" {
+			node.DesiredBy = managerOf(object, key)
+		}
 	}
 	for _, condition := range object.Status.Conditions {
 		if slices.Contains(ownConditions, condition.Type) {
@@ -105,10 +112,10 @@ func nodeFrom(object *corev1.Node) *Node {
 	return node
 }
 
-// cordonManager returns the first manager of spec.unschedulable. No other field of a Node has that name.
-func cordonManager(object *corev1.Node) string {
+// managerOf returns the first manager of a field whose name no other field of a Node has.
+func managerOf(object *corev1.Node, field string) string {
 	for _, entry := range object.ManagedFields {
-		if entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.GetRawString(), `"f:unschedulable"`) {
+		if entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.GetRawString(), `"f:`+field+`"`) {
 			return entry.Manager
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
-// Event is something to report about a Node, a DrainRequest or a DrainPool.
+// Event is something to report about an object, most often a Node.
 type Event struct {
 	Type    string
 	Reason  string

@@ -16,7 +16,7 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// Recorder puts Events on Nodes. It creates each one directly: client-go's recorders would drop most of
+// Recorder puts Events on objects. It creates each one directly: client-go's recorders would drop most of
 // a long drain's Events, or keep showing the first one's text.
 type Recorder struct {
 	events    Creator
@@ -24,7 +24,7 @@ type Recorder struct {
 }
 
 // Creator is the part of client-go's typed client that a Recorder needs. Kubernetes keeps the Events of
-// Nodes in the namespace default, so it has to be for that.
+// Nodes in the namespace default, so an Event without a namespace has to go there.
 type Creator interface {
 	Create(ctx context.Context, event *corev1.Event, options metav1.CreateOptions) (*corev1.Event, error)
 }
@@ -38,24 +38,26 @@ var resend = wait.Backoff{Duration: 100 * time.Millisecond, Factor: 3, Steps: 3}
 
 // Record creates an Event. now has to differ from one Event to the next, as it makes the name.
 func (r *Recorder) Record(ctx context.Context, node *cluster.Node, event Event, now time.Time) error {
-	return r.record(ctx, corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID}, event, now)
+	return r.RecordOn(ctx, OnNode(node), event, now)
 }
 
-// RecordOnRequest is Record for an Event that has no Node to go on.
-func (r *Recorder) RecordOnRequest(ctx context.Context, request *v1.DrainRequest, event Event, now time.Time) error {
-	return r.record(ctx, corev1.ObjectReference{APIVersion: v1.GroupVersion.String(), Kind: "DrainRequest", Name: request.Name, UID: request.UID}, event, now)
+// OnNode refers to a Node.
+func OnNode(node *cluster.Node) corev1.ObjectReference {
+	return corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID}
 }
 
-// RecordOnPool is Record for an Event about a whole pool.
-func (r *Recorder) RecordOnPool(ctx context.Context, pool *v1.DrainPool, event Event, now time.Time) error {
-	return r.record(ctx, corev1.ObjectReference{APIVersion: v1.GroupVersion.String(), Kind: "DrainPool", Name: pool.Name, UID: pool.UID}, event, now)
+// OnOwn refers to one of nodedrain's own resources.
+func OnOwn(kind string, object metav1.Object) corev1.ObjectReference {
+	return corev1.ObjectReference{APIVersion: v1.GroupVersion.String(), Kind: kind, Name: object.GetName(), UID: object.GetUID()}
 }
 
-func (r *Recorder) record(ctx context.Context, about corev1.ObjectReference, event Event, now time.Time) error {
+// RecordOn is Record for any object.
+func (r *Recorder) RecordOn(ctx context.Context, about corev1.ObjectReference, event Event, now time.Time) error {
 	object := &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{
 			// Timestamps have whole seconds, so it is the names that keep quick Events in order.
 			Name:        names.WithSuffix(about.Name, fmt.Sprintf(".%x", now.UnixNano())),
+			Namespace:   about.Namespace,
 			Annotations: event.Annotations,
 		},
 		InvolvedObject:      about,

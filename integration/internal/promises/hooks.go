@@ -29,7 +29,7 @@ func (r *replay) checkHookStart(pod *corev1.Pod) {
 		r.breach(LimitsHold, "beforeDrain began for %s without a slot", node)
 	case point.IsOnHost() && (drain.Status.DrainedAt == nil || !r.believedCordoned(node)):
 		r.breach(UpdatesAreAwaited, "%s began on %s, which was not drained", point, node)
-	case point == v1.HookAfterReturn && r.ours[node].Has("the cordon"):
+	case point == v1.HookAfterReturn && r.ours[node].Has("the cordon") && r.nodes[node].Spec.Unschedulable:
 		r.breach(UpdatesAreAwaited, "afterReturn began before %s was uncordoned", node)
 	}
 }
@@ -41,7 +41,7 @@ func (r *replay) checkNoHookRuns(node *corev1.Node) {
 			continue
 		}
 		point, drain := v1.HookPoint(pod.Labels[v1.HookLabel]), r.drains[pod.Annotations[v1.DrainAnnotation]]
-		if node.Spec.Unschedulable && point == v1.HookBeforeDrain && drain != nil && !r.facts.urgent.Has(drain.Spec.Request) {
+		if node.Spec.Unschedulable && point == v1.HookBeforeDrain && drain != nil && !r.facts.withDeadline.Has(drain.Spec.Request) {
 			r.breach(UpdatesAreAwaited, "%s was cordoned while beforeDrain ran", node.Name)
 		}
 		if !node.Spec.Unschedulable && point.IsOnHost() {

@@ -75,7 +75,7 @@ func (r *replay) checkUndo(before runtime.Object, change Change) {
 }
 
 // Leftovers returns what nodedrain still has in the cluster at the end of a
-// record. Once every request is gone and every node is back, that must be nothing.
+// record. Once every request is gone and every node is back, that must be nothing, but for the revision that a hook has applied.
 func Leftovers(record Record) []Breach {
 	r := newReplay(record, Allowed{})
 	requests := map[string]*v1.DrainRequest{}
@@ -86,7 +86,7 @@ func Leftovers(record Record) []Breach {
 	})
 
 	for name, node := range r.nodes {
-		for _, left := range sets.List(marksOn(node).Intersection(r.ours[name])) {
+		for _, left := range sets.List(marksOn(node).Intersection(r.ours[name]).Delete("the annotation " + v1.RevisionAnnotation)) {
 			r.breach(NothingLeftBehind, "%s is still on %s", left, name)
 		}
 	}

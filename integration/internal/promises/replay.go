@@ -45,6 +45,7 @@ type facts struct {
 	removals          map[string][][]byte  // by namespace/name: the bodies of the coordinator's calls that removed a pod
 	exceptions        sets.Set[types.UID]  // pods that a drain listed as staying
 	urgent            sets.Set[string]     // requests
+	withDeadline      sets.Set[string]     // requests
 	deadlines         map[string]time.Time // the earliest that each node had
 	lastMoments       map[string]time.Time // by namespace/name
 	acceptUnconfirmed bool
@@ -86,6 +87,7 @@ func gather(record Record) facts {
 		removals:      map[string][][]byte{},
 		exceptions:    sets.New[types.UID](),
 		urgent:        sets.New[string](),
+		withDeadline:  sets.New[string](),
 		deadlines:     map[string]time.Time{},
 		lastMoments:   lastMoments(record),
 	}
@@ -106,6 +108,9 @@ func gather(record Record) facts {
 		case *v1.DrainRequest:
 			if object.Spec.Urgent || object.Spec.CompleteBy != nil {
 				f.urgent.Insert(object.Name)
+			}
+			if object.Spec.CompleteBy != nil {
+				f.withDeadline.Insert(object.Name)
 			}
 			f.acceptUnconfirmed = f.acceptUnconfirmed || object.Spec.AcceptUnconfirmed
 			f.acceptUnrecovered = f.acceptUnrecovered || object.Spec.AcceptUnrecovered

@@ -115,6 +115,19 @@ tests:
         exp_samples:
           - {value: 1, labels: '{alertstate="firing",severity="warning",alertname="NodedrainCoordinatorFailing",loop="request"}'}
 
+  - name: only a receiver that fails is an alert
+    interval: 30s
+    input_series:
+      - *leader
+      - {series: 'nodedrain_notifications_total{service="slack",outcome="Failed",pod="a"}', values: 0x3 1x17}
+      - {series: 'nodedrain_notifications_total{service="https",outcome="Failed",pod="a"}', values: 0x20}
+      - {series: 'nodedrain_notifications_total{service="https",outcome="Sent",pod="a"}', values: 0+1x20}
+    promql_expr_test:
+      - eval_time: 10m
+        expr: *ever
+        exp_samples:
+          - {value: 1, labels: '{alertstate="firing",severity="warning",alertname="NodedrainNotificationsFailing",service="slack"}'}
+
   - name: a halt ends when it is acknowledged
     interval: 30s
     input_series:

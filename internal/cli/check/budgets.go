@@ -10,6 +10,8 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
+const awaitBudget = "the drain waits until the PDB has room; to see why it has none"
+
 func closedBudgets(t *nodeCheck) {
 	// Risks are merged under the first one's words, so those with the better remedy come first.
 	for _, plan := range t.exposed {
@@ -40,7 +42,7 @@ func (t *nodeCheck) closedBudget(plan precheck.Plan) v1.Finding {
 	budget := plan.Budgets[0]
 	return v1.Finding{
 		Reason: v1.FindingBudgetClosed, Subject: budget.String(), Message: whyClosed(t.Snapshot, budget),
-		Remedy:  "the drain waits until the PDB has room; to see why it has none",
+		Remedy:  awaitBudget,
 		Command: "kubectl nodedrain explain " + plan.Pod.Node,
 	}
 }

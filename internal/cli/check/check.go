@@ -50,6 +50,9 @@ type checker struct {
 	now     time.Time
 	// invocation is the roll that is being checked, or empty.
 	invocation string
+	risks      []func(*nodeCheck)
+	// place says where the pods that leave together are.
+	place string
 
 	targets    []target
 	forecaster *forecast.Forecaster
@@ -75,7 +78,7 @@ type cause struct {
 
 func newChecker(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, eachAlone bool) *checker {
 	c := &checker{
-		Facts: facts, request: request, now: now,
+		Facts: facts, request: request, now: now, risks: risks, place: "here",
 		forecaster: forecast.New(facts, now), surgeable: map[string]sets.Set[string]{},
 		ready: map[types.UID]int{}, webhooks: failClosedWebhooks(facts.Snapshot),
 		nodesOf: map[cause]sets.Set[string]{},
@@ -116,9 +119,7 @@ func (c *checker) report() Report {
 		report.Triggers = c.triggers()
 	}
 	report.Verdict = verdictOf(c.findings, report.Gaps)
-	for _, merged := range findings.Merge(c.findings) {
-		slices.Sort(merged.Pods)
-		finding := Finding{Finding: merged, Nodes: sets.List(c.nodesOf[cause{merged.Reason, merged.Subject}])}
+	for _, finding := range c.merged() {
 		if finding.Reason == v1.FindingNeedsDecision {
 			c.offerAnswer(&finding)
 		}
@@ -129,6 +130,14 @@ func (c *checker) report() Report {
 		report.Nodes = append(report.Nodes, c.planOf(each, report.Gaps))
 	}
 	return report
+}
+
+func (c *checker) merged() (all []Finding) {
+	for _, finding := range findings.Merge(c.findings) {
+		slices.Sort(finding.Pods)
+		all = append(all, Finding{Finding: finding, Nodes: sets.List(c.nodesOf[cause{finding.Reason, finding.Subject}])})
+	}
+	return all
 }
 
 func (c *checker) planOf(t target, gaps []inspect.Gap) Node {

@@ -14,7 +14,7 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
-// risks are looked for in every check. Each calls warn for what it finds.
+// risks are looked for in every check of nodes. Each calls warn for what it finds.
 var risks = []func(*nodeCheck){
 	closedBudgets, allReplicasLeave, lastAttempts, endlessWaits, longGracePeriods, nowhereToGo, lastWebhookBackends,
 	unreachableNodes, lostQuorum,
@@ -42,7 +42,7 @@ func (c *checker) assess(nodes []target) {
 		}
 	}
 	t.exposed = slices.DeleteFunc(slices.Clone(t.removed), func(plan precheck.Plan) bool { return c.targetOf(plan.Pod.Node).Surging.Has(plan.Pod.UID) })
-	for _, find := range risks {
+	for _, find := range c.risks {
 		find(t)
 	}
 }
@@ -89,14 +89,14 @@ func allReplicasLeave(t *nodeCheck) {
 		}
 		pod := plans[0].Pod
 		risk := v1.Finding{Reason: v1.FindingAllReplicasLeave, Subject: t.workloadOf(pod)}
-		risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas here and no PDB keeps one, so it may be down while they move", risk.Subject, len(plans))
+		risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas %s and no PDB keeps one, so it may be down while they move", risk.Subject, len(plans), t.place)
 		risk.Remedy = "give it a PodDisruptionBudget, or spread it over more nodes"
 		if kept := t.keptReady(plans); kept > 0 {
-			risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas here and no PDB. One stays for up to %s, so it is down if no replacement is Ready by then",
-				risk.Subject, len(plans), text.Duration(kept))
+			risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas %s and no PDB. One stays for up to %s, so it is down if no replacement is Ready by then",
+				risk.Subject, len(plans), t.place, text.Duration(kept))
 		}
 		if len(plans) == 1 {
-			risk.Message = risk.Subject + " has its only Ready replica here, so it is down while that moves"
+			risk.Message = risk.Subject + " has its only Ready replica " + t.place + ", so it is down while that moves"
 			risk.Remedy = "add a replica on another node first, if it can run two"
 			if wanted, _ := t.Snapshot.Replicas(owner); owner.Kind == "Deployment" {
 				risk.Command = fmt.Sprintf("kubectl scale deployment %s -n %s --replicas=%d", owner.Name, pod.Namespace, wanted+1)

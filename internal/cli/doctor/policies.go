@@ -26,6 +26,7 @@ func (e *diagnosis) policy(ctx context.Context) (Check, error) {
 		{names.Agent, names.Agent, agentUnconfined},
 		{names.Placeholder, names.Coordinator, coordinatorUnconfined},
 		{names.Placeholder + "-image", "", coordinatorUnconfined},
+		{"nodedrain-users", "", ", so anyone can record another's name on a request"},
 	}
 	// The component "host" brings a right that has a policy of its own.
 	patchesNodes, err := e.isAllowed(ctx, right{account: names.Agent, verb: "patch", resource: "nodes"})

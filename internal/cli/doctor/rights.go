@@ -47,7 +47,7 @@ var needs = []need{
 	{account: names.Coordinator, resources: "configmaps", verbs: "get update", namespace: ownNamespace, name: names.Ledger},
 	{account: names.Coordinator, group: "coordination.k8s.io", resources: "leases", verbs: "create", namespace: ownNamespace},
 	{account: names.Coordinator, group: "coordination.k8s.io", resources: "leases", verbs: "get update", namespace: ownNamespace, name: names.Coordinator},
-	{account: names.Coordinator, resources: "events", verbs: "create", namespace: metav1.NamespaceDefault},
+	{account: names.Coordinator, resources: "events", verbs: "create"},
 
 	{account: names.Agent, resources: "namespaces nodes pods", verbs: read},
 	{account: names.Agent, group: "policy", resources: "poddisruptionbudgets", verbs: read},

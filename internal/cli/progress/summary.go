@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -13,18 +14,20 @@ import (
 
 // Summary is a request in the plugin's JSON output. Fields are added, and never changed.
 type Summary struct {
-	Name      string          `json:"name"`
-	Mode      v1.Mode         `json:"mode"`
-	Why       string          `json:"why,omitempty"`
-	CreatedAt metav1.Time     `json:"createdAt"`
-	Phase     v1.RequestPhase `json:"phase"`
-	Reason    v1.Reason       `json:"reason"`
-	Message   string          `json:"message"`
-	Degraded  bool            `json:"degraded"`
-	Nodes     int32           `json:"nodes"`
-	Succeeded int32           `json:"succeeded"`
-	Cancelled int32           `json:"cancelled"`
-	Failed    int32           `json:"failed"`
+	Name        string          `json:"name"`
+	Mode        v1.Mode         `json:"mode"`
+	Why         string          `json:"why,omitempty"`
+	RequestedBy actors.Actor    `json:"requestedBy,omitzero"`
+	CancelledBy actors.Actor    `json:"cancelledBy,omitzero"`
+	CreatedAt   metav1.Time     `json:"createdAt"`
+	Phase       v1.RequestPhase `json:"phase"`
+	Reason      v1.Reason       `json:"reason"`
+	Message     string          `json:"message"`
+	Degraded    bool            `json:"degraded"`
+	Nodes       int32           `json:"nodes"`
+	Succeeded   int32           `json:"succeeded"`
+	Cancelled   int32           `json:"cancelled"`
+	Failed      int32           `json:"failed"`
 	// TakesJoiners marks a Retire that taints the nodes which come to match it, even after its end.
 	TakesJoiners bool `json:"takesJoiners,omitempty"`
 	// Drains is left out of a list.
@@ -50,7 +53,10 @@ func Summarize(request *v1.DrainRequest, drains []*v1.NodeDrain) Summary {
 		Phase: cmp.Or(status.Phase, v1.RequestPending), Reason: status.Reason, Message: text.Plain(status.Message),
 		Degraded: meta.IsStatusConditionTrue(status.Conditions, v1.ConditionDegraded),
 		Nodes:    cmp.Or(status.Nodes, int32(len(request.Spec.Nodes))), Succeeded: status.Succeeded, Cancelled: status.Cancelled, Failed: status.Failed,
-		TakesJoiners: requests.TakesJoiners(request),
+		TakesJoiners: requests.TakesJoiners(request), RequestedBy: actors.Requester(request),
+	}
+	if request.Spec.Cancel {
+		summary.CancelledBy = actors.Canceller(request)
 	}
 	for _, drain := range drains {
 		summary.Drains = append(summary.Drains, DrainSummary{

@@ -29,6 +29,7 @@ func OfCoordinator(current func() *Term, now func() time.Time) prometheus.Collec
 				g.flag(loopFailing, failing, loop)
 			}
 			term.Counters.collect(term.Snapshot.Pools(), out)
+			term.Counters.waits.collect(term.Snapshot, now(), out)
 		}
 		g.send(out)
 	})

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -28,28 +29,34 @@ var stageBuckets = []float64{5, 15, 30, 60, 120, 300, 600, 1800, 3600, 2 * 3600,
 type Counters struct {
 	finished, evictions *prometheus.CounterVec
 	stages              *prometheus.HistogramVec
+	waits               *waits
 
 	mu sync.Mutex
 	// pools are those that have series.
 	pools sets.Set[string]
 }
 
-// NewCounters returns a Tally that has counted nothing.
-func NewCounters() *Counters {
-	counter := func(metric *Metric) *prometheus.CounterVec {
-		return prometheus.NewCounterVec(prometheus.CounterOpts{Name: metric.Name, Help: metric.Help}, metric.Labels)
-	}
+func newCounter(metric *Metric) *prometheus.CounterVec {
+	return prometheus.NewCounterVec(prometheus.CounterOpts{Name: metric.Name, Help: metric.Help}, metric.Labels)
+}
+
+// NewCounters returns the Counters of a term that begins now.
+func NewCounters(now time.Time) *Counters {
 	return &Counters{
-		finished:  counter(finished),
-		evictions: counter(evictions),
+		finished:  newCounter(finished),
+		evictions: newCounter(evictions),
+		waits:     &waits{began: now, seconds: map[waitSeries]float64{}, countedUntil: map[types.UID]time.Time{}},
 		stages:    prometheus.NewHistogramVec(prometheus.HistogramOpts{Name: stages.Name, Help: stages.Help, Buckets: stageBuckets}, stages.Labels),
 		pools:     sets.New[string](),
 	}
 }
 
 // Stepped counts a change to a drain's status that has been written.
-func (t *Counters) Stepped(before, after *v1.NodeDrain) {
+func (t *Counters) Stepped(before, after *v1.NodeDrain, now time.Time) {
 	was, is := &before.Status, &after.Status
+	if t.waits.count(before, now); is.History == nil || is.History.Current == nil {
+		t.waits.forget(after)
+	}
 	pool := t.open(is.Pool)
 	observe := func(stage string, from, to time.Time) {
 		// The API server's clock stamps a drain's creation, and ours the rest.

@@ -64,6 +64,8 @@ var (
 		"How long drains took from being asked for to the cordon (stage queue), from there to the first Drained (drain), and from there until a Maintain's node was back in service (maintenance).")
 	evictions = define("evictions_total", Counter, Leader, []string{"pool", "method", "outcome"},
 		"Calls to remove a pod, by method (evict or delete) and outcome: Accepted, Gone, HeldByBudget, Denied, Throttled or Failed. Only Failed is an error.")
+	waited = define("wait_seconds_total", Counter, Leader, []string{"pool", "cause", "namespace"},
+		"Time that drains have spent, by its cause as in their history, and by the namespace of the PDB or workload that they waited for. Things that are waited for together share the time. Past 500 series, the namespace of a new one is _other.")
 
 	poolNodes = define("pool_nodes", Gauge, Leader, []string{"pool"},
 		"Nodes in the pool.")
@@ -88,6 +90,8 @@ var (
 
 	leader = define("leader", Gauge, Coordinators, nil,
 		"1 in the coordinator that leads, once it has read the cluster, else 0.")
+	notifications = define("notifications_total", Counter, Coordinators, []string{"service", "outcome"},
+		"Notifications by their URL's scheme, and by outcome: Sent, or Failed after three tries. The service file counts each time that the file of URLs was unusable. Absent without --notify-url-file.")
 	loopFailing = define("loop_failing", Gauge, Leader, []string{"loop"},
 		"1 while one of the leader's loops (node, request, schedule, pools) has been failing on some object for a minute, else 0.")
 )

@@ -22,6 +22,8 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
+var termBegan = testutil.Ago(time.Hour).Time
+
 func now() time.Time { return testutil.Now }
 
 func leading(t testing.TB, counters *metrics.Counters, objects ...runtime.Object) prometheus.Collector {
@@ -104,7 +106,7 @@ func TestTheLeaderAndTheAgentSeeTheSameTrouble(t *testing.T) {
 	} {
 		t.Run(rule, func(t *testing.T) {
 			assert.Equal(t, test.want, scrape(t, metrics.OfAgent(func() *v1.NodeDrain { return test.drain.NodeDrain }, now), ""))
-			leader := leading(t, metrics.NewCounters(), test.drain)
+			leader := leading(t, metrics.NewCounters(termBegan), test.drain)
 			assert.Equal(t, test.want, append(scrape(t, leader, "drain_degraded"), scrape(t, leader, "drain_not_returned")...))
 		})
 	}
@@ -122,7 +124,7 @@ func TestAReportBecomesBoundedLabelsOnceForEachNode(t *testing.T) {
 		{Reason: "any words", Severity: v1.SeverityQuestion},
 		{Reason: v1.FindingCannotSurge, Severity: v1.SeverityRisk},
 	}, v1.PodWaitsForBudget, v1.PodWaitsForBudget, "any words")
-	leader := leading(t, metrics.NewCounters(),
+	leader := leading(t, metrics.NewCounters(termBegan),
 		started(testutil.Request("a"), v1.PhaseDraining).With(report).With(timesOutIn(0)),
 		started(testutil.Request("b"), v1.PhaseDraining).With(report).With(timesOutIn(0)))
 
@@ -143,7 +145,7 @@ func TestADrainAtRestHasNoSeriesOfItsOwn(t *testing.T) {
 	for _, phase := range []v1.Phase{v1.PhaseDrained, v1.PhaseCompleted, v1.PhaseCancelled, v1.PhaseFailed} {
 		drain := started(testutil.Request("r"), phase).With(reporting(1, nil, v1.PodNext))
 		drain.Status.Slot = nil
-		assert.Empty(t, scrape(t, leading(t, metrics.NewCounters(), drain), "n1"), phase)
+		assert.Empty(t, scrape(t, leading(t, metrics.NewCounters(termBegan), drain), "n1"), phase)
 	}
 }
 
@@ -158,7 +160,7 @@ func queueOf(nodes int) testutil.Objects {
 }
 
 func TestAQueueOfAnyLengthHasAsManySeries(t *testing.T) {
-	short, long := leading(t, metrics.NewCounters(), queueOf(1)...), leading(t, metrics.NewCounters(), queueOf(500)...)
+	short, long := leading(t, metrics.NewCounters(termBegan), queueOf(1)...), leading(t, metrics.NewCounters(termBegan), queueOf(500)...)
 	samples := scrape(t, long, "")
 	assert.Len(t, samples, len(scrape(t, short, "")))
 	assert.Subset(t, samples, []string{
@@ -167,7 +169,7 @@ func TestAQueueOfAnyLengthHasAsManySeries(t *testing.T) {
 }
 
 func BenchmarkScrapeWith5000Queued(b *testing.B) {
-	leader := leading(b, metrics.NewCounters(), queueOf(5000)...)
+	leader := leading(b, metrics.NewCounters(termBegan), queueOf(5000)...)
 	var page bytes.Buffer
 	for b.Loop() {
 		page.Reset()
@@ -187,11 +189,11 @@ func TestAPoolShowsItsStatus(t *testing.T) {
 	assert.Equal(t, []string{
 		`pool_halted{pool="web"} 1`, `pool_nodes{pool="web"} 10`, `pool_nodes_ready{pool="web"} 9`, `pool_nodes_updated{pool="web"} 3`,
 		`pool_paused{pool="web"} 1`, `pool_revision_info{pool="web",revision="v2"} 1`, `pool_slots{pool="web"} 2`, `pool_slots_held{pool="web"} 1`,
-	}, scrape(t, leading(t, metrics.NewCounters(), haltedPool()), "pool_"))
+	}, scrape(t, leading(t, metrics.NewCounters(termBegan), haltedPool()), "pool_"))
 }
 
 func TestEachStageAndEndIsCountedOnceAndGoesWithItsPool(t *testing.T) {
-	counters, drain := metrics.NewCounters(), testutil.Request("r").Maintain().Drain("n1").Queued(v1.OutlookClear).NodeDrain
+	counters, drain := metrics.NewCounters(termBegan), testutil.Request("r").Maintain().Drain("n1").Queued(v1.OutlookClear).NodeDrain
 	leader := leading(t, counters, testutil.Pool(v1.DefaultPool))
 	assert.Contains(t, scrape(t, leader, ""), `drains_finished_total{phase="Completed",pool="default"} 0`)
 
@@ -209,7 +211,7 @@ func TestEachStageAndEndIsCountedOnceAndGoesWithItsPool(t *testing.T) {
 	} {
 		next := drain.DeepCopy()
 		step(&next.Status)
-		counters.Stepped(drain, next)
+		counters.Stepped(drain, next, testutil.Now)
 		drain = next
 	}
 	counters.Removed(drain, evict.Outcome{Kind: evict.HeldByBudget})
@@ -229,9 +231,12 @@ func TestEachStageAndEndIsCountedOnceAndGoesWithItsPool(t *testing.T) {
 func TestEveryMetricIsExportedAsItsRowSays(t *testing.T) {
 	blocker := []v1.Finding{{Reason: v1.FindingBudgetBroken, Severity: v1.SeverityBlocker}}
 	var page bytes.Buffer
-	expose(t, leading(t, metrics.NewCounters(), haltedPool().Triggers(testutil.SickTrigger),
+	expose(t, leading(t, metrics.NewCounters(termBegan), haltedPool().Triggers(testutil.SickTrigger), testutil.Pool(v1.DefaultPool),
 		started(testutil.Request("a"), v1.PhaseDraining).With(reporting(1, blocker, v1.PodNext)),
-		started(testutil.Request("b"), v1.PhaseReturning).With(timesOutIn(0))), &page)
+		started(testutil.Request("b"), v1.PhaseReturning).With(timesOutIn(0)).With(waitingFor(time.Second, "shop"))), &page)
+	notifications := metrics.NewNotifications()
+	notifications.Open("slack")
+	expose(t, notifications, &page)
 
 	for _, metric := range metrics.All() {
 		assert.Contains(t, page.String(), fmt.Sprintf("# TYPE %s %s\n", metric.Name, metric.Kind))
@@ -239,4 +244,37 @@ func TestEveryMetricIsExportedAsItsRowSays(t *testing.T) {
 	problems, err := promlint.New(&page).Lint()
 	require.NoError(t, err)
 	assert.Empty(t, problems)
+}
+
+func waitingFor(length time.Duration, namespaces ...string) func(*v1.NodeDrainStatus) {
+	return func(status *v1.NodeDrainStatus) {
+		current := &v1.CurrentWait{Since: testutil.Ago(length)}
+		for _, namespace := range namespaces {
+			current.For = append(current.For, v1.Awaited{Cause: "WaitsForBudget", Subject: v1.Subject{Kind: v1.KindBudget, Namespace: namespace, Name: "db"}})
+		}
+		status.Pool, status.History = v1.DefaultPool, &v1.History{Current: current}
+	}
+}
+
+func TestAWaitIsCountedAsItGoesOnAndOnlyOnce(t *testing.T) {
+	counters, drain := metrics.NewCounters(termBegan), started(testutil.Request("r"), v1.PhaseDraining).With(waitingFor(24*time.Hour, "shop", "mail"))
+	leader := leading(t, counters, testutil.Pool(v1.DefaultPool), drain)
+	series := func(seconds string) []string {
+		return []string{`wait_seconds_total{cause="WaitsForBudget",namespace="shop",pool="default"} ` + seconds}
+	}
+	assert.Equal(t, series("1800"), scrape(t, leader, `"shop"`))
+	assert.Equal(t, series("1800"), scrape(t, leader, `"shop"`))
+	counters.Stepped(drain.NodeDrain, drain.NodeDrain, testutil.Now.Add(time.Minute))
+	assert.Equal(t, series("1830"), scrape(t, leader, `"shop"`))
+}
+
+func TestNamespacesCannotGrowTheSeriesWithoutBound(t *testing.T) {
+	var namespaces []string
+	for i := range 1000 {
+		namespaces = append(namespaces, fmt.Sprint("team-", i))
+	}
+	drain := started(testutil.Request("r"), v1.PhaseDraining).With(waitingFor(1000*time.Second, namespaces...))
+	samples := scrape(t, leading(t, metrics.NewCounters(termBegan), testutil.Pool(v1.DefaultPool), drain), "wait_seconds")
+	assert.Len(t, samples, 501)
+	assert.Contains(t, samples, `wait_seconds_total{cause="WaitsForBudget",namespace="_other",pool="default"} 500`)
 }

@@ -1,6 +1,8 @@
 package admission
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -28,7 +30,7 @@ func (g Gate) Message(pool string) string {
 // awaitGate returns the verdict of a candidate that needs a newer answer before it starts, or nil.
 func (s *cycle) awaitGate(c *candidate) *Verdict {
 	gate, gated := s.gates[c.pool.Name]
-	if !gated || c.request.Spec.StartsAtOnce() || gate.OpenFor.Has(c.drain.Name) {
+	if !gated || c.request.Spec.StartsAtOnce() || gate.OpenFor.Has(c.drain.Name) || s.repairsUnhealthy(c) {
 		return nil
 	}
 	s.AwaitingGate[c.pool.Name] = append(s.AwaitingGate[c.pool.Name], c.drain.Name)
@@ -44,4 +46,12 @@ func (s *cycle) awaitGate(c *candidate) *Verdict {
 func (s *cycle) wasHeldByGate(c *candidate) bool {
 	gate, gated := s.gates[c.pool.Name]
 	return gated && !gate.Answered && c.drain.Status.Reason == v1.ReasonGateClosed
+}
+
+// repairsUnhealthy is true where a health check is false, and a failed update has left the candidate's node out of service.
+// The check may stay false until that node is back, and another try takes nothing more away.
+func (s *cycle) repairsUnhealthy(c *candidate) bool {
+	return s.gates[c.pool.Name].Reason == v1.ReasonUnhealthy && c.node.Cordoned && slices.ContainsFunc(s.snapshot.DrainsOn(c.node.Name), func(drain *v1.NodeDrain) bool {
+		return drain.Status.Reason == v1.ReasonUpdateFailed && drain.Status.Slot != nil && drain.Status.DrainedAt != nil && drain.Spec.NodeUID == c.node.UID
+	})
 }

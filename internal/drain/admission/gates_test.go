@@ -3,8 +3,10 @@ package admission_test
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
@@ -15,6 +17,11 @@ import (
 func TestGates(t *testing.T) {
 	closed := admission.Gate{Answered: true, Reason: v1.ReasonGateUnanswered, Why: "it hangs"}
 	held := with(testutil.Request("r").Drain("a1").Queued(v1.OutlookClear).With(func(status *v1.NodeDrainStatus) { status.Reason = v1.ReasonGateClosed }))
+	failed := testutil.Request("x", "a3").With(func(spec *v1.DrainRequestSpec) { spec.Acknowledged = true })
+	leftOut := with(node("a3").Cordoned(), failed, failed.Drain("a3").InPhase(v1.PhaseFailed).Holding(v1.Slot{Pool: v1.DefaultPool, Domain: "a", Group: corev1.LabelTopologyZone}).
+		With(func(status *v1.NodeDrainStatus) {
+			status.Reason, status.DrainedAt = v1.ReasonUpdateFailed, new(testutil.Ago(time.Hour))
+		}))
 	for rule, test := range map[string]struct {
 		gate     admission.Gate
 		cluster  []testutil.Objects
@@ -32,6 +39,9 @@ func TestGates(t *testing.T) {
 		"a closed gate gives the turn to another pool": {closed, all(asked("a1", "b1")), outcomes{"r-a1": v1.ReasonGateClosed, "r-b1": granted}, nil},
 		"urgent waits for no answer":                   {admission.Gate{}, all(urgent("a1")), outcomes{"u-a1": granted}, nil},
 		"and passes a closed gate":                     {closed, all(urgent("a1")), outcomes{"u-a1": granted}, nil},
+		"a false health check does not keep a failed update's node out": {
+			admission.Gate{Answered: true, Reason: v1.ReasonUnhealthy}, all(leftOut, asked("a1", "a3")), outcomes{"r-a1": v1.ReasonGateClosed, "r-a3": granted}, nil,
+		},
 		"a new leader keeps a held drain's reason, and so its clock": {
 			admission.Gate{}, all(asked("a1", "b1"), held), outcomes{"r-a1": v1.ReasonGateClosed, "r-b1": granted}, nil,
 		},

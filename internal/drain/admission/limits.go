@@ -41,7 +41,7 @@ func (s *cycle) blockedBy(c *candidate) *Verdict {
 		return wait(v1.ReasonOutsideWindow, "Pool %s starts drains only in its windows. %s", pool.Name, s.closedWindows[pool.Name])
 	case c.drain.Status.Outlook == v1.OutlookHeld:
 		return wait(v1.ReasonNeedsDecision, "Waiting for a decision.")
-	case s.gates[pool.Name].Reason != "" && !urgent:
+	case s.gates[pool.Name].Reason != "" && !urgent && !s.repairsUnhealthy(c):
 		return wait(v1.ReasonGateClosed, "%s", s.gates[pool.Name].Message(pool.Name))
 	case s.wasHeldByGate(c) && !urgent:
 		return c.unchanged()

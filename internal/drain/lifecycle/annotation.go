@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/text"
@@ -74,6 +75,7 @@ func (n *nodePlanner) askForDesired() {
 			if n.Handshake == nodestate.OpenShiftHandshake {
 				request.Annotations = map[string]string{v1.HandshakeAnnotation: v1.HandshakeOpenShift}
 			}
+			actors.Actor{Manager: n.node.DesiredBy}.Annotate(request)
 			n.plan.Requests = append(n.plan.Requests, request)
 			return
 		}

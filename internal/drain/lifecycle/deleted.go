@@ -27,9 +27,12 @@ func (d *drainPlanner) nodeDeleted() {
 		d.enter(v1.PhaseReturning)
 		d.status.Exceptions, d.status.Notes = nil, nil
 	}
-	if d.isSoaking() {
+	switch {
+	case d.awaitsAfterReturn():
+		// The workloads may not recover before it has run.
+	case d.isSoaking():
 		d.setReason(v1.ReasonSoaking, "The node has been replaced. It keeps its slot until the pool has been whole for %s.", text.Duration(d.pool.Soak()))
-	} else {
+	default:
 		d.setReason(reason, "The node has been deleted, and keeps its slot. %s To go on without that, set acceptUnrecovered on request %s.", loss, d.Drain.Spec.Request)
 	}
 	d.markWaiting()

@@ -182,3 +182,13 @@ func TestAnotherNodesHookIsWaitedForAndNeverEvicted(t *testing.T) {
 	w.put(pod, testutil.Pod("web-0").On("n2"))
 	assert.Len(t, w.expect(v1.PhaseDraining, v1.ReasonEvicting).Steps[0].Check.In(v1.PodFinishing), 1)
 }
+
+func TestADeletedNodeRunsAfterReturnBeforeItIsReplaced(t *testing.T) {
+	for outcome, phase := range map[batchv1.JobConditionType]v1.Phase{batchv1.JobComplete: v1.PhaseReturning, batchv1.JobFailed: v1.PhaseFailed} {
+		w := maintained(t).hooked().succeeds(v1.HookBeforeDrain).drained()
+		w.deleteNode()
+		w.ends(w.runs(v1.HookAfterReturn), outcome)
+		assert.Equal(t, phase, w.status().Phase)
+		assert.NotNil(t, w.status().Slot)
+	}
+}

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
@@ -84,7 +85,7 @@ func (d *drainPlanner) handleRelease() bool {
 func (d *drainPlanner) cancellation() string {
 	switch {
 	case d.Drain.Spec.Cancel:
-		return "it was cancelled for this node"
+		return "it was cancelled for this node" + actors.Canceller(d.Drain).By()
 	case d.Drain.DeletionTimestamp != nil:
 		return "its NodeDrain was deleted"
 	case d.outlivesRequest():
@@ -92,7 +93,7 @@ func (d *drainPlanner) cancellation() string {
 	case d.Request == nil || d.Request.DeletionTimestamp != nil:
 		return "request " + d.Drain.Spec.Request + " was deleted"
 	case d.spec.Cancel:
-		return "request " + d.Request.Name + " was cancelled"
+		return "request " + d.Request.Name + " was cancelled" + actors.Canceller(d.Request).By()
 	default:
 		return ""
 	}

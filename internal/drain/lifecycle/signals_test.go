@@ -196,7 +196,7 @@ func TestANoticeIsDatedByItsOwnTimeWhereThatCanBeTrue(t *testing.T) {
 	} {
 		w := watched(t, testutil.SpotTrigger)
 		w.node.Taint("spot").Spec.Taints[0].TimeAdded = new(testutil.Ago(age))
-		assert.Equal(t, w.now.Add(left), w.answer()[0].Spec.CompleteBy.Time, age)
+		assert.Equal(t, w.now.Add(left), w.answer()[0].Spec.CompleteBy.UTC(), age)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -96,13 +97,15 @@ func Requests(snapshot cluster.Snapshot) []*v1.DrainRequest {
 		for attempt := 0; name == "" || snapshot.Request(name) != nil; attempt++ {
 			name = names.Derive("roll-"+pool.Name, string(pool.UID), strconv.Itoa(attempt))
 		}
-		requests = append(requests, &v1.DrainRequest{
+		request := &v1.DrainRequest{
 			ObjectMeta: metav1.ObjectMeta{
 				Name: name, Finalizers: []string{v1.Finalizer},
 				Labels: map[string]string{v1.SourceLabel: v1.SourceRevision}, Annotations: map[string]string{v1.PoolAnnotation: pool.Name},
 			},
 			Spec: v1.DrainRequestSpec{Nodes: due[:min(len(due), v1.MaxNodes)], Mode: v1.ModeMaintain, Reason: "the revision of pool " + pool.Name},
-		})
+		}
+		actors.Reviser(pool.DrainPool).Annotate(request)
+		requests = append(requests, request)
 	}
 	return requests
 }

@@ -3,6 +3,7 @@
 package lean
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -115,7 +116,14 @@ func (c *Client) Nodes() *gentype.ClientWithList[*corev1.Node, *corev1.NodeList]
 	return Resource[corev1.Node, corev1.NodeList](c, corev1.SchemeGroupVersion.WithResource("nodes"), "")
 }
 
-// NodeEvents returns the client of the namespace in which Kubernetes keeps the Events of Nodes.
-func (c *Client) NodeEvents() *gentype.ClientWithList[*corev1.Event, *corev1.EventList] {
-	return Resource[corev1.Event, corev1.EventList](c, corev1.SchemeGroupVersion.WithResource("events"), metav1.NamespaceDefault)
+// Events creates each Event in its own namespace.
+type Events struct{ client *Client }
+
+// Events returns the client that creates Events.
+func (c *Client) Events() Events { return Events{c} }
+
+// Create puts an Event without a namespace in default, where Kubernetes keeps those of Nodes.
+func (e Events) Create(ctx context.Context, event *corev1.Event, options metav1.CreateOptions) (*corev1.Event, error) {
+	namespace := cmp.Or(event.Namespace, metav1.NamespaceDefault)
+	return Resource[corev1.Event, corev1.EventList](e.client, corev1.SchemeGroupVersion.WithResource("events"), namespace).Create(ctx, event, options)
 }

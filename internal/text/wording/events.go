@@ -13,11 +13,7 @@ import (
 
 // Queued is the message for a node that has joined the queue.
 func Queued(drain *v1.NodeDrain, request *v1.DrainRequest) string {
-	message := fmt.Sprintf("Node %s is queued in pool %s by request %s (mode %s).", drain.Spec.NodeName, drain.Status.Pool, request.Name, drain.Spec.Mode)
-	if request.Spec.Reason == "" {
-		return message
-	}
-	return message + " " + text.Sentence("Reason: "+text.Line(request.Spec.Reason, 400))
+	return fmt.Sprintf("Node %s is queued in pool %s by request %s (mode %s).%s", drain.Spec.NodeName, drain.Status.Pool, request.Name, drain.Spec.Mode, reasonOf(request))
 }
 
 // Joined is Queued for a node that came to a pool after its retirement began. commands taint its node group.

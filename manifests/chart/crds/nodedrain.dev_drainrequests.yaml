@@ -349,6 +349,8 @@ spec:
             - message: podSelector is for mode Drain only
               rule: '!has(self.podSelector) || self.mode == ''Drain'''
           status:
+            default:
+              observedGeneration: -1
             description: Where the request stands.
             properties:
               cancelled:
@@ -358,8 +360,8 @@ spec:
                 minimum: -2147483648
                 type: integer
               conditions:
-                description: Progressing, and Degraded while one of the request's
-                  drains is.
+                description: Ready, Reconciling, Stalled, Progressing, and Degraded
+                  while one of the request's drains is.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -441,6 +443,7 @@ spec:
                 type: integer
               observedGeneration:
                 description: The generation of the spec that this status describes.
+                  It is -1 until the coordinator has seen the request.
                 format: int64
                 type: integer
               phase:

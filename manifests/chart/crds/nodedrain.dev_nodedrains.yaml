@@ -456,6 +456,240 @@ spec:
                 format: date-time
                 pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                 type: string
+              history:
+                description: What has happened so far, and where the time went.
+                properties:
+                  current:
+                    description: What the drain is waiting for now.
+                    properties:
+                      for:
+                        description: Up to 16 things.
+                        items:
+                          description: Awaited is one thing that a drain waits for.
+                            Its subject is a PDB, a workload or a pod, or absent.
+                          properties:
+                            cause:
+                              description: A pod's state, such as WaitsForBudget,
+                                or a drain's reason, such as WaitingForSlot.
+                              type: string
+                            kind:
+                              description: Its kind.
+                              type: string
+                            name:
+                              description: Its name.
+                              type: string
+                            namespace:
+                              description: Its namespace.
+                              type: string
+                          required:
+                          - cause
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      since:
+                        description: When it began.
+                        format: date-time
+                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        type: string
+                    required:
+                    - for
+                    - since
+                    type: object
+                  deleted:
+                    description: The pods that were deleted instead of evicted, and
+                      so without regard to their PDBs. It lists the first 16.
+                    properties:
+                      count:
+                        description: How many pods there are.
+                        format: int32
+                        maximum: 1000000
+                        minimum: 0
+                        type: integer
+                      pods:
+                        description: The first 128.
+                        items:
+                          description: PodEntry is one pod, and what the drain does
+                            with it.
+                          properties:
+                            action:
+                              description: What the drain does with the pod.
+                              enum:
+                              - Evict
+                              - Delete
+                              - Wait
+                              - Skip
+                              - Ask
+                              type: string
+                            name:
+                              description: The pod's name.
+                              maxLength: 253
+                              type: string
+                            namespace:
+                              description: The pod's namespace.
+                              maxLength: 63
+                              type: string
+                            state:
+                              description: What the pod is waiting for, or why it
+                                stays.
+                              maxLength: 64
+                              type: string
+                            uid:
+                              description: The pod's UID, as a key for the request's
+                                podActions.
+                              maxLength: 64
+                              type: string
+                          required:
+                          - action
+                          - name
+                          - namespace
+                          - state
+                          - uid
+                          type: object
+                        maxItems: 128
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    required:
+                    - count
+                    type: object
+                  exceptions:
+                    description: The pods that stayed on the drained node by choice.
+                      It lists the first 16.
+                    properties:
+                      count:
+                        description: How many pods there are.
+                        format: int32
+                        maximum: 1000000
+                        minimum: 0
+                        type: integer
+                      pods:
+                        description: The first 128.
+                        items:
+                          description: PodEntry is one pod, and what the drain does
+                            with it.
+                          properties:
+                            action:
+                              description: What the drain does with the pod.
+                              enum:
+                              - Evict
+                              - Delete
+                              - Wait
+                              - Skip
+                              - Ask
+                              type: string
+                            name:
+                              description: The pod's name.
+                              maxLength: 253
+                              type: string
+                            namespace:
+                              description: The pod's namespace.
+                              maxLength: 63
+                              type: string
+                            state:
+                              description: What the pod is waiting for, or why it
+                                stays.
+                              maxLength: 64
+                              type: string
+                            uid:
+                              description: The pod's UID, as a key for the request's
+                                podActions.
+                              maxLength: 64
+                              type: string
+                          required:
+                          - action
+                          - name
+                          - namespace
+                          - state
+                          - uid
+                          type: object
+                        maxItems: 128
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    required:
+                    - count
+                    type: object
+                  moved:
+                    description: The first 64 workloads whose pods have left.
+                    items:
+                      description: MovedPods counts a workload's pods that have left
+                        the node.
+                      properties:
+                        kind:
+                          description: Its kind.
+                          type: string
+                        name:
+                          description: Its name.
+                          type: string
+                        namespace:
+                          description: Its namespace.
+                          type: string
+                        pods:
+                          description: How many.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
+                          type: integer
+                      required:
+                      - pods
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  timeline:
+                    description: |-
+                      When each phase began, and each change in what the drain mainly waited for. Past 32 entries, the shortest stretch
+                      within a phase goes to the one before it.
+                    items:
+                      description: Stretch is a part of a drain. It lasts until the
+                        next one begins.
+                      properties:
+                        cause:
+                          description: What the drain mainly waited for. Absent once
+                            it waits for nothing.
+                          type: string
+                        phase:
+                          description: The drain's phase.
+                          type: string
+                        since:
+                          description: When it began.
+                          format: date-time
+                          pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                          type: string
+                      required:
+                      - phase
+                      - since
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  waits:
+                    description: |-
+                      The time spent so far, up to the start of current, longest first. Things that are waited for together share the time evenly.
+                      Past 32 entries, the shortest lose their subjects.
+                    items:
+                      description: WaitTotal is the time spent on one thing.
+                      properties:
+                        cause:
+                          description: A pod's state, such as WaitsForBudget, or a
+                            drain's reason, such as WaitingForSlot.
+                          type: string
+                        kind:
+                          description: Its kind.
+                          type: string
+                        milliseconds:
+                          description: The time in all.
+                          format: int64
+                          type: integer
+                        name:
+                          description: Its name.
+                          type: string
+                        namespace:
+                          description: Its namespace.
+                          type: string
+                      required:
+                      - cause
+                      - milliseconds
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               hooks:
                 description: The latest attempt at each of the pool's hooks.
                 items:

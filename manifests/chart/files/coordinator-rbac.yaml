@@ -41,6 +41,10 @@ rules:
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [list, watch]
+  # On Nodes, and on PDBs and workloads in their own namespaces.
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
 
   # Rules select namespaces by label.
   - apiGroups: [""]
@@ -145,31 +149,6 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
   name: nodedrain-coordinator
-subjects:
-  - kind: ServiceAccount
-    name: nodedrain-coordinator
-    namespace: nodedrain-system
----
-# Kubernetes keeps a Node's Events in the namespace default.
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: nodedrain-events
-  namespace: default
-rules:
-  - apiGroups: [""]
-    resources: [events]
-    verbs: [create]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: nodedrain-coordinator
-  namespace: default
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: nodedrain-events
 subjects:
   - kind: ServiceAccount
     name: nodedrain-coordinator

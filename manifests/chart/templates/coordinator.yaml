@@ -1,3 +1,10 @@
+{{- $notifies := (.Values.notifications).enabled }}
+{{- $volumes := .Values.coordinator.extraVolumes | default list }}
+{{- $mounts := .Values.coordinator.extraVolumeMounts | default list }}
+{{- if $notifies }}
+{{- $volumes = append $volumes (dict "name" "notifications" "secret" (dict "secretName" "nodedrain-notifications")) }}
+{{- $mounts = append $mounts (dict "name" "notifications" "mountPath" "/etc/nodedrain/notifications" "readOnly" true) }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -39,7 +46,7 @@ spec:
                     app.kubernetes.io/name: nodedrain-coordinator
       securityContext:
         {{- include "nodedrain.restrictedPod" . | nindent 8 }}
-      {{- with .Values.coordinator.extraVolumes }}
+      {{- with $volumes }}
       volumes:
         {{- toYaml . | nindent 8 }}
       {{- end }}
@@ -50,6 +57,9 @@ spec:
           args:
             - --namespace=$(POD_NAMESPACE)
             - --pod-name=$(POD_NAME)
+            {{- if $notifies }}
+            - --notify-url-file=/etc/nodedrain/notifications/urls
+            {{- end }}
             {{- range .Values.coordinator.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -62,10 +72,15 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.name
+            {{- if $notifies }}
+            - name: CLUSTER_NAME
+              valueFrom:
+                secretKeyRef: {name: nodedrain-notifications, key: cluster, optional: true}
+            {{- end }}
             {{- with .Values.coordinator.extraEnv }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
-          {{- with .Values.coordinator.extraVolumeMounts }}
+          {{- with $mounts }}
           volumeMounts:
             {{- toYaml . | nindent 12 }}
           {{- end }}

@@ -6,6 +6,9 @@ metadata:
     app.kubernetes.io/part-of: nodedrain
     # An update needs its host. Where no hook does, lower this: see docs/security.md.
     pod-security.kubernetes.io/enforce: privileged
+  annotations:
+    # Your CronJobs are in it.
+    helm.sh/resource-policy: keep
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

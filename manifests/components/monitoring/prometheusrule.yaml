@@ -104,6 +104,18 @@ spec:
               Run: kubectl nodedrain doctor
             runbook: docs/alerts.md#nodedraincoordinatorfailing
 
+        - alert: NodedrainNotificationsFailing
+          expr: |
+            sum by (service) (increase(nodedrain_notifications_total{outcome="Failed"}[1h])) > 0
+          labels:
+            severity: warning
+          annotations:
+            summary: A notification could not be delivered.
+            description: >-
+              A notification to a {{ $labels.service }} URL was lost in the last hour, and the leader's log names its line.
+              Run: kubectl nodedrain status
+            runbook: docs/alerts.md#nodedrainnotificationsfailing
+
         - alert: NodedrainNoLeader
           expr: |
             absent(nodedrain_leader == 1)

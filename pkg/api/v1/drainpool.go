@@ -39,6 +39,7 @@ type DrainPool struct {
 	// Where the pool stands.
 	//
 	// +optional
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status DrainPoolStatus `json:"status,omitzero"`
 }
 

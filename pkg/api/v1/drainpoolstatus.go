@@ -4,7 +4,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // DrainPoolStatus says where a pool stands.
 type DrainPoolStatus struct {
-	// The generation of the spec that this status describes.
+	// The generation of the spec that this status describes. It is -1 until the coordinator has seen the pool.
 	//
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
@@ -59,7 +59,7 @@ type DrainPoolStatus struct {
 	// +optional
 	Message string `json:"message,omitempty"`
 
-	// Updated, Updating, Degraded, Halted, Misconfigured, GateClosed where there is a gate, health check or hook, TooManyTriggered where there
+	// Ready, Reconciling, Stalled, Updated, Updating, Degraded, Paused, Halted, Misconfigured, GateClosed where there is a gate, health check or hook, TooManyTriggered where there
 	// are triggers, and Overlapping where another pool takes nodes that this one selects.
 	//
 	// +optional

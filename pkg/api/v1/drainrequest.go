@@ -62,6 +62,7 @@ type DrainRequest struct {
 	// Where the request stands.
 	//
 	// +optional
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status DrainRequestStatus `json:"status,omitzero"`
 }
 
@@ -233,7 +234,7 @@ func (p RequestPhase) Finished() bool {
 
 // DrainRequestStatus says where a request stands.
 type DrainRequestStatus struct {
-	// The generation of the spec that this status describes.
+	// The generation of the spec that this status describes. It is -1 until the coordinator has seen the request.
 	//
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
@@ -285,7 +286,7 @@ type DrainRequestStatus struct {
 	// +optional
 	FinishedAt *metav1.Time `json:"finishedAt,omitempty"`
 
-	// Progressing, and Degraded while one of the request's drains is.
+	// Ready, Reconciling, Stalled, Progressing, and Degraded while one of the request's drains is.
 	//
 	// +optional
 	// +listType=map

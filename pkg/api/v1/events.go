@@ -23,6 +23,19 @@ const (
 // EventTooManyTriggered is the reason of a Warning on a DrainPool.
 const EventTooManyTriggered = "TooManyTriggered"
 
+// Reasons of Normal Events on a DrainPool.
+const (
+	EventPoolPaused  = "PoolPaused"
+	EventPoolResumed = "PoolResumed"
+)
+
+// Reasons of Normal Events on a PodDisruptionBudget or a workload, in its own namespace.
+const (
+	EventHoldingDrain       = "HoldingDrain"
+	EventEvictedForDrain    = "EvictedForDrain"
+	EventMaintenancePlanned = "MaintenancePlanned"
+)
+
 // Keys of an Event's annotations, besides PoolAnnotation and DrainAnnotation.
 const (
 	DomainAnnotation        = "nodedrain.dev/domain"

@@ -247,6 +247,11 @@ type NodeDrainStatus struct {
 	// +listType=atomic
 	Notes []PodNote `json:"notes,omitempty"`
 
+	// What has happened so far, and where the time went.
+	//
+	// +optional
+	History *History `json:"history,omitempty"`
+
 	// What the node's agent sees.
 	//
 	// +optional

@@ -2,6 +2,14 @@ package v1
 
 // Types of condition on nodedrain's resources.
 const (
+	// ConditionReady is True while a pool runs its revision and needs nobody, and once a request has done what its spec asks.
+	ConditionReady = "Ready"
+	// ConditionReconciling is True while a pool's revision or a request is under way, and is not Stalled.
+	ConditionReconciling = "Reconciling"
+	// ConditionStalled is True while a pool or a request needs a person.
+	ConditionStalled = "Stalled"
+	// ConditionPaused is True while a pool is paused. Its message says by whom, and why.
+	ConditionPaused = "Paused"
 	// ConditionProgressing is True while a drain or request is under way, however long it waits.
 	ConditionProgressing = "Progressing"
 	// ConditionDegraded is True when a wait has outlasted the timeout, or an error has lasted a minute.

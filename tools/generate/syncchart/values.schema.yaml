@@ -40,6 +40,10 @@ properties:
     type: object
     properties:
       enabled: {type: boolean}
+  notifications:
+    type: object
+    properties:
+      enabled: {type: boolean}
   host:
     type: object
     required: [enabled]

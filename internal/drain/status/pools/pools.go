@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
@@ -138,7 +139,7 @@ func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
 		degraded = "Degraded: " + text.List(sets.List(count.degraded), 3) + "."
 	}
 	if pool.Spec.Paused {
-		paused = "Paused."
+		paused = "Paused" + actors.Pauser(pool.DrainPool).By() + "."
 	}
 	if status.Draining > 0 {
 		draining = "Draining " + text.List(sets.List(count.draining), 3) + "."
@@ -173,6 +174,7 @@ func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
 	set(v1.ConditionHalted, string(v1.ReasonHalted), halted)
 	set(v1.ConditionOverlapping, string(v1.ReasonSelectedTwice), overlap)
 	set(v1.ConditionMisconfigured, string(mistakeReason), mistaken)
+	set(v1.ConditionPaused, string(v1.ReasonPaused), paused)
 	put(updated)
 	switch {
 	case f.triggered.IsTooMany():
@@ -187,7 +189,34 @@ func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
 	} else {
 		meta.RemoveStatusCondition(&status.Conditions, v1.ConditionGateClosed)
 	}
+	for _, condition := range readinessOf(&status, count.telling).Conditions() {
+		put(condition)
+	}
 	return status
+}
+
+// readinessOf goes by the other conditions. A drain that is no part of the revision does not make a pool Reconciling.
+func readinessOf(status *v1.DrainPoolStatus, telling *v1.NodeDrain) requests.Readiness {
+	as := func(is string, because *metav1.Condition) requests.Readiness {
+		return requests.Readiness{Is: is, Reason: v1.Reason(because.Reason), Message: status.Message}
+	}
+	for _, trouble := range []string{v1.ConditionHalted, v1.ConditionMisconfigured, v1.ConditionDegraded} {
+		if condition := meta.FindStatusCondition(status.Conditions, trouble); condition.Status == metav1.ConditionTrue {
+			return as(v1.ConditionStalled, condition)
+		}
+	}
+	updated, updating := meta.FindStatusCondition(status.Conditions, v1.ConditionUpdated), meta.FindStatusCondition(status.Conditions, v1.ConditionUpdating)
+	switch {
+	case updated.Status == metav1.ConditionTrue:
+		return requests.Readiness{Is: v1.ConditionReady, Reason: v1.ReasonUpToDate}
+	case telling != nil && telling.Status.Reason == v1.ReasonNeedsDecision && rollout.IsRevisionDrain(telling):
+		return requests.Readiness{Is: v1.ConditionStalled, Reason: v1.ReasonNeedsDecision, Message: status.Message}
+	case updating.Status == metav1.ConditionTrue:
+		return as(v1.ConditionReconciling, updating)
+	default:
+		// Nodes are behind, and only resume takes them up again.
+		return as(v1.ConditionStalled, updated)
+	}
 }
 
 func updatedCondition(pool *cluster.Pool, f facts, updating, outdated string) metav1.Condition {

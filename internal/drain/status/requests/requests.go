@@ -62,7 +62,7 @@ func Next(snapshot cluster.Snapshot, request *v1.DrainRequest, trouble error, no
 	if status.Phase.Finished() && status.FinishedAt == nil {
 		status.FinishedAt = &stamp
 	}
-	setConditions(status, drains, trouble, stamp)
+	setConditions(status, request, drains, trouble, stamp)
 
 	plan.Finalizer = !status.Phase.Finished()
 	plan.Unacknowledge = request.Status.Phase == "" && status.Phase == v1.RequestFailed && request.Spec.Acknowledged

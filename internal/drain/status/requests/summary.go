@@ -110,7 +110,7 @@ func IsDegraded(drain *v1.NodeDrain) bool {
 	return meta.IsStatusConditionTrue(drain.Status.Conditions, v1.ConditionDegraded)
 }
 
-func setConditions(status *v1.DrainRequestStatus, drains []*v1.NodeDrain, trouble error, now metav1.Time) {
+func setConditions(status *v1.DrainRequestStatus, request *v1.DrainRequest, drains []*v1.NodeDrain, trouble error, now metav1.Time) {
 	progressing := metav1.Condition{Type: v1.ConditionProgressing, Status: metav1.ConditionTrue, Reason: string(status.Phase)}
 	if status.Phase.Finished() {
 		progressing.Status = metav1.ConditionFalse
@@ -123,7 +123,7 @@ func setConditions(status *v1.DrainRequestStatus, drains []*v1.NodeDrain, troubl
 		status.Reason, status.Message = v1.ReasonError, text.Sentence(text.Line(trouble.Error(), v1.MaxMessageLength))
 		degraded.Status, degraded.Reason, degraded.Message = metav1.ConditionTrue, string(v1.ReasonError), status.Message
 	}
-	for _, condition := range []metav1.Condition{progressing, degraded} {
+	for _, condition := range append([]metav1.Condition{progressing, degraded}, readinessOf(status, request, degraded).Conditions()...) {
 		condition.ObservedGeneration, condition.LastTransitionTime = status.ObservedGeneration, now
 		meta.SetStatusCondition(&status.Conditions, condition)
 	}

@@ -1,0 +1,98 @@
+package overview
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/drain/actors"
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/status/pools"
+	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Need is something that will not pass by itself.
+type Need struct {
+	Reason v1.Reason `json:"reason"`
+	// Message is about the first of the Nodes, if there are any.
+	Message string   `json:"message"`
+	Nodes   []string `json:"nodes,omitempty"`
+	Command string   `json:"command"`
+}
+
+const plugin = "kubectl nodedrain "
+
+// needsOf has one entry for each cause in a pool or a request, however many nodes it holds up.
+func needsOf(snapshot cluster.Snapshot) []Need {
+	needs, halts, mistakes := []Need{}, admission.Halts(snapshot), pools.Mistakes(snapshot)
+	for _, pool := range snapshot.Pools() {
+		needs = append(needs, needsOfPool(pool, halts[pool.Name], mistakes[pool.Name])...)
+	}
+	type cause struct {
+		request string
+		reason  v1.Reason
+	}
+	seen := map[cause]int{}
+	// A drain with a slot explains the others of its request, so it comes first.
+	queued := slices.DeleteFunc(snapshot.Drains(), func(drain *v1.NodeDrain) bool { return drain.Status.Slot != nil })
+	for _, drain := range append(snapshot.DrainsUnderWay(), queued...) {
+		need := needOf(drain)
+		if need.Reason == "" {
+			continue
+		}
+		key := cause{drain.Spec.Request, need.Reason}
+		if drain.Status.Slot == nil && need.Reason != v1.ReasonNeedsDecision {
+			// A queue of requests for one node each has one cause too.
+			key.request = drain.Status.Pool + "/"
+		}
+		if _, known := seen[key]; !known {
+			seen[key], needs = len(needs), append(needs, need)
+		}
+		needs[seen[key]].Nodes = append(needs[seen[key]].Nodes, drain.Spec.NodeName)
+	}
+	return needs
+}
+
+func needsOfPool(pool *cluster.Pool, halt *v1.DrainRequest, mistakes []pools.Mistake) (needs []Need) {
+	if halt != nil {
+		needs = append(needs, Need{
+			Reason: v1.ReasonHalted, Command: plugin + "resume " + pool.Name,
+			Message: text.Plain(fmt.Sprintf("Pool %s is halted by request %s, which was made%s. %s", pool.Name, halt.Name, cmp.Or(actors.Requester(halt).By(), " earlier"), halt.Status.Message)),
+		})
+	}
+	for _, mistake := range mistakes {
+		needs = append(needs, Need{Reason: mistake.Reason, Message: text.Plain(mistake.Message), Command: cmp.Or(mistake.Command(pool.Name), plugin+"doctor")})
+	}
+	if breaker := meta.FindStatusCondition(pool.Status.Conditions, v1.ConditionTooManyTriggered); breaker != nil && breaker.Status == metav1.ConditionTrue {
+		_, command := wording.Remedy(v1.ReasonTooManyTriggered, pool.Name)
+		needs = append(needs, Need{Reason: v1.ReasonTooManyTriggered, Message: text.Plain(breaker.Message), Command: command})
+	}
+	if stalled := meta.FindStatusCondition(pool.Status.Conditions, v1.ConditionStalled); stalled != nil && stalled.Reason == string(v1.ReasonOutdated) {
+		needs = append(needs, Need{Reason: v1.ReasonOutdated, Message: text.Plain("Pool " + pool.Name + ": " + stalled.Message), Command: plugin + "resume " + pool.Name})
+	}
+	return needs
+}
+
+// needOf is zero for a drain that only needs time.
+func needOf(drain *v1.NodeDrain) Need {
+	status, node := drain.Status, drain.Spec.NodeName
+	need := Need{Reason: status.Reason, Message: text.Plain(node + ": " + status.Message), Command: plugin + "explain " + node}
+	switch degraded := meta.FindStatusCondition(status.Conditions, v1.ConditionDegraded); {
+	case status.Reason == v1.ReasonNeedsDecision:
+		need.Command = plugin + "resolve request/" + drain.Spec.Request
+	case status.Reason == v1.ReasonUpdateFailed && !status.Acknowledged:
+		// Its pool is halted for it.
+		return Need{}
+	case degraded != nil && degraded.Status == metav1.ConditionTrue:
+		need.Reason, need.Message = v1.Reason(degraded.Reason), text.Plain(node+": "+degraded.Message)
+	case !slices.Contains([]v1.Reason{v1.ReasonBlocked, v1.ReasonUnconfirmed, v1.ReasonUnattended, v1.ReasonOutsideFailures, v1.ReasonControlPlaneUnhealthy}, status.Reason):
+		return Need{}
+	}
+	return need
+}

@@ -1,0 +1,162 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nodedrain/nodedrain/internal/drain/actors"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// costsShown is how many rows a table of costs has. JSON has them all.
+const costsShown = 10
+
+// Table is a part of a report, for any format. Its first row is the heading.
+type Table struct {
+	Title string
+	Rows  [][]string
+}
+
+// Summary is the report in one sentence.
+func (r Report) Summary() string {
+	if len(r.Nodes) == 0 {
+		return "No node was drained in " + r.Cluster + "."
+	}
+	counts := map[v1.Phase]int{}
+	for _, node := range r.Nodes {
+		counts[node.Phase]++
+	}
+	var outcomes []string
+	for _, phase := range slices.Sorted(maps.Keys(counts)) {
+		outcomes = append(outcomes, fmt.Sprintf("%d %s", counts[phase], phase))
+	}
+	return fmt.Sprintf("%s in %s, from %s to %s (%s): %s.", text.Count(len(r.Nodes), "drain"), r.Cluster,
+		clock(r.From), clock(r.Until), text.Duration(r.Until.Sub(r.From)), strings.Join(outcomes, ", "))
+}
+
+// Tables returns those that have rows. What needs attention comes first, and the long list of nodes last.
+func (r Report) Tables() []Table {
+	return slices.DeleteFunc([]Table{
+		r.requests(), r.unfinished(),
+		r.pods("Deleted without regard to their PDBs", func(node Node) *v1.PodList { return node.Deleted }),
+		r.pods("Left on their nodes by choice", func(node Node) *v1.PodList { return node.Exceptions }),
+		costTable("Where the time went", "Cause", r.Causes),
+		costTable("PDBs that cost the most time", "PDB", r.Budgets),
+		costTable("Jobs that cost the most time", "Job", r.Jobs),
+		costTable("Other workloads that cost the most time", "Workload", r.Workloads),
+		costTable("Namespaces that cost the most time", "Namespace", r.Namespaces),
+		r.moved(), r.nodes(),
+	}, func(table Table) bool { return len(table.Rows) == 1 })
+}
+
+func (r Report) requests() Table {
+	rows := [][]string{{"Request", "Mode", "Phase", "Done", "By", "Why"}}
+	for _, each := range r.Requests {
+		why := each.Why
+		if by := each.CancelledBy.By(); by != "" {
+			why = strings.TrimSpace(text.Sentence(why) + " Cancelled" + by + ".")
+		}
+		if each.Nodes == 0 {
+			why = strings.TrimSpace(text.Sentence(why) + " " + each.Message)
+		}
+		rows = append(rows, []string{each.Name, string(each.Mode), string(each.Phase), fmt.Sprintf("%d/%d", each.Succeeded, each.Nodes), cmp.Or(each.RequestedBy.Name(), "-"), cmp.Or(why, "-")})
+	}
+	return Table{"Requests", rows}
+}
+
+func (r Report) unfinished() Table {
+	rows := [][]string{{"Node", "Phase", "Message"}}
+	for _, node := range r.Nodes {
+		if node.Phase == v1.PhaseFailed || node.Phase == v1.PhaseCancelled && (node.StartedAt != nil || node.CancelledBy != actors.Actor{}) {
+			rows = append(rows, []string{node.Name, string(node.Phase), node.Message})
+		}
+	}
+	return Table{"Failed or cancelled", rows}
+}
+
+func (r Report) pods(title string, listOf func(Node) *v1.PodList) Table {
+	rows := [][]string{{"Node", "Pods"}}
+	for _, node := range r.Nodes {
+		if list := listOf(node); list != nil {
+			var names []string
+			for _, pod := range list.Pods {
+				names = append(names, pod.Namespace+"/"+pod.Name)
+			}
+			rows = append(rows, []string{node.Name, text.ListOf(names, int(list.Count), len(names))})
+		}
+	}
+	return Table{title, rows}
+}
+
+func costTable(title, heading string, costs []Cost) Table {
+	rows := [][]string{{heading, "Node time", "Nodes"}}
+	for _, cost := range costs[:min(len(costs), costsShown)] {
+		if length := time.Duration(cost.Seconds * float64(time.Second)).Round(time.Second); length > 0 {
+			rows = append(rows, []string{strings.TrimPrefix(cost.Name, "PDB "), text.Duration(length), strconv.Itoa(cost.Nodes)})
+		}
+	}
+	return Table{title, rows}
+}
+
+func (r Report) moved() Table {
+	pods := map[string]int{}
+	for _, node := range r.Nodes {
+		for _, moved := range node.Moved {
+			pods[moved.String()] += int(moved.Pods)
+		}
+	}
+	workloads := slices.SortedFunc(maps.Keys(pods), func(a, b string) int { return cmp.Or(pods[b]-pods[a], cmp.Compare(a, b)) })
+	table := Table{"Workloads moved", [][]string{{"Workload", "Pods"}}}
+	if len(workloads) > costsShown {
+		table.Title = fmt.Sprintf("Workloads moved most, of %d", len(workloads))
+	}
+	for _, workload := range workloads[:min(len(workloads), costsShown)] {
+		table.Rows = append(table.Rows, []string{workload, strconv.Itoa(pods[workload])})
+	}
+	return table
+}
+
+func (r Report) nodes() Table {
+	rows := [][]string{{"Node", "Domain", "Outcome", "Queued", "Drain", "Pods", "Longest wait"}}
+	for _, node := range r.Nodes {
+		var pods int32
+		for _, moved := range node.Moved {
+			pods += moved.Pods
+		}
+		rows = append(rows, []string{
+			node.Name, cmp.Or(node.Domain, "-"), string(node.Phase), node.timeIn(v1.PhaseQueued), node.timeIn(v1.PhaseDraining), fmt.Sprint(pods), node.longestWait(),
+		})
+	}
+	return Table{"Nodes", rows}
+}
+
+func (n Node) timeIn(phase v1.Phase) string {
+	if phase == v1.PhaseDraining && n.StartedAt == nil {
+		return "-"
+	}
+	var total time.Duration
+	for _, span := range n.Timeline {
+		if span.Phase == phase {
+			total += span.Until.Sub(span.From)
+		}
+	}
+	return text.Duration(total)
+}
+
+// longestWait names the PDB or workload that the node waited longest for.
+func (n Node) longestWait() string {
+	for _, wait := range n.Waits {
+		if wait.Kind != "" && wait.Milliseconds >= 1000 {
+			return fmt.Sprintf("%s, %s", wait.Subject, text.Duration(time.Duration(wait.Milliseconds)*time.Millisecond))
+		}
+	}
+	return "-"
+}
+
+func clock(at time.Time) string { return at.UTC().Format("2006-01-02 15:04:05 MST") }

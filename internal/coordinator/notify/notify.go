@@ -1,0 +1,120 @@
+// Package notify sends the items of package oncall to chat services and webhooks, a few messages at a time.
+package notify
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/nodedrain/nodedrain/internal/daemon/metrics"
+	"github.com/nodedrain/nodedrain/internal/drain/oncall"
+	"github.com/nodedrain/nodedrain/internal/when"
+)
+
+// farewell is how long a coordinator that is stopping waits for its last messages.
+const farewell = 5 * time.Second
+
+// fileService is the service under which a file that has become unusable is counted.
+const fileService = "file"
+
+var resend = wait.Backoff{Duration: time.Second, Factor: 4, Steps: 3}
+
+// Notifier sends notifications. Nothing waits for it, and no receiver waits for another.
+type Notifier struct {
+	file     string
+	outcomes metrics.Notifications
+	wake     when.Notifier
+	// receivers are those of the last file that could be read. Only Run touches them.
+	receivers []receiver
+
+	mu      sync.Mutex
+	digest  digest
+	cluster string
+}
+
+// New reads the file of URLs, and fails if one of them is malformed.
+func New(file string) (*Notifier, error) {
+	n := &Notifier{file: file, outcomes: metrics.NewNotifications(), wake: when.NewNotifier()}
+	n.outcomes.Open(fileService)
+	return n, n.reload()
+}
+
+// Metrics counts the messages.
+func (n *Notifier) Metrics() prometheus.Collector { return n.outcomes }
+
+// Notify queues an item about a cluster.
+func (n *Notifier) Notify(cluster string, item oncall.Item) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.cluster = cluster
+	n.digest.add(item, time.Now())
+	n.wake.Notify()
+}
+
+// Run sends until ctx ends, and then what is left.
+func (n *Notifier) Run(ctx context.Context) {
+	sending, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	var running sync.WaitGroup
+	for isLast := false; !isLast; {
+		isLast = ctx.Err() != nil
+		messages, next := n.take(isLast)
+		if len(messages) > 0 {
+			n.sendAll(sending, &running, messages)
+		}
+		n.wake.Wait(ctx, next)
+	}
+	go func() {
+		running.Wait()
+		stop()
+	}()
+	when.Sleep(sending, farewell)
+}
+
+func (n *Notifier) take(all bool) (messages []Message, next time.Time) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if messages, next = n.digest.due(time.Now()); all {
+		messages = append(messages, n.digest.flush()...)
+	}
+	for i, message := range messages {
+		messages[i] = message.worded(n.cluster)
+	}
+	return messages, next
+}
+
+// sendAll reads the file again first, so that a Secret can change without a restart.
+func (n *Notifier) sendAll(ctx context.Context, running *sync.WaitGroup, messages []Message) {
+	if err := n.reload(); err != nil {
+		slog.ErrorContext(ctx, "keeping the earlier notification URLs", "err", err)
+		n.outcomes.Count(fileService, false)
+	}
+	for _, each := range n.receivers {
+		running.Go(func() {
+			for _, message := range messages {
+				err := retry.OnError(resend, func(error) bool { return ctx.Err() == nil }, func() error { return each.send(ctx, message) })
+				n.outcomes.Count(each.service, err == nil)
+				if err != nil {
+					slog.WarnContext(ctx, "a notification was lost", "line", each.line, "service", each.service, "reason", message.Reason, "err", err)
+				}
+			}
+		})
+	}
+}
+
+func (n *Notifier) reload() error {
+	receivers, err := readReceivers(n.file)
+	if err != nil {
+		return err
+	}
+	n.receivers = receivers
+	for _, each := range receivers {
+		n.outcomes.Open(each.service)
+	}
+	return nil
+}

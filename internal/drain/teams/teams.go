@@ -1,0 +1,125 @@
+// Package teams decides what to tell the owners of PDBs and workloads, in their own namespaces. It is pure. A notice
+// names nothing of another namespace.
+package teams
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/events"
+	"github.com/nodedrain/nodedrain/pkg/evict"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+const (
+	// patience is how long a PDB may be closed before that is news. Most open again within moments.
+	patience = 10 * time.Second
+	repeat   = 10 * time.Minute
+	// eventLifetime is how long an API server keeps an Event by default.
+	eventLifetime = time.Hour
+)
+
+// Waiting returns the notices about a drain's present wait, and when to ask again even if nothing changes.
+func Waiting(snapshot cluster.Snapshot, step lifecycle.Step, progressInterval time.Duration, now time.Time) ([]events.Notice, time.Time) {
+	switch status := &step.Next.Status; {
+	case status.Phase == v1.PhaseQueued && status.Reason == v1.ReasonOutsideWindow:
+		return planned(snapshot, step, now), when.Never
+	case status.Phase == v1.PhaseQueued && status.Reason == v1.ReasonGoesLast:
+		return holding(step, false, now), when.Never
+	case !step.Evict || len(step.Check.In(v1.PodWaitsForBudget)) == 0:
+		return nil, when.Never
+	default:
+		if due := status.StartedAt.Add(min(patience, progressInterval) + time.Second); now.Before(due) {
+			return holding(step, false, now), due
+		}
+		return holding(step, true, now), when.Never
+	}
+}
+
+// holding tells the PDBs that can never open, and with evenIfPassing those that are closed for now.
+func holding(step lifecycle.Step, evenIfPassing bool, now time.Time) (notices []events.Notice) {
+	told := sets.New[types.UID]()
+	for _, plan := range step.Check.In(v1.PodWaitsForBudget) {
+		blocker := blockerOf(step.Check, plan)
+		for _, budget := range plan.Budgets {
+			if told.Has(budget.UID) || blocker.Reason == "" && !evenIfPassing {
+				continue
+			}
+			told.Insert(budget.UID)
+			notices = append(notices, events.Notice{
+				About: corev1.ObjectReference{APIVersion: "policy/v1", Kind: v1.KindBudget, Namespace: budget.Namespace, Name: budget.Name, UID: budget.UID},
+				Event: events.ForDrain(step.Next, &step.Check, v1.EventHoldingDrain, wording.HoldingDrain(step.Next, plan, blocker, now)),
+				Topic: string(blocker.Reason), Every: repeat,
+			})
+		}
+	}
+	return notices
+}
+
+// blockerOf is zero for a pod whose PDB will open.
+func blockerOf(check precheck.Result, plan precheck.Plan) v1.Finding {
+	for _, finding := range check.Findings {
+		if finding.Severity == v1.SeverityBlocker && slices.Contains(finding.Pods, plan.Pod.String()) {
+			return finding
+		}
+	}
+	return v1.Finding{}
+}
+
+func planned(snapshot cluster.Snapshot, step lifecycle.Step, now time.Time) (notices []events.Notice) {
+	window := windows.At(snapshot.Pools().NamedOrDefault(step.Next.Status.Pool).Spec.Windows, now)
+	if window.Closed == "" || window.Until.IsZero() {
+		return nil
+	}
+	for _, plan := range step.Check.Remaining() {
+		if plan.Pod.Live() && plan.Action != v1.ActionWait {
+			notices = append(notices, events.Notice{
+				About: workloadOf(snapshot, plan.Pod),
+				Event: events.ForDrain(step.Next, &step.Check, v1.EventMaintenancePlanned, wording.MaintenancePlanned(step.Next, step.Request, plan.Pod, window.Until)),
+				Topic: window.Until.UTC().String(), Every: eventLifetime,
+			})
+		}
+	}
+	return notices
+}
+
+// Removed returns the notice about a pod that a drain has removed.
+func Removed(snapshot cluster.Snapshot, step lifecycle.Step, removal evict.Removal) events.Notice {
+	return events.Notice{
+		About: workloadOf(snapshot, removal.Pod),
+		Event: events.ForDrain(step.Next, &step.Check, v1.EventEvictedForDrain, wording.EvictedForDrain(step.Next, step.Request, removal.Pod, removal.Delete)),
+		Topic: topicOf(step.Request, removal.Delete), Every: repeat,
+	}
+}
+
+// topicOf leaves out the reason of a request that is made for each node, since that may name the node.
+func topicOf(request *v1.DrainRequest, deleted bool) string {
+	topic := request.Spec.Reason
+	if source := request.Labels[v1.SourceLabel]; source == v1.SourceAnnotation || source == v1.SourceTrigger {
+		topic = source
+	}
+	return strconv.FormatBool(deleted) + topic
+}
+
+// workloadOf returns the object that a team would describe: a Deployment rather than its ReplicaSet, or a bare pod itself.
+func workloadOf(snapshot cluster.Snapshot, pod *cluster.Pod) corev1.ObjectReference {
+	owner := pod.Owner
+	if set := snapshot.Workload(owner.UID); set != nil && set.Kind == "ReplicaSet" && set.Owner.UID != "" {
+		owner = set.Owner
+	}
+	if owner.UID == "" {
+		owner = cluster.Owner{APIVersion: "v1", Kind: "Pod", Name: pod.Name, UID: pod.UID}
+	}
+	return corev1.ObjectReference{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name, UID: owner.UID}
+}

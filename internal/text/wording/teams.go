@@ -1,0 +1,55 @@
+package wording
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/findings"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
+)
+
+// HoldingDrain is the message for the owners of a PDB. blocker is zero if the PDB is only closed for now.
+func HoldingDrain(drain *v1.NodeDrain, plan precheck.Plan, blocker v1.Finding, now time.Time) string {
+	wait := fmt.Sprintf("The drain of node %s is put off, because pod %s could not be evicted.", drain.Spec.NodeName, plan.Pod.Name)
+	if started := drain.Status.StartedAt; started != nil {
+		wait = fmt.Sprintf("The drain of node %s began %s ago, and waits to evict pod %s.", drain.Spec.NodeName, text.Duration(now.Sub(started.Time)), plan.Pod.Name)
+	}
+	budget := plan.Budgets[0]
+	why := fmt.Sprintf("PDB %s allows no eviction now (%d healthy, needs %d)", budget, budget.CurrentHealthy, budget.DesiredHealthy)
+	remedy := "get its other pods Ready, or add a replica"
+	switch {
+	case blocker.Reason != "":
+		why, remedy = blocker.Message, blocker.Remedy
+	case plan.OperatorsBudget != nil:
+		remedy = "none unless it lasts: " + findings.OperatorOpens(plan.OperatorsBudget)
+	case plan.IsHeldWhileUnhealthy():
+		remedy, _ = findings.AllowUnhealthyEvictions(budget)
+	}
+	return wait + " " + text.Sentence(text.Line(why, 400)) + " " + text.Sentence("Remedy: "+remedy)
+}
+
+// EvictedForDrain is the message for the owners of a workload whose pod has been removed.
+func EvictedForDrain(drain *v1.NodeDrain, request *v1.DrainRequest, pod *cluster.Pod, deleted bool) string {
+	how := "evicted"
+	if deleted {
+		how = "deleted, without regard to a PDB,"
+	}
+	return fmt.Sprintf("Pod %s was %s because node %s is being drained (request %s). Other pods may follow.%s", pod.Name, how, drain.Spec.NodeName, request.Name, reasonOf(request))
+}
+
+// MaintenancePlanned is the message for the owners of a workload whose pod will have to move.
+func MaintenancePlanned(drain *v1.NodeDrain, request *v1.DrainRequest, pod *cluster.Pod, earliest time.Time) string {
+	return fmt.Sprintf("Node %s will be drained at %s at the earliest (request %s). Pod %s will have to move then, and other pods may too.%s",
+		drain.Spec.NodeName, clockTime(earliest), request.Name, pod.Name, reasonOf(request))
+}
+
+// reasonOf is a sentence to append, or empty.
+func reasonOf(request *v1.DrainRequest) string {
+	if request.Spec.Reason == "" {
+		return ""
+	}
+	return " " + text.Sentence("Reason: "+text.Line(request.Spec.Reason, 400))
+}
