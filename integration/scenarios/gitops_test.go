@@ -89,7 +89,7 @@ func TestFluxAndArgoCDReadPoolsAndRequestsRightly(t *testing.T) {
 	await("drainrequest/"+drain.Spec.Request, failed)
 	expectExit(t, 0, s.Plugin("status"), "Pool default is halted by request "+drain.Spec.Request, "kubectl nodedrain resume default")
 
-	s.MarkUpdated("v3", "n1", "n2")
+	s.MarkUpdated("v3", "n1", "n2", "system")
 	s.SetRevision(s.Pool(v1.DefaultPool), "v3")
 	s.Uncordon(drain.Spec.NodeName)
 	await(pool, current)

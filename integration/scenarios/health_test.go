@@ -69,7 +69,7 @@ func TestCheckSaysWhatIsWrongWithAHealthCheck(t *testing.T) {
 		code int
 		says string
 	}{
-		`{apiVersion: v1, kind: node, expression: "quantity(object.status.allocatable.cpu).isGreaterThan(quantity('0'))"}`: {0, "Nothing stands"},
+		`{apiVersion: v1, kind: node, expression: "quantity(object.status.allocatable.cpu).isGreaterThan(quantity('0'))"}`: {0, "Nothing would stop"},
 		`{apiVersion: v1, kind: Node, expression: "true &&\n  objekt.ready"}`:                                              {1, "does not compile, at line 2, column 3: undeclared reference to 'objekt'"},
 		`{apiVersion: v1, kind: Node, expression: "1 + 1"}`:                                                                {1, "its result is of type int"},
 		`{apiVersion: v1, kind: Node, expression: object.metadata.name}`:                                                   {0, "its result is of type string"},

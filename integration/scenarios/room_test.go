@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -33,23 +32,22 @@ func fullNode(t *testing.T, setup harness.Setup) *harness.Scenario {
 	return s
 }
 
-// wasEverPending reports whether a pod ever found no node, apart from the moment that a preemption takes. Where the
-// placeholder goes in that very moment, the scheduler nominates no node, and binds the pod at its next try.
+// wasEverPending reports whether a replacement ever found no node, apart from the moment that a preemption takes.
 func wasEverPending(s *harness.Scenario, app string) bool {
-	const nextTry = 2 * time.Second
-	unschedulable, excused := sets.New[types.UID](), sets.New[types.UID]()
+	unschedulable, nominated := sets.New[types.UID](), sets.New[types.UID]()
 	for _, pod := range harness.History[*corev1.Pod](s) {
-		for _, condition := range pod.Status.Conditions {
-			if pod.Labels[fixture.AppLabel] == app && condition.Reason == corev1.PodReasonUnschedulable {
-				unschedulable.Insert(pod.UID)
-			}
-			isBound := condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionTrue
-			if pod.Status.NominatedNodeName != "" || isBound && condition.LastTransitionTime.Sub(pod.CreationTimestamp.Time) <= nextTry {
-				excused.Insert(pod.UID)
-			}
+		if pod.Labels[fixture.AppLabel] == app && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Reason == corev1.PodReasonUnschedulable }) {
+			unschedulable.Insert(pod.UID)
+		}
+		if pod.Status.NominatedNodeName != "" {
+			nominated.Insert(pod.UID)
+		}
+		if pod.Spec.NodeName == "n1" {
+			// It is from before the drain, and may have waited for its claim to be bound.
+			unschedulable.Delete(pod.UID)
 		}
 	}
-	return !excused.IsSuperset(unschedulable)
+	return !nominated.IsSuperset(unschedulable)
 }
 
 func awaitNoPlaceholder(s *harness.Scenario) {

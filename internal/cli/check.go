@@ -25,7 +25,7 @@ type checkOptions struct {
 func checkCommand(s *session) *cobra.Command {
 	o := &checkOptions{}
 	cmd := &cobra.Command{
-		Use:   "check NODE... | -l SELECTOR | --all | --for-namespace NS",
+		Use:   "check NODE... | -l SELECTOR | --all",
 		Short: "Show what would stand in a drain's way, and change nothing",
 		Long: "It needs nothing installed. It exits 1 if the drain would stop on a blocker or a question, " +
 			"5 if a missing right left something unchecked, and otherwise 0, whatever the risks. -o wide lists every pod.",

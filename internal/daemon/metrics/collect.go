@@ -50,7 +50,10 @@ type collector func(chan<- prometheus.Metric)
 
 func (collector) Describe(out chan<- *prometheus.Desc) {
 	for _, metric := range defined {
-		out <- metric.desc
+		// That one has a collector of its own.
+		if metric != notifications {
+			out <- metric.desc
+		}
 	}
 }
 
