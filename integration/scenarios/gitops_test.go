@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -67,6 +68,7 @@ func TestFluxAndArgoCDReadPoolsAndRequestsRightly(t *testing.T) {
 	}
 	const pool, progressing, current, failed = "drainpool/default", "InProgress Progressing", "Current Healthy", "Failed Degraded"
 	await(pool, current)
+	s.MarkUpdated("v2", "system")
 
 	t.Log("Nothing is Current before the coordinator has seen it.")
 	for _, manifest := range []string{"kind: DrainPool, spec: {nodeSelector: {matchLabels: {a: b}}}", "kind: DrainRequest, spec: {nodes: [n1]}"} {
@@ -89,9 +91,9 @@ func TestFluxAndArgoCDReadPoolsAndRequestsRightly(t *testing.T) {
 	await("drainrequest/"+drain.Spec.Request, failed)
 	expectExit(t, 0, s.Plugin("status"), "Pool default is halted by request "+drain.Spec.Request, "kubectl nodedrain resume default")
 
-	s.MarkUpdated("v3", "n1", "n2", "system")
+	s.MarkUpdated("v3", slices.DeleteFunc([]string{"n1", "n2", "system"}, func(node string) bool { return node == drain.Spec.NodeName })...)
 	s.SetRevision(s.Pool(v1.DefaultPool), "v3")
-	s.Uncordon(drain.Spec.NodeName)
+	s.MarkUpdated("v3", s.AwaitTurn("v3"))
 	await(pool, current)
 	for _, each := range harness.History[*v1.DrainPool](s) {
 		if each.Spec.Revision == "v2" && each.Status.ObservedGeneration == each.Generation {

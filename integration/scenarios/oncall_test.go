@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -68,11 +69,11 @@ func TestThePersonOnCallIsToldOnceAndSeesWhatToDo(t *testing.T) {
 	awaitTold := func(want map[string]int) {
 		s.Await(fmt.Sprint("the notifications ", want), func() bool { items, _, _ := received.told(); return maps.Equal(items, want) })
 	}
-	s.Given(fixture.Deployment("cache", 1, fixture.On("n1"), fixture.WithEmptyDir()))
+	s.Given(fixture.Deployment("cache", 1, fixture.On("n1"), fixture.WithEmptyDir(), fixture.StopsIn(2*time.Second)))
 	s.Create(fixture.Request("ask", v1.DrainRequestSpec{Nodes: []string{"n1"}, Timeout: "0s", Reason: "<!channel> disk"}))
 	awaitTold(map[string]int{"NeedsDecision": 1})
 	expectExit(t, 0, s.Plugin("status"), "NEEDS A PERSON", "kubectl nodedrain resolve request/ask")
-	s.Patch(fixture.Drain("ask"), `{"spec": {"actions": {"localStorage": "Evict"}}}`)
+	s.PatchPool(`{"spec": {"actions": {"localStorage": "Evict"}}}`)
 	s.AwaitReason("n1", v1.PhaseDrained, v1.ReasonEmpty)
 	s.Succeeds("uncordon", "n1", "--yes")
 
@@ -83,7 +84,7 @@ func TestThePersonOnCallIsToldOnceAndSeesWhatToDo(t *testing.T) {
 	want := map[string]int{"NeedsDecision": 1, "RequestStarted": 1, "RequestEnded": 1, v1.EventInvalidDrainRequest: 1, v1.EventDrainTimedOut: len(queue)}
 	awaitTold(want)
 	status := s.Plugin("status")
-	expectExit(t, 0, status, "outside nodedrain", "Past the timeout", "kubectl nodedrain explain q")
+	expectExit(t, 0, status, "Outside nodedrain", "Past the timeout", "kubectl nodedrain explain q")
 	assert.LessOrEqual(t, strings.Count(status.Stdout, "\n"), 24)
 	leader := s.Leader()
 	s.Await("the dead receivers to show", func() bool {

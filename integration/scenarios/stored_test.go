@@ -116,4 +116,6 @@ func recordStoredState(t *testing.T) {
 	require.NoError(t, stored.Save(t.Context(), s.Cluster, "testdata/stored/"+*record+".yaml"))
 	s.Runner.Release()
 	s.Host("rolled-1").Reboot()
+	s.Host("rolled-2").AwaitActions("apply v2", "reboot")
+	s.Host("rolled-2").Reboot()
 }

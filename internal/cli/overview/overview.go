@@ -113,6 +113,6 @@ func whyOut(node *cluster.Node) (state, why string) {
 	case nodestate.MarksOf(node).Cordoned:
 		return "Cordoned", "An earlier drain left it so."
 	default:
-		return "Cordoned", "Cordoned" + actors.Actor{Manager: text.Plain(node.CordonedBy)}.By() + ", outside nodedrain."
+		return "Cordoned", "Outside nodedrain" + actors.Actor{Manager: text.Plain(node.CordonedBy)}.By() + "."
 	}
 }

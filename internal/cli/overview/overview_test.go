@@ -26,6 +26,6 @@ func TestAWholeQueueInTroubleIsOneNeed(t *testing.T) {
 	assert.Len(t, found.Needs[0].Nodes, 250)
 	assert.Equal(t, []overview.Node{
 		{Name: "dead", Pool: "default", State: "NotReady", Why: "No drain has it."},
-		{Name: "taken", Pool: "default", State: "Cordoned", Why: "Cordoned by field manager kured, outside nodedrain."},
+		{Name: "taken", Pool: "default", State: "Cordoned", Why: "Outside nodedrain by field manager kured."},
 	}, found.Out)
 }

@@ -108,8 +108,9 @@ func (r Report) chart() chart {
 	if whole > 12*time.Hour {
 		layout = "Jan 2 15:04"
 	}
-	for i := range time.Duration(ticks) {
-		c.Ticks = append(c.Ticks, tick{share(whole * i / ticks), r.From.Add(whole * i / ticks).Format(layout)})
+	for i := range ticks {
+		at := whole / ticks * time.Duration(i)
+		c.Ticks = append(c.Ticks, tick{share(at), r.From.Add(at).Format(layout)})
 	}
 	for i, node := range r.Nodes {
 		if i == 0 || node.Domain != r.Nodes[i-1].Domain {

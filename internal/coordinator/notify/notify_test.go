@@ -28,7 +28,7 @@ func timedOut(node int) oncall.Item {
 // play feeds one item in each gap, and returns the messages that come of it.
 func play(count int, gap time.Duration) (messages []Message) {
 	var d digest
-	now, next := testutil.Now, time.Time{}
+	var now, next time.Time
 	for node := 0; node < count || !next.IsZero(); {
 		if arrives := testutil.Now.Add(time.Duration(node) * gap); node < count && (next.IsZero() || !arrives.After(next)) {
 			now = arrives

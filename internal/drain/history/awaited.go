@@ -15,7 +15,7 @@ import (
 const maxAwaited = 16
 
 // awaited returns what a drain is waiting for, in a stable order. It is empty for a drain at rest.
-func awaited(snapshot cluster.Snapshot, drain *v1.NodeDrain, check precheck.Result, now time.Time) []v1.Awaited {
+func awaited(snapshot cluster.Snapshot, drain *v1.NodeDrain, check precheck.Result, isStarting bool, now time.Time) []v1.Awaited {
 	status := &drain.Status
 	if status.Slot == nil && (status.Phase == v1.PhaseDrained || status.Phase.Finished()) {
 		return nil
@@ -23,7 +23,7 @@ func awaited(snapshot cluster.Snapshot, drain *v1.NodeDrain, check precheck.Resu
 	var found []v1.Awaited
 	switch status.Reason {
 	case v1.ReasonEvicting, v1.ReasonBlocked, v1.ReasonUnconfirmed, v1.ReasonWaitingForJobs:
-		found = ofPods(slowest(check.Remaining()))
+		found = ofPods(slowest(check.Remaining(), isStarting))
 	case v1.ReasonNeedsDecision:
 		found = ofPods(check.In(v1.PodNeedsDecision))
 	case v1.ReasonRecovering:
@@ -42,9 +42,13 @@ func awaited(snapshot cluster.Snapshot, drain *v1.NodeDrain, check precheck.Resu
 
 // slowest leaves out the pods that only wait for other pods of the node, or for their turn. Those that are shutting down
 // count only where nothing holds a pod: that is usually why a PDB is closed.
-func slowest(plans []precheck.Plan) []precheck.Plan {
+func slowest(plans []precheck.Plan, isStarting bool) []precheck.Plan {
 	var held, stopping []precheck.Plan
 	for _, plan := range plans {
+		if isStarting && plan.State == v1.PodNext {
+			// It is evicted in a moment, and the next write is some seconds away.
+			plan.State = v1.PodShuttingDown
+		}
 		switch plan.State {
 		case v1.PodNext, v1.PodWaitsForWave, v1.PodServesNode, v1.PodLeaderWaits:
 		case v1.PodShuttingDown:

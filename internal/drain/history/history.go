@@ -42,7 +42,7 @@ func Next(in Input) *v1.History {
 		// The last leader's clock was ahead of ours.
 		now = history.Current.Since
 	}
-	waitsFor := awaited(in.Snapshot, in.After, in.Check, in.Now)
+	waitsFor := awaited(in.Snapshot, in.After, in.Check, in.Before.Status.Phase != status.Phase, in.Now)
 	if history.Current == nil || !slices.Equal(history.Current.For, waitsFor) {
 		history.Waits, history.Current = bounded(Totals(history, now.Time)), nil
 		if len(waitsFor) > 0 {
@@ -56,7 +56,7 @@ func Next(in Input) *v1.History {
 	}
 	if len(in.Deleted) > 0 {
 		deleted := cmp.Or(history.Deleted, &v1.PodList{})
-		pods := append(deleted.Pods, in.Deleted...)
+		pods := slices.Concat(deleted.Pods, in.Deleted)
 		history.Deleted = &v1.PodList{Count: deleted.Count + int32(len(in.Deleted)), Pods: pods[:min(len(pods), maxPods)]}
 	}
 	return history

@@ -103,3 +103,11 @@ func TestALeaderWhoseClockIsBehindTurnsNoTimeBack(t *testing.T) {
 	assert.Empty(t, record.Waits)
 	assert.Equal(t, testutil.Now, record.Timeline[1].Since.Time)
 }
+
+func TestAPodThatIsNextCountsAsShuttingDownOnlyAtTheStart(t *testing.T) {
+	l, pod := newLife(t), testutil.Pod("web-0").On("n1")
+	l.writes(v1.PhaseQueued, v1.ReasonPreChecking, 0)
+	l.writes(v1.PhaseDraining, v1.ReasonEvicting, 3*time.Second, pod)
+	record := l.writes(v1.PhaseDraining, v1.ReasonEvicting, time.Minute, pod)
+	assert.Equal(t, []string{"Evicting 1m0s", "ShuttingDown StatefulSet shop/web 3s"}, totals(history.Totals(record, l.now)))
+}

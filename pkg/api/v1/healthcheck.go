@@ -1,6 +1,6 @@
 package v1
 
-// AggregateLabel, with the value "true" on a ClusterRole, gives the coordinator that role's rights.
+// AggregateLabel gives the coordinator the rights of a ClusterRole on which it is "true".
 const AggregateLabel = "nodedrain.dev/aggregate-to-coordinator"
 
 // HealthCheck is an expression that has to be true of some objects before a drain starts.
