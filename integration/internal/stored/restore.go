@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
+	"github.com/nodedrain/nodedrain/internal/names"
 )
 
 // Restore puts a saved state into a cluster whose daemons are stopped. Only UIDs and times change. It is
@@ -107,6 +108,7 @@ func (r *restorer) restoreNode(ctx context.Context, object *unstructured.Unstruc
 	}
 	plain := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: saved.Name, Labels: maps.Clone(saved.Labels)}, Status: saved.Status}
 	delete(plain.Labels, corev1.LabelNodeExcludeBalancers)
+	delete(plain.Labels, names.NoRemediationLabel)
 	plain.Status.Conditions = nil
 	var marks struct{ Replaced map[string]string }
 	if err := json.Unmarshal([]byte(cmp.Or(saved.Annotations["nodedrain.dev/marks"], "{}")), &marks); err != nil {
