@@ -129,6 +129,7 @@ func TestEachHookRunsOnceThroughACrashAtEveryWrite(t *testing.T) {
 	s.Given(pool)
 	expected := []string{"coordinator: create jobs", "coordinator: delete jobs", "coordinator: update nodedrains/status (Drained, update Starting)"}
 	injectFaults(t, s, expected, func(round string, _ *faultInjector) {
+		s.Given(fixture.Deployment(round, 1, fixture.On("n1")))
 		earlier := len(s.HooksRun())
 		runs := func(point v1.HookPoint) {
 			awaitStep(s, "hook "+string(point), func() bool { return s.Drain("n1").Status.Hook(point).Is(v1.HookRunning) })
@@ -149,6 +150,7 @@ func TestEachHookRunsOnceThroughACrashAtEveryWrite(t *testing.T) {
 		assert.Equal(t, round, s.Node("n1").Annotations[v1.RevisionAnnotation])
 		clearAway(s, round, v1.PhaseCompleted)
 
+		s.Given(fixture.Deployment(round, 1, fixture.On("n1")))
 		request := fixture.Drain(round, "n1")
 		s.Create(request)
 		runs(v1.HookBeforeDrain)
