@@ -36,7 +36,7 @@ func drains(t *testing.T, c *cluster) {
 
 	c.await(t, "a pod to get SIGTERM", func() bool { return len(c.stopping(t)) > 0 })
 	// The admission policy lets this through only with a token that is bound to a pod on n1.
-	c.await(t, "the agent to tell of the budget", func() bool { return c.agentSaid(t, "n1", "budget default/web") })
+	c.await(t, "the agent to tell of the budget", func() bool { return c.agentSaid(t, "n1", "PDB default/web") })
 	require.Len(t, c.stopping(t), 1, "the replacement is not ready, so the budget holds the other pod")
 
 	c.letStart(t, "n2", 1)
