@@ -18,11 +18,7 @@ import (
 // record never fails a reconcile: the status holds the same facts, and a repeat would tell other things twice.
 func (t *Term) record(ctx context.Context, about corev1.ObjectReference, event events.Event) {
 	t.notify(oncall.OfEvent(about, event)...)
-	logLostEvent(ctx, t.recorder.RecordOn(ctx, about, event, t.clock.Now()))
-}
-
-func logLostEvent(ctx context.Context, err error) {
-	if err != nil && ctx.Err() == nil {
+	if err := t.recorder.RecordOn(ctx, about, event, t.clock.Now()); err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "an Event was lost", "err", err)
 	}
 }

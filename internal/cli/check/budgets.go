@@ -1,8 +1,6 @@
 package check
 
 import (
-	"fmt"
-
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -48,7 +46,7 @@ func (t *nodeCheck) closedBudget(plan precheck.Plan) v1.Finding {
 }
 
 func whyClosed(snapshot cluster.Snapshot, budget *cluster.Budget) string {
-	message := fmt.Sprintf("PDB %s allows no eviction now (%d healthy, needs %d)", budget, budget.CurrentHealthy, budget.DesiredHealthy)
+	message := findings.BudgetClosed(budget)
 	for _, pod := range snapshot.CoverageOf(budget).Pods {
 		if pod.Live() && !pod.Ready {
 			return message + ", and " + recovery.NotReadyMessage(pod)

@@ -25,7 +25,7 @@ var teamRisks = []func(*nodeCheck){closedBudgets, allReplicasLeave, lastAttempts
 // teamRemedies replace those that only an operator could apply.
 var teamRemedies = map[v1.FindingReason]string{
 	v1.FindingNeedsDecision: "if they may be evicted, annotate them " + v1.ActionAnnotation + "=Evict, in the pod template",
-	v1.FindingBudgetClosed:  "get its other pods Ready, or add a replica",
+	v1.FindingBudgetClosed:  findings.OpenBudget,
 	v1.FindingNoKnownEnd:    "give it an activeDeadlineSeconds; if it may be evicted, annotate its pods " + v1.ActionAnnotation + "=Evict",
 	v1.FindingLastAttempt:   "raise its backoffLimit, or give it a podFailurePolicy that ignores the condition DisruptionTarget",
 }

@@ -82,10 +82,12 @@ func planned(snapshot cluster.Snapshot, step lifecycle.Step, now time.Time) (not
 	if window.Closed == "" || window.Until.IsZero() {
 		return nil
 	}
+	told := sets.New[types.UID]()
 	for _, plan := range step.Check.Remaining() {
-		if plan.Pod.Live() && plan.Action != v1.ActionWait {
+		if workload := workloadOf(snapshot, plan.Pod); plan.Pod.Live() && plan.Action != v1.ActionWait && !told.Has(workload.UID) {
+			told.Insert(workload.UID)
 			notices = append(notices, events.Notice{
-				About: workloadOf(snapshot, plan.Pod),
+				About: workload,
 				Event: events.ForDrain(step.Next, &step.Check, v1.EventMaintenancePlanned, wording.MaintenancePlanned(step.Next, step.Request, plan.Pod, window.Until)),
 				Topic: window.Until.UTC().String(), Every: eventLifetime,
 			})

@@ -112,3 +112,11 @@ func AllowUnhealthyEvictions(budget *cluster.Budget) (remedy, command string) {
 	})
 	return finding.Remedy, finding.Command
 }
+
+// OpenBudget is what the owners of a PDB that is closed for now can do.
+const OpenBudget = "get its other pods Ready, or add a replica"
+
+// BudgetClosed says that a PDB has no room for now.
+func BudgetClosed(budget *cluster.Budget) string {
+	return fmt.Sprintf("PDB %s allows no eviction now (%d healthy, needs %d)", budget, budget.CurrentHealthy, budget.DesiredHealthy)
+}

@@ -18,8 +18,7 @@ func HoldingDrain(drain *v1.NodeDrain, plan precheck.Plan, blocker v1.Finding, n
 		wait = fmt.Sprintf("The drain of node %s began %s ago, and waits to evict pod %s.", drain.Spec.NodeName, text.Duration(now.Sub(started.Time)), plan.Pod.Name)
 	}
 	budget := plan.Budgets[0]
-	why := fmt.Sprintf("PDB %s allows no eviction now (%d healthy, needs %d)", budget, budget.CurrentHealthy, budget.DesiredHealthy)
-	remedy := "get its other pods Ready, or add a replica"
+	why, remedy := findings.BudgetClosed(budget), findings.OpenBudget
 	switch {
 	case blocker.Reason != "":
 		why, remedy = blocker.Message, blocker.Remedy
