@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -182,4 +183,33 @@ func TestAHookThatCannotRunStartsNothingButANotice(t *testing.T) {
 		_, err := s.Cluster.Kubectl(t.Context(), "auth", "can-i", "create", "jobs", "-n", namespace, "--as", sandbox.CoordinatorUser)
 		assert.Equal(t, allowed, err == nil, namespace)
 	}
+}
+
+func TestAnUrgentDrainThatWaitsForAMissingComponentCanBeCancelled(t *testing.T) {
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Pool: v1.DrainPoolSpec{Hooks: v1.Hooks{BeforeDrain: "prepare"}}})
+	s.Succeeds("run", "n1", "--urgent", "--no-wait", "--yes")
+	s.AwaitQueued("n1", v1.ReasonRunningHook)
+	s.Succeeds("cancel", "n1", "--yes")
+	s.Await("the slot to be freed", func() bool {
+		status := s.Drain("n1").Status
+		return status.Phase == v1.PhaseCancelled && status.Slot == nil
+	})
+}
+
+func TestAnUpdateThatFailsAfterItsRequestWasDeletedHaltsItsPool(t *testing.T) {
+	s, pool := withHooks(t, v1.Hooks{Update: "patch"}, failingHooks)
+	s.SetRevision(pool, "v2")
+	s.AwaitHook("n1", v1.HookUpdate)
+	name := s.Drain("n1").Spec.Request
+	s.Kubectl("delete", "drainrequest", name, "--wait=false")
+	deletedAt := time.Now()
+	s.Await("a later second", func() bool { return time.Now().Unix() > deletedAt.Unix() })
+	s.LetFail("n1", v1.HookUpdate, "no space left")
+	s.AwaitPool(pool, v1.ConditionHalted, true)
+	s.Keeps("the pool is halted", func() bool { return s.Pool(pool.Name).Status.HaltedBy == name && len(s.HooksRun()) == 1 })
+
+	s.Succeeds("resume", pool.Name)
+	s.LetSucceed("n1", v1.HookUpdate)
+	s.AwaitPool(pool, v1.ConditionUpdated, true)
+	s.Kubectl("wait", "--for=delete", "drainrequest/"+name)
 }

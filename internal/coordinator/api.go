@@ -52,7 +52,6 @@ type API struct {
 
 // JobClient is the part of client-go's Job client that is used.
 type JobClient interface {
-	getter[*batchv1.Job]
 	Create(ctx context.Context, job *batchv1.Job, options metav1.CreateOptions) (*batchv1.Job, error)
 	Delete(ctx context.Context, name string, options metav1.DeleteOptions) error
 }
@@ -84,9 +83,10 @@ type Prometheus interface {
 
 // Calls are the requests that take more than one method of a typed client.
 type Calls interface {
-	// ListPods and ListNodes read from the API server, not from the watches.
+	// These three read from the API server, not from the watches.
 	ListPods(ctx context.Context, node string) (cluster.Snapshot, error)
 	ListNodes(ctx context.Context, selector labels.Selector) (cluster.Snapshot, error)
+	ListHookJob(ctx context.Context, name string) (cluster.Snapshot, error)
 	// CreateDrains leaves those that exist as they are.
 	CreateDrains(ctx context.Context, drains []*v1.NodeDrain) error
 	MayPatchPods(ctx context.Context) (bool, error)
@@ -116,6 +116,10 @@ func (c calls) ListPods(ctx context.Context, node string) (cluster.Snapshot, err
 
 func (c calls) ListNodes(ctx context.Context, selector labels.Selector) (cluster.Snapshot, error) {
 	return watch.Read(ctx, watch.Nodes(c.client).Matching(selector))
+}
+
+func (c calls) ListHookJob(ctx context.Context, name string) (cluster.Snapshot, error) {
+	return watch.Read(ctx, watch.Jobs(c.client, v1.HookNamespace).Named(name))
 }
 
 const parallelCreates = 8

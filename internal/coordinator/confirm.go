@@ -34,7 +34,7 @@ func (t *Term) confirm(ctx context.Context, snapshot cluster.Snapshot, node stri
 		}
 	}
 	for _, job := range what.NoJobs {
-		if err := confirmVersion(ctx, t.api.Jobs, job, ""); err != nil {
+		if err := t.confirmNoJob(ctx, job); err != nil {
 			return err
 		}
 	}
@@ -71,6 +71,15 @@ func (t *Term) confirmPods(ctx context.Context, snapshot cluster.Snapshot, node 
 		return fmt.Errorf("%w: the pods of node %s", errStale, node)
 	}
 	return nil
+}
+
+// confirmNoJob lists, since only the component "hooks" could give a right to get, and that may be what is missing.
+func (t *Term) confirmNoJob(ctx context.Context, name string) error {
+	live, err := t.api.ListHookJob(ctx, name)
+	if err == nil && live.HookJob(name) != nil {
+		return fmt.Errorf("%w: Job %s", errStale, name)
+	}
+	return err
 }
 
 func (t *Term) confirmObjects(ctx context.Context, snapshot cluster.Snapshot, name string) error {

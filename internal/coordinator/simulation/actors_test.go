@@ -147,6 +147,7 @@ func (w *world) configurePool(spec *v1.DrainPoolSpec) {
 	spec.Gate = pick(w, []string{"", "", "", "ALERTS"})
 	spec.Windows = pick(w, [][]v1.Window{nil, nil, nil, nil, {window}})
 	w.configureTriggers(spec)
+	w.configureHooks(spec)
 }
 
 func (w *world) addPool(name string) {

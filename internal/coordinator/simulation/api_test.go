@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -37,6 +38,7 @@ type api struct {
 	pods        table[*corev1.Pod]
 	budgets     table[*policyv1.PodDisruptionBudget]
 	attachments table[*storagev1.VolumeAttachment]
+	jobs        table[*batchv1.Job]
 	pools       table[*v1.DrainPool]
 	requests    table[*v1.DrainRequest]
 	drains      table[*v1.NodeDrain]
@@ -49,7 +51,7 @@ func newAPI(now time.Time) *api {
 	a := &api{now: now}
 	a.watched = []*changes{
 		a.nodes.open(a, "nodes"), a.pods.open(a, "pods"), a.budgets.open(a, "budgets"), a.attachments.open(a, "attachments"),
-		a.pools.open(a, "pools"), a.requests.open(a, "requests"), a.drains.open(a, "drains"),
+		a.pools.open(a, "pools"), a.requests.open(a, "requests"), a.drains.open(a, "drains"), a.jobs.open(a, "jobs"),
 	}
 	a.ledger.open(a, "ledger")
 	return a

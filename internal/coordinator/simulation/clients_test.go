@@ -26,6 +26,7 @@ import (
 var clients = coordinator.API{
 	Calls: calls{}, Nodes: nodeClient{}, Pools: poolClient, Requests: requestClient, Drains: drainClient,
 	Ledger: ledger.NewStore(ledgerClient{}, ""), Events: eventClient{}, Evictions: evictor{}, Prometheus: prometheus{},
+	Jobs: jobClient{}, CronJobs: cronJobClient{},
 }
 
 type nodeClient struct{}
@@ -83,6 +84,7 @@ func (nodeClient) Patch(ctx context.Context, name string, _ types.PatchType, bod
 			return errStale
 		}
 		after = c.nodes.edit(before, func(node *corev1.Node) { change.applyTo(node, options.FieldManager) })
+		c.wroteNode = after
 		c.judgeNode(before, after)
 		return nil
 	})

@@ -9,6 +9,7 @@
 //	clients     its coordinator.API, and resources the part for nodedrain's own
 //	agents      the shipped agent's reports and Events, on the nodes of some histories
 //	actors      what people and other programs do
+//	signals     triggers and deadlines, and hooks the pools' hooks: how they come about, and what has to hold of them
 //	faults      what goes wrong
 //	promises    what has to hold of every write, and limits after every step
 //	ending      what has to hold once the faults stop

@@ -38,9 +38,9 @@ func (w *world) end() {
 		l.watches[i].lagging = false
 	}
 	for _, stage := range []func(){
-		func() { w.rest(func() {}) }, w.judgeAtRest, w.judgeSignalsAtRest,
+		func() { w.rest(func() {}) }, w.judgeAtRest, w.judgeSignalsAtRest, w.judgeHooksAtRest,
 		w.helpUntilDone, w.judgeAtRest, w.judgeEnd,
-		func() { w.rest(w.withdraw) }, w.judgeLeftovers,
+		func() { w.rest(w.withdraw) }, w.judgeLeftovers, w.judgeLeftoverJobs,
 	} {
 		if w.broken == nil {
 			stage()
@@ -94,11 +94,8 @@ func (w *world) help() {
 				pool.Spec.Paused, pool.Spec.Windows, pool.Spec.CountOutsideFailures = false, nil, new(false)
 			})
 		}
-		if halt := w.requests.get(pool.Status.HaltedBy); halt != nil && !halt.Spec.Acknowledged {
-			w.reach("a pool is halted")
-			w.requests.editSpec(halt, func(request *v1.DrainRequest) { request.Spec.Acknowledged = true })
-		}
 	}
+	w.acknowledgeHalts()
 	for _, node := range w.nodes.rows {
 		if !isReady(node) {
 			w.nodes.edit(node, func(node *corev1.Node) { node.Status.Conditions[0].Status = corev1.ConditionTrue })
@@ -113,6 +110,15 @@ func (w *world) help() {
 		w.giveUpOnDeletedNode(drain)
 	}
 	w.runControllers()
+}
+
+func (w *world) acknowledgeHalts() {
+	for _, pool := range w.pools.rows {
+		if halt := w.requests.get(pool.Status.HaltedBy); halt != nil && !halt.Spec.Acknowledged {
+			w.reach("a pool is halted")
+			w.requests.editSpec(halt, func(request *v1.DrainRequest) { request.Spec.Acknowledged = true })
+		}
+	}
 }
 
 // giveUpOnDeletedNode says that no replacement will come.

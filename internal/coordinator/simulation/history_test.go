@@ -36,7 +36,7 @@ var (
 		"two nodes are out", "two drains of one node are out", "a pod is surged", "a pool is halted",
 		"a drain starts under someone else's cordon", "a leader dies in the middle of a reconcile", "a write's reply is lost",
 		"a snapshot is found to be stale", "the ledger's compare-and-swap fails", "an agent reports",
-		"a trigger cordons a node", "a pod goes at its last moment",
+		"a trigger cordons a node", "a pod goes at its last moment", "beforeDrain starts", "afterReturn starts",
 	}
 	rareStates = []string{
 		"Queued Halted", "Queued NeedsDecision", "Queued OutsideFailures", "Queued ControlPlaneUnhealthy", "Queued OutsideWindow",
@@ -45,6 +45,7 @@ var (
 		"Drained is withdrawn", "an eviction is refused", "a pod is deleted at the deadline", "a surge is ended early",
 		"a request is pruned", "a ledger with slots is lost", "a slot is gone before its cordon", "a deleted node keeps its slot",
 		"an agent warns", "keepOneReady runs out", "Queued TooManyTriggered",
+		"update starts", "beforeReturn starts", "a hook is retried", "a hook's Job is stopped", "a node is updated by its hook",
 	}
 )
 

@@ -37,6 +37,7 @@ var workloads = testutil.Objects{
 func (w *world) runControllers() {
 	w.attachVolumes()
 	w.runPods()
+	w.runJobs()
 	w.replacePods()
 	w.countBudget("web", replicas)
 	for _, drain := range w.drains.rows {

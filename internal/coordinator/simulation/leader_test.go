@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -172,8 +173,9 @@ type reconcile struct {
 	gates    map[string]bool
 	// began is the API server's version when it did.
 	began int
-	// written has the drains that it has written.
-	written []*v1.NodeDrain
+	// written has the drains that it has written, and wroteNode its last version of the Node.
+	written   []*v1.NodeDrain
+	wroteNode *corev1.Node
 
 	// These are nil unless it is a coroutine, which can stop before any call.
 	yield func(struct{}) bool

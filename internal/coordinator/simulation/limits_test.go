@@ -128,8 +128,9 @@ func (w *world) judgeLimits() {
 // judgeRelease holds a drain that gives up its slot to the Node as the reconcile saw it.
 func (p *reconcile) judgeRelease(drain *v1.NodeDrain) {
 	node, status := p.snapshot.Node(drain.Spec.NodeName), drain.Status
-	// A node that was down to begin with is no worse off for a drain that stopped.
-	stoppedEarly := (status.Phase == v1.PhaseCancelled || status.Reason == v1.ReasonTimedOut) && !p.lifeOf(drain.Name, drain.Spec.NodeName).wasDown
+	// A node that was down to begin with, or never cordoned, is no worse off for a drain that stopped.
+	l := p.lifeOf(drain.Name, drain.Spec.NodeName)
+	stoppedEarly := (status.Phase == v1.PhaseCancelled || status.Reason == v1.ReasonTimedOut) && !l.wasDown && status.StartedAt != nil
 	returned := drain.Spec.Mode == v1.ModeMaintain && status.Reason == v1.ReasonReturned
 	if node != nil && node.UID == drain.Spec.NodeUID && !node.Ready && (stoppedEarly || returned) {
 		p.breach("3: the slot of a node that is down is freed", drain.Name)
@@ -147,7 +148,8 @@ func (g *grant) standstill(name string) string {
 	isHalting := func(drain *v1.NodeDrain) bool {
 		request, status := g.snapshot.RequestOf(drain), drain.Status
 		return status.Phase == v1.PhaseFailed && status.Pool == pool.Name && !status.Acknowledged &&
-			request != nil && !request.Spec.Acknowledged && request.DeletionTimestamp == nil &&
+			request != nil && !request.Spec.Acknowledged &&
+			(request.DeletionTimestamp == nil || status.Reason == v1.ReasonUpdateFailed && status.FinishedAt.After(request.DeletionTimestamp.Time)) &&
 			(pool.Spec.OnFailure == v1.OnFailureHalt || status.Reason == v1.ReasonUpdateFailed)
 	}
 	switch {

@@ -41,8 +41,8 @@ type life struct {
 	lasting bool
 	// erased means that someone has stripped the hold, and it has not been written again.
 	erased bool
-	// overruled means that someone has uncordoned the node under it.
-	overruled bool
+	// overruled means that someone has uncordoned the node under it, and wasOverruled that someone ever has.
+	overruled, wasOverruled bool
 	// recorded means that its start is in its status.
 	recorded bool
 	// movedVolume means that it has removed the pod that has one.
@@ -84,6 +84,7 @@ func holdsOn(node *corev1.Node) []hold {
 func (w *world) noteUncordon(node *corev1.Node) {
 	for _, l := range w.lives {
 		l.overruled = l.overruled || l.node == node.Name && l.holding && node.Spec.Unschedulable
+		l.wasOverruled = l.wasOverruled || l.overruled
 	}
 }
 
@@ -118,6 +119,9 @@ func (p *reconcile) judgeNode(before, after *corev1.Node) {
 	}
 	if before.Annotations[marksKey] != after.Annotations[marksKey] || before.Spec.Unschedulable != after.Spec.Unschedulable {
 		p.judgeHolds(after)
+	}
+	if before.Spec.Unschedulable && !after.Spec.Unschedulable {
+		p.judgeUncordon(after)
 	}
 	if claimsDrained(after) && !claimsDrained(before) {
 		p.judgeDrained(after, true)
@@ -197,7 +201,8 @@ func (p *reconcile) judgeDrain(before, after *v1.NodeDrain) {
 	if was.Phase == v1.PhaseDrained && (is.Phase == v1.PhaseDraining || is.Phase == v1.PhaseQueued) {
 		p.reach("Drained is withdrawn")
 	}
-	if was.Phase.Finished() && is.Phase != was.Phase {
+	p.judgeUpdate(before, after)
+	if was.Phase.Finished() && is.Phase != was.Phase && !isHooksDoing(before, after) {
 		p.breach("6: a finished drain goes on", after.Name)
 	}
 	if node := p.nodes.get(after.Spec.NodeName); is.Phase == v1.PhaseDrained && was.Phase != is.Phase && node != nil && node.UID == after.Spec.NodeUID {
@@ -314,6 +319,7 @@ func (p *reconcile) onTimeout(drain *v1.NodeDrain) v1.TimeoutPolicy {
 // judgeRemoval cannot ask that the node is still cordoned: nothing fences an eviction that is on its way.
 func (p *reconcile) judgeRemoval(removal evict.Removal) {
 	if removal.Pod.Owner.Kind == "Deployment" && !removal.Delete && removal.Budgets == nil {
+		p.tell("    leader %d removes %s, which is surged", p.id, removal.Pod.Name)
 		p.reach("a surge is ended early")
 		return
 	}
@@ -350,6 +356,12 @@ func (p *reconcile) judgeLastReady(drain *v1.NodeDrain, pod *cluster.Pod) {
 		if sibling.Labels["app"] == "api" && sibling.UID != pod.UID && sibling.Ready && !sibling.Terminating && !p.removed[sibling.UID] {
 			return
 		}
+	}
+	// The sibling that it counted on may have been surged since, and so replaced.
+	if slices.ContainsFunc(p.pods.rows, func(sibling *corev1.Pod) bool {
+		return sibling.Labels["app"] == "api" && sibling.UID != pod.UID && sibling.Status.Phase == corev1.PodRunning && sibling.DeletionTimestamp == nil
+	}) {
+		return
 	}
 	for _, moved := range drain.Status.Baseline.Workloads {
 		if moved.Name == "api" && moved.KeptAt != nil && !p.clock.Before(moved.KeptAt.Add(2*time.Minute)) {

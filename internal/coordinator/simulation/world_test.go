@@ -38,6 +38,9 @@ type world struct {
 	agents    map[string]*nodeAgent
 	// hasAgents and hasAPI say whether the nodes run agents, and whether the Deployment api exists.
 	hasAgents, hasAPI bool
+	// hasHooks lets the pools have hooks, and lateJobs are those that a stopped reconcile made after all.
+	hasHooks bool
+	lateJobs map[string]bool
 	// These are percentages: of reconciles that may stop half-way, of writes whose reply is lost, and of
 	// changes that reach a snapshot late.
 	stopping, losing, delaying int
@@ -62,7 +65,7 @@ type breach struct{ rule, detail string }
 func newWorld(source rand.Source, story *strings.Builder) *world {
 	return &world{
 		api: newAPI(testutil.Now), dice: rand.New(source), story: story,
-		agents: map[string]*nodeAgent{}, lives: map[string]*life{}, stripped: map[types.UID]bool{}, reached: map[string]bool{},
+		agents: map[string]*nodeAgent{}, lives: map[string]*life{}, stripped: map[types.UID]bool{}, reached: map[string]bool{}, lateJobs: map[string]bool{},
 	}
 }
 
@@ -94,7 +97,7 @@ func play(h history, story *strings.Builder) *world {
 // found sets the cluster up, and returns what can happen in it. That is only some of the actions: a race
 // between two is likelier where there are few others.
 func (w *world) found() (possible []action) {
-	w.hasAgents, w.hasAPI = w.chance(35), w.chance(35)
+	w.hasAgents, w.hasAPI, w.hasHooks = w.chance(35), w.chance(35), w.chance(30)
 	for _, name := range nodeNames {
 		w.join(name)
 	}
@@ -112,6 +115,9 @@ func (w *world) found() (possible []action) {
 		w.elect()
 	}
 	possible = []action{actors[0]}
+	if w.hasHooks {
+		possible = append(possible, hookActions...)
+	}
 	for _, each := range slices.Concat(actors, faults) {
 		if w.chance(45) {
 			possible = append(possible, slices.Repeat([]action{each}, each.weight)...)

@@ -19,9 +19,10 @@ func (s *cycle) requeueAtLeaseExpiry(c *candidate) {
 }
 
 // waitForHost keeps a command apart from any other work on the same host. The slots decide it, so that it
-// holds across two leaders too.
+// holds across two leaders too. A node that is about to be lost is emptied all the same.
 func (s *cycle) waitForHost(c *candidate) *Verdict {
-	if !s.use.nodes.Has(c.node.Name) {
+	onlyEvicts := !hostwork.RunsCommand(c.drain) && !hostwork.UsesAgent(c.drain)
+	if !s.use.nodes.Has(c.node.Name) || c.request.Spec.CompleteBy != nil && onlyEvicts {
 		return nil
 	}
 	for _, other := range s.snapshot.DrainsOn(c.node.Name) {

@@ -56,3 +56,12 @@ func TestACommandSharesItsNodeWithNoOtherMaintenance(t *testing.T) {
 		assert.Equal(t, !test.starts, verdict.Reason == v1.ReasonNodeBusy, "%+v", test)
 	}
 }
+
+func TestADeadlineWaitsForACommandOnlyIfItHasOneToo(t *testing.T) {
+	for source, starts := range map[string]bool{v1.SourceTrigger: true, v1.SourceCLI: false} {
+		roll, notice := testutil.Request("roll", "a1").Maintain().From(v1.SourceCLI), testutil.Request("notice", "a1").Maintain().From(source).LostIn(time.Minute)
+		verdict := decide(t, admission.Ledger{}, with(node("a1"), roll, notice,
+			roll.Drain("a1").InPhase(v1.PhaseDraining).Holding(v1.Slot{Pool: v1.DefaultPool}), notice.Drain("a1").Queued(v1.OutlookClear))).Verdicts["notice-a1"]
+		assert.Equal(t, starts, verdict.Granted, source)
+	}
+}

@@ -20,7 +20,7 @@ func Halts(snapshot cluster.Snapshot) map[string]*v1.DrainRequest {
 
 // HaltedBy names the pool of each failure of a request that halts one.
 func HaltedBy(snapshot cluster.Snapshot, request *v1.DrainRequest) []string {
-	if request.Spec.Acknowledged || request.DeletionTimestamp != nil {
+	if request.Spec.Acknowledged {
 		return nil
 	}
 	var halted []string
@@ -31,13 +31,21 @@ func HaltedBy(snapshot cluster.Snapshot, request *v1.DrainRequest) []string {
 		}
 	}
 	// It failed before it had a node, and so has no pool of its own.
-	if request.Status.Phase == v1.RequestFailed && request.Status.Nodes == 0 && request.Status.Reason != v1.ReasonDeadlinePassed {
+	if request.Status.Phase == v1.RequestFailed && request.Status.Nodes == 0 && request.Status.Reason != v1.ReasonDeadlinePassed && request.DeletionTimestamp == nil {
 		halt(v1.DefaultPool, request.Status.Reason)
 	}
 	for _, drain := range snapshot.DrainsOf(request) {
-		if drain.Status.Phase == v1.PhaseFailed && !drain.Status.Acknowledged {
+		if IsUnanswered(drain, request) {
 			halt(drain.Status.Pool, drain.Status.Reason)
 		}
 	}
 	return halted
+}
+
+// IsUnanswered is true of a failed drain that nobody has acknowledged. To delete its request does that for the failures so
+// far, but not for an update that was still under way.
+func IsUnanswered(drain *v1.NodeDrain, request *v1.DrainRequest) bool {
+	status, deleted := &drain.Status, request.DeletionTimestamp
+	return status.Phase == v1.PhaseFailed && !status.Acknowledged &&
+		(deleted == nil || status.Reason == v1.ReasonUpdateFailed && deleted.Before(status.FinishedAt))
 }

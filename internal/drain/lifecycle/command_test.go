@@ -60,7 +60,7 @@ func TestEveryInterruptionWaitsForACommandWhoseFailureThenCounts(t *testing.T) {
 			w.drains[0].Spec.Fail = "the command ended with exit status 1"
 			w.crash()
 			plan := w.expect(v1.PhaseFailed, v1.ReasonUpdateFailed)
-			assert.Equal(t, w.request.DeletionTimestamp == nil, len(admission.Halts(w.input().Snapshot)) > 0)
+			assert.NotEmpty(t, admission.Halts(w.input().Snapshot))
 			assert.Equal(t, w.drains[0].DeletionTimestamp != nil, plan.Steps[0].KeepFinalizer, "a drain that is gone halts nothing")
 		})
 	}

@@ -9,9 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/hooks"
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
+	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -107,6 +111,60 @@ func TestAnUpdateFollowsARevisionThatChangesUnderIt(t *testing.T) {
 	assert.Equal(t, "v2", w.node.Annotations[v1.RevisionAnnotation])
 }
 
+func TestARollbackInMidUpdateRunsTheHookAgain(t *testing.T) {
+	w := rolling(t).hooked().succeeds(v1.HookBeforeDrain).drained()
+	job := w.runs(v1.HookUpdate)
+	w.pool.Spec.Revision = "v1"
+	job.Status.Conditions = []batchv1.JobCondition{{Type: batchv1.JobComplete, Status: corev1.ConditionTrue}}
+	w.expect(v1.PhaseDrained, v1.ReasonUpdating)
+	assert.False(t, w.status().Updated)
+	w.succeeds(v1.HookUpdate).succeeds(v1.HookBeforeReturn)
+	assert.Equal(t, "v1", w.node.Annotations[v1.RevisionAnnotation])
+}
+
+func TestAnUpdateThatMissesItsBeforeReturnStaysInTheRoll(t *testing.T) {
+	for burnIn, setAside := range map[v1.CronJobName][]string{"burn-in": {"n1"}, "": nil} {
+		w := forRevision(t)
+		w.pool.Spec.Hooks.BeforeReturn = burnIn
+		job := w.runs(v1.HookUpdate)
+		w.request.Spec.Cancel = true
+		w.ends(job, batchv1.JobComplete)
+		w.succeeds(v1.HookAfterReturn).expect(v1.PhaseCancelled, v1.ReasonCancelled)
+		assert.Equal(t, setAside, w.roll().SetAside)
+	}
+}
+
+func TestAFailureAfterItsRequestWasDeletedStillHalts(t *testing.T) {
+	w := forRevision(t)
+	job := w.runs(v1.HookUpdate)
+	w.request.DeletionTimestamp, w.drains[0].DeletionTimestamp = new(metav1.NewTime(w.now)), new(metav1.NewTime(w.now))
+	w.ends(job, batchv1.JobFailed)
+	keeps := func() []bool {
+		drain, snapshot := w.settle().Steps[0].KeepFinalizer, w.input().Snapshot
+		w.request.Status.Phase, w.request.Status.Nodes = v1.RequestInProgress, 1
+		return []bool{drain, requests.Next(snapshot, w.request.DrainRequest, nil, w.now).Finalizer, admission.Halts(snapshot)[v1.DefaultPool] != nil}
+	}
+	assert.Equal(t, []bool{true, true, true}, keeps())
+	w.request.Spec.Acknowledged = true
+	assert.Equal(t, []bool{false, false, false}, keeps())
+
+	w = forRevision(t)
+	w.ends(w.runs(v1.HookUpdate), batchv1.JobFailed)
+	w.request.DeletionTimestamp = new(metav1.NewTime(w.now))
+	assert.Equal(t, []bool{false, false, false}, keeps(), "a deletion answers the failures so far")
+}
+
+func TestADeadlineCordonsANodeThatWasUncordonedUnderAHook(t *testing.T) {
+	w := forRevision(t)
+	w.runs(v1.HookUpdate)
+	w.node.Spec.Unschedulable = false
+	w.settle()
+	w.put(testutil.Pod("web-0"))
+	w.ask(testutil.Request("notice", "n1").Aged(0).LostIn(2 * time.Minute))
+	assert.True(t, w.settle().Steps[0].Evict)
+	assert.True(t, w.cordoned())
+}
+
 func TestAnUncordonedNodeKeepsItsSlotUntilItsUpdateHasAnOutcome(t *testing.T) {
 	w := forRevision(t)
 	job := w.runs(v1.HookUpdate)
@@ -172,6 +230,13 @@ func TestATriggersDrainIsRetriedAfterItsHookFails(t *testing.T) {
 	w.succeeds(v1.HookAfterReturn)
 	w.others[w.drains[0].Spec.Request].(testutil.RequestBuilder).Spec.Acknowledged = true
 	w.succeeds(v1.HookBeforeDrain).started()
+}
+
+func TestHealthHasToBeNewerThanADrainThatKeepsItsNode(t *testing.T) {
+	w := drainMode(t).started()
+	w.wait(time.Minute)
+	w.drained().expect(v1.PhaseDrained, v1.ReasonEmpty)
+	assert.Equal(t, rollout.Returns{Count: 1, Last: w.now.UTC()}, rollout.ReturnsOf(w.input().Snapshot, v1.DefaultPool))
 }
 
 func TestAnotherNodesHookIsWaitedForAndNeverEvicted(t *testing.T) {

@@ -56,6 +56,7 @@ func (d *drainPlanner) handleCancel() bool {
 		return false
 	}
 	d.plan.Confirm.Objects = d.plan.Confirm.Objects || d.Request == nil
+	d.doubtUnverifiedUpdate()
 	d.cancel(v1.ReasonCancelled, why)
 	return true
 }

@@ -33,7 +33,7 @@ func (n *nodePlanner) nodeState() *NodeState {
 		return step.Drain.Spec.NodeUID != n.node.UID || step.Next.Status.Phase == ""
 	})
 	next := nodestate.Marks{
-		Holds:    withoutSuperseded(n.holds(n.marks.Holds, steps, func(step Step) *nodestate.Hold { return step.hold })),
+		Holds:    n.withoutSuperseded(n.holds(n.marks.Holds, steps, func(step Step) *nodestate.Hold { return step.hold }), steps),
 		Retiring: n.holds(n.marks.Retiring, steps, func(step Step) *nodestate.Hold { return step.taint }),
 		Refused:  n.marks.Refused,
 		Signals:  n.marks.Signals,
@@ -176,8 +176,9 @@ func (n *nodePlanner) prominence(step Step) int {
 	status := step.Next.Status
 	isWoken := status.Phase == v1.PhaseQueued && step.Awake
 	return slices.Index([]bool{
-		hostwork.InProgress(step.Next) || hostwork.RunsHook(step.Next),
+		hostwork.InProgress(step.Next) && hostwork.UsesAgent(step.Next),
 		completeBy(n.Snapshot, step.Drain) != nil && (status.Phase == v1.PhaseDraining && status.Slot != nil || isWoken && n.Verdicts[step.Drain.Name].Granted),
+		hostwork.InProgress(step.Next) || hostwork.RunsHook(step.Next),
 		status.Phase == v1.PhaseDraining && status.Slot != nil,
 		isWoken && (n.Verdicts[step.Drain.Name].Granted || status.Reason == v1.ReasonPreChecking),
 		status.Phase == v1.PhaseDrained && hostwork.UsesAgent(step.Next),

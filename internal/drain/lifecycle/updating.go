@@ -9,6 +9,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
+	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -25,8 +26,10 @@ func (d *drainPlanner) followPoolRevision() {
 	}
 }
 
+// isUpToDate does not believe an annotation that this very plan replaces, as after a rollback in mid-update.
 func (d *drainPlanner) isUpToDate() bool {
-	return rollout.IsRevisionDrain(d.Drain) && d.pool.Spec.Revision != "" && nodestate.RunsRevision(d.node, d.pool.Spec.Revision)
+	revision := d.pool.Spec.Revision
+	return rollout.IsRevisionDrain(d.Drain) && revision != "" && nodestate.RunsRevision(d.node, revision) && cmp.Or(d.reachedRevision, revision) == revision
 }
 
 func (d *drainPlanner) upToDate() {
@@ -78,6 +81,14 @@ func (d *drainPlanner) forgetHalfAppliedRevision() {
 	// The agent may have seen the uncordon first, and stood down already.
 	update := d.status.Report.Update
 	d.forgetRevision = d.forgetRevision || update.Attempts > 0 && !nodestate.RunsRevision(d.node, update.Revision)
+}
+
+// doubtUnverifiedUpdate keeps a node in its pool's roll where a cancel comes between its update and its beforeReturn.
+func (d *drainPlanner) doubtUnverifiedUpdate() {
+	wasUpdated := d.status.Updated || d.status.Hook(v1.HookUpdate).Is(v1.HookSucceeded) || d.status.DrainedAt != nil && d.isUpToDate()
+	if wasUpdated && d.cronJobFor(v1.HookBeforeReturn) != "" && !d.status.Hook(v1.HookBeforeReturn).Is(v1.HookSucceeded) {
+		d.marks.Tampered, d.status.Updated = true, false
+	}
 }
 
 // updateFailure says why the node's maintenance has failed, or is empty.
@@ -152,8 +163,7 @@ func (d *drainPlanner) keepFailedCordon() {
 // guardsFailure keeps a NodeDrain that was deleted in mid-update until its failure is acknowledged. The pool
 // is halted only for as long as the drain exists.
 func (d *drainPlanner) guardsFailure() bool {
-	return d.status.Reason == v1.ReasonUpdateFailed && !d.status.Acknowledged && d.Drain.DeletionTimestamp != nil &&
-		d.Request != nil && d.Request.DeletionTimestamp == nil
+	return d.status.Reason == v1.ReasonUpdateFailed && d.Drain.DeletionTimestamp != nil && d.Request != nil && admission.IsUnanswered(d.Next, d.Request)
 }
 
 // afterFailedUpdate keeps the slot for as long as the cordon. A deleted node has none, so its slot stays until
@@ -182,9 +192,12 @@ func (d *drainPlanner) afterFailedUpdate() {
 	}
 }
 
-// withoutSuperseded drops the holds of failed updates once another maintenance holds the node.
-func withoutSuperseded(holds []nodestate.Hold) []nodestate.Hold {
-	if !slices.ContainsFunc(holds, func(hold nodestate.Hold) bool { return hold.Keeps && !hold.Failed }) {
+// withoutSuperseded drops the holds of failed updates as the next maintenance of the node begins. One that had the
+// node already knows nothing of the failure, and a trigger's repairs nothing.
+func (n *nodePlanner) withoutSuperseded(holds []nodestate.Hold, steps []Step) []nodestate.Hold {
+	if !slices.ContainsFunc(steps, func(step Step) bool {
+		return step.hold != nil && step.hold.Keeps && step.Drain.Status.StartedAt == nil && n.marks.HoldOf(step.Drain.Name) == nil && triggers.Of(step.Drain) == ""
+	}) {
 		return holds
 	}
 	return slices.DeleteFunc(holds, func(hold nodestate.Hold) bool { return hold.Failed })

@@ -111,6 +111,18 @@ func TestAFailedUpdateHaltsUntilARollbackTakesOver(t *testing.T) {
 	assert.False(t, w.cordoned() || w.is(v1.ConditionDegraded))
 }
 
+func TestAFailedUpdateOutlastsAMaintenanceThatHadTheNodeAlready(t *testing.T) {
+	w := rolling(t).drained()
+	w.ask(testutil.Request("other", "n1").Maintain())
+	w.settle()
+	w.agentSays(v1.UpdateFailed)
+	w.expect(v1.PhaseFailed, v1.ReasonUpdateFailed)
+	w.drains[1].Spec.Release = true
+	w.settle()
+	assert.Equal(t, v1.PhaseCompleted, w.drains[1].Status.Phase)
+	assert.True(t, w.cordoned() && w.status().Slot != nil)
+}
+
 func TestAFailedUpdateKeepsItsSlotOnlyWhileItsNodeIsCordoned(t *testing.T) {
 	w := maintained(t).drained()
 	w.drains[0].Spec.Fail = "the command ended with exit status 1"

@@ -32,7 +32,7 @@ type Marks struct {
 	NoRemediation bool `json:"noRemediation,omitempty"`
 	// Replaced holds the earlier value of each autoscaler's annotation that we set, or "" for none.
 	Replaced map[string]string `json:"replaced,omitempty"`
-	// Tampered means that an update failed half-way, so the revision annotation may no longer be true.
+	// Tampered means that an update failed half-way or missed its beforeReturn, so the revision annotation is not to be believed.
 	Tampered bool `json:"tampered,omitempty"`
 	// Refused stands for a desired value that is not to be tried, or complained about, again.
 	Refused string `json:"refused,omitempty"`

@@ -167,7 +167,7 @@ spec:
                     expression:
                       description: |-
                         A CEL expression that must be true of each object. It has the variables object, and lastReturn: the time when a
-                        drain in the pool last ended.
+                        drain in the pool last ended, or last left its node drained.
                       maxLength: 4096
                       minLength: 1
                       type: string

@@ -34,7 +34,7 @@ rules:
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]
-  # delete serves only the action Delete and onTimeout: Force. Remove it to rule both out.
+  # delete serves only the action Delete, onTimeout: Force and completeBy. Remove it to rule them out.
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch, delete]

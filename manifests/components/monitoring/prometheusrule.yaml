@@ -112,7 +112,8 @@ spec:
           annotations:
             summary: A notification could not be delivered.
             description: >-
-              A notification to a {{ $labels.service }} URL was lost in the last hour, and the leader's log names its line.
+              In the last hour the coordinator could not use a notification {{ if eq $labels.service "file" }}file{{ else }}URL for {{ $labels.service }}{{ end }}.
+              The leader's log says why.
               Run: kubectl nodedrain status
             runbook: docs/alerts.md#nodedrainnotificationsfailing
 

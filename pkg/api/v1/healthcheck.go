@@ -38,7 +38,7 @@ type HealthCheck struct {
 	Selector *Selector `json:"selector,omitempty"`
 
 	// A CEL expression that must be true of each object. It has the variables object, and lastReturn: the time when a
-	// drain in the pool last ended.
+	// drain in the pool last ended, or last left its node drained.
 	//
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=4096

@@ -64,7 +64,8 @@ func Next(snapshot cluster.Snapshot, request *v1.DrainRequest, trouble error, no
 	}
 	setConditions(status, request, drains, trouble, stamp)
 
-	plan.Finalizer = !status.Phase.Finished()
+	// A pool is halted only for as long as the request exists.
+	plan.Finalizer = !status.Phase.Finished() || request.DeletionTimestamp != nil && len(admission.HaltedBy(snapshot, request)) > 0
 	plan.Unacknowledge = request.Status.Phase == "" && status.Phase == v1.RequestFailed && request.Spec.Acknowledged
 	plan.prune(snapshot, request, drains, now)
 	return plan
