@@ -52,17 +52,57 @@ func TestRollRunsACommandStopsAtABadNodeAndCarriesOn(t *testing.T) {
 	assert.False(t, s.Cordoned("a2"))
 }
 
+func TestARollNeverCountsANodeThatItDidNotDo(t *testing.T) {
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2", "n3"), Allow: aFailedCommand})
+	log := filepath.Join(t.TempDir(), "log")
+	args := []string{"roll", "-l", allWorkers, "--yes", "--exec", `echo "$NODE" >>` + log + `; test "$NODE" != n1 || exit 129`}
+	expectExit(t, 1, s.Plugin(args...), "The update of node n1 failed", "exit status 129")
+	s.Succeeds("uncordon", "n1")
+	s.Succeeds("resume")
+
+	s.Kubectl("label", "node", "n3", allWorkers+"-")
+	expectExit(t, 1, s.Plugin(args...), "has yet to do n3, which this roll no longer selects", "kubectl nodedrain cancel n3")
+	s.Succeeds("cancel", "n3")
+	expectExit(t, 1, s.Plugin(args...), "Not done: n1.", "kubectl nodedrain roll n1 --exec")
+	assert.Equal(t, []string{"n1", "n2"}, wordsIn(t, log))
+}
+
+func TestARebootDoesNotStandInForACommandThatWasCutShort(t *testing.T) {
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1")})
+	script := newScript(t, s)
+	args := []string{"roll", "n1", "--yes", "--wait-for-reboot", "--exec", script.named("A")}
+	cut := s.StartPlugin(args...)
+	script.await("A+n1")
+	cut.Interrupt()
+	script.exit("130", "n1")
+	expectExit(t, 3, cut.Wait())
+
+	setBootID(t, s, "n1", "second")
+	script.exit("0", "n1")
+	repeat := s.StartPlugin(args...)
+	awaitPrinted(s, repeat, "n1: waiting for it to reboot")
+	assert.Equal(t, "A+n1 A-n1 A+n1 A-n1", script.log())
+	setBootID(t, s, "n1", "third")
+	expectExit(t, 0, repeat.Wait())
+}
+
+func setBootID(t *testing.T, s *harness.Scenario, node, id string) {
+	_, err := s.Cluster.Client.CoreV1().Nodes().Patch(t.Context(), node, types.MergePatchType,
+		fmt.Appendf(nil, `{"status": {"nodeInfo": {"bootID": %q}}}`, id), metav1.PatchOptions{}, "status")
+	require.NoError(t, err)
+}
+
 func TestRollWaitsForTheRebootAcrossALostTerminal(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Zoned("a1", "b1")})
 	log := filepath.Join(t.TempDir(), "log")
 	args := []string{"roll", "a1", "b1", "--yes", "--wait-for-reboot", "--exec", `echo "$NODE" >>` + log}
-	boot := func(node string) {
-		_, err := s.Cluster.Client.CoreV1().Nodes().Patch(t.Context(), node, types.MergePatchType,
-			[]byte(`{"status": {"nodeInfo": {"bootID": "second"}}}`), metav1.PatchOptions{}, "status")
-		require.NoError(t, err)
-	}
 
-	expectExit(t, 3, s.Plugin("roll", "a1", "b1", "--yes", "--exec", "exit 130"), "a1: cannot go on, and stays drained", "run this roll again")
+	script := newScript(t, s)
+	cut := s.StartPlugin("roll", "a1", "b1", "--yes", "--exec", script.named("A"))
+	script.await("A+a1")
+	cut.Interrupt()
+	script.exit("130", "a1")
+	expectExit(t, 3, cut.Wait(), "a1: cannot go on, and stays drained", "run this roll again")
 
 	first := s.StartPlugin(args...)
 	awaitPrinted(s, first, "a1: waiting for it to reboot")
@@ -70,12 +110,12 @@ func TestRollWaitsForTheRebootAcrossALostTerminal(t *testing.T) {
 	first.Interrupt()
 	expectExit(t, 3, first.Wait(), "run this roll again")
 
-	boot("a1")
+	setBootID(t, s, "a1", "second")
 	term := s.StartInTerminal(nil, args...)
 	term.Await("b1: waiting for it to reboot")
 	term.Await("ZONE DONE NOW a 1/1 b 0/1 b1")
 	term.Await("left.")
-	boot("b1")
+	setBootID(t, s, "b1", "second")
 	assert.Zero(t, term.Wait().Code)
 	assert.Equal(t, []string{"a1", "b1"}, wordsIn(t, log), "no node is done twice")
 }

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -107,4 +108,18 @@ func TestARollCarriesOnFromWhatTheLastReleaseNoted(t *testing.T) {
 	expectExit(t, 0, s.Plugin("roll", "n1", "n2", "n3", "--yes", "--exec", `echo "$NODE" >>`+log), "does not say which command", "3 nodes are back in service")
 	assert.ElementsMatch(t, []string{"n2", "n3"}, wordsIn(t, log))
 	require.Len(t, s.Requests(), 1)
+}
+
+func TestTheCommandOfAKilledPluginCanGoOnPrinting(t *testing.T) {
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1")})
+	script, done := newScript(t, s), filepath.Join(t.TempDir(), "done")
+	killed := s.StartPlugin("roll", "n1", "--yes", "--exec", "("+script.named("A")+") && seq 100000 && touch "+done)
+	script.await("A+n1")
+	killed.Kill()
+	script.exit("0", "n1")
+	s.Await("the command's end", func() bool {
+		_, err := os.Stat(done)
+		return err == nil
+	})
+	expectExit(t, 0, s.Plugin("roll", "n1", "--yes", "--exec", "true"))
 }

@@ -37,7 +37,11 @@ func (f *follower) printFailedUpdate() {
 }
 
 func (f *follower) rollResult() progress.RollResult {
-	return progress.ResultOf(f.request, f.drains, f.roll.nodes)
+	result := progress.ResultOf(f.request, f.drains, f.roll.nodes)
+	// To acknowledge a failure lets the pool go on, and does nothing for the node.
+	result.Ended = append(result.Ended, difference(result.Acknowledged, f.roll.redone)...)
+	result.Acknowledged = intersection(result.Acknowledged, f.roll.redone)
+	return result
 }
 
 // isRolled reports whether a Maintain request has ended well. A roll that runs a command goes by what that

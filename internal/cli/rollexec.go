@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -89,13 +90,37 @@ func (r *rollExec) rolling(s *session, request *v1.DrainRequest, asked []string)
 		nodes:  request.Spec.Nodes,
 		again:  func(nodes, drained []string) string { return r.commandFor(request, nodes, drained) },
 	}
-	if r.earlier != nil {
-		roll.CommandChanged = r.ranAnotherCommand(r.earlier)
-		if slices.Equal(asked, r.resultOf(r.earlier).Pending) && r.nodes.rule() == "" {
-			roll.nodes = asked
-		}
+	if r.earlier == nil {
+		return roll
+	}
+	result := r.resultOf(r.earlier)
+	roll.redone = slices.DeleteFunc(result.Acknowledged, func(node string) bool { return !r.isRedone(node) })
+	if r.nodes.rule() != "" {
+		// Whoever cancels a node, and takes it out of the selection, does not want it done.
+		roll.nodes = difference(roll.nodes, difference(r.spared(), asked))
+	} else if slices.Equal(asked, result.Pending) {
+		roll.nodes = asked
 	}
 	return roll
+}
+
+// isRedone reports whether a node that failed in the earlier request has had a command succeed since, or is gone.
+func (r *rollExec) isRedone(name string) bool {
+	node, drains := r.snapshot.Node(name), r.snapshot.DrainsOn(name)
+	i := slices.IndexFunc(drains, func(drain *v1.NodeDrain) bool { return metav1.IsControlledBy(drain, r.earlier) })
+	return node == nil || node.UID != drains[i].Spec.NodeUID || slices.ContainsFunc(drains, func(later *v1.NodeDrain) bool {
+		return hostwork.CommandIsDone(later) && !later.CreationTimestamp.Before(&drains[i].CreationTimestamp)
+	})
+}
+
+// spared names the nodes whose drains in the earlier request were cancelled before they began.
+func (r *rollExec) spared() (nodes []string) {
+	for _, drain := range r.snapshot.DrainsOf(r.earlier) {
+		if drain.Spec.Cancel && drain.Status.StartedAt == nil {
+			nodes = append(nodes, drain.Spec.NodeName)
+		}
+	}
+	return nodes
 }
 
 func (r *rollExec) resultOf(roll *v1.DrainRequest) progress.RollResult {
@@ -162,6 +187,9 @@ func (r *rollExec) adopt(ctx context.Context, s *session, roll *v1.DrainRequest,
 	r.earlier = current
 	drains := own.DrainsOf(current)
 	result := progress.ResultOf(current, drains, current.Spec.Nodes)
+	if err := r.checkStillSelected(s, result, asked); err != nil {
+		return err
+	}
 	if err := r.checkSameCommand(s, drains, result, asked); err != nil {
 		return err
 	}
@@ -175,6 +203,17 @@ func (r *rollExec) adopt(ctx context.Context, s *session, roll *v1.DrainRequest,
 		s.out.Say(terminal.Plain, "Request %s has done %s, which %s not repeated.", roll.Name, text.List(done, nodesNamed), text.Plural(len(done), "is", "are"))
 	}
 	return nil
+}
+
+// checkStillSelected keeps a request from going on to a node that has been relabelled or parked to spare it.
+func (r *rollExec) checkStillSelected(s *session, result progress.RollResult, asked []string) error {
+	dropped := slices.DeleteFunc(difference(difference(result.Pending, asked), r.spared()), func(node string) bool { return r.snapshot.Node(node) == nil })
+	if len(dropped) == 0 {
+		return nil
+	}
+	s.hint("To leave "+text.Plural(len(dropped), "it", "them")+" out, run this first:", "cancel %s", strings.Join(dropped, " "))
+	s.hint("To do all that are left:", "%s", r.commandFor(r.earlier, result.Pending, result.Out))
+	return fmt.Errorf("request %s has yet to do %s, which this roll no longer selects. Nothing was changed", r.earlier.Name, text.List(dropped, nodesNamed))
 }
 
 // checkSameCommand lets another command take over only if every node that was asked for will get it.

@@ -16,6 +16,8 @@ type rolling struct {
 	*rollexec.Runner
 	// nodes are those that the result is about.
 	nodes []string
+	// redone had the command fail in an earlier run, and need it no more.
+	redone []string
 	// again returns the roll for just some nodes, of which some may have been drained.
 	again func(nodes, drained []string) string
 }

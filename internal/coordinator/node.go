@@ -39,6 +39,9 @@ func (t *Term) reconcileNode(ctx context.Context, name string) (time.Time, error
 	// The verdicts are read first, so that none is newer than the snapshot.
 	verdicts := t.scheduler.currentVerdicts()
 	snapshot := t.store.Snapshot()
+	for _, drain := range snapshot.DrainsOn(name) {
+		t.tellIfWritten(ctx, drain)
+	}
 	r := &nodeReconcile{Term: t, snapshot: snapshot, node: snapshot.Node(name), memory: t.memoryOf(snapshot, name), now: t.clock.Now()}
 	err := r.run(ctx, lifecycle.Input{
 		Snapshot: snapshot, Node: name, Verdicts: verdicts, Attempts: r.attempts(name), CanSurge: r.canSurge(ctx, name),
@@ -144,15 +147,16 @@ func (r *nodeReconcile) writeStep(ctx context.Context, step lifecycle.Step) erro
 			Snapshot: r.snapshot, Before: step.Drain, After: step.Next, Check: step.Check, Deleted: memory.deleted, Now: r.now,
 		})
 		var err error
-		drain, err = r.api.Drains.UpdateStatus(ctx, step.Next, metav1.UpdateOptions{FieldManager: names.FieldManager})
-		if err := r.wrote(drain, err); err != nil {
+		drain, err = writeStatus(ctx, r.Term, r.api.Drains, step.Next, func(ctx context.Context) {
+			r.memory.wroteAt, memory.deleted = r.now, nil
+			logStep(ctx, step)
+			r.counters.Stepped(step.Drain, step.Next, r.now)
+			r.notify(oncall.OfDrain(step.Drain, step.Next, step.Check, r.now)...)
+			r.recordAbout(ctx, step.Drain, step.Events...)
+		})
+		if err != nil {
 			return err
 		}
-		r.memory.wroteAt, memory.deleted = r.now, nil
-		logStep(ctx, step)
-		r.counters.Stepped(step.Drain, step.Next, r.now)
-		r.notify(oncall.OfDrain(step.Drain, step.Next, step.Check, r.now)...)
-		r.recordAbout(ctx, step.Drain, step.Events...)
 	}
 	if step.KeepFinalizer {
 		return nil

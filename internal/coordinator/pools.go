@@ -38,13 +38,12 @@ func (t *Term) reconcilePools(ctx context.Context, _ string) (time.Time, error) 
 	}
 	statuses := pools.Statuses(snapshot, t.answers.Gates(snapshot.Pools(), now), now)
 	for _, pool := range snapshot.Pools() {
+		t.tellIfWritten(ctx, pool.DrainPool)
 		requeueAt = when.Earliest(requeueAt, windows.At(pool.Spec.Windows, now).Until)
 		if next := *pool.DrainPool; !equality.Semantic.DeepEqual(next.Status, statuses[pool.Name]) {
 			next.Status = statuses[pool.Name]
-			if err := t.wrote(t.api.Pools.UpdateStatus(ctx, &next, metav1.UpdateOptions{FieldManager: names.FieldManager})); err != nil {
+			if _, err := writeStatus(ctx, t, t.api.Pools, &next, func(ctx context.Context) { t.tellOfPool(ctx, pool.DrainPool, next.Status) }); err != nil {
 				errs = append(errs, fmt.Errorf("writing DrainPool %s: %w", pool.Name, err))
-			} else {
-				t.tellOfPool(ctx, pool.DrainPool, next.Status)
 			}
 		}
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/oncall"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/kube"
-	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -30,6 +29,7 @@ func (t *Term) reconcileRequest(ctx context.Context, name string) (time.Time, er
 	if request == nil {
 		return when.Never, nil
 	}
+	t.tellIfWritten(ctx, request)
 	plan := requests.Next(snapshot, request, t.requests.failing(name, lifecycle.ErrorGracePeriod), t.clock.Now())
 	if request.Status.Phase == "" {
 		if err := t.confirmTargets(ctx, snapshot, request); err != nil {
@@ -85,22 +85,26 @@ func (t *Term) writeRequest(ctx context.Context, request *v1.DrainRequest, plan 
 	if earlier := request.Status; !equality.Semantic.DeepEqual(earlier, plan.Status) {
 		next := *request
 		next.Status = plan.Status
-		request, err = t.api.Requests.UpdateStatus(ctx, &next, metav1.UpdateOptions{FieldManager: names.FieldManager})
-		if err := t.wrote(request, err); err != nil {
+		request, err = writeStatus(ctx, t, t.api.Requests, &next, func(ctx context.Context) { t.tellOfRequest(ctx, earlier.Phase, &next) })
+		if err != nil {
 			return err
-		}
-		if earlier.Phase != plan.Status.Phase {
-			slog.InfoContext(ctx, "a request changed", "request", request.Name, "phase", plan.Status.Phase, "message", plan.Status.Message)
-		}
-		t.notify(oncall.OfRequest(earlier.Phase, request)...)
-		if earlier.Phase == "" && plan.Status.Phase == v1.RequestFailed {
-			t.warnOfFailure(ctx, request)
 		}
 	}
 	if !plan.Finalizer {
 		_, err = patch(ctx, t, t.api.Requests, request, kube.SetFinalizer(request, false))
 	}
 	return err
+}
+
+// tellOfRequest logs, notifies and warns as follows from a change to a request's phase.
+func (t *Term) tellOfRequest(ctx context.Context, before v1.RequestPhase, request *v1.DrainRequest) {
+	if status := request.Status; before != status.Phase {
+		slog.InfoContext(ctx, "a request changed", "request", request.Name, "phase", status.Phase, "message", status.Message)
+	}
+	t.notify(oncall.OfRequest(before, request)...)
+	if before == "" && request.Status.Phase == v1.RequestFailed {
+		t.warnOfFailure(ctx, request)
+	}
 }
 
 // warnOfFailure is for a request that fails before it has a node, on which an Event could go.

@@ -37,6 +37,9 @@ func (t *Term) route(change cluster.Change) {
 	row := change.After
 	if row == nil {
 		row = change.Before
+		if gone, is := row.(resource); is {
+			t.unanswered.Delete(gone.GetUID())
+		}
 	}
 	switch row := row.(type) {
 	case *cluster.Pod:
@@ -219,17 +222,17 @@ func (t *Term) nodeChanged(snapshot cluster.Snapshot, node, before, after *clust
 	}
 	switch {
 	case before == nil || after == nil || before.UID != after.UID || before.Cordoned != after.Cordoned || before.Ready != after.Ready ||
-		before.Leaving != after.Leaving || !maps.Equal(before.Labels, after.Labels):
+		before.Leaving != after.Leaving || !maps.Equal(before.Labels, after.Labels) || isTriggered(snapshot, before) != isTriggered(snapshot, after):
 		t.scheduling.enqueue(clusterKey)
 		t.pools.enqueueAfter(clusterKey, poolsDelay)
-		// It may be the node that a pod is pinned to, or the one that the leader's peer could go to.
+		// It may be the node that a pod is pinned to or stuck on, or the one that the leader's peer could go to.
 		t.enqueueNodes(snapshot.DrainsUnderWay())
 		for _, request := range snapshot.Requests() {
 			if requests.TakesJoiners(request) {
 				t.requests.enqueue(request.Name)
 			}
 		}
-	case before.Annotations[nodestate.Annotation] != after.Annotations[nodestate.Annotation] || isTriggered(snapshot, before) != isTriggered(snapshot, after):
+	case before.Annotations[nodestate.Annotation] != after.Annotations[nodestate.Annotation]:
 		t.scheduling.enqueue(clusterKey)
 		t.pools.enqueueAfter(clusterKey, poolsDelay)
 	case before.Annotations[v1.RevisionAnnotation] != after.Annotations[v1.RevisionAnnotation]:

@@ -54,6 +54,8 @@ type Term struct {
 	surgeRight surgeRight
 	// memories holds a *nodeMemory for each node with a drain under way.
 	memories sync.Map
+	// unanswered holds an unansweredWrite by its object's UID.
+	unanswered sync.Map
 }
 
 // NewTerm returns a Term whose controllers take their keys from the queues that newQueue makes.

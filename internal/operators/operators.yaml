@@ -184,7 +184,18 @@
 
 - project: KubeRay
   pods:
-    - what: heads and workers
+    - what: a RayService's heads and workers
+      owners: [RayCluster.ray.io]
+      label: ray.io/serve
+      runs: Service
+      source: ray-project/kuberay ray-operator/controllers/ray/common/pod.go
+    # The cluster's jobs end with its head, and no label on a pod tells a RayJob's cluster from one that stays.
+    - what: other heads
+      owners: [RayCluster.ray.io]
+      label: ray.io/node-type=head
+      runs: Job
+      source: ray-project/kuberay ray-operator/controllers/ray/common/pod.go
+    - what: workers, and every pod's logs
       owners: [RayCluster.ray.io]
       runs: Service
       scratch: [ray-logs]

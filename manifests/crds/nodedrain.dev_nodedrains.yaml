@@ -605,7 +605,7 @@ spec:
                     - count
                     type: object
                   moved:
-                    description: The first 64 workloads whose pods have left.
+                    description: The first 256 workloads whose pods have left.
                     items:
                       description: MovedPods counts a workload's pods that have left
                         the node.

@@ -118,6 +118,10 @@ func (s *selection) atLastMoment(plan precheck.Plan) {
 			s.taken[budget]++
 		}
 	}
+	// Only an eviction marks a pod as a DisruptionTarget, which its Job may need in order to try again.
+	if plan.Action == v1.ActionEvict && len(plan.Budgets) == 0 && plan.Pod.RunsToCompletion {
+		removal.Delete = s.history.pods[plan.Pod.UID].OutOfTime
+	}
 	s.batch.OutOfTime = append(s.batch.OutOfTime, removal)
 }
 

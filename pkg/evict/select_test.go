@@ -183,3 +183,9 @@ func TestAtItsLastMomentAPodGetsOneEvictionAtMost(t *testing.T) {
 	assert.Equal(t, "delete:b delete:c", d.pass(time.Second, evict.Accepted))
 	assert.Empty(t, d.pass(time.Second, evict.Accepted))
 }
+
+func TestAtItsLastMomentAJobsPodIsEvictedIfItCanBe(t *testing.T) {
+	d := threePods(t, testutil.Pod("b").OfJob("j"), testutil.Request("r").LostIn(time.Second))
+	assert.Equal(t, "delete:a b delete:c", d.pass(0, evict.Denied))
+	assert.Equal(t, "delete:b", d.pass(0, evict.Accepted))
+}

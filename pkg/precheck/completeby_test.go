@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 func stopsIn(seconds int64, pod testutil.PodBuilder) testutil.PodBuilder {
@@ -53,4 +54,15 @@ func TestADeadlineLeavesSkippedPodsAlone(t *testing.T) {
 	for _, staying := range []testutil.PodBuilder{pod().Annotate(v1.ActionAnnotation, "Skip"), pod().Of("DaemonSet", "logs"), pod().Static()} {
 		assert.Empty(t, check(t, staying, testutil.Request("r").LostIn(0)).Remaining())
 	}
+}
+
+func TestTheLateWaveHasHalfOfItsTimeToMove(t *testing.T) {
+	snapshot := testutil.Cluster(t, testutil.Node("n1"), testutil.Request("r").LostIn(115*time.Second), testutil.Pod("slow").Terminating(),
+		testutil.Pod("dns").Critical(), testutil.Pod("helper").NodeCritical())
+	policy := precheck.Policy{Pool: snapshot.Pools().NamedOrDefault(v1.DefaultPool), Request: snapshot.Request("r"), CordonedAt: testutil.Now}
+	early := precheck.Check(snapshot, snapshot.Node("n1"), policy, testutil.Now)
+	assert.Len(t, early.In(v1.PodWaitsForWave), 2)
+	assert.Equal(t, testutil.Now.Add(40*time.Second), early.ChangesAt)
+	late := precheck.Check(snapshot, snapshot.Node("n1"), policy, early.ChangesAt)
+	assert.Equal(t, []v1.PodState{v1.PodNext, v1.PodWaitsForWave}, []v1.PodState{late.Pods[0].State, late.Pods[1].State})
 }

@@ -49,6 +49,8 @@ func TestWhatAnOperatorsPodIs(t *testing.T) {
 		"a virtual machine": {testutil.Objects{pod().OwnedBy("kubevirt.io/v1", "VirtualMachineInstance", "vm").NeverRestarts().
 			EmptyDir("private", "").EmptyDir("ephemeral-disks", "")}, "[{other Evict}]"},
 		"Longhorn's instance manager": {testutil.Objects{pod().OwnedBy("longhorn.io/v1beta2", "InstanceManager", "im").NeverRestarts()}, "[{other Evict}]"},
+		"a Ray head":                  {testutil.Objects{pod().OwnedBy("ray.io/v1", "RayCluster", "ray").Label("ray.io/node-type", "head")}, "[{job Wait}]"},
+		"a RayService's head":         {testutil.Objects{pod().OwnedBy("ray.io/v1", "RayCluster", "ray").Label("ray.io/node-type", "head").Label("ray.io/serve", "false")}, "[{other Evict}]"},
 		"a Ray worker":                {testutil.Objects{pod().OwnedBy("ray.io/v1", "RayCluster", "ray").NeverRestarts()}, "[{other Evict}]"},
 		"a Flink TaskManager":         {testutil.Objects{pod().Of("Deployment", "flink").Label("type", "flink-native-kubernetes").NeverRestarts()}, "[{other Evict}]"},
 		"a runner's listener":         {testutil.Objects{pod().OwnedBy("actions.github.com/v1alpha1", "AutoscalingListener", "l").NeverRestarts()}, "[{other Evict}]"},

@@ -91,7 +91,7 @@ func Check(snapshot cluster.Snapshot, node *cluster.Node, policy Policy, now tim
 	}
 	c.keepBoundPods(result.Pods)
 	c.meetDeadline(result.Pods)
-	holdLaterWaves(result.Pods)
+	c.holdLaterWaves(result.Pods)
 	result.Findings, result.ChangesAt = c.findings(result.Pods), c.changesAt
 	if lost := c.request.Spec.CompleteBy; lost != nil {
 		result.CompleteBy = lost.Time

@@ -44,7 +44,7 @@ func (c *checker) keepBoundPods(plans []Plan) {
 	}
 }
 
-func holdLaterWaves(plans []Plan) {
+func (c *checker) holdLaterWaves(plans []Plan) {
 	moving, staying := int32(math.MaxInt32), int32(math.MaxInt32)
 	for _, plan := range plans {
 		if holdsItsWave(plan) {
@@ -59,7 +59,7 @@ func holdLaterWaves(plans []Plan) {
 		case plan.OutOfTime, plan.State != v1.PodNext && plan.State != v1.PodWaitsForBudget && plan.State != v1.PodSurging:
 		case plan.Wave > staying && servesNode(plan.Pod):
 			plans[i].State = v1.PodServesNode
-		case plan.Wave > moving:
+		case plan.Wave > moving && !c.isLateWaveDue(plan):
 			plans[i].State = v1.PodWaitsForWave
 		}
 	}

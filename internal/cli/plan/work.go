@@ -132,8 +132,8 @@ func (r *Roll) startOf(plan precheck.Plan) guess {
 	}
 	var seen []time.Duration
 	for _, pod := range r.facts.Snapshot.PodsOf(workload) {
-		if pod.Serving() {
-			seen = append(seen, admission.StartupOf(pod))
+		if startup, known := admission.StartupOf(pod); known && pod.Serving() {
+			seen = append(seen, startup)
 		}
 	}
 	if slices.Sort(seen); len(seen) > 0 {

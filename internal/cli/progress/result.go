@@ -13,7 +13,7 @@ type RollResult struct {
 	Done, Deleted []string
 	// Vanished were deleted before their command began.
 	Vanished []string
-	// Mended had the command fail. That was acknowledged, and they are not held for it any more.
+	// Acknowledged had the command fail. That was acknowledged, and they are not held for it any more.
 	Acknowledged []string
 	// Ended were cancelled or failed, so they need a new request. Pending can go on in this one.
 	Ended, Pending []string

@@ -46,7 +46,8 @@ func (a *attempt) perform(ctx context.Context) error {
 	if err := a.read(ctx); err != nil {
 		return err
 	}
-	if !a.hasSucceeded() {
+	// A reboot is no sign of success: someone may have rebooted a host whose command was cut short.
+	if a.drain.Annotations[hostwork.DoneAnnotation] == "" {
 		if succeeded, err := a.run(ctx, lock); !succeeded {
 			return err
 		}
@@ -76,12 +77,6 @@ func (a *attempt) awaitLock(ctx context.Context) (*nodeLock, error) {
 	}
 }
 
-// hasSucceeded is true of an earlier run too that was lost with its terminal, if the node has rebooted since.
-func (a *attempt) hasSucceeded() bool {
-	return a.drain.Annotations[hostwork.DoneAnnotation] != "" ||
-		a.WaitForReboot && !a.CommandChanged && hostwork.InProgress(a.drain) && a.node != nil && a.hasRebooted()
-}
-
 // hasRebooted is true of a deleted node too, as there is no boot to wait for.
 func (a *attempt) hasRebooted() bool {
 	return a.node == nil || a.node.BootID != a.drain.Annotations[hostwork.BootIDAnnotation]
@@ -103,9 +98,10 @@ func (a *attempt) run(ctx context.Context, lock *nodeLock) (succeeded bool, err 
 	defer a.note(func() { a.running.Delete(a.name) })
 	a.Tell(a.name, "running the command")
 
+	attending := ctx
 	ctx = context.WithoutCancel(ctx)
 	switch err := runInShell(ctx, a.Command, a.name, lock.file, func(line string) { a.Tell(a.name, "| "+line) }); {
-	case wasInterrupted(err):
+	case wasInterrupted(attending, err):
 		// Ctrl-C or a lost terminal says nothing about the node. The next run does it again.
 		return false, errors.New("the command was interrupted")
 	case err != nil:

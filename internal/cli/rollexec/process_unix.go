@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
 )
 
 // lockHolder runs its arguments, and outlives them. ssh and sudo close the files that they inherit, so the
@@ -19,6 +20,32 @@ func shellCommand(ctx context.Context, command string, lock *os.File) *exec.Cmd 
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", lockHolder, "sh", cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-c", command)
 	cmd.ExtraFiles = []*os.File{lock}
 	return cmd
+}
+
+// relay copies a command's output to the plugin, and discards it once that is gone.
+const relay = `trap '' HUP INT TERM; cat || exec cat >/dev/null`
+
+// run keeps a killed plugin from killing its command, which would otherwise get SIGPIPE at its next output.
+func run(ctx context.Context, cmd *exec.Cmd) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	copying := exec.CommandContext(ctx, "/bin/sh", "-c", relay)
+	copying.Stdout, copying.WaitDelay = cmd.Stdout, cmd.WaitDelay
+	input, err := copying.StdinPipe()
+	if err != nil {
+		return err
+	}
+	if err := copying.Start(); err != nil {
+		return err
+	}
+	cmd.Stdout, cmd.Stderr = input, input
+	err = cmd.Run()
+
+	// The outcome is the command's alone.
+	_ = input.Close()
+	defer time.AfterFunc(cmd.WaitDelay, stop).Stop()
+	_ = copying.Wait()
+	return err
 }
 
 func openLocked(path string) (*os.File, error) {

@@ -36,3 +36,5 @@ func openLocked(path string) (*os.File, error) {
 	}
 	return file, nil
 }
+
+func run(_ context.Context, cmd *exec.Cmd) error { return cmd.Run() }

@@ -23,8 +23,6 @@ type Runner struct {
 	Lease         *Lease
 	Command       string
 	WaitForReboot bool
-	// CommandChanged means that whatever an earlier run began was another command.
-	CommandChanged bool
 	// Tell takes each line of news about a node, from any goroutine.
 	Tell func(node, line string)
 

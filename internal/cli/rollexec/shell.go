@@ -10,6 +10,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/nodedrain/nodedrain/internal/when"
 )
 
 // longestLine is where a line of output is broken, so that a progress bar cannot fill the memory.
@@ -30,7 +32,7 @@ func runInShell(ctx context.Context, command, node string, lock *os.File, tell f
 			tell(string(line))
 		}
 	}()
-	err := cmd.Run()
+	err := run(ctx, cmd)
 	_ = input.Close() // Closing a pipe cannot fail.
 	<-told
 	if errors.Is(err, exec.ErrWaitDelay) {
@@ -39,7 +41,16 @@ func runInShell(ctx context.Context, command, node string, lock *os.File, tell f
 	return err
 }
 
-func wasInterrupted(err error) bool {
+// wasInterrupted asks that the plugin was interrupted too. Programs have exit codes like these of their own: 129 is git's for bad usage.
+func wasInterrupted(ctx context.Context, err error) bool {
+	if !looksInterrupted(err) {
+		return false
+	}
+	when.Sleep(ctx, time.Second)
+	return ctx.Err() != nil
+}
+
+func looksInterrupted(err error) bool {
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	if !exited {
 		return false

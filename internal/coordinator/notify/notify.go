@@ -108,7 +108,7 @@ func (n *Notifier) sendAll(ctx context.Context, running *sync.WaitGroup, message
 }
 
 func (n *Notifier) reload() error {
-	receivers, err := readReceivers(n.file)
+	receivers, err := readReceivers(n.file, n.receivers)
 	if err != nil {
 		return err
 	}

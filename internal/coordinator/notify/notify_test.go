@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -74,7 +75,7 @@ func TestAFileIsReadHoweverItWasSaved(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)
 	for _, content := range []string{clean, wide, "\ufeff" + clean, strings.TrimSpace(clean), strings.ReplaceAll(clean, "\n", " \r\n\t")} {
-		receivers, err := readReceivers(urlFile(t, content))
+		receivers, err := readReceivers(urlFile(t, content), nil)
 		require.NoError(t, err)
 		require.Len(t, receivers, 2)
 		assert.Equal(t, []any{"slack", 2, "https", 4}, []any{receivers[0].service, receivers[0].line, receivers[1].service, receivers[1].line})
@@ -130,4 +131,19 @@ func TestTheLastMessagesGoToTheURLsOfTheMoment(t *testing.T) {
 		assert.Contains(t, <-bodies, "/new nodedrain in prod: Warning DrainTimedOut")
 	}
 	assert.InDelta(t, 1, promtestutil.ToFloat64(notifier.outcomes.WithLabelValues(fileService, "Failed")), 0)
+}
+
+func TestAServerThatNeedsALoginIsNotAskedUntilThereIsAMessage(t *testing.T) {
+	var calls atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		calls.Add(1)
+		w.WriteHeader(http.StatusBadGateway)
+	}))
+	defer server.Close()
+	n, err := New(urlFile(t, "matrix://kim:secret@"+server.Listener.Addr().String()+"/?disableTLS=yes"))
+	require.NoError(t, err)
+	require.NoError(t, n.reload())
+	assert.Zero(t, calls.Load())
+	require.EqualError(t, n.receivers[0].send(t.Context(), Message{}), "it did not accept the message")
+	assert.NotZero(t, calls.Load())
 }

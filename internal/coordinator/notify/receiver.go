@@ -11,10 +11,13 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/nicholas-fedor/shoutrrr"
+	"github.com/nicholas-fedor/shoutrrr/pkg/router"
 	shoutrrrtypes "github.com/nicholas-fedor/shoutrrr/pkg/types"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -27,13 +30,15 @@ const (
 
 // receiver is one URL. That is a secret, and the errors of net/http and shoutrrr quote it, so none of them is passed on.
 type receiver struct {
+	address string
 	line    int
 	service string
 	send    func(context.Context, Message) error
 }
 
 // readReceivers takes one URL a line. It skips blank lines and those that begin with #.
-func readReceivers(path string) ([]receiver, error) {
+// It keeps those of the known receivers that are still there, since some services hold a session.
+func readReceivers(path string, known []receiver) ([]receiver, error) {
 	content, err := os.ReadFile(path)
 	if err == nil {
 		content, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
@@ -49,11 +54,13 @@ func readReceivers(path string) ([]receiver, error) {
 		if len(receivers) == maxReceivers {
 			return nil, fmt.Errorf("--notify-url-file has more than %d URLs", maxReceivers)
 		}
-		each, err := newReceiver(line)
-		if err != nil {
+		var each receiver
+		if at := slices.IndexFunc(known, func(r receiver) bool { return r.address == line }); at >= 0 {
+			each = known[at]
+		} else if each, err = newReceiver(line); err != nil {
 			return nil, fmt.Errorf("--notify-url-file, line %d: %w", i+1, err)
 		}
-		each.line = i + 1
+		each.address, each.line = line, i+1
 		receivers = append(receivers, each)
 	}
 	return receivers, nil
@@ -72,12 +79,27 @@ func newReceiver(address string) (receiver, error) {
 		}
 		return receiver{service: parsed.Scheme, send: func(ctx context.Context, message Message) error { return post(ctx, client, address, message) }}, nil
 	}
-	sender, err := shoutrrr.CreateSenderWithOptions(shoutrrrtypes.SenderOptions{HTTPClient: client, Timeout: sendTimeout}, address)
-	if err != nil {
-		return receiver{}, errors.New("shoutrrr does not know its service, or a part of it is missing or malformed")
+	connect := func() (*router.ServiceRouter, error) {
+		return shoutrrr.CreateSenderWithOptions(shoutrrrtypes.SenderOptions{HTTPClient: client, Timeout: sendTimeout}, address)
+	}
+	var sender atomic.Pointer[router.ServiceRouter]
+	// To set Matrix up is to log in, and a server that is down is no mistake in the file.
+	if parsed.Scheme != "matrix" {
+		made, err := connect()
+		if err != nil {
+			return receiver{}, errors.New("shoutrrr does not know its service, or a part of it is missing or malformed")
+		}
+		sender.Store(made)
 	}
 	return receiver{service: parsed.Scheme, send: func(_ context.Context, message Message) error {
-		return withoutURL(errors.Join(sender.Send(message.Text, nil)...))
+		if sender.Load() == nil {
+			made, err := connect()
+			if err != nil {
+				return withoutURL(err)
+			}
+			sender.Store(made)
+		}
+		return withoutURL(errors.Join(sender.Load().Send(message.Text, nil)...))
 	}}, nil
 }
 

@@ -108,6 +108,7 @@ func (w *world) help() {
 			w.drains.editSpec(drain, func(drain *v1.NodeDrain) { drain.Spec.Release = true })
 		}
 		w.giveUpOnDeletedNode(drain)
+		w.returnUnfitNode(drain)
 	}
 	w.runControllers()
 }
@@ -163,6 +164,8 @@ func (w *world) judgeAtRest() {
 		switch {
 		case status.Phase == v1.PhaseDrained && !isDrained(w.nodes.get(drain.Spec.NodeName)):
 			w.breach("1: a drain's Drained is not withdrawn", drain.Name)
+		case l.owesWarning == w.leaders[0]:
+			w.breach("4: a failure has no Warning, and its leader lives", drain.Name)
 		case l.overruled && !status.Phase.Finished() && status.Phase != v1.PhaseReturning:
 			w.breach("5: someone's uncordon does not end a drain", drain.Name)
 		case status.Phase == v1.PhaseDraining && status.DrainedAt == nil && status.Deadline != nil && !w.now.Before(status.Deadline.Time) && !isDegraded(drain):

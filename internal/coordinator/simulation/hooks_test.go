@@ -3,6 +3,7 @@ package simulation
 import (
 	"context"
 	"slices"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -57,6 +58,15 @@ func (w *world) runJobs() {
 		case outcomeOf(job) == "" && (w.calm || w.chance(60)):
 			w.endJob(job, batchv1.JobComplete)
 		}
+	}
+}
+
+// returnUnfitNode uncordons a node whose beforeReturn has failed, and that no roll comes back to.
+func (w *world) returnUnfitNode(drain *v1.NodeDrain) {
+	node, status := w.nodes.get(drain.Spec.NodeName), drain.Status
+	isLeft := status.Hook(v1.HookBeforeReturn).Is(v1.HookFailed) && status.Slot != nil && status.Acknowledged && w.now.Sub(status.FinishedAt.Time) > time.Minute
+	if isLeft && node != nil && node.UID == drain.Spec.NodeUID && node.Spec.Unschedulable {
+		w.uncordon(node)
 	}
 }
 

@@ -49,7 +49,9 @@ type life struct {
 	movedVolume bool
 	// warned means that it has had a DrainTimedOut.
 	warned bool
-	grant  *grant
+	// owesWarning is the leader that has stored its failure, until that has sent a DrainFailed.
+	owesWarning *leader
+	grant       *grant
 	// out means that it counts against the limits.
 	out bool
 }
@@ -202,6 +204,9 @@ func (p *reconcile) judgeDrain(before, after *v1.NodeDrain) {
 		p.reach("Drained is withdrawn")
 	}
 	p.judgeUpdate(before, after)
+	if is.Phase == v1.PhaseFailed && was.Phase != is.Phase {
+		l.owesWarning = p.leader
+	}
 	if was.Phase.Finished() && is.Phase != was.Phase && !isHooksDoing(before, after) {
 		p.breach("6: a finished drain goes on", after.Name)
 	}
@@ -298,6 +303,9 @@ func (p *reconcile) judgeEvent(event *corev1.Event) {
 		return
 	}
 	p.reach("Warning " + event.Reason)
+	if event.Reason == v1.EventDrainFailed {
+		p.lifeOf(name, event.InvolvedObject.Name).owesWarning = nil
+	}
 	if event.Reason == v1.EventDrainTimedOut {
 		p.lifeOf(name, event.InvolvedObject.Name).warned = true
 	}
@@ -338,6 +346,7 @@ func (p *reconcile) judgeRemoval(removal evict.Removal) {
 		p.breach("2: a grace period is cut", removal.Pod.Name)
 	case p.isLastMoment(drain, removal.Pod):
 		p.reach("a pod goes at its last moment")
+		p.lastMoments[removal.Pod.UID] = p.version
 	case removal.Pod.Owner.Kind == "Job" || removal.Pod.Owner.Kind == "":
 		p.breach("2: a pod is removed that was to be waited for or asked about", removal.Pod.Name)
 	case removal.Delete && (p.onTimeout(drain) != v1.OnTimeoutForce || !p.isOverdue(drain) || drain.Status.DrainedAt != nil):
@@ -353,7 +362,9 @@ func (p *reconcile) judgeRemoval(removal evict.Removal) {
 // workload counts only as far as the reconcile had seen it.
 func (p *reconcile) judgeLastReady(drain *v1.NodeDrain, pod *cluster.Pod) {
 	for _, sibling := range p.snapshot.PodsIn(pod.Namespace) {
-		if sibling.Labels["app"] == "api" && sibling.UID != pod.UID && sibling.Ready && !sibling.Terminating && !p.removed[sibling.UID] {
+		// Nothing keeps a sibling whose last moment comes after this reconcile has counted on it.
+		stays := !p.removed[sibling.UID] || p.lastMoments[sibling.UID] >= p.began
+		if sibling.Labels["app"] == "api" && sibling.UID != pod.UID && sibling.Ready && !sibling.Terminating && stays {
 			return
 		}
 	}

@@ -51,6 +51,8 @@ type world struct {
 
 	lives    map[string]*life
 	stripped map[types.UID]bool
+	// lastMoments has the version at which each pod was removed for a deadline.
+	lastMoments map[types.UID]int
 	// skewed means that some clock has been wrong, and accepting that some request has had acceptUnconfirmed.
 	skewed, accepting bool
 
@@ -65,7 +67,8 @@ type breach struct{ rule, detail string }
 func newWorld(source rand.Source, story *strings.Builder) *world {
 	return &world{
 		api: newAPI(testutil.Now), dice: rand.New(source), story: story,
-		agents: map[string]*nodeAgent{}, lives: map[string]*life{}, stripped: map[types.UID]bool{}, reached: map[string]bool{}, lateJobs: map[string]bool{},
+		agents: map[string]*nodeAgent{}, lives: map[string]*life{}, stripped: map[types.UID]bool{}, reached: map[string]bool{},
+		lateJobs: map[string]bool{}, lastMoments: map[types.UID]int{},
 	}
 }
 

@@ -127,9 +127,11 @@ func TestACachedDemandFollowsItsPodsAndPDBs(t *testing.T) {
 	assert.Zero(t, podsUnderPDBs(append(service("db", 1, "a1", "a1"), budget("db", 1).Over("other").Stale())), "the PDB was edited")
 }
 
-func TestAStartupIsCappedAndNeverNegative(t *testing.T) {
-	for readyAfter, want := range map[time.Duration]time.Duration{6 * time.Second: 6 * time.Second, -time.Second: 0, 59 * time.Minute: 30 * time.Minute} {
+func TestAStartupIsNeverNegativeAndALateRestartIsNone(t *testing.T) {
+	for readyAfter, want := range map[time.Duration]time.Duration{6 * time.Second: 6 * time.Second, -time.Second: 0, 59 * time.Minute: 59 * time.Minute, 24 * time.Hour: 0} {
 		pod := testutil.Pod("p").ReadySince(testutil.Now.Add(readyAfter - time.Hour)).Edit(func(pod *corev1.Pod) { pod.Spec.NodeName = "a1" })
-		assert.Equal(t, want, admission.StartupOf(testutil.Cluster(t, pod).PodsOn("a1")[0]))
+		startup, known := admission.StartupOf(testutil.Cluster(t, pod).PodsOn("a1")[0])
+		assert.Equal(t, want, startup)
+		assert.Equal(t, readyAfter < time.Hour, known)
 	}
 }

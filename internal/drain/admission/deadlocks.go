@@ -34,10 +34,15 @@ func (s *cycle) breakDeadlocks() {
 		return
 	}
 	slices.SortStableFunc(evicting, func(a, b *v1.NodeDrain) int { return a.Status.StartedAt.Compare(b.Status.StartedAt.Time) })
-	homeless := map[string][]*cluster.Pod{}
-	for _, pod := range s.snapshot.UnschedulablePods() {
+	homeless, unschedulable := map[string][]*cluster.Pod{}, s.snapshot.UnschedulablePods()
+	for _, pod := range unschedulable {
 		for _, budget := range s.snapshot.BudgetsOver(pod) {
 			homeless[budget.String()] = append(homeless[budget.String()], pod)
+		}
+	}
+	if len(unschedulable) > 0 {
+		for _, drain := range evicting {
+			s.addHomelessStandbys(homeless, drain.Spec.NodeName)
 		}
 	}
 
@@ -51,6 +56,22 @@ func (s *cycle) breakDeadlocks() {
 			s.Verdicts[drain.Name] = Verdict{YieldTo: older[i].drain.Name}
 		} else {
 			older = append(older, each)
+		}
+	}
+}
+
+// addHomelessStandbys is for the PDB of a database's primary. It selects no standby, but opens only once there is one to switch to.
+func (s *cycle) addHomelessStandbys(homeless map[string][]*cluster.Pod, node string) {
+	for _, pod := range s.snapshot.PodsOn(node) {
+		for _, budget := range s.snapshot.BudgetsOver(pod) {
+			if budget.Opening == nil || !budget.Opening.Switchover {
+				continue
+			}
+			for _, standby := range s.snapshot.PodsOf(s.snapshot.WorkloadOf(pod).UID) {
+				if standby.Unschedulable && standby.Live() {
+					homeless[budget.String()] = append(homeless[budget.String()], standby)
+				}
+			}
 		}
 	}
 }
@@ -101,8 +122,15 @@ func (s *cycle) waitAfterYielding(c *candidate) *Verdict {
 func (s *cycle) resumeYielded() {
 	for _, c := range s.yielded {
 		verdict := s.waitAfterYielding(c)
+		// Its node is in service again, so whatever stops a new drain stops this one.
+		if verdict == nil && s.deferBlocked(c) {
+			continue
+		}
 		if verdict == nil {
 			verdict = s.waitForBudget(c)
+		}
+		if verdict == nil {
+			verdict = s.awaitGate(c)
 		}
 		if verdict == nil {
 			s.claimBudgets(c.demand)

@@ -85,3 +85,30 @@ func TestADrainThatYieldedKeepsItsSlotAndWaitsForTheOther(t *testing.T) {
 	older.drain.InPhase(v1.PhaseCompleted).Status.Slot = nil
 	assert.Equal(t, outcomes{younger.drain.Name: granted}, outcomesOf(decide(t, decision.Ledger, older.objects(), yielded, with(node("a2")))))
 }
+
+func TestADrainThatYieldedDoesNotStartAgainInAPausedOrGatedPool(t *testing.T) {
+	younger := starve("a1", "mq", 11*time.Minute)
+	ledger := admission.Ledger{Slots: map[string]admission.Entry{younger.drain.Name: {Node: "a1", Slot: *younger.drain.Status.Slot}}}
+	younger.drain.Status = v1.NodeDrainStatus{YieldedTo: "done"}
+	younger.drain.Queued(v1.OutlookClear)
+	objects := append(younger.objects(), node("a1"))
+	assert.Equal(t, outcomes{younger.drain.Name: v1.ReasonPaused}, outcomesOf(decide(t, ledger, objects, with(pool("2").Paused()))))
+
+	for want, gate := range map[v1.Reason]admission.Gate{v1.ReasonGateClosed: {Answered: true, Reason: v1.ReasonGateClosed}, v1.ReasonPreChecking: {Answered: true}} {
+		in := admission.Input{Snapshot: testutil.Cluster(t, objects...), Ledger: ledger, Gates: map[string]admission.Gate{v1.DefaultPool: gate}, Now: testutil.Now}
+		assert.Equal(t, outcomes{younger.drain.Name: want}, outcomesOf(admission.Admit(in)))
+	}
+}
+
+func TestTwoPrimariesWhoseStandbysNeedEachOthersNodesDoNotDeadlock(t *testing.T) {
+	database := func(name, app string, since time.Duration) (starving, testutil.Objects) {
+		s := starve(name, app, since)
+		s.pending.OwnedBy("postgresql.cnpg.io/v1", "Cluster", app).Label("app", app+"-standby")
+		return s, append(s.objects()[len(s.others):], testutil.Request(app+"-roll", name).Maintain(),
+			podOf(app, 1).On(name).OwnedBy("postgresql.cnpg.io/v1", "Cluster", app),
+			testutil.Budget(app).Over(app).MinAvailable("1").Counting(1, 1).OwnedBy("postgresql.cnpg.io/v1", "Cluster", app))
+	}
+	older, x := database("a2", "x", 12*time.Minute)
+	younger, y := database("a1", "y", 11*time.Minute)
+	assert.Equal(t, map[string]admission.Verdict{younger.drain.Name: {YieldTo: older.drain.Name}}, decide(t, admission.Ledger{}, x, y).Verdicts)
+}

@@ -54,13 +54,16 @@ func DemandOf(result precheck.Result, policy precheck.Policy, now time.Time) Dem
 		if !TakesBudget(plan, policy.Notes) {
 			continue
 		}
-		name, startup := plan.Budgets[0].String(), StartupOf(plan.Pod)
+		name := plan.Budgets[0].String()
 		i, found := slices.BinarySearchFunc(demand.Budgets, name, func(each BudgetDemand, name string) int { return strings.Compare(each.Budget, name) })
 		if !found {
-			demand.Budgets = slices.Insert(demand.Budgets, i, BudgetDemand{Budget: name, Startup: startup})
+			demand.Budgets = slices.Insert(demand.Budgets, i, BudgetDemand{Budget: name})
 		}
-		demand.Budgets[i].Pods++
-		demand.Budgets[i].Startup = min(demand.Budgets[i].Startup, startup)
+		each := &demand.Budgets[i]
+		each.Pods++
+		if startup, known := StartupOf(plan.Pod); known && (each.Startup == 0 || startup < each.Startup) {
+			each.Startup = startup
+		}
 	}
 	return demand
 }
@@ -71,15 +74,15 @@ func TakesBudget(plan precheck.Plan, notes []v1.PodNote) bool {
 		!slices.ContainsFunc(notes, func(note v1.PodNote) bool { return note.UID == plan.Pod.UID && note.State == v1.PodSurging })
 }
 
-// longestStartup keeps a pod that was last Ready long after its start from counting as that slow.
-const longestStartup = 30 * time.Minute
+// longestStartup tells a slow start from a pod that has restarted or been unready since. Its status shows only the last time.
+const longestStartup = time.Hour
 
-// StartupOf returns how long a pod took to become Ready, or zero if that is not known.
-func StartupOf(pod *cluster.Pod) time.Duration {
-	if pod.Started.IsZero() || pod.ReadySince.Before(pod.Started) {
-		return 0
+// StartupOf returns how long a pod took to become Ready, if that is known.
+func StartupOf(pod *cluster.Pod) (startup time.Duration, known bool) {
+	if startup = pod.ReadySince.Sub(pod.Started); pod.Started.IsZero() || startup > longestStartup {
+		return 0, false
 	}
-	return min(pod.ReadySince.Sub(pod.Started), longestStartup)
+	return max(0, startup), true
 }
 
 func isStuck(result precheck.Result, policy precheck.Policy, now time.Time) bool {

@@ -20,7 +20,7 @@ import (
 const (
 	maxStretches = 32
 	maxWaits     = 32
-	maxMoved     = 64
+	maxMoved     = 256
 	maxPods      = 16
 )
 

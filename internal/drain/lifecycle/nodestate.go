@@ -10,6 +10,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -81,11 +82,11 @@ func (n *nodePlanner) ownsConditions() bool {
 	return n.node.HasOurConditions || n.node.Annotations[v1.StateAnnotation] != ""
 }
 
-// setUpcomingTaint keeps the soft taint on a node for exactly as long as it waits for maintenance.
+// setUpcomingTaint keeps the soft taint on a node for exactly as long as it waits for maintenance, or for a trigger's drain.
 func setUpcomingTaint(state *NodeState, steps []Step) {
 	isUpcoming := func(taint corev1.Taint) bool { return taint.Key == v1.UpcomingTaint }
 	waits := slices.ContainsFunc(steps, func(step Step) bool {
-		return step.Drain.Spec.Mode == v1.ModeMaintain && step.Next.Status.Phase == v1.PhaseQueued
+		return (step.Drain.Spec.Mode == v1.ModeMaintain || triggers.Of(step.Drain) != "") && step.Next.Status.Phase == v1.PhaseQueued
 	})
 	if !waits {
 		state.Taints = slices.DeleteFunc(state.Taints, isUpcoming)

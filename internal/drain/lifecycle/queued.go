@@ -27,7 +27,7 @@ func (d *drainPlanner) queued() {
 	d.runPrecheck()
 	d.status.Outlook = d.Check.Outlook()
 	if d.Drain.Status.Phase == "" && d.Drain.Spec.Late {
-		d.emit(v1.EventDrainQueued, wording.Joined(d.Next, provider.GroupOf(d.node).TaintCommands))
+		d.emit(v1.EventDrainQueued, wording.Joined(d.Next, provider.CommandsFor(d.node)))
 	} else if d.Drain.Status.Phase == "" {
 		d.emit(v1.EventDrainQueued, wording.Queued(d.Next, d.Request))
 	}

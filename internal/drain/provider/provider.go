@@ -6,7 +6,6 @@ package provider
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -58,21 +57,14 @@ type group struct {
 	brief bool
 }
 
-// roomInEvent is what an Event's 1024 bytes leave for the commands, beside a sentence with two names.
-const roomInEvent = 600
-
-// GroupOf reads a node's labels. Its commands fit in an Event, since one that was cut short could drop a
-// taint from the group. It sees no other group, so it has no commands that depend on one.
-func GroupOf(node *cluster.Node) Group {
+// CommandsFor returns the TaintCommands of a node's group, for an Event. One node does not tell which of its taints are the
+// group's, so they have a placeholder for those. Nor does it show another group, so there are none that depend on one.
+func CommandsFor(node *cluster.Node) []string {
 	p, known := providerOf(node)
 	if !known {
-		return Group{}
+		return nil
 	}
-	whole := p.describe([]*cluster.Node{node}, nil, false)
-	if len(strings.Join(whole.TaintCommands, " && ")) > roomInEvent {
-		return p.describe([]*cluster.Node{node}, nil, true)
-	}
-	return whole
+	return p.describe([]*cluster.Node{node}, nil, true).TaintCommands
 }
 
 // GroupsOf returns the groups of the chosen nodes, each with all its nodes in the snapshot, and the names of

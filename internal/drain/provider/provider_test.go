@@ -35,9 +35,16 @@ func tainted(node testutil.NodeBuilder, taints ...string) testutil.NodeBuilder {
 	return node
 }
 
+// groupOf returns the group of which a node is the only one.
+func groupOf(t *testing.T, node testutil.NodeBuilder) provider.Group {
+	t.Helper()
+	groups, _ := provider.GroupsOf(testutil.Cluster(t, node), []string{node.Name})
+	return append(groups, provider.Group{})[0]
+}
+
 func commandsFor(t *testing.T, node testutil.NodeBuilder) []string {
 	t.Helper()
-	return provider.GroupOf(testutil.Cluster(t, node).Node(node.Name)).TaintCommands
+	return groupOf(t, node).TaintCommands
 }
 
 func TestTheCommands(t *testing.T) {
@@ -81,12 +88,14 @@ func TestOneNodesTaintDoesNotSpreadToItsGroup(t *testing.T) {
 	assert.Equal(t, []string{"n3"}, ungrouped)
 }
 
-func TestAnEventHasRoomForWholeCommands(t *testing.T) {
+func TestAnEventHasWholeCommandsAndSpreadsNoNodesTaint(t *testing.T) {
 	long := strings.Repeat("x", 63)
 	for _, label := range []string{gke, eks, aks, karpenter} {
 		node := in(label, long)
 		for i := range 20 {
-			commands := commandsFor(t, node)
+			commands := provider.CommandsFor(testutil.Cluster(t, node).Node(node.Name))
+			require.NotEmpty(t, commands)
+			assert.NotContains(t, strings.Join(commands, " "), "example.com/taint-")
 			assert.Contains(t, fmt.Sprint(events.New(v1.EventDrainQueued, wording.Joined(testutil.Request(long).Drain(long+long).NodeDrain, commands))), strings.Join(commands, " && "), label)
 			node = tainted(node, fmt.Sprint("example.com/taint-", i, "=yes"))
 		}

@@ -29,7 +29,7 @@ func TestATaintThatWouldBeRefusedIsLeftOutAndNamed(t *testing.T) {
 		{aks, "kubernetes.azure.com/scalesetpriority=spot", true},
 		{aks, "nvidia.com/gpu=present", true},
 	} {
-		group := provider.GroupOf(testutil.Cluster(t, tainted(in(c.label, "ml"), "team=ml", c.taint)).Node("n1"))
+		group := groupOf(t, tainted(in(c.label, "ml"), "team=ml", c.taint))
 		key, _, _ := strings.Cut(c.taint, "=")
 		want := "--node-taints=team=ml:NoSchedule,"
 		if c.repeated {
@@ -53,7 +53,7 @@ func TestAGroupThatItsProviderOwnsGetsAReasonAndNoCommand(t *testing.T) {
 		{auto("general-purpose"), "Auto Mode"},
 		{inSystemPool("n1", "main"), "system pool"},
 	} {
-		group := provider.GroupOf(testutil.Cluster(t, c.node).Node(c.node.Name))
+		group := groupOf(t, c.node)
 		assert.Empty(t, group.TaintCommands, c.reason)
 		assert.False(t, group.Tainted, c.reason)
 		assert.Contains(t, group.Advice, c.reason)

@@ -77,8 +77,7 @@ func shortfallOf(snapshot cluster.Snapshot, moved v1.MovedWorkload, waited time.
 		if pod.Ready {
 			continue
 		}
-		// It cannot start until that node is back, so to wait for it could be to wait for ourselves.
-		if node := snapshot.PinnedTo(pod); node != nil && node.Cordoned {
+		if awaitsAnotherDrain(snapshot, pod) {
 			wanted--
 		} else if shortfall.Cause == nil && pod.NotReadyReason != "" {
 			shortfall.Cause = pod
@@ -86,6 +85,16 @@ func shortfallOf(snapshot cluster.Snapshot, moved v1.MovedWorkload, waited time.
 	}
 	shortfall.Desired = min(moved.Ready, wanted)
 	return shortfall
+}
+
+// awaitsAnotherDrain is true of a pod that cannot start until a cordoned node is back, or until a sick one is drained. To wait
+// for it could be to wait for ourselves.
+func awaitsAnotherDrain(snapshot cluster.Snapshot, pod *cluster.Pod) bool {
+	if node := snapshot.Node(pod.Node); node != nil {
+		return snapshot.Pools().Of(node).Matching(node) != nil
+	}
+	node := snapshot.PinnedTo(pod)
+	return node != nil && node.Cordoned
 }
 
 // Missing returns how many Ready pods a moved workload lacks. Unlike a Shortfall it excuses none, since a

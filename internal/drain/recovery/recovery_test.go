@@ -37,10 +37,14 @@ func TestWhenAWorkloadHasRecovered(t *testing.T) {
 		"with as many as it now wants":            {testutil.Objects{testutil.StatefulSet("web", 1), peer}, true},
 		"once it is deleted":                      {nil, true},
 		"without a pod pinned to a cordoned node": {testutil.Objects{testutil.StatefulSet("web", 2), peer, pinned, home().Cordoned()}, true},
-		"not once that node is back":              {testutil.Objects{testutil.StatefulSet("web", 2), peer, pinned, home()}, false},
-		"not while the new pod starts":            {testutil.Objects{set, peer, testutil.Pod("web-0").On("n2").Unready()}, false},
-		"not by a pod whose node is deleted":      {testutil.Objects{set, peer, testutil.Pod("web-0")}, false},
-		"not by a pod that is shutting down":      {testutil.Objects{set, peer, testutil.Pod("web-0").Terminating()}, false},
+		"without a pod that is stuck on a sick node": {testutil.Objects{
+			testutil.StatefulSet("web", 2), peer, testutil.Pod("web-0").On("n3").Unready(), testutil.Node("n3").Taint("sick"),
+			testutil.Pool(v1.DefaultPool).Triggers(v1.Trigger{Name: "sick", Taint: "sick"}),
+		}, true},
+		"not once that node is back":         {testutil.Objects{testutil.StatefulSet("web", 2), peer, pinned, home()}, false},
+		"not while the new pod starts":       {testutil.Objects{set, peer, testutil.Pod("web-0").On("n2").Unready()}, false},
+		"not by a pod whose node is deleted": {testutil.Objects{set, peer, testutil.Pod("web-0")}, false},
+		"not by a pod that is shutting down": {testutil.Objects{set, peer, testutil.Pod("web-0").Terminating()}, false},
 	} {
 		assert.Equal(t, test.recovered, len(recovery.Shortfalls(testutil.Cluster(t, append(test.after, testutil.Node("n2"))...), baseline, 0)) == 0, rule)
 	}

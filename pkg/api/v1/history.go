@@ -25,7 +25,7 @@ type History struct {
 	// +optional
 	Current *CurrentWait `json:"current,omitempty"`
 
-	// The first 64 workloads whose pods have left.
+	// The first 256 workloads whose pods have left.
 	//
 	// +optional
 	// +listType=atomic

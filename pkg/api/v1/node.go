@@ -32,7 +32,7 @@ const AutoscaledLabel = "nodedrain.dev/autoscaled"
 // RetiringTaint is the key of the NoSchedule taint on the nodes of a Retire request.
 const RetiringTaint = "nodedrain.dev/retiring"
 
-// UpcomingTaint is the key of the PreferNoSchedule taint on nodes that wait for a Maintain drain. It sends
+// UpcomingTaint is the key of the PreferNoSchedule taint on nodes that wait for a Maintain drain or a trigger's. It sends
 // evicted pods to nodes that are done, so that they move once.
 const UpcomingTaint = "nodedrain.dev/upcoming"
 

@@ -1,0 +1,65 @@
+package coordinator
+
+import (
+	"context"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/names"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// unansweredWrite is a status write that failed in a way that leaves open whether it was stored.
+type unansweredWrite struct {
+	// sent has the version that the write was to replace.
+	sent resource
+	tell func(context.Context)
+}
+
+// writeStatus calls tell once the status is stored. Where the reply is lost, tellIfWritten does: no later reconcile
+// would make the same change again, and so none would send its Warning.
+func writeStatus[T resource](ctx context.Context, t *Term, client Resource[T], next T, tell func(context.Context)) (T, error) {
+	written, err := client.UpdateStatus(ctx, next, metav1.UpdateOptions{FieldManager: names.FieldManager})
+	if err != nil {
+		if !isStale(err) {
+			t.unanswered.Store(next.GetUID(), unansweredWrite{sent: next, tell: tell})
+		}
+		return written, err
+	}
+	t.unanswered.Delete(next.GetUID())
+	err = t.store.Refresh(written)
+	tell(ctx)
+	return written, err
+}
+
+// tellIfWritten settles an unanswered write to an object, once the snapshot has a later version of that.
+func (t *Term) tellIfWritten(ctx context.Context, seen resource) {
+	stored, found := t.unanswered.Load(seen.GetUID())
+	if !found {
+		return
+	}
+	if write := stored.(unansweredWrite); seen.GetResourceVersion() != write.sent.GetResourceVersion() {
+		t.unanswered.Delete(seen.GetUID())
+		if slices.Equal(outline(seen), outline(write.sent)) {
+			write.tell(ctx)
+		}
+	}
+}
+
+// outline is what a status has in common with the other tries at the same change.
+func outline(object resource) (facts []string) {
+	var conditions []metav1.Condition
+	switch object := object.(type) {
+	case *v1.NodeDrain:
+		facts, conditions = []string{string(object.Status.Phase), string(object.Status.Reason)}, object.Status.Conditions
+	case *v1.DrainRequest:
+		facts = []string{string(object.Status.Phase)}
+	case *v1.DrainPool:
+		conditions = object.Status.Conditions
+	}
+	for _, condition := range conditions {
+		facts = append(facts, condition.Type, string(condition.Status))
+	}
+	return facts
+}
