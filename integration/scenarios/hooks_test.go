@@ -188,7 +188,8 @@ func TestAHookThatCannotRunStartsNothingButANotice(t *testing.T) {
 func TestAnUrgentDrainThatWaitsForAMissingComponentCanBeCancelled(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Pool: v1.DrainPoolSpec{Hooks: v1.Hooks{BeforeDrain: "prepare"}}})
 	s.Succeeds("run", "n1", "--urgent", "--no-wait", "--yes")
-	s.AwaitQueued("n1", v1.ReasonRunningHook)
+	s.AwaitMessage("n1", `component "hooks" is not installed`)
+	require.NotNil(t, s.Drain("n1").Status.Slot)
 	s.Succeeds("cancel", "n1", "--yes")
 	s.Await("the slot to be freed", func() bool {
 		status := s.Drain("n1").Status
@@ -211,5 +212,7 @@ func TestAnUpdateThatFailsAfterItsRequestWasDeletedHaltsItsPool(t *testing.T) {
 	s.Succeeds("resume", pool.Name)
 	s.LetSucceed("n1", v1.HookUpdate)
 	s.AwaitPool(pool, v1.ConditionUpdated, true)
-	s.Kubectl("wait", "--for=delete", "drainrequest/"+name)
+	s.Await("the deleted request to go", func() bool {
+		return !slices.ContainsFunc(s.Requests(), func(request v1.DrainRequest) bool { return request.DeletionTimestamp != nil })
+	})
 }

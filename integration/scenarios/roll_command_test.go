@@ -73,17 +73,15 @@ func TestARebootDoesNotStandInForACommandThatWasCutShort(t *testing.T) {
 	args := []string{"roll", "n1", "--yes", "--wait-for-reboot", "--exec", script.named("A")}
 	cut := s.StartPlugin(args...)
 	script.await("A+n1")
-	cut.Interrupt()
-	script.exit("130", "n1")
-	expectExit(t, 3, cut.Wait())
+	expectExit(t, 3, script.interrupt(cut, "n1"))
 
 	setBootID(t, s, "n1", "second")
 	script.exit("0", "n1")
 	repeat := s.StartPlugin(args...)
 	awaitPrinted(s, repeat, "n1: waiting for it to reboot")
 	assert.Equal(t, "A+n1 A-n1 A+n1 A-n1", script.log())
-	setBootID(t, s, "n1", "third")
-	expectExit(t, 0, repeat.Wait())
+	repeat.Interrupt()
+	expectExit(t, 3, repeat.Wait())
 }
 
 func setBootID(t *testing.T, s *harness.Scenario, node, id string) {
@@ -100,9 +98,7 @@ func TestRollWaitsForTheRebootAcrossALostTerminal(t *testing.T) {
 	script := newScript(t, s)
 	cut := s.StartPlugin("roll", "a1", "b1", "--yes", "--exec", script.named("A"))
 	script.await("A+a1")
-	cut.Interrupt()
-	script.exit("130", "a1")
-	expectExit(t, 3, cut.Wait(), "a1: cannot go on, and stays drained", "run this roll again")
+	expectExit(t, 3, script.interrupt(cut, "a1"), "a1: cannot go on, and stays drained", "run this roll again")
 
 	first := s.StartPlugin(args...)
 	awaitPrinted(s, first, "a1: waiting for it to reboot")

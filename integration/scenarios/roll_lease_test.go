@@ -41,8 +41,9 @@ func TestAnotherCommandNeverInheritsFinishedNodes(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2", "n3")})
 	script := newScript(t, s)
 	script.exit("0", "n1", "n2")
-	script.exit("130", "n3")
-	expectExit(t, 3, s.Plugin("roll", "-l", allWorkers, "--yes", "--exec", script.named("A")), "Not done: n3.")
+	cut := s.StartPlugin("roll", "-l", allWorkers, "--yes", "--exec", script.named("A"))
+	script.await("A+n1 A-n1 A+n2 A-n2 A+n3")
+	expectExit(t, 3, script.interrupt(cut, "n3"), "Not done: n3.")
 	s.AwaitReason("n3", v1.PhaseDrained, v1.ReasonUnattended)
 	expectExit(t, 1, s.Plugin("explain", "n3"), "stopped before its command had an outcome")
 

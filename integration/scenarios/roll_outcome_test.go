@@ -44,6 +44,13 @@ func (c script) exit(code string, nodes ...string) {
 	}
 }
 
+// interrupt is Ctrl-C, which reaches both the plugin and its command.
+func (c script) interrupt(plugin *harness.Run, node string) harness.Outcome {
+	plugin.Interrupt()
+	c.exit("130", node)
+	return plugin.Wait()
+}
+
 // log has "A+n1" where command A began for n1, and "A-n1" where it ended.
 func (c script) log() string { return strings.Join(wordsIn(c.t, filepath.Join(c.dir, "log")), " ") }
 
