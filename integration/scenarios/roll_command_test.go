@@ -70,7 +70,7 @@ func TestARollNeverCountsANodeThatItDidNotDo(t *testing.T) {
 func TestARebootDoesNotStandInForACommandThatWasCutShort(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1")})
 	script := newScript(t, s)
-	args := []string{"roll", "n1", "--yes", "--wait-for-reboot", "--exec", script.named("A")}
+	args := []string{"roll", "n1", "--yes", "--wait-for-reboot", "--accept-unrecovered", "--exec", script.named("A")}
 	cut := s.StartPlugin(args...)
 	script.await("A+n1")
 	expectExit(t, 3, script.interrupt(cut, "n1"))
@@ -80,8 +80,8 @@ func TestARebootDoesNotStandInForACommandThatWasCutShort(t *testing.T) {
 	repeat := s.StartPlugin(args...)
 	awaitPrinted(s, repeat, "n1: waiting for it to reboot")
 	assert.Equal(t, "A+n1 A-n1 A+n1 A-n1", script.log())
-	repeat.Interrupt()
-	expectExit(t, 3, repeat.Wait())
+	s.Kubectl("delete", "node", "n1")
+	expectExit(t, 0, repeat.Wait())
 }
 
 func setBootID(t *testing.T, s *harness.Scenario, node, id string) {

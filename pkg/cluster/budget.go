@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	policyv1 "k8s.io/api/policy/v1"
@@ -145,42 +144,3 @@ func anchorOf(selector *metav1.LabelSelector) (anchor string) {
 
 // Budgets returns every budget, in order of namespace and name.
 func (s Snapshot) Budgets() []*Budget { return all[Budget](s, budgets, byID) }
-
-// BudgetsOver returns the budgets that select a pod, in order of name. It costs the same however many
-// other budgets the namespace has.
-func (s Snapshot) BudgetsOver(pod *Pod) []*Budget {
-	found := all[Budget](s, budgets, byAnchor, pod.Namespace+"/")
-	for key, value := range pod.Labels {
-		found = append(found, all[Budget](s, budgets, byAnchor, pod.Namespace+"/"+key+"="+value)...)
-	}
-	found = slices.DeleteFunc(found, func(budget *Budget) bool { return !budget.Selects(pod) })
-	slices.SortFunc(found, func(a, b *Budget) int { return strings.Compare(a.Name, b.Name) })
-	return found
-}
-
-// Coverage is what a budget selects. Its lists are shared, so nothing may modify them.
-type Coverage struct {
-	Pods []*Pod
-	// Workloads are those whose pods will start with its labels. A Deployment stands for its ReplicaSets.
-	Workloads []*Workload
-}
-
-// CoverageOf goes through the budget's namespace only once for each snapshot, however many nodes ask.
-func (s Snapshot) CoverageOf(budget *Budget) Coverage {
-	if known, found := s.coverage.Load(budget); found {
-		return known.(Coverage)
-	}
-	var coverage Coverage
-	for _, pod := range s.PodsIn(budget.Namespace) {
-		if budget.Selects(pod) {
-			coverage.Pods = append(coverage.Pods, pod)
-		}
-	}
-	for _, workload := range s.WorkloadsIn(budget.Namespace) {
-		if workload.PodLabels != nil && budget.Selector.Matches(labels.Set(workload.PodLabels)) && (workload.Kind != "ReplicaSet" || s.Workload(workload.Owner.UID) == nil) {
-			coverage.Workloads = append(coverage.Workloads, workload)
-		}
-	}
-	s.coverage.Store(budget, coverage)
-	return coverage
-}

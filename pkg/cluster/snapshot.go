@@ -10,8 +10,17 @@ import (
 // Snapshot is the cluster at one moment. It costs nothing to take, and is safe for concurrent use.
 type Snapshot struct {
 	txn *memdb.Txn
-	// coverage holds what CoverageOf has worked out, by *Budget.
-	coverage *sync.Map
+	// memo holds what has been worked out from the rows, under keys of a type for each purpose.
+	memo *sync.Map
+}
+
+// memoize works a value out once for each snapshot, or a few times if several goroutines ask at once.
+func memoize[Key comparable, Value any](s Snapshot, key Key, work func() Value) Value {
+	known, found := s.memo.Load(key)
+	if !found {
+		known, _ = s.memo.LoadOrStore(key, work())
+	}
+	return known.(Value)
 }
 
 // NewSnapshot returns a snapshot of just these objects.

@@ -27,7 +27,7 @@ func NewStore(onChange func(Change)) *Store {
 }
 
 // Snapshot returns the cluster as it is now.
-func (s *Store) Snapshot() Snapshot { return Snapshot{txn: s.db.Txn(false), coverage: &sync.Map{}} }
+func (s *Store) Snapshot() Snapshot { return Snapshot{txn: s.db.Txn(false), memo: &sync.Map{}} }
 
 // Fork returns a Store that starts as this one is now, and then goes its own way. It copies no rows.
 func (s *Store) Fork() *Store { return &Store{db: s.db.Snapshot()} }

@@ -58,7 +58,7 @@ type checker struct {
 	forecaster *forecast.Forecaster
 	// surgeable caches, by node, the pods that turning surge on would help.
 	surgeable map[string]sets.Set[string]
-	// ready caches each workload's number of Ready pods.
+	// ready caches readySiblingsOf, by the pod's controller.
 	ready map[types.UID]int
 	// webhooks holds the fail-closed webhooks that each Ready pod serves.
 	webhooks map[types.UID][]*webhook
@@ -95,11 +95,14 @@ func newChecker(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, e
 	return c
 }
 
-func (c *checker) readyPodsOf(workload cluster.Owner) int {
-	if _, counted := c.ready[workload.UID]; !counted {
-		c.ready[workload.UID] = len(slices.DeleteFunc(c.Snapshot.PodsOf(workload.UID), func(pod *cluster.Pod) bool { return !pod.Serving() }))
+// readySiblingsOf counts the Ready pods of a pod's workload.
+func (c *checker) readySiblingsOf(pod *cluster.Pod) int {
+	ready, counted := c.ready[pod.Owner.UID]
+	if !counted {
+		ready = len(slices.DeleteFunc(c.Snapshot.PodsOf(c.Snapshot.WorkloadOf(pod).UID), func(pod *cluster.Pod) bool { return !pod.Serving() }))
+		c.ready[pod.Owner.UID] = ready
 	}
-	return c.ready[workload.UID]
+	return ready
 }
 
 func (c *checker) record(finding v1.Finding, node string) {

@@ -84,7 +84,7 @@ func allReplicasLeave(t *nodeCheck) {
 		return !plan.Pod.Serving() || !plan.IsService() || t.isGuarded(plan)
 	})
 	for owner, plans := range t.byWorkload(serving) {
-		if len(plans) < t.readyPodsOf(owner) {
+		if len(plans) < t.readySiblingsOf(plans[0].Pod) {
 			continue
 		}
 		pod := plans[0].Pod

@@ -134,6 +134,9 @@ func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
 	if halt != nil {
 		status.HaltedBy = halt.Name
 		halted = fmt.Sprintf("Halted by request %s: set its spec.acknowledged, or delete it.", halt.Name)
+		if halt.DeletionTimestamp != nil {
+			halted = fmt.Sprintf("Halted by request %s, which failed while it was being deleted: set its spec.acknowledged.", halt.Name)
+		}
 	}
 	if status.Degraded > 0 {
 		degraded = "Degraded: " + text.List(sets.List(count.degraded), 3) + "."
