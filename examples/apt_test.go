@@ -16,7 +16,10 @@ const (
 const aptGet = `
 case " $* " in
 *" update "*)
-	if [ -e offline ]; then
+	if [ -e locked ]; then
+		echo "E: Could not get lock /var/lib/apt/lists/lock. It is held by process 7 (apt-get)"
+		exit 100
+	elif [ -e offline ]; then
 		echo "W: Failed to fetch"
 		case " $* " in *" --error-on=any "*) exit 100 ;; esac
 	elif [ ! -e no-sources ]; then
@@ -128,4 +131,13 @@ func TestAptDoesNotTrustAStampThatNamesNoBoot(t *testing.T) {
 		h.write("var/lib/nodedrain/revision", stamp)
 		h.expect("check v2", needed, "")
 	}
+}
+
+func TestAptWaitsForTheHostsOwnTimersButNotForEver(t *testing.T) {
+	h := debian(t)
+	h.write("locked", "")
+	h.standIn("sleep", "")
+	h.expect("apply v2", failed, "Could not get lock")
+	h.standIn("sleep", "rm locked")
+	h.expect("apply v2", needed, "")
 }

@@ -31,7 +31,8 @@ spec:
           containers:
             - name: diagnose
               image: registry.example.com/nvidia/dcgm:4
-              command: [dcgmi, diag, -r, "3"]
+              # dcgmi talks to a host engine, which this starts in the background.
+              command: [sh, -ec, "nv-hostengine; dcgmi diag -r 3"]
               # Every GPU of the node, however many it has.
               env: [{name: NVIDIA_VISIBLE_DEVICES, value: all}]
               securityContext: {privileged: true}

@@ -103,7 +103,8 @@ func (h host) has(file string) bool {
 func (h host) expect(args string, code int, phrase string) {
 	h.t.Helper()
 	cmd := exec.CommandContext(h.t.Context(), "./hook", strings.Fields(args)...)
-	cmd.Dir, cmd.Env = h.root, []string{"PATH=" + filepath.Join(h.root, "bin"), "REVISION=v2", "GORACE=atexit_sleep_ms=0"} // or each jq takes a second
+	cmd.Dir, cmd.Env = h.root, []string{"PATH=" + filepath.Join(h.root, "bin"), "GORACE=atexit_sleep_ms=0"} // or each jq takes a second
+	cmd.Env = append(cmd.Env, "REVISION=v2", "NODE=n1", "DRAIN=n1-a", "KUBERNETES_SERVICE_HOST=fd00::1", "KUBERNETES_SERVICE_PORT=443")
 	printed, err := cmd.CombinedOutput()
 	require.NotNil(h.t, cmd.ProcessState, "%v", err)
 	assert.Equal(h.t, code, cmd.ProcessState.ExitCode(), "%s printed: %s", args, printed)

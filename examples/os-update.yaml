@@ -19,6 +19,27 @@ spec:
   after: [control-plane]
   hooks: {update: os-patch}
 ---
+# The script reads its Node, so that it never reboots one that someone has uncordoned.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: os-patch
+  namespace: nodedrain-hooks
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: os-patch
+rules:
+  - {apiGroups: [""], resources: [nodes], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: os-patch
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: os-patch}
+subjects: [{kind: ServiceAccount, name: os-patch, namespace: nodedrain-hooks}]
+---
 apiVersion: batch/v1
 kind: CronJob
 metadata:
@@ -35,7 +56,7 @@ spec:
       template:
         spec:
           restartPolicy: Never
-          automountServiceAccountToken: false
+          serviceAccountName: os-patch
           hostPID: true
           # It has to start even where the update has broken the pod network.
           hostNetwork: true

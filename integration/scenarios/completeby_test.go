@@ -38,13 +38,19 @@ func TestANoticeEmptiesANodeOfAPausedPoolAtEachPodsLastMoment(t *testing.T) {
 	s.AwaitEvent("n1", v1.EventDrained)
 
 	// The promise checker holds each deletion to its pod's last moment.
-	deletions := map[string]string{}
-	for _, call := range s.Calls(sandbox.CoordinatorUser, "delete", "pods") {
-		app, _, _ := strings.Cut(call.Name, "-")
-		deletions[app] = string(call.Body)
+	bodies := func(verb, resource string) map[string]string {
+		byApp := map[string]string{}
+		for _, call := range s.Calls(sandbox.CoordinatorUser, verb, resource) {
+			if app, _, _ := strings.Cut(call.Name, "-"); call.Succeeded() {
+				byApp[app] = string(call.Body)
+			}
+		}
+		return byApp
 	}
-	assert.ElementsMatch(t, []string{"strict", "etl", "bare", "slow"}, slices.Collect(maps.Keys(deletions)))
-	assert.Regexp(t, `"gracePeriodSeconds":([1-9]|1[0-9]|2[0-5]),`, deletions["slow"])
+	deletions, evictions := bodies("delete", "pods"), bodies("create", "pods/eviction")
+	assert.ElementsMatch(t, []string{"strict", "bare"}, slices.Collect(maps.Keys(deletions)))
+	assert.ElementsMatch(t, []string{"web", "etl", "slow"}, slices.Collect(maps.Keys(evictions)), "a Job's pod needs its DisruptionTarget")
+	assert.Regexp(t, `"gracePeriodSeconds":([1-9]|1[0-9]|2[0-5]),`, evictions["slow"])
 	assert.NotContains(t, deletions["strict"], "gracePeriodSeconds")
 	s.Await("only the skipped pod to be left", func() bool { return len(s.PodsOn("n1")) == 1 })
 	forced := s.Events("n1", v1.EventPodForceDeleted)

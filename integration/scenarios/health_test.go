@@ -64,6 +64,8 @@ func TestAHealthCheckThatStaysFalseRaisesDegraded(t *testing.T) {
 
 func TestCheckSaysWhatIsWrongWithAHealthCheck(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1"), NoDaemons: true})
+	// Otherwise nodedrain's own pods may or may not have landed, and with them a risk.
+	s.Await("the coordinator's pods", func() bool { return strings.Contains(s.Plugin("check", "n1").Stdout, "Nothing would stop") })
 	const costly = "lists.range(1000).all(a, lists.range(1000).all(b, lists.range(1000).all(c, a + b + c >= 0)))"
 	for check, want := range map[string]struct {
 		code int

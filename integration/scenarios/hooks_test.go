@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -203,8 +202,7 @@ func TestAnUpdateThatFailsAfterItsRequestWasDeletedHaltsItsPool(t *testing.T) {
 	s.AwaitHook("n1", v1.HookUpdate)
 	name := s.Drain("n1").Spec.Request
 	s.Kubectl("delete", "drainrequest", name, "--wait=false")
-	deletedAt := time.Now()
-	s.Await("a later second", func() bool { return time.Now().Unix() > deletedAt.Unix() })
+	s.AwaitMessage("n1", "cancelled once that has an outcome")
 	s.LetFail("n1", v1.HookUpdate, "no space left")
 	s.AwaitPool(pool, v1.ConditionHalted, true)
 	s.Keeps("the pool is halted", func() bool { return s.Pool(pool.Name).Status.HaltedBy == name && len(s.HooksRun()) == 1 })

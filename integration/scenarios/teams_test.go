@@ -62,7 +62,7 @@ func TestATeamHearsOfADrainInItsOwnNamespace(t *testing.T) {
 	s.PatchPool(`{"spec": {"windows": null}}`)
 	held := awaitEventOn(t, s, "shop", v1.KindBudget, "db", v1.EventHoldingDrain)
 	assert.Equal(t, corev1.EventTypeNormal, held.Type)
-	assert.Regexp(t, `node n[12] .* minAvailable 2 .* Remedy: add a replica`, held.Message)
+	assert.Regexp(t, `node n[12] .* minAvailable 2 .* Fix: add a replica`, held.Message)
 	assert.Contains(t, s.Kubectl("describe", "pdb", "db", "-n", "shop", as), v1.EventHoldingDrain)
 
 	s.Kubectl("patch", "pdb", "db", "-n", "shop", "-p", `{"spec": {"minAvailable": 1}}`)

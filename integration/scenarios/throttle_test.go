@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
@@ -43,11 +44,18 @@ func TestWaitingForTheRateLimitDoesNotRunDownTheTimeout(t *testing.T) {
 		Pool:  v1.DrainPoolSpec{Timeout: "12s", OnTimeout: v1.OnTimeoutForce, KeepOneReady: "0s", MaxUnavailable: new(intstr.FromInt32(2))},
 	})
 	s.Given(fixture.Deployment("web", 9, fixture.On("n1")), fixture.Deployment("cart", 9, fixture.On("n2")))
+	var pods []string
+	for _, pod := range append(s.Pods("web"), s.Pods("cart")...) {
+		pods = append(pods, pod.Name)
+	}
+	require.Len(t, pods, 18)
 	request := fixture.Request("slow", v1.DrainRequestSpec{Nodes: []string{"n1", "n2"}, AcceptUnrecovered: true})
 	s.Create(request)
 	s.AwaitRequest(request, v1.RequestSucceeded)
 
-	assert.Len(t, s.Evicted(), 18)
+	// A replacement may land on the second node just before its cordon, and be evicted too.
+	assert.Subset(t, s.Evicted(), pods)
+	assert.Empty(t, s.Calls(sandbox.CoordinatorUser, "delete", "pods"))
 	for _, drain := range s.Drains() {
 		assert.Positive(t, drain.Status.ThrottledSeconds, drain.Spec.NodeName)
 	}

@@ -72,6 +72,8 @@ func (a askedIn) look(node *cluster.Node, wantsReboot bool) (next askedIn, desir
 	switch {
 	case !wantsReboot:
 		return "", sentinelRelease
+	case a != thisBoot && sentinelRepeat(node) != "":
+		return thisBoot, sentinelRepeat
 	case strings.HasPrefix(node.Annotations[v1.DesiredAnnotation], hostwork.SentinelDrain):
 		return thisBoot, leave
 	case a != thisBoot && sentinelRequest(node) != "":
@@ -87,6 +89,16 @@ func sentinelRequest(node *cluster.Node) string {
 		return ""
 	}
 	return hostwork.SentinelDrain + names.Digest(node.BootID)
+}
+
+// sentinelRepeat replaces a request whose drain was cancelled, since the coordinator answers no value twice. A node that
+// is still cordoned may have had its reboot, and failed.
+func sentinelRepeat(node *cluster.Node) string {
+	desired := node.Annotations[v1.DesiredAnnotation]
+	if !strings.HasPrefix(desired, hostwork.SentinelDrain) || node.Cordoned || nodestate.MarksOf(node).Refused == "" {
+		return ""
+	}
+	return hostwork.SentinelDrain + names.Digest(desired)
 }
 
 // sentinelRelease takes back only the agent's own request.

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -26,6 +27,20 @@ func TestASentinelAsksOnceABootAndNeverOverSomeoneElse(t *testing.T) {
 	assert.Empty(t, look("first", "uncordon", true), "a person has said no, even before the next look")
 	assert.Contains(t, look("second", "uncordon", true), hostwork.SentinelDrain)
 	assert.Equal(t, "uncordon"+request[len("drain"):], look("second", request, false))
+}
+
+func TestARebootThatWasCancelledIsAskedForAgainAfterARestart(t *testing.T) {
+	node := &cluster.Node{BootID: "first", Annotations: map[string]string{}}
+	asked, value := askedIn("").look(node, true)
+	node.Annotations = map[string]string{v1.DesiredAnnotation: value(node), nodestate.Annotation: `{"refused": "x"}`}
+	_, value = asked.look(node, true)
+	assert.Empty(t, value(node))
+
+	_, value = askedIn("").look(node, true)
+	assert.Contains(t, value(node), hostwork.SentinelDrain)
+	assert.NotEqual(t, node.Annotations[v1.DesiredAnnotation], value(node))
+	node.Cordoned = true
+	assert.Empty(t, value(node), "its reboot may have failed")
 }
 
 func TestASentinelsFailureIsLoggedOnceAndLastsUntilALookSucceeds(t *testing.T) {

@@ -81,12 +81,12 @@ func (r *rollExec) action(ctx context.Context, s *session, args []string) error 
 		return err
 	}
 	defer r.lease.Hold(ctx, started)()
-	return s.follow(ctx, started, following{waitFlags: r.wait, isNew: r.earlier == nil, roll: r.rolling(s, request, asked)})
+	return s.follow(ctx, started, following{waitFlags: r.wait, isNew: r.earlier == nil, roll: r.rolling(ctx, s, request, asked)})
 }
 
-func (r *rollExec) rolling(s *session, request *v1.DrainRequest, asked []string) *rolling {
+func (r *rollExec) rolling(ctx context.Context, s *session, request *v1.DrainRequest, asked []string) *rolling {
 	roll := &rolling{
-		Runner: &rollexec.Runner{Client: s.client, Lease: r.lease, Command: r.command, WaitForReboot: r.waitForReboot},
+		Runner: &rollexec.Runner{Client: s.client, Lease: r.lease, Command: r.command, WaitForReboot: r.waitForReboot, Interrupted: ctx.Done()},
 		nodes:  request.Spec.Nodes,
 		again:  func(nodes, drained []string) string { return r.commandFor(request, nodes, drained) },
 	}
@@ -109,7 +109,7 @@ func (r *rollExec) isRedone(name string) bool {
 	node, drains := r.snapshot.Node(name), r.snapshot.DrainsOn(name)
 	i := slices.IndexFunc(drains, func(drain *v1.NodeDrain) bool { return metav1.IsControlledBy(drain, r.earlier) })
 	return node == nil || node.UID != drains[i].Spec.NodeUID || slices.ContainsFunc(drains, func(later *v1.NodeDrain) bool {
-		return hostwork.CommandIsDone(later) && !later.CreationTimestamp.Before(&drains[i].CreationTimestamp)
+		return hostwork.CommandIsDone(later) && later.Status.StartedAt != nil && !later.Status.StartedAt.Before(drains[i].Status.FinishedAt)
 	})
 }
 

@@ -113,8 +113,8 @@ spec:
                 pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                 type: string
               disableEviction:
-                description: Turn every Evict into Delete, which bypasses disruption
-                  budgets, as kubectl drain's flag does.
+                description: Turn every Evict into Delete, which bypasses PDBs, as
+                  kubectl drain's flag does.
                 type: boolean
               gracePeriodSeconds:
                 description: Replaces each pod's own grace period, and the pool's
@@ -323,7 +323,7 @@ spec:
                   rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
               urgent:
                 description: |-
-                  Start at once, past every limit, pause, halt, window and gate. Disruption budgets still hold, and
+                  Start at once, past every limit, pause, halt, window and gate. PDBs still hold, and
                   control-plane nodes still go one at a time.
                 type: boolean
               waitForRoom:

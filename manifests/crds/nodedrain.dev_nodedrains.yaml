@@ -734,7 +734,7 @@ spec:
                   be seen from the node.
                 items:
                   description: PodNote is a pod's state where it depends on more than
-                    the node's own pods and their budgets.
+                    the node's own pods and their PDBs.
                   properties:
                     action:
                       description: 'For a Job''s pod that cannot start: Evict if the
@@ -899,8 +899,8 @@ spec:
                           - Risk
                           type: string
                         subject:
-                          description: The budget, workload or kind of pod that the
-                            finding is about.
+                          description: The PDB, workload or kind of pod that the finding
+                            is about.
                           maxLength: 512
                           type: string
                       required:
@@ -1035,6 +1035,10 @@ spec:
                 - remaining
                 - reporter
                 type: object
+              revisedBy:
+                description: Who set that revision. It is not the request's maker
+                  if the revision was changed in mid-roll.
+                type: string
               revision:
                 description: |-
                   The revision that the node is drained for, if its pool's revision brought the drain about. The

@@ -88,5 +88,5 @@ func TestABlockerInMidDrainHasToLastToBeTold(t *testing.T) {
 	due, _ := pacer.Due(drain, blocked, testutil.Now.Add(5*time.Second))
 	require.Len(t, due, 1)
 	assert.Equal(t, "The drain of node n1 cannot finish as things are. PDB shop/cache has minAvailable 3 and covers 3 pods, "+
-		"so it never allows an eviction (shop/p). Remedy: add a replica, or lower minAvailable to 2.", due[0].Message)
+		"so it never allows an eviction (shop/p). Fix: add a replica, or lower minAvailable to 2.", due[0].Message)
 }

@@ -71,7 +71,7 @@ func TestTheLongestNamesFitWithARemedy(t *testing.T) {
 		assert.LessOrEqual(t, len(event.Message), 1024)
 	}
 	for _, event := range due[:2] {
-		assert.Contains(t, event.Message, "Remedy: add a replica, or lower minAvailable to 0. And 109 more causes.")
+		assert.Contains(t, event.Message, "Fix: add a replica, or lower minAvailable to 0. And 109 more causes.")
 	}
 }
 

@@ -30,7 +30,7 @@ func operatorsPage(_ context.Context, p *page) error {
 
 	p.text("## PodDisruptionBudgets")
 	p.text("A drain waits for one that [its operator opens](../budgets.md#an-operators-budget). One that never opens is a blocker.")
-	p.table("Project", "Budget", "Recognised by", "Its operator opens it", "Source")
+	p.table("Project", "PDB", "Recognised by", "Its operator opens it", "Source")
 	for _, project := range operators.Projects {
 		for _, budget := range project.Budgets {
 			by := describe(", or ", listed("owner", budget.Owners...), listed("selector", budget.Selects...), listed("name", budget.Names...))

@@ -28,6 +28,7 @@ type schema struct {
 	Default                   json.RawMessage
 	Enum                      []any
 	Required                  []string
+	Validations               []struct{ Rule string } `json:"x-kubernetes-validations"`
 
 	Minimum, Maximum, MaxLength, MaxItems, MaxProperties *int64
 
@@ -112,12 +113,13 @@ func (s schema) kind() string {
 	}
 }
 
-// choices are the values of an enumeration, less those that only spell an earlier one in another way.
+// choices are the values of an enumeration, less those that a rule refuses, or that only spell an earlier one in another way.
 func (s schema) choices() []string {
 	var choices []string
 	for _, value := range s.Enum {
 		choice := fmt.Sprint(value)
-		if !slices.ContainsFunc(choices, func(earlier string) bool { return strings.EqualFold(earlier, choice) }) {
+		isRefused := slices.Contains(s.Validations, struct{ Rule string }{"self != '" + choice + "'"})
+		if !isRefused && !slices.ContainsFunc(choices, func(earlier string) bool { return strings.EqualFold(earlier, choice) }) {
 			choices = append(choices, choice)
 		}
 	}

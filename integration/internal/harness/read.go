@@ -56,11 +56,22 @@ func (s *Scenario) Drain(node string) *v1.NodeDrain {
 	s.t.Helper()
 	var found *v1.NodeDrain
 	for _, drain := range s.Drains() {
-		if drain.Spec.NodeName == node && (found == nil || found.Status.Phase.Finished()) {
+		if drain.Spec.NodeName == node && (found == nil || found.Status.Phase.Finished() && !endedEarlier(&drain, found)) {
 			found = &drain
 		}
 	}
 	return cmp.Or(found, &v1.NodeDrain{})
+}
+
+// endedEarlier tells apart two drains that were created in the same second.
+func endedEarlier(drain, other *v1.NodeDrain) bool {
+	return drain.Status.Phase.Finished() && drain.CreationTimestamp.Equal(&other.CreationTimestamp) && compareVersions(drain, other) < 0
+}
+
+// compareVersions relies on versions being decimal, so that a longer one is later.
+func compareVersions(a, b metav1.Object) int {
+	first, second := a.GetResourceVersion(), b.GetResourceVersion()
+	return cmp.Or(len(first)-len(second), cmp.Compare(first, second))
 }
 
 // Is reports whether the node's drain has a condition of this type that is True.
@@ -89,10 +100,8 @@ func (s *Scenario) Events(node string, reasons ...string) []corev1.Event {
 	options := metav1.ListOptions{FieldSelector: "involvedObject.kind=Node,involvedObject.name=" + node}
 	events := must(s.Cluster.Client.CoreV1().Events(metav1.NamespaceDefault).List(s.ctx, options))(s).Items
 	events = slices.DeleteFunc(events, func(event corev1.Event) bool { return !slices.Contains(reasons, event.Reason) })
-	// Timestamps have whole seconds. Versions are decimal, so a longer one is later.
-	slices.SortFunc(events, func(a, b corev1.Event) int {
-		return cmp.Or(len(a.ResourceVersion)-len(b.ResourceVersion), cmp.Compare(a.ResourceVersion, b.ResourceVersion))
-	})
+	// Timestamps have whole seconds.
+	slices.SortFunc(events, func(a, b corev1.Event) int { return compareVersions(&a, &b) })
 	return events
 }
 

@@ -16,6 +16,7 @@ func (r *replay) hadDoubtfulUpdate(node string) bool {
 			return false
 		}
 		state := drain.Status.UpdateState()
-		return drain.Status.Reason == v1.ReasonUpdateFailed || uncordoned && (state == v1.UpdateApplying || state == v1.UpdateRebooting)
+		isUnverified := drain.Status.Phase == v1.PhaseCancelled && drain.Status.Revision != "" && drain.Status.DrainedAt != nil && !drain.Status.Updated
+		return drain.Status.Reason == v1.ReasonUpdateFailed || isUnverified || uncordoned && (state == v1.UpdateApplying || state == v1.UpdateRebooting)
 	})
 }

@@ -45,6 +45,9 @@ type Node struct {
 	Phase   v1.Phase  `json:"phase"`
 	Reason  v1.Reason `json:"reason"`
 	Message string    `json:"message"`
+	// Revision and RevisedBy are for a drain that a pool's revision brought about.
+	Revision  string `json:"revision,omitempty"`
+	RevisedBy string `json:"revisedBy,omitempty"`
 	// CancelledBy is for a drain that was cancelled on its own.
 	CancelledBy actors.Actor `json:"cancelledBy,omitzero"`
 	StartedAt   *metav1.Time `json:"startedAt,omitempty"`
@@ -121,6 +124,7 @@ func nodeOf(drain *v1.NodeDrain, now time.Time) Node {
 	node := Node{
 		Name: drain.Spec.NodeName, Pool: status.Pool, Domain: status.Domain, Request: drain.Spec.Request,
 		Phase: cmp.Or(status.Phase, v1.PhaseQueued), Reason: status.Reason, Message: text.Plain(status.Message),
+		Revision: status.Revision, RevisedBy: text.Plain(status.RevisedBy),
 		StartedAt: status.StartedAt, DrainedAt: status.DrainedAt, FinishedAt: status.FinishedAt,
 		Timeline: spansOf(drain, lastActive(drain, now)), Waits: append([]v1.WaitTotal{}, history.Totals(record, now)...),
 		Moved: append([]v1.MovedPods{}, record.Moved...), Exceptions: cmp.Or(status.Exceptions, record.Exceptions), Deleted: record.Deleted,

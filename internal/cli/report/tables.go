@@ -43,7 +43,7 @@ func (r Report) Summary() string {
 // Tables returns those that have rows. What needs attention comes first, and the long list of nodes last.
 func (r Report) Tables() []Table {
 	return slices.DeleteFunc([]Table{
-		r.requests(), r.unfinished(),
+		r.requests(), r.revisions(), r.unfinished(),
 		r.pods("Deleted without regard to their PDBs", func(node Node) *v1.PodList { return node.Deleted }),
 		r.pods("Left on their nodes by choice", func(node Node) *v1.PodList { return node.Exceptions }),
 		costTable("Where the time went", "Cause", r.Causes),
@@ -68,6 +68,21 @@ func (r Report) requests() Table {
 		rows = append(rows, []string{each.Name, string(each.Mode), string(each.Phase), fmt.Sprintf("%d/%d", each.Succeeded, each.Nodes), cmp.Or(each.RequestedBy.Name(), "-"), cmp.Or(why, "-")})
 	}
 	return Table{"Requests", rows}
+}
+
+func (r Report) revisions() Table {
+	drains := map[[3]string]int{}
+	for _, node := range r.Nodes {
+		if node.Revision != "" {
+			drains[[3]string{node.Pool, node.Revision, cmp.Or(node.RevisedBy, "-")}]++
+		}
+	}
+	rows := [][]string{{"Pool", "Revision", "Set by", "Drains"}}
+	for each, count := range drains {
+		rows = append(rows, append(each[:], strconv.Itoa(count)))
+	}
+	slices.SortFunc(rows[1:], slices.Compare)
+	return Table{"Revisions", rows}
 }
 
 func (r Report) unfinished() Table {

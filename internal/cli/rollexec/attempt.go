@@ -46,8 +46,7 @@ func (a *attempt) perform(ctx context.Context) error {
 	if err := a.read(ctx); err != nil {
 		return err
 	}
-	// A reboot is no sign of success: someone may have rebooted a host whose command was cut short.
-	if a.drain.Annotations[hostwork.DoneAnnotation] == "" {
+	if !a.hasSucceeded() {
 		if succeeded, err := a.run(ctx, lock); !succeeded {
 			return err
 		}
@@ -77,6 +76,13 @@ func (a *attempt) awaitLock(ctx context.Context) (*nodeLock, error) {
 	}
 }
 
+// hasSucceeded does not go by a reboot alone: someone may have rebooted a host whose command was cut short. Earlier releases
+// stored no more than a release for a node that they found rebooted.
+func (a *attempt) hasSucceeded() bool {
+	return a.drain.Annotations[hostwork.DoneAnnotation] != "" ||
+		a.WaitForReboot && a.drain.Spec.Release && a.drain.Status.Phase == v1.PhaseReturning && a.node != nil && a.hasRebooted()
+}
+
 // hasRebooted is true of a deleted node too, as there is no boot to wait for.
 func (a *attempt) hasRebooted() bool {
 	return a.node == nil || a.node.BootID != a.drain.Annotations[hostwork.BootIDAnnotation]
@@ -98,10 +104,9 @@ func (a *attempt) run(ctx context.Context, lock *nodeLock) (succeeded bool, err 
 	defer a.note(func() { a.running.Delete(a.name) })
 	a.Tell(a.name, "running the command")
 
-	attending := ctx
 	ctx = context.WithoutCancel(ctx)
 	switch err := runInShell(ctx, a.Command, a.name, lock.file, func(line string) { a.Tell(a.name, "| "+line) }); {
-	case wasInterrupted(attending, err):
+	case a.wasInterrupted(err):
 		// Ctrl-C or a lost terminal says nothing about the node. The next run does it again.
 		return false, errors.New("the command was interrupted")
 	case err != nil:

@@ -23,6 +23,8 @@ type Runner struct {
 	Lease         *Lease
 	Command       string
 	WaitForReboot bool
+	// Interrupted is closed once the plugin has had a signal.
+	Interrupted <-chan struct{}
 	// Tell takes each line of news about a node, from any goroutine.
 	Tell func(node, line string)
 

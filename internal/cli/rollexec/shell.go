@@ -10,8 +10,6 @@ import (
 	"slices"
 	"syscall"
 	"time"
-
-	"github.com/nodedrain/nodedrain/internal/when"
 )
 
 // longestLine is where a line of output is broken, so that a progress bar cannot fill the memory.
@@ -42,12 +40,16 @@ func runInShell(ctx context.Context, command, node string, lock *os.File, tell f
 }
 
 // wasInterrupted asks that the plugin was interrupted too. Programs have exit codes like these of their own: 129 is git's for bad usage.
-func wasInterrupted(ctx context.Context, err error) bool {
+func (r *Runner) wasInterrupted(err error) bool {
 	if !looksInterrupted(err) {
 		return false
 	}
-	when.Sleep(ctx, time.Second)
-	return ctx.Err() != nil
+	select {
+	case <-r.Interrupted:
+		return true
+	case <-time.After(time.Second):
+		return false
+	}
 }
 
 func looksInterrupted(err error) bool {

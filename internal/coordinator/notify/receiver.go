@@ -82,24 +82,28 @@ func newReceiver(address string) (receiver, error) {
 	connect := func() (*router.ServiceRouter, error) {
 		return shoutrrr.CreateSenderWithOptions(shoutrrrtypes.SenderOptions{HTTPClient: client, Timeout: sendTimeout}, address)
 	}
+	// To set Matrix up is to log in. A server that is down is no mistake in the file, and a session can be revoked.
+	logsIn := parsed.Scheme == "matrix"
 	var sender atomic.Pointer[router.ServiceRouter]
-	// To set Matrix up is to log in, and a server that is down is no mistake in the file.
-	if parsed.Scheme != "matrix" {
+	if !logsIn {
 		made, err := connect()
 		if err != nil {
 			return receiver{}, errors.New("shoutrrr does not know its service, or a part of it is missing or malformed")
 		}
 		sender.Store(made)
 	}
-	return receiver{service: parsed.Scheme, send: func(_ context.Context, message Message) error {
-		if sender.Load() == nil {
-			made, err := connect()
-			if err != nil {
+	return receiver{service: parsed.Scheme, send: func(_ context.Context, message Message) (err error) {
+		current := sender.Load()
+		if current == nil {
+			if current, err = connect(); err != nil {
 				return withoutURL(err)
 			}
-			sender.Store(made)
 		}
-		return withoutURL(errors.Join(sender.Load().Send(message.Text, nil)...))
+		if err = errors.Join(current.Send(message.Text, nil)...); err != nil && logsIn {
+			current = nil
+		}
+		sender.Store(current)
+		return withoutURL(err)
 	}}, nil
 }
 

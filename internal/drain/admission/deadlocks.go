@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -122,20 +123,33 @@ func (s *cycle) waitAfterYielding(c *candidate) *Verdict {
 func (s *cycle) resumeYielded() {
 	for _, c := range s.yielded {
 		verdict := s.waitAfterYielding(c)
-		// Its node is in service again, so whatever stops a new drain stops this one.
-		if verdict == nil && s.deferBlocked(c) {
+		// While its node is in service, whatever stops a new drain stops this one. After a crash it may be cordoned again already.
+		isInService := !c.node.Cordoned || !hasSlotsHold(c.node, c.drain.Name)
+		if verdict == nil && isInService && s.deferBlocked(c) {
+			if s.use.evicting[c.node.Name] == c.drain.Name {
+				delete(s.use.evicting, c.node.Name)
+			}
 			continue
 		}
 		if verdict == nil {
 			verdict = s.waitForBudget(c)
 		}
 		if verdict == nil {
-			verdict = s.awaitGate(c)
-		}
-		if verdict == nil {
 			s.claimBudgets(c.demand)
-			verdict = &Verdict{Granted: true, Slot: s.Ledger.Slots[c.drain.Name].Slot, Awake: true}
+			verdict = &Verdict{Granted: true, Slot: s.Ledger.Slots[c.drain.Name].Slot}
+			if isInService {
+				verdict = cmp.Or(s.awaitGateAgain(c), verdict)
+			}
+			verdict.Awake = true
 		}
 		s.Verdicts[c.drain.Name] = *verdict
 	}
+}
+
+// awaitGateAgain keeps asking even once the gate is open, since no new slot records that it was.
+func (s *cycle) awaitGateAgain(c *candidate) *Verdict {
+	if s.gates[c.pool.Name].OpenFor.Has(c.drain.Name) {
+		s.AwaitingGate[c.pool.Name] = append(s.AwaitingGate[c.pool.Name], c.drain.Name)
+	}
+	return s.awaitGate(c)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
@@ -98,6 +99,16 @@ func TestADrainThatYieldedDoesNotStartAgainInAPausedOrGatedPool(t *testing.T) {
 		in := admission.Input{Snapshot: testutil.Cluster(t, objects...), Ledger: ledger, Gates: map[string]admission.Gate{v1.DefaultPool: gate}, Now: testutil.Now}
 		assert.Equal(t, outcomes{younger.drain.Name: want}, outcomesOf(admission.Admit(in)))
 	}
+	open := admission.Admit(admission.Input{
+		Snapshot: testutil.Cluster(t, objects...), Ledger: ledger, Now: testutil.Now,
+		Gates: map[string]admission.Gate{v1.DefaultPool: {Answered: true, OpenFor: sets.New(younger.drain.Name)}},
+	})
+	assert.Equal(t, outcomes{younger.drain.Name: granted}, outcomesOf(open))
+	assert.Contains(t, open.AwaitingGate[v1.DefaultPool], younger.drain.Name, "the next cycle needs the answer too")
+
+	urgent := testutil.Request("now", "a1").With(func(spec *v1.DrainRequestSpec) { spec.Urgent = true })
+	assert.True(t, decide(t, ledger, objects, with(pool("2").Paused(), urgent, urgent.Drain("a1").Queued(v1.OutlookClear))).Verdicts["now-a1"].Granted)
+	assert.Equal(t, outcomes{younger.drain.Name: granted}, outcomesOf(decide(t, ledger, younger.objects(), with(pool("2").Paused()))), "it has cordoned its node already")
 }
 
 func TestTwoPrimariesWhoseStandbysNeedEachOthersNodesDoNotDeadlock(t *testing.T) {

@@ -39,11 +39,12 @@ func isCurrent(status *cluster.AutoscalerStatus, now time.Time) bool {
 	return err == nil && now.Sub(written) < abandonedAfter
 }
 
-// canGrow asks for any node group below its maximum. The status does not say which nodes a group has.
+// canGrow asks for any node group that is below its maximum, or whose last node is on its way. The status does not say which nodes a group has.
 func canGrow(status *cluster.AutoscalerStatus) bool {
 	var parsed struct {
 		NodeGroups []struct {
-			Health struct{ CloudProviderTarget, MaxSize int }
+			Health  struct{ CloudProviderTarget, MaxSize int }
+			ScaleUp struct{ Status string }
 		}
 	}
 	if yaml.Unmarshal([]byte(status.Status), &parsed) != nil {
@@ -51,7 +52,7 @@ func canGrow(status *cluster.AutoscalerStatus) bool {
 		return true
 	}
 	for _, group := range parsed.NodeGroups {
-		if group.Health.CloudProviderTarget < group.Health.MaxSize {
+		if group.Health.CloudProviderTarget < group.Health.MaxSize || group.ScaleUp.Status == "InProgress" {
 			return true
 		}
 	}

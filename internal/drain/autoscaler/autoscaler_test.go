@@ -28,6 +28,7 @@ func TestTheEvidenceOfAnAutoscaler(t *testing.T) {
 		"any other, by our label":    {label: "nodedrain.dev/autoscaled", want: "the autoscaler"},
 		"a group that can grow":      {statuses: status(time.Minute, roomy), want: "the Cluster Autoscaler"},
 		"groups at their maximum":    {statuses: status(time.Minute, full)},
+		"one that is getting there":  {statuses: status(time.Minute, full+"  scaleUp: {status: InProgress}\n"), want: "the Cluster Autoscaler"},
 		"a status that was left":     {statuses: status(2*time.Hour, roomy)},
 		"the status of an older one": {statuses: status(time.Minute, prose), want: "the Cluster Autoscaler"},
 	} {

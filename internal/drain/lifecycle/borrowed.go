@@ -49,8 +49,10 @@ func (n *nodePlanner) borrowLabels(state *NodeState, next *nodestate.Marks) {
 	next.NoRemediation = borrow(names.NoRemediationLabel, n.marks.NoRemediation, func(hold nodestate.Hold) bool { return hold.Keeps })
 }
 
+// borrowAnnotations keeps autoscalers off through a soak too. They would remove the node while it is still empty, and
+// the next drain would bring one that is not updated.
 func (n *nodePlanner) borrowAnnotations(state *NodeState, next *nodestate.Marks) {
-	wanted := slices.ContainsFunc(next.Holds, func(hold nodestate.Hold) bool { return hold.Keeps })
+	wanted := slices.ContainsFunc(next.Holds, func(hold nodestate.Hold) bool { return hold.Keeps }) || slices.ContainsFunc(n.plan.Steps, n.soaks)
 	next.Replaced = map[string]string{}
 	for _, key := range names.KeepNodeAnnotations {
 		current := n.node.Annotations[key]
@@ -65,4 +67,9 @@ func (n *nodePlanner) borrowAnnotations(state *NodeState, next *nodestate.Marks)
 			state.Annotations[key] = earlier
 		}
 	}
+}
+
+func (n *nodePlanner) soaks(step Step) bool {
+	spec, status := step.Next.Spec, step.Next.Status
+	return spec.Mode == v1.ModeMaintain && spec.NodeUID == n.node.UID && status.Phase == v1.PhaseReturning && n.pools.NamedOrDefault(status.Pool).Soak() > 0
 }

@@ -14,11 +14,16 @@ import (
 // finish ends the drain and gives up its need for the cordon.
 func (d *drainPlanner) finish(phase v1.Phase, reason v1.Reason, format string, args ...any) {
 	if rollout.IsRevisionDrain(d.Drain) && d.status.Revision == "" {
-		d.status.Pool, d.status.Revision = d.pool.Name, d.pool.Spec.Revision
+		d.status.Pool = d.pool.Name
+		d.setRevision(d.pool.Spec.Revision)
 	}
 	d.enter(phase)
 	d.setReason(reason, format, args...)
 	d.status.FinishedAt, d.status.Exceptions, d.status.Notes = new(d.timestamp()), nil, nil
+	if reason == v1.ReasonUpdateFailed && d.Request != nil && d.Request.DeletionTimestamp != nil && !d.Request.DeletionTimestamp.Before(d.status.FinishedAt) {
+		// A deletion answers only earlier failures. These times are whole seconds, and from two clocks.
+		d.status.FinishedAt.Time = d.Request.DeletionTimestamp.Add(time.Second)
+	}
 	d.hold = nil
 	d.keepSlotWhileUnhealthy()
 }

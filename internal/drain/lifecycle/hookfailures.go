@@ -14,7 +14,8 @@ func (d *drainPlanner) failHook(run *v1.HookRun) {
 	what := fmt.Sprintf("Hook %s of node %s (Job %s/%s)", run.Hook, d.Node, v1.HookNamespace, run.Job)
 	d.status.Acknowledged = false
 	if run.Hook != v1.HookAfterReturn {
-		d.status.Revision, d.status.Updated = run.Revision, false
+		d.setRevision(run.Revision)
+		d.status.Updated = false
 		d.failMaintenance(what, run.Message)
 		return
 	}

@@ -137,7 +137,7 @@ func TestAnUpdateThatMissesItsBeforeReturnStaysInTheRoll(t *testing.T) {
 func TestAFailureAfterItsRequestWasDeletedStillHalts(t *testing.T) {
 	w := forRevision(t)
 	job := w.runs(v1.HookUpdate)
-	w.request.DeletionTimestamp, w.drains[0].DeletionTimestamp = new(metav1.NewTime(w.now)), new(metav1.NewTime(w.now))
+	w.request.DeletionTimestamp, w.drains[0].DeletionTimestamp = new(metav1.NewTime(w.now.Add(time.Minute))), new(metav1.NewTime(w.now))
 	w.ends(job, batchv1.JobFailed)
 	keeps := func() []bool {
 		drain, snapshot := w.settle().Steps[0].KeepFinalizer, w.input().Snapshot
@@ -152,6 +152,18 @@ func TestAFailureAfterItsRequestWasDeletedStillHalts(t *testing.T) {
 	w.ends(w.runs(v1.HookUpdate), batchv1.JobFailed)
 	w.request.DeletionTimestamp = new(metav1.NewTime(w.now))
 	assert.Equal(t, []bool{false, false, false}, keeps(), "a deletion answers the failures so far")
+}
+
+func TestAFinishedRequestStaysWhileItsHookRuns(t *testing.T) {
+	w := drainMode(t).hooked().succeeds(v1.HookBeforeDrain).drained()
+	w.request.InPhase(v1.RequestSucceeded)
+	stays := func() bool { return requests.Next(w.input().Snapshot, w.request.DrainRequest, nil, w.now).Finalizer }
+	assert.False(t, stays())
+	w.node.Spec.Unschedulable = false
+	job := w.runs(v1.HookAfterReturn)
+	assert.True(t, stays())
+	w.ends(job, batchv1.JobComplete)
+	assert.False(t, stays())
 }
 
 func TestADeadlineCordonsANodeThatWasUncordonedUnderAHook(t *testing.T) {

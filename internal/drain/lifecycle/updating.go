@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
@@ -22,7 +23,18 @@ func (d *drainPlanner) isUpdating() bool {
 func (d *drainPlanner) followPoolRevision() {
 	isKnown := d.status.Phase != "" || d.Verdicts[d.Drain.Name] != admission.Verdict{}
 	if rollout.IsRevisionDrain(d.Drain) && d.pool.Spec.Revision != "" && isKnown && d.status.Phase != v1.PhaseReturning {
-		d.status.Revision = d.pool.Spec.Revision
+		d.setRevision(d.pool.Spec.Revision)
+	}
+}
+
+// setRevision knows who set only the pool's present revision.
+func (d *drainPlanner) setRevision(revision string) {
+	if d.status.Revision == revision {
+		return
+	}
+	d.status.Revision, d.status.RevisedBy = revision, ""
+	if revision == d.pool.Spec.Revision {
+		d.status.RevisedBy = actors.Reviser(d.pool.DrainPool).Name()
 	}
 }
 
@@ -33,7 +45,8 @@ func (d *drainPlanner) isUpToDate() bool {
 }
 
 func (d *drainPlanner) upToDate() {
-	d.status.Revision, d.status.Updated = d.pool.Spec.Revision, true
+	d.setRevision(d.pool.Spec.Revision)
+	d.status.Updated = true
 	if d.status.StartedAt == nil {
 		d.status.Pool = d.pool.Name
 		d.finish(v1.PhaseCompleted, v1.ReasonUpToDate, "Node %s runs revision %s, and needs no drain.", d.node.Name, d.status.Revision)
@@ -125,7 +138,7 @@ func (d *drainPlanner) failUpdate() {
 	}
 	if d.status.UpdateState() == v1.UpdateFailed && d.status.Report.Update.Revision != "" {
 		// If the pool has moved on meanwhile, that acknowledges this failure.
-		d.status.Revision = d.status.Report.Update.Revision
+		d.setRevision(d.status.Report.Update.Revision)
 	}
 	d.failMaintenance("The update of node "+d.Node, d.updateFailure())
 }
@@ -192,15 +205,18 @@ func (d *drainPlanner) afterFailedUpdate() {
 	}
 }
 
-// withoutSuperseded drops the holds of failed updates as the next maintenance of the node begins. One that had the
-// node already knows nothing of the failure, and a trigger's repairs nothing.
+// withoutSuperseded drops the holds of failed updates as the next maintenance of the node begins. One that was asked for
+// before an unanswered failure knows nothing of that, and a trigger's repairs nothing.
 func (n *nodePlanner) withoutSuperseded(holds []nodestate.Hold, steps []Step) []nodestate.Hold {
-	if !slices.ContainsFunc(steps, func(step Step) bool {
+	i := slices.IndexFunc(steps, func(step Step) bool {
 		return step.hold != nil && step.hold.Keeps && step.Drain.Status.StartedAt == nil && n.marks.HoldOf(step.Drain.Name) == nil && triggers.Of(step.Drain) == ""
-	}) {
-		return holds
-	}
-	return slices.DeleteFunc(holds, func(hold nodestate.Hold) bool { return hold.Failed })
+	})
+	return slices.DeleteFunc(holds, func(hold nodestate.Hold) bool {
+		return i >= 0 && hold.Failed && !slices.ContainsFunc(steps, func(failed Step) bool {
+			status := failed.Next.Status
+			return failed.Drain.Name == hold.Drain && !status.Acknowledged && !status.FinishedAt.Before(&steps[i].Drain.CreationTimestamp)
+		})
+	})
 }
 
 // announceRevision tells an updater that the node is its to work on.

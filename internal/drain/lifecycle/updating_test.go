@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
@@ -38,9 +39,11 @@ func TestARevisionChangedInMidDrainNeedsNoSecondDrain(t *testing.T) {
 	assert.Equal(t, "v2", w.drained().desiredRevision())
 
 	w.pool.Spec.Revision = "v3"
+	w.pool.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: "flux", FieldsV1: metav1.NewFieldsV1(`{"f:spec":{"f:revision":{}}}`)}}
 	w.node.Annotate(v1.RevisionAnnotation, "v2")
 	w.expect(v1.PhaseDrained, v1.ReasonUpdating)
 	assert.Equal(t, "v3", w.desiredRevision())
+	assert.Equal(t, "field manager flux", w.status().RevisedBy)
 
 	w.node.Annotate(v1.RevisionAnnotation, "v3\n")
 	w.expect(v1.PhaseCompleted, v1.ReasonReturned)
@@ -111,16 +114,20 @@ func TestAFailedUpdateHaltsUntilARollbackTakesOver(t *testing.T) {
 	assert.False(t, w.cordoned() || w.is(v1.ConditionDegraded))
 }
 
-func TestAFailedUpdateOutlastsAMaintenanceThatHadTheNodeAlready(t *testing.T) {
-	w := rolling(t).drained()
-	w.ask(testutil.Request("other", "n1").Maintain())
-	w.settle()
-	w.agentSays(v1.UpdateFailed)
-	w.expect(v1.PhaseFailed, v1.ReasonUpdateFailed)
-	w.drains[1].Spec.Release = true
-	w.settle()
-	assert.Equal(t, v1.PhaseCompleted, w.drains[1].Status.Phase)
-	assert.True(t, w.cordoned() && w.status().Slot != nil)
+func TestAFailedUpdateOutlastsAMaintenanceThatWasAskedForEarlier(t *testing.T) {
+	for _, state := range []v1.UpdateState{v1.UpdateSucceeded, v1.UpdateApplying} {
+		w := rolling(t).drained()
+		w.agentSays(state)
+		w.ask(testutil.Request("other", "n1").Maintain())
+		w.settle()
+		assert.Equal(t, state == v1.UpdateApplying, w.drains[1].Status.StartedAt == nil)
+		w.agentSays(v1.UpdateFailed)
+		w.expect(v1.PhaseFailed, v1.ReasonUpdateFailed)
+		w.drains[1].Spec.Release = true
+		w.settle()
+		assert.Equal(t, v1.PhaseCompleted, w.drains[1].Status.Phase)
+		assert.True(t, w.cordoned() && w.status().Slot != nil, state)
+	}
 }
 
 func TestAFailedUpdateKeepsItsSlotOnlyWhileItsNodeIsCordoned(t *testing.T) {
@@ -167,6 +174,8 @@ func TestASoakStartsAgainWhenTheNodeFallsIllAndIsNoCauseForAlarm(t *testing.T) {
 	w.wait(2 * time.Hour)
 	w.expect(v1.PhaseReturning, v1.ReasonSoaking)
 	assert.False(t, w.is(v1.ConditionDegraded))
+	assert.Equal(t, "true", w.node.Annotations["karpenter.sh/do-not-disrupt"], "an autoscaler would take the empty node")
 	w.wait(time.Second)
 	w.expect(v1.PhaseCompleted, v1.ReasonReturned)
+	assert.Empty(t, w.node.Annotations)
 }

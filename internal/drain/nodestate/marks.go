@@ -89,7 +89,7 @@ func RunsRevision(node *cluster.Node, revision string) bool {
 
 // Encode returns the annotation's value, which is empty when there is nothing to remember.
 func (m Marks) Encode() string {
-	if len(m.Holds)+len(m.Retiring)+len(m.Signals) == 0 && m.Refused == "" && !m.Tampered {
+	if len(m.Holds)+len(m.Retiring)+len(m.Signals)+len(m.Replaced) == 0 && m.Refused == "" && !m.Tampered {
 		return ""
 	}
 	// Strings, booleans and times always encode.

@@ -182,6 +182,16 @@ func TestWhatFollowsOnceRoomIsAskedFor(t *testing.T) {
 		edit        func(*drain, *corev1.Pod)
 		waits, kept bool
 	}{
+		"the pod stays though its autoscaler can add no more": {func(d *drain, _ *corev1.Pod) {
+			later(d)
+			delete(d.node.Labels, names.KarpenterPoolLabel)
+			d.add(&corev1.ConfigMap{
+				ObjectMeta: metav1.ObjectMeta{
+					Namespace: "kube-system", Name: names.AutoscalerStatus, Annotations: map[string]string{"cluster-autoscaler.kubernetes.io/last-updated": testutil.Now.String()},
+				},
+				Data: map[string]string{"status": "nodeGroups: [{health: {cloudProviderTarget: 4, maxSize: 4}}]"},
+			})
+		}, true, true},
 		"the pod stays while its placeholder is Pending": {func(d *drain, _ *corev1.Pod) { d.add(testutil.Worker("new")) }, true, true},
 		"unless a later trial finds room": {func(d *drain, _ *corev1.Pod) {
 			d.add(testutil.Worker("new"))

@@ -27,6 +27,9 @@ func (p *planner) try() {
 			if p.hold(plan, describe(*wait, obstacle)) && obstacle.PlaceholderHelps() {
 				asking = append(asking, plan.Pod)
 			}
+		case isShort && obstacle.PlaceholderHelps() && p.goOnWaiting(plan):
+			// The autoscaler may have reached its maximum with the very node that was asked for.
+			p.Fits[workload] = false
 		case isShort:
 		case p.waits(plan) && !batch.takes(p.placeholders[plan.Pod.UID]) && p.goOnWaiting(plan):
 			p.Fits[workload] = false

@@ -71,7 +71,7 @@ type cause func(names int) string
 func obstacle(finding v1.Finding) cause {
 	return func(names int) string {
 		what := text.Sentence(finding.Message + " (" + text.ListOf(finding.Pods, int(finding.PodCount), names) + ")")
-		remedy := text.Sentence("Remedy: " + finding.Remedy)
+		remedy := text.Sentence("Fix: " + finding.Remedy)
 		if names == 1 {
 			// Where even this is too long, it is not the remedy that gets cut.
 			what = text.Line(what, room-len(remedy)-len(moreCauses)-1)

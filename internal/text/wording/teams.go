@@ -27,7 +27,7 @@ func HoldingDrain(drain *v1.NodeDrain, plan precheck.Plan, blocker v1.Finding, n
 	case plan.IsHeldWhileUnhealthy():
 		remedy, _ = findings.AllowUnhealthyEvictions(budget)
 	}
-	return wait + " " + text.Sentence(text.Line(why, 400)) + " " + text.Sentence("Remedy: "+remedy)
+	return wait + " " + text.Sentence(text.Line(why, 400)) + " " + text.Sentence("Fix: "+remedy)
 }
 
 // EvictedForDrain is the message for the owners of a workload whose pod has been removed.

@@ -444,7 +444,7 @@ spec:
                 default: Alert
                 description: |-
                   What happens when a drain passes its timeout. Alert raises Degraded and keeps trying. Fail gives
-                  up and restores the node. Force deletes the pods that still wait for eviction, past their budgets.
+                  up and restores the node. Force deletes the pods that still wait for eviction, past their PDBs.
                 enum:
                 - Alert
                 - Fail
@@ -665,7 +665,7 @@ spec:
                 default: Never
                 description: |-
                   When to start a Deployment pod's replacement first, and evict the pod only once that is Ready.
-                  WhenNeeded does so for a pod under a budget that never opens, and for a workload's only Ready
+                  WhenNeeded does so for a pod under a PDB that never opens, and for a workload's only Ready
                   replica. It needs the component "surge".
                 enum:
                 - Never

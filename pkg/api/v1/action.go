@@ -7,9 +7,9 @@ type Action string
 
 // The actions.
 const (
-	// ActionEvict uses the Eviction API, and waits for the pod's disruption budget.
+	// ActionEvict uses the Eviction API, and waits for the pod's PDB.
 	ActionEvict Action = "Evict"
-	// ActionDelete deletes the pod, past its disruption budget.
+	// ActionDelete deletes the pod, past its PDB.
 	ActionDelete Action = "Delete"
 	// ActionWait lets the pod finish.
 	ActionWait Action = "Wait"
@@ -29,7 +29,7 @@ type PodKind string
 const (
 	// KindDaemonSet pods are owned by a DaemonSet.
 	KindDaemonSet PodKind = "daemonSet"
-	// KindStrictBudget pods are under a disruption budget that cannot open as it is configured, and
+	// KindStrictBudget pods are under a PDB that cannot open as it is configured, and
 	// that no operator opens.
 	KindStrictBudget PodKind = "strictBudget"
 	// KindLocalStorage pods have an emptyDir on disk that is not known or marked to be safe to lose.

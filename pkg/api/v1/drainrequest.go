@@ -120,7 +120,7 @@ type DrainRequestSpec struct {
 	// +kubebuilder:validation:Maximum=2147483647
 	Priority int32 `json:"priority,omitempty"`
 
-	// Start at once, past every limit, pause, halt, window and gate. Disruption budgets still hold, and
+	// Start at once, past every limit, pause, halt, window and gate. PDBs still hold, and
 	// control-plane nodes still go one at a time.
 	//
 	// +optional
@@ -161,7 +161,7 @@ type DrainRequestSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^[0-9a-f-]{36}$'))`,message="keys must be pod UIDs, not names"
 	PodActions map[types.UID]Action `json:"podActions,omitempty"`
 
-	// Turn every Evict into Delete, which bypasses disruption budgets, as kubectl drain's flag does.
+	// Turn every Evict into Delete, which bypasses PDBs, as kubectl drain's flag does.
 	//
 	// +optional
 	DisableEviction bool `json:"disableEviction,omitempty"`

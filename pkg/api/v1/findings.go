@@ -7,11 +7,11 @@ type FindingReason string
 
 // Blockers. Waiting will not clear them.
 const (
-	// FindingBudgetNeverAllows is a disruption budget that leaves no room even when every pod is healthy.
+	// FindingBudgetNeverAllows is a PDB that leaves no room even when every pod is healthy.
 	FindingBudgetNeverAllows FindingReason = "BudgetNeverAllows"
-	// FindingBudgetBroken is a disruption budget that Kubernetes cannot work out.
+	// FindingBudgetBroken is a PDB that Kubernetes cannot work out.
 	FindingBudgetBroken FindingReason = "BudgetBroken"
-	// FindingBudgetsOverlap is a pod under several disruption budgets, which Kubernetes refuses to evict.
+	// FindingBudgetsOverlap is a pod under several PDBs, which Kubernetes refuses to evict.
 	FindingBudgetsOverlap FindingReason = "BudgetsOverlap"
 	// FindingKeepsReturning is a workload whose new pods land on the cordoned node.
 	FindingKeepsReturning FindingReason = "KeepsReturning"
@@ -23,8 +23,8 @@ const (
 const (
 	// FindingPoolMisconfigured is a pool that starts no drain, because its failureDomain.label, gate, health checks or hooks cannot work.
 	FindingPoolMisconfigured FindingReason = "PoolMisconfigured"
-	// FindingBudgetDeadlock is a disruption budget that closes before the node is empty, because replacements find no node. It is a
-	// risk where an autoscaler could add a node, or an operator opens the budget.
+	// FindingBudgetDeadlock is a PDB that closes before the node is empty, because replacements find no node. It is a
+	// risk where an autoscaler could add a node, or an operator opens the PDB.
 	FindingBudgetDeadlock FindingReason = "BudgetDeadlock"
 )
 
@@ -48,17 +48,17 @@ const (
 
 // Risks that only the plugin finds. They take a view beyond one node.
 const (
-	// FindingBudgetClosed is a disruption budget that has no room until another of its pods is Ready.
+	// FindingBudgetClosed is a PDB that has no room until another of its pods is Ready.
 	FindingBudgetClosed FindingReason = "BudgetClosed"
-	// FindingOperatorOpensBudget is a disruption budget that has no room until its operator opens it, or moves the pod.
+	// FindingOperatorOpensBudget is a PDB that has no room until its operator opens it, or moves the pod.
 	FindingOperatorOpensBudget FindingReason = "OperatorOpensBudget"
-	// FindingNoStandby is such a budget whose operator has no other pod to switch to.
+	// FindingNoStandby is such a PDB whose operator has no other pod to switch to.
 	FindingNoStandby FindingReason = "NoStandby"
 	// FindingNoKnownEnd is a pod that is left to finish, with no deadline and no maxWait.
 	FindingNoKnownEnd FindingReason = "NoKnownEnd"
 	// FindingLosesQuorum is a node without which etcd has too few members to work.
 	FindingLosesQuorum FindingReason = "LosesQuorum"
-	// FindingAllReplicasLeave is a workload whose every Ready pod has to leave, with no budget to keep one.
+	// FindingAllReplicasLeave is a workload whose every Ready pod has to leave, with no PDB to keep one.
 	FindingAllReplicasLeave FindingReason = "AllReplicasLeave"
 	// FindingLastAttempt is a Job that fails if its pod is removed.
 	FindingLastAttempt FindingReason = "LastAttempt"

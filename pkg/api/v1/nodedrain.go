@@ -200,6 +200,11 @@ type NodeDrainStatus struct {
 	// +kubebuilder:validation:Pattern=`^[a-z0-9._][a-z0-9._-]{0,62}$`
 	Revision string `json:"revision,omitempty"`
 
+	// Who set that revision. It is not the request's maker if the revision was changed in mid-roll.
+	//
+	// +optional
+	RevisedBy string `json:"revisedBy,omitempty"`
+
 	// Whether the node has come to run that revision.
 	//
 	// +optional

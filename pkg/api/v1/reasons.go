@@ -89,7 +89,7 @@ const (
 
 // Why a drain is Draining. NeedsDecision, NodeBusy and Recovering occur here too.
 const (
-	// ReasonEvicting means that pods are leaving, or wait for their budgets.
+	// ReasonEvicting means that pods are leaving, or wait for their PDBs.
 	ReasonEvicting Reason = "Evicting"
 	// ReasonBlocked means that a blocker keeps some pod from leaving.
 	ReasonBlocked Reason = "Blocked"

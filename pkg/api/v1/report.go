@@ -107,7 +107,7 @@ const (
 	PodShuttingDown PodState = "ShuttingDown"
 	// PodUnconfirmed has been removed from a node that is not Ready, and may still run.
 	PodUnconfirmed PodState = "Unconfirmed"
-	// PodWaitsForBudget waits for a disruption budget.
+	// PodWaitsForBudget waits for a PDB.
 	PodWaitsForBudget PodState = "WaitsForBudget"
 	// PodWaitsForWave waits until the pods of an earlier wave are gone.
 	PodWaitsForWave PodState = "WaitsForWave"
@@ -143,7 +143,7 @@ const (
 	PodFinished PodState = "Finished"
 )
 
-// PodNote is a pod's state where it depends on more than the node's own pods and their budgets.
+// PodNote is a pod's state where it depends on more than the node's own pods and their PDBs.
 type PodNote struct {
 	// The pod's UID.
 	UID types.UID `json:"uid"`
@@ -178,7 +178,7 @@ type Finding struct {
 	// can finish, but someone may be surprised.
 	Severity Severity `json:"severity"`
 
-	// The budget, workload or kind of pod that the finding is about.
+	// The PDB, workload or kind of pod that the finding is about.
 	//
 	// +optional
 	// +kubebuilder:validation:MaxLength=512

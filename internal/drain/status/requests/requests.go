@@ -64,8 +64,9 @@ func Next(snapshot cluster.Snapshot, request *v1.DrainRequest, trouble error, no
 	}
 	setConditions(status, request, drains, trouble, stamp)
 
-	// A pool is halted only for as long as the request exists.
-	plan.Finalizer = !status.Phase.Finished() || request.DeletionTimestamp != nil && len(admission.HaltedBy(snapshot, request)) > 0
+	// A pool is halted only for as long as the request exists, and a hook may yet fail after the request has finished.
+	plan.Finalizer = !status.Phase.Finished() || request.DeletionTimestamp != nil && len(admission.HaltedBy(snapshot, request)) > 0 ||
+		slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return drain.Status.ActiveHook() != nil })
 	plan.Unacknowledge = request.Status.Phase == "" && status.Phase == v1.RequestFailed && request.Spec.Acknowledged
 	plan.prune(snapshot, request, drains, now)
 	return plan
