@@ -15,7 +15,6 @@ import (
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
 	"github.com/nodedrain/nodedrain/integration/internal/promises"
-	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -152,6 +151,6 @@ func TestRollSetsARevisionAndFollowsIt(t *testing.T) {
 	rolling = s.StartPlugin("roll", "--pool", "web", "--to", "v2")
 	update("b1", "v2")
 	expectExit(t, 0, rolling.Wait(), "every node runs it")
-	assert.Regexp(t, `web +v2 +`+sandbox.OperatorUser+` +2`, s.Plugin("report", "--since=1h").Stdout)
+	assert.Regexp(t, `web +v2 +admin +2`, s.Plugin("report", "--since=1h").Stdout)
 	s.Patch(s.Pool("web"), `{"spec": {"revision": null}}`)
 }

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
 )
@@ -14,6 +15,8 @@ type claims struct {
 	mu     sync.Mutex
 	nodeOf map[types.UID]string
 	podsOf map[string][]types.UID
+	// removed are those of the pods whose removal has been accepted.
+	removed sets.Set[types.UID]
 }
 
 // plan makes a node's plan and stakes its claims in one move. Planning does no I/O.
@@ -21,23 +24,47 @@ func (c *claims) plan(in lifecycle.Input) lifecycle.Plan {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.nodeOf == nil {
-		c.nodeOf, c.podsOf = map[types.UID]string{}, map[string][]types.UID{}
+		c.nodeOf, c.podsOf, c.removed = map[types.UID]string{}, map[string][]types.UID{}, sets.New[types.UID]()
 	}
 	in.Leaving = c.nodeOf
 	plan := lifecycle.PlanNode(in)
 
-	// A pod that has been evicted stays claimed while another node's reconcile may have an older snapshot.
-	earlier := c.podsOf[in.Node]
-	delete(c.podsOf, in.Node)
-	for _, pod := range earlier {
-		delete(c.nodeOf, pod)
-	}
+	claimed := sets.New[types.UID]()
 	for _, step := range plan.Steps {
 		for _, each := range step.Check.Pods {
+			// A pod that has been evicted stays claimed while another node's reconcile may have an older snapshot.
 			if step.Evict && (each.IsImminent() || each.Pod.Terminating) {
-				c.nodeOf[each.Pod.UID], c.podsOf[in.Node] = in.Node, append(c.podsOf[in.Node], each.Pod.UID)
+				claimed.Insert(each.Pod.UID)
 			}
 		}
 	}
+	for _, pod := range in.Snapshot.PodsOn(in.Node) {
+		// Its drain may have been stopped before the watch shows the eviction.
+		if c.removed.Has(pod.UID) && !pod.Terminating {
+			claimed.Insert(pod.UID)
+		}
+	}
+	c.replace(in.Node, claimed)
 	return plan
+}
+
+func (c *claims) replace(node string, pods sets.Set[types.UID]) {
+	for _, pod := range c.podsOf[node] {
+		if !pods.Has(pod) {
+			delete(c.nodeOf, pod)
+			c.removed.Delete(pod)
+		}
+	}
+	delete(c.podsOf, node)
+	for pod := range pods {
+		c.nodeOf[pod], c.podsOf[node] = node, append(c.podsOf[node], pod)
+	}
+}
+
+func (c *claims) noteRemoved(pod types.UID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.nodeOf[pod] != "" {
+		c.removed.Insert(pod)
+	}
 }

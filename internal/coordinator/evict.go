@@ -49,6 +49,7 @@ func (r *nodeReconcile) evict(ctx context.Context, step lifecycle.Step) error {
 		slog.Log(ctx, level, "asked to remove a pod",
 			"node", r.node.Name, "pod", outcome.Pod.String(), "delete", outcome.Delete, "outcome", outcome.Kind, "err", outcome.Err)
 		if outcome.Kind == evict.Accepted {
+			r.claims.noteRemoved(outcome.Pod.UID)
 			r.tellOfRemoval(ctx, step, outcome.Removal)
 		}
 	}

@@ -87,6 +87,10 @@ func (t *Term) askHooks(ctx context.Context, pool *cluster.Pool) gate.Answer {
 
 func (t *Term) pruneJobs(ctx context.Context, snapshot cluster.Snapshot) error {
 	for _, job := range hooks.Prunable(snapshot) {
+		// A Job is the only record of an outcome that its drain has yet to store.
+		if err := t.confirmDrain(ctx, snapshot, job.Hook.Drain); err != nil {
+			return err
+		}
 		// Without the component the Jobs are not ours to delete any more.
 		if err := t.deleteJob(ctx, job); ignoreStale(err) != nil && !apierrors.IsForbidden(err) {
 			return err
