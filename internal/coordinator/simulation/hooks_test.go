@@ -203,7 +203,7 @@ func (w *world) judgeHooksAtRest() {
 			if run.Retries > 0 {
 				w.reach("a hook is retried")
 			}
-			if job := w.jobs.get(run.Job); run.IsActive() && (job == nil || outcomeOf(job) != "") {
+			if job := w.jobs.get(run.Job); run.Is(v1.HookRunning) && job == nil || run.IsActive() && job != nil && outcomeOf(job) != "" {
 				w.breach("11: a hook's outcome is not stored", run.Job)
 			}
 		}

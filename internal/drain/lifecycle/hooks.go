@@ -5,6 +5,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/hooks"
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -38,9 +39,11 @@ func (d *drainPlanner) awaitsHook(point v1.HookPoint) bool {
 	return true
 }
 
-// cronJobFor is empty for a node that is being lost, unless an earlier beforeDrain has to be undone.
+// cronJobFor is empty for a node that is being lost, unless an earlier beforeDrain has to be undone, or the drain is for
+// a revision and could not end without its update.
 func (d *drainPlanner) cronJobFor(point v1.HookPoint) string {
-	if d.spec.CompleteBy != nil && (point != v1.HookAfterReturn || d.status.Hook(v1.HookBeforeDrain) == nil) {
+	isNeeded := point == v1.HookAfterReturn && d.status.Hook(v1.HookBeforeDrain) != nil || point.IsOnHost() && rollout.IsRevisionDrain(d.Drain)
+	if d.spec.CompleteBy != nil && !isNeeded {
 		return ""
 	}
 	return d.pool.Spec.Hooks.At(point)

@@ -236,6 +236,12 @@ func TestADeadlineStopsWaitingForBeforeDrain(t *testing.T) {
 	w.expect(v1.PhaseDraining, v1.ReasonEvicting)
 }
 
+func TestARevisionThatIsGivenADeadlineIsStillApplied(t *testing.T) {
+	w := forRevision(t)
+	w.request.LostIn(time.Hour)
+	w.succeeds(v1.HookUpdate).succeeds(v1.HookBeforeReturn).succeeds(v1.HookAfterReturn).expect(v1.PhaseCompleted, v1.ReasonReturned)
+}
+
 func TestATriggersDrainIsRetriedAfterItsHookFails(t *testing.T) {
 	w := sick(t, v1.ModeDrain).hooked()
 	w.ends(w.runs(v1.HookBeforeDrain), batchv1.JobFailed)

@@ -123,5 +123,5 @@ func (d *drainPlanner) recordStart() {
 	d.status.Baseline.NotReady = !d.node.Ready && d.hold == nil
 	d.status.Baseline.Triggered = d.pools.Of(d.node).Matching(d.node) != nil
 	d.countReadyNodes()
-	d.status.Phase = cmp.Or(d.status.Phase, v1.PhaseQueued)
+	d.status.Phase, d.status.Pool = cmp.Or(d.status.Phase, v1.PhaseQueued), cmp.Or(d.status.Pool, d.pool.Name)
 }
