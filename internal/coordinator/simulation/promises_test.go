@@ -362,7 +362,7 @@ func (p *reconcile) judgeRemoval(removal evict.Removal) {
 // workload counts only as far as the reconcile had seen it.
 func (p *reconcile) judgeLastReady(drain *v1.NodeDrain, pod *cluster.Pod) {
 	for _, sibling := range p.snapshot.PodsIn(pod.Namespace) {
-		// Nothing keeps a sibling whose last moment comes after this reconcile has counted on it.
+		// Nothing keeps a sibling whose time runs out after this reconcile has counted on it.
 		stays := !p.removed[sibling.UID] || p.lastMoments[sibling.UID] >= p.began
 		if sibling.Labels["app"] == "api" && sibling.UID != pod.UID && sibling.Ready && !sibling.Terminating && stays {
 			return
@@ -377,6 +377,7 @@ func (p *reconcile) judgeLastReady(drain *v1.NodeDrain, pod *cluster.Pod) {
 	for _, moved := range drain.Status.Baseline.Workloads {
 		if moved.Name == "api" && moved.KeptAt != nil && !p.clock.Before(moved.KeptAt.Add(2*time.Minute)) {
 			p.reach("keepOneReady runs out")
+			p.lastMoments[pod.UID] = p.version
 			return
 		}
 	}

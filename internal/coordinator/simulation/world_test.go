@@ -51,7 +51,7 @@ type world struct {
 
 	lives    map[string]*life
 	stripped map[types.UID]bool
-	// lastMoments has the version at which each pod was removed for a deadline.
+	// lastMoments has the version at which each pod was removed for a deadline, or at the end of keepOneReady.
 	lastMoments map[types.UID]int
 	// skewed means that some clock has been wrong, and accepting that some request has had acceptUnconfirmed.
 	skewed, accepting bool

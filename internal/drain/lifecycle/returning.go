@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
@@ -13,7 +14,8 @@ import (
 // returning lifts the cordon before it waits for recovery, since a pod may have nowhere else to go.
 func (d *drainPlanner) returning() {
 	d.status.Exceptions, d.status.Notes = nil, nil
-	maintain, cordoned := d.Drain.Spec.Mode == v1.ModeMaintain, d.hold != nil && d.node.Cordoned || d.isCordonUnclaimed()
+	maintain := d.Drain.Spec.Mode == v1.ModeMaintain
+	cordoned := d.hold != nil && d.node.Cordoned || d.isCordonUnclaimed() && !slices.ContainsFunc(d.otherDrains(), isHolding)
 	d.hold = nil
 
 	unhealthy, notRecovered := cmp.Or(recovery.UnhealthyReason(d.Snapshot, d.node, d.status.Baseline), d.sickness()), d.notRecovered()

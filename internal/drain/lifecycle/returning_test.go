@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -133,4 +134,16 @@ func TestAMaintainKeepsHealthChecksOffTheNode(t *testing.T) {
 		assert.Equal(t, before, w.node.Labels[names.NoRemediationLabel])
 	}
 	assert.NotContains(t, drainMode(t).drained().node.Labels, names.NoRemediationLabel)
+}
+
+func TestAReturningDrainDoesNotTakeAnotherDrainsStrippedCordon(t *testing.T) {
+	w := maintained(t).drained()
+	w.node.NotReady().Spec.Unschedulable = false
+	w.expect(v1.PhaseReturning, v1.ReasonWaitingForNode)
+	w.ask(testutil.Request("other", "n1"))
+	w.settle()
+	delete(w.node.Annotations, nodestate.Annotation)
+	w.settle()
+	assert.NotContains(t, w.node.Annotations[nodestate.Annotation], w.drains[0].Name)
+	assert.True(t, w.cordoned())
 }
