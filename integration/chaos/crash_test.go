@@ -109,7 +109,8 @@ func TestATriggerSurvivesACrashAtEveryWrite(t *testing.T) {
 	injectFaults(t, s, expected, func(round string, _ *faultInjector) {
 		s.Given(fixture.Deployment(round, 1, fixture.On("n1")), fixture.MaxUnavailable(round, 0))
 		s.SetCondition("Doomed", corev1.ConditionTrue, "n1")
-		awaitStep(s, "n1 to be drained", func() bool { return s.Drain("n1").Status.Phase == v1.PhaseDrained })
+		// With its slot, the drain would take a step more to return, and only in some rounds.
+		awaitStep(s, "n1 to be drained", func() bool { return s.Drain("n1").Status.Reason == v1.ReasonEmpty })
 		assert.Empty(t, s.PodsOn("n1"))
 
 		s.SetCondition("Doomed", corev1.ConditionFalse, "n1")

@@ -361,6 +361,13 @@ func (p *reconcile) judgeRemoval(removal evict.Removal) {
 // judgeLastReady holds one leader to keepOneReady across all of its drains. What others have done to the
 // workload counts only as far as the reconcile had seen it.
 func (p *reconcile) judgeLastReady(drain *v1.NodeDrain, pod *cluster.Pod) {
+	for _, moved := range drain.Status.Baseline.Workloads {
+		if moved.Name == "api" && moved.KeptAt != nil && !p.clock.Before(moved.KeptAt.Add(2*time.Minute)) {
+			p.reach("keepOneReady runs out")
+			p.lastMoments[pod.UID] = p.version
+			return
+		}
+	}
 	for _, sibling := range p.snapshot.PodsIn(pod.Namespace) {
 		// Nothing keeps a sibling whose time runs out after this reconcile has counted on it.
 		stays := !p.removed[sibling.UID] || p.lastMoments[sibling.UID] >= p.began
@@ -373,13 +380,6 @@ func (p *reconcile) judgeLastReady(drain *v1.NodeDrain, pod *cluster.Pod) {
 		return sibling.Labels["app"] == "api" && sibling.UID != pod.UID && sibling.Status.Phase == corev1.PodRunning && sibling.DeletionTimestamp == nil
 	}) {
 		return
-	}
-	for _, moved := range drain.Status.Baseline.Workloads {
-		if moved.Name == "api" && moved.KeptAt != nil && !p.clock.Before(moved.KeptAt.Add(2*time.Minute)) {
-			p.reach("keepOneReady runs out")
-			p.lastMoments[pod.UID] = p.version
-			return
-		}
 	}
 	p.breach("2: a workload's last Ready pod is evicted at once", pod.Name)
 }

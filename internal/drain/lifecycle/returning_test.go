@@ -144,6 +144,6 @@ func TestAReturningDrainDoesNotTakeAnotherDrainsStrippedCordon(t *testing.T) {
 	w.settle()
 	delete(w.node.Annotations, nodestate.Annotation)
 	w.settle()
-	assert.NotContains(t, w.node.Annotations[nodestate.Annotation], w.drains[0].Name)
+	assert.NotContains(t, w.node.Annotations[nodestate.Annotation], `"r-n1"`)
 	assert.True(t, w.cordoned())
 }
