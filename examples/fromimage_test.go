@@ -51,8 +51,8 @@ func TestAnImageNeverRebootsANodeThatIsUncordoned(t *testing.T) {
 
 func TestAnImageRebootsOnlyOnceForADrain(t *testing.T) {
 	h := imageHost(t, "10", "10")
-	h.expect("", failed, "systemctl reboot")
-	h.expect("", failed, "systemctl reboot")
+	h.expect("", failed, "apply v2\nsystemctl reboot")
+	h.expect("", failed, "check v2\nsystemctl reboot")
 	h.boot("second", oldKernel)
 	h.expect("", failed, "check v2\nthe host still needs an update after its reboot")
 }

@@ -91,11 +91,11 @@ func sentinelRequest(node *cluster.Node) string {
 	return hostwork.SentinelDrain + names.Digest(node.BootID)
 }
 
-// sentinelRepeat replaces a request whose drain was cancelled, since the coordinator answers no value twice. A node that
-// is still cordoned may have had its reboot, and failed.
+// sentinelRepeat replaces a request whose drain was cancelled, since the coordinator answers no value twice. A reboot that
+// has failed is not repeated.
 func sentinelRepeat(node *cluster.Node) string {
 	desired := node.Annotations[v1.DesiredAnnotation]
-	if !strings.HasPrefix(desired, hostwork.SentinelDrain) || node.Cordoned || nodestate.MarksOf(node).Refused == "" {
+	if !strings.HasPrefix(desired, hostwork.SentinelDrain) || node.Annotations[v1.StateAnnotation] != string(v1.PhaseCancelled) || nodestate.MarksOf(node).Refused == "" {
 		return ""
 	}
 	return hostwork.SentinelDrain + names.Digest(desired)

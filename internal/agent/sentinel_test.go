@@ -32,15 +32,15 @@ func TestASentinelAsksOnceABootAndNeverOverSomeoneElse(t *testing.T) {
 func TestARebootThatWasCancelledIsAskedForAgainAfterARestart(t *testing.T) {
 	node := &cluster.Node{BootID: "first", Annotations: map[string]string{}}
 	asked, value := askedIn("").look(node, true)
-	node.Annotations = map[string]string{v1.DesiredAnnotation: value(node), nodestate.Annotation: `{"refused": "x"}`}
+	node.Annotations = map[string]string{v1.DesiredAnnotation: value(node), nodestate.Annotation: `{"refused": "x"}`, v1.StateAnnotation: string(v1.PhaseCancelled)}
 	_, value = asked.look(node, true)
 	assert.Empty(t, value(node))
 
 	_, value = askedIn("").look(node, true)
 	assert.Contains(t, value(node), hostwork.SentinelDrain)
 	assert.NotEqual(t, node.Annotations[v1.DesiredAnnotation], value(node))
-	node.Cordoned = true
-	assert.Empty(t, value(node), "its reboot may have failed")
+	node.Annotations[v1.StateAnnotation] = string(v1.PhaseFailed)
+	assert.Empty(t, value(node))
 }
 
 func TestASentinelsFailureIsLoggedOnceAndLastsUntilALookSucceeds(t *testing.T) {

@@ -11,7 +11,7 @@
 //	actors      what people and other programs do
 //	signals     triggers and deadlines, and hooks the pools' hooks: how they come about, and what has to hold of them
 //	faults      what goes wrong
-//	promises    what has to hold of every write, and limits after every step
+//	promises    what has to hold of every write, removals of every eviction, and limits after every step
 //	ending      what has to hold once the faults stop
 //	fleet       larger clusters in which pods take time and room, and rolls what has to hold of a roll of one
 package simulation

@@ -51,8 +51,8 @@ type world struct {
 
 	lives    map[string]*life
 	stripped map[types.UID]bool
-	// lastMoments has the version at which each pod was removed for a deadline, or at the end of keepOneReady.
-	lastMoments map[types.UID]int
+	// unkept has the version at which each pod was removed for a deadline, after a surge, or at the end of keepOneReady.
+	unkept map[types.UID]int
 	// skewed means that some clock has been wrong, and accepting that some request has had acceptUnconfirmed.
 	skewed, accepting bool
 
@@ -68,7 +68,7 @@ func newWorld(source rand.Source, story *strings.Builder) *world {
 	return &world{
 		api: newAPI(testutil.Now), dice: rand.New(source), story: story,
 		agents: map[string]*nodeAgent{}, lives: map[string]*life{}, stripped: map[types.UID]bool{}, reached: map[string]bool{},
-		lateJobs: map[string]bool{}, lastMoments: map[types.UID]int{},
+		lateJobs: map[string]bool{}, unkept: map[types.UID]int{},
 	}
 }
 

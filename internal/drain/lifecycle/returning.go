@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -15,7 +16,7 @@ import (
 func (d *drainPlanner) returning() {
 	d.status.Exceptions, d.status.Notes = nil, nil
 	maintain := d.Drain.Spec.Mode == v1.ModeMaintain
-	cordoned := d.hold != nil && d.node.Cordoned || d.isCordonUnclaimed() && !slices.ContainsFunc(d.otherDrains(), isHolding)
+	cordoned := d.hold != nil && d.node.Cordoned || d.isCordonUnclaimed() && (hostwork.RunsHook(d.Next) || !slices.ContainsFunc(d.otherDrains(), isHolding))
 	d.hold = nil
 
 	unhealthy, notRecovered := cmp.Or(recovery.UnhealthyReason(d.Snapshot, d.node, d.status.Baseline), d.sickness()), d.notRecovered()

@@ -213,8 +213,8 @@ func (n *nodePlanner) withoutSuperseded(holds []nodestate.Hold, steps []Step) []
 	})
 	return slices.DeleteFunc(holds, func(hold nodestate.Hold) bool {
 		return i >= 0 && hold.Failed && !slices.ContainsFunc(steps, func(failed Step) bool {
-			status := failed.Next.Status
-			return failed.Drain.Name == hold.Drain && !status.Acknowledged && !status.FinishedAt.Before(&steps[i].Drain.CreationTimestamp)
+			return failed.Drain.Name == hold.Drain && failed.Request != nil && admission.IsUnanswered(failed.Next, failed.Request) &&
+				!failed.Next.Status.FinishedAt.Before(&steps[i].Drain.CreationTimestamp)
 		})
 	})
 }
