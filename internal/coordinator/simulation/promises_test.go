@@ -67,7 +67,7 @@ func (w *world) lifeOf(drain, node string) *life {
 // only what the ledger and the Node still say.
 func (w *world) noteCreated(drain *v1.NodeDrain) {
 	l := w.lifeOf(drain.Name, drain.Spec.NodeName)
-	if l.overruled = false; !l.holding || l.erased {
+	if l.overruled, l.movedVolume = false, false; !l.holding || l.erased {
 		*l = life{node: l.node, grant: l.grant, erased: l.erased, reborn: l.reborn || !l.cordonedAt.IsZero()}
 	}
 }

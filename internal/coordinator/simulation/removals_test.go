@@ -47,6 +47,10 @@ func (p *reconcile) judgeRemoval(removal evict.Removal) {
 // judgeLastReady holds one leader to keepOneReady across all of its drains. What others have done to the
 // workload counts only as far as the reconcile had seen it.
 func (p *reconcile) judgeLastReady(drain *v1.NodeDrain, pod *cluster.Pod) {
+	if stored := p.pods.get(pod.Name); stored == nil || stored.DeletionTimestamp != nil {
+		// Another leader has evicted it already.
+		return
+	}
 	for _, moved := range drain.Status.Baseline.Workloads {
 		if moved.Name == "api" && moved.KeptAt != nil && !p.clock.Before(moved.KeptAt.Add(2*time.Minute)) {
 			p.reach("keepOneReady runs out")

@@ -124,4 +124,5 @@ func (d *drainPlanner) recordStart() {
 	d.status.Baseline.Triggered = d.pools.Of(d.node).Matching(d.node) != nil
 	d.countReadyNodes()
 	d.status.Phase, d.status.Pool = cmp.Or(d.status.Phase, v1.PhaseQueued), cmp.Or(d.status.Pool, d.pool.Name)
+	d.pool = d.pools.NamedOrDefault(d.status.Pool)
 }
