@@ -81,6 +81,26 @@ func surelyMadeItsVersion(call sandbox.Call) bool {
 	return json.Unmarshal(call.Body, &sent) == nil && sent.ResourceVersion != "" && sent.ResourceVersion != call.ResourceVersion
 }
 
+// creditUnanswered is for a coordinator that stops in mid-request. Its patch may be stored with no reply in the log, but it
+// names the version that it replaces.
+func (f facts) creditUnanswered(record Record) {
+	replaced, previous := sets.New[string](), map[string]string{}
+	for _, call := range record.Calls {
+		var sent metav1.PartialObjectMetadata
+		if call.User == sandbox.CoordinatorUser && call.Verb == "patch" && call.ResourceVersion == "" && json.Unmarshal(call.Body, &sent) == nil && sent.ResourceVersion != "" {
+			replaced.Insert(sent.ResourceVersion)
+		}
+	}
+	for _, change := range record.Changes {
+		if node, is := change.Object.(*corev1.Node); is && !change.Deleted {
+			if _, known := f.byCoordinator[node.ResourceVersion]; !known && replaced.Has(previous[node.Name]) {
+				f.byCoordinator[node.ResourceVersion] = true
+			}
+			previous[node.Name] = node.ResourceVersion
+		}
+	}
+}
+
 func gather(record Record) facts {
 	f := facts{
 		byCoordinator: map[string]bool{},
@@ -103,6 +123,7 @@ func gather(record Record) facts {
 			f.removals[pod] = append(f.removals[pod], call.Body)
 		}
 	}
+	f.creditUnanswered(record)
 	for _, change := range record.Changes {
 		switch object := change.Object.(type) {
 		case *v1.DrainRequest:
