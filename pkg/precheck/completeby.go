@@ -26,24 +26,17 @@ func (c *checker) meetDeadline(plans []Plan) {
 	}
 }
 
-func (p Plan) gracePeriod() time.Duration {
-	if p.GracePeriodSeconds != nil {
-		return time.Duration(*p.GracePeriodSeconds) * time.Second
-	}
-	return p.Pod.GracePeriod
-}
-
 // isLateWaveDue leaves DNS and webhooks half of their time to move in turn. At their last moment they would all go at once.
 func (c *checker) isLateWaveDue(plan Plan) bool {
 	lost, began := c.request.Spec.CompleteBy, c.policy.CordonedAt
 	if lost == nil || began.IsZero() || plan.Wave != lateWave || servesNode(plan.Pod) {
 		return false
 	}
-	return c.hasPassed(began.Add((lost.Sub(began) - plan.gracePeriod() - margin) / 2))
+	return c.hasPassed(began.Add((lost.Sub(began) - plan.GracePeriod() - margin) / 2))
 }
 
 func (c *checker) meetDeadlineFor(plan *Plan, lost time.Time) {
-	grace := plan.gracePeriod()
+	grace := plan.GracePeriod()
 	lastMoment := lost.Add(-grace - margin)
 	if plan.Action == v1.ActionAsk {
 		plan.Action = v1.ActionWait

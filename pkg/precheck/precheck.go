@@ -66,6 +66,14 @@ type Plan struct {
 	stall *stall
 }
 
+// GracePeriod is how long the pod gets to stop: its own grace period, unless the plan overrides it.
+func (p Plan) GracePeriod() time.Duration {
+	if p.GracePeriodSeconds != nil {
+		return time.Duration(*p.GracePeriodSeconds) * time.Second
+	}
+	return p.Pod.GracePeriod
+}
+
 // Is reports whether the pod is of a kind.
 func (p Plan) Is(kind v1.PodKind) bool {
 	return slices.ContainsFunc(p.Answers, func(answer Answer) bool { return answer.Kind == kind })

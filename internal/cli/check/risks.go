@@ -123,10 +123,7 @@ func longGracePeriods(t *nodeCheck) {
 	for _, node := range t.nodes {
 		timeout := node.pool.Timeout(&t.request.Spec)
 		for _, plan := range node.Remaining() {
-			grace := plan.Pod.GracePeriod
-			if override := plan.GracePeriodSeconds; override != nil {
-				grace = time.Duration(*override) * time.Second
-			}
+			grace := plan.GracePeriod()
 			if timeout == 0 || grace <= timeout || plan.Action == v1.ActionWait {
 				continue
 			}

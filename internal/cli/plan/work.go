@@ -110,10 +110,7 @@ func (r *Roll) add(w *work, plan precheck.Plan, surges, stranded bool) {
 
 // stopOf has only the grace period to go by. Most pods with the default stop at once, and whoever raises it needs some of it.
 func stopOf(plan precheck.Plan) guess {
-	grace := plan.Pod.GracePeriod
-	if plan.GracePeriodSeconds != nil {
-		grace = time.Duration(*plan.GracePeriodSeconds) * time.Second
-	}
+	grace := plan.GracePeriod()
 	if grace <= corev1.DefaultTerminationGracePeriodSeconds*time.Second {
 		return guess{0, min(grace, time.Second), grace}
 	}
