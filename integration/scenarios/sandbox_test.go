@@ -75,6 +75,12 @@ func TestSandboxResetRemovesEverythingOrRefuses(t *testing.T) {
 	require.ErrorIs(t, s.Cluster.Reset(t.Context()), sandbox.ErrAltered)
 }
 
+func TestASandboxThatHasAttachedVolumesIsNotReused(t *testing.T) {
+	s := harness.Start(t, harness.Setup{Nodes: []*corev1.Node{fixture.Node("n1", fixture.TakesVolumes())}, NoDaemons: true})
+	s.Delete(fixture.Node("n1"))
+	require.ErrorIs(t, s.Cluster.Reset(t.Context()), sandbox.ErrAltered)
+}
+
 // The checker's own tests use made-up records. This shows that a real one carries what it needs.
 func TestARealRecordShowsBreaches(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), NoDaemons: true})

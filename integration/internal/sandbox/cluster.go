@@ -47,9 +47,10 @@ type Cluster struct {
 	paths      paths
 	servers    []*process.Process
 	apiServer  *process.Process
-	restarted  bool
 	baseline   baseline
 	auditStart int64
+	// scarred means that a server may remember something that no sweep removes.
+	scarred bool
 }
 
 // Start returns a cluster with no nodes, first installing any program that it lacks.

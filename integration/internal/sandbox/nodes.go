@@ -12,9 +12,16 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
+// TakesVolumes is the annotation with which a kubelet asks the attach-detach controller to look after its node.
+const TakesVolumes = "volumes.kubernetes.io/controller-managed-attach-detach"
+
 // AddNodes creates nodes, and waits until pods can be scheduled to them.
 func (c *Cluster) AddNodes(ctx context.Context, nodes ...*corev1.Node) error {
 	for _, node := range nodes {
+		if metav1.HasAnnotation(node.ObjectMeta, TakesVolumes) {
+			// If the attach-detach controller sees a node go before its pods, it attaches volumes to any later node of that name.
+			c.scarred = true
+		}
 		if _, err := c.Client.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{}); err != nil {
 			return err
 		}

@@ -17,7 +17,7 @@ import (
 )
 
 // ErrAltered means that an object which the cluster started with, such as a
-// role, was edited or deleted. Such a cluster cannot be reset.
+// role, was edited or deleted, or that a server is no longer as it started. Such a cluster cannot be reset.
 var ErrAltered = errors.New("the installation was altered")
 
 // A baseline is what a new cluster holds.
@@ -36,7 +36,7 @@ type object struct {
 // Reset returns the cluster to how Start left it, by deleting every object made
 // since. That costs far less than a new cluster. The daemons must be stopped.
 func (c *Cluster) Reset(ctx context.Context) error {
-	if c.restarted {
+	if c.scarred {
 		return ErrAltered
 	}
 	// A sweep would delete a resource definition that was installed anew, and then fail to list its objects.

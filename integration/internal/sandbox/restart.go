@@ -12,7 +12,7 @@ func (c *Cluster) RestartAPIServer(ctx context.Context, meanwhile func()) error 
 
 func (c *Cluster) restartAPIServer(ctx context.Context, meanwhile func(), flags ...string) error {
 	i := slices.Index(c.servers, c.apiServer)
-	c.servers, c.restarted = slices.Delete(c.servers, i, i+1), true
+	c.servers, c.scarred = slices.Delete(c.servers, i, i+1), true
 	c.apiServer.Kill()
 	meanwhile()
 	// A new cache would know nothing from before the restart, and a recorder's watches have to go on without a gap.
