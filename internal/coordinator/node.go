@@ -63,7 +63,7 @@ func (r *nodeReconcile) run(ctx context.Context, in lifecycle.Input) error {
 		return unsurgeErr
 	}
 
-	// 3. Write the Node, once the API server has confirmed what cannot be taken back.
+	// 3. Write the Node, once the API server has confirmed what cannot be taken back, and no drain says what that makes untrue.
 	if err := r.writeNode(ctx, in.Node, plan); err != nil {
 		return r.reportWriteError(ctx, in, err)
 	}
@@ -108,6 +108,9 @@ func (r *nodeReconcile) writeNode(ctx context.Context, name string, plan lifecyc
 	if plan.Node == nil {
 		return nil
 	}
+	if err := r.withdrawDrained(ctx, plan.Steps); err != nil {
+		return err
+	}
 	writer := nodewriter.Writer{Nodes: r.api.Nodes, Options: metav1.PatchOptions{FieldManager: names.FieldManager}}
 	written, err := writer.Write(ctx, r.node, *plan.Node, r.now)
 	if written != nil {
@@ -123,6 +126,21 @@ func (r *nodeReconcile) writeNode(ctx context.Context, name string, plan lifecyc
 		if _, err := r.api.Requests.Create(ctx, request, metav1.CreateOptions{FieldManager: names.FieldManager}); ignoreStale(err) != nil {
 			return fmt.Errorf("creating a request for node %s: %w", name, err)
 		}
+	}
+	return nil
+}
+
+// withdrawDrained keeps a leader that dies after an uncordon from leaving a NodeDrain that calls the node drained.
+func (r *nodeReconcile) withdrawDrained(ctx context.Context, steps []lifecycle.Step) error {
+	for _, step := range steps {
+		if step.Withdrawn == nil {
+			continue
+		}
+		written, err := writeStatus(ctx, r.Term, r.api.Drains, step.Withdrawn, func(context.Context) {})
+		if err != nil {
+			return fmt.Errorf("writing NodeDrain %s: %w", step.Drain.Name, err)
+		}
+		step.Next.ResourceVersion = written.ResourceVersion
 	}
 	return nil
 }

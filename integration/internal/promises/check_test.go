@@ -51,6 +51,16 @@ func TestCheck(t *testing.T) {
 		}},
 		"Drained kept after a pod lands": {breaks: DrainedIsTrue, tell: func(s *story) { s.drain(); s.pod("late"); s.pass(time.Minute) }},
 		"Drained kept after an uncordon": {breaks: DrainedIsTrue, tell: func(s *story) { s.drain(); s.cordon(them, "a1", false); s.pass(time.Minute) }},
+		"Drained withdrawn only after our own uncordon": {breaks: DrainedIsTrue, tell: func(s *story) {
+			s.drain()
+			s.cordon(us, "a1", false)
+			s.condition(v1.ConditionDrained, metav1.ConditionFalse)
+		}},
+		"Drained withdrawn before our own uncordon": {tell: func(s *story) {
+			s.drain()
+			s.condition(v1.ConditionDrained, metav1.ConditionFalse)
+			s.cordon(us, "a1", false)
+		}},
 		"Drained withdrawn in time": {tell: func(s *story) {
 			s.drain()
 			s.pod("late")

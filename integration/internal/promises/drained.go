@@ -34,6 +34,9 @@ func (r *replay) checkDrained(before runtime.Object, change Change) {
 		r.untrueSince[node] = r.now
 	}
 
+	if r.isOurUncordon(before, change) {
+		r.breach(DrainedIsTrue, "nodedrain uncordoned %s while it still called it drained", node)
+	}
 	if claimsDrained(before) || !claimsDrained(change.Object) {
 		return
 	}
@@ -46,6 +49,11 @@ func (r *replay) checkDrained(before runtime.Object, change Change) {
 			r.breach(DrainedIsTrue, "%s was called drained while %s was on it", node, nameOf(pod))
 		}
 	}
+}
+
+func (r *replay) isOurUncordon(before runtime.Object, change Change) bool {
+	was, isNode := before.(*corev1.Node)
+	return isNode && was.Spec.Unschedulable && !r.cordoned(was.Name) && r.byCoordinator(change.Object.(*corev1.Node))
 }
 
 func (r *replay) checkWithdrawn(node string, now time.Time) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -124,6 +125,7 @@ func (p *reconcile) judgeNode(before, after *corev1.Node) {
 	}
 	if before.Spec.Unschedulable && !after.Spec.Unschedulable {
 		p.judgeUncordon(after)
+		p.judgeWithdrawal(after)
 	}
 	if claimsDrained(after) && !claimsDrained(before) {
 		p.judgeDrained(after, true)
@@ -157,6 +159,22 @@ func (p *reconcile) judgeHolds(node *corev1.Node) {
 			if drain := p.drains.get(name); drain == nil || drain.Status.Slot == nil {
 				l.out = false
 			}
+		}
+	}
+}
+
+// isWithdrawal is true of a write that takes the Drained condition back, and changes nothing else.
+func isWithdrawal(was, is v1.NodeDrainStatus) bool {
+	withdrawn := meta.IsStatusConditionTrue(was.Conditions, v1.ConditionDrained) && !meta.IsStatusConditionTrue(is.Conditions, v1.ConditionDrained)
+	was.Conditions, is.Conditions = nil, nil
+	return withdrawn && equality.Semantic.DeepEqual(was, is)
+}
+
+// judgeWithdrawal is for a node that has just been uncordoned. Its leader may die before it writes anything more.
+func (p *reconcile) judgeWithdrawal(node *corev1.Node) {
+	for _, drain := range p.drains.rows {
+		if drain.Spec.NodeUID == node.UID && meta.IsStatusConditionTrue(drain.Status.Conditions, v1.ConditionDrained) {
+			p.breach("1: a node is uncordoned while its drain is called drained", drain.Name)
 		}
 	}
 }
@@ -217,7 +235,7 @@ func (p *reconcile) judgeDrain(before, after *v1.NodeDrain) {
 			p.breach("1: a node with a volume is called drained", node.Name)
 		}
 	}
-	if is.StartedAt != nil && !is.Phase.Finished() && is.Reason != v1.ReasonError {
+	if is.StartedAt != nil && !is.Phase.Finished() && is.Reason != v1.ReasonError && !isWithdrawal(was, is) {
 		p.judgeDeadline(after, l)
 	}
 	l.recorded = is.StartedAt != nil

@@ -83,12 +83,3 @@ func (d *drainPlanner) describeCommand(drained, cancelled string) bool {
 	}
 	return true
 }
-
-// confirmBeforeUncordon has the drain read again, since work on its host may have begun a moment ago.
-func (d *drainPlanner) confirmBeforeUncordon() {
-	mayUpdate := d.Drain.Status.Phase == v1.PhaseDrained && (hostwork.UsesAgent(d.Drain) || hostwork.RunsCommand(d.Drain))
-	mayRunHook := d.pool.Spec.Hooks.BeforeReturn != "" && d.hasNode() && d.marks.HoldOf(d.Drain.Name) != nil
-	if d.hold == nil && (mayUpdate || mayRunHook) {
-		d.confirmDrain(d.Drain.Name)
-	}
-}

@@ -12,7 +12,8 @@
 // Start at PlanNode, and then planDrain in step.go.
 //
 // A plan is carried out Node first, then statuses, then evictions. Every step can be worked out again
-// from a Node that has been written and a status that has not, so a crash in between loses nothing.
+// from a Node that has been written and a status that has not, so a crash in between loses nothing. Only
+// the withdrawal of a drain's Drained condition goes before the Node: see uncordon.go.
 package lifecycle
 
 import (
@@ -109,6 +110,8 @@ type Confirm struct {
 type Step struct {
 	// Drain is the drain as it is, and Next is as it should be.
 	Drain, Next *v1.NodeDrain
+	// Withdrawn is Drain without its claim to be drained, or nil. It is written before the Node, which may lose its cordon.
+	Withdrawn *v1.NodeDrain
 	// Request is nil if it is gone.
 	Request *v1.DrainRequest
 	// Check is the node's pre-check under this drain, where the phase calls for one.

@@ -67,7 +67,8 @@ func (n *nodePlanner) planDrain(drain *v1.NodeDrain) {
 	d.takeBackUnwantedHook()
 	d.setConditions()
 	d.setTimers()
-	d.confirmBeforeUncordon()
+	d.prepareUncordon()
+	d.confirmBeforeReinstating()
 	d.taint = d.needForTaint()
 	if !d.Evict {
 		d.Room = room.Outcome{}

@@ -94,8 +94,23 @@ func (w *world) input() lifecycle.Input {
 	}
 }
 
-func (w *world) writeNode() lifecycle.Plan {
+// withdraw makes only the writes that come before the Node's.
+func (w *world) withdraw() lifecycle.Plan {
 	plan := lifecycle.PlanNode(w.input())
+	for _, step := range plan.Steps {
+		if step.Withdrawn != nil {
+			w.store(step.Withdrawn)
+		}
+	}
+	return plan
+}
+
+func (w *world) store(written *v1.NodeDrain) {
+	w.drains[slices.IndexFunc(w.drains, func(drain *v1.NodeDrain) bool { return drain.Name == written.Name })] = written
+}
+
+func (w *world) writeNode() lifecycle.Plan {
+	plan := w.withdraw()
 	if state := plan.Node; state != nil {
 		w.node.Spec.Unschedulable = state.Cordoned
 		w.node.Status.Conditions = append(w.node.Status.Conditions[:1], state.Conditions...)
@@ -130,7 +145,7 @@ func (w *world) pass() lifecycle.Plan {
 
 func (w *world) writeSteps(plan lifecycle.Plan) {
 	for _, step := range plan.Steps {
-		w.drains[slices.IndexFunc(w.drains, func(drain *v1.NodeDrain) bool { return drain.Name == step.Drain.Name })] = step.Next
+		w.store(step.Next)
 		w.tell(step.Events)
 	}
 }
