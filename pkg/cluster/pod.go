@@ -109,6 +109,16 @@ func (p *Pod) Live() bool { return !p.Terminating && !p.Finished() }
 // Serving reports whether the pod is Ready and is not on its way out.
 func (p *Pod) Serving() bool { return p.Ready && p.Live() }
 
+// CountServing returns how many of the pods are Serving.
+func CountServing(pods []*Pod) (count int32) {
+	for _, pod := range pods {
+		if pod.Serving() {
+			count++
+		}
+	}
+	return count
+}
+
 // Idle reports whether the pod is Pending on its node, with only sidecars running.
 func (p *Pod) Idle() bool { return !p.IdleSince.IsZero() }
 

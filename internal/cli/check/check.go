@@ -99,7 +99,7 @@ func newChecker(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, e
 func (c *checker) readySiblingsOf(pod *cluster.Pod) int {
 	ready, counted := c.ready[pod.Owner.UID]
 	if !counted {
-		ready = len(slices.DeleteFunc(c.Snapshot.PodsOf(c.Snapshot.WorkloadOf(pod).UID), func(pod *cluster.Pod) bool { return !pod.Serving() }))
+		ready = int(cluster.CountServing(c.Snapshot.PodsOf(c.Snapshot.WorkloadOf(pod).UID)))
 		c.ready[pod.Owner.UID] = ready
 	}
 	return ready

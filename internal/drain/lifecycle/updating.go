@@ -211,11 +211,15 @@ func (n *nodePlanner) withoutSuperseded(holds []nodestate.Hold, steps []Step) []
 	i := slices.IndexFunc(steps, func(step Step) bool {
 		return step.hold != nil && step.hold.Keeps && step.Drain.Status.StartedAt == nil && n.marks.HoldOf(step.Drain.Name) == nil && triggers.Of(step.Drain) == ""
 	})
+	if i < 0 {
+		return holds
+	}
+	askedAt := steps[i].Drain.CreationTimestamp
+	isNewsToIt := func(failed Step) bool {
+		return failed.Request != nil && admission.IsUnanswered(failed.Next, failed.Request) && !failed.Next.Status.FinishedAt.Before(&askedAt)
+	}
 	return slices.DeleteFunc(holds, func(hold nodestate.Hold) bool {
-		return i >= 0 && hold.Failed && !slices.ContainsFunc(steps, func(failed Step) bool {
-			return failed.Drain.Name == hold.Drain && failed.Request != nil && admission.IsUnanswered(failed.Next, failed.Request) &&
-				!failed.Next.Status.FinishedAt.Before(&steps[i].Drain.CreationTimestamp)
-		})
+		return hold.Failed && !slices.ContainsFunc(steps, func(step Step) bool { return step.Drain.Name == hold.Drain && isNewsToIt(step) })
 	})
 }
 

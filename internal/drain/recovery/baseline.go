@@ -61,7 +61,7 @@ func newMovedWorkload(snapshot cluster.Snapshot, first precheck.Plan, plans []pr
 	}
 	// Nobody waits for a job to be Ready again, and a pod that belongs to its node does not move elsewhere.
 	if first.IsService() {
-		moved.Ready = countReady(snapshot.PodsOf(owner.UID))
+		moved.Ready = cluster.CountServing(snapshot.PodsOf(owner.UID))
 		if budgets := snapshot.BudgetsOver(pod); len(budgets) == 1 {
 			moved.Budget = budgets[0].Name
 		}

@@ -69,7 +69,7 @@ func shortfallOf(snapshot cluster.Snapshot, moved v1.MovedWorkload, waited time.
 		}
 	}
 
-	shortfall := Shortfall{Workload: moved, Ready: countReady(pods)}
+	shortfall := Shortfall{Workload: moved, Ready: cluster.CountServing(pods)}
 	if shortfall.Ready >= min(moved.Ready, wanted) {
 		return Shortfall{}
 	}
@@ -100,7 +100,7 @@ func awaitsAnotherDrain(snapshot cluster.Snapshot, pod *cluster.Pod) bool {
 // Missing returns how many Ready pods a moved workload lacks. Unlike a Shortfall it excuses none, since a
 // PodDisruptionBudget does not either.
 func Missing(snapshot cluster.Snapshot, moved v1.MovedWorkload) int32 {
-	return max(0, Wanted(snapshot, moved)-countReady(snapshot.PodsOf(moved.UID)))
+	return max(0, Wanted(snapshot, moved)-cluster.CountServing(snapshot.PodsOf(moved.UID)))
 }
 
 // Wanted returns how many pods a moved workload is to have, as far as that is known.
@@ -129,7 +129,7 @@ func NoteReplacements(snapshot cluster.Snapshot, baseline *v1.Baseline, started 
 		fresh := slices.DeleteFunc(slices.Clone(pods), func(pod *cluster.Pod) bool {
 			return pod.Owner.UID != moved.UID || pod.Started.Before(started.Add(time.Second))
 		})
-		moved.Replaced = countReady(pods) >= moved.Ready || int(countReady(fresh)) >= max(1, len(moved.Pods))
+		moved.Replaced = cluster.CountServing(pods) >= moved.Ready || int(cluster.CountServing(fresh)) >= max(1, len(moved.Pods))
 	}
 }
 
@@ -143,15 +143,6 @@ func NotReadyMessage(pod *cluster.Pod) string {
 		return pod.Name + " " + state
 	}
 	return pod.Name + " " + state + ": " + strings.TrimSuffix(text.Line(pod.NotReadyReason, 300), ".")
-}
-
-func countReady(pods []*cluster.Pod) (ready int32) {
-	for _, pod := range pods {
-		if pod.Serving() {
-			ready++
-		}
-	}
-	return ready
 }
 
 func ownerOf(moved v1.MovedWorkload) cluster.Owner {

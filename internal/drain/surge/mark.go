@@ -48,7 +48,7 @@ func IsSurged(pod *cluster.Pod) bool {
 func StartPatch(snapshot cluster.Snapshot, pod *cluster.Pod, now time.Time) []byte {
 	deployment := snapshot.WorkloadOf(pod)
 	m := mark{ReplicaSet: pod.Owner.Name, ReplicaSetUID: pod.Owner.UID, Since: metav1.NewTime(now)}
-	m.Ready, _ = countReady(snapshot, deployment.UID)
+	m.Ready = cluster.CountServing(snapshot.PodsOf(deployment.UID))
 	return handOver(pod, string(encode(m)), metav1.OwnerReference{Kind: deployment.Kind, Name: deployment.Name, UID: deployment.UID})
 }
 

@@ -73,7 +73,7 @@ func IsNeeded(snapshot cluster.Snapshot, plan precheck.Plan) bool {
 	if plan.Is(v1.KindStrictBudget) {
 		return true
 	}
-	ready, _ := countReady(snapshot, snapshot.WorkloadOf(plan.Pod).UID)
+	ready := cluster.CountServing(snapshot.PodsOf(snapshot.WorkloadOf(plan.Pod).UID))
 	return ready == 1
 }
 
@@ -84,8 +84,8 @@ func IsReplaced(snapshot cluster.Snapshot, pod *cluster.Pod) bool {
 	if deployment == nil || rolloutInProgress(snapshot, deployment, m.ReplicaSetUID) != "" {
 		return false
 	}
-	all, surged := countReady(snapshot, deployment.UID)
-	return all-surged >= min(m.Ready, deployment.Replicas)
+	others := slices.DeleteFunc(snapshot.PodsOf(deployment.UID), IsSurged)
+	return cluster.CountServing(others) >= min(m.Ready, deployment.Replicas)
 }
 
 type planner struct {
@@ -172,17 +172,4 @@ func (p *planner) isBefore(at time.Time) bool {
 	}
 	p.RequeueAt = when.Earliest(p.RequeueAt, at)
 	return true
-}
-
-// countReady counts a workload's Ready pods, and those of them that are surged.
-func countReady(snapshot cluster.Snapshot, workload types.UID) (all, surged int32) {
-	for _, pod := range snapshot.PodsOf(workload) {
-		if pod.Serving() {
-			all++
-			if IsSurged(pod) {
-				surged++
-			}
-		}
-	}
-	return all, surged
 }
