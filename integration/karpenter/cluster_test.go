@@ -55,7 +55,7 @@ func start(t *testing.T) cluster {
 	program, source, err := programs.Karpenter(t.Context())
 	require.NoError(t, err)
 	c.Kubectl("apply", "--server-side", "-f", filepath.Join(source, "charts", "crds"), "-f", filepath.Join(source, "apis", "crds"))
-	c.Kubectl("wait", "--for=condition=Established", "crd", "--all")
+	c.AwaitCRDs()
 	c.apply(nodeClass)
 	c.apply(fmt.Sprintf(nodePool, "blue"))
 

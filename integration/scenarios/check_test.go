@@ -61,7 +61,7 @@ func TestCheckAndExplainNeedNothingInstalled(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), NoDaemons: true})
 	s.Kubectl("delete", "-f", "manifests/crds")
 	// The harness needs our resources to describe a failure, and to empty the cluster.
-	defer s.Kubectl("wait", "--for=condition=Established", "-f", "manifests/crds")
+	defer s.AwaitCRDs()
 	defer s.Kubectl("apply", "-f", "manifests/crds")
 	s.Given(
 		fixture.StatefulSet("db", 1, fixture.On("n1")), fixture.MinAvailable("db", 1),

@@ -47,7 +47,7 @@ func TestTheExamplesForRookAndGPUsWork(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: []*corev1.Node{fixture.Node("n1", ceph), fixture.Node("n2", ceph), fixture.Node("g1", fixture.Labelled("nvidia.com/gpu.present", "true"))}})
 	s.GrantHookRights()
 	applyText(t, s, rookAndNvidia)
-	s.Kubectl("wait", "--for=condition=Established", "crd/cephclusters.ceph.rook.io")
+	s.AwaitCRDs()
 	s.Kubectl("apply", "-f", "examples/rook.yaml", "-f", "examples/gpu-burn-in.yaml")
 	rookChecks := func() {
 		applyText(t, s, fmt.Sprintf("{apiVersion: ceph.rook.io/v1, kind: CephCluster, metadata: {name: main, namespace: rook-ceph}, status: {ceph: {health: HEALTH_OK, lastChecked: %q}}}",

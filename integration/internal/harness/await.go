@@ -127,11 +127,15 @@ func (s *Scenario) AwaitRequest(request *v1.DrainRequest, phase v1.RequestPhase)
 	return request
 }
 
-// AwaitApplied waits until a node's applied annotation has a value.
+// AwaitApplied waits until a node's applied annotation has a value. For a drain, it also waits for the
+// NodeDrain's status, which is written after the Node.
 func (s *Scenario) AwaitApplied(node, value string) {
 	s.t.Helper()
 	s.Await(fmt.Sprintf("%s to have applied %q", node, value), func() bool {
-		return s.Node(node).Annotations[v1.AppliedAnnotation] == value
+		isDrained := func(drain v1.NodeDrain) bool {
+			return drain.Spec.NodeName == node && drain.Status.Phase == v1.PhaseDrained
+		}
+		return s.Node(node).Annotations[v1.AppliedAnnotation] == value && (!strings.HasPrefix(value, "drain") || slices.ContainsFunc(s.Drains(), isDrained))
 	})
 }
 
@@ -148,6 +152,18 @@ func (s *Scenario) AwaitShutdown(app string) {
 	s.Await("a pod of "+app+" to be shutting down", func() bool {
 		return slices.ContainsFunc(s.Pods(app), func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 	})
+}
+
+// AwaitCRDs waits until every CustomResourceDefinition is established.
+func (s *Scenario) AwaitCRDs() {
+	s.t.Helper()
+	var err error
+	// kubectl does not wait for one whose conditions are still null: it fails.
+	s.poll(patience, func() bool {
+		_, err = s.Cluster.Kubectl(s.ctx, "wait", "--for=condition=Established", "crds", "--all")
+		return err == nil
+	})
+	require.NoError(s.t, err, "waiting for the CRDs")
 }
 
 // AwaitDaemons waits until every daemon is ready, and one coordinator leads.

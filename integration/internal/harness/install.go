@@ -37,7 +37,7 @@ func (s *Scenario) UseBinaries(dir string) {
 // Run starts the daemons of the installation in a namespace, and returns once they are ready.
 func (s *Scenario) Run(namespace string) {
 	s.t.Helper()
-	s.Kubectl("wait", "--for=condition=Established", "--timeout="+patience.String(), "crds", "--all")
+	s.AwaitCRDs()
 	s.record(namespace)
 	s.startDaemons(Setup{}, namespace)
 	s.t.Cleanup(s.Runner.Stop)

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
@@ -56,7 +57,7 @@ func (s *Scenario) Drain(node string) *v1.NodeDrain {
 	s.t.Helper()
 	var found *v1.NodeDrain
 	for _, drain := range s.Drains() {
-		if drain.Spec.NodeName == node && (found == nil || found.Status.Phase.Finished() && !endedEarlier(&drain, found)) {
+		if drain.Spec.NodeName == node && (found == nil || found.Status.Phase.Finished() && !s.endedEarlier(&drain, found)) {
 			found = &drain
 		}
 	}
@@ -64,14 +65,12 @@ func (s *Scenario) Drain(node string) *v1.NodeDrain {
 }
 
 // endedEarlier tells apart two drains that were created in the same second.
-func endedEarlier(drain, other *v1.NodeDrain) bool {
-	return drain.Status.Phase.Finished() && drain.CreationTimestamp.Equal(&other.CreationTimestamp) && compareVersions(drain, other) < 0
+func (s *Scenario) endedEarlier(drain, other *v1.NodeDrain) bool {
+	return drain.Status.Phase.Finished() && drain.CreationTimestamp.Equal(&other.CreationTimestamp) && s.compareVersions(drain, other) < 0
 }
 
-// compareVersions relies on versions being decimal, so that a longer one is later.
-func compareVersions(a, b metav1.Object) int {
-	first, second := a.GetResourceVersion(), b.GetResourceVersion()
-	return cmp.Or(len(first)-len(second), cmp.Compare(first, second))
+func (s *Scenario) compareVersions(a, b metav1.Object) int {
+	return must(resourceversion.CompareResourceVersion(a.GetResourceVersion(), b.GetResourceVersion()))(s)
 }
 
 // Is reports whether the node's drain has a condition of this type that is True.
@@ -101,7 +100,7 @@ func (s *Scenario) Events(node string, reasons ...string) []corev1.Event {
 	events := must(s.Cluster.Client.CoreV1().Events(metav1.NamespaceDefault).List(s.ctx, options))(s).Items
 	events = slices.DeleteFunc(events, func(event corev1.Event) bool { return !slices.Contains(reasons, event.Reason) })
 	// Timestamps have whole seconds.
-	slices.SortFunc(events, func(a, b corev1.Event) int { return compareVersions(&a, &b) })
+	slices.SortFunc(events, func(a, b corev1.Event) int { return s.compareVersions(&a, &b) })
 	return events
 }
 
