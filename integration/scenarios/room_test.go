@@ -133,6 +133,7 @@ func TestTheWaitForRoomEnds(t *testing.T) {
 }
 
 func TestNoPlaceholderIsMadeWhereItIsOfNoUse(t *testing.T) {
+	t.Parallel()
 	for name, given := range map[string]func(*harness.Scenario){
 		"no autoscaler": func(s *harness.Scenario) { s.Given(fixture.Deployment("web", 1)) },
 		"room elsewhere": func(s *harness.Scenario) {
@@ -172,6 +173,7 @@ func TestARetiringNodeKeepsItsServicesUntilThereIsRoom(t *testing.T) {
 }
 
 func TestPlaceholdersAreGoneOnEveryWayOut(t *testing.T) {
+	t.Parallel()
 	for name, end := range map[string]func(*harness.Scenario){
 		"a cancel":       func(s *harness.Scenario) { s.Succeeds("cancel", "n1") },
 		"an uncordon":    func(s *harness.Scenario) { s.Uncordon("n1") },

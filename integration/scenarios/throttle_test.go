@@ -16,6 +16,7 @@ import (
 var oneEvictionASecond = map[string][]string{sandbox.Coordinator: {"--eviction-rate=1"}}
 
 func TestEvictionsThatWaitForTheRateLimitStopWithTheirDrain(t *testing.T) {
+	t.Parallel()
 	const pods = 30
 	for name, stop := range map[string]func(*harness.Scenario){
 		"an uncordon": func(s *harness.Scenario) { s.Uncordon("n1") },
