@@ -79,7 +79,10 @@ func TestAnUpdateSurvivesACrashAtEveryWrite(t *testing.T) {
 	s.Given(pool)
 	host := s.Host("n1")
 	const rebooting = "agent: patch nodedrains/status (Rebooting)"
-	expected := []string{"coordinator: create drainrequests", "agent: patch nodedrains/status (Applying)", rebooting, "agent: patch nodes (annotations)"}
+	expected := []string{
+		"coordinator: create drainrequests", "agent: patch nodedrains/status (Applying)", rebooting, "agent: patch nodes (annotations)",
+		"coordinator: update nodedrains/status (withdraw Drained)",
+	}
 	injectFaults(t, s, expected, func(round string, b *faultInjector) {
 		s.Given(fixture.Deployment(round, 1, fixture.On("n1")))
 		earlier, crashes := len(host.Actions()), b.hasDealt("a crash")

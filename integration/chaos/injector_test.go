@@ -57,6 +57,9 @@ func kindOf(r proxy.Request) string {
 	case "drainrequests", "nodedrains":
 		return kind + either(`"finalizers":[]`, " (remove the finalizer)", "")
 	case "drainrequests/status", "nodedrains/status":
+		if withdrawal.MatchString(r.Body) {
+			return kind + " (withdraw Drained)"
+		}
 		detail := phase
 		if r.Client.Name == sandbox.Agent {
 			detail = updateState
@@ -67,6 +70,8 @@ func kindOf(r proxy.Request) string {
 	}
 	return kind
 }
+
+var withdrawal = regexp.MustCompile(`"status":\{("observedGeneration":\d+,)?"phase":"Drained".*"type":"Drained","status":"False"`)
 
 var updateState = regexp.MustCompile(`"update":\{[^}]*"state":"(\w+)"`)
 
