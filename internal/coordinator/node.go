@@ -63,7 +63,7 @@ func (r *nodeReconcile) run(ctx context.Context, in lifecycle.Input) error {
 		return unsurgeErr
 	}
 
-	// 3. Write the Node, once the API server has confirmed what cannot be taken back, and no drain says what that makes untrue.
+	// 3. Write the Node. First confirm what cannot be taken back, and withdraw Drained where the cordon is to go.
 	if err := r.writeNode(ctx, in.Node, plan); err != nil {
 		return r.reportWriteError(ctx, in, err)
 	}
