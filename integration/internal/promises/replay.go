@@ -75,10 +75,19 @@ func newReplay(record Record, allowed Allowed) *replay {
 	}
 }
 
+// sentVersion returns the resourceVersion that a write asked to replace, or is empty.
+func sentVersion(call sandbox.Call) string {
+	var sent metav1.PartialObjectMetadata
+	if json.Unmarshal(call.Body, &sent) != nil {
+		return ""
+	}
+	return sent.ResourceVersion
+}
+
 // surelyMadeItsVersion is true of a write that asked for one version, and was answered with another.
 func surelyMadeItsVersion(call sandbox.Call) bool {
-	var sent metav1.PartialObjectMetadata
-	return json.Unmarshal(call.Body, &sent) == nil && sent.ResourceVersion != "" && sent.ResourceVersion != call.ResourceVersion
+	sent := sentVersion(call)
+	return sent != "" && sent != call.ResourceVersion
 }
 
 // creditUnanswered is for a coordinator that stops in mid-request. Its patch may be stored with no reply in the log, but it
@@ -86,9 +95,11 @@ func surelyMadeItsVersion(call sandbox.Call) bool {
 func (f facts) creditUnanswered(record Record) {
 	replaced, previous := sets.New[string](), map[string]string{}
 	for _, call := range record.Calls {
-		var sent metav1.PartialObjectMetadata
-		if call.User == sandbox.CoordinatorUser && call.Verb == "patch" && call.ResourceVersion == "" && json.Unmarshal(call.Body, &sent) == nil && sent.ResourceVersion != "" {
-			replaced.Insert(sent.ResourceVersion)
+		if call.User != sandbox.CoordinatorUser || call.Verb != "patch" || call.ResourceVersion != "" {
+			continue
+		}
+		if sent := sentVersion(call); sent != "" {
+			replaced.Insert(sent)
 		}
 	}
 	for _, change := range record.Changes {
