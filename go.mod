@@ -51,6 +51,7 @@ require (
 	k8s.io/csi-translation-lib v0.37.4
 	k8s.io/dynamic-resource-allocation v0.37.4
 	k8s.io/klog/v2 v2.140.0
+	k8s.io/pod-security-admission v0.37.4
 	k8s.io/utils v0.0.0-20260626114624-be93311217bd
 	pgregory.net/rapid v1.3.0
 	sigs.k8s.io/cli-utils v0.37.2

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -34,7 +35,14 @@ func (a *Agent) watchDrain(ctx context.Context, name string) {
 	if !watch.Follow(ctx, store, watch.Drains(client).Named(name)) {
 		return
 	}
-	w := NewDrainWatcher(API{Drains: client.Drains, Events: client.Events(), ReadDrain: a.readDrain, Now: a.clock.Now}, a.config.ProgressInterval)
+	// It lasts only as long as the drain, so that an idle agent stays small.
+	queue := events.NewQueue(events.NewRecorder(client.Events(), names.Agent))
+	var sending sync.WaitGroup
+	defer sending.Wait()
+	defer stopWatches()
+	sending.Go(func() { queue.Run(ctx) })
+
+	w := NewDrainWatcher(API{Drains: client.Drains, Events: queue, ReadDrain: a.readDrain, Now: a.clock.Now}, a.config.ProgressInterval)
 	w.updater, updater.reporter = updater, w.reporter
 	for following := false; ctx.Err() == nil && a.namedDrain() == name; {
 		snapshot, node, requeueAt := store.Snapshot(), a.node(), when.Never
@@ -77,7 +85,8 @@ func (a *Agent) readDrain(ctx context.Context, name string) (*v1.NodeDrain, erro
 // API is all that a DrainWatcher asks of the world outside. The simulation puts a model behind it.
 type API struct {
 	Drains lean.Patcher[*v1.NodeDrain]
-	Events events.Creator
+	// Events never waits for the API server.
+	Events events.Sink
 	// ReadDrain asks the API server, not the watch. It returns nil for a drain that is gone.
 	ReadDrain func(ctx context.Context, name string) (*v1.NodeDrain, error)
 	Now       func() time.Time
@@ -88,7 +97,6 @@ type DrainWatcher struct {
 	api      API
 	pacer    events.Pacer
 	reporter *reporter
-	recorder *events.Recorder
 	// updater is nil where there is no host to update.
 	updater *updater
 	// lastReportFailed means that the watches may have failed too.
@@ -97,7 +105,7 @@ type DrainWatcher struct {
 
 // NewDrainWatcher returns a DrainWatcher that repeats its Events at this interval.
 func NewDrainWatcher(api API, interval time.Duration) *DrainWatcher {
-	return &DrainWatcher{api: api, pacer: events.Pacer{Interval: interval}, reporter: &reporter{drains: api.Drains}, recorder: events.NewRecorder(api.Events, names.Agent)}
+	return &DrainWatcher{api: api, pacer: events.Pacer{Interval: interval}, reporter: &reporter{drains: api.Drains}}
 }
 
 // Reconcile looks at the drain once, and returns when to look again even if nothing changes.
@@ -116,7 +124,7 @@ func (w *DrainWatcher) Reconcile(ctx context.Context, snapshot cluster.Snapshot,
 
 	// Events come first, since the report lets the drain start.
 	for _, event := range due {
-		if err := w.recorder.Record(ctx, node, event, w.api.Now()); err != nil && ctx.Err() == nil {
+		if err := w.api.Events.RecordOn(ctx, events.OnNode(node), event, w.api.Now()); err != nil && ctx.Err() == nil {
 			slog.WarnContext(ctx, "an Event was lost", "err", err)
 		}
 	}

@@ -20,8 +20,8 @@ import (
 
 // decisionFlags answer the questions that are not about a kind of pod.
 type decisionFlags struct {
-	byPod                                             []string
-	acceptUnconfirmed, acceptUnrecovered, acknowledge bool
+	byPod                                                                []string
+	acceptUnconfirmed, acceptUnrecovered, acceptNodeChanges, acknowledge bool
 
 	// podActions is byPod, by namespace/name.
 	podActions map[string]v1.Action
@@ -31,11 +31,12 @@ func (d *decisionFlags) addFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&d.byPod, "pod-action", nil, "decide one pod outright with `NS/POD=ACTION`; repeatable")
 	flags.BoolVar(&d.acceptUnconfirmed, "accept-unconfirmed", false, "count an unreachable node as drained; only if you know that it is off")
 	flags.BoolVar(&d.acceptUnrecovered, "accept-unrecovered", false, "go on without waiting for moved workloads to be Ready")
+	flags.BoolVar(&d.acceptNodeChanges, "accept-node-changes", false, "go on although a node comes back with a new taint or fewer devices")
 	flags.BoolVar(&d.acknowledge, "acknowledge", false, "acknowledge the failure that halts the pool")
 }
 
 func (d *decisionFlags) parse(spec *v1.DrainRequestSpec) error {
-	spec.AcceptUnconfirmed, spec.AcceptUnrecovered = d.acceptUnconfirmed, d.acceptUnrecovered
+	spec.AcceptUnconfirmed, spec.AcceptUnrecovered, spec.AcceptNodeChanges = d.acceptUnconfirmed, d.acceptUnrecovered, d.acceptNodeChanges
 	d.podActions = map[string]v1.Action{}
 	for _, pair := range d.byPod {
 		name, action, err := parseAnswer("--pod-action", "NAMESPACE/POD", pair)

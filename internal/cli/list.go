@@ -54,6 +54,7 @@ func listCommand(s *session) *cobra.Command {
 			return s.report(report, func() {
 				if len(shown) > 0 || len(every) == 0 {
 					printList(s.out, report, s.output.isWide(), now)
+					printWithdrawals(s.out, snapshot, shown)
 				}
 				if older := len(every) - len(shown); older > 0 {
 					s.out.Say(terminal.Faint, "--all also lists %s.", text.Count(older, "older request"))
@@ -109,6 +110,15 @@ func printList(out *terminal.Printer, report listReport, wide bool, now time.Tim
 	for _, each := range report.Requests {
 		if each.TakesJoiners && each.Phase.Finished() {
 			out.Say(terminal.Faint, "%s has ended, but taints nodes that join until it is cancelled or deleted.", each.Name)
+		}
+	}
+}
+
+// printWithdrawals corrects the rows of rolls whose revision was withdrawn, which count every node as done.
+func printWithdrawals(out *terminal.Printer, snapshot cluster.Snapshot, shown []*v1.DrainRequest) {
+	for _, request := range shown {
+		if roll := requests.RollOf(snapshot.DrainsOf(request)); len(roll.Withdrawn) > 0 {
+			out.Say(terminal.Caution, "%s: %s", request.Name, roll)
 		}
 	}
 }

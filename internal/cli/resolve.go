@@ -204,6 +204,7 @@ func (r *resolve) apply(ctx context.Context, s *session, res *resolution, given 
 	spec := &res.next.Spec
 	spec.AcceptUnconfirmed = spec.AcceptUnconfirmed || given.AcceptUnconfirmed
 	spec.AcceptUnrecovered = spec.AcceptUnrecovered || given.AcceptUnrecovered
+	spec.AcceptNodeChanges = spec.AcceptNodeChanges || given.AcceptNodeChanges
 	spec.DisableEviction = spec.DisableEviction || given.DisableEviction
 	spec.Surge, spec.WaitForRoom = cmp.Or(given.Surge, spec.Surge), cmp.Or(given.WaitForRoom, spec.WaitForRoom)
 	spec.GracePeriodSeconds = cmp.Or(given.GracePeriodSeconds, spec.GracePeriodSeconds)

@@ -23,6 +23,7 @@ func (r *rollExec) invocation(nodes []string) string {
 		{r.waitForReboot, "--wait-for-reboot"},
 		{r.decide.acceptUnconfirmed, "--accept-unconfirmed"},
 		{r.decide.acceptUnrecovered, "--accept-unrecovered"},
+		{r.decide.acceptNodeChanges, "--accept-node-changes"},
 		{r.request.urgent, "--urgent"},
 		{r.request.priority != 0, fmt.Sprintf("--priority=%d", r.request.priority)},
 		{r.request.timeout.text != "", "--drain-timeout=" + string(r.request.timeout.text)},

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	"github.com/nodedrain/nodedrain/internal/cli/progress"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
@@ -55,7 +57,7 @@ func (f *follower) isRolled() bool {
 
 func (f *follower) printRolled() {
 	if f.pool != "" {
-		f.out.Say(terminal.Good, "%s is done: every node runs it, and is back in service.", f.subject.title)
+		f.printPoolRolled()
 		return
 	}
 	nodes := f.request.Spec.Nodes
@@ -80,6 +82,17 @@ func (f *follower) printRolled() {
 		outcomes = append(outcomes, text.Count(deleted, "node")+text.Plural(deleted, " was", " were")+" deleted")
 	}
 	f.out.Say(terminal.Good, "%s is done: %s.", f.subject.title, strings.Join(outcomes, ", and "))
+}
+
+func (f *follower) printPoolRolled() {
+	// A pool is Updated without its parked nodes, and the condition's message then names them.
+	if pool := f.store.Snapshot().Pools().Named(f.pool); pool != nil {
+		if updated := meta.FindStatusCondition(pool.Status.Conditions, v1.ConditionUpdated); updated != nil && updated.Message != "" {
+			f.out.Say(terminal.Good, "%s is done. %s", f.subject.title, updated.Message)
+			return
+		}
+	}
+	f.out.Say(terminal.Good, "%s is done: every node runs it, and is back in service.", f.subject.title)
 }
 
 // printRollResult is the last lines of a roll that runs a command, however it has ended.

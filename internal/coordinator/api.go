@@ -37,10 +37,11 @@ type API struct {
 	Requests     Resource[*v1.DrainRequest]
 	Drains       Resource[*v1.NodeDrain]
 	Ledger       ledger.Store
-	Events       events.Creator
 	Evictions    Evictor
 	Placeholders PlaceholderClient
 	Prometheus   Prometheus
+	// Events never waits for the API server.
+	Events events.Sink
 	// Jobs and CronJobs are those of the hooks' namespace.
 	Jobs     JobClient
 	CronJobs getter[*batchv1.CronJob]
@@ -94,11 +95,11 @@ type Calls interface {
 	PatchPod(ctx context.Context, pod *cluster.Pod, patch []byte) (*corev1.Pod, error)
 }
 
-func newAPI(config Config, client *kube.Client) API {
+func newAPI(config Config, client *kube.Client, sink events.Sink) API {
 	core := client.CoreV1()
 	return API{
 		Calls: calls{client}, Nodes: core.Nodes(), Pools: client.Pools, Requests: client.Requests, Drains: client.Drains,
-		Ledger: ledger.NewStore(core, config.Namespace), Events: client.Events(),
+		Ledger: ledger.NewStore(core, config.Namespace), Events: sink,
 		Evictions: evict.NewRemover(core.RESTClient()), Prometheus: config.Prometheus,
 		Placeholders: &placeholderClient{pods: core.Pods(config.Namespace), podName: config.PodName},
 		Jobs:         client.BatchV1().Jobs(v1.HookNamespace), CronJobs: client.BatchV1().CronJobs(v1.HookNamespace),

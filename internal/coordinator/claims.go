@@ -26,7 +26,7 @@ func (c *claims) plan(in lifecycle.Input) lifecycle.Plan {
 	if c.nodeOf == nil {
 		c.nodeOf, c.podsOf, c.removed = map[types.UID]string{}, map[string][]types.UID{}, sets.New[types.UID]()
 	}
-	in.Leaving = c.nodeOf
+	in.Leaving, in.Removed = c.nodeOf, c.removed
 	plan := lifecycle.PlanNode(in)
 
 	claimed := sets.New[types.UID]()

@@ -44,6 +44,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
 // Config is a Coordinator's flags.
@@ -66,7 +67,8 @@ type Coordinator struct {
 	config   Config
 	client   *kube.Client
 	identity string
-	// notifier outlasts a term, and is nil without a file of URLs.
+	// events and notifier outlast a term. The notifier is nil without a file of URLs.
+	events   *events.Queue
 	notifier *notify.Notifier
 	// term is nil while another leads.
 	term      atomic.Pointer[Term]
@@ -92,6 +94,7 @@ func New(config Config) (*Coordinator, error) {
 	}
 	// A restarted container is another candidate, although its pod's name is the same.
 	c := &Coordinator{config: config, client: client, identity: cmp.Or(config.PodName, "outside") + "_" + rand.String(8)}
+	c.events = events.NewQueue(events.NewRecorder(client.Events(), names.Coordinator))
 	if config.NotifyURLFile != "" {
 		c.notifier, err = notify.New(config.NotifyURLFile)
 	}
@@ -101,12 +104,14 @@ func New(config Config) (*Coordinator, error) {
 // Run stands for election until ctx ends. Losing the Lease is no reason to exit: the next term starts
 // from nothing anyway, and a restart would look like a crash.
 func (c *Coordinator) Run(ctx context.Context) error {
+	// The senders stop after the last reconcile, which may have left them something.
+	sending, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stop()
+	running.Go(func() { c.events.Run(sending) })
 	if c.notifier != nil {
-		notifying, stop := context.WithCancel(context.WithoutCancel(ctx))
-		var running sync.WaitGroup
-		defer running.Wait()
-		defer stop()
-		running.Go(func() { c.notifier.Run(notifying) })
+		running.Go(func() { c.notifier.Run(sending) })
 	}
 	for ctx.Err() == nil {
 		if err := c.campaign(ctx); err != nil {
@@ -161,7 +166,7 @@ func (c *Coordinator) campaign(ctx context.Context) error {
 func (c *Coordinator) lead(ctx context.Context) {
 	slog.InfoContext(ctx, "leading", "identity", c.identity)
 	defer slog.InfoContext(ctx, "no longer leading")
-	t := NewTerm(c.config, newAPI(c.config, c.client), clock.RealClock{}, newQueue)
+	t := NewTerm(c.config, newAPI(c.config, c.client, c.events), clock.RealClock{}, newQueue)
 	if c.notifier != nil {
 		t.api.Notify = func(item oncall.Item) { c.notifier.Notify(c.clusterName(t.store.Snapshot()), item) }
 	}

@@ -50,7 +50,7 @@ func (r *nodeReconcile) evict(ctx context.Context, step lifecycle.Step) error {
 			"node", r.node.Name, "pod", outcome.Pod.String(), "delete", outcome.Delete, "outcome", outcome.Kind, "err", outcome.Err)
 		if outcome.Kind == evict.Accepted {
 			r.claims.noteRemoved(outcome.Pod.UID)
-			r.tellOfRemoval(ctx, step, outcome.Removal)
+			r.recordRemoval(ctx, step, outcome.Removal)
 		}
 	}
 	// The next reconcile puts the outcomes in the status, and takes the rest of the batch.
@@ -103,9 +103,9 @@ func (r *nodeReconcile) isStillWanted(step lifecycle.Step) bool {
 	if trigger := snapshot.Pools().Of(node).Trigger(triggers.Of(drain)); trigger != nil && trigger.Matches(r.node) && !trigger.Matches(node) {
 		return false
 	}
-	desired, pool := r.config.Handshake.Desired, step.Next.Status.Pool
+	desired := r.config.Handshake.Desired
 	return node.Annotations[desired] == r.node.Annotations[desired] && hasSameSpec(drain, step.Drain) && hasSameSpec(request, step.Request) &&
-		hasSameSpec(snapshot.Pools().NamedOrDefault(pool), r.snapshot.Pools().NamedOrDefault(pool))
+		hasSameSpec(snapshot.Pools().OfDrain(step.Next, node), r.snapshot.Pools().OfDrain(step.Next, node))
 }
 
 func hasSameSpec(a, b metav1.Object) bool {

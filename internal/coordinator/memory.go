@@ -67,7 +67,7 @@ func (r *nodeReconcile) attempts(node string) map[string]lifecycle.Attempt {
 	for _, drain := range r.snapshot.DrainsOn(node) {
 		switch drain.Status.Phase {
 		case "", v1.PhaseQueued:
-			attempts[drain.Name] = lifecycle.Attempt{Err: r.scheduling.failing(clusterKey, 0)}
+			attempts[drain.Name] = lifecycle.Attempt{Err: r.scheduler.errorFor(drain)}
 		case v1.PhaseDraining:
 			memory := r.memory.of(drain)
 			attempts[drain.Name] = lifecycle.Attempt{

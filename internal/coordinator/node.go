@@ -68,16 +68,19 @@ func (r *nodeReconcile) run(ctx context.Context, in lifecycle.Input) error {
 		return r.reportWriteError(ctx, in, err)
 	}
 
-	// 4. Write each NodeDrain's status, and its Events.
+	// 4. Create the requests that the Node asks for. One that is refused must not hold up the drains that the node has.
+	requestErr := r.createRequests(ctx, plan.Requests)
+
+	// 5. Write each NodeDrain's status, and its Events.
 	if err := r.writeSteps(ctx, plan.Steps); err != nil {
 		return err
 	}
 
-	// 5. Run hooks, ask for room, and evict. A Job or a placeholder that fails must not hold up the pods that can go.
-	errs := []error{unsurgeErr}
+	// 6. Run hooks, ask for room, and evict. A Job or a placeholder that fails must not hold up the pods that can go.
+	errs := []error{unsurgeErr, requestErr}
 	for _, step := range plan.Steps {
 		r.emitAgentEvents(ctx, step)
-		r.tellTeams(step)
+		r.recordForTeams(ctx, step)
 		errs = append(errs, r.syncHooks(ctx, step), r.syncPlaceholders(ctx, step))
 		if !step.Evict {
 			continue
@@ -120,14 +123,18 @@ func (r *nodeReconcile) writeNode(ctx context.Context, name string, plan lifecyc
 		return err
 	}
 	r.recordOn(ctx, r.node, plan.Events...)
+	return nil
+}
 
-	for _, request := range plan.Requests {
+func (r *nodeReconcile) createRequests(ctx context.Context, requests []*v1.DrainRequest) error {
+	var errs []error
+	for _, request := range requests {
 		r.requeue(r.now.Add(creationCheck))
 		if _, err := r.api.Requests.Create(ctx, request, metav1.CreateOptions{FieldManager: names.FieldManager}); ignoreStale(err) != nil {
-			return fmt.Errorf("creating a request for node %s: %w", name, err)
+			errs = append(errs, fmt.Errorf("creating a request for node %s: %w", r.node.Name, err))
 		}
 	}
-	return nil
+	return errors.Join(errs...)
 }
 
 // withdrawDrained keeps a leader that dies after an uncordon from leaving a NodeDrain that calls the node drained.

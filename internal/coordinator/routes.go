@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -66,7 +65,8 @@ func (t *Term) route(change cluster.Change) {
 			t.enqueueNodes(snapshot.Drains())
 		}
 	case *cluster.Workload:
-		if before, after := sides[cluster.Workload](change); before == nil || after == nil || before.Replicas != after.Replicas || before.Failure != after.Failure || before.MaxSurge != after.MaxSurge {
+		if before, after := sides[cluster.Workload](change); before == nil || after == nil || before.Replicas != after.Replicas || before.Failure != after.Failure || before.MaxSurge != after.MaxSurge ||
+			before.UpdateRevision != after.UpdateRevision || before.Partition != after.Partition {
 			t.workloadsChanged(row.Namespace)
 			t.enqueueNodes(snapshot.DrainsUnderWay())
 		}
@@ -76,8 +76,12 @@ func (t *Term) route(change cluster.Change) {
 		t.jobChanged(snapshot, row)
 	case *cluster.AutoscalerStatus:
 		// It is rewritten every few seconds, and a pod that waits for room is tried again anyway.
+	case *cluster.Quota:
+		t.enqueueHolders(snapshot)
+	case *cluster.Prerequisite:
+		t.enqueueHolders(snapshot)
 	default:
-		// Volumes, Services and webhooks.
+		// Refusals, volumes, Services and webhooks.
 		t.enqueueNodes(snapshot.DrainsUnderWay())
 	}
 }
@@ -96,9 +100,24 @@ func (t *Term) enqueueNodes(drains []*v1.NodeDrain) {
 	}
 }
 
+// enqueueHolders wakes the drains that hold pods back for something which may be anywhere in the cluster.
+func (t *Term) enqueueHolders(snapshot cluster.Snapshot) {
+	for _, drain := range snapshot.DrainsUnderWay() {
+		if holdsForReplacement(drain) {
+			t.nodes.enqueue(drain.Spec.NodeName)
+		}
+	}
+}
+
+func holdsForReplacement(drain *v1.NodeDrain) bool {
+	return slices.ContainsFunc(drain.Status.Notes, func(note v1.PodNote) bool {
+		return note.State == v1.PodNoReplacement || note.State == v1.PodMovesTogether
+	})
+}
+
 // workloadsChanged wakes the scheduler if a drain waits for a PDB in the namespace.
 func (t *Term) workloadsChanged(namespace string) {
-	if t.scheduler.watches(namespace) {
+	if t.scheduler.namespaces.has(namespace) {
 		t.scheduling.enqueueAfter(clusterKey, budgetDelay)
 	}
 }
@@ -170,13 +189,28 @@ func (t *Term) podChanged(snapshot cluster.Snapshot, pod, before, after *cluster
 	if node := snapshot.Node(pod.Node); pod.Static && healthChanged && node != nil && node.ControlPlane {
 		t.scheduling.enqueue(clusterKey)
 	}
+	t.nodeHealthChanged(pod.Node)
 
 	workload := snapshot.WorkloadOf(pod).UID
 	for _, drain := range snapshot.DrainsUnderWay() {
-		if hasMoved(drain, workload, pod.Owner.UID) || pod.Namespace == t.config.Namespace {
+		isAwaited := healthChanged && holdsForReplacement(drain) || (pod.OfDaemonSet() || pod.Static) && awaitsNewNode(snapshot, drain)
+		if isAwaited || hasMoved(drain, workload, pod.Owner.UID) || pod.Namespace == t.config.Namespace {
 			t.nodes.enqueue(drain.Spec.NodeName)
 		}
 	}
+}
+
+// nodeHealthChanged wakes the scheduler if the node's drain may have become a repair.
+func (t *Term) nodeHealthChanged(node string) {
+	if t.scheduler.nodes.has(node) {
+		t.scheduling.enqueueAfter(clusterKey, budgetDelay)
+	}
+}
+
+// awaitsNewNode is true of a drain whose node has been deleted, so that any new node may be the one that it waits for.
+func awaitsNewNode(snapshot cluster.Snapshot, drain *v1.NodeDrain) bool {
+	node := snapshot.Node(drain.Spec.NodeName)
+	return node == nil || node.UID != drain.Spec.NodeUID
 }
 
 func hasMoved(drain *v1.NodeDrain, owners ...types.UID) bool {
@@ -204,8 +238,7 @@ func (t *Term) budgetChanged(snapshot cluster.Snapshot, budget, before, after *c
 
 // isMarked reports whether a Node has anything on it that may be ours to answer or take away.
 func isMarked(node *cluster.Node) bool {
-	return len(node.Annotations) > 0 || node.HasOurConditions ||
-		slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool { return taint.Key == v1.UpcomingTaint })
+	return len(node.Annotations) > 0 || len(node.Conditions) > 0 || node.IsUpcoming()
 }
 
 func isTriggered(snapshot cluster.Snapshot, node *cluster.Node) bool {
@@ -215,6 +248,12 @@ func isTriggered(snapshot cluster.Snapshot, node *cluster.Node) bool {
 func (t *Term) nodeChanged(snapshot cluster.Snapshot, node, before, after *cluster.Node) {
 	if isMarked(node) || isTriggered(snapshot, node) || len(snapshot.DrainsOn(node.Name)) > 0 {
 		t.nodes.enqueue(node.Name)
+	}
+	t.nodeHealthChanged(node.Name)
+	for _, drain := range snapshot.DrainsUnderWay() {
+		if awaitsNewNode(snapshot, drain) {
+			t.nodes.enqueue(drain.Spec.NodeName)
+		}
 	}
 	// A vanished drain keeps its slot for as long as the Node names it.
 	if before != nil && before.Annotations[v1.DrainAnnotation] != "" && snapshot.Drain(before.Annotations[v1.DrainAnnotation]) == nil {
@@ -248,7 +287,8 @@ func (t *Term) drainChanged(drain, before, after *v1.NodeDrain) {
 			return
 		}
 		if a.Phase == b.Phase && a.Outlook == b.Outlook && a.YieldedTo == b.YieldedTo && slices.Equal(a.Notes, b.Notes) &&
-			a.Acknowledged == b.Acknowledged && (a.Slot == nil) == (b.Slot == nil) && a.HasHooksLeft() == b.HasHooksLeft() {
+			a.Acknowledged == b.Acknowledged && (a.Slot == nil) == (b.Slot == nil) && a.HasHooksLeft() == b.HasHooksLeft() &&
+			(a.ActiveHook() == nil) == (b.ActiveHook() == nil) && (a.Exceptions == nil) == (b.Exceptions == nil) {
 			delay := summaryDelay
 			if a.Reason == b.Reason && requests.IsDegraded(before) == requests.IsDegraded(after) {
 				delay = debounceInterval
@@ -259,6 +299,18 @@ func (t *Term) drainChanged(drain, before, after *v1.NodeDrain) {
 	}
 	t.scheduling.enqueue(clusterKey)
 	t.summarize(drain, summaryDelay)
+	// Another drain may keep a pod because of this one: its sibling may go down with this host, or be waiting for this node.
+	if drain.Status.Slot != nil || before != nil && before.Status.Slot != nil {
+		t.enqueueKeepers()
+	}
+}
+
+func (t *Term) enqueueKeepers() {
+	for _, drain := range t.store.Snapshot().DrainsUnderWay() {
+		if slices.ContainsFunc(drain.Status.Notes, func(note v1.PodNote) bool { return note.State == v1.PodKeptReady }) {
+			t.nodes.enqueue(drain.Spec.NodeName)
+		}
+	}
 }
 
 // reportState is the part of a report that admission depends on.

@@ -41,14 +41,17 @@ func (t *Term) tellIfWritten(ctx context.Context, seen resource) {
 	}
 	if write := stored.(unansweredWrite); seen.GetResourceVersion() != write.sent.GetResourceVersion() {
 		t.unanswered.Delete(seen.GetUID())
-		if slices.Equal(outline(seen), outline(write.sent)) {
+		// To acknowledge a failure changes the conditions, and the failure has happened all the same.
+		drain, isDrain := seen.(*v1.NodeDrain)
+		withConditions := !isDrain || !drain.Status.Acknowledged
+		if slices.Equal(outline(seen, withConditions), outline(write.sent, withConditions)) {
 			write.tell(ctx)
 		}
 	}
 }
 
 // outline is what a status has in common with the other tries at the same change.
-func outline(object resource) (facts []string) {
+func outline(object resource, withConditions bool) (facts []string) {
 	var conditions []metav1.Condition
 	switch object := object.(type) {
 	case *v1.NodeDrain:
@@ -57,6 +60,9 @@ func outline(object resource) (facts []string) {
 		facts = []string{string(object.Status.Phase)}
 	case *v1.DrainPool:
 		conditions = object.Status.Conditions
+	}
+	if !withConditions {
+		return facts
 	}
 	for _, condition := range conditions {
 		facts = append(facts, condition.Type, string(condition.Status))

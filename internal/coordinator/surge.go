@@ -54,7 +54,7 @@ func (r *nodeReconcile) isSetToSurge(drain *v1.NodeDrain) bool {
 		return false
 	}
 	pools := r.snapshot.Pools()
-	return pools.Of(r.node).Surge(&request.Spec) != v1.SurgeNever || pools.NamedOrDefault(drain.Status.Pool).Surge(&request.Spec) != v1.SurgeNever
+	return pools.Of(r.node).Surge(&request.Spec) != v1.SurgeNever || pools.OfDrain(drain, nil).Surge(&request.Spec) != v1.SurgeNever
 }
 
 // surge hands pods from their ReplicaSets to their Deployments, which makes the ReplicaSets replace them.

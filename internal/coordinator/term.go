@@ -17,7 +17,6 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	"github.com/nodedrain/nodedrain/internal/kube/watch"
-	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/events"
@@ -37,8 +36,7 @@ type Term struct {
 	config   Config
 	api      API
 	clock    clock.PassiveClock
-	recorder *events.Recorder
-	outbox   *events.Outbox
+	repeats  events.Repeats
 	counters *metrics.Counters
 	leader   lifecycle.Leader
 
@@ -60,8 +58,7 @@ type Term struct {
 
 // NewTerm returns a Term whose controllers take their keys from the queues that newQueue makes.
 func NewTerm(config Config, api API, clock clock.PassiveClock, newQueue NewQueue) *Term {
-	t := &Term{config: config, api: api, clock: clock, recorder: events.NewRecorder(api.Events, names.Coordinator), counters: metrics.NewCounters(clock.Now())}
-	t.outbox = events.NewOutbox()
+	t := &Term{config: config, api: api, clock: clock, counters: metrics.NewCounters(clock.Now())}
 	t.limiter = newEvictionLimiter(config.EvictionRate)
 	t.store = cluster.NewStore(t.route)
 	t.nodes = newController("node", t.reconcileNode, clock, newQueue("node", t.isHighPriority))
@@ -119,7 +116,6 @@ func (t *Term) run(ctx context.Context, sources []watch.Source) {
 	running.Go(func() { t.scheduling.run(ctx, 1) })
 	running.Go(func() { t.pools.run(ctx, 1) })
 	running.Go(func() { t.gates.run(ctx, gateWorkers) })
-	running.Go(func() { t.deliverNotices(ctx) })
 	running.Wait()
 }
 

@@ -27,6 +27,8 @@ const (
 	// Plugin is the field manager of kubectl nodedrain. Flux undoes the changes of every manager whose name begins with
 	// "kubectl", and would end a pause at its next sync.
 	Plugin = "nodedrain-plugin"
+	// ConditionMark begins the message of each Node condition that we write, and tells it from someone else's. It is a stored format.
+	ConditionMark = "See NodeDrain "
 	// AppLabel tells the coordinator's pods from the agent's.
 	AppLabel = "app.kubernetes.io/name"
 )

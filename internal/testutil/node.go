@@ -7,6 +7,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/names"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
 // NodeBuilder builds a Node.
@@ -36,6 +38,15 @@ func (b NodeBuilder) Condition(name string, status corev1.ConditionStatus) NodeB
 	b.Status.Conditions = append(b.Status.Conditions, corev1.NodeCondition{Type: corev1.NodeConditionType(name), Status: status})
 	return b
 }
+
+// SaysDrained gives the node nodedrain's own Drained=True.
+func (b NodeBuilder) SaysDrained() NodeBuilder {
+	b.Status.Conditions = append(b.Status.Conditions, DrainedCondition)
+	return b
+}
+
+// DrainedCondition is what SaysDrained adds.
+var DrainedCondition = corev1.NodeCondition{Type: v1.NodeDrained, Status: corev1.ConditionTrue, Message: names.ConditionMark + "r-n1."}
 
 // Deadlocked gives the node the condition that KernelTrigger matches.
 func (b NodeBuilder) Deadlocked() NodeBuilder {

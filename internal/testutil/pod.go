@@ -146,3 +146,22 @@ func (b PodBuilder) Terminating() PodBuilder {
 	b.DeletionTimestamp = new(Ago(0))
 	return b
 }
+
+// Mounts gives the pod the volume of a claim.
+func (b PodBuilder) Mounts(claim string) PodBuilder {
+	source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim}}
+	b.Spec.Volumes = append(b.Spec.Volumes, corev1.Volume{Name: claim, VolumeSource: source})
+	return b
+}
+
+// StartedAgo sets when the kubelet took the pod.
+func (b PodBuilder) StartedAgo(d time.Duration) PodBuilder {
+	b.Status.StartTime = new(Ago(d))
+	return b
+}
+
+// Selects confines the pod to the nodes with a label.
+func (b PodBuilder) Selects(key, value string) PodBuilder {
+	b.Spec.NodeSelector = map[string]string{key: value}
+	return b
+}

@@ -46,6 +46,7 @@ func podTerm(app, topologyKey string) []corev1.PodAffinityTerm {
 func (b PodBuilder) CrashLooping() PodBuilder {
 	b.Unready().Status.ContainerStatuses = []corev1.ContainerStatus{{
 		Name:                 "main",
+		RestartCount:         5,
 		State:                corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}},
 		LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"}},
 	}}

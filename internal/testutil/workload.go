@@ -109,3 +109,10 @@ func (b BudgetBuilder) SyncFailed(why string) BudgetBuilder {
 	}}
 	return b
 }
+
+// Volume returns the volume pv-claim, which is bound to that claim.
+func Volume(claim string, mode corev1.PersistentVolumeAccessMode) *corev1.PersistentVolume {
+	return &corev1.PersistentVolume{ObjectMeta: named("", "pv-"+claim), Spec: corev1.PersistentVolumeSpec{
+		AccessModes: []corev1.PersistentVolumeAccessMode{mode}, ClaimRef: &corev1.ObjectReference{Namespace: Namespace, Name: claim},
+	}}
+}

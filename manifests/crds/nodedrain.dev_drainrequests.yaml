@@ -65,6 +65,10 @@ spec:
           spec:
             description: Which nodes to drain, and how.
             properties:
+              acceptNodeChanges:
+                description: Count a returned node, or its replacement, as healthy
+                  although it has a new taint or fewer devices.
+                type: boolean
               acceptUnconfirmed:
                 description: |-
                   Count a node that is not Ready as drained although nothing confirms that its pods have stopped. Set
@@ -227,7 +231,8 @@ spec:
                   - Skip
                   - Ask
                   type: string
-                description: The action for single pods, by UID. It decides outright.
+                description: The action for single pods, by UID. It decides outright,
+                  and Delete also removes a pod that could not come back.
                 maxProperties: 5000
                 type: object
                 x-kubernetes-validations:

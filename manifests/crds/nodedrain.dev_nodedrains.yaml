@@ -130,6 +130,8 @@ spec:
                 type: boolean
               baseline:
                 description: What was there before the drain, and has to come back.
+                  Once the slot is freed, only an updated node's baseline.node is
+                  left.
                 properties:
                   boot:
                     description: What tells the statuses of the node's own pods from
@@ -174,6 +176,29 @@ spec:
                     format: date-time
                     pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                     type: string
+                  newestNode:
+                    description: When the newest node of its pool was created, for
+                      a Maintain. A later one may be the node's replacement.
+                    format: date-time
+                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    type: string
+                  node:
+                    description: What the node itself was like.
+                    properties:
+                      devices:
+                        additionalProperties:
+                          format: int64
+                          type: integer
+                        description: How many it had of each extended resource, such
+                          as nvidia.com/gpu.
+                        type: object
+                      taints:
+                        description: The keys of its taints that kept pods away.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    type: object
                   notReady:
                     description: Whether the node was not Ready to begin with.
                     type: boolean
@@ -377,6 +402,10 @@ spec:
                 description: An error that keeps the drain from going on. It raises
                   Degraded once it has lasted a minute.
                 properties:
+                  inCluster:
+                    description: Whether the fault is in a moved workload or in the
+                      node, and not in nodedrain or its installation.
+                    type: boolean
                   message:
                     description: What went wrong.
                     type: string
@@ -754,6 +783,9 @@ spec:
                     message:
                       description: More about it, such as a webhook's own words.
                       type: string
+                    remedy:
+                      description: What to do about the finding.
+                      type: string
                     state:
                       description: What the pod is waiting for, or why it stays. Absent
                         where the note only adds a finding.
@@ -782,6 +814,20 @@ spec:
                 type: string
               pool:
                 description: The node's pool. It is fixed once the drain starts.
+                type: string
+              poolSpec:
+                description: |-
+                  That pool's settings, from the drain's start until it has nothing left to do. They apply if the pool is deleted
+                  or renamed meanwhile, but for onTimeout: Force.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              poolUID:
+                description: That pool's UID, for as long as there is a poolSpec.
+                  It tells the pool default from the blank one that follows its deletion.
+                maxLength: 64
+                type: string
+              previousRevision:
+                description: The revision that the node ran when it was cordoned.
                 type: string
               reason:
                 description: Why the drain is in this phase, as one word.
@@ -1036,8 +1082,8 @@ spec:
                 - reporter
                 type: object
               revisedBy:
-                description: Who set that revision. It is not the request's maker
-                  if the revision was changed in mid-roll.
+                description: Who set the revision that the node is drained for. It
+                  is not the request's maker if the revision was changed in mid-roll.
                 type: string
               revision:
                 description: |-
@@ -1062,6 +1108,10 @@ spec:
                   pool:
                     description: The pool whose maxUnavailable the slot uses.
                     type: string
+                  repair:
+                    description: Whether the drain takes a broken node off a revision
+                      that has been withdrawn. Only other repairs count against it.
+                    type: boolean
                 required:
                 - pool
                 type: object

@@ -25,7 +25,7 @@ type HookJob struct {
 	Terminating bool
 }
 
-// Finished reports whether the Job has an outcome.
+// Finished reports whether the Job controller has decided the Job's outcome. Its pods may still be stopping.
 func (h *HookJob) Finished() bool { return h.Succeeded || h.Failure != "" }
 
 func hookFrom(job *batchv1.Job) *HookJob {
@@ -37,12 +37,14 @@ func hookFrom(job *batchv1.Job) *HookJob {
 		Node: job.Annotations[v1.NodeAnnotation], NodeUID: types.UID(job.Annotations[v1.NodeUIDAnnotation]),
 		Created: job.CreationTimestamp.Time, Terminating: job.DeletionTimestamp != nil,
 	}
+	// From Kubernetes 1.31, Complete and Failed are set only once no pod is terminating, which on a dead node is never.
+	// SuccessCriteriaMet and FailureTarget come first, and are never taken back.
 	for _, condition := range job.Status.Conditions {
 		switch {
 		case condition.Status != corev1.ConditionTrue:
-		case condition.Type == batchv1.JobComplete:
+		case condition.Type == batchv1.JobComplete, condition.Type == batchv1.JobSuccessCriteriaMet:
 			hook.Succeeded = true
-		case condition.Type == batchv1.JobFailed:
+		case condition.Type == batchv1.JobFailed, condition.Type == batchv1.JobFailureTarget:
 			hook.Failure = cmp.Or(condition.Message, condition.Reason, "its Job failed")
 		}
 	}

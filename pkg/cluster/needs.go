@@ -46,3 +46,10 @@ func (n Needs) Spec() (spec corev1.PodSpec) {
 	err := spec.Unmarshal([]byte(n.encoded.Value()))
 	return must(spec, err)
 }
+
+// NeedsOf is Spec for a caller that only reads, and asks about many pods.
+func (s Snapshot) NeedsOf(pod *Pod) *corev1.PodSpec { return s.decoded(pod.Needs.encoded) }
+
+func (s Snapshot) decoded(encoded unique.Handle[string]) *corev1.PodSpec {
+	return memoize(s, encoded, func() *corev1.PodSpec { return new(Needs{encoded}.Spec()) })
+}

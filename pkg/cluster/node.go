@@ -6,7 +6,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -20,14 +19,13 @@ type Node struct {
 	Allocatable corev1.ResourceList
 	// Annotations holds nodedrain's annotations, and the few of others that it writes or answers.
 	Annotations map[string]string
-	// Conditions holds nodedrain's conditions only.
+	// Conditions holds the conditions that nodedrain has written.
 	Conditions []corev1.NodeCondition
 	// Signals holds the other conditions, for triggers to match.
-	Signals []Signal
-	// HasOurConditions means that the API server records nodedrain as their writer.
-	HasOurConditions bool
-	BootID           string
-	Cordoned         bool
+	Signals  []Signal
+	Created  time.Time
+	BootID   string
+	Cordoned bool
 	// CordonedBy is the field manager that set the cordon, where the API server recorded one.
 	CordonedBy string
 	// DesiredBy is the same for the annotation that asks for a drain.
@@ -48,8 +46,10 @@ type Node struct {
 }
 
 var (
-	ownConditions = []corev1.NodeConditionType{
-		v1.NodeDrainInProgress, v1.NodeDrained, v1.NodeMaintenancePlanned, v1.NodeMaintenanceInProgress,
+	// ownReasons has the types of condition that nodedrain writes, and the reason that goes with a type where there is only one.
+	ownReasons = map[corev1.NodeConditionType]string{
+		v1.NodeDrainInProgress: "", v1.NodeDrained: "",
+		v1.NodeMaintenancePlanned: string(v1.PhaseQueued), v1.NodeMaintenanceInProgress: string(v1.ModeMaintain),
 	}
 	controlPlaneLabels = []string{
 		"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master", etcdLabel,
@@ -69,6 +69,7 @@ func nodeFrom(object *corev1.Node) *Node {
 	node := &Node{
 		Meta:        metaFrom(object),
 		Labels:      object.Labels,
+		Created:     object.CreationTimestamp.Time,
 		BootID:      object.Status.NodeInfo.BootID,
 		Taints:      object.Spec.Taints,
 		Allocatable: object.Status.Allocatable,
@@ -84,9 +85,6 @@ func nodeFrom(object *corev1.Node) *Node {
 	isRemoved := slices.ContainsFunc(object.Spec.Taints, func(taint corev1.Taint) bool { return slices.Contains(names.RemovalTaints, taint.Key) })
 	node.Leaving = isRemoved || object.DeletionTimestamp != nil
 	node.Autoscaled = isRemoved || object.Labels[names.KarpenterPoolLabel] != "" || object.Labels[v1.AutoscaledLabel] == "true"
-	node.HasOurConditions = slices.ContainsFunc(object.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.Manager == names.FieldManager && entry.Subresource == "status"
-	})
 	if node.Cordoned {
 		node.CordonedBy = managerOf(object, "unschedulable")
 	}
@@ -96,7 +94,7 @@ func nodeFrom(object *corev1.Node) *Node {
 		}
 	}
 	for _, condition := range object.Status.Conditions {
-		if slices.Contains(ownConditions, condition.Type) {
+		if isOurs(condition) {
 			node.Conditions = append(node.Conditions, condition)
 			continue
 		}
@@ -110,6 +108,17 @@ func nodeFrom(object *corev1.Node) *Node {
 		}
 	}
 	return node
+}
+
+// IsUpcoming reports whether the node has the soft taint.
+func (n *Node) IsUpcoming() bool {
+	return slices.ContainsFunc(n.Taints, func(taint corev1.Taint) bool { return taint.Key == v1.UpcomingTaint })
+}
+
+// isOurs goes by what a condition says, because the types are Kubernetes' own and have other writers too.
+func isOurs(condition corev1.NodeCondition) bool {
+	reason, isOwnType := ownReasons[condition.Type]
+	return isOwnType && (reason == "" || reason == condition.Reason) && strings.HasPrefix(condition.Message, names.ConditionMark)
 }
 
 // managerOf returns the first manager of a field whose name no other field of a Node has.

@@ -33,6 +33,8 @@ type Pod struct {
 	Started time.Time
 	// ReadySince is when a Ready pod last became so, or last started a container, by its node's clock.
 	ReadySince time.Time
+	// UnreadySince is since when a pod that the kubelet has taken has not been Ready, by its node's clock, or zero.
+	UnreadySince time.Time
 	// IdleSince is since when a pod has been Pending on its node with only sidecars running, or zero.
 	IdleSince time.Time
 	// StopBy is when a terminating pod's grace period ends, or zero.
@@ -60,7 +62,9 @@ type Pod struct {
 	KnownJob bool
 	// CannotStart means that the pod is idle, that the kubelet has failed to pull or create a container, and
 	// that no init container has done much work.
-	CannotStart       bool
+	CannotStart bool
+	// Crashing means that the pod is not Ready, and that a container has ended soon after its start several times over.
+	Crashing          bool
 	HasReadinessProbe bool
 	SystemCritical    bool
 	// NodeCritical pods have the priority of system-node-critical.
@@ -71,9 +75,13 @@ type Pod struct {
 	Migrates          bool
 	ToleratesCordon   bool
 	ToleratesRetiring bool
+	// ToleratesUpcoming means that the soft taint does not steer the pod away.
+	ToleratesUpcoming bool
 	// Placeholder pods only ask for room, on behalf of the NodeDrain that owns them. PodsOn leaves them out.
 	Placeholder bool
 
+	// admission is zero for a DaemonSet's or a static pod.
+	admission admission
 	// indexFailures is how often its index of an Indexed Job has failed before.
 	indexFailures int32
 	// group is its workload, where that outlives the UID of its controller. Otherwise it is nil.
@@ -119,8 +127,25 @@ func CountServing(pods []*Pod) (count int32) {
 	return count
 }
 
+// Failing reports whether the pod cannot pull or create a container, or keeps crashing. Waiting seldom cures either.
+func (p *Pod) Failing() bool { return p.Live() && (p.CannotStart || p.Crashing) }
+
+// longestStartup tells a slow start from a pod that has restarted or been unready since. Its status shows only the last time.
+const longestStartup = time.Hour
+
+// Startup returns how long the pod took to become Ready, if that is known.
+func (p *Pod) Startup() (startup time.Duration, known bool) {
+	if startup = p.ReadySince.Sub(p.Started); p.Started.IsZero() || startup > longestStartup {
+		return 0, false
+	}
+	return max(0, startup), true
+}
+
 // Idle reports whether the pod is Pending on its node, with only sidecars running.
 func (p *Pod) Idle() bool { return !p.IdleSince.IsZero() }
+
+// OwnsClaim reports whether one of the pod's claims is that of an ephemeral volume, which goes with the pod.
+func (p *Pod) OwnsClaim(claim string) bool { return strings.HasPrefix(claim, p.Name+"-") }
 
 // OfDaemonSet reports whether a DaemonSet owns the pod.
 func (p *Pod) OfDaemonSet() bool { return p.Owner.Kind == "DaemonSet" }
@@ -161,12 +186,16 @@ func podFrom(object *corev1.Pod) *Pod {
 		NodeCritical:      ptr.Deref(spec.Priority, 0) >= nodeCriticalPriority,
 		BoundToNode:       known.BoundToNode,
 		Migrates:          known.Migrates,
-		ToleratesCordon:   tolerates(spec, corev1.TaintNodeUnschedulable),
-		ToleratesRetiring: tolerates(spec, v1.RetiringTaint),
+		ToleratesCordon:   tolerates(spec, corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule),
+		ToleratesRetiring: tolerates(spec, v1.RetiringTaint, corev1.TaintEffectNoSchedule),
+		ToleratesUpcoming: tolerates(spec, v1.UpcomingTaint, corev1.TaintEffectPreferNoSchedule),
 		indexFailures:     countIn(object.Annotations, batchv1.JobIndexFailureCountAnnotation),
 		lifetime:          seconds(spec.ActiveDeadlineSeconds),
 	}
 	pod.Needs = needsFrom(spec, pod.OfDaemonSet())
+	if !static && !pod.OfDaemonSet() {
+		pod.admission = admissionFrom(spec)
+	}
 	pod.Placeholder = spec.PriorityClassName == names.Placeholder && pod.Owner.Kind == "NodeDrain" && pod.Owner.APIGroup() == v1.GroupVersion.Group
 	mayEnd := spec.RestartPolicy == corev1.RestartPolicyNever || spec.RestartPolicy == corev1.RestartPolicyOnFailure
 	pod.RunsToCompletion = known.Runs == operators.AsJob || known.Runs == "" && mayEnd
@@ -219,10 +248,10 @@ func (p *Pod) readVolumes(volumes []corev1.Volume, known operators.Pod) {
 	}
 }
 
-// tolerates is for a NoSchedule taint without a value.
-func tolerates(spec *corev1.PodSpec, taint string) bool {
+// tolerates is for a taint without a value.
+func tolerates(spec *corev1.PodSpec, taint string, effect corev1.TaintEffect) bool {
 	return slices.ContainsFunc(spec.Tolerations, func(toleration corev1.Toleration) bool {
-		if toleration.Effect != "" && toleration.Effect != corev1.TaintEffectNoSchedule {
+		if toleration.Effect != "" && toleration.Effect != effect {
 			return false
 		}
 		if toleration.Operator == corev1.TolerationOpExists {
@@ -253,6 +282,11 @@ func (s Snapshot) PodsNamed(names []string) []*Pod {
 		}
 	}
 	return found
+}
+
+// UnstartedPodsOf returns a controller's live pods that cannot pull or create a container.
+func (s Snapshot) UnstartedPodsOf(controller types.UID) []*Pod {
+	return all[Pod](s, pods, byUnstarted, string(controller))
 }
 
 // UnschedulablePods returns the pods for which the scheduler has found no node.

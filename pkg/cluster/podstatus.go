@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,8 @@ func (p *Pod) readStatus(status *corev1.PodStatus, known operators.Pod) {
 		switch {
 		case condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue:
 			p.Ready, p.ReadySince = true, condition.LastTransitionTime.Time
+		case condition.Type == corev1.PodReady:
+			p.UnreadySince = condition.LastTransitionTime.Time
 		case condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse:
 			p.Unschedulable = true
 			if p.unscheduled != nil {
@@ -41,6 +44,33 @@ func (p *Pod) readStatus(status *corev1.PodStatus, known operators.Pod) {
 		p.readRestarts(status)
 	case !p.Unschedulable:
 		p.readWaiting(status, known)
+		p.readCrashes(status)
+		if p.UnreadySince.IsZero() {
+			p.UnreadySince = p.Started
+		}
+	}
+}
+
+const (
+	// crashRestarts leaves a container a minute of the kubelet's back-off in which to find what it depends on.
+	crashRestarts = 3
+	// stableRun is how long a container has to run for the kubelet to forget its crashes. A restart count never goes
+	// down, so without this an old pod would seem to crash after every reboot.
+	stableRun = 10 * time.Minute
+)
+
+// readCrashes also counts the moments between two crashes, in which the container is not in CrashLoopBackOff.
+func (p *Pod) readCrashes(status *corev1.PodStatus) {
+	for _, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
+		if container.Ready || container.RestartCount < crashRestarts {
+			continue
+		}
+		last, waiting := cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated), container.State.Waiting
+		// For a container that has vanished, as in a reimage, the kubelet makes up an exit with no times.
+		endedSoon := last != nil && last.ExitCode != 0 && !last.StartedAt.IsZero() && last.FinishedAt.Sub(last.StartedAt.Time) < stableRun
+		if endedSoon || waiting != nil && waiting.Reason == "CrashLoopBackOff" {
+			p.Crashing, p.NotReadyReason = true, cmp.Or(p.NotReadyReason, "container "+container.Name+" keeps crashing")
+		}
 	}
 }
 

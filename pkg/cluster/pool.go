@@ -19,6 +19,8 @@ import (
 type Pool struct {
 	*v1.DrainPool
 	Triggers []Trigger
+	// Deleted marks the settings that a started drain has kept of a pool which no longer exists.
+	Deleted bool
 
 	nodes labels.Selector
 	rules []rule
@@ -186,7 +188,7 @@ func (ps Pools) Of(node *Node) *Pool {
 			return pool
 		}
 	}
-	return ps.fallback()
+	return ps.Default()
 }
 
 // Named returns the pool of this name, or nil.
@@ -199,7 +201,9 @@ func (ps Pools) Named(name string) *Pool {
 	return nil
 }
 
-// NamedOrDefault returns the pool of this name, or the default pool once that one is gone.
-func (ps Pools) NamedOrDefault(name string) *Pool { return cmp.Or(ps.Named(name), ps.fallback()) }
+// Default returns the pool named default, or the built-in one where that does not exist.
+func (ps Pools) Default() *Pool { return cmp.Or(ps.Named(v1.DefaultPool), builtInPool) }
 
-func (ps Pools) fallback() *Pool { return cmp.Or(ps.Named(v1.DefaultPool), builtInPool) }
+// NamedOrDefault returns the pool of this name, or the default pool once that one is gone. For a drain's pool, use
+// OfDrain or InChargeOf.
+func (ps Pools) NamedOrDefault(name string) *Pool { return cmp.Or(ps.Named(name), ps.Default()) }

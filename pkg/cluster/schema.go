@@ -9,6 +9,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -17,22 +18,25 @@ import (
 
 // Tables.
 const (
-	nodes       = "nodes"
-	pods        = "pods"
-	podsByNode  = "tenancies"
-	budgets     = "budgets"
-	namespaces  = "namespaces"
-	workloads   = "workloads"
-	volumes     = "volumes"
-	attachments = "attachments"
-	jobs        = "jobs"
-	services    = "services"
-	validating  = "validating"
-	mutating    = "mutating"
-	pools       = "pools"
-	requests    = "requests"
-	drains      = "drains"
-	autoscalers = "autoscalers"
+	nodes         = "nodes"
+	pods          = "pods"
+	podsByNode    = "tenancies"
+	budgets       = "budgets"
+	namespaces    = "namespaces"
+	workloads     = "workloads"
+	volumes       = "volumes"
+	attachments   = "attachments"
+	jobs          = "jobs"
+	services      = "services"
+	validating    = "validating"
+	mutating      = "mutating"
+	pools         = "pools"
+	requests      = "requests"
+	drains        = "drains"
+	autoscalers   = "autoscalers"
+	prerequisites = "prerequisites"
+	quotas        = "quotas"
+	refusals      = "refusals"
 )
 
 // Indexes. An id is namespace/name, so a prefix of it finds a namespace's rows at no further cost.
@@ -48,22 +52,28 @@ const (
 	byAnchor        = "anchor"
 	bySlot          = "slot"
 	byUnschedulable = "unschedulable"
+	byUnstarted     = "unstarted"
 
 	holdsSlot     = "held"
 	unschedulable = "yes"
 )
 
 var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
-	nodes:       table(nodes, nil),
-	podsByNode:  table(podsByNode, nil),
-	namespaces:  table(namespaces, nil),
-	jobs:        table(jobs, nil),
-	services:    table(services, nil),
-	validating:  table(validating, nil),
-	mutating:    table(mutating, nil),
-	pools:       table(pools, nil),
-	requests:    table(requests, nil),
-	autoscalers: table(autoscalers, nil),
+	nodes:         table(nodes, nil),
+	podsByNode:    table(podsByNode, nil),
+	namespaces:    table(namespaces, nil),
+	jobs:          table(jobs, nil),
+	services:      table(services, nil),
+	validating:    table(validating, nil),
+	mutating:      table(mutating, nil),
+	pools:         table(pools, nil),
+	requests:      table(requests, nil),
+	autoscalers:   table(autoscalers, nil),
+	prerequisites: table(prerequisites, nil),
+	quotas:        table(quotas, nil),
+	refusals: table(refusals, map[string]memdb.Indexer{
+		byOwner: index[*Refusal](func(refusal *Refusal) string { return string(refusal.workload) }),
+	}),
 	pods: table(pods, map[string]memdb.Indexer{
 		byOwner: index[*Pod](func(pod *Pod) string { return string(pod.Owner.UID) }),
 		byUnschedulable: index[*Pod](func(pod *Pod) string {
@@ -71,6 +81,12 @@ var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
 				return ""
 			}
 			return unschedulable
+		}),
+		byUnstarted: index[*Pod](func(pod *Pod) string {
+			if !pod.CannotStart || !pod.Live() {
+				return ""
+			}
+			return string(pod.Owner.UID)
 		}),
 		byGroup: index[*Pod](func(pod *Pod) string {
 			if pod.group == nil {
@@ -136,6 +152,18 @@ func rowFrom(object runtime.Object) (table string, row any, err error) {
 		return jobs, jobFrom(object), nil
 	case *corev1.ConfigMap:
 		return autoscalers, autoscalerStatusFrom(object), nil
+	case *corev1.ServiceAccount:
+		return prerequisites, prerequisiteFrom(ServiceAccount, object), nil
+	case *schedulingv1.PriorityClass:
+		return prerequisites, prerequisiteFrom(PriorityClass, object), nil
+	case *corev1.LimitRange:
+		return prerequisites, prerequisiteFrom(LimitRange, object), nil
+	case *corev1.PersistentVolumeClaim:
+		return prerequisites, prerequisiteFrom(Claim, object), nil
+	case *corev1.ResourceQuota:
+		return quotas, quotaFrom(object), nil
+	case *corev1.Event:
+		return refusals, refusalFrom(object), nil
 	case *corev1.Service:
 		return services, serviceFrom(object), nil
 	case *admissionv1.ValidatingWebhookConfiguration:
@@ -156,12 +184,16 @@ func rowFrom(object runtime.Object) (table string, row any, err error) {
 // idOf is a row's key in its table.
 func idOf(row any) string { return idPrefix(row) + metaOf(row).String() }
 
-// idPrefix is what the ids of all rows of this kind start with. Only workloads share a table.
+// idPrefix is what the ids of all rows of this kind start with. Workloads share a table, and so do prerequisites.
 func idPrefix(row any) string {
-	if workload, ok := row.(*Workload); ok {
-		return workload.Kind + "/"
+	switch row := row.(type) {
+	case *Workload:
+		return row.Kind + "/"
+	case *Prerequisite:
+		return string(row.Kind) + "/"
+	default:
+		return ""
 	}
-	return ""
 }
 
 func table(name string, secondary map[string]memdb.Indexer) *memdb.TableSchema {

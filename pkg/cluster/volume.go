@@ -4,11 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	schedulinghelpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/utils/ptr"
 )
@@ -65,60 +62,4 @@ func attachmentFrom(object *storagev1.VolumeAttachment) *Attachment {
 // AttachmentsOn returns a node's attachments.
 func (s Snapshot) AttachmentsOn(node string) []*Attachment {
 	return all[Attachment](s, attachments, byNode, node)
-}
-
-// nodeConstraintsOf returns what an unscheduled pod's selector, affinity and volumes ask of a node.
-func (s Snapshot) nodeConstraintsOf(pod *Pod) (ties []func(*corev1.Node) (bool, error)) {
-	if pod.unscheduled != nil && pod.unscheduled.affinity != nil {
-		ties = append(ties, pod.unscheduled.affinity.Match)
-	}
-	for _, claim := range pod.Claims {
-		if bound := s.VolumeOf(pod.Namespace, claim); bound != nil && bound.nodeAffinity != nil {
-			ties = append(ties, bound.nodeAffinity.Match)
-		}
-	}
-	return ties
-}
-
-// Suits reports whether an unscheduled pod could run on a node but for its cordon, going by its selector,
-// affinity, volumes and tolerations.
-func (s Snapshot) Suits(node *Node, pod *Pod) bool {
-	if pod.unscheduled == nil {
-		return false
-	}
-	_, isRepelled := schedulinghelpers.FindMatchingUntoleratedTaint(logr.Discard(), node.Taints, pod.unscheduled.tolerations, func(taint *corev1.Taint) bool {
-		return taint.Effect != corev1.TaintEffectPreferNoSchedule && taint.Key != corev1.TaintNodeUnschedulable
-	}, true)
-	return !isRepelled && allows(s.nodeConstraintsOf(pod), node)
-}
-
-// PinnedTo returns the only node that an unscheduled pod's selector, affinity and volumes allow. It
-// returns nil if they allow several or none, or if the pod has no such ties.
-func (s Snapshot) PinnedTo(pod *Pod) *Node {
-	ties := s.nodeConstraintsOf(pod)
-	if pod.Node != "" || len(ties) == 0 {
-		return nil
-	}
-	var only *Node
-	for _, node := range s.Nodes() {
-		if !allows(ties, node) {
-			continue
-		}
-		if only != nil {
-			return nil
-		}
-		only = node
-	}
-	return only
-}
-
-func allows(ties []func(*corev1.Node) (bool, error), node *Node) bool {
-	candidate := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}}
-	for _, matches := range ties {
-		// The scheduler, too, takes a term that it cannot read to match nothing.
-		if ok, err := matches(candidate); err != nil || !ok {
-			return false
-		}
-	}
-	return true
 }

@@ -1,11 +1,14 @@
 package cluster
 
 import (
+	"strings"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/utils/ptr"
 )
 
@@ -22,6 +25,22 @@ type Workload struct {
 	MaxSurge int32
 	// Failure is why a ReplicaSet cannot create a pod, such as a full quota.
 	Failure string
+	// Ordered means that a StatefulSet creates a pod only while all earlier ones are Ready. FirstOrdinal is where it starts counting.
+	Ordered      bool
+	FirstOrdinal int32
+	// UpdateRevision is what a StatefulSet creates its pods from, from the ordinal Partition upwards.
+	UpdateRevision string
+	Partition      int32
+
+	// nodes is nil unless the workload is a DaemonSet, and is not being deleted.
+	nodes *unscheduled
+}
+
+// RunsOn reports whether a DaemonSet should have a pod on a node.
+func (w *Workload) RunsOn(node *Node) bool {
+	// Kubernetes gives a DaemonSet's pods tolerations for its own taints.
+	isOthers := func(taint *corev1.Taint) bool { return !strings.HasPrefix(taint.Key, "node.kubernetes.io/") }
+	return w.nodes != nil && w.nodes.tolerate(node, isOthers) && NodeConstraints{w.nodes.affinity.Match}.Allow(node)
 }
 
 func newWorkload(kind string, object metav1.Object, wanted *int32, template *corev1.PodTemplateSpec) *Workload {
@@ -60,11 +79,23 @@ func replicaSetFrom(object *appsv1.ReplicaSet) *Workload {
 }
 
 func statefulSetFrom(object *appsv1.StatefulSet) *Workload {
-	return newWorkload("StatefulSet", object, object.Spec.Replicas, &object.Spec.Template)
+	workload := newWorkload("StatefulSet", object, object.Spec.Replicas, &object.Spec.Template)
+	workload.Ordered, workload.UpdateRevision = object.Spec.PodManagementPolicy == appsv1.OrderedReadyPodManagement, object.Status.UpdateRevision
+	if ordinals := object.Spec.Ordinals; ordinals != nil {
+		workload.FirstOrdinal = ordinals.Start
+	}
+	if rolling := object.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		workload.Partition = workload.FirstOrdinal + ptr.Deref(rolling.Partition, 0)
+	}
+	return workload
 }
 
 func daemonSetFrom(object *appsv1.DaemonSet) *Workload {
-	return newWorkload("DaemonSet", object, &object.Status.DesiredNumberScheduled, &object.Spec.Template)
+	workload := newWorkload("DaemonSet", object, &object.Status.DesiredNumberScheduled, &object.Spec.Template)
+	if spec := object.Spec.Template.Spec; object.DeletionTimestamp == nil {
+		workload.nodes = &unscheduled{affinity: new(nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: spec})), tolerations: spec.Tolerations}
+	}
+	return workload
 }
 
 func replicationControllerFrom(object *corev1.ReplicationController) *Workload {

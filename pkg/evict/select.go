@@ -79,7 +79,7 @@ func isDue(plan precheck.Plan, forced bool) bool {
 	switch plan.State {
 	case v1.PodNext, v1.PodWaitsForBudget, v1.PodDenied:
 		return true
-	case v1.PodWaitsForWave, v1.PodSurging, v1.PodKeptReady, v1.PodWaitsForRoom:
+	case v1.PodWaitsForWave, v1.PodSurging, v1.PodKeptReady, v1.PodWaitsForRoom, v1.PodNoReplacement:
 		return forced
 	default:
 		return false

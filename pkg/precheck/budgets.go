@@ -120,3 +120,13 @@ func (c *checker) stillToCome(owner cluster.Owner) int32 {
 func (p Plan) IsHeldWhileUnhealthy() bool {
 	return !p.Pod.Ready && len(p.Budgets) == 1 && p.Budgets[0].DisruptionsAllowed() <= 0 && p.OperatorsBudget == nil
 }
+
+// UnreadyGrace is the least time for which a pod has to be unready before that is put down to its node's revision.
+const UnreadyGrace = 20 * time.Second
+
+// blocksItsRepair is true of a pod that a bad revision has broken, and that keeps its own PDB closed. The Eviction API
+// refuses it for as long as too few pods are healthy, and they will not be until it has left. It serves nobody.
+func (c *checker) blocksItsRepair(plan Plan) bool {
+	pod := plan.Pod
+	return c.policy.Repairs && !pod.Ready && isClosed(plan.Budgets) && (pod.Failing() || c.hasPassed(pod.UnreadySince.Add(UnreadyGrace)))
+}

@@ -9,8 +9,8 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-func (c *checker) findings(plans []Plan) []v1.Finding {
-	var found []v1.Finding
+// findings adds those about single pods to the ones found so far.
+func (c *checker) findings(plans []Plan, found []v1.Finding) []v1.Finding {
 	for _, plan := range plans {
 		for _, cause := range c.causesOf(plan) {
 			cause.Pods, cause.PodCount = []string{plan.Pod.String()}, 1
@@ -27,13 +27,16 @@ func (c *checker) findings(plans []Plan) []v1.Finding {
 }
 
 func (c *checker) causesOf(plan Plan) []v1.Finding {
-	var causes []v1.Finding
+	causes := c.staysDuringUpdate(plan)
 	if _, valid := annotatedAction(plan.Pod); !valid && plan.Pod.Live() {
 		causes = append(causes, invalidAnnotation(plan.Pod))
 	}
 	note := c.notes[plan.Pod.UID]
-	if note.Finding != "" {
+	switch {
+	case note.Finding != "" && note.State == "":
 		causes = append(causes, noted(note))
+	case note.Finding != "" && note.State == plan.State:
+		causes = append(causes, held(plan, note))
 	}
 	if c.request.Spec.Mode == v1.ModeRetire && plan.Pod.ToleratesRetiring && plan.Leaves() && plan.Pod.Live() && plan.State != v1.PodKeepsReturning {
 		causes = append(causes, c.toleratesRetirement(plan))
@@ -52,7 +55,7 @@ func (c *checker) causesOf(plan Plan) []v1.Finding {
 		if flaw := c.flawOf(plan.Budgets[0], plan.Pod); flaw != nil {
 			blocker := *flaw
 			// A message names only blockers, and this is why the setting that was to help does not.
-			if note.Finding != "" {
+			if note.Finding != "" && note.State == "" {
 				blocker.Message += "; " + note.Message
 			}
 			causes = append(causes, blocker)
@@ -113,6 +116,13 @@ func (c *checker) toleratesRetirement(plan Plan) v1.Finding {
 		finding.Command = c.patchRequest(fmt.Sprintf(`"podActions":{%q:"Evict"}`, plan.Pod.UID))
 	}
 	return finding
+}
+
+// held is the blocker for a hold that waiting will not lift.
+func held(plan Plan, note v1.PodNote) v1.Finding {
+	return v1.Finding{
+		Reason: note.Finding, Severity: v1.SeverityBlocker, Subject: findings.WorkloadName(plan.Pod), Message: note.Message, Remedy: note.Remedy,
+	}
 }
 
 func noted(note v1.PodNote) v1.Finding {

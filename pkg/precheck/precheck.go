@@ -26,14 +26,16 @@ type Policy struct {
 	Moved []v1.MovedWorkload
 	// CordonedAt is when maxWait began to run. It is zero for a drain that has not started.
 	CordonedAt time.Time
+	// Repairs means that the drain takes the node off a revision that has broken it.
+	Repairs bool
 }
 
 // PolicyOf returns the policy of a stored drain. Until the drain starts, its pool is whichever selects the node.
 func PolicyOf(snapshot cluster.Snapshot, node *cluster.Node, drain *v1.NodeDrain) Policy {
 	status := drain.Status
-	policy := Policy{Pool: snapshot.Pools().Of(node), Request: snapshot.RequestOf(drain), Notes: status.Notes}
+	policy := Policy{Pool: snapshot.Pools().OfDrain(drain, node), Request: snapshot.RequestOf(drain), Notes: status.Notes}
 	if status.StartedAt != nil {
-		policy.Pool, policy.CordonedAt = snapshot.Pools().NamedOrDefault(status.Pool), status.StartedAt.Time
+		policy.CordonedAt, policy.Repairs = status.StartedAt.Time, status.Slot != nil && status.Slot.Repair
 	}
 	if status.Baseline != nil {
 		policy.Moved = status.Baseline.Workloads
@@ -61,6 +63,10 @@ type Plan struct {
 	GracePeriodSeconds *int64
 	// OutOfTime means that the pod has reached its last moment before the request's completeBy. It goes now, whatever holds it.
 	OutOfTime bool
+	// IsDeletedByName means that the request's podActions say Delete for this very pod.
+	IsDeletedByName bool
+	// Exposed means that the pod is Ready and stays while the host is worked on, so that it counts against its PDB.
+	Exposed bool
 
 	// stall is nil unless the pod is a job's, and cannot start.
 	stall *stall
@@ -100,7 +106,9 @@ func Check(snapshot cluster.Snapshot, node *cluster.Node, policy Policy, now tim
 	c.keepBoundPods(result.Pods)
 	c.meetDeadline(result.Pods)
 	c.holdLaterWaves(result.Pods)
-	result.Findings, result.ChangesAt = c.findings(result.Pods), c.changesAt
+	var pastBudgets []v1.Finding
+	result.AwaitedBudgets, pastBudgets = c.budgetsOfExposed(result.Pods)
+	result.Findings, result.ChangesAt = c.findings(result.Pods, pastBudgets), c.changesAt
 	if lost := c.request.Spec.CompleteBy; lost != nil {
 		result.CompleteBy = lost.Time
 	}
@@ -174,9 +182,11 @@ func (c *checker) plan(pod *cluster.Pod) Plan {
 	if !limit.IsZero() && !c.policy.CordonedAt.IsZero() && c.hasPassed(limit) {
 		plan.Action = v1.ActionEvict
 	}
-	if plan.Action == v1.ActionEvict && c.request.Spec.DisableEviction {
+	if plan.Action == v1.ActionEvict && (c.request.Spec.DisableEviction || c.blocksItsRepair(plan)) {
 		plan.Action = v1.ActionDelete
 	}
+	plan.IsDeletedByName = c.request.Spec.PodActions[pod.UID] == v1.ActionDelete
+	plan.Exposed = c.isExposed(plan)
 	plan.State, plan.Detail = c.stateOf(plan)
 	if plan.State == v1.PodFinishing {
 		plan.Until = when.Earliest(c.snapshot.DeadlineOf(pod), limit)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // Result is the plan for one node.
@@ -14,6 +15,8 @@ type Result struct {
 	Pods []Plan
 	// Findings are merged by cause, blockers first.
 	Findings []v1.Finding
+	// AwaitedBudgets do not allow their Exposed pods to go down yet. The node is not drained until they do.
+	AwaitedBudgets []*cluster.Budget
 	// CompleteBy is when the node will be lost, or zero.
 	CompleteBy time.Time
 	// ChangesAt is when time alone will change the result, or zero.
@@ -36,6 +39,11 @@ func (p Plan) Moves() bool {
 // IsImminent reports whether the pod may be removed at any moment. A webhook that denied its eviction
 // may well allow the next try.
 func (p Plan) IsImminent() bool { return p.State == v1.PodNext || p.State == v1.PodDenied }
+
+// IsDue reports whether nothing keeps the pod but its PDB, its wave or a webhook.
+func (p Plan) IsDue() bool {
+	return p.IsImminent() || p.State == v1.PodWaitsForBudget || p.State == v1.PodWaitsForWave
+}
 
 // Remaining returns the pods that still have to leave.
 func (r Result) Remaining() []Plan { return r.where(Plan.Leaves) }
@@ -61,6 +69,13 @@ func (r Result) where(is func(Plan) bool) []Plan {
 // Obstacles returns the blockers and questions: the findings that waiting will not clear.
 func (r Result) Obstacles() []v1.Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(finding v1.Finding) bool { return finding.Severity == v1.SeverityRisk })
+}
+
+// IsBlocked reports whether one of the blockers is about a pod.
+func (r Result) IsBlocked(plan Plan) bool {
+	return slices.ContainsFunc(r.Findings, func(finding v1.Finding) bool {
+		return finding.Severity == v1.SeverityBlocker && slices.Contains(finding.Pods, plan.Pod.String())
+	})
 }
 
 // Outlook says what to expect of the drain. A budget that is closed for now does not count: budgets

@@ -31,6 +31,9 @@ func (c *checker) waveOf(pod *cluster.Pod, rule v1.Rule) int32 {
 // servesNode is true of a pod that the node's other pods may need, and that no pod elsewhere stands in for.
 func servesNode(pod *cluster.Pod) bool { return pod.NodeCritical || pod.BoundToNode }
 
+// LeavesLast reports whether the pod serves the node, and no rule has moved it to an early wave.
+func (p Plan) LeavesLast() bool { return servesNode(p.Pod) && p.Wave >= lateWave }
+
 // keepBoundPods lets a pod that is bound to the node stay with any pod that stays by choice. It would not run
 // elsewhere anyway, and a skipped pod may have its disks from it.
 func (c *checker) keepBoundPods(plans []Plan) {
@@ -59,6 +62,8 @@ func (c *checker) holdLaterWaves(plans []Plan) {
 		case plan.OutOfTime, plan.State != v1.PodNext && plan.State != v1.PodWaitsForBudget && plan.State != v1.PodSurging:
 		case plan.Wave > staying && servesNode(plan.Pod):
 			plans[i].State = v1.PodServesNode
+		case plan.Wave == lateWave && !plan.Pod.Ready && !servesNode(plan.Pod):
+			// It serves nobody here, and the others may be waiting for it to run elsewhere.
 		case plan.Wave > moving && !c.isLateWaveDue(plan):
 			plans[i].State = v1.PodWaitsForWave
 		}
@@ -69,6 +74,6 @@ func (c *checker) holdLaterWaves(plans []Plan) {
 // nothing will ever confirm gone, does not keep the rest waiting.
 func holdsItsWave(plan Plan) bool {
 	return plan.Moves() && slices.Contains([]v1.PodState{
-		v1.PodNext, v1.PodWaitsForBudget, v1.PodShuttingDown, v1.PodDenied, v1.PodSurging, v1.PodKeptReady, v1.PodWaitsForRoom,
+		v1.PodNext, v1.PodWaitsForBudget, v1.PodShuttingDown, v1.PodDenied, v1.PodSurging, v1.PodKeptReady, v1.PodWaitsForRoom, v1.PodNoReplacement,
 	}, plan.State)
 }

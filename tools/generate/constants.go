@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/text"
 )
 
@@ -18,10 +19,22 @@ func findings(_ context.Context, p *page) error {
 	return constants(p, "findings.go", "Reason")
 }
 
-func reasons(_ context.Context, p *page) error {
+func reasonsPage(_ context.Context, p *page) error {
 	p.text("# Conditions and reasons")
 	p.text("The words in a status that programs can branch on. Messages are for people, and may change.")
-	return constants(p, "reasons.go", "Value")
+	if err := constants(p, "reasons.go", "Value"); err != nil {
+		return err
+	}
+	p.text("## Who hears of a wait")
+	p.text("A drain that has started becomes `Degraded` after the timeout, whatever it waits for. A queued drain whose reason is not in this table only needs time.")
+	p.table("Reason", "`status` lists it at once", "`Stalled` at once", "A queued drain times out", "Fix")
+	yes := map[bool]string{true: "yes"}
+	for _, reason := range reasons.All() {
+		if info := reasons.Of(reason); info.NeedsPerson || info.Fix != "" {
+			p.row(code(string(reason)), yes[info.NeedsPerson], yes[info.Stalls], yes[info.TimesOut], text.Sentence(info.Fix))
+		}
+	}
+	return nil
 }
 
 // constants makes a table of each group of constants in a file of the API, from their comments.

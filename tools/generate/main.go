@@ -23,7 +23,7 @@ var pages = map[string]func(context.Context, *page) error{
 	"flags":     flags,
 	"metrics":   metricsPage,
 	"operators": operatorsPage,
-	"reasons":   reasons,
+	"reasons":   reasonsPage,
 	"resources": resources,
 }
 

@@ -20,7 +20,7 @@ import (
 const longGrace = 10 * time.Minute
 
 // teamRisks need nothing from outside the namespace.
-var teamRisks = []func(*nodeCheck){closedBudgets, allReplicasLeave, lastAttempts, endlessWaits, slowShutdowns}
+var teamRisks = []func(*nodeCheck){closedBudgets, allReplicasLeave, lastAttempts, endlessWaits, slowShutdowns, toleratesCordon}
 
 // teamRemedies replace those that only an operator could apply.
 var teamRemedies = map[v1.FindingReason]string{
@@ -33,11 +33,13 @@ var teamRemedies = map[v1.FindingReason]string{
 // Namespace judges one namespace's pods, as if each of their nodes were drained in turn.
 func Namespace(facts *inspect.Facts, now time.Time) Report {
 	c := &checker{Facts: facts, request: &v1.DrainRequest{}, now: now, risks: teamRisks, place: "on one node", ready: map[types.UID]int{}, nodesOf: map[cause]sets.Set[string]{}}
+	forecaster := forecast.New(facts, now)
 	for _, chosen := range facts.Nodes {
 		node := facts.Snapshot.Node(chosen.Name)
 		pool := facts.Snapshot.Pools().Of(node)
-		result := precheck.Check(facts.Snapshot, node, precheck.Policy{Pool: pool}, now)
-		c.targets = append(c.targets, target{Node: node, pool: pool, Forecast: forecast.Forecast{Result: result}})
+		// Whether a surge would work depends on nodes and rights that a team cannot see.
+		result := forecaster.Check(node, precheck.Policy{Pool: pool, Request: &v1.DrainRequest{Spec: v1.DrainRequestSpec{Surge: v1.SurgeNever}}})
+		c.targets = append(c.targets, target{Node: node, pool: pool, Forecast: result})
 		for _, finding := range result.Findings {
 			c.record(finding, node.Name)
 		}

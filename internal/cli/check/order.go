@@ -8,8 +8,8 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/cli/forecast"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/text"
-	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
@@ -101,7 +101,7 @@ func (c *checker) recordBlockedDrains(decision forecast.Decision) {
 			verdict.Message = text.Plain(verdict.Message + " " + halt.Status.Message)
 		}
 		// A missing label is a blocker, and recorded as that.
-		if remedy, command := wording.Remedy(verdict.Reason, t.pool.Name); remedy != "" && verdict.Reason != v1.ReasonDomainLabelMissing {
+		if remedy, command := reasons.Of(verdict.Reason).Fix, reasons.Of(verdict.Reason).Command(t.pool.Name); remedy != "" && verdict.Reason != v1.ReasonDomainLabelMissing {
 			c.record(v1.Finding{
 				Reason: v1.FindingStaysQueued, Severity: v1.SeverityRisk, Subject: t.pool.Name + "/" + string(verdict.Reason),
 				Message: "the drain would stay queued. " + strings.TrimSuffix(verdict.Message, "."), Remedy: remedy, Command: command,

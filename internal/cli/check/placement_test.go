@@ -76,7 +76,7 @@ func TestABudgetThatClosesBeforeTheNodeIsEmpty(t *testing.T) {
 		"room for all":                     {objects: replicas(plain, "1", 3, 0)},
 		"room for all but the last":        {objects: replicas(plain, "1", 3, 0), more: filler("2"), want: []string{stranded}},
 		"room for one of three":            {objects: replicas(plain, "1", 3, 0), more: filler("3"), want: []string{blocker}},
-		"pods that keep together":          {objects: replicas(together, "1", 2, 0), want: []string{blocker}},
+		"pods that keep together":          {objects: replicas(together, "1", 2, 0), want: []string{blocker, "Blocker CannotMoveAlone"}},
 		"and may all leave at once":        {objects: replicas(together, "2", 2, 0), want: []string{"Risk AllReplicasLeave"}},
 		"an autoscaler":                    {objects: replicas(spreadByHost, "1", 2, 2, 2), more: karpenter, want: []string{risk}},
 		"which cannot help":                {objects: replicas(pinned, "1", 2, 0), more: karpenter, want: []string{blocker}},

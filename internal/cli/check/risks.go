@@ -5,9 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/nodedrain/nodedrain/internal/drain/recovery"
+	"github.com/nodedrain/nodedrain/internal/drain/holds"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -17,7 +15,7 @@ import (
 // risks are looked for in every check of nodes. Each calls warn for what it finds.
 var risks = []func(*nodeCheck){
 	closedBudgets, allReplicasLeave, lastAttempts, endlessWaits, longGracePeriods, nowhereToGo, lastWebhookBackends,
-	unreachableNodes, lostQuorum,
+	unreachableNodes, lostQuorum, toleratesCordon, waitsToMove,
 }
 
 // nodeCheck is some nodes that are out of service at the same time.
@@ -41,7 +39,9 @@ func (c *checker) assess(nodes []target) {
 			}
 		}
 	}
-	t.exposed = slices.DeleteFunc(slices.Clone(t.removed), func(plan precheck.Plan) bool { return c.targetOf(plan.Pod.Node).Surging.Has(plan.Pod.UID) })
+	t.exposed = slices.DeleteFunc(slices.Clone(t.removed), func(plan precheck.Plan) bool {
+		return plan.State == v1.PodNoReplacement || c.targetOf(plan.Pod.Node).Surging.Has(plan.Pod.UID)
+	})
 	for _, find := range c.risks {
 		find(t)
 	}
@@ -92,7 +92,7 @@ func allReplicasLeave(t *nodeCheck) {
 		risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas %s and no PDB keeps one, so it may be down while they move", risk.Subject, len(plans), t.place)
 		risk.Remedy = "give it a PodDisruptionBudget, or spread it over more nodes"
 		if kept := t.keptReady(plans); kept > 0 {
-			risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas %s and no PDB. One stays for up to %s, so it is down if no replacement is Ready by then",
+			risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas %s and no PDB. One stays until a replacement is Ready, or for %s if none finds a node",
 				risk.Subject, len(plans), t.place, text.Duration(kept))
 		}
 		if len(plans) == 1 {
@@ -112,11 +112,40 @@ func allReplicasLeave(t *nodeCheck) {
 
 // keptReady returns how long keepOneReady would hold back the last of a workload's pods, or zero.
 func (t *nodeCheck) keptReady(plans []precheck.Plan) time.Duration {
-	last := recovery.LastReady(t.Snapshot, plans, nil, func(types.UID) bool { return false })
+	first := t.targetOf(plans[0].Pod.Node)
+	last := holds.LastReady(holds.Input{Snapshot: t.Snapshot, Node: first.Node, Pods: first.Pods}, plans)
 	if len(last) == 0 {
 		return 0
 	}
 	return t.targetOf(last[0].Node).pool.KeepOneReady()
+}
+
+// toleratesCordon finds the pods that not even the soft taint steers away from the drained node.
+func toleratesCordon(t *nodeCheck) {
+	for _, plan := range t.removed {
+		if pod := plan.Pod; pod.ToleratesCordon && pod.ToleratesUpcoming && pod.Owner.UID != "" && !pod.OfDaemonSet() && !pod.BoundToNode {
+			subject := t.workloadOf(pod)
+			t.warn(v1.Finding{
+				Reason: v1.FindingToleratesCordon, Subject: subject,
+				Message: subject + " tolerates every taint, so its new pods may land on the drained node again and block the drain",
+				Remedy:  "narrow its tolerations to the taints that it needs, or skip its pods with a rule",
+			}, plan)
+		}
+	}
+}
+
+// waitsToMove leaves out the pods that are held for good, which are blockers.
+func waitsToMove(t *nodeCheck) {
+	for _, node := range t.nodes {
+		for _, plan := range append(node.In(v1.PodMovesTogether), node.In(v1.PodNoReplacement)...) {
+			if subject := t.workloadOf(plan.Pod); !node.IsBlocked(plan) {
+				t.warn(v1.Finding{
+					Reason: v1.FindingWaitsToMove, Subject: subject, Message: subject + " stays until it could start again, because " + plan.Detail,
+					Remedy: "none is needed unless that lasts",
+				}, plan)
+			}
+		}
+	}
 }
 
 func longGracePeriods(t *nodeCheck) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/cli/forecast"
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	"github.com/nodedrain/nodedrain/internal/drain/holds"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -15,7 +16,10 @@ import (
 
 // offerSurge adds surging to the remedy of a finding that it would clear altogether.
 func (c *checker) offerSurge(finding *Finding) {
-	if finding.Reason != v1.FindingBudgetNeverAllows && finding.Reason != v1.FindingAllReplicasLeave {
+	isOwnWebhook := finding.Reason == v1.FindingCannotBeReplaced && !slices.ContainsFunc(c.Snapshot.PodsNamed(finding.Pods), func(pod *cluster.Pod) bool {
+		return !holds.IsLastBackendOfItsWebhook(c.Snapshot, pod)
+	})
+	if finding.Reason != v1.FindingBudgetNeverAllows && finding.Reason != v1.FindingAllReplicasLeave && !isOwnWebhook {
 		return
 	}
 	if !slices.ContainsFunc(c.Snapshot.PodsNamed(finding.Pods), func(pod *cluster.Pod) bool { return !c.surgeableOn(c.targetOf(pod.Node)).Has(pod.String()) }) {
@@ -37,15 +41,4 @@ func (c *checker) surgeableOn(t target) sets.Set[string] {
 	return c.surgeable[t.Name]
 }
 
-// gaps counts quotas that could not be read only where a surge depends on them.
-func (c *checker) gaps() []inspect.Gap {
-	namespaces := sets.New[string]()
-	for _, t := range c.targets {
-		for _, plan := range t.Pods {
-			if t.Surging.Has(plan.Pod.UID) {
-				namespaces.Insert(plan.Pod.Namespace)
-			}
-		}
-	}
-	return slices.Concat(c.Gaps, c.QuotaGaps(namespaces), c.placementGaps())
-}
+func (c *checker) gaps() []inspect.Gap { return slices.Concat(c.Gaps, c.placementGaps()) }

@@ -80,7 +80,7 @@ func TestPrecautionsSoftenTheRiskOfDowntime(t *testing.T) {
 	assert.Contains(t, checkWeb(t, 1, "", false, one).Findings[0].Command, "--surge WhenNeeded")
 	assert.Empty(t, checkWeb(t, 1, v1.SurgeWhenNeeded, false, one).Findings)
 	assert.Empty(t, checkWeb(t, 2, v1.SurgeAlways, false, two).Findings)
-	assert.Contains(t, checkWeb(t, 2, "", false, two).Findings[0].Message, "One stays for up to 2m")
+	assert.Contains(t, checkWeb(t, 2, "", false, two).Findings[0].Message, "One stays until a replacement is Ready, or for 2m if none finds a node")
 
 	keepsNone := testutil.Pool("default").With(func(spec *v1.DrainPoolSpec) { spec.KeepOneReady = "0s" })
 	assert.Contains(t, checkWeb(t, 2, "", false, two, testutil.Objects{keepsNone}).Findings[0].Message, "may be down while they move")

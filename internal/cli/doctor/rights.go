@@ -36,6 +36,8 @@ var needs = []need{
 	{account: names.Coordinator, resources: "pods/eviction", verbs: "create"},
 	{account: names.Coordinator, resources: "pods", verbs: "list watch delete"},
 	{account: names.Coordinator, resources: "namespaces persistentvolumes replicationcontrollers services", verbs: read},
+	{account: names.Coordinator, resources: "events limitranges persistentvolumeclaims resourcequotas serviceaccounts", verbs: read},
+	{account: names.Coordinator, group: "scheduling.k8s.io", resources: "priorityclasses", verbs: read},
 	{account: names.Coordinator, group: "policy", resources: "poddisruptionbudgets", verbs: read},
 	{account: names.Coordinator, group: "storage.k8s.io", resources: "volumeattachments", verbs: read},
 	{account: names.Coordinator, group: "batch", resources: "jobs", verbs: read},

@@ -6,18 +6,19 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/hooks"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/drain/status/pools"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/text"
-	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
@@ -156,6 +157,16 @@ func runningHook(run *v1.HookRun) Cause {
 
 func (e *explainer) alarms() []Cause {
 	status := e.drain.Status
+	if status.Error != nil && status.Error.InCluster {
+		cause := Cause{Reason: string(v1.ReasonError), Blocked: true, Message: status.Error.Message, Remedy: "fix that, and the drain goes on by itself"}
+		if status.Revision != "" {
+			cause.Remedy += "; if revision " + status.Revision + " is to blame, set the pool back, and the broken nodes go first"
+			if status.PreviousRevision != "" && status.Updated {
+				cause.Command = "kubectl nodedrain roll --pool " + status.Pool + " --to " + shellescape.Quote(status.PreviousRevision)
+			}
+		}
+		return []Cause{cause}
+	}
 	if status.Error != nil {
 		return []Cause{{
 			Reason: string(v1.ReasonError), Blocked: true,
@@ -176,7 +187,7 @@ func (e *explainer) alarms() []Cause {
 func (e *explainer) queued() Cause {
 	status := e.drain.Status
 	cause := Cause{Reason: string(status.Reason), Message: status.Message}
-	cause.Remedy, cause.Command = wording.Remedy(status.Reason, status.Pool)
+	cause.Remedy, cause.Command = reasons.Of(status.Reason).Fix, reasons.Of(status.Reason).Command(status.Pool)
 	if gate := pools.Gate(e.policy.Pool); status.Reason == v1.ReasonGateClosed && gate != nil && gate.Status == metav1.ConditionTrue {
 		cause.Remedy = pools.GateRemedy(gate)
 	}

@@ -60,6 +60,12 @@ func (e *explainer) obstacles() []Cause {
 			cause = inState(v1.PodFinishing, finding.Pods)
 			cause.Message += ", but cannot start"
 			root.Command, root.Because = finding.Command, e.unready(e.Snapshot.PodsNamed(finding.Pods))
+		case v1.FindingCannotBeReplaced, v1.FindingCannotMoveAlone:
+			cause = about(v1.PodNoReplacement, finding.Pods, text.Plural(len(finding.Pods), "stays, as it", "stay, as they")+" could not come back")
+			root.Remedy, root.Command = root.Remedy+"; or, to accept the outage", e.answer("--pod-action "+finding.Pods[0]+"=Delete")
+		case v1.FindingSkippedPastBudget:
+			cause = inState(v1.PodSkipped, finding.Pods)
+			root.Command = e.answer("--pod-action " + strings.Join(finding.Pods, "=Skip --pod-action ") + "=Skip")
 		case v1.FindingToleratesRetirement:
 			cause = about(v1.PodFinishing, finding.Pods, text.Plural(len(finding.Pods), "keeps", "keep")+" the node from being retired")
 			root.Remedy, root.Command = root.Remedy+"; to evict this one", e.answer("--pod-action "+finding.Pods[0]+"=Evict")
@@ -130,7 +136,7 @@ func (e *explainer) waiting() []Cause {
 		add(v1.PodUnconfirmed, confirm, accept)
 	}
 	add(v1.PodFinishing, "wait; or, to lose the work so far", e.answer(e.evictFinishing()))
-	for _, state := range []v1.PodState{v1.PodServesNode, v1.PodWaitsForWave, v1.PodLeaderWaits} {
+	for _, state := range []v1.PodState{v1.PodServesNode, v1.PodWaitsForDetach, v1.PodWaitsForWave, v1.PodLeaderWaits} {
 		add(state, "", "")
 	}
 	add(v1.PodNext, start, run)

@@ -24,11 +24,37 @@ func (e *explainer) heldForReplacements() []Cause {
 	}
 	if plans := e.plan.In(v1.PodKeptReady); len(plans) > 0 {
 		cause := inState(v1.PodKeptReady, wording.PodNames(plans))
-		cause.Message += ", for at most " + text.Duration(e.policy.Pool.KeepOneReady()) + " (keepOneReady)"
+		if plans[0].Detail != "" {
+			cause.Message += ", " + plans[0].Detail + " (keepOneReady)"
+		}
+		cause.Remedy, cause.Command = "get a sibling Ready; or, to accept the outage", e.answer("--pod-action "+plans[0].Pod.String()+"=Delete")
 		cause.Because = e.unreadySiblings(plans)
 		causes = append(causes, cause)
 	}
-	return causes
+	return slices.Concat(causes, e.heldForNow(v1.PodNoReplacement), e.heldForNow(v1.PodMovesTogether), e.awaitedBudgets())
+}
+
+// heldForNow leaves out the pods whose hold is a blocker, which has a cause of its own.
+func (e *explainer) heldForNow(state v1.PodState) []Cause {
+	plans := slices.DeleteFunc(e.plan.In(state), e.plan.IsBlocked)
+	if len(plans) == 0 {
+		return nil
+	}
+	cause := inState(state, wording.PodNames(plans))
+	for _, plan := range plans[:min(mostRoots, len(plans))] {
+		cause.Because = append(cause.Because, Cause{Reason: string(state), Message: "pod " + plan.Pod.String() + ": " + plan.Detail})
+	}
+	return []Cause{cause}
+}
+
+// awaitedBudgets covers the PDBs that cannot spare the pods which stay through a maintenance.
+func (e *explainer) awaitedBudgets() []Cause {
+	if e.drain == nil || e.drain.Status.DrainedAt != nil || len(e.plan.AwaitedBudgets) == 0 {
+		return nil
+	}
+	return []Cause{{
+		Reason: string(v1.FindingBudgetClosed), Message: wording.AwaitedBudgets(e.plan), Because: e.unready(e.Snapshot.CoverageOf(e.plan.AwaitedBudgets[0]).Pods),
+	}}
 }
 
 func (e *explainer) waitingForRoom(plans []precheck.Plan) Cause {

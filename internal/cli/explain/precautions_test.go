@@ -25,10 +25,20 @@ func TestEachPrecautionHasItsWords(t *testing.T) {
 		chain, root string
 	}{
 		"a surge":            {testutil.Objects{testutil.Pod("a"), pending, noted(v1.PodSurging)}, "Surging < PodPending", "no room"},
-		"the last Ready pod": {testutil.Objects{testutil.Pod("a"), noted(v1.PodKeptReady)}, "KeptReady", "at most 2m"},
-		"a volume":           {testutil.Objects{draining(v1.ReasonDetaching)}, "Detaching < Detaching", "the status's words"},
-		"load balancers":     {testutil.Objects{draining(v1.ReasonWaitingForLoadBalancers)}, "WaitingForLoadBalancers", "the status's words"},
-		"jobs":               {testutil.Objects{draining(v1.ReasonWaitingForJobs)}, "WaitingForJobs", "holds no slot"},
+		"the last Ready pod": {testutil.Objects{testutil.Pod("a"), noted(v1.PodKeptReady)}, "KeptReady", "--pod-action shop/a=Delete"},
+		"a webhook on the move": {
+			testutil.Objects{testutil.Pod("a"), draining(v1.ReasonEvicting, v1.PodNote{UID: testutil.UID("a"), State: v1.PodNoReplacement, Message: "it is down"})},
+			"NoReplacement < NoReplacement", "pod shop/a: it is down",
+		},
+		"a pod that could not come back": {
+			testutil.Objects{testutil.Pod("a"), draining(v1.ReasonBlocked, v1.PodNote{
+				UID: testutil.UID("a"), State: v1.PodNoReplacement, Finding: v1.FindingCannotBeReplaced, Message: "its quota", Remedy: "raise it",
+			})},
+			"NoReplacement < CannotBeReplaced", "raise it; or, to accept the outage kubectl nodedrain resolve n1 --pod-action shop/a=Delete",
+		},
+		"a volume":       {testutil.Objects{draining(v1.ReasonDetaching)}, "Detaching < Detaching", "the status's words"},
+		"load balancers": {testutil.Objects{draining(v1.ReasonWaitingForLoadBalancers)}, "WaitingForLoadBalancers", "the status's words"},
+		"jobs":           {testutil.Objects{draining(v1.ReasonWaitingForJobs)}, "WaitingForJobs", "holds no slot"},
 		"a missing component": {
 			testutil.Objects{testutil.Pod("a"), draining(v1.ReasonEvicting, v1.PodNote{UID: testutil.UID("a"), Finding: v1.FindingComponentMissing})},
 			"ComponentMissing", "components/surge",

@@ -1,4 +1,4 @@
-// Package forecast adds to a pre-check what surging would make of it. It asks surge, as the coordinator
+// Package forecast adds to a pre-check what holds and surges would make of it. It asks those packages, as the coordinator
 // does, and also foresees what the coordinator finds out only by trying: a full quota, and no room. It is pure.
 package forecast
 
@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	"github.com/nodedrain/nodedrain/internal/drain/holds"
 	"github.com/nodedrain/nodedrain/internal/drain/placement"
 	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
@@ -56,21 +57,39 @@ type Forecast struct {
 	Surging sets.Set[types.UID]
 }
 
-// Check is precheck.Check, with surges as the pool and the request set them.
+// Check is precheck.Check, with the holds that the coordinator would add, and with surges as the pool and the request set them.
 func (f *Forecaster) Check(node *cluster.Node, policy precheck.Policy) Forecast {
-	result := precheck.Check(f.facts.Snapshot, node, policy, f.now)
-	notes := f.notes(node, result, surge.Policy{When: When(policy), Allowed: !f.facts.LacksSurge, Timeout: policy.Pool.KeepOneReady()})
-	if len(notes) == 0 {
-		return Forecast{Result: result}
-	}
-	surging := sets.New[types.UID]()
-	for _, note := range notes {
-		if note.State == v1.PodSurging {
-			surging.Insert(note.UID)
+	forecast := Forecast{Result: precheck.Check(f.facts.Snapshot, node, policy, f.now)}
+	add := func(notes []v1.PodNote) {
+		if len(notes) > 0 {
+			policy.Notes = holds.Merge(policy.Notes, notes)
+			forecast.Result = precheck.Check(f.facts.Snapshot, node, policy, f.now)
 		}
 	}
-	policy.Notes = slices.Concat(policy.Notes, notes)
-	return Forecast{Result: precheck.Check(f.facts.Snapshot, node, policy, f.now), Surging: surging}
+	together := func() []v1.PodNote {
+		return holds.Together(holds.Input{Snapshot: f.facts.Snapshot, Node: node, Pods: forecast.Pods, Findings: forecast.Findings})
+	}
+	add(together())
+	surges := f.notes(node, forecast.Result, surge.Policy{When: When(policy), Allowed: !f.facts.LacksSurge, Timeout: policy.Pool.KeepOneReady()})
+	for _, note := range surges {
+		if note.State == v1.PodSurging {
+			forecast.Surging = sets.New(note.UID).Union(forecast.Surging)
+		}
+	}
+	if precautions := holds.Merge(surges, f.irreplaceable(node, forecast)); len(precautions) > 0 {
+		add(precautions)
+		add(together())
+	}
+	return forecast
+}
+
+// irreplaceable finds nothing where an object's absence would be the evidence, and its kind could not be read.
+func (f *Forecaster) irreplaceable(node *cluster.Node, forecast Forecast) []v1.PodNote {
+	if slices.ContainsFunc([]string{"pods", "services", "limitranges", "namespaces"}, f.facts.Lacks) {
+		return nil
+	}
+	plans := slices.DeleteFunc(slices.Clone(forecast.Pods), func(plan precheck.Plan) bool { return forecast.Surging.Has(plan.Pod.UID) })
+	return holds.Irreplaceable(holds.Input{Snapshot: f.facts.Snapshot, Node: node, Pods: plans, Now: f.now})
 }
 
 // CheckChosen checks each of the chosen nodes, on every core.

@@ -7,9 +7,8 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
-
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
@@ -106,7 +105,7 @@ func (q *Queue) EndOtherDrains() {
 func (q *Queue) OpenPools(maxUnavailable int32) {
 	snapshot := q.store.Snapshot()
 	var opened []runtime.Object
-	for _, pool := range append(snapshot.Pools(), snapshot.Pools().NamedOrDefault(v1.DefaultPool)) {
+	for _, pool := range append(snapshot.Pools(), snapshot.Pools().Default()) {
 		open := *pool.DrainPool
 		open.ResourceVersion, open.Spec.Paused, open.Spec.Windows = "", false, nil
 		if maxUnavailable > 0 {

@@ -66,19 +66,16 @@ func TestARightIsNeededOnlyForWhatThePodsUse(t *testing.T) {
 		"nothing": {edit: func(_, _ *corev1.PodSpec) {}},
 		"an ephemeral volume": {func(own, _ *corev1.PodSpec) {
 			own.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{Ephemeral: &corev1.EphemeralVolumeSource{}}}}
-		}, storage},
+		}, slices.Insert(slices.Clone(storage), 2, "persistentvolumeclaims")},
 		"a device": {func(own, _ *corev1.PodSpec) {
 			own.ResourceClaims = []corev1.PodResourceClaim{{ResourceClaimName: new("gpu")}}
 		}, devices},
-		"a neighbour that repels by namespace": {func(_, neighbour *corev1.PodSpec) {
-			neighbour.Affinity = testutil.Pod("").Apart("web", corev1.LabelHostname).Spec.Affinity
-			neighbour.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution[0].NamespaceSelector = &metav1.LabelSelector{MatchLabels: map[string]string{"team": "a"}}
-		}, []string{"namespaces"}},
+		"a priority": {func(own, _ *corev1.PodSpec) { own.PriorityClassName = "high" }, []string{"priorityclasses"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newAPI(2, "1")
 			a.others = map[string][]any{"persistentvolumes": {volume}}
-			for _, resource := range slices.Concat(storage, devices, []string{"namespaces"}) {
+			for _, resource := range slices.Concat(storage, devices, []string{"persistentvolumeclaims", "priorityclasses", "limitranges"}) {
 				a.codes[resource] = http.StatusForbidden
 			}
 			c.edit(&a.pods[0].Spec, &a.pods[1].Spec)

@@ -46,8 +46,6 @@ type Facts struct {
 	webhookNamespaces sets.Set[string]
 	// selectors are the workloads'.
 	selectors map[types.UID]*metav1.LabelSelector
-	// quotasRefused holds the namespaces whose quotas could not be read.
-	quotasRefused sets.Set[string]
 	// statusesRefused means that the Cluster Autoscaler's status could not be read.
 	statusesRefused bool
 }
@@ -62,7 +60,7 @@ type Unhealthy struct {
 func Of(nodes []*corev1.Node, others ...runtime.Object) (*Facts, error) {
 	f := &Facts{
 		Nodes: nodes, Pods: map[types.UID]Pod{}, Inventory: placement.NewInventory(),
-		store: cluster.NewStore(nil), webhookNamespaces: sets.New[string](), quotasRefused: sets.New[string](),
+		store: cluster.NewStore(nil), webhookNamespaces: sets.New[string](),
 		selectors: map[types.UID]*metav1.LabelSelector{},
 	}
 	objects := slices.Clone(others)
@@ -96,7 +94,7 @@ func (f *Facts) add(objects ...runtime.Object) error {
 	rows := make([]runtime.Object, 0, len(objects))
 	for _, object := range objects {
 		switch object := object.(type) {
-		case *corev1.ResourceQuota, *storagev1.CSINode, *storagev1.CSIDriver, *storagev1.StorageClass,
+		case *storagev1.CSINode, *storagev1.CSIDriver, *storagev1.StorageClass,
 			*resourcev1.ResourceClaim, *resourcev1.ResourceSlice, *resourcev1.DeviceClass, *resourcev1.DeviceTaintRule:
 			// The snapshot has no rows for these.
 		default:

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/nodedrain/nodedrain/internal/names"
 )
 
@@ -27,7 +25,12 @@ var unchecked = map[string]string{
 	"nodes":                           "where pods can go, and the pools' limits",
 	"pods":                            "anything about pods",
 	"poddisruptionbudgets":            "PodDisruptionBudgets",
-	"namespaces":                      "rules and affinities that select namespaces",
+	"namespaces":                      "Pod Security, and whatever selects namespaces",
+	"serviceaccounts":                 replacements,
+	"priorityclasses":                 replacements,
+	"resourcequotas":                  replacements,
+	"limitranges":                     replacements,
+	"persistentvolumeclaims":          replacements,
 	"persistentvolumes":               "volumes that tie a pod to a node or zone",
 	"csinodes":                        volumeLimits,
 	"csidrivers":                      volumeLimits,
@@ -52,6 +55,7 @@ var unchecked = map[string]string{
 }
 
 const (
+	replacements    = "whether pods could be created again"
 	volumeLimits    = "how many volumes a node can attach"
 	devices         = "which nodes have devices free"
 	replicaCounts   = "workloads' replicas"
@@ -64,7 +68,7 @@ func (f *Facts) Lacks(resource string) bool {
 	return slices.ContainsFunc(f.Gaps, func(gap Gap) bool { return gap.Resource == resource })
 }
 
-const quotas, configMaps = "resourcequotas", "configmaps"
+const configMaps = "configmaps"
 
 // AutoscalerGaps returns the gap, if any, in the Cluster Autoscaler's status. It is not among Gaps, since only a
 // deadlock depends on them.
@@ -75,27 +79,11 @@ func (f *Facts) AutoscalerGaps() []Gap {
 	return []Gap{{Resource: configMaps, Unchecked: "whether the Cluster Autoscaler could add a node (the ConfigMap " + names.AutoscalerStatus + ")"}}
 }
 
-// QuotaGaps returns the gap, if any, in these namespaces' quotas. It is not among Gaps, since only a
-// surge depends on a quota.
-func (f *Facts) QuotaGaps(namespaces sets.Set[string]) []Gap {
-	if !f.quotasRefused.Has(everywhere) {
-		namespaces = namespaces.Intersection(f.quotasRefused)
-	}
-	if namespaces.Len() == 0 {
-		return nil
-	}
-	return []Gap{{Resource: quotas, Namespaces: sets.List(namespaces), Unchecked: "whether a quota has room for a surge"}}
-}
-
 // refused records a gap. It keeps the gaps sorted, since the refusals come in any order.
 func (f *Facts) refused(resource, namespace string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	switch resource {
-	case quotas:
-		f.quotasRefused.Insert(namespace)
-		return
-	case configMaps:
+	if resource == configMaps {
 		f.statusesRefused = true
 		return
 	}

@@ -25,7 +25,8 @@ func ReadNamespace(ctx context.Context, client *kube.Client, namespace *corev1.N
 	if err := r.discover(ctx); err != nil {
 		return nil, err
 	}
-	lists := in(name, append(watch.Workloads(client, name), watch.Pods(client, name), watch.Budgets(client, name), watch.Jobs(client, name))...)
+	lists := in(name, append(watch.Workloads(client, name), watch.Pods(client, name), watch.Budgets(client, name), watch.Jobs(client, name),
+		watch.ServiceAccounts(client, name), watch.Quotas(client, name), watch.LimitRanges(client, name), watch.Claims(client, name))...)
 	if err := r.read(ctx, append(lists, in(everywhere, watch.Nodes(client), watch.Pools(client))...)); err != nil {
 		return nil, err
 	}

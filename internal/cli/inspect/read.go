@@ -39,7 +39,7 @@ func Read(ctx context.Context, client *kube.Client, nodes []*corev1.Node) (*Fact
 		r.chosen.Insert(node.Name)
 	}
 	for _, step := range []func(context.Context) error{
-		r.discover, r.readNodes, r.readNamespaces, r.readRelatedPods, r.readVolumes, r.readDrivers, r.readFarPods, r.readCapacity, r.readSelectedNamespaces,
+		r.discover, r.readNodes, r.readNamespaces, r.readPrerequisites, r.readRelatedPods, r.readVolumes, r.readDrivers, r.readFarPods, r.readCapacity, r.readSelectedNamespaces,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -81,14 +81,11 @@ func (r *reader) readNodes(ctx context.Context) error {
 func (r *reader) readNamespaces(ctx context.Context) error {
 	pods := r.chosenPods()
 	var lists []list
-	namespaces, withJobs, withDeployments := r.movedNamespaces(), sets.New[string](), sets.New[string]()
+	namespaces, withJobs := r.movedNamespaces(), sets.New[string]()
 	for _, pod := range pods {
 		namespaces.Insert(pod.Namespace)
-		switch pod.Owner.Kind {
-		case "Job":
+		if pod.Owner.Kind == "Job" {
 			withJobs.Insert(pod.Namespace)
-		case "ReplicaSet":
-			withDeployments.Insert(pod.Namespace)
 		}
 	}
 	looksFar := slices.ContainsFunc(pods, func(pod *cluster.Pod) bool { return r.Inventory.LooksBeyondItsNamespace(pod.UID) })
@@ -101,13 +98,14 @@ func (r *reader) readNamespaces(ctx context.Context) error {
 	for _, namespace := range scopes(namespaces) {
 		lists = append(lists, in(namespace, append(watch.Workloads(r.client, namespace), watch.Budgets(r.client, namespace))...)...)
 	}
-	for _, namespace := range scopes(withDeployments) {
-		lists = append(lists, in(namespace, watch.Quotas(r.client, namespace))...)
-	}
 	for _, namespace := range scopes(withJobs) {
 		lists = append(lists, in(namespace, watch.Jobs(r.client, namespace))...)
 	}
-	for _, namespace := range scopes(namespaces.Intersection(r.webhookNamespaces)) {
+	withWebhooks := namespaces.Intersection(r.webhookNamespaces)
+	for _, webhook := range r.Snapshot.PodWebhooks() {
+		withWebhooks.Insert(webhook.Namespace)
+	}
+	for _, namespace := range scopes(withWebhooks) {
 		lists = append(lists, in(namespace, watch.Services(r.client, namespace))...)
 	}
 	return r.read(ctx, append(lists, r.podsOn(r.controlPlanePeers())...))

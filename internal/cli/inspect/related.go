@@ -26,6 +26,9 @@ func (r *reader) readRelatedPods(ctx context.Context) error {
 	for namespace := range r.movedNamespaces() {
 		wanted.add(namespace, labels.Everything())
 	}
+	for _, webhook := range r.Snapshot.PodWebhooks() {
+		wanted.add(webhook.Namespace, webhook.Backends)
+	}
 	webhooks := r.Snapshot.Webhooks()
 	for _, pod := range r.chosenPods() {
 		wanted.add(pod.Namespace, r.relatedPods(pod, webhooks)...)
@@ -50,9 +53,6 @@ func (r *reader) relatedPods(pod *cluster.Pod, webhooks []cluster.Webhook) []lab
 	}
 	switch owner := r.Snapshot.WorkloadOf(pod); {
 	case slices.ContainsFunc(webhooks, func(webhook cluster.Webhook) bool { return webhook.ServedBy(pod) }):
-		return append(related, labels.Everything())
-	case pod.OfDaemonSet() && len(r.Snapshot.DrainsOn(pod.Node)) > 0:
-		// Whether a drained node is healthy again goes by how many pods the DaemonSet has.
 		return append(related, labels.Everything())
 	case owner.UID == "", pod.Static, pod.OfDaemonSet(), pod.KnownJob && !pod.Idle():
 		return related

@@ -10,9 +10,9 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/drain/status/pools"
 	"github.com/nodedrain/nodedrain/internal/text"
-	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -70,7 +70,7 @@ func needsOfPool(pool *cluster.Pool, halt *v1.DrainRequest, mistakes []pools.Mis
 		needs = append(needs, Need{Reason: mistake.Reason, Message: text.Plain(mistake.Message), Command: cmp.Or(mistake.Command(pool.Name), plugin+"doctor")})
 	}
 	if breaker := meta.FindStatusCondition(pool.Status.Conditions, v1.ConditionTooManyTriggered); breaker != nil && breaker.Status == metav1.ConditionTrue {
-		_, command := wording.Remedy(v1.ReasonTooManyTriggered, pool.Name)
+		command := reasons.Of(v1.ReasonTooManyTriggered).Command(pool.Name)
 		needs = append(needs, Need{Reason: v1.ReasonTooManyTriggered, Message: text.Plain(breaker.Message), Command: command})
 	}
 	if stalled := meta.FindStatusCondition(pool.Status.Conditions, v1.ConditionStalled); stalled != nil && stalled.Reason == string(v1.ReasonOutdated) {
@@ -91,7 +91,8 @@ func needOf(drain *v1.NodeDrain) Need {
 		return Need{}
 	case degraded != nil && degraded.Status == metav1.ConditionTrue:
 		need.Reason, need.Message = v1.Reason(degraded.Reason), text.Plain(node+": "+degraded.Message)
-	case !slices.Contains([]v1.Reason{v1.ReasonBlocked, v1.ReasonUnconfirmed, v1.ReasonUnattended, v1.ReasonOutsideFailures, v1.ReasonControlPlaneUnhealthy}, status.Reason):
+	case status.Error != nil && status.Error.InCluster:
+	case !reasons.Of(status.Reason).NeedsPerson || reasons.Of(status.Reason).OfPool:
 		return Need{}
 	}
 	return need

@@ -29,3 +29,13 @@ func TestAWholeQueueInTroubleIsOneNeed(t *testing.T) {
 		{Name: "taken", Pool: "default", State: "Cordoned", Why: "Outside nodedrain by field manager kured."},
 	}, found.Out)
 }
+
+func TestAReplacementThatFailsNeedsAPersonAtOnce(t *testing.T) {
+	request := testutil.Request("r", "n1")
+	for inCluster, needs := range map[bool]int{true: 1, false: 0} {
+		drain := request.Drain("n1").InPhase(v1.PhaseDraining).With(func(status *v1.NodeDrainStatus) {
+			status.Reason, status.Error = v1.ReasonError, &v1.DrainError{InCluster: inCluster}
+		})
+		assert.Len(t, overview.Of(testutil.Cluster(t, testutil.Pool(v1.DefaultPool), testutil.Node("n1"), request, drain)).Needs, needs)
+	}
+}

@@ -251,7 +251,7 @@ const overrun = 30 * time.Second
 // Left estimates what remains of a roll that is under way, from its drains. known is false if a wait has no known end.
 func (r *Roll) Left(drains []*v1.NodeDrain, now time.Time) (left time.Duration, known bool) {
 	how := settings{pace: expected, nodeTimes: map[string]time.Duration{}, now: now}
-	for _, pool := range append(r.facts.Snapshot.Pools(), r.facts.Snapshot.Pools().NamedOrDefault(v1.DefaultPool)) {
+	for _, pool := range append(r.facts.Snapshot.Pools(), r.facts.Snapshot.Pools().Default()) {
 		how.nodeTimes[pool.Name], _ = nodeTimeIn(pool, drains)
 	}
 	var nodes []*work

@@ -129,7 +129,7 @@ func (r *Roll) startOf(plan precheck.Plan) guess {
 	}
 	var seen []time.Duration
 	for _, pod := range r.facts.Snapshot.PodsOf(workload) {
-		if startup, known := admission.StartupOf(pod); known && pod.Serving() {
+		if startup, known := pod.Startup(); known && pod.Serving() {
 			seen = append(seen, startup)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -101,15 +102,12 @@ type Estimate struct {
 	Unknown bool
 }
 
-// pauses are the reasons for which a whole queue stands still, for as long as nobody can tell.
-var pauses = []v1.Reason{v1.ReasonPaused, v1.ReasonHalted, v1.ReasonOutsideWindow, v1.ReasonGateClosed, v1.ReasonUnattended}
-
 // timeLeft is empty before there is an estimate, and after the last node.
 func (t *Tracker) timeLeft(drains []*v1.NodeDrain, now time.Time) string {
 	switch {
 	case !slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return !drain.Status.Phase.Finished() }):
 		return ""
-	case slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return slices.Contains(pauses, drain.Status.Reason) }):
+	case slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return reasons.Of(drain.Status.Reason).StopsQueue }):
 		return "time left: paused"
 	case t.Estimate.Unknown:
 		return "time left: unknown"

@@ -12,6 +12,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/progress"
 	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/history"
+	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -26,6 +27,8 @@ type Report struct {
 	Until   time.Time `json:"until"`
 
 	Requests []progress.Summary `json:"requests"`
+	// Rolls has one entry for each of the requests that is for a pool's revision.
+	Rolls []Roll `json:"rolls"`
 	// Nodes has one entry for each drain, by domain and then by start.
 	Nodes []Node `json:"nodes"`
 	// Causes adds up all the time, and Budgets, Jobs, Workloads and Namespaces the part that had such a subject. The longest is first.
@@ -48,6 +51,11 @@ type Node struct {
 	// Revision and RevisedBy are for a drain that a pool's revision brought about.
 	Revision  string `json:"revision,omitempty"`
 	RevisedBy string `json:"revisedBy,omitempty"`
+	// PreviousRevision is what the node ran when such a drain started, and Result what the drain did to it.
+	PreviousRevision string          `json:"previousRevision,omitempty"`
+	Result           requests.Result `json:"result,omitempty"`
+	// Withdrawn means that the pool gave Revision up in mid-roll, or was set back from it.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 	// CancelledBy is for a drain that was cancelled on its own.
 	CancelledBy actors.Actor `json:"cancelledBy,omitzero"`
 	StartedAt   *metav1.Time `json:"startedAt,omitempty"`
@@ -79,31 +87,38 @@ type Cost struct {
 
 // OfRequest reports on one request.
 func OfRequest(snapshot cluster.Snapshot, request *v1.DrainRequest, now time.Time) Report {
-	return build("Request "+request.Name, []*v1.DrainRequest{request}, snapshot.DrainsOf(request), now)
+	return build(snapshot, "Request "+request.Name, []*v1.DrainRequest{request}, snapshot.DrainsOf(request), now)
 }
 
 // OfPeriod reports on the drains that were under way at some time in the last period. Each counts whole.
 func OfPeriod(snapshot cluster.Snapshot, period time.Duration, now time.Time) Report {
 	since := now.Add(-period)
-	var requests []*v1.DrainRequest
+	var covered []*v1.DrainRequest
 	var drains []*v1.NodeDrain
 	for _, request := range snapshot.Requests() {
 		recent := slices.DeleteFunc(snapshot.DrainsOf(request), func(drain *v1.NodeDrain) bool { return lastActive(drain, now).Before(since) })
 		if ended := request.Status.FinishedAt; len(recent) > 0 || ended == nil || !ended.Time.Before(since) {
-			requests, drains = append(requests, request), append(drains, recent...)
+			covered, drains = append(covered, request), append(drains, recent...)
 		}
 	}
-	slices.SortStableFunc(requests, func(a, b *v1.DrainRequest) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
-	return build("Drains of the last "+text.Duration(period), requests, drains, now)
+	slices.SortStableFunc(covered, func(a, b *v1.DrainRequest) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	return build(snapshot, "Drains of the last "+text.Duration(period), covered, drains, now)
 }
 
-func build(title string, requests []*v1.DrainRequest, drains []*v1.NodeDrain, now time.Time) Report {
-	report := Report{Title: title, From: now, Requests: []progress.Summary{}, Nodes: []Node{}}
-	for _, request := range requests {
+func build(snapshot cluster.Snapshot, title string, covered []*v1.DrainRequest, drains []*v1.NodeDrain, now time.Time) Report {
+	report := Report{Title: title, From: now, Requests: []progress.Summary{}, Rolls: []Roll{}, Nodes: []Node{}}
+	for _, request := range covered {
 		report.Requests = append(report.Requests, progress.Summarize(request, nil))
+		if request.Labels[v1.SourceLabel] == v1.SourceRevision {
+			report.Rolls = append(report.Rolls, rollOf(snapshot, request))
+		}
 	}
 	for _, drain := range drains {
-		report.Nodes = append(report.Nodes, nodeOf(drain, now))
+		node := nodeOf(drain, now)
+		if roll := report.rollNamed(node.Request); roll != nil {
+			node.Withdrawn = slices.Contains(roll.Withdrawn, node.Revision)
+		}
+		report.Nodes = append(report.Nodes, node)
 		report.From = when.Earliest(report.From, drain.CreationTimestamp.Time)
 		if end := lastActive(drain, now); end.After(report.Until) {
 			report.Until = end
@@ -124,7 +139,7 @@ func nodeOf(drain *v1.NodeDrain, now time.Time) Node {
 	node := Node{
 		Name: drain.Spec.NodeName, Pool: status.Pool, Domain: status.Domain, Request: drain.Spec.Request,
 		Phase: cmp.Or(status.Phase, v1.PhaseQueued), Reason: status.Reason, Message: text.Plain(status.Message),
-		Revision: status.Revision, RevisedBy: text.Plain(status.RevisedBy),
+		Revision: status.Revision, RevisedBy: text.Plain(status.RevisedBy), PreviousRevision: text.Plain(status.PreviousRevision), Result: requests.ResultOf(drain),
 		StartedAt: status.StartedAt, DrainedAt: status.DrainedAt, FinishedAt: status.FinishedAt,
 		Timeline: spansOf(drain, lastActive(drain, now)), Waits: append([]v1.WaitTotal{}, history.Totals(record, now)...),
 		Moved: append([]v1.MovedPods{}, record.Moved...), Exceptions: cmp.Or(status.Exceptions, record.Exceptions), Deleted: record.Deleted,

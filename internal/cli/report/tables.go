@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/nodedrain/nodedrain/internal/drain/actors"
+	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -23,7 +24,7 @@ type Table struct {
 	Rows  [][]string
 }
 
-// Summary is the report in one sentence.
+// Summary is the report in one sentence, and one more for each roll whose revision was withdrawn.
 func (r Report) Summary() string {
 	if len(r.Nodes) == 0 {
 		return "No node was drained in " + r.Cluster + "."
@@ -36,14 +37,20 @@ func (r Report) Summary() string {
 	for _, phase := range slices.Sorted(maps.Keys(counts)) {
 		outcomes = append(outcomes, fmt.Sprintf("%d %s", counts[phase], phase))
 	}
-	return fmt.Sprintf("%s in %s, from %s to %s (%s): %s.", text.Count(len(r.Nodes), "drain"), r.Cluster,
+	summary := fmt.Sprintf("%s in %s, from %s to %s (%s): %s.", text.Count(len(r.Nodes), "drain"), r.Cluster,
 		clock(r.From), clock(r.Until), text.Duration(r.Until.Sub(r.From)), strings.Join(outcomes, ", "))
+	for _, roll := range r.Rolls {
+		if withdrawal := roll.Withdrawal(); !strings.Contains(summary, withdrawal) {
+			summary += " " + withdrawal
+		}
+	}
+	return summary
 }
 
 // Tables returns those that have rows. What needs attention comes first, and the long list of nodes last.
 func (r Report) Tables() []Table {
 	return slices.DeleteFunc([]Table{
-		r.requests(), r.revisions(), r.unfinished(),
+		r.requests(), r.rolls(), r.revisions(), r.unfinished(),
 		r.pods("Deleted without regard to their PDBs", func(node Node) *v1.PodList { return node.Deleted }),
 		r.pods("Left on their nodes by choice", func(node Node) *v1.PodList { return node.Exceptions }),
 		costTable("Where the time went", "Cause", r.Causes),
@@ -56,7 +63,7 @@ func (r Report) Tables() []Table {
 }
 
 func (r Report) requests() Table {
-	rows := [][]string{{"Request", "Mode", "Phase", "Done", "By", "Why"}}
+	rows := [][]string{{"Request", "Mode", "Outcome", "Done", "By", "Why"}}
 	for _, each := range r.Requests {
 		why := each.Why
 		if by := each.CancelledBy.By(); by != "" {
@@ -65,21 +72,40 @@ func (r Report) requests() Table {
 		if each.Nodes == 0 {
 			why = strings.TrimSpace(text.Sentence(why) + " " + each.Message)
 		}
-		rows = append(rows, []string{each.Name, string(each.Mode), string(each.Phase), fmt.Sprintf("%d/%d", each.Succeeded, each.Nodes), cmp.Or(each.RequestedBy.Name(), "-"), cmp.Or(why, "-")})
+		outcome, done := r.outcomeOf(each)
+		rows = append(rows, []string{each.Name, string(each.Mode), outcome, done, cmp.Or(each.RequestedBy.Name(), "-"), cmp.Or(why, "-")})
 	}
 	return Table{"Requests", rows}
 }
 
-func (r Report) revisions() Table {
-	drains := map[[3]string]int{}
-	for _, node := range r.Nodes {
-		if node.Revision != "" {
-			drains[[3]string{node.Pool, node.Revision, cmp.Or(node.RevisedBy, "-")}]++
+func (r Report) rolls() Table {
+	rows := [][]string{{"Request", "What happened"}}
+	for _, roll := range r.Rolls {
+		if !roll.IsPlain() {
+			rows = append(rows, []string{roll.Request, roll.String()})
 		}
 	}
-	rows := [][]string{{"Pool", "Revision", "Set by", "Drains"}}
+	return Table{"Rolls that did not simply update every node", rows}
+}
+
+func (r Report) revisions() Table {
+	drains, updated := map[[3]string]int{}, map[[3]string]int{}
+	for _, node := range r.Nodes {
+		if node.Revision == "" {
+			continue
+		}
+		key := [3]string{node.Pool, node.Revision, cmp.Or(node.RevisedBy, "-")}
+		if node.Withdrawn {
+			key[1] += " (" + r.rollNamed(node.Request).fate() + ")"
+		}
+		drains[key]++
+		if node.Result == requests.Updated {
+			updated[key]++
+		}
+	}
+	rows := [][]string{{"Pool", "Revision", "Set by", "Drains", "Updated"}}
 	for each, count := range drains {
-		rows = append(rows, append(each[:], strconv.Itoa(count)))
+		rows = append(rows, append(each[:], strconv.Itoa(count), strconv.Itoa(updated[each])))
 	}
 	slices.SortFunc(rows[1:], slices.Compare)
 	return Table{"Revisions", rows}
@@ -145,7 +171,7 @@ func (r Report) nodes() Table {
 			pods += moved.Pods
 		}
 		rows = append(rows, []string{
-			node.Name, cmp.Or(node.Domain, "-"), string(node.Phase), node.timeIn(v1.PhaseQueued), node.timeIn(v1.PhaseDraining), fmt.Sprint(pods), node.longestWait(),
+			node.Name, cmp.Or(node.Domain, "-"), node.outcome(), node.timeIn(v1.PhaseQueued), node.timeIn(v1.PhaseDraining), fmt.Sprint(pods), node.longestWait(),
 		})
 	}
 	return Table{"Nodes", rows}

@@ -8,11 +8,11 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/kube/persist"
+	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -156,15 +156,32 @@ func (a *attempt) awaitReboot(ctx context.Context) error {
 		return err
 	}
 	a.Tell(a.name, "waiting for it to reboot")
-	return wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
-		if err := a.read(ctx); err != nil {
-			return false, err
+
+	ctx, stopWatching := context.WithCancel(ctx)
+	defer stopWatching()
+	changed := when.NewNotifier()
+	store := cluster.NewStore(func(cluster.Change) { changed.Notify() })
+	watch.Follow(ctx, store, watch.Nodes(a.Client).Named(a.name), watch.Drains(a.Client).Named(a.seen.Name))
+	for ; ctx.Err() == nil; changed.Wait(ctx, when.Never) {
+		if a.seemsToAwaitReboot(store.Snapshot()) {
+			continue
 		}
-		if !hostwork.InProgress(a.drain) {
-			return false, errRecalled
+		switch err := a.read(ctx); {
+		case err != nil:
+			return err
+		case !hostwork.InProgress(a.drain):
+			return errRecalled
+		case a.hasRebooted():
+			return nil
 		}
-		return a.hasRebooted(), nil
-	})
+	}
+	return ctx.Err()
+}
+
+func (a *attempt) seemsToAwaitReboot(watched cluster.Snapshot) bool {
+	node, drain := watched.Node(a.name), watched.Drain(a.seen.Name)
+	return node != nil && node.UID == a.seen.Spec.NodeUID && drain != nil && hostwork.InProgress(drain) &&
+		node.BootID == drain.Annotations[hostwork.BootIDAnnotation]
 }
 
 // read does not trust the watch with a decision to touch a host.

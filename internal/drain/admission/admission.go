@@ -4,12 +4,14 @@ package admission
 import (
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -34,6 +36,8 @@ type Verdict struct {
 	Message string
 	// Awake asks for the node's agent to report on it.
 	Awake bool
+	// Upcoming asks for the soft taint on its node.
+	Upcoming bool
 	// YieldTo is the only verdict on a drain that has started. It names the drain to give way to.
 	YieldTo string
 }
@@ -49,8 +53,8 @@ type Decision struct {
 	Order []string
 	// AwaitingGate lists, by pool, the drains that would start if its gate gave a new open answer.
 	AwaitingGate map[string][]string
-	// Namespaces are those in which a change to a pod or a PDB may change the decision.
-	Namespaces sets.Set[string]
+	// Namespaces are those in which a change to a pod or a PDB may change the decision. Nodes are those on which any change may.
+	Namespaces, Nodes sets.Set[string]
 	// RequeueAt is when time alone may change it, or zero.
 	RequeueAt time.Time
 }
@@ -77,15 +81,18 @@ func Admit(in Input) Decision {
 
 	// 2. Collect the queued drains that have no slot.
 	queue := s.candidates()
+	all := slices.Concat(queue, s.granted, s.yielded)
 	s.findControlPlaneRolls(queue)
 
 	// 3. Count what the drains under way take from each pool, failure domain and PDB.
 	s.use = countOccupancy(s.snapshot, s.pools, s.Ledger)
+	s.countRepairs()
 	s.countEvictionsToCome()
 
 	// 4. Where those drains wait for one another, have the younger give way.
 	s.breakDeadlocks()
 	s.resumeYielded()
+	s.stopGranted()
 
 	// 5. Set aside the drains that are not to start yet even if they could, so that they hold up no other.
 	rank(queue, s.turns)
@@ -99,6 +106,7 @@ func Admit(in Input) Decision {
 		queue = s.admitInOrder(queue)
 	}
 	s.wakeAgents()
+	s.markUpcoming(all)
 	if due := s.lastStart.Add(standstill); s.budgetWaiters > 0 && s.now.Time.Before(due) {
 		s.RequeueAt = when.Earliest(s.RequeueAt, due)
 	}
@@ -108,7 +116,7 @@ func Admit(in Input) Decision {
 func newCycle(in Input) *cycle {
 	now := in.Now
 	s := &cycle{
-		Decision:          Decision{AwaitingGate: map[string][]string{}, Namespaces: sets.New[string]()},
+		Decision:          Decision{AwaitingGate: map[string][]string{}, Namespaces: sets.New[string](), Nodes: sets.New[string]()},
 		now:               metav1.NewTime(now.Truncate(time.Second)),
 		snapshot:          in.Snapshot,
 		pools:             in.Snapshot.Pools(),
@@ -126,6 +134,8 @@ func newCycle(in Input) *cycle {
 		reservedBy:        map[string]*candidate{},
 		controlPlaneRolls: sets.New[string](),
 	}
+	s.shortDomains, s.pinnedPending = sync.OnceValue(s.findShortDomains), sync.OnceValue(s.findPinnedPending)
+	s.diagnoser = rollout.Diagnoser{Snapshot: in.Snapshot, Now: s.now.Time}
 	if s.workloads == nil {
 		s.workloads = new(Cache).For(in.Snapshot, now)
 	}
@@ -169,15 +179,18 @@ type cycle struct {
 	budgetWaiters int
 	// lastStart is when the last of the drains that are evicting began.
 	lastStart time.Time
-	// yielded are the queued drains that hold a slot, and have given way to another.
-	yielded           []*candidate
+	// granted and yielded are the queued drains that hold a slot. The latter have given way to another.
+	granted, yielded  []*candidate
+	shortDomains      func() []shortDomain
+	pinnedPending     func() map[string][]*cluster.Pod
+	diagnoser         rollout.Diagnoser
 	controlPlaneRolls sets.Set[string]
 }
 
 // candidates returns the queued drains that have no slot, and tells the others that they have one.
 func (s *cycle) candidates() []*candidate {
 	snapshot := s.snapshot
-	queued := slices.DeleteFunc(snapshot.Drains(), func(drain *v1.NodeDrain) bool { return !isQueued(drain) })
+	queued := slices.DeleteFunc(snapshot.Drains(), func(drain *v1.NodeDrain) bool { return !IsQueued(drain) })
 	s.Verdicts = make(map[string]Verdict, len(queued))
 	s.Order = make([]string, 0, len(queued))
 	queue := make([]*candidate, 0, len(queued))
@@ -189,11 +202,15 @@ func (s *cycle) candidates() []*candidate {
 		pool := s.pools.Of(node)
 		c := &candidate{drain: drain, request: request, node: node, pool: pool, slot: SlotFor(node, pool), demand: s.workloads.DemandOf(drain, node)}
 		entry, held := s.Ledger.Slots[drain.Name]
+		if c.slot.Repair = entry.Repair; !held {
+			s.diagnose(c)
+		}
 		switch {
 		case held && drain.Status.YieldedTo != "":
 			s.yielded = append(s.yielded, c)
 		case held:
 			s.Verdicts[drain.Name] = Verdict{Granted: true, Slot: entry.Slot, Awake: true}
+			s.granted = append(s.granted, c)
 		case drain.Status.StartedAt == nil && node.Cordoned && hasSlotsHold(node, drain.Name):
 			// It has cordoned its node, so it had a slot, in a ledger that is lost.
 			s.grant(c)
@@ -214,13 +231,13 @@ func (s *cycle) deferBlocked(c *candidate) bool {
 	if verdict == nil {
 		return false
 	}
-	if isPassingHold(verdict.Reason) {
+	if reasons.Of(verdict.Reason).Recurs {
 		s.held[c.pool.Name]++
 	}
 	if s.isFarBack(c, verdict.Reason) {
 		verdict = c.unchanged()
 	}
-	if RaisesAlarm(verdict.Reason) && s.awakeStuck < stuckAwake {
+	if reasons.Of(verdict.Reason).TimesOut && s.awakeStuck < stuckAwake {
 		verdict.Awake = true
 		s.awakeStuck++
 	}
@@ -231,25 +248,7 @@ func (s *cycle) deferBlocked(c *candidate) bool {
 // isFarBack is true of a candidate that can go on saying that it waits for other drains. A gate may close
 // after every drain, and to tell that to every queued node each time would be writes without end.
 func (s *cycle) isFarBack(c *candidate, why v1.Reason) bool {
-	return isPassingHold(why) && s.held[c.pool.Name] > maxShowingHold && IsQueueing(c.drain.Status.Reason)
-}
-
-// IsQueueing is true of the reasons that say only that other drains are ahead.
-func IsQueueing(reason v1.Reason) bool {
-	return reason == v1.ReasonWaitingForSlot || reason == v1.ReasonWaitingForDomain || reason == v1.ReasonWaitingForBudget
-}
-
-func isPassingHold(why v1.Reason) bool {
-	return why == v1.ReasonGateClosed || why == v1.ReasonOutsideFailures
-}
-
-// RaisesAlarm reports whether a queued drain that waits this way for longer than the timeout is Degraded.
-// Waiting behind other drains, a pause, a halt or a window is no cause for alarm, however long it takes.
-func RaisesAlarm(reason v1.Reason) bool {
-	return slices.Contains([]v1.Reason{
-		v1.ReasonNeedsDecision, v1.ReasonOutsideFailures, v1.ReasonControlPlaneUnhealthy, v1.ReasonGateClosed, v1.ReasonDomainLabelMissing,
-		v1.ReasonAfterInvalid,
-	}, reason)
+	return reasons.Of(why).Recurs && s.held[c.pool.Name] > maxShowingHold && reasons.Of(c.drain.Status.Reason).BehindOthers
 }
 
 // admitInOrder gives verdicts in order. It stops when a domain's turn begins, as that changes the order, and
@@ -257,6 +256,7 @@ func RaisesAlarm(reason v1.Reason) bool {
 func (s *cycle) admitInOrder(queue []*candidate) []*candidate {
 	for i, c := range queue {
 		s.Order = append(s.Order, c.drain.Name)
+		c.place = len(s.Order)
 		if verdict := s.waitsFor(c); verdict != nil {
 			s.waiting = append(s.waiting, c)
 			s.Verdicts[c.drain.Name] = *verdict
@@ -273,6 +273,9 @@ func (s *cycle) admit(c *candidate) (newTurn bool) {
 	s.use.take(c.node.Name, c.slot)
 	s.use.evicting[c.node.Name] = c.drain.Name
 	s.claimBudgets(c.demand)
+	if c.slot.Repair && c.node.Ready {
+		s.use.repairs[c.node.Name] = c.slot
+	}
 
 	group := c.slot.Group
 	turn, taken := s.turns[group]
@@ -284,7 +287,7 @@ func (s *cycle) admit(c *candidate) (newTurn bool) {
 
 	if !c.isPreChecked() || s.isStillTainting(c.request) && c.request.Spec.CompleteBy == nil {
 		verdict := wait(v1.ReasonPreChecking, "Next to start, once the pre-check is in.")
-		if IsQueueing(c.drain.Status.Reason) && c.drain.Status.UpdateState() == "" {
+		if reasons.Of(c.drain.Status.Reason).BehindOthers && c.drain.Status.UpdateState() == "" {
 			// The report takes a moment, and saying so would take two writes.
 			verdict = c.unchanged()
 		}

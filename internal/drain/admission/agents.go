@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -26,7 +27,7 @@ func (s *cycle) wakeAgents() {
 		}
 	}
 	wake(2*nextAwake, func(c *candidate) bool {
-		return c.node.Annotations[v1.DrainAnnotation] == c.drain.Name && !RaisesAlarm(c.drain.Status.Reason)
+		return c.node.Annotations[v1.DrainAnnotation] == c.drain.Name && !reasons.Of(c.drain.Status.Reason).TimesOut
 	})
 	wake(nextAwake, func(c *candidate) bool { return s.contestedBudget(c) == "" })
 }

@@ -27,6 +27,13 @@ func (s *cycle) countEvictionsToCome() {
 			s.lastStart = started.Time
 		}
 	}
+	// A PDB counts a skipped pod as healthy until the very moment at which its host goes down.
+	for _, drain := range s.snapshot.DrainsUnderWay() {
+		node := s.snapshot.Node(drain.Spec.NodeName)
+		if drain.Status.Phase == v1.PhaseDrained && drain.Status.Exceptions != nil && node != nil && s.use.evicting[node.Name] == "" {
+			s.claimBudgets(s.workloads.DemandOf(drain, node))
+		}
+	}
 }
 
 func (s *cycle) claimBudgets(demand Demand) {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -91,7 +92,7 @@ func TestADrainStartsOnlyIfItCanMakeProgress(t *testing.T) {
 func TestANodeSaysWhichPDBItWaitsFor(t *testing.T) {
 	decision := decide(t, admission.Ledger{}, with(pool("9")), service("db", 1, "a1", "a2"), asked("a1", "a2"))
 	assert.Contains(t, decision.Verdicts["r-a2"].Message, "PDB shop/db-pdb")
-	assert.False(t, admission.RaisesAlarm(noBudget))
+	assert.False(t, reasons.Of(noBudget).TimesOut)
 	assert.True(t, decision.Namespaces.Has(testutil.Namespace), "a change to the PDB has to start a cycle")
 }
 
@@ -130,7 +131,7 @@ func TestACachedDemandFollowsItsPodsAndPDBs(t *testing.T) {
 func TestAStartupIsNeverNegativeAndALateRestartIsNone(t *testing.T) {
 	for readyAfter, want := range map[time.Duration]time.Duration{6 * time.Second: 6 * time.Second, -time.Second: 0, 59 * time.Minute: 59 * time.Minute, 24 * time.Hour: 0} {
 		pod := testutil.Pod("p").ReadySince(testutil.Now.Add(readyAfter - time.Hour)).Edit(func(pod *corev1.Pod) { pod.Spec.NodeName = "a1" })
-		startup, known := admission.StartupOf(testutil.Cluster(t, pod).PodsOn("a1")[0])
+		startup, known := testutil.Cluster(t, pod).PodsOn("a1")[0].Startup()
 		assert.Equal(t, want, startup)
 		assert.Equal(t, readyAfter < time.Hour, known)
 	}

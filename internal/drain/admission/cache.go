@@ -97,7 +97,7 @@ func (w *liveWorkloads) noteMoved(baseline *v1.Baseline) {
 }
 
 func (w *liveWorkloads) DemandOf(drain *v1.NodeDrain, node *cluster.Node) Demand {
-	pool, pods := w.pools.Of(node), w.snapshot.PodsOn(node.Name)
+	pool, pods := w.pools.OfDrain(drain, node), w.snapshot.PodsOn(node.Name)
 	inputs := demandInputs{drain: drain.UID, pool: pool.UID, poolGeneration: pool.Generation, outlook: drain.Status.Outlook}
 	if request := w.snapshot.RequestOf(drain); request != nil {
 		inputs.requestGeneration = request.Generation

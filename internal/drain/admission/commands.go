@@ -2,6 +2,7 @@ package admission
 
 import (
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -28,6 +29,10 @@ func (s *cycle) waitForHost(c *candidate) *Verdict {
 	for _, other := range s.snapshot.DrainsOn(c.node.Name) {
 		if _, held := s.Ledger.Slots[other.Name]; held && !other.Status.Phase.Finished() && hostwork.Excludes(c.drain, other) {
 			return wait(v1.ReasonNodeBusy, "Waiting for request %s to finish its maintenance of this node.", other.Spec.Request)
+		}
+		// The hook may be touching the host, and the next revision must not be applied beside it.
+		if hook := other.Status.ActiveHook(); hook != nil && other.Status.Updated && rollout.IsRevisionDrain(c.drain) && hook.Hook.IsOnHost() {
+			return wait(v1.ReasonNodeBusy, "Waiting for hook %s of %s, another drain of this node.", hook.Hook, other.Name)
 		}
 	}
 	return nil

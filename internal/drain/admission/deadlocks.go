@@ -18,7 +18,7 @@ import (
 // deadlockDelay leaves an autoscaler time to add a node first. Half the timeout applies if that is shorter.
 const deadlockDelay = 10 * time.Minute
 
-// starved is a drain that waits for a PDB which pods without a node keep closed.
+// starved is a drain that waits for pods without a node: they keep a PDB closed, or their last Ready sibling here.
 type starved struct {
 	drain *v1.NodeDrain
 	node  *cluster.Node
@@ -83,25 +83,45 @@ func (s *cycle) findStarvation(drain *v1.NodeDrain, homeless map[string][]*clust
 	if deadline := drain.Status.Deadline; deadline != nil {
 		delay = min(delay, deadline.Sub(drain.Status.StartedAt.Time)/2)
 	}
+	awaited := s.awaitedSiblings(drain)
 	for _, each := range s.workloads.DemandOf(drain, found.node).Budgets {
 		s.watch(each.Budget)
-		if len(homeless[each.Budget]) == 0 || s.roomIn(each.Budget).Free > 0 {
-			continue
+		if len(homeless[each.Budget]) > 0 && s.roomIn(each.Budget).Free <= 0 {
+			awaited = append(awaited, homeless[each.Budget]...)
 		}
-		for _, pod := range homeless[each.Budget] {
-			if at := pod.UnschedulableSince().Add(delay); s.now.Time.Before(at) {
-				s.RequeueAt = when.Earliest(s.RequeueAt, at)
-			} else {
-				found.pods = append(found.pods, pod)
-			}
+	}
+	for _, pod := range awaited {
+		if at := pod.UnschedulableSince().Add(delay); s.now.Time.Before(at) {
+			s.RequeueAt = when.Earliest(s.RequeueAt, at)
+		} else {
+			found.pods = append(found.pods, pod)
 		}
 	}
 	return found
 }
 
+// awaitedSiblings returns the pods without a node for whose sake a drain holds their siblings back, as a PDB would.
+func (s *cycle) awaitedSiblings(drain *v1.NodeDrain) (awaited []*cluster.Pod) {
+	for _, pod := range s.snapshot.PodsOn(drain.Spec.NodeName) {
+		if !slices.ContainsFunc(drain.Status.Notes, func(note v1.PodNote) bool {
+			return note.UID == pod.UID && (note.State == v1.PodKeptReady || note.State == v1.PodNoReplacement)
+		}) {
+			continue
+		}
+		s.Namespaces.Insert(pod.Namespace)
+		for _, sibling := range s.snapshot.PodsOf(s.snapshot.WorkloadOf(pod).UID) {
+			if sibling.Unschedulable && sibling.Live() {
+				awaited = append(awaited, sibling)
+			}
+		}
+	}
+	return awaited
+}
+
 // shouldYield is only ever true of a node that is meant to come back, and that no one else keeps cordoned.
 func (s *cycle) shouldYield(younger, older starved) bool {
-	if request := s.snapshot.RequestOf(younger.drain); request != nil && request.Spec.CompleteBy != nil || s.pools.Of(younger.node).Matching(younger.node) != nil {
+	if request := s.snapshot.RequestOf(younger.drain); request != nil && request.Spec.CompleteBy != nil ||
+		s.pools.Of(younger.node).Matching(younger.node) != nil || younger.drain.Status.Slot.Repair {
 		// No pod should land on it.
 		return false
 	}

@@ -1,6 +1,7 @@
 package admission_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -122,4 +123,14 @@ func TestTwoPrimariesWhoseStandbysNeedEachOthersNodesDoNotDeadlock(t *testing.T)
 	older, x := database("a2", "x", 12*time.Minute)
 	younger, y := database("a1", "y", 11*time.Minute)
 	assert.Equal(t, map[string]admission.Verdict{younger.drain.Name: {YieldTo: older.drain.Name}}, decide(t, admission.Ledger{}, x, y).Verdicts)
+}
+
+func TestTwoDrainsThatEachKeepAPodForTheOthersNodeAreADeadlockToo(t *testing.T) {
+	older, younger := starve("a2", "db", 12*time.Minute), starve("a1", "mq", 11*time.Minute)
+	objects := with(pool("2"))
+	for app, each := range map[string]starving{"db": older, "mq": younger} {
+		each.drain.Status.Notes = []v1.PodNote{{UID: podOf(app, 1).UID, State: v1.PodKeptReady}}
+		objects = slices.Concat(objects, each.objects(), with(budget(app, 1).Over("nothing")))
+	}
+	assert.Equal(t, older.drain.Name, decide(t, admission.Ledger{}, objects).Verdicts[younger.drain.Name].YieldTo)
 }

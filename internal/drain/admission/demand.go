@@ -38,7 +38,7 @@ type Demand struct {
 	Stuck bool
 }
 
-// BudgetDemand is a node's pods under one PDB.
+// BudgetDemand is a node's pods under one PDB: those to evict, and those that may go down with the host.
 type BudgetDemand struct {
 	// Budget is its namespace/name.
 	Budget string
@@ -51,7 +51,7 @@ type BudgetDemand struct {
 func DemandOf(result precheck.Result, policy precheck.Policy, now time.Time) Demand {
 	demand := Demand{Stuck: isStuck(result, policy, now)}
 	for _, plan := range result.Pods {
-		if !TakesBudget(plan, policy.Notes) {
+		if isExposed := plan.Exposed && len(plan.Budgets) == 1; !isExposed && !TakesBudget(plan, policy.Notes) {
 			continue
 		}
 		name := plan.Budgets[0].String()
@@ -61,7 +61,7 @@ func DemandOf(result precheck.Result, policy precheck.Policy, now time.Time) Dem
 		}
 		each := &demand.Budgets[i]
 		each.Pods++
-		if startup, known := StartupOf(plan.Pod); known && (each.Startup == 0 || startup < each.Startup) {
+		if startup, known := plan.Pod.Startup(); known && (each.Startup == 0 || startup < each.Startup) {
 			each.Startup = startup
 		}
 	}
@@ -72,17 +72,6 @@ func DemandOf(result precheck.Result, policy precheck.Policy, now time.Time) Dem
 func TakesBudget(plan precheck.Plan, notes []v1.PodNote) bool {
 	return plan.Moves() && plan.Action == v1.ActionEvict && plan.Pod.Serving() && len(plan.Budgets) == 1 && plan.State != v1.PodKeepsReturning &&
 		!slices.ContainsFunc(notes, func(note v1.PodNote) bool { return note.UID == plan.Pod.UID && note.State == v1.PodSurging })
-}
-
-// longestStartup tells a slow start from a pod that has restarted or been unready since. Its status shows only the last time.
-const longestStartup = time.Hour
-
-// StartupOf returns how long a pod took to become Ready, if that is known.
-func StartupOf(pod *cluster.Pod) (startup time.Duration, known bool) {
-	if startup = pod.ReadySince.Sub(pod.Started); pod.Started.IsZero() || startup > longestStartup {
-		return 0, false
-	}
-	return max(0, startup), true
 }
 
 func isStuck(result precheck.Result, policy precheck.Policy, now time.Time) bool {

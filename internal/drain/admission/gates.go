@@ -30,7 +30,7 @@ func (g Gate) Message(pool string) string {
 // awaitGate returns the verdict of a candidate that needs a newer answer before it starts, or nil.
 func (s *cycle) awaitGate(c *candidate) *Verdict {
 	gate, gated := s.gates[c.pool.Name]
-	if !gated || c.request.Spec.StartsAtOnce() || gate.OpenFor.Has(c.drain.Name) || s.repairsUnhealthy(c) {
+	if !gated || c.request.Spec.StartsAtOnce() || gate.OpenFor.Has(c.drain.Name) || s.passesGate(c) {
 		return nil
 	}
 	s.AwaitingGate[c.pool.Name] = append(s.AwaitingGate[c.pool.Name], c.drain.Name)
@@ -48,9 +48,16 @@ func (s *cycle) wasHeldByGate(c *candidate) bool {
 	return gated && !gate.Answered && c.drain.Status.Reason == v1.ReasonGateClosed
 }
 
-// repairsUnhealthy is true where a health check is false, and a failed update has left the candidate's node out of service.
+// passesGate is true where the gate may stay closed until the candidate's node has been drained. It is never true of a hook
+// that cannot run, since a repair needs its hooks too.
+func (s *cycle) passesGate(c *candidate) bool {
+	reason := s.gates[c.pool.Name].Reason
+	return c.slot.Repair && (reason == v1.ReasonGateClosed || reason == v1.ReasonGateUnanswered || reason == v1.ReasonUnhealthy) || s.retriesUnhealthy(c)
+}
+
+// retriesUnhealthy is true where a health check is false, and a failed update has left the candidate's node out of service.
 // The check may stay false until that node is back, and another try takes nothing more away.
-func (s *cycle) repairsUnhealthy(c *candidate) bool {
+func (s *cycle) retriesUnhealthy(c *candidate) bool {
 	return s.gates[c.pool.Name].Reason == v1.ReasonUnhealthy && c.node.Cordoned && slices.ContainsFunc(s.snapshot.DrainsOn(c.node.Name), func(drain *v1.NodeDrain) bool {
 		return drain.Status.Reason == v1.ReasonUpdateFailed && drain.Status.Slot != nil && drain.Status.DrainedAt != nil && drain.Spec.NodeUID == c.node.UID
 	})

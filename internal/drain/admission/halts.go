@@ -1,6 +1,8 @@
 package admission
 
 import (
+	"time"
+
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -24,19 +26,19 @@ func HaltedBy(snapshot cluster.Snapshot, request *v1.DrainRequest) []string {
 		return nil
 	}
 	var halted []string
-	halt := func(name string, reason v1.Reason) {
+	halt := func(pool *cluster.Pool, reason v1.Reason) {
 		// An update that broke one node would break the next.
-		if pool := snapshot.Pools().NamedOrDefault(name); pool.Spec.OnFailure == v1.OnFailureHalt || reason == v1.ReasonUpdateFailed {
+		if pool.Spec.OnFailure == v1.OnFailureHalt || reason == v1.ReasonUpdateFailed {
 			halted = append(halted, pool.Name)
 		}
 	}
 	// It failed before it had a node, and so has no pool of its own.
 	if request.Status.Phase == v1.RequestFailed && request.Status.Nodes == 0 && request.Status.Reason != v1.ReasonDeadlinePassed && request.DeletionTimestamp == nil {
-		halt(v1.DefaultPool, request.Status.Reason)
+		halt(snapshot.Pools().Default(), request.Status.Reason)
 	}
 	for _, drain := range snapshot.DrainsOf(request) {
 		if IsUnanswered(drain, request) {
-			halt(drain.Status.Pool, drain.Status.Reason)
+			halt(snapshot.Pools().InChargeOf(drain, snapshot.Node(drain.Spec.NodeName)), drain.Status.Reason)
 		}
 	}
 	return halted
@@ -48,4 +50,32 @@ func IsUnanswered(drain *v1.NodeDrain, request *v1.DrainRequest) bool {
 	status, deleted := &drain.Status, request.DeletionTimestamp
 	return status.Phase == v1.PhaseFailed && !status.Acknowledged &&
 		(deleted == nil || status.Reason == v1.ReasonUpdateFailed && deleted.Before(status.FinishedAt))
+}
+
+// stopGranted takes the grant back from a drain that has a slot but has yet to cordon its node, while its pool is stopped. Its
+// beforeDrain hook may have run for hours.
+//
+// Neither a window nor a gate stops it: the hook is part of the drain, and may be what has closed the gate.
+func (s *cycle) stopGranted() {
+	for _, c := range s.granted {
+		s.requeueAtLeaseExpiry(c)
+		verdict, name := s.stoppedBy(c), c.drain.Name
+		if verdict == nil || c.drain.Status.StartedAt != nil || hasSlotsHold(c.node, name) {
+			continue
+		}
+		s.Verdicts[name] = *verdict
+		if s.use.evicting[c.node.Name] == name {
+			delete(s.use.evicting, c.node.Name)
+		}
+		switch {
+		case c.drain.Status.Slot != nil:
+			// The hook may have taken something away already, so the drain keeps its slot.
+		case c.node.Annotations[v1.DrainAnnotation] == name:
+			// A cordon may be on its way for as long as the Node names the drain.
+			s.Nodes.Insert(c.node.Name)
+		default:
+			delete(s.Ledger.Slots, name)
+			s.Dropped, s.RequeueAt = append(s.Dropped, name), s.now.Add(time.Second)
+		}
+	}
 }

@@ -57,7 +57,7 @@ func reconcileLedger(snapshot cluster.Snapshot, pools cluster.Pools, stored Ledg
 		}
 	}
 
-	groups := map[string]bool{groupOf(pools.NamedOrDefault(v1.DefaultPool)): true}
+	groups := map[string]bool{groupOf(pools.Default()): true}
 	for _, pool := range pools {
 		groups[groupOf(pool)] = true
 	}
@@ -72,7 +72,7 @@ func reconcileLedger(snapshot cluster.Snapshot, pools cluster.Pools, stored Ledg
 func LastTurns(snapshot cluster.Snapshot) map[string]Turn {
 	pools, turns := snapshot.Pools(), map[string]Turn{}
 	for _, drain := range snapshot.Drains() {
-		group, started := groupOf(pools.NamedOrDefault(drain.Status.Pool)), drain.Status.StartedAt
+		group, started := groupOf(pools.InChargeOf(drain, snapshot.Node(drain.Spec.NodeName))), drain.Status.StartedAt
 		if group != "" && started != nil && started.After(turns[group].Since.Time) {
 			turns[group] = Turn{Domain: drain.Status.Domain, Since: *started}
 		}
@@ -92,7 +92,7 @@ func isNeeded(snapshot cluster.Snapshot, name string, entry Entry) bool {
 			return true
 		}
 	}
-	return drain != nil && (drain.Status.Slot != nil || isQueued(drain) && !entry.Copied && drain.Status.Outlook != v1.OutlookHeld)
+	return drain != nil && (drain.Status.Slot != nil || IsQueued(drain) && !entry.Copied && drain.Status.Outlook != v1.OutlookHeld)
 }
 
 // hasSlotsHold reports whether a Node has a hold of the kind that a drain needs a slot for.
@@ -101,7 +101,8 @@ func hasSlotsHold(node *cluster.Node, drain string) bool {
 	return hold != nil && !hold.Lasting
 }
 
-func isQueued(drain *v1.NodeDrain) bool {
+// IsQueued is true also of a drain that has no status yet.
+func IsQueued(drain *v1.NodeDrain) bool {
 	return cmp.Or(drain.Status.Phase, v1.PhaseQueued) == v1.PhaseQueued
 }
 

@@ -1,6 +1,7 @@
 package admission_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,7 +21,8 @@ func TestWhenASlotIsKept(t *testing.T) {
 		kept    bool
 	}{
 		"while its drain has yet to start":            {asked("a1"), true},
-		"even if the pool is paused meanwhile":        {append(asked("a1"), pool("1").Paused()), true},
+		"not if the pool is paused meanwhile":         {append(asked("a1"), pool("1").Paused()), false},
+		"unless a cordon may be on its way":           {append(asked("a1"), pool("1").Paused(), node("a1").Annotate(v1.DrainAnnotation, "r-a1")), true},
 		"while the Node is cordoned for it":           {with(node("a1").HeldBy(nodestate.Hold{Drain: "r-a1"})), true},
 		"not for a cordon that is the drain's result": {with(node("a1").HeldBy(nodestate.Hold{Drain: "r-a1", Lasting: true})), false},
 		"while the Node names a drain that is gone":   {with(node("a1").Annotate(v1.DrainAnnotation, "r-a1")), true},
@@ -68,4 +70,11 @@ func TestASlotCopiedFromAStatusLetsNothingStart(t *testing.T) {
 	decision := decide(t, rebuilt, with(pool("1").Paused(), request, request.Drain("a1").Queued(v1.OutlookClear)))
 	assert.False(t, decision.Verdicts["x-a1"].Granted)
 	assert.Empty(t, decision.Ledger.Slots)
+}
+
+func TestACopiedSlotIsNotSharedOnceAnotherNodeHasItsPlace(t *testing.T) {
+	stale := slices.Concat(running("a1", v1.PhaseReturning), with(node("a1")), asked("a1"))
+	assert.True(t, decide(t, admission.Ledger{}, stale).Verdicts["r-a1"].Granted)
+	stored := admission.Ledger{Slots: map[string]admission.Entry{"x-a2": {Node: "a2", Slot: slotIn("a", false)}}}
+	assert.False(t, decide(t, stored, stale, running("a2", v1.PhaseDraining)).Verdicts["r-a1"].Granted)
 }

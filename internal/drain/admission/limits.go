@@ -21,27 +21,39 @@ func wait(reason v1.Reason, format string, args ...any) *Verdict {
 	return &Verdict{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
-// blockedBy returns why a candidate could not start even if no other drain were running, or nil.
-func (s *cycle) blockedBy(c *candidate) *Verdict {
+// stoppedBy returns why a candidate has to wait for a person's word, or nil.
+func (s *cycle) stoppedBy(c *candidate) *Verdict {
 	pool, urgent := c.pool, c.request.Spec.StartsAtOnce()
 	switch halt := s.halts[pool.Name]; {
 	case pool.Spec.Paused && !urgent:
 		return wait(v1.ReasonPaused, "Pool %s is paused.", pool.Name)
 	case halt != nil && !urgent:
 		return wait(v1.ReasonHalted, "Pool %s is halted until the failure of request %s is acknowledged.", pool.Name, halt.Name)
+	case s.isUnattended(c):
+		return wait(v1.ReasonUnattended, "The roll has stopped, so nobody would run its command. Run the same roll again, or cancel request %s.", c.request.Name)
+	default:
+		return nil
+	}
+}
+
+// blockedBy returns why a candidate could not start even if no other drain were running, or nil.
+func (s *cycle) blockedBy(c *candidate) *Verdict {
+	if verdict := s.stoppedBy(c); verdict != nil {
+		return verdict
+	}
+	pool, urgent := c.pool, c.request.Spec.StartsAtOnce()
+	switch {
 	case s.missingLabels[pool.Name] != "" && !urgent:
 		return wait(v1.ReasonDomainLabelMissing, "%s", s.missingLabels[pool.Name])
 	case c.isTriggered() && s.tallies[pool.Name].IsTooMany() && c.drain.Status.StartedAt == nil && !urgent:
 		return wait(v1.ReasonTooManyTriggered, "More nodes of pool %s match a trigger than its maxTriggered allows, so the signal may be wrong.", pool.Name)
-	case s.isUnattended(c):
-		return wait(v1.ReasonUnattended, "The roll has stopped, so nobody would run its command. Run the same roll again, or cancel request %s.", c.request.Name)
-	case s.orders[pool.Name] != (rollout.Order{}) && rollout.IsRevisionDrain(c.drain) && c.drain.Status.StartedAt == nil && !urgent:
+	case s.orders[pool.Name] != (rollout.Order{}) && rollout.IsRevisionDrain(c.drain) && c.drain.Status.StartedAt == nil && !urgent && !s.passesOrder(c):
 		return waitForOrder(pool, s.orders[pool.Name])
-	case s.closedWindows[pool.Name] != "" && !urgent && !c.isTriggered():
+	case s.closedWindows[pool.Name] != "" && !urgent && !c.cures():
 		return wait(v1.ReasonOutsideWindow, "Pool %s starts drains only in its windows. %s", pool.Name, s.closedWindows[pool.Name])
 	case c.drain.Status.Outlook == v1.OutlookHeld:
 		return wait(v1.ReasonNeedsDecision, "Waiting for a decision.")
-	case s.gates[pool.Name].Reason != "" && !urgent && !s.repairsUnhealthy(c):
+	case s.gates[pool.Name].Reason != "" && !urgent && !s.passesGate(c):
 		return wait(v1.ReasonGateClosed, "%s", s.gates[pool.Name].Message(pool.Name))
 	case s.wasHeldByGate(c) && !urgent:
 		return c.unchanged()
@@ -55,7 +67,10 @@ func (s *cycle) blockedBy(c *candidate) *Verdict {
 			"Pool %s allows %s to be unavailable, and that is used up by nodes that are %s or cordoned by others: %s.",
 			pool.Name, text.Count(limit, "node"), unhealthyKinds(pool), text.List(use.outside, 3))
 	}
-	return nil
+	if urgent || !s.countsOutsideFailures(c) {
+		return nil
+	}
+	return s.waitForShortDomain(c)
 }
 
 func waitForOrder(pool *cluster.Pool, order rollout.Order) *Verdict {
@@ -90,10 +105,14 @@ func (s *cycle) waitForControlPlane(c *candidate) *Verdict {
 	return nil
 }
 
-// outsideFailuresFor counts the outside failures that hold a candidate back. Draining a node that is out
-// of service already takes nothing more away, so none do then. Nor do they hold up a repair.
+// countsOutsideFailures is false for a node that is out of service already, since to drain it takes nothing more away.
+func (s *cycle) countsOutsideFailures(c *candidate) bool {
+	return *c.pool.Spec.CountOutsideFailures && !isOutOfService(c.node) && !s.use.nodes.Has(c.node.Name) && !c.cures()
+}
+
+// outsideFailuresFor counts the outside failures that hold a candidate back.
 func (s *cycle) outsideFailuresFor(c *candidate) int {
-	if !*c.pool.Spec.CountOutsideFailures || isOutOfService(c.node) || s.use.nodes.Has(c.node.Name) || c.isTriggered() {
+	if !s.countsOutsideFailures(c) {
 		return 0
 	}
 	outside := s.use.pool(c.pool.Name).outside
@@ -116,7 +135,12 @@ func (s *cycle) waitsFor(c *candidate) *Verdict {
 	if c.node.ControlPlane && s.use.controlPlane.Difference(sets.New(c.node.Name)).Len() > 0 {
 		return wait(v1.ReasonControlPlaneBusy, "Waiting for another control-plane node: they go one at a time.")
 	}
-	if c.request.Spec.StartsAtOnce() || s.use.nodes.Has(c.node.Name) {
+	switch {
+	case c.request.Spec.StartsAtOnce():
+		return nil
+	case c.slot.Repair:
+		return s.waitForRepairs(c)
+	case s.sharesSlot(c):
 		return nil
 	}
 	if verdict := s.waitForDomain(c); verdict != nil {

@@ -22,6 +22,10 @@ type occupancy struct {
 	domains map[string]sets.Set[string]
 	// evicting maps a node to the drain that empties it, or is about to.
 	evicting map[string]string
+	// repairs has, by node, the repairs whose nodes are out of service or about to be.
+	repairs map[string]v1.Slot
+	// down are the nodes that are out of service or sick, hold no slot, and are not meant to stay away.
+	down []*cluster.Node
 	// These map the control-plane nodes that are down, and those that match a trigger, to what is wrong with them.
 	unhealthyControlPlane, triggeredControlPlane map[string]string
 }
@@ -37,16 +41,20 @@ type poolUse struct {
 func countOccupancy(snapshot cluster.Snapshot, pools cluster.Pools, ledger Ledger) *occupancy {
 	o := &occupancy{
 		nodes: sets.New[string](), controlPlane: sets.New[string](), pools: map[string]*poolUse{},
-		domains: map[string]sets.Set[string]{}, evicting: map[string]string{},
+		domains: map[string]sets.Set[string]{}, evicting: map[string]string{}, repairs: map[string]v1.Slot{},
 		unhealthyControlPlane: map[string]string{}, triggeredControlPlane: map[string]string{},
 	}
 	for name, entry := range ledger.Slots {
 		o.take(entry.Node, entry.Slot)
 		// If the node or its pool has been edited since, the slot counts in both places.
-		if node := snapshot.Node(entry.Node); node != nil {
+		node, drain := snapshot.Node(entry.Node), snapshot.Drain(name)
+		if node != nil {
 			o.take(entry.Node, SlotFor(node, pools.Of(node)))
+		} else if drain != nil {
+			renamed := pools.InChargeOf(drain, nil)
+			o.take(entry.Node, v1.Slot{Pool: renamed.Name, Domain: entry.Domain, Group: groupOf(renamed)})
 		}
-		if drain := snapshot.Drain(name); drain != nil && (isQueued(drain) || drain.Status.Phase == v1.PhaseDraining) {
+		if drain != nil && (IsQueued(drain) || drain.Status.Phase == v1.PhaseDraining) {
 			o.evicting[entry.Node] = min(cmp.Or(o.evicting[entry.Node], name), name)
 		}
 	}
@@ -59,6 +67,9 @@ func countOccupancy(snapshot cluster.Snapshot, pools cluster.Pools, ledger Ledge
 		}
 		if !o.nodes.Has(node.Name) && isOutsideFailure(node, pool) {
 			use.outside = append(use.outside, node.Name)
+		}
+		if !o.nodes.Has(node.Name) && isDown(node, pool) {
+			o.down = append(o.down, node)
 		}
 		if unhealthy := controlPlaneUnhealthyReason(snapshot, node); unhealthy != "" {
 			o.unhealthyControlPlane[node.Name] = unhealthy

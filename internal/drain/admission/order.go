@@ -28,9 +28,16 @@ type candidate struct {
 	// chain is the longest that one of its PDBs needs for the domain. firstInDomain puts the domains in order.
 	chain         time.Duration
 	firstInDomain string
+	// place is its place in Decision.Order, from 1, or 0 if it has none.
+	place int
+	// brokenPods are those that make it a repair.
+	brokenPods []*cluster.Pod
 }
 
 func (c *candidate) isTriggered() bool { return triggers.Of(c.request) != "" }
+
+// cures is true of a drain that is the answer to some harm, which neither a window nor other failures should prolong.
+func (c *candidate) cures() bool { return c.isTriggered() || c.slot.Repair }
 
 func (c *candidate) requestedAt() time.Time { return c.request.CreationTimestamp.Time }
 
@@ -64,6 +71,7 @@ func rank(candidates []*candidate, turns map[string]Turn) {
 	slices.SortFunc(candidates, func(a, b *candidate) int {
 		return cmp.Or(
 			trueFirst(a.request.Spec.StartsAtOnce(), b.request.Spec.StartsAtOnce()),
+			trueFirst(a.slot.Repair, b.slot.Repair),
 			cmp.Compare(b.request.Spec.Priority, a.request.Spec.Priority),
 			trueFirst(a.inTurn, b.inTurn),
 			a.requestedAt().Compare(b.requestedAt()),

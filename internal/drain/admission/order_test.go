@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -84,6 +85,6 @@ func TestOnlyWaitsForAPersonRaiseAnAlarm(t *testing.T) {
 		v1.ReasonNeedsDecision: true, outside: true, v1.ReasonControlPlaneUnhealthy: true,
 		v1.ReasonPaused: false, noSlot: false, notYet: false, v1.ReasonNodeBusy: false, v1.ReasonControlPlaneBusy: false,
 	} {
-		assert.Equal(t, want, admission.RaisesAlarm(reason), reason)
+		assert.Equal(t, want, reasons.Of(reason).TimesOut, reason)
 	}
 }

@@ -16,7 +16,7 @@ func (s *cycle) deferWorkers(queue []*candidate) []*candidate {
 		return queue
 	}
 	return slices.DeleteFunc(queue, func(c *candidate) bool {
-		waits := !c.node.ControlPlane && !c.request.Spec.StartsAtOnce() && c.drain.Status.StartedAt == nil && s.controlPlaneRolls.Has(rollOf(c.request))
+		waits := !c.node.ControlPlane && !c.request.Spec.StartsAtOnce() && !c.slot.Repair && c.drain.Status.StartedAt == nil && s.controlPlaneRolls.Has(rollOf(c.request))
 		switch {
 		case waits && c.isStuck():
 			// Its owners have the time that the control plane takes, too.
@@ -98,5 +98,5 @@ func goesLast() Verdict {
 
 // isStuck waits for the outlook, since only the node's own reconcile knows which blockers a surge would open.
 func (c *candidate) isStuck() bool {
-	return c.demand.Stuck && c.drain.Status.Outlook == v1.OutlookSlow && !c.request.Spec.StartsAtOnce() && c.drain.Status.StartedAt == nil
+	return c.demand.Stuck && c.drain.Status.Outlook == v1.OutlookSlow && !c.request.Spec.StartsAtOnce() && !c.slot.Repair && c.drain.Status.StartedAt == nil
 }

@@ -16,6 +16,9 @@ const (
 	timeLayout = "2006-01-02 15:04:05.999999999 -0700 MST"
 	// abandonedAfter allows for a wrong clock. A running autoscaler writes its status several times a minute.
 	abandonedAfter = time.Hour
+	// restartsWithin is how long a deleted status still counts. It allows for the autoscaler's pod to move to another node,
+	// pull its image and win its election. After that, the autoscaler is taken to have been uninstalled.
+	restartsWithin = 10 * time.Minute
 )
 
 // CouldAddNode names an autoscaler that may add a node for a Pending pod, or is empty. It takes the nodes
@@ -36,19 +39,24 @@ func CouldAddNode(nodes []*cluster.Node, statuses []*cluster.AutoscalerStatus, n
 
 func isCurrent(status *cluster.AutoscalerStatus, now time.Time) bool {
 	written, err := time.Parse(timeLayout, status.Updated)
-	return err == nil && now.Sub(written) < abandonedAfter
+	return err == nil && now.Sub(written) < abandonedAfter && (status.Deleted.IsZero() || now.Sub(status.Deleted) < restartsWithin)
 }
 
 // canGrow asks for any node group that is below its maximum, or whose last node is on its way. The status does not say which nodes a group has.
 func canGrow(status *cluster.AutoscalerStatus) bool {
 	var parsed struct {
-		NodeGroups []struct {
+		AutoscalerStatus string
+		NodeGroups       []struct {
 			Health  struct{ CloudProviderTarget, MaxSize int }
 			ScaleUp struct{ Status string }
 		}
 	}
 	if yaml.Unmarshal([]byte(status.Status), &parsed) != nil {
 		// Releases before 1.30 write prose. That one is running is all there is to go by.
+		return true
+	}
+	if parsed.AutoscalerStatus == "Initializing" {
+		// It lists no node groups until its first scan. A needless wait costs time, and a needless eviction costs an outage.
 		return true
 	}
 	for _, group := range parsed.NodeGroups {

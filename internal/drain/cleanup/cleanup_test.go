@@ -17,10 +17,6 @@ func TestOnlyWhatWeDidIsUndone(t *testing.T) {
 		ours.Holds = []nodestate.Hold{{Drain: "gone"}}
 		return node.Annotate(nodestate.Annotation, ours.Encode())
 	}
-	drained := func(node testutil.NodeBuilder) testutil.NodeBuilder {
-		node.Status.Conditions = append(node.Status.Conditions, corev1.NodeCondition{Type: v1.NodeDrained})
-		return node
-	}
 	n1 := func() testutil.NodeBuilder { return testutil.Node("n1") }
 	const excluded = corev1.LabelNodeExcludeBalancers
 
@@ -35,8 +31,8 @@ func TestOnlyWhatWeDidIsUndone(t *testing.T) {
 		"our label goes":                        {marked(n1().Label(excluded, "true"), nodestate.Marks{Excluded: true}), []string{"the label " + excluded, "1 annotation"}},
 		"our taint goes":                        {marked(n1().Taint(v1.RetiringTaint), nodestate.Marks{Tainted: true}), []string{"the taint " + v1.RetiringTaint, "1 annotation"}},
 		"the soft taint is always ours":         {n1().Taint(v1.UpcomingTaint), []string{"the taint " + v1.UpcomingTaint}},
-		"another tool's condition stays":        {drained(n1()), nil},
-		"our condition goes":                    {drained(n1().Annotate(v1.StateAnnotation, "Drained")), []string{"1 annotation", "1 condition"}},
+		"another tool's condition stays":        {n1().Condition("Drained", corev1.ConditionTrue), nil},
+		"our condition goes":                    {n1().Annotate(v1.StateAnnotation, "Drained").SaysDrained(), []string{"1 annotation", "1 condition"}},
 		"OpenShift's own answer stays":          {n1().Annotate(names.OpenShiftApplied, "drain-1"), nil},
 		"our answer to OpenShift's daemon goes": {marked(n1().Annotate(names.OpenShiftApplied, "drain-1"), nodestate.Marks{}), []string{"2 annotations"}},
 	} {

@@ -36,7 +36,7 @@ func restore(node *cluster.Node) Node {
 	if annotations := changed(node.Annotations, state.Annotations); len(annotations) > 0 {
 		undone = append(undone, text.Count(len(annotations), "annotation"))
 	}
-	if state.OwnsConditions && len(node.Conditions) > 0 {
+	if len(node.Conditions) > 0 {
 		undone = append(undone, text.Count(len(node.Conditions), "condition"))
 	}
 	return Node{Node: node, Restored: state, Undone: undone}

@@ -50,7 +50,7 @@ func slowest(plans []precheck.Plan, isStarting bool) []precheck.Plan {
 			plan.State = v1.PodShuttingDown
 		}
 		switch plan.State {
-		case v1.PodNext, v1.PodWaitsForWave, v1.PodServesNode, v1.PodLeaderWaits:
+		case v1.PodNext, v1.PodWaitsForWave, v1.PodServesNode, v1.PodLeaderWaits, v1.PodMovesTogether:
 		case v1.PodShuttingDown:
 			stopping = append(stopping, plan)
 		default:

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/testutil"
@@ -36,7 +35,7 @@ func TestWhenAHostMayBeTouched(t *testing.T) {
 	} {
 		request := testutil.Request("r", "n1").Maintain()
 		s := &state{node: testutil.Node("n1").Cordoned(), drain: request.Drain("n1").InPhase(v1.PhaseDrained), request: request}
-		s.node.Status.Conditions = append(s.node.Status.Conditions, corev1.NodeCondition{Type: v1.NodeDrained, Status: corev1.ConditionTrue})
+		s.node.SaysDrained()
 		test.edit(s)
 		node := testutil.Cluster(t, s.node).Node("n1")
 		assert.Equal(t, test.begin, hostwork.MayBegin(node, s.drain.NodeDrain, s.request.DrainRequest), rule)

@@ -71,5 +71,5 @@ func (n *nodePlanner) borrowAnnotations(state *NodeState, next *nodestate.Marks)
 
 func (n *nodePlanner) soaks(step Step) bool {
 	spec, status := step.Next.Spec, step.Next.Status
-	return spec.Mode == v1.ModeMaintain && spec.NodeUID == n.node.UID && status.Phase == v1.PhaseReturning && n.pools.NamedOrDefault(status.Pool).Soak() > 0
+	return spec.Mode == v1.ModeMaintain && spec.NodeUID == n.node.UID && status.Phase == v1.PhaseReturning && n.pools.OfDrain(step.Next, n.node).Soak() > 0
 }

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"slices"
 
+	"github.com/nodedrain/nodedrain/internal/drain/holds"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -29,9 +30,12 @@ func (d *drainPlanner) runPrecheck() {
 		policy.Notes = policy.Notes[len(leaderNote):]
 		d.Check = precheck.Check(d.Snapshot, d.node, policy, d.Now)
 	}
-	if notes := d.planPrecautions(); len(notes) > 0 {
-		policy.Notes = append(policy.Notes, notes...)
-		d.Check = precheck.Check(d.Snapshot, d.node, policy, d.Now)
+	// A hold can free the pods of a later wave, so each kind of hold sees the plans that the ones before it have left.
+	for _, hold := range []func() []v1.PodNote{d.holdForOrder, d.planPrecautions, d.holdForOrder} {
+		if notes := holds.Merge(policy.Notes, hold()); !slices.Equal(notes, policy.Notes) {
+			policy.Notes = notes
+			d.Check = precheck.Check(d.Snapshot, d.node, policy, d.Now)
+		}
 	}
 	d.status.Notes, d.checked = slices.Concat(policy.Notes, d.Check.JobNotes()), true
 	d.requeueAt(d.Check.ChangesAt)

@@ -84,6 +84,10 @@ func (d *drainPlanner) isPastDeadline() bool {
 
 func (d *drainPlanner) isCatchingUp() bool { return d.Now.Before(d.Leader.Since.Add(catchUp)) }
 
+func (d *drainPlanner) mustForce() bool {
+	return d.pool.Spec.OnTimeout == v1.OnTimeoutForce && d.isPastDeadline()
+}
+
 func (d *drainPlanner) mustFail() bool { return d.failsOnTimeout() && d.isPastDeadline() }
 
 // failsOnTimeout is never true of a node that is being lost, since a failure would uncordon it.

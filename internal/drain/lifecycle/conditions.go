@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -27,13 +28,13 @@ func (d *drainPlanner) setConditions() {
 		status.Deadline = d.deadline()
 	}
 	unconfirmed := status.Reason == v1.ReasonUnconfirmed
-	d.noteError(d.lastError())
 
 	settled := status.Phase.Finished() || status.Phase == v1.PhaseDrained && status.Slot == nil
 	notRecovered := ""
 	if d.awaitsRecovery() {
 		notRecovered = d.notRecovered()
 	}
+	d.noteError(d.lastError())
 	d.setCondition(v1.ConditionProgressing, conditionStatus(!settled), status.Reason, notRecovered)
 	switch {
 	case status.Phase == v1.PhaseDrained:
@@ -52,7 +53,7 @@ func (d *drainPlanner) lastError() error {
 	if d.StartHook != nil && attempt.HookErr != nil {
 		return attempt.HookErr
 	}
-	return attempt.Err
+	return cmp.Or(attempt.Err, d.clusterError())
 }
 
 func (d *drainPlanner) noteError(err error) {
@@ -62,10 +63,11 @@ func (d *drainPlanner) noteError(err error) {
 		d.status.Error = nil
 	case err != nil:
 		d.status.Error = &v1.DrainError{Message: text.Line(err.Error(), v1.MaxMessageLength/2), Since: d.timestamp()}
+		_, d.status.Error.InCluster = errors.AsType[clusterError](err)
 		if stored != nil {
 			d.status.Error.Since = stored.Since
 		}
-	case stored != nil && d.Evict && d.isCatchingUp():
+	case stored != nil && !stored.InCluster && d.Evict && d.isCatchingUp():
 		// A new leader has not tried yet, so it does not know that the error has ended.
 	default:
 		d.status.Error = nil

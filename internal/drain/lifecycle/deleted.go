@@ -33,7 +33,7 @@ func (d *drainPlanner) nodeDeleted() {
 	case d.isSoaking():
 		d.setReason(v1.ReasonSoaking, "The node has been replaced. It keeps its slot until the pool has been whole for %s.", text.Duration(d.pool.Soak()))
 	default:
-		d.setReason(reason, "The node has been deleted, and keeps its slot. %s To go on without that, set acceptUnrecovered on request %s.", loss, d.Drain.Spec.Request)
+		d.setReason(reason, "The node has been deleted, and keeps its slot. %s To skip these waits for all of its nodes, set acceptUnrecovered on request %s.", loss, d.Drain.Spec.Request)
 	}
 	d.markWaiting()
 	d.Awake = true
@@ -45,7 +45,7 @@ func (d *drainPlanner) countReadyNodes() {
 	case d.Drain.Spec.Mode != v1.ModeMaintain || d.node.Autoscaled:
 		baseline.ReadyNodes = 0
 	case baseline.ReadyNodes == 0 && d.status.Slot != nil:
-		baseline.ReadyNodes = recovery.ReadyNodes(d.Snapshot, d.status.Slot)
+		recovery.RecordPeers(d.Snapshot, d.Next)
 	}
 }
 
@@ -58,9 +58,17 @@ func (d *drainPlanner) loss() (v1.Reason, string) {
 	if !recovery.AwaitsReplacement(d.Next) {
 		return v1.ReasonRecovering, notRecovered
 	}
-	if ready, before := recovery.ReadyNodesFor(d.Snapshot, d.Next), d.status.Baseline.ReadyNodes; ready < before {
-		return v1.ReasonWaitingForNode, text.Plain(fmt.Sprintf("Waiting for a replacement: pool %s is %s short of the %d Ready that it had. %s",
-			d.pool.Name, text.Count(before-ready, "node"), before, notRecovered))
+	vacancy := recovery.VacancyOf(d.Snapshot, d.Next, d.spec.AcceptNodeChanges)
+	if vacancy.Short == 0 {
+		return v1.ReasonRecovering, notRecovered
 	}
-	return v1.ReasonRecovering, notRecovered
+	newcomer := ""
+	if vacancy.Newcomer != "" {
+		newcomer = fmt.Sprintf("Node %s is new, but %s.", vacancy.Newcomer, vacancy.Message)
+	}
+	if vacancy.Kind == recovery.Changed {
+		newcomer += " " + d.howToAcceptChanges()
+	}
+	return v1.ReasonWaitingForNode, text.Plain(fmt.Sprintf("Waiting for a replacement: pool %s is %s short of the %d Ready that it had. %s %s",
+		d.pool.Name, text.Count(vacancy.Short, "node"), d.status.Baseline.ReadyNodes, newcomer, notRecovered))
 }

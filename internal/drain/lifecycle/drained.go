@@ -23,6 +23,15 @@ func (d *drainPlanner) drained() {
 	d.continueDraining()
 }
 
+// isStillDrained is for a step that leaves the phase as it is.
+func (d *drainPlanner) isStillDrained() bool {
+	if d.wasDeletedOrUncordoned() {
+		return false
+	}
+	d.runPrecheck()
+	return len(d.remaining()) == 0
+}
+
 func (d *drainPlanner) stayDrained() {
 	d.keepCordon()
 	d.status.Exceptions = nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -18,7 +19,7 @@ const returnWindow = 5 * time.Second
 
 func (d *drainPlanner) draining() {
 	d.runPrecheck()
-	isEmpty := len(d.remaining()) == 0 && len(d.attached()) == 0
+	isEmpty := len(d.remaining()) == 0 && len(d.attached()) == 0 && !d.awaitsBudgets()
 	if baseline := d.status.Baseline; isEmpty && !d.awaitsLoadBalancers() && baseline.EmptyAt == nil && recovery.MayReturn(d.Snapshot, baseline) {
 		baseline.EmptyAt = new(d.timestamp())
 	}
@@ -74,7 +75,7 @@ func (d *drainPlanner) evict() {
 		return
 	}
 	d.Evict, d.Surge = true, d.surges.Start
-	d.Force = d.pool.Spec.OnTimeout == v1.OnTimeoutForce && d.isPastDeadline()
+	d.Force = d.mustForce()
 	recovery.Record(d.Snapshot, d.status.Baseline, d.Check.Pods)
 	d.recordPrecautions()
 	d.describeRemaining(v1.ReasonEvicting)
@@ -86,6 +87,10 @@ func (d *drainPlanner) describeRemaining(ordinary v1.Reason) {
 	pods := text.Count(len(d.Check.Remaining()), "pod") + " remaining. " + wording.Waiting(d.Check)
 	volumes := text.Count(len(attached), "volume") + text.Plural(len(attached), " is", " are") + " still attached: " + text.List(attached, 3) + "."
 	switch {
+	case len(remaining)+len(attached) == 0 && d.awaitsBudgets() && len(d.Check.Obstacles()) > 0:
+		d.setReason(v1.ReasonBlocked, "%s", wording.Obstacles(d.Check.Obstacles()))
+	case len(remaining)+len(attached) == 0 && d.awaitsBudgets():
+		d.setReason(ordinary, "%s", wording.AwaitedBudgets(d.Check))
 	case len(remaining)+len(attached) == 0:
 		d.setReason(v1.ReasonEvicting, "Making sure that the node stays empty.")
 	case (d.node.Unreachable || !d.node.Ready && len(remaining) > 0) && !slices.ContainsFunc(remaining, func(plan precheck.Plan) bool { return plan.State != v1.PodUnconfirmed }):
@@ -121,6 +126,12 @@ func (d *drainPlanner) attached() []string {
 	return recovery.Attached(d.Snapshot, d.node, d.status.Baseline, d.Check.Pods)
 }
 
+// awaitsBudgets keeps the host from being touched while the pods that stay on it could not be spared. Once it has
+// been, those pods may well be the reason why their PDBs are closed.
+func (d *drainPlanner) awaitsBudgets() bool {
+	return len(d.Check.AwaitedBudgets) > 0 && d.status.DrainedAt == nil && !d.mustForce()
+}
+
 func (d *drainPlanner) awaitsLoadBalancers() bool {
 	return d.Now.Before(d.loadBalancersDoneAt()) && !d.hasPodOutOfTime()
 }
@@ -148,4 +159,13 @@ func (d *drainPlanner) returnWindowEndsAt() time.Time {
 		return baseline.EmptyAt.Add(returnWindow)
 	}
 	return when.Never
+}
+
+// noteRepair is for a rollback whose node turns out to be broken only once it has its slot.
+func (d *drainPlanner) noteRepair() {
+	if slot := d.status.Slot; slot != nil && !slot.Repair && d.status.Phase == v1.PhaseDraining && d.hasNode() {
+		diagnosis := (&rollout.Diagnoser{Snapshot: d.Snapshot, Now: d.Now}).Diagnose(d.Drain, d.node, d.pool)
+		slot.Repair = diagnosis.Broken
+		d.requeueAt(diagnosis.RequeueAt)
+	}
 }

@@ -53,6 +53,7 @@ func (d *drainPlanner) fail() {
 	if attached := d.attached(); len(attached) > 0 {
 		why += " Still attached: " + text.List(attached, 3) + "."
 	}
+	why += " " + wording.AwaitedBudgets(d.Check)
 	d.finish(v1.PhaseFailed, v1.ReasonTimedOut, "The drain of node %s gave up after its timeout of %s, with %s remaining. %s %s",
 		d.node.Name, text.Duration(d.pool.Timeout(d.spec)), text.Count(len(d.remaining()), "pod"), d.aftermath(), why)
 	d.emit(v1.EventDrainFailed, d.status.Message)
@@ -85,12 +86,7 @@ func (d *drainPlanner) leaveCordoned() {
 }
 
 func (d *drainPlanner) afterEnd() {
-	superseded := rollout.IsSetAside(d.Drain) && d.status.Revision != d.pool.Spec.Revision
-	if d.status.Phase == v1.PhaseFailed && d.pool.Spec.Revision == "" {
-		// Another revision answers a failure. Having none leaves the node as the failure left it.
-		superseded = false
-	}
-	d.status.Acknowledged = d.status.Acknowledged || superseded || d.status.Phase == v1.PhaseFailed && d.spec.Acknowledged
+	d.status.Acknowledged = d.status.Acknowledged || d.isSuperseded() || d.status.Phase == v1.PhaseFailed && d.spec.Acknowledged
 	if d.retryHook() {
 		return
 	}
@@ -103,6 +99,19 @@ func (d *drainPlanner) afterEnd() {
 	}
 	d.awaitsAfterReturn()
 	d.keepSlotWhileUnhealthy()
+}
+
+// isSuperseded reports whether the pool has gone on from the revision that the drain failed to apply, or was stopped from applying.
+func (d *drainPlanner) isSuperseded() bool {
+	pool := d.pools.InChargeOf(d.Drain, d.node)
+	if d.status.StartedAt == nil && d.hasNode() && d.status.Phase != v1.PhaseFailed {
+		pool = d.pools.Of(d.node)
+	}
+	// Only another revision answers a failure. The pool default may have the node just until its own pool has a new name.
+	if d.status.Phase == v1.PhaseFailed && (pool.Spec.Revision == "" || pool.Name == v1.DefaultPool && d.status.Pool != v1.DefaultPool) {
+		return false
+	}
+	return rollout.IsSetAside(d.Drain) && d.status.Revision != pool.Spec.Revision
 }
 
 // keepSlotWhileUnhealthy lets a drain that stopped early go on counting against the limits for as long as its
@@ -130,10 +139,21 @@ func (d *drainPlanner) harm() string {
 		return ""
 	case baseline != nil && !baseline.Triggered && d.sickness() != "":
 		return text.Sentence(d.sickness())
+	case d.problem().Kind > recovery.Changed:
+		return text.Sentence(d.problem().Message)
 	default:
-		return text.Sentence(recovery.UnhealthyReason(d.Snapshot, d.node, baseline))
+		return ""
 	}
 }
 
 // freeSlot also ends the wait that the slot was kept for, which would otherwise time out.
-func (d *drainPlanner) freeSlot() { d.status.Slot, d.status.Wait, d.status.Baseline = nil, nil, nil }
+//
+// Of the baseline, it keeps only what an updated node was like. A revision's harm may show long after the drain, and the
+// rollback then goes by that.
+func (d *drainPlanner) freeSlot() {
+	before := d.status.Baseline
+	d.status.Slot, d.status.Wait, d.status.Baseline = nil, nil, nil
+	if before != nil && before.Node != nil && d.status.Updated {
+		d.status.Baseline = &v1.Baseline{Node: before.Node}
+	}
+}

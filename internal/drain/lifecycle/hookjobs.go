@@ -2,12 +2,19 @@ package lifecycle
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/nodedrain/nodedrain/internal/drain/hooks"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
+
+const deletedJob = "its Job was deleted before it had an outcome"
+
+// hookPodPoll is how often a drain looks at a hook's pod that has yet to stop. The pod may be on another node, whose
+// failure does not wake a drain that has no slot.
+const hookPodPoll = 10 * time.Second
 
 // followHooks copies into the status what the hooks' Jobs show. It returns a run that fails the drain in this step, or nil.
 func (d *drainPlanner) followHooks() (failed *v1.HookRun) {
@@ -44,11 +51,16 @@ func (d *drainPlanner) followJob(point v1.HookPoint, job *cluster.Job) (failed b
 		}
 	case job == nil:
 		d.plan.Confirm.NoJobs = append(d.plan.Confirm.NoJobs, run.Job)
-		return d.noteFailure(run, "its Job was deleted before it had an outcome")
+		return d.noteFailure(run, deletedJob)
+	case job.Hook.Finished() && hooks.RunningPod(d.Snapshot, job) != nil:
+		run.State, run.Message = v1.HookRunning, "it has ended, and pod "+hooks.RunningPod(d.Snapshot, job).Name+" has yet to stop"
+		d.requeueAt(d.Now.Add(hookPodPoll))
 	case job.Hook.Failure != "":
 		return d.noteFailure(run, job.Hook.Failure)
 	case job.Hook.Succeeded:
 		d.noteSuccess(run)
+	case hooks.IsDeletionStuck(d.Snapshot, job):
+		return d.noteFailure(run, deletedJob)
 	default:
 		run.State, run.Message = v1.HookRunning, hooks.Trouble(d.Snapshot, job)
 	}

@@ -30,12 +30,25 @@ func (d *drainPlanner) awaitsHook(point v1.HookPoint) bool {
 	case other != "":
 		d.setWaitingReason(v1.ReasonNodeBusy, "Waiting for "+other+", another drain of this node, before hook "+string(point)+".")
 		return true
+	case d.awaitsEarlierPod(point):
+		return true
 	default:
 		run = d.nextAttempt(point)
 		run.State, run.CronJob, run.Revision = v1.HookStarting, cronJob, d.status.Revision
 		run.Job = hooks.JobName(d.Drain, run)
 	}
 	d.describeHook(run)
+	return true
+}
+
+// awaitsEarlierPod reports whether the drain has to wait at this point for the pod of an earlier hook to stop.
+func (d *drainPlanner) awaitsEarlierPod(point v1.HookPoint) bool {
+	pod := hooks.EarlierPod(d.Snapshot, d.Node, point)
+	if pod == nil {
+		return false
+	}
+	d.setWaitingReason(reasonOfHook(point), "Waiting for pod "+pod.String()+", of an earlier hook, to stop.")
+	d.requeueAt(d.Now.Add(hookPodPoll))
 	return true
 }
 
@@ -67,14 +80,18 @@ func (d *drainPlanner) skipHook(point v1.HookPoint, why string) {
 }
 
 func (d *drainPlanner) describeHook(run *v1.HookRun) {
-	reason, message := v1.ReasonRunningHook, hooks.Describe(run)
-	if run.Hook == v1.HookUpdate {
-		reason = v1.ReasonUpdating
-	}
+	message := hooks.Describe(run)
 	if run.Hook.IsOnHost() && d.cancellation() != "" {
 		message += " The drain is cancelled once that has an outcome."
 	}
-	d.setWaitingReason(reason, message)
+	d.setWaitingReason(reasonOfHook(run.Hook), message)
+}
+
+func reasonOfHook(point v1.HookPoint) v1.Reason {
+	if point == v1.HookUpdate {
+		return v1.ReasonUpdating
+	}
+	return v1.ReasonRunningHook
 }
 
 // setWaitingReason leaves a finished drain with the reason why it ended.
@@ -146,6 +163,10 @@ func (d *drainPlanner) awaitsUpdateHook() bool {
 
 // awaitsBeforeReturn is asked of a node that could be uncordoned now.
 func (d *drainPlanner) awaitsBeforeReturn() bool {
+	// Whether or not the pool has the hook, no workload may land while an earlier hook's pod can still touch the host.
+	if d.status.ActiveHook() == nil && d.otherHostWork() == "" && d.awaitsEarlierPod(v1.HookBeforeReturn) {
+		return true
+	}
 	if d.cancellation() != "" {
 		return d.status.Hook(v1.HookBeforeReturn).IsActive()
 	}

@@ -275,3 +275,101 @@ func TestADeletedNodeRunsAfterReturnBeforeItIsReplaced(t *testing.T) {
 		assert.NotNil(t, w.status().Slot)
 	}
 }
+
+// podOf puts a pod of the Job on a node. It is shutting down.
+func (w *world) podOf(job *batchv1.Job, node string) testutil.PodBuilder {
+	pod := testutil.Pod("hook-0").In(v1.HookNamespace).OfJob(job.Name).On(node).Terminating()
+	pod.Labels, pod.Annotations = job.Spec.Template.Labels, job.Spec.Template.Annotations
+	w.put(pod)
+	return pod
+}
+
+func TestAHookThatPassesItsDeadlineFailsOnceItsPodHasStoppedOrItsNodeIsDown(t *testing.T) {
+	for name, end := range map[string]func(*world, testutil.PodBuilder){
+		"the pod stops":            func(_ *world, pod testutil.PodBuilder) { pod.InPhase(corev1.PodFailed) },
+		"the pod goes":             func(w *world, pod testutil.PodBuilder) { delete(w.others, pod.Name) },
+		"the node is not Ready":    func(w *world, _ testutil.PodBuilder) { w.node.NotReady() },
+		"the node is out of reach": func(w *world, _ testutil.PodBuilder) { w.node.Unreachable() },
+	} {
+		// Before Kubernetes 1.31, Failed does not wait for the pods.
+		for _, outcome := range []batchv1.JobConditionType{batchv1.JobFailureTarget, batchv1.JobFailed} {
+			t.Run(name+"/"+string(outcome), func(t *testing.T) {
+				w := forRevision(t)
+				job := w.runs(v1.HookUpdate)
+				pod := w.podOf(job, "n1")
+				w.ends(job, outcome)
+				w.expect(v1.PhaseDrained, v1.ReasonUpdating)
+				assert.Contains(t, w.status().Message, "pod hook-0 has yet to stop")
+
+				end(w, pod)
+				w.expect(v1.PhaseFailed, v1.ReasonUpdateFailed)
+				assert.NotNil(t, admission.Halts(w.input().Snapshot)[v1.DefaultPool])
+			})
+		}
+	}
+}
+
+func TestANodeThatIsDownDoesNotFailAHookThatHasNoOutcome(t *testing.T) {
+	w := forRevision(t)
+	w.podOf(w.runs(v1.HookUpdate), "n1")
+	w.node.Unreachable()
+	w.expect(v1.PhaseDrained, v1.ReasonUpdating)
+}
+
+func TestAPodThatOutlivesItsHookHoldsTheNextHookAndTheCordon(t *testing.T) {
+	for _, burnIn := range []v1.CronJobName{"burn-in", ""} {
+		w := forRevision(t)
+		w.pool.Spec.Hooks.BeforeReturn = burnIn
+		job := w.runs(v1.HookUpdate)
+		pod := w.podOf(job, "n1")
+		w.node.Unreachable()
+		w.ends(job, batchv1.JobSuccessCriteriaMet)
+		assert.Equal(t, v1.HookSucceeded, w.drains[0].Status.Hook(v1.HookUpdate).State)
+
+		w.node.Readiness(corev1.ConditionTrue)
+		w.startsNoHook()
+		assert.True(t, w.cordoned())
+		assert.Contains(t, w.status().Message, "pod nodedrain-hooks/hook-0, of an earlier hook")
+
+		delete(w.others, pod.Name)
+		if burnIn != "" {
+			w.succeeds(v1.HookBeforeReturn)
+		}
+		w.succeeds(v1.HookAfterReturn).expect(v1.PhaseCompleted, v1.ReasonReturned)
+	}
+}
+
+func TestNoHookIsSentToAHostThatIsDownWithAnEarlierPod(t *testing.T) {
+	w := forRevision(t)
+	job := w.runs(v1.HookUpdate)
+	pod := w.podOf(job, "n1")
+	w.node.Unreachable()
+	w.pool.Spec.Revision = "v3"
+	w.ends(job, batchv1.JobSuccessCriteriaMet)
+	w.startsNoHook()
+	delete(w.others, pod.Name)
+	w.runs(v1.HookUpdate)
+}
+
+func TestAfterReturnWaitsForThePodOfADeletedJob(t *testing.T) {
+	w := maintained(t).hooked()
+	job := w.runs(v1.HookBeforeDrain)
+	w.put(testutil.Node("n2"))
+	pod := w.podOf(job, "n2")
+	delete(w.others, job.Name)
+	w.startsNoHook()
+	delete(w.others, pod.Name)
+	w.succeeds(v1.HookAfterReturn)
+}
+
+func TestACancelDoesNotWaitForABeforeDrainWhoseOwnNodeHasDied(t *testing.T) {
+	w := maintained(t).hooked()
+	job := w.runs(v1.HookBeforeDrain)
+	w.put(testutil.Node("n2"))
+	w.podOf(job, "n2")
+	w.request.Spec.Cancel, job.DeletionTimestamp = true, new(metav1.NewTime(w.now))
+	w.startsNoHook()
+	w.put(testutil.Node("n2").Unreachable())
+	w.succeeds(v1.HookAfterReturn).expect(v1.PhaseCancelled, v1.ReasonCancelled)
+	assert.Nil(t, w.status().Slot)
+}

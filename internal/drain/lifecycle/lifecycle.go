@@ -23,6 +23,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
@@ -46,6 +47,8 @@ type Input struct {
 	Attempts map[string]Attempt
 	// Leaving maps each pod that another node's drain is about to remove to that node.
 	Leaving map[types.UID]string
+	// Removed has those of them whose eviction has been accepted.
+	Removed sets.Set[types.UID]
 	// Handshake is the pair of annotations to answer. The zero one is nodedrain's own.
 	Handshake nodestate.Handshake
 	// CanSurge means that the coordinator has the rights of the component "surge".
@@ -136,6 +139,8 @@ type Step struct {
 
 	// hold is the drain's need for the cordon, and taint its need for the retiring taint, or nil.
 	hold, taint *nodestate.Hold
+	// steers is the drain's need for the soft taint.
+	steers bool
 	// surges is what the drain makes of surging.
 	surges surge.Outcome
 }

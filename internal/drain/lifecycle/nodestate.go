@@ -5,12 +5,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
-	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -22,11 +19,9 @@ type NodeState struct {
 	// Annotations and Labels have those that the coordinator has a say in. An empty one is to be absent.
 	Annotations, Labels map[string]string
 	// Taints is the whole list, other people's too.
-	Taints     []corev1.Taint
+	Taints []corev1.Taint
+	// Conditions are all that are to be ours.
 	Conditions []corev1.NodeCondition
-	// OwnsConditions means that a condition of our types which is not listed is to go. The types are
-	// Kubernetes' own, so on a node that we have nothing to do with they are someone else's.
-	OwnsConditions bool
 }
 
 func (n *nodePlanner) nodeState() *NodeState {
@@ -39,11 +34,7 @@ func (n *nodePlanner) nodeState() *NodeState {
 		Refused:  n.marks.Refused,
 		Signals:  n.marks.Signals,
 	}
-	state := &NodeState{
-		Cordoned:       n.node.Cordoned,
-		Conditions:     nodeConditions(steps),
-		OwnsConditions: n.ownsConditions() || slices.ContainsFunc(steps, isOrWasLive),
-	}
+	state := &NodeState{Cordoned: n.node.Cordoned, Conditions: n.nodeConditions(steps)}
 	if len(next.Holds) > 0 {
 		// Only a start cordons. A hold that has outlasted someone's uncordon never takes that back.
 		cordons := !n.node.Cordoned && n.plan.Confirm.Slot != ""
@@ -56,7 +47,7 @@ func (n *nodePlanner) nodeState() *NodeState {
 	state.Annotations[n.Handshake.Applied] = n.applied(next.Holds)
 	n.announceRevision(state, &next, steps)
 	n.borrowTaint(state, &next)
-	setUpcomingTaint(state, steps)
+	setUpcomingTaint(state, slices.ContainsFunc(steps, func(step Step) bool { return step.steers }))
 	n.borrowLabels(state, &next)
 	n.borrowAnnotations(state, &next)
 	state.Annotations[nodestate.Annotation] = next.Encode()
@@ -77,25 +68,6 @@ func (n *nodePlanner) newlySaysDrained(state *NodeState) bool {
 func saysDrained(conditions []corev1.NodeCondition) bool {
 	return slices.ContainsFunc(conditions, func(c corev1.NodeCondition) bool { return c.Type == v1.NodeDrained && c.Status == corev1.ConditionTrue })
 }
-
-func (n *nodePlanner) ownsConditions() bool {
-	return n.node.HasOurConditions || n.node.Annotations[v1.StateAnnotation] != ""
-}
-
-// setUpcomingTaint keeps the soft taint on a node for exactly as long as it waits for maintenance, or for a trigger's drain.
-func setUpcomingTaint(state *NodeState, steps []Step) {
-	isUpcoming := func(taint corev1.Taint) bool { return taint.Key == v1.UpcomingTaint }
-	waits := slices.ContainsFunc(steps, func(step Step) bool {
-		return (step.Drain.Spec.Mode == v1.ModeMaintain || triggers.Of(step.Drain) != "") && step.Next.Status.Phase == v1.PhaseQueued
-	})
-	if !waits {
-		state.Taints = slices.DeleteFunc(state.Taints, isUpcoming)
-	} else if !slices.ContainsFunc(state.Taints, isUpcoming) {
-		state.Taints = append(state.Taints, corev1.Taint{Key: v1.UpcomingTaint, Effect: corev1.TaintEffectPreferNoSchedule})
-	}
-}
-
-func isOrWasLive(step Step) bool { return !step.Drain.Status.Phase.Finished() }
 
 // isServing reports whether a drain in this phase still does what it was asked for.
 func isServing(phase v1.Phase) bool { return !phase.Finished() && phase != v1.PhaseReturning }
@@ -189,41 +161,4 @@ func (n *nodePlanner) prominence(step Step) int {
 		!status.Phase.Finished(),
 		true,
 	}, true)
-}
-
-func nodeConditions(steps []Step) []corev1.NodeCondition {
-	var conditions []corev1.NodeCondition
-	// Of several drains, the first to say True has its way.
-	set := func(conditionType corev1.NodeConditionType, status corev1.ConditionStatus, reason string, step Step) {
-		next := corev1.NodeCondition{Type: conditionType, Status: status, Reason: reason, Message: "See NodeDrain " + step.Drain.Name + "."}
-		switch i := slices.IndexFunc(conditions, func(c corev1.NodeCondition) bool { return c.Type == conditionType }); {
-		case i < 0:
-			conditions = append(conditions, next)
-		case conditions[i].Status != corev1.ConditionTrue && status == corev1.ConditionTrue:
-			conditions[i] = next
-		}
-	}
-	for _, step := range steps {
-		status, maintain := step.Next.Status, step.Drain.Spec.Mode == v1.ModeMaintain
-		phase := string(status.Phase)
-		switch {
-		case status.Phase.Finished():
-			continue
-		case status.Phase == v1.PhaseQueued && maintain:
-			set(v1.NodeMaintenancePlanned, corev1.ConditionTrue, phase, step)
-		case maintain:
-			set(v1.NodeMaintenanceInProgress, corev1.ConditionTrue, string(v1.ModeMaintain), step)
-		}
-		if status.StartedAt == nil {
-			continue
-		}
-		set(v1.NodeDrainInProgress, corev1.ConditionStatus(conditionStatus(status.Phase == v1.PhaseDraining)), phase, step)
-		drained := meta.FindStatusCondition(status.Conditions, v1.ConditionDrained)
-		if drained.Status == metav1.ConditionFalse {
-			set(v1.NodeDrained, corev1.ConditionFalse, phase, step)
-		} else {
-			set(v1.NodeDrained, corev1.ConditionStatus(drained.Status), drained.Reason, step)
-		}
-	}
-	return conditions
 }

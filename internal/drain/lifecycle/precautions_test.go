@@ -20,23 +20,48 @@ func (w *world) podsIn(state v1.PodState) []string {
 	return wording.PodNames(w.settle().Steps[0].Check.In(state))
 }
 
-func TestTheLastReadyPodWaitsForASiblingOrItsTime(t *testing.T) {
-	both := func() *world {
-		w := drainMode(t)
-		w.put(testutil.Pod("web-1"))
-		assert.Equal(t, []string{"shop/web-0"}, w.started().podsIn(v1.PodKeptReady))
-		w.put(testutil.Pod("web-1").On("n2").Unready())
-		w.wait(2*time.Minute - time.Second)
-		assert.Equal(t, []string{"shop/web-0"}, w.podsIn(v1.PodKeptReady))
-		return w
-	}
-	w := both()
+// keeping runs until web-0 is kept, and web-1 has been replaced by this pod for almost keepOneReady.
+func keeping(t *testing.T, replacement testutil.PodBuilder) *world {
+	w := drainMode(t)
+	w.put(testutil.Pod("web-1"))
+	assert.Equal(t, []string{"shop/web-0"}, w.started().podsIn(v1.PodKeptReady))
+	w.put(replacement)
+	w.wait(2*time.Minute - time.Second)
+	assert.Equal(t, []string{"shop/web-0"}, w.podsIn(v1.PodKeptReady))
+	return w
+}
+
+func TestTheLastReadyPodWaitsForASiblingHoweverLongThatTakes(t *testing.T) {
+	w := keeping(t, testutil.Pod("web-1").On("n2").Unready().StartedAgo(0))
+	w.wait(7 * time.Minute)
+	assert.Equal(t, []string{"shop/web-0"}, w.podsIn(v1.PodKeptReady))
+	w.wait(40 * time.Minute)
+	assert.Equal(t, []string{"shop/web-0"}, w.podsIn(v1.PodNoReplacement), "by now it is a blocker")
 	w.put(testutil.Pod("web-1").On("n2"))
 	assert.Equal(t, []string{"shop/web-0"}, w.podsIn(v1.PodNext))
+}
 
-	w = both()
-	w.crash()
-	assert.Equal(t, []string{"shop/web-0"}, w.podsIn(v1.PodNext), "a new leader does not start the clock again")
+func TestKeepOneReadyEndsOnlyForASiblingThatNeedsTheNodeBack(t *testing.T) {
+	pending := func() testutil.PodBuilder { return testutil.Pod("web-1").Unschedulable("no room") }
+	other := testutil.Request("x", "n2").Maintain()
+	for rule, test := range map[string]struct {
+		sibling testutil.PodBuilder
+		others  testutil.Objects
+		goes    bool
+	}{
+		"it finds no other node":          {pending(), nil, true},
+		"it would not fit here either":    {pending().CPU("64"), nil, false},
+		"it selects another kind of node": {pending().Selects("gpu", "yes"), nil, false},
+		"another node is coming back": {pending(), testutil.Objects{
+			testutil.Node("n2").Cordoned(), other, other.Drain("n2").InPhase(v1.PhaseDrained).Holding(v1.Slot{Pool: v1.DefaultPool}),
+		}, false},
+	} {
+		w := keeping(t, test.sibling)
+		w.put(test.others...)
+		// A new leader does not start the clock again.
+		w.crash()
+		assert.Equal(t, test.goes, len(w.podsIn(v1.PodNext)) == 1, rule)
+	}
 }
 
 func TestWhichPodsAreKeptReady(t *testing.T) {
@@ -45,7 +70,7 @@ func TestWhichPodsAreKeptReady(t *testing.T) {
 		kept    bool
 	}{
 		"its sibling is about to leave another node": {func(w *world) { w.leaving = map[types.UID]string{testutil.UID("web-1"): "n2"} }, true},
-		"its sibling is not Ready":                   {func(w *world) { w.put(testutil.Pod("web-1").On("n2").Unready()) }, true},
+		"its sibling is not Ready":                   {func(w *world) { w.put(testutil.Pod("web-1").On("n2").Unready().StartedAgo(0)) }, true},
 		"its sibling is Ready":                       {func(*world) {}, false},
 		"it has no sibling":                          {func(w *world) { delete(w.others, "web-1"); w.put(testutil.StatefulSet("web", 1)) }, false},
 		"the pool turns it off":                      {func(w *world) { delete(w.others, "web-1"); w.pool.Spec.KeepOneReady = "0s" }, false},
@@ -61,20 +86,10 @@ func TestWhichPodsAreKeptReady(t *testing.T) {
 	}
 }
 
-func withClaim(pod testutil.PodBuilder, claim string) testutil.PodBuilder {
-	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{
-		VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim}},
-	})
-	return pod
-}
-
 func (w *world) attach(claim string) {
 	volume := "pv-" + claim
 	w.put(
-		&corev1.PersistentVolume{
-			ObjectMeta: metav1.ObjectMeta{Name: volume},
-			Spec:       corev1.PersistentVolumeSpec{ClaimRef: &corev1.ObjectReference{Namespace: testutil.Namespace, Name: claim}},
-		},
+		testutil.Volume(claim, corev1.ReadWriteOnce),
 		&storagev1.VolumeAttachment{
 			ObjectMeta: metav1.ObjectMeta{Name: "attached-" + claim},
 			Spec:       storagev1.VolumeAttachmentSpec{NodeName: "n1", Source: storagev1.VolumeAttachmentSource{PersistentVolumeName: &volume}},
@@ -88,7 +103,8 @@ func detaching(t *testing.T) *world {
 	w.attach("data")
 	w.attach("shared")
 	w.attach("nobodys")
-	w.put(withClaim(withClaim(testutil.Pod("web-0"), "data"), "shared"), withClaim(testutil.Pod("logs").Of("DaemonSet", "logs"), "shared"))
+	w.put(testutil.Volume("shared", corev1.ReadWriteMany))
+	w.put(testutil.Pod("web-0").Mounts("data").Mounts("shared"), testutil.Pod("logs").Of("DaemonSet", "logs").Mounts("shared"))
 	w.started().put(testutil.Pod("web-0").On("n2"))
 	w.expect(v1.PhaseDraining, v1.ReasonDetaching)
 	return w
@@ -158,7 +174,7 @@ func TestAPodThatEndsDuringTheLoadBalancersDelayStillHasItsVolumeWaitedFor(t *te
 	w := drainMode(t)
 	w.pool.Spec.LoadBalancerDelay = "30s"
 	w.attach("data")
-	w.put(withClaim(testutil.Pod("web-0"), "data"))
+	w.put(testutil.Pod("web-0").Mounts("data"))
 	w.expect(v1.PhaseDraining, v1.ReasonWaitingForLoadBalancers)
 	w.put(testutil.Pod("web-0").On("n2"))
 	w.wait(time.Minute)

@@ -6,7 +6,10 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/provider"
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
+	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/events"
@@ -40,7 +43,7 @@ func (d *drainPlanner) queued() {
 	case verdict.Granted && d.mayStart() && d.awaitsBeforeDrain(verdict.Slot):
 	case verdict.Granted && d.mayStart():
 		d.start(verdict.Slot)
-	case verdict.Granted && admission.IsQueueing(d.status.Reason) && d.status.Outlook != v1.OutlookHeld:
+	case verdict.Granted && reasons.Of(d.status.Reason).BehindOthers && d.status.Outlook != v1.OutlookHeld:
 		// It starts in a moment, once the Node names it.
 	case judged:
 		d.wait(verdict)
@@ -60,6 +63,10 @@ func (d *drainPlanner) mayStart() bool {
 		// The scheduler goes by the stored outlook, and may be dropping the slot.
 		return false
 	}
+	if d.status.StartedAt == nil && !d.spec.StartsAtOnce() && d.isPoolStopped() {
+		// The verdict is from before the pause or the halt.
+		return false
+	}
 	if !d.node.Cordoned && slices.ContainsFunc(d.Snapshot.DrainsOn(d.Node), d.isOverruled) {
 		// A new cordon would hide the uncordon from a drain whose status does not show it yet.
 		return false
@@ -67,6 +74,11 @@ func (d *drainPlanner) mayStart() bool {
 	// The Node has to name the drain first. Then whoever frees the slot has to change the Node, which
 	// makes a cordon that was on its way fail.
 	return d.status.Outlook != v1.OutlookHeld && d.evicting == "" && d.plan.Confirm.Slot == "" && d.isNamedOnNode()
+}
+
+func (d *drainPlanner) isPoolStopped() bool {
+	pool := d.pools.Of(d.node)
+	return pool.Spec.Paused || admission.Halts(d.Snapshot)[pool.Name] != nil
 }
 
 // isOverruled is true, on an uncordoned node, of a drain that has yet to end for that.
@@ -87,7 +99,7 @@ func (d *drainPlanner) wait(verdict admission.Verdict) {
 	if reason == v1.ReasonGoesLast && d.Drain.Status.Reason != reason {
 		d.Events = append(d.Events, events.ForDrain(d.Next, &d.Check, v1.EventDrainBlocked, wording.GoesLast(d.Next, d.Check, d.Now)))
 	}
-	if admission.RaisesAlarm(reason) {
+	if reasons.Of(reason).TimesOut {
 		d.markWaiting()
 	} else {
 		d.status.Wait = nil
@@ -100,9 +112,12 @@ func (d *drainPlanner) start(slot v1.Slot) {
 	// The Node does not show a drain that has started and ended since the snapshot last heard of it.
 	d.confirmDrain(d.Drain.Name)
 	d.enter(v1.PhaseDraining)
-	d.status.Slot, d.status.Pool, d.status.Domain = &slot, slot.Pool, slot.Domain
-	d.pool = d.pools.NamedOrDefault(slot.Pool)
+	d.status.Slot, d.status.Domain = &slot, slot.Domain
 	if d.status.StartedAt == nil {
+		// The node may have been relabelled since the slot was granted. After beforeDrain it is too late to change pools.
+		if granting := d.pools.Named(slot.Pool); granting != nil && d.Drain.Status.Slot == nil {
+			d.status.Pool, d.pool = granting.Name, granting
+		}
 		d.recordStart()
 	}
 	// Not even an empty node is drained in this step: its pods count only as seen after the cordon.
@@ -111,6 +126,9 @@ func (d *drainPlanner) start(slot v1.Slot) {
 	d.evict()
 	d.Events = append(d.Events, events.ForDrain(d.Next, &d.Check, v1.EventDrainStarted, wording.Started(d.Next, d.Check)))
 }
+
+// maxRevision is the longest that a pool's revision can be.
+const maxRevision = 63
 
 func (d *drainPlanner) recordStart() {
 	since := d.timestamp()
@@ -122,7 +140,10 @@ func (d *drainPlanner) recordStart() {
 	// After a crash the cordon is older than this snapshot, and the node may have been Ready then.
 	d.status.Baseline.NotReady = !d.node.Ready && d.hold == nil
 	d.status.Baseline.Triggered = d.pools.Of(d.node).Matching(d.node) != nil
-	d.countReadyNodes()
 	d.status.Phase, d.status.Pool = cmp.Or(d.status.Phase, v1.PhaseQueued), cmp.Or(d.status.Pool, d.pool.Name)
-	d.pool = d.pools.NamedOrDefault(d.status.Pool)
+	d.pool = d.pools.OfDrain(d.Next, d.node)
+	d.countReadyNodes()
+	if rollout.IsRevisionDrain(d.Drain) {
+		d.status.PreviousRevision = text.Line(d.node.Annotations[v1.RevisionAnnotation], maxRevision)
+	}
 }

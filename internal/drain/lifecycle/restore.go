@@ -11,7 +11,7 @@ import (
 // Restored returns a node's state as if nodedrain had never been there. It needs nothing but the Node.
 func Restored(node *cluster.Node) NodeState {
 	n := &nodePlanner{node: node, marks: nodestate.MarksOf(node)}
-	state := NodeState{Cordoned: node.Cordoned && !n.marks.Cordoned, Annotations: map[string]string{}, OwnsConditions: n.ownsConditions()}
+	state := NodeState{Cordoned: node.Cordoned && !n.marks.Cordoned, Annotations: map[string]string{}}
 	for key := range node.Annotations {
 		if strings.HasPrefix(key, v1.GroupVersion.Group+"/") {
 			state.Annotations[key] = ""
@@ -23,7 +23,7 @@ func Restored(node *cluster.Node) NodeState {
 	}
 	var none nodestate.Marks
 	n.borrowTaint(&state, &none)
-	setUpcomingTaint(&state, nil)
+	setUpcomingTaint(&state, false)
 	n.borrowLabels(&state, &none)
 	n.borrowAnnotations(&state, &none)
 	return state

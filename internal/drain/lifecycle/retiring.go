@@ -10,7 +10,7 @@ import (
 // needsSlot is true of a pod that the drain is still moving. One that it has given up on is not, nor one
 // that stays for the node's jobs, or a single such pod would keep every other node of the pool waiting.
 func needsSlot(plan precheck.Plan) bool {
-	return plan.Moves() && plan.State != v1.PodKeepsReturning && plan.State != v1.PodUnconfirmed && plan.State != v1.PodServesNode
+	return plan.Moves() && plan.State != v1.PodKeepsReturning && plan.State != v1.PodUnconfirmed && plan.State != v1.PodServesNode && plan.State != v1.PodMovesTogether
 }
 
 // letFinish is a step of a Retire with nothing to move. It gives up its slot once what it moved has

@@ -72,7 +72,7 @@ func TestARetireWaitsSixteenDaysWithNoAlarmAndFewEvents(t *testing.T) {
 	w.put(trainingJob().InPhase(corev1.PodSucceeded))
 	w.expect(v1.PhaseDrained, v1.ReasonEmpty)
 	assert.Equal(t, []string{v1.EventDrainQueued, v1.EventDrainStarted, v1.EventDrained}, w.told)
-	assert.Equal(t, []string{v1.RetiringTaint + ":NoSchedule"}, w.taints())
+	assert.Equal(t, []string{v1.RetiringTaint + ":NoSchedule", v1.UpcomingTaint + ":PreferNoSchedule"}, w.taints())
 }
 
 func TestARetireTaintsInTheQueueAndCancellingTakesOnlyItsOwnTaint(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -17,9 +18,12 @@ func (d *drainPlanner) returning() {
 	d.status.Exceptions, d.status.Notes = nil, nil
 	maintain := d.Drain.Spec.Mode == v1.ModeMaintain
 	cordoned := d.hold != nil && d.node.Cordoned || d.isCordonUnclaimed() && (hostwork.RunsHook(d.Next) || !slices.ContainsFunc(d.otherDrains(), isHolding))
+	// Once the node is drained for its next revision, it is for that drain to verify the node and to return it.
+	cordoned = cordoned && (hostwork.RunsHook(d.Next) || !d.isTakenOver())
 	d.hold = nil
 
-	unhealthy, notRecovered := cmp.Or(recovery.UnhealthyReason(d.Snapshot, d.node, d.status.Baseline), d.sickness()), d.notRecovered()
+	problem := d.problem()
+	unhealthy, notRecovered := cmp.Or(d.sickness(), problem.Message), d.notRecovered()
 	d.trackSoak(maintain && unhealthy == "" && !cordoned)
 	switch hook := d.status.ActiveHook(); {
 	case hook.Is(v1.HookRunning) && hook.Hook.IsOnHost():
@@ -38,7 +42,7 @@ func (d *drainPlanner) returning() {
 	case cordoned && maintain && d.sickness() != "":
 		d.keepCordon()
 		d.setReason(v1.ReasonWaitingForNode, "Released. The node stays cordoned while %s.", d.sickness())
-	case cordoned && maintain && unhealthy != "" && d.awaitsOwnPods():
+	case cordoned && maintain && problem.Kind > recovery.Changed && d.awaitsOwnPods():
 		d.keepCordon()
 		d.requeueAt(when.Earliest(d.Now.Add(dependencyPoll), d.ownPodsTimeOutAt()))
 		d.setReason(v1.ReasonWaitingForNode, "Released. The node stays cordoned while %s.", unhealthy)
@@ -48,6 +52,8 @@ func (d *drainPlanner) returning() {
 		// Recovery is judged in the next step, when no pod is excused for being pinned to this node.
 		d.setReason(v1.ReasonRecovering, "Released, and being uncordoned.")
 	case d.awaitsAfterReturn():
+	case maintain && problem.Kind == recovery.Changed && d.sickness() == "":
+		d.setReason(v1.ReasonWaitingForNode, "Released, but %s. %s", unhealthy, d.howToAcceptChanges())
 	case maintain && unhealthy != "":
 		d.setReason(v1.ReasonWaitingForNode, "Released, but %s.", unhealthy)
 	case notRecovered != "":
@@ -60,6 +66,26 @@ func (d *drainPlanner) returning() {
 	}
 	d.markWaiting()
 	d.Awake = true
+}
+
+func (d *drainPlanner) howToAcceptChanges() string {
+	return "If that is meant, set acceptNodeChanges on request " + d.Drain.Spec.Request + ", which covers all of its nodes."
+}
+
+// problem returns what the node cannot do that it could before the drain.
+func (d *drainPlanner) problem() recovery.Problem {
+	problem := recovery.ProblemOf(d.Snapshot, d.node, d.status.Baseline, d.Node)
+	if d.spec.AcceptNodeChanges {
+		return problem.UnlessChanged()
+	}
+	return problem
+}
+
+// isTakenOver reports whether the node was updated under this drain, and is already held for a later revision.
+func (d *drainPlanner) isTakenOver() bool {
+	return d.status.Updated && slices.ContainsFunc(d.otherDrains(), func(other *v1.NodeDrain) bool {
+		return rollout.IsRevisionDrain(other) && isHolding(other) && d.marks.HoldOf(other.Name) != nil
+	})
 }
 
 // dependencyPoll is how often a cordon looks for a pod that it keeps from running. Such a pod is on no node,

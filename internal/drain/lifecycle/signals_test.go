@@ -212,10 +212,3 @@ func TestAWithdrawnNoticeCancelsItsDrainAtOnce(t *testing.T) {
 	w.node.ResourceVersion = "2"
 	assert.Len(t, w.answer(), 1, "the next one, in the same second, is answered")
 }
-
-func TestASickNodeTakesFewerPodsWhileItIsQueued(t *testing.T) {
-	w := sick(t, v1.ModeDrain)
-	w.verdict = admission.Verdict{Reason: v1.ReasonWaitingForSlot, Message: "Waiting."}
-	w.settle()
-	assert.Contains(t, w.taints(), v1.UpcomingTaint+":PreferNoSchedule")
-}

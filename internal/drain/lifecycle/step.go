@@ -31,12 +31,9 @@ func (n *nodePlanner) newDrainPlanner(drain *v1.NodeDrain) *drainPlanner {
 	if d.Request != nil {
 		d.spec = &d.Request.Spec
 	}
-	d.pool = n.pools.NamedOrDefault(drain.Status.Pool)
+	d.pool = n.pools.OfDrain(drain, n.node)
 	if d.hasNode() {
 		d.hold = n.marks.HoldOf(drain.Name)
-		if drain.Status.StartedAt == nil {
-			d.pool = n.pools.Of(n.node)
-		}
 	}
 	return d
 }
@@ -49,6 +46,7 @@ func (n *nodePlanner) planDrain(drain *v1.NodeDrain) {
 	d.catchUpWithNode()
 	d.updateBaseline()
 	d.noteThrottling()
+	d.noteRepair()
 	d.forgetHalfAppliedRevision()
 	failedHook := d.followHooks()
 
@@ -65,11 +63,12 @@ func (n *nodePlanner) planDrain(drain *v1.NodeDrain) {
 	// 3. Derive the rest from the new status.
 	d.noteAfterReturnIsDue()
 	d.takeBackUnwantedHook()
+	d.keepPoolSettings()
 	d.setConditions()
 	d.setTimers()
 	d.prepareUncordon()
 	d.confirmBeforeReinstating()
-	d.taint = d.needForTaint()
+	d.taint, d.steers = d.needForTaint(), d.needsSoftTaint()
 	if !d.Evict {
 		d.Room = room.Outcome{}
 	}
@@ -104,6 +103,16 @@ func (d *drainPlanner) updateBaseline() {
 	}
 	d.requeueAt(recovery.FollowBoot(d.Snapshot, d.node, baseline, d.Now))
 	d.countReadyNodes()
+}
+
+// keepPoolSettings stores what the drain would need if its pool were deleted, for as long as it has anything left to do.
+func (d *drainPlanner) keepPoolSettings() {
+	switch {
+	case d.status.Slot == nil && (d.status.StartedAt == nil || d.status.Phase.Finished()) && !d.status.HasHooksLeft() && d.status.FailedHook() == nil:
+		d.status.PoolSpec, d.status.PoolUID = nil, ""
+	case !d.pool.Deleted:
+		d.status.PoolSpec, d.status.PoolUID = d.pool.SettingsForDrain(), d.pool.UID
+	}
 }
 
 // hasNode is false also where another node has taken the name.

@@ -46,6 +46,7 @@ func TestTheLastReadyPodOutwaitsTheRateLimit(t *testing.T) {
 	w := drainMode(t)
 	w.put(testutil.Pod("web-1"))
 	w.started().attempts = map[string]lifecycle.Attempt{"r-n1": {Throttled: 3 * time.Minute}}
+	w.put(testutil.Pod("web-1").Unschedulable("no room"))
 	w.wait(4 * time.Minute)
 	assert.Equal(t, []string{"shop/web-0"}, w.podsIn(v1.PodKeptReady))
 	w.wait(2 * time.Minute)

@@ -11,13 +11,19 @@ import (
 func (d *drainPlanner) prepareUncordon() {
 	switch {
 	case d.hold != nil:
-	case d.hasNode() && d.node.Cordoned && isCalledDrained(d.Drain) && !isCalledDrained(d.Next):
+	case d.hasNode() && d.node.Cordoned && d.mayBeCalledDrained() && !isCalledDrained(d.Next):
 		// The rest of the status cannot go first: it may free the slot. This write confirms the drain too, by its version.
 		d.Withdrawn = d.Drain.DeepCopy()
 		meta.SetStatusCondition(&d.Withdrawn.Status.Conditions, *meta.FindStatusCondition(d.status.Conditions, v1.ConditionDrained))
 	case d.mayHaveMovedOn():
 		d.confirmDrain(d.Drain.Name)
 	}
+}
+
+// mayBeCalledDrained also covers a status that lags behind the Node's marks, which a former leader may still be about to write.
+func (d *drainPlanner) mayBeCalledDrained() bool {
+	stored := d.marks.HoldOf(d.Drain.Name)
+	return isCalledDrained(d.Drain) || stored != nil && stored.Drained && d.Drain.Status.Phase == v1.PhaseDraining
 }
 
 // mayHaveMovedOn reports whether a later version of the drain could be called drained, or have work under way on its host.

@@ -47,11 +47,13 @@ func TestAWithdrawalThatIsTakenBackIsConfirmedFirst(t *testing.T) {
 	assert.True(t, w.is(v1.ConditionDrained))
 }
 
-func TestADrainThatTheNodeCallsDrainedIsReadAgainBeforeItsUncordon(t *testing.T) {
+func TestADrainThatTheNodeCallsDrainedIsWrittenBeforeItsUncordon(t *testing.T) {
 	w := maintained(t).started()
 	w.put(testutil.Pod("web-0").On("n2"))
 	w.crash()
 	w.request.Spec.Cancel = true
-	assert.Equal(t, "r-n1", w.pass().Confirm.Drain, "the snapshot may lack a write whose reply was lost")
+	stored, withdrawn := w.drains[0], w.pass().Steps[0].Withdrawn
+	require.NotNil(t, withdrawn, "the snapshot may lack a write whose reply was lost")
+	assert.NotEqual(t, stored.Status, withdrawn.Status, "only a change makes a former leader's write fail")
 	assert.False(t, w.cordoned())
 }

@@ -131,7 +131,7 @@ func (d *drainPlanner) failUpdate() {
 	}
 	if d.spec.Acknowledged {
 		d.clearAcknowledgement()
-		if d.status.Phase == v1.PhaseDrained && d.wasDeletedOrUncordoned() {
+		if d.status.Phase == v1.PhaseDrained && !d.isStillDrained() {
 			d.enter(v1.PhaseDraining)
 		}
 		return
@@ -243,5 +243,5 @@ func (n *nodePlanner) announceRevision(state *NodeState, next *nodestate.Marks, 
 
 // isUpdatedByHook keeps any other updater from working on the host at the same time.
 func (n *nodePlanner) isUpdatedByHook(drain *v1.NodeDrain) bool {
-	return n.pools.NamedOrDefault(drain.Status.Pool).Spec.Hooks.Update != "" || hostwork.RunsHook(drain)
+	return n.pools.OfDrain(drain, n.node).Spec.Hooks.Update != "" || hostwork.RunsHook(drain)
 }

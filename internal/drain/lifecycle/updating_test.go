@@ -53,7 +53,7 @@ func TestARevisionChangedInMidDrainNeedsNoSecondDrain(t *testing.T) {
 
 func TestTheSoftTaintGoesOnEveryWayOutOfTheQueue(t *testing.T) {
 	for way, leave := range map[string]func(*world){
-		"its turn":        func(w *world) { w.verdict = granted },
+		"going last":      func(w *world) { w.verdict.Upcoming = false },
 		"a cancel":        func(w *world) { w.request.Spec.Cancel = true },
 		"being current":   func(w *world) { w.node.Annotate(v1.RevisionAnnotation, "v2") },
 		"no revision":     func(w *world) { w.pool.Spec.Revision = "" },
@@ -61,13 +61,22 @@ func TestTheSoftTaintGoesOnEveryWayOutOfTheQueue(t *testing.T) {
 		"its drain's end": func(w *world) { w.drains = nil },
 	} {
 		w := rolling(t)
-		w.verdict = admission.Verdict{Reason: v1.ReasonWaitingForSlot, Message: "Waiting."}
+		w.verdict = admission.Verdict{Reason: v1.ReasonWaitingForSlot, Message: "Waiting.", Upcoming: true}
 		w.settle()
 		assert.Equal(t, []string{v1.UpcomingTaint + ":PreferNoSchedule"}, w.taints(), way)
 		leave(w)
 		w.settle()
 		assert.Empty(t, w.taints(), way)
-		assert.Equal(t, way == "its turn", w.cordoned(), way)
+		assert.False(t, w.cordoned(), way)
+	}
+}
+
+func TestTheSoftTaintStaysForAsLongAsTheCordon(t *testing.T) {
+	for _, w := range []*world{drainMode(t), maintained(t)} {
+		assert.Equal(t, []string{v1.UpcomingTaint + ":PreferNoSchedule"}, w.drained().taints())
+		w.release()
+		w.expect(v1.PhaseCompleted, v1.ReasonReturned)
+		assert.Empty(t, w.taints())
 	}
 }
 
@@ -119,7 +128,8 @@ func TestAFailedUpdateOutlastsAMaintenanceThatWasAskedForEarlier(t *testing.T) {
 	for _, state := range []v1.UpdateState{v1.UpdateSucceeded, v1.UpdateApplying} {
 		w := rolling(t).drained()
 		w.agentSays(state)
-		w.ask(testutil.Request("other", "n1").Maintain())
+		// Any other would wait for the halt to end.
+		w.ask(testutil.Request("other", "n1").Maintain().With(func(spec *v1.DrainRequestSpec) { spec.Urgent = true }))
 		w.settle()
 		assert.Equal(t, state == v1.UpdateApplying, w.drains[1].Status.StartedAt == nil)
 		w.agentSays(v1.UpdateFailed)
@@ -179,4 +189,12 @@ func TestASoakStartsAgainWhenTheNodeFallsIllAndIsNoCauseForAlarm(t *testing.T) {
 	w.wait(time.Second)
 	w.expect(v1.PhaseCompleted, v1.ReasonReturned)
 	assert.Empty(t, w.node.Annotations)
+}
+
+func TestAFailureThatWaitsForAnAcknowledgementToGoKeepsNoFalseDrained(t *testing.T) {
+	w := maintained(t).drained()
+	w.request.Spec.Acknowledged, w.drains[0].Spec.Fail = true, "it broke"
+	w.put(testutil.Pod("late").Bare())
+	w.pass()
+	assert.False(t, w.is(v1.ConditionDrained))
 }

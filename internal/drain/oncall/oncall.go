@@ -74,8 +74,13 @@ func OfRequest(before v1.RequestPhase, request *v1.DrainRequest) []Item {
 			item.Message += " It was made" + by + "."
 		}
 	case status.Phase.Finished():
-		item.Reason, item.Message = RequestEnded, fmt.Sprintf("Request %s has ended as %s after %s. %s",
-			request.Name, status.Phase, text.Duration(status.FinishedAt.Sub(request.CreationTimestamp.Time)), status.Message)
+		outcome := " as " + string(status.Phase)
+		if status.Phase == v1.RequestSucceeded && request.Labels[v1.SourceLabel] == v1.SourceRevision {
+			// A roll that was rolled back has this phase too. The message tells the two apart.
+			outcome = ""
+		}
+		item.Reason, item.Message = RequestEnded, fmt.Sprintf("Request %s has ended%s after %s. %s",
+			request.Name, outcome, text.Duration(status.FinishedAt.Sub(request.CreationTimestamp.Time)), status.Message)
 	default:
 		return nil
 	}

@@ -13,9 +13,9 @@ import (
 // as a blocker. A pod that tolerates the cordon may land there once or twice by chance.
 const maxReturns = 2
 
-// NewBaseline records the node's own pods that are Ready.
+// NewBaseline records what the node can do, and its own pods that are Ready.
 func NewBaseline(snapshot cluster.Snapshot, node *cluster.Node) *v1.Baseline {
-	baseline := &v1.Baseline{}
+	baseline := &v1.Baseline{Node: &v1.NodeBaseline{Taints: barriersOf(node), Devices: devicesOf(node)}}
 	for _, pod := range snapshot.PodsOn(node.Name) {
 		switch {
 		case !pod.Serving():
@@ -29,13 +29,13 @@ func NewBaseline(snapshot cluster.Snapshot, node *cluster.Node) *v1.Baseline {
 	return baseline
 }
 
-// Record adds the pods that the drain is about to move, and their workloads, to the baseline.
+// Record adds the pods that the drain is about to move or to expose to work on the host, and their workloads, to the baseline.
 func Record(snapshot cluster.Snapshot, baseline *v1.Baseline, plans []precheck.Plan) {
 	RecordVolumes(snapshot, baseline, plans)
 	known := len(baseline.Workloads)
 	for _, plan := range plans {
 		pod := plan.Pod
-		if !plan.Moves() || plan.State == v1.PodKeepsReturning || pod.Owner.UID == "" {
+		if !plan.Moves() && !plan.Exposed || plan.State == v1.PodKeepsReturning || pod.Owner.UID == "" {
 			continue
 		}
 		index := indexOf(snapshot, baseline.Workloads, pod)
@@ -57,7 +57,7 @@ func newMovedWorkload(snapshot cluster.Snapshot, first precheck.Plan, plans []pr
 	pod, owner := first.Pod, snapshot.WorkloadOf(first.Pod)
 	moved := v1.MovedWorkload{
 		APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name, UID: owner.UID,
-		ToleratesCordon: pod.ToleratesCordon && !pod.OfDaemonSet(),
+		ToleratesCordon: pod.ToleratesCordon && !pod.OfDaemonSet() && first.Moves(),
 	}
 	// Nobody waits for a job to be Ready again, and a pod that belongs to its node does not move elsewhere.
 	if first.IsService() {

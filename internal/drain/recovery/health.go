@@ -1,147 +1,171 @@
 package recovery
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
 	"slices"
-	"time"
+	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// statusDelay is how long after a reboot a Ready kubelet has surely looked at its pods. Whatever their
-// statuses say is believed from then on, so that a clock which was set back holds no node for good.
-const statusDelay = 2 * time.Minute
+// Problem is a way in which a node cannot do what the drained node did before its drain. The zero Problem is none.
+type Problem struct {
+	Kind    ProblemKind
+	Message string
+	// namespace is that of the DaemonSet, if the problem is with one.
+	namespace string
+}
 
-// FollowBoot keeps the baseline's Boot up to date. It returns when that will change by time alone, or zero.
-func FollowBoot(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline, now time.Time) (requeueAt time.Time) {
-	if node.BootID == "" {
-		return time.Time{}
+// ProblemKind says what a Problem means for a drain. The greater is the more pressing.
+type ProblemKind int
+
+// The kinds of Problem.
+const (
+	// Changed is a new taint or a missing device. The scheduler keeps pods away by itself, and the change may be meant.
+	Changed ProblemKind = iota + 1
+	// Starting is what every node goes through while it boots.
+	Starting
+	// Broken is what waiting seldom cures, and so is an error.
+	Broken
+)
+
+// UnlessChanged returns no Problem in place of one that is only a change.
+func (p Problem) UnlessChanged() Problem {
+	if p.Kind == Changed {
+		return Problem{}
 	}
-	if baseline.Boot == nil {
-		baseline.Boot = &v1.Boot{ID: node.BootID}
+	return p
+}
+
+// ProblemOf returns a node's most pressing problem. It is the one test for a node that returns and for a new one in its
+// place, so drained names the node that the baseline is of. With a nil baseline, only what is wrong with any node counts.
+func ProblemOf(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline, drained string) Problem {
+	if !node.Ready {
+		return Problem{Kind: Starting, Message: "the node is not Ready"}
 	}
-	boot := baseline.Boot
-	if boot.ID != node.BootID {
-		boot.ID, boot.RebootedAt, boot.LastReadyBefore = node.BootID, new(metav1.NewTime(now.Truncate(time.Second))), boot.LastReady
-	}
-	boot.LastReady = nil
-	for _, pod := range snapshot.PodsOn(node.Name) {
-		isOwn := pod.Static || pod.OfDaemonSet()
-		if isOwn && !pod.ReadySince.IsZero() && (boot.LastReady == nil || pod.ReadySince.After(boot.LastReady.Time)) {
-			boot.LastReady = new(metav1.NewTime(pod.ReadySince))
+	baseline = cmp.Or(baseline, &v1.Baseline{})
+	problems := slices.Concat([]Problem{{}}, nodeProblems(node, baseline.Node), podProblems(snapshot, node, baseline, drained))
+	return slices.MaxFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Kind, b.Kind) })
+}
+
+// kubeletTrouble is a condition that keeps pods off a node, and the taint that Kubernetes sets for it a moment later.
+type kubeletTrouble struct {
+	condition corev1.NodeConditionType
+	taint     string
+	kind      ProblemKind
+}
+
+var kubeletTroubles = []kubeletTrouble{
+	{corev1.NodeDiskPressure, corev1.TaintNodeDiskPressure, Broken},
+	{corev1.NodeMemoryPressure, corev1.TaintNodeMemoryPressure, Broken},
+	{corev1.NodePIDPressure, corev1.TaintNodePIDPressure, Broken},
+	{corev1.NodeNetworkUnavailable, corev1.TaintNodeNetworkUnavailable, Starting},
+}
+
+// barriersOf returns the keys of the taints that keep pods off a node, or are about to. It leaves out those that come with a drain, and
+// those that only repeat whether the node is Ready.
+func barriersOf(node *cluster.Node) []string {
+	keys := sets.New[string]()
+	for _, taint := range node.Taints {
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule {
+			keys.Insert(taint.Key)
 		}
 	}
-	if boot.LastReadyBefore == nil || !node.Ready {
-		return time.Time{}
+	for _, trouble := range kubeletTroubles {
+		if (cluster.Trigger{Condition: string(trouble.condition), Status: corev1.ConditionTrue}).Matches(node) {
+			keys.Insert(trouble.taint)
+		}
 	}
-	if requeueAt = latest(boot.RebootedAt.Time, node.ReadySince).Add(statusDelay); now.Before(requeueAt) {
-		return requeueAt
-	}
-	boot.LastReadyBefore = nil
-	return time.Time{}
+	keys.Delete(corev1.TaintNodeUnschedulable, v1.RetiringTaint, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable).Delete(names.RemovalTaints...)
+	return slices.Sorted(maps.Keys(keys))
 }
 
-func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
-
-// UnhealthyReason says how a node is less healthy than before its drain, or is empty if it is not.
-func UnhealthyReason(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) string {
-	if !node.Ready {
-		return "the node is not Ready"
+// devicesOf returns a node's extended resources. Only their names have a domain.
+func devicesOf(node *cluster.Node) (devices map[string]int64) {
+	for name, amount := range node.Allocatable {
+		if strings.Contains(string(name), "/") && !amount.IsZero() {
+			if devices == nil {
+				devices = map[string]int64{}
+			}
+			devices[string(name)] = amount.Value()
+		}
 	}
-	if unhealthy := unhealthyPods(snapshot, node, baseline); len(unhealthy) > 0 {
-		return unhealthy[0].message
-	}
-	return ""
+	return devices
 }
 
-// unhealthyPod is one of the node's own pods that was Ready, and is not known to be so now.
-type unhealthyPod struct{ namespace, message string }
-
-func unhealthyPods(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) (unhealthy []unhealthyPod) {
-	if baseline == nil {
-		return nil
+// nodeProblems takes nil where it is not known what the node was like.
+func nodeProblems(node *cluster.Node, before *v1.NodeBaseline) (problems []Problem) {
+	for _, key := range barriersOf(node) {
+		switch i := slices.IndexFunc(kubeletTroubles, func(trouble kubeletTrouble) bool { return trouble.taint == key }); {
+		case before != nil && slices.Contains(before.Taints, key):
+		case i >= 0:
+			problems = append(problems, Problem{Kind: kubeletTroubles[i].kind, Message: fmt.Sprintf("the node has %s (taint %s)", kubeletTroubles[i].condition, key)})
+		case before != nil:
+			problems = append(problems, Problem{Kind: Changed, Message: "the node has the new taint " + key})
+		}
 	}
+	if before == nil {
+		return problems
+	}
+	for _, name := range slices.Sorted(maps.Keys(before.Devices)) {
+		if amount := node.Allocatable[corev1.ResourceName(name)]; amount.Value() < before.Devices[name] {
+			problems = append(problems, Problem{Kind: Changed, Message: fmt.Sprintf("the node has %d of %s, where there were %d", amount.Value(), name, before.Devices[name])})
+		}
+	}
+	return problems
+}
+
+// podProblems finds the node's own pods that were Ready, and are not known to be so now.
+func podProblems(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline, drained string) (problems []Problem) {
 	onNode := snapshot.PodsOn(node.Name)
 	for _, name := range baseline.StaticPods {
+		// The kubelet appends its node's name.
+		if stem, isNamedForNode := strings.CutSuffix(name, "-"+drained); isNamedForNode {
+			name = stem + "-" + node.Name
+		}
 		pods := slices.DeleteFunc(slices.Clone(onNode), func(pod *cluster.Pod) bool { return pod.String() != name })
-		switch {
-		case !slices.ContainsFunc(pods, (*cluster.Pod).Serving):
-			unhealthy = append(unhealthy, unhealthyPod{message: "static pod " + name + " is not Ready"})
-		case isFromBeforeReboot(pods[0], baseline.Boot):
-			unhealthy = append(unhealthy, unhealthyPod{message: "static pod " + name + " has not reported since the reboot"})
+		if len(pods) == 0 {
+			problems = append(problems, Problem{Kind: Starting, Message: "static pod " + name + " is not Ready"})
+		} else if problem := ownPodProblem("static", pods, baseline.Boot); problem.Kind != 0 {
+			problems = append(problems, problem)
 		}
 	}
 	for _, uid := range baseline.DaemonSets {
-		pods := slices.DeleteFunc(slices.Clone(onNode), func(pod *cluster.Pod) bool { return pod.Owner.UID != uid })
-		if each := unhealthyDaemonPod(snapshot, snapshot.Workload(uid), pods, baseline.Boot); each != nil {
-			unhealthy = append(unhealthy, *each)
+		pods, set := slices.DeleteFunc(slices.Clone(onNode), func(pod *cluster.Pod) bool { return pod.Owner.UID != uid }), snapshot.Workload(uid)
+		switch {
+		case len(pods) > 0:
+			if problem := ownPodProblem("DaemonSet", pods, baseline.Boot); problem.Kind != 0 {
+				problems = append(problems, problem)
+			}
+		case set != nil && set.RunsOn(node):
+			problems = append(problems, Problem{Kind: Starting, namespace: set.Namespace, Message: "DaemonSet " + set.String() + " has no pod on the node"})
 		}
 	}
-	return unhealthy
+	return problems
 }
 
-func unhealthyDaemonPod(snapshot cluster.Snapshot, daemonSet *cluster.Workload, pods []*cluster.Pod, boot *v1.Boot) *unhealthyPod {
-	serving := slices.IndexFunc(pods, (*cluster.Pod).Serving)
-	switch {
-	case serving >= 0 && isFromBeforeReboot(pods[serving], boot):
-		return &unhealthyPod{message: "DaemonSet pod " + pods[serving].String() + " has not reported since the reboot"}
-	case serving >= 0:
-		return nil
-	case len(pods) > 0:
-		pod := pods[len(pods)-1]
-		return &unhealthyPod{namespace: pod.Namespace, message: "DaemonSet pod " + pod.Namespace + "/" + NotReadyMessage(pod)}
-	case daemonSet != nil && int32(len(snapshot.PodsOf(daemonSet.UID))) < daemonSet.Replicas:
-		return &unhealthyPod{namespace: daemonSet.Namespace, message: "DaemonSet " + daemonSet.String() + " has no pod on the node"}
-	default:
-		// With no pod here and none missing, it has been deleted or no longer selects this node.
-		return nil
-	}
-}
-
-func isFromBeforeReboot(pod *cluster.Pod, boot *v1.Boot) bool {
-	return boot != nil && boot.LastReadyBefore != nil && !pod.ReadySince.IsZero() && !pod.ReadySince.After(boot.LastReadyBefore.Time)
-}
-
-// Nothing says what a DaemonSet's pod depends on, so these bound how long a cordon waits for one while it
-// keeps another pod from running.
-const (
-	// likelyDependency is for a pod from the same namespace, or a system-critical one: its operator, perhaps.
-	likelyDependency = 30 * time.Second
-	// anyDependency leaves a driver time to load before the pods that use it arrive.
-	anyDependency = 5 * time.Minute
-)
-
-// CordonTimeout returns how long the cordon of a Ready node may wait for its own pods. That is for good,
-// and bounded is false, unless a pod that they may need finds no node and could run on this one.
-func CordonTimeout(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) (patience time.Duration, bounded bool) {
-	unhealthy := unhealthyPods(snapshot, node, baseline)
-	for _, pod := range snapshot.UnschedulablePods() {
-		if !snapshot.Suits(node, pod) {
-			continue
+// ownPodProblem takes the pods that one DaemonSet or manifest has on the node. During a rollout there can be two.
+func ownPodProblem(kind string, pods []*cluster.Pod, boot *v1.Boot) Problem {
+	if serving := slices.IndexFunc(pods, (*cluster.Pod).Serving); serving >= 0 {
+		if isFromBeforeReboot(pods[serving], boot) {
+			return Problem{Kind: Starting, Message: kind + " pod " + pods[serving].String() + " has not reported since the reboot"}
 		}
-		isNeighbour := slices.ContainsFunc(unhealthy, func(each unhealthyPod) bool { return each.namespace == pod.Namespace })
-		// A large cluster always has some Pending pod, and most have nothing to do with this node.
-		if isKeptOut := Find(snapshot, baseline.Workloads, pod) != nil || hasNoOtherNode(snapshot, node, pod); isNeighbour || isKeptOut && pod.SystemCritical {
-			return likelyDependency, true
-		} else if isKeptOut {
-			bounded = true
-		}
+		return Problem{}
 	}
-	return anyDependency, bounded
-}
-
-func hasNoOtherNode(snapshot cluster.Snapshot, node *cluster.Node, pod *cluster.Pod) bool {
-	return !slices.ContainsFunc(snapshot.Nodes(), func(other *cluster.Node) bool {
-		return other.Name != node.Name && other.Ready && !other.Cordoned && snapshot.Suits(other, pod)
-	})
-}
-
-// UpSince returns since when a Ready node's pods have had the chance to start.
-func UpSince(node *cluster.Node, baseline *v1.Baseline, released time.Time) time.Time {
-	if baseline.Boot != nil && baseline.Boot.RebootedAt != nil {
-		return latest(released, node.ReadySince, baseline.Boot.RebootedAt.Time)
+	pod := pods[len(pods)-1]
+	problem := Problem{Kind: Starting, Message: kind + " pod " + pod.Namespace + "/" + NotReadyMessage(pod)}
+	if pod.OfDaemonSet() {
+		problem.namespace = pod.Namespace
 	}
-	return latest(released, node.ReadySince)
+	if pod.Failing() {
+		problem.Kind = Broken
+	}
+	return problem
 }

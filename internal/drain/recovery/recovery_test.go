@@ -78,6 +78,6 @@ func TestWhenANodeIsHealthy(t *testing.T) {
 		{testutil.Objects{testutil.DaemonSet("logs", 1), static}, "DaemonSet shop/logs has no pod on the node"},
 	} {
 		snapshot := testutil.Cluster(t, append(testutil.Objects{testutil.Node("n1")}, test.after...)...)
-		assert.Equal(t, test.want, recovery.UnhealthyReason(snapshot, snapshot.Node("n1"), baseline))
+		assert.Equal(t, test.want, recovery.ProblemOf(snapshot, snapshot.Node("n1"), baseline, "n1").Message)
 	}
 }

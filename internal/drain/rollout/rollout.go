@@ -57,12 +57,10 @@ func Survey(snapshot cluster.Snapshot) map[string]Roll {
 		drains := slices.DeleteFunc(snapshot.DrainsOn(node.Name), func(drain *v1.NodeDrain) bool {
 			return !IsRevisionDrain(drain) || drain.Spec.NodeUID != node.UID
 		})
-		underWay := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool {
-			return !drain.Status.Phase.Finished() || drain.Status.ActiveHook() != nil
-		})
-		if underWay {
+		if slices.ContainsFunc(drains, isUnderWay) {
 			roll.UnderWay++
 		}
+		underWay := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return isUnderWay(drain) && !isOvertaken(drain, pool) })
 		// A node that is on its way out is not worth an update, and does not keep its pool from being Updated.
 		switch {
 		case nodestate.RunsRevision(node, pool.Spec.Revision) || node.Leaving || len(nodestate.MarksOf(node).Retiring) > 0:
@@ -81,6 +79,19 @@ func Survey(snapshot cluster.Snapshot) map[string]Roll {
 		rolls[pool.Name] = roll
 	}
 	return rolls
+}
+
+func isUnderWay(drain *v1.NodeDrain) bool {
+	return !drain.Status.Phase.Finished() || drain.Status.ActiveHook() != nil
+}
+
+// isOvertaken is true of a drain that has applied a revision which the node's pool no longer has. It may be waiting for health that
+// only the new revision can give, so the node's next drain does not wait for it. The pool default may have the node just until
+// its own pool has a new name.
+func isOvertaken(drain *v1.NodeDrain, pool *cluster.Pool) bool {
+	status := &drain.Status
+	return status.Phase == v1.PhaseReturning && status.Updated && status.Revision != pool.Spec.Revision &&
+		(status.Pool == pool.Name || pool.Name != v1.DefaultPool)
 }
 
 // Requests returns a request for the due nodes of each pool. Its name is the first free one of a

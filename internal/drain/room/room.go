@@ -62,7 +62,7 @@ func (o Outcome) Holds(pod types.UID) bool {
 
 // Plan decides which pods wait, and which placeholders there are to be.
 func Plan(in Input) Outcome {
-	if in.Policy.Request == nil || !mayWait(in.Snapshot, in.Policy) {
+	if in.Policy.Request == nil || !mayWait(in.Snapshot, in.Policy, in.Drain) {
 		return Outcome{}
 	}
 	p := newPlanner(in)

@@ -290,3 +290,21 @@ func TestASurgeThatFindsNoRoomAfterAll(t *testing.T) {
 	d.add(testutil.Worker("n2"), other("db-0").CPU("3500m"))
 	assert.True(t, d.plan().Holds(testutil.UID("db-0")), "its replacement comes first")
 }
+
+func TestAPodGoesOnWaitingUnderALeaderThatHasSeenNoAutoscaler(t *testing.T) {
+	for _, triedAt := range []time.Time{testutil.Now, {}} {
+		d := newDrain(t)
+		placeholder := d.ask()
+		delete(d.node.Labels, names.KarpenterPoolLabel)
+		d.triedAt = triedAt
+		outcome := d.plan()
+		assert.True(t, outcome.Holds(d.web.UID))
+		assert.True(t, outcome.Keep.Has(placeholder.Name))
+
+		d.others = nil
+		assert.Len(t, d.plan().Create, 1, "a placeholder that is lost is made again")
+
+		d.hasMoved("web", new(testutil.Ago(5*time.Minute)))
+		assert.False(t, d.plan().Holds(d.web.UID), "waitForRoom still ends the wait")
+	}
+}

@@ -28,8 +28,9 @@ func (p *planner) try() {
 				asking = append(asking, plan.Pod)
 			}
 		case isShort && obstacle.PlaceholderHelps() && p.goOnWaiting(plan):
-			// The autoscaler may have reached its maximum with the very node that was asked for.
+			// The autoscaler may be restarting, or have reached its maximum with the very node that was asked for.
 			p.Fits[workload] = false
+			asking = append(asking, plan.Pod)
 		case isShort:
 		case p.waits(plan) && !batch.takes(p.placeholders[plan.Pod.UID]) && p.goOnWaiting(plan):
 			p.Fits[workload] = false

@@ -44,10 +44,12 @@ func Autoscaler(snapshot cluster.Snapshot, planner *placement.Planner, pod *clus
 	return autoscaler.CouldAddNode(planner.NodesLike(pod), snapshot.AutoscalerStatuses(), now)
 }
 
-// mayWait spares a cluster without an autoscaler every trial.
-func mayWait(snapshot cluster.Snapshot, policy precheck.Policy) bool {
+// mayWait spares a cluster without an autoscaler every trial. A pod that waits already needs no evidence of one: a leader
+// that takes over while the Cluster Autoscaler restarts has never seen its status.
+func mayWait(snapshot cluster.Snapshot, policy precheck.Policy, drain *v1.NodeDrain) bool {
 	limit, unlimited := policy.Pool.WaitForRoom(&policy.Request.Spec)
 	return (limit > 0 || unlimited) && (policy.Request.Spec.Mode == v1.ModeRetire || len(snapshot.AutoscalerStatuses()) > 0 ||
+		slices.ContainsFunc(drain.Status.Notes, func(note v1.PodNote) bool { return note.State == v1.PodWaitsForRoom }) ||
 		slices.ContainsFunc(snapshot.Nodes(), func(node *cluster.Node) bool { return node.Autoscaled }))
 }
 

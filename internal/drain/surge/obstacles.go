@@ -3,7 +3,6 @@ package surge
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -30,7 +29,7 @@ func Obstacle(snapshot cluster.Snapshot, plan precheck.Plan) string {
 	}
 	for _, claim := range pod.Claims {
 		// An ephemeral volume is the pod's own, and its replacement gets another.
-		if volume := snapshot.VolumeOf(pod.Namespace, claim); !strings.HasPrefix(claim, pod.Name+"-") && (volume == nil || !volume.Shared) {
+		if volume := snapshot.VolumeOf(pod.Namespace, claim); !pod.OwnsClaim(claim) && (volume == nil || !volume.Shared) {
 			return fmt.Sprintf("the ReadWriteOnce volume %s/%s cannot be on two nodes", pod.Namespace, claim)
 		}
 	}

@@ -52,7 +52,8 @@ func Plan(snapshot cluster.Snapshot, plans []precheck.Plan, policy Policy, now t
 	p := &planner{snapshot: snapshot, policy: policy, now: now, starting: map[types.UID]int32{}}
 	p.Wanted, p.GaveUp = sets.New[types.UID](), map[types.UID]string{}
 	for _, plan := range plans {
-		isDue := slices.Contains([]v1.PodState{v1.PodNext, v1.PodWaitsForBudget, v1.PodWaitsForWave}, plan.State)
+		// A pod that is its own webhook's last backend is held only for as long as it has no replacement.
+		isDue := plan.IsDue() && plan.State != v1.PodDenied || plan.State == v1.PodNoReplacement
 		m, surged := markOf(plan.Pod)
 		switch {
 		case surged && plan.OutOfTime:

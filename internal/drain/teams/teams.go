@@ -30,8 +30,27 @@ const (
 	eventLifetime = time.Hour
 )
 
-// Waiting returns the notices about a drain's present wait, and when to ask again even if nothing changes.
-func Waiting(snapshot cluster.Snapshot, step lifecycle.Step, progressInterval time.Duration, now time.Time) ([]events.Notice, time.Time) {
+// Due returns the Events about a step of a drain, and when to ask again even if nothing changes.
+func Due(snapshot cluster.Snapshot, step lifecycle.Step, progressInterval time.Duration, now time.Time) ([]events.Shared, time.Time) {
+	due, requeueAt := waiting(snapshot, step, progressInterval, now)
+	return append(due, exposed(snapshot, step)...), requeueAt
+}
+
+// exposed tells the owners of skipped pods while the node is being emptied, and so before its host is touched.
+func exposed(snapshot cluster.Snapshot, step lifecycle.Step) (due []events.Shared) {
+	for _, plan := range step.Check.Pods {
+		if plan.Exposed && step.Evict {
+			due = append(due, events.Shared{
+				About: workloadOf(snapshot, plan.Pod),
+				Event: events.ForDrain(step.Next, &step.Check, v1.EventStaysDuringUpdate, wording.StaysDuringUpdate(step.Next, step.Request, plan.Pod)),
+				Topic: step.Drain.Name, Every: eventLifetime,
+			})
+		}
+	}
+	return due
+}
+
+func waiting(snapshot cluster.Snapshot, step lifecycle.Step, progressInterval time.Duration, now time.Time) ([]events.Shared, time.Time) {
 	switch status := &step.Next.Status; {
 	case status.Phase == v1.PhaseQueued && status.Reason == v1.ReasonOutsideWindow:
 		return planned(snapshot, step, now), when.Never
@@ -48,7 +67,7 @@ func Waiting(snapshot cluster.Snapshot, step lifecycle.Step, progressInterval ti
 }
 
 // holding tells the PDBs that can never open, and with evenIfPassing those that are closed for now.
-func holding(step lifecycle.Step, evenIfPassing bool, now time.Time) (notices []events.Notice) {
+func holding(step lifecycle.Step, evenIfPassing bool, now time.Time) (due []events.Shared) {
 	told := sets.New[types.UID]()
 	for _, plan := range step.Check.In(v1.PodWaitsForBudget) {
 		blocker := blockerOf(step.Check, plan)
@@ -57,14 +76,14 @@ func holding(step lifecycle.Step, evenIfPassing bool, now time.Time) (notices []
 				continue
 			}
 			told.Insert(budget.UID)
-			notices = append(notices, events.Notice{
+			due = append(due, events.Shared{
 				About: corev1.ObjectReference{APIVersion: "policy/v1", Kind: v1.KindBudget, Namespace: budget.Namespace, Name: budget.Name, UID: budget.UID},
 				Event: events.ForDrain(step.Next, &step.Check, v1.EventHoldingDrain, wording.HoldingDrain(step.Next, plan, blocker, now)),
 				Topic: string(blocker.Reason), Every: repeat,
 			})
 		}
 	}
-	return notices
+	return due
 }
 
 // blockerOf is zero for a pod whose PDB will open.
@@ -77,7 +96,7 @@ func blockerOf(check precheck.Result, plan precheck.Plan) v1.Finding {
 	return v1.Finding{}
 }
 
-func planned(snapshot cluster.Snapshot, step lifecycle.Step, now time.Time) (notices []events.Notice) {
+func planned(snapshot cluster.Snapshot, step lifecycle.Step, now time.Time) (due []events.Shared) {
 	window := windows.At(snapshot.Pools().NamedOrDefault(step.Next.Status.Pool).Spec.Windows, now)
 	if window.Closed == "" || window.Until.IsZero() {
 		return nil
@@ -86,19 +105,19 @@ func planned(snapshot cluster.Snapshot, step lifecycle.Step, now time.Time) (not
 	for _, plan := range step.Check.Remaining() {
 		if workload := workloadOf(snapshot, plan.Pod); plan.Pod.Live() && plan.Action != v1.ActionWait && !told.Has(workload.UID) {
 			told.Insert(workload.UID)
-			notices = append(notices, events.Notice{
+			due = append(due, events.Shared{
 				About: workload,
 				Event: events.ForDrain(step.Next, &step.Check, v1.EventMaintenancePlanned, wording.MaintenancePlanned(step.Next, step.Request, plan.Pod, window.Until)),
 				Topic: window.Until.UTC().String(), Every: eventLifetime,
 			})
 		}
 	}
-	return notices
+	return due
 }
 
 // Removed returns the notice about a pod that a drain has removed.
-func Removed(snapshot cluster.Snapshot, step lifecycle.Step, removal evict.Removal) events.Notice {
-	return events.Notice{
+func Removed(snapshot cluster.Snapshot, step lifecycle.Step, removal evict.Removal) events.Shared {
+	return events.Shared{
 		About: workloadOf(snapshot, removal.Pod),
 		Event: events.ForDrain(step.Next, &step.Check, v1.EventEvictedForDrain, wording.EvictedForDrain(step.Next, step.Request, removal.Pod, removal.Delete)),
 		Topic: topicOf(step.Request, removal.Delete), Every: repeat,

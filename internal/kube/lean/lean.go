@@ -12,6 +12,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -25,13 +26,14 @@ import (
 )
 
 var groups = map[schema.GroupVersion]func(*runtime.Scheme) error{
-	admissionv1.SchemeGroupVersion: admissionv1.AddToScheme,
-	appsv1.SchemeGroupVersion:      appsv1.AddToScheme,
-	batchv1.SchemeGroupVersion:     batchv1.AddToScheme,
-	corev1.SchemeGroupVersion:      corev1.AddToScheme,
-	policyv1.SchemeGroupVersion:    policyv1.AddToScheme,
-	storagev1.SchemeGroupVersion:   storagev1.AddToScheme,
-	v1.GroupVersion:                v1.AddToScheme,
+	admissionv1.SchemeGroupVersion:  admissionv1.AddToScheme,
+	appsv1.SchemeGroupVersion:       appsv1.AddToScheme,
+	batchv1.SchemeGroupVersion:      batchv1.AddToScheme,
+	corev1.SchemeGroupVersion:       corev1.AddToScheme,
+	policyv1.SchemeGroupVersion:     policyv1.AddToScheme,
+	schedulingv1.SchemeGroupVersion: schedulingv1.AddToScheme,
+	storagev1.SchemeGroupVersion:    storagev1.AddToScheme,
+	v1.GroupVersion:                 v1.AddToScheme,
 }
 
 // Groups is a Client, or anything that embeds one.

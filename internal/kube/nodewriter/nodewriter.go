@@ -126,7 +126,7 @@ func conditionsPatch(node *cluster.Node, state lifecycle.NodeState, now time.Tim
 		changes = append(changes, wanted)
 	}
 	for _, current := range node.Conditions {
-		if find(state.Conditions, current.Type).Type == "" && state.OwnsConditions {
+		if find(state.Conditions, current.Type).Type == "" {
 			changes = append(changes, object{"type": current.Type, "$patch": "delete"})
 		}
 	}

@@ -48,7 +48,7 @@ func write(t *testing.T, node testutil.NodeBuilder, state lifecycle.NodeState) *
 	return api
 }
 
-var drained = []corev1.NodeCondition{{Type: v1.NodeDrained, Status: corev1.ConditionTrue}}
+var drained = []corev1.NodeCondition{testutil.DrainedCondition}
 
 func drainedNode() testutil.NodeBuilder {
 	node := testutil.Node("n1").Cordoned().Annotate(nodestate.Annotation, "m")
@@ -65,7 +65,7 @@ func TestTheCordonGoesFirstWithItsMarksAndItsFence(t *testing.T) {
 }
 
 func TestDrainedGoesBeforeTheCordonDoes(t *testing.T) {
-	api := write(t, drainedNode(), lifecycle.NodeState{Annotations: map[string]string{nodestate.Annotation: ""}, OwnsConditions: true})
+	api := write(t, drainedNode(), lifecycle.NodeState{Annotations: map[string]string{nodestate.Annotation: ""}})
 	require.Equal(t, []string{"n1/status", "n1"}, api.targets)
 	assert.Contains(t, api.bodies[0], `{"$patch":"delete","type":"Drained"}`)
 	assert.JSONEq(t, `{"metadata":{"uid":"uid-n1","resourceVersion":"8","annotations":{"nodedrain.dev/marks":null}},"spec":{"unschedulable":null}}`, api.bodies[1])
@@ -77,11 +77,11 @@ func TestOnlyTheConditionsAfterACordonCanWaitForTheNextReconcile(t *testing.T) {
 		return err
 	}
 	assert.NoError(t, outrun(testutil.Node("n1"), lifecycle.NodeState{Cordoned: true, Conditions: drained}))
-	assert.True(t, apierrors.IsConflict(outrun(drainedNode(), lifecycle.NodeState{OwnsConditions: true})))
+	assert.True(t, apierrors.IsConflict(outrun(drainedNode(), lifecycle.NodeState{})))
 }
 
 func TestWhenNothingIsWritten(t *testing.T) {
 	same := map[string]string{nodestate.Annotation: "m", v1.AppliedAnnotation: ""}
-	assert.Empty(t, write(t, drainedNode(), lifecycle.NodeState{Cordoned: true, Annotations: same, Conditions: drained, OwnsConditions: true}).targets)
-	assert.Empty(t, write(t, drainedNode(), lifecycle.NodeState{Cordoned: true}).targets, "the condition is someone else's")
+	assert.Empty(t, write(t, drainedNode(), lifecycle.NodeState{Cordoned: true, Annotations: same, Conditions: drained}).targets)
+	assert.Empty(t, write(t, testutil.Node("n1").Cordoned().Condition("Drained", corev1.ConditionTrue), lifecycle.NodeState{Cordoned: true}).targets, "the condition is someone else's")
 }

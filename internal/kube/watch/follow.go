@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -79,8 +80,20 @@ type sink struct {
 
 func (s *sink) Add(object any) error    { return s.store.Put(object.(runtime.Object)) }
 func (s *sink) Update(object any) error { return s.store.Put(object.(runtime.Object)) }
-func (s *sink) Delete(object any) error { return s.store.Delete(object.(runtime.Object)) }
 func (s *sink) Resync() error           { return nil }
+
+func (s *sink) Delete(object any) error {
+	if s.isOfAutoscalers() {
+		return s.store.DeleteAutoscalerStatus(object.(runtime.Object), time.Now())
+	}
+	return s.store.Delete(object.(runtime.Object))
+}
+
+// isOfAutoscalers goes by the kind, since the Cluster Autoscaler's status is the only ConfigMap that a store holds.
+func (s *sink) isOfAutoscalers() bool {
+	_, is := s.kind.(*corev1.ConfigMap)
+	return is
+}
 
 // Transformer is for the objects that a reflector holds while a server streams it a list.
 func (s *sink) Transformer() cache.TransformFunc {
@@ -92,9 +105,16 @@ func (s *sink) Replace(items []any, _ string) error {
 	for i, item := range items {
 		objects[i] = item.(runtime.Object)
 	}
-	if err := s.store.Replace(s.kind, objects); err != nil {
+	if err := s.replace(objects); err != nil {
 		return err
 	}
 	s.once.Do(func() { close(s.filled) })
 	return nil
+}
+
+func (s *sink) replace(objects []runtime.Object) error {
+	if s.isOfAutoscalers() {
+		return s.store.ReplaceAutoscalerStatuses(objects, time.Now())
+	}
+	return s.store.Replace(s.kind, objects)
 }

@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -105,9 +106,36 @@ func Jobs(c lean.Groups, namespace string) Source {
 	return source[batchv1.Job, batchv1.JobList](c, batchv1.SchemeGroupVersion, "jobs", namespace)
 }
 
-// Quotas is the ResourceQuotas of one namespace, or of metav1.NamespaceAll. The snapshot does not hold them.
+// Quotas is the ResourceQuotas of one namespace, or of metav1.NamespaceAll.
 func Quotas(c lean.Groups, namespace string) Source {
 	return source[corev1.ResourceQuota, corev1.ResourceQuotaList](c, corev1.SchemeGroupVersion, "resourcequotas", namespace)
+}
+
+// LimitRanges is the LimitRanges of one namespace, or of metav1.NamespaceAll.
+func LimitRanges(c lean.Groups, namespace string) Source {
+	return source[corev1.LimitRange, corev1.LimitRangeList](c, corev1.SchemeGroupVersion, "limitranges", namespace)
+}
+
+// ServiceAccounts is the ServiceAccounts of one namespace, or of metav1.NamespaceAll.
+func ServiceAccounts(c lean.Groups, namespace string) Source {
+	return source[corev1.ServiceAccount, corev1.ServiceAccountList](c, corev1.SchemeGroupVersion, "serviceaccounts", namespace)
+}
+
+// Claims is the PersistentVolumeClaims of one namespace, or of metav1.NamespaceAll.
+func Claims(c lean.Groups, namespace string) Source {
+	return source[corev1.PersistentVolumeClaim, corev1.PersistentVolumeClaimList](c, corev1.SchemeGroupVersion, "persistentvolumeclaims", namespace)
+}
+
+// PriorityClasses is every PriorityClass.
+func PriorityClasses(c lean.Groups) Source {
+	return source[schedulingv1.PriorityClass, schedulingv1.PriorityClassList](c, schedulingv1.SchemeGroupVersion, "priorityclasses", "")
+}
+
+// refusals is the Events in which StatefulSets say that they could not create a pod.
+func refusals(c lean.Groups) Source {
+	events := source[corev1.Event, corev1.EventList](c, corev1.SchemeGroupVersion, "events", metav1.NamespaceAll)
+	events.fields = "involvedObject.kind=StatefulSet,reason=FailedCreate"
+	return events
 }
 
 // Volumes is every PersistentVolume.
@@ -158,6 +186,7 @@ func Everything(c lean.Groups) []Source {
 	const all = metav1.NamespaceAll
 	sources := []Source{
 		Nodes(c), Namespaces(c), Pods(c, all), Budgets(c, all), Volumes(c), Attachments(c), Jobs(c, all), Services(c, all),
+		Quotas(c, all), LimitRanges(c, all), ServiceAccounts(c, all), Claims(c, all), PriorityClasses(c), refusals(c),
 		AutoscalerStatuses(c), Pools(c), Requests(c), Drains(c),
 	}
 	return append(append(sources, Workloads(c, all)...), Webhooks(c)...)

@@ -53,6 +53,16 @@ func Obstacles(findings []v1.Finding) string {
 	return fit(causes)
 }
 
+// AwaitedBudgets says which PDBs keep a node from being drained although its pods have left, or is empty.
+func AwaitedBudgets(result precheck.Result) string {
+	if len(result.AwaitedBudgets) == 0 {
+		return ""
+	}
+	budget := result.AwaitedBudgets[0]
+	return fmt.Sprintf("Waiting until PDB %s can spare its skipped pods, which may go down with the host (%d healthy, needs %d).",
+		budget, budget.CurrentHealthy, budget.DesiredHealthy)
+}
+
 // Exceptions names the pods that stay on a drained node by choice.
 func Exceptions(list *v1.PodList) string {
 	if list == nil {

@@ -45,6 +45,12 @@ func MaintenancePlanned(drain *v1.NodeDrain, request *v1.DrainRequest, pod *clus
 		drain.Spec.NodeName, clockTime(earliest), request.Name, pod.Name, reasonOf(request))
 }
 
+// StaysDuringUpdate is the message for the owners of a pod that is skipped on a node which is drained for maintenance.
+func StaysDuringUpdate(drain *v1.NodeDrain, request *v1.DrainRequest, pod *cluster.Pod) string {
+	return fmt.Sprintf("Node %s is being drained for maintenance (request %s). Pod %s is skipped, so it runs on while the host is worked on, "+
+		"and stops without notice if that reboots.%s", drain.Spec.NodeName, request.Name, pod.Name, reasonOf(request))
+}
+
 // reasonOf is a sentence to append, or empty.
 func reasonOf(request *v1.DrainRequest) string {
 	if request.Spec.Reason == "" {

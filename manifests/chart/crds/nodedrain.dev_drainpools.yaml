@@ -108,8 +108,8 @@ spec:
               countOutsideFailures:
                 default: true
                 description: |-
-                  Whether nodes that are NotReady, that match a trigger, or that someone else cordoned use up maxUnavailable. Those with
-                  the label nodedrain.dev/parked=true never do.
+                  Whether nodes that are NotReady, that match a trigger, or that someone else cordoned use up maxUnavailable, and
+                  hold their failure domain's turn while a workload misses them. Those with the label nodedrain.dev/parked=true never do.
                 type: boolean
               failureDomain:
                 default: {}
@@ -306,8 +306,8 @@ spec:
               keepOneReady:
                 default: 2m
                 description: |-
-                  How long the last Ready pod of a workload with no PDB waits for a sibling's replacement. It is
-                  also how long a surge's replacement may find no node. "0s" turns both off.
+                  How long the last Ready pod of a workload with no PDB waits for a sibling's replacement that can run only once
+                  the node is back. For any other it waits with no limit. It is also how long a surge's replacement may find no node. "0s" turns all of that off.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
@@ -719,14 +719,16 @@ spec:
                           - false
                           x-kubernetes-preserve-unknown-fields: true
                         type:
-                          description: The condition's type, such as KernelDeadlock.
+                          description: |-
+                            The condition's type, such as KernelDeadlock. MaintenancePlanned and MaintenanceInProgress match only where someone other than
+                            nodedrain has set them.
                           maxLength: 316
                           type: string
                           x-kubernetes-validations:
                           - message: must be a condition's type alone, such as KernelDeadlock
                             rule: self.matches('^[A-Za-z0-9][-A-Za-z0-9_./]*$')
                           - message: a drain sets this condition itself
-                            rule: '!self.matches(''^(?i)(Drained|DrainInProgress|MaintenancePlanned|MaintenanceInProgress)$'')'
+                            rule: '!self.matches(''^(?i)(Drained|DrainInProgress)$'')'
                       required:
                       - type
                       type: object

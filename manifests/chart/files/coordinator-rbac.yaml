@@ -46,6 +46,14 @@ rules:
     resources: [events]
     verbs: [create]
 
+  # Whether an evicted pod's replacement could be created. A StatefulSet says only in Events that it was refused one.
+  - apiGroups: [""]
+    resources: [events, limitranges, persistentvolumeclaims, resourcequotas, serviceaccounts]
+    verbs: [list, watch]
+  - apiGroups: [scheduling.k8s.io]
+    resources: [priorityclasses]
+    verbs: [list, watch]
+
   # Rules select namespaces by label.
   - apiGroups: [""]
     resources: [namespaces]

@@ -26,6 +26,16 @@ type Baseline struct {
 	// +listType=atomic
 	StaticPods []string `json:"staticPods,omitempty"`
 
+	// What the node itself was like.
+	//
+	// +optional
+	Node *NodeBaseline `json:"node,omitempty"`
+
+	// When the newest node of its pool was created, for a Maintain. A later one may be the node's replacement.
+	//
+	// +optional
+	NewestNode *metav1.Time `json:"newestNode,omitempty"`
+
 	// Whether the node was not Ready to begin with.
 	//
 	// +optional
@@ -58,6 +68,20 @@ type Baseline struct {
 	//
 	// +optional
 	EmptyAt *metav1.Time `json:"emptyAt,omitempty"`
+}
+
+// NodeBaseline is which pods a node could take before its drain.
+type NodeBaseline struct {
+	// The keys of its taints that kept pods away.
+	//
+	// +optional
+	// +listType=atomic
+	Taints []string `json:"taints,omitempty"`
+
+	// How many it had of each extended resource, such as nvidia.com/gpu.
+	//
+	// +optional
+	Devices map[string]int64 `json:"devices,omitempty"`
 }
 
 // Boot follows a node's reboots. After one, its pods go on saying that they are Ready until the kubelet has

@@ -80,8 +80,8 @@ type DrainPoolSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`type(self) == int ? self >= 1 && self <= 1000000 : size(self) <= 7 && self.matches('^(([1-9][0-9]?|100)%|[1-9][0-9]{0,5})$')`,message="must be a number from 1, or a percentage from 1% to 100%; to start no drains, set paused"
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
 
-	// Whether nodes that are NotReady, that match a trigger, or that someone else cordoned use up maxUnavailable. Those with
-	// the label nodedrain.dev/parked=true never do.
+	// Whether nodes that are NotReady, that match a trigger, or that someone else cordoned use up maxUnavailable, and
+	// hold their failure domain's turn while a workload misses them. Those with the label nodedrain.dev/parked=true never do.
 	//
 	// +optional
 	// +kubebuilder:default=true
@@ -129,8 +129,8 @@ type DrainPoolSpec struct {
 	// +kubebuilder:default=Never
 	Surge Surge `json:"surge,omitempty"`
 
-	// How long the last Ready pod of a workload with no PDB waits for a sibling's replacement. It is
-	// also how long a surge's replacement may find no node. "0s" turns both off.
+	// How long the last Ready pod of a workload with no PDB waits for a sibling's replacement that can run only once
+	// the node is back. For any other it waits with no limit. It is also how long a surge's replacement may find no node. "0s" turns all of that off.
 	//
 	// +optional
 	// +kubebuilder:default="2m"

@@ -154,7 +154,7 @@ type DrainRequestSpec struct {
 	// +optional
 	Actions Actions `json:"actions,omitempty"`
 
-	// The action for single pods, by UID. It decides outright.
+	// The action for single pods, by UID. It decides outright, and Delete also removes a pod that could not come back.
 	//
 	// +optional
 	// +kubebuilder:validation:MaxProperties=5000
@@ -184,6 +184,11 @@ type DrainRequestSpec struct {
 	//
 	// +optional
 	AcceptUnrecovered bool `json:"acceptUnrecovered,omitempty"`
+
+	// Count a returned node, or its replacement, as healthy although it has a new taint or fewer devices.
+	//
+	// +optional
+	AcceptNodeChanges bool `json:"acceptNodeChanges,omitempty"`
 
 	// Lets a pool that this request's failure halted go on. It covers the failures so far: the
 	// coordinator clears it before it records another.

@@ -34,6 +34,7 @@ const (
 	EventHoldingDrain       = "HoldingDrain"
 	EventEvictedForDrain    = "EvictedForDrain"
 	EventMaintenancePlanned = "MaintenancePlanned"
+	EventStaysDuringUpdate  = "StaysDuringUpdate"
 )
 
 // Keys of an Event's annotations, besides PoolAnnotation and DrainAnnotation.

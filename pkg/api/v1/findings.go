@@ -17,6 +17,12 @@ const (
 	FindingKeepsReturning FindingReason = "KeepsReturning"
 	// FindingCannotStart is a pod that is left to finish but cannot start, and whose eviction may fail its job for good.
 	FindingCannotStart FindingReason = "CannotStart"
+	// FindingCannotBeReplaced is a pod whose replacement could not be created or started, so that it is not evicted.
+	FindingCannotBeReplaced FindingReason = "CannotBeReplaced"
+	// FindingCannotMoveAlone is a pod that shares a ReadWriteOnce volume or a device with a pod that cannot leave with it, or needs to be beside one.
+	FindingCannotMoveAlone FindingReason = "CannotMoveAlone"
+	// FindingSkippedPastBudget is a PDB that does not allow all of its skipped pods to be down at once, as they may be during a maintenance.
+	FindingSkippedPastBudget FindingReason = "SkippedPastBudget"
 )
 
 // Blockers that only the plugin finds.
@@ -42,6 +48,8 @@ const (
 	FindingComponentMissing FindingReason = "ComponentMissing"
 	// FindingToleratesRetirement is a pod that lands on a retiring node despite its taint.
 	FindingToleratesRetirement FindingReason = "ToleratesRetirement"
+	// FindingStaysDuringUpdate is a skipped pod on a node whose host is going to be worked on.
+	FindingStaysDuringUpdate FindingReason = "StaysDuringUpdate"
 	// FindingInvalidAnnotation is a pod whose action annotation is ignored because it is not valid.
 	FindingInvalidAnnotation FindingReason = "InvalidAnnotation"
 )
@@ -70,6 +78,10 @@ const (
 	FindingPreempts FindingReason = "Preempts"
 	// FindingLastWebhookBackend is a fail-closed admission webhook whose every Ready backend has to leave.
 	FindingLastWebhookBackend FindingReason = "LastWebhookBackend"
+	// FindingToleratesCordon is a pod that tolerates every taint, so that nothing keeps its replacement off the drained node.
+	FindingToleratesCordon FindingReason = "ToleratesCordon"
+	// FindingWaitsToMove is a service that could not start again yet, and stays until a job has ended or another pod has moved.
+	FindingWaitsToMove FindingReason = "WaitsToMove"
 	// FindingNodeUnreachable is a node that is not Ready, and whose kubelet may not confirm that pods have stopped.
 	FindingNodeUnreachable FindingReason = "NodeUnreachable"
 	// FindingPoolEmpty is a pool that has a revision, and no node.

@@ -32,8 +32,8 @@ const AutoscaledLabel = "nodedrain.dev/autoscaled"
 // RetiringTaint is the key of the NoSchedule taint on the nodes of a Retire request.
 const RetiringTaint = "nodedrain.dev/retiring"
 
-// UpcomingTaint is the key of the PreferNoSchedule taint on nodes that wait for a Maintain drain or a trigger's. It sends
-// evicted pods to nodes that are done, so that they move once.
+// UpcomingTaint is the key of the PreferNoSchedule taint on cordoned nodes, and on most of those that wait for a Maintain
+// drain or a trigger's. It sends evicted pods to nodes that are done, so that few move twice.
 const UpcomingTaint = "nodedrain.dev/upcoming"
 
 // Conditions on a Node, under the names that Kubernetes reserves for them. Each is present only while
@@ -41,7 +41,7 @@ const UpcomingTaint = "nodedrain.dev/upcoming"
 const (
 	// NodeDrainInProgress is True while pods are leaving.
 	NodeDrainInProgress corev1.NodeConditionType = "DrainInProgress"
-	// NodeDrained mirrors the drain's ConditionDrained.
+	// NodeDrained is True while the whole node is drained.
 	NodeDrained corev1.NodeConditionType = "Drained"
 	// NodeMaintenancePlanned is True while a Maintain drain is queued.
 	NodeMaintenancePlanned corev1.NodeConditionType = "MaintenancePlanned"

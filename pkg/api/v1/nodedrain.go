@@ -145,6 +145,22 @@ type NodeDrainStatus struct {
 	// +optional
 	Pool string `json:"pool,omitempty"`
 
+	// That pool's settings, from the drain's start until it has nothing left to do. They apply if the pool is deleted
+	// or renamed meanwhile, but for onTimeout: Force.
+	//
+	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
+	PoolSpec *DrainPoolSpec `json:"poolSpec,omitempty"`
+
+	// That pool's UID, for as long as there is a poolSpec. It tells the pool default from the blank one that follows its deletion.
+	//
+	// +optional
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	PoolUID types.UID `json:"poolUID,omitempty"`
+
 	// The node's failure domain. It is fixed once the drain starts.
 	//
 	// +optional
@@ -200,7 +216,12 @@ type NodeDrainStatus struct {
 	// +kubebuilder:validation:Pattern=`^[a-z0-9._][a-z0-9._-]{0,62}$`
 	Revision string `json:"revision,omitempty"`
 
-	// Who set that revision. It is not the request's maker if the revision was changed in mid-roll.
+	// The revision that the node ran when it was cordoned.
+	//
+	// +optional
+	PreviousRevision string `json:"previousRevision,omitempty"`
+
+	// Who set the revision that the node is drained for. It is not the request's maker if the revision was changed in mid-roll.
 	//
 	// +optional
 	RevisedBy string `json:"revisedBy,omitempty"`
@@ -241,7 +262,7 @@ type NodeDrainStatus struct {
 	// +optional
 	Exceptions *PodList `json:"exceptions,omitempty"`
 
-	// What was there before the drain, and has to come back.
+	// What was there before the drain, and has to come back. Once the slot is freed, only an updated node's baseline.node is left.
 	//
 	// +optional
 	Baseline *Baseline `json:"baseline,omitempty"`
@@ -289,6 +310,11 @@ type Slot struct {
 	//
 	// +optional
 	ControlPlane bool `json:"controlPlane,omitempty"`
+
+	// Whether the drain takes a broken node off a revision that has been withdrawn. Only other repairs count against it.
+	//
+	// +optional
+	Repair bool `json:"repair,omitempty"`
 }
 
 // Wait is a stretch of waiting that raises Degraded if it outlasts the timeout.
@@ -307,8 +333,13 @@ func (w *Wait) IsOverdue(now time.Time) bool {
 	return w != nil && w.Until != nil && !now.Before(w.Until.Time)
 }
 
-// DrainError is a fault that waiting does not explain, such as a missing right.
+// DrainError is a fault that waiting does not explain, such as a missing right or a replacement that keeps crashing.
 type DrainError struct {
+	// Whether the fault is in a moved workload or in the node, and not in nodedrain or its installation.
+	//
+	// +optional
+	InCluster bool `json:"inCluster,omitempty"`
+
 	// What went wrong.
 	Message string `json:"message"`
 

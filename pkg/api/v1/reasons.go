@@ -60,7 +60,8 @@ const (
 	ReasonGoesLast Reason = "GoesLast"
 	// ReasonYielded means that the drain and an older one each needed the other's node for their pods. It gives its node back until that one is done.
 	ReasonYielded Reason = "Yielded"
-	// ReasonOutsideFailures means that nodes which are NotReady, match a trigger or are cordoned by others use up maxUnavailable.
+	// ReasonOutsideFailures means that nodes which are NotReady, match a trigger or are cordoned by others use up maxUnavailable,
+	// or leave a workload short of a pod in another failure domain.
 	ReasonOutsideFailures Reason = "OutsideFailures"
 	// ReasonTooManyTriggered means that more of the pool's nodes match a trigger than its maxTriggered. It is also the reason of
 	// the pool's condition of that name.
@@ -109,6 +110,8 @@ const (
 	ReasonEmpty Reason = "Empty"
 	// ReasonWithExceptions means that the node is drained but for pods that stay by choice.
 	ReasonWithExceptions Reason = "WithExceptions"
+	// ReasonPartlyDrained is the reason of a Node's Drained=False while it is drained of some pods only.
+	ReasonPartlyDrained Reason = "PartlyDrained"
 	// ReasonRecovering means that a moved workload has fewer Ready pods than before.
 	ReasonRecovering Reason = "Recovering"
 	// ReasonAwaitingRelease means that the node is drained, and nobody has handed it back yet.
@@ -146,7 +149,7 @@ const (
 
 // The other reasons of Degraded.
 const (
-	// ReasonError means that something is really broken, such as a missing right. It is also a drain's
+	// ReasonError means that something is really broken, such as a missing right, a replacement that cannot start, or a returned node. It is also a drain's
 	// reason, in any phase, for as long as status.error is set.
 	ReasonError Reason = "Error"
 	// ReasonAsExpected is the reason of Degraded=False.

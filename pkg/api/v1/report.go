@@ -125,6 +125,12 @@ const (
 	PodWaitsForRoom PodState = "WaitsForRoom"
 	// PodKeptReady is its workload's last Ready pod, and waits for a sibling's replacement.
 	PodKeptReady PodState = "KeptReady"
+	// PodNoReplacement stays because its replacement could not be created or started.
+	PodNoReplacement PodState = "NoReplacement"
+	// PodMovesTogether stays with a pod that is not going yet, because its replacement could not start while that one is here.
+	PodMovesTogether PodState = "MovesTogether"
+	// PodWaitsForDetach serves the node, and stays until the other pods' volumes have detached.
+	PodWaitsForDetach PodState = "WaitsForDetach"
 	// PodKeepsReturning belongs to a workload whose new pods land on the cordoned node.
 	PodKeepsReturning PodState = "KeepsReturning"
 	// PodLeaderWaits is the leading coordinator, which goes last, once a peer is Ready elsewhere.
@@ -167,6 +173,11 @@ type PodNote struct {
 	//
 	// +optional
 	Message string `json:"message,omitempty"`
+
+	// What to do about the finding.
+	//
+	// +optional
+	Remedy string `json:"remedy,omitempty"`
 }
 
 // Finding is one cause that stands in a drain's way, or may, with its remedy.

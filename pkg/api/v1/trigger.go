@@ -58,11 +58,12 @@ type Trigger struct {
 
 // TriggerCondition matches a Node condition.
 type TriggerCondition struct {
-	// The condition's type, such as KernelDeadlock.
+	// The condition's type, such as KernelDeadlock. MaintenancePlanned and MaintenanceInProgress match only where someone other than
+	// nodedrain has set them.
 	//
 	// +kubebuilder:validation:MaxLength=316
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[A-Za-z0-9][-A-Za-z0-9_./]*$')`,message="must be a condition's type alone, such as KernelDeadlock"
-	// +kubebuilder:validation:XValidation:rule=`!self.matches('^(?i)(Drained|DrainInProgress|MaintenancePlanned|MaintenanceInProgress)$')`,message="a drain sets this condition itself"
+	// +kubebuilder:validation:XValidation:rule=`!self.matches('^(?i)(Drained|DrainInProgress)$')`,message="a drain sets this condition itself"
 	Type string `json:"type"`
 
 	// The status that means trouble: True, False or Unknown, with or without quotes.

@@ -8,9 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
-	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -44,7 +44,7 @@ func Mistakes(snapshot cluster.Snapshot) map[string][]Mistake {
 func mistakesInSnapshot(snapshot cluster.Snapshot) map[string][]Mistake {
 	pools, mistakes := snapshot.Pools(), map[string][]Mistake{}
 	for pool, message := range admission.MissingDomainLabels(snapshot) {
-		remedy, _ := wording.Remedy(v1.ReasonDomainLabelMissing, pool)
+		remedy := reasons.Of(v1.ReasonDomainLabelMissing).Fix
 		mistakes[pool] = []Mistake{{Reason: v1.ReasonDomainLabelMissing, Message: message, Remedy: remedy, StopsDrains: true}}
 	}
 	populated := sets.New[string]()
@@ -56,7 +56,7 @@ func mistakesInSnapshot(snapshot cluster.Snapshot) map[string][]Mistake {
 			mistakes[pool.Name] = append(mistakes[pool.Name], noNodes(pool))
 		}
 		if message := rollout.OrderOf(pools, pool).Mistake; message != "" {
-			remedy, _ := wording.Remedy(v1.ReasonAfterInvalid, pool.Name)
+			remedy := reasons.Of(v1.ReasonAfterInvalid).Fix
 			mistakes[pool.Name] = append(mistakes[pool.Name], Mistake{Reason: v1.ReasonAfterInvalid, Message: message, Remedy: remedy})
 		}
 	}

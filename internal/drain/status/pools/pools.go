@@ -15,6 +15,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/drain/triggers"
@@ -53,7 +54,7 @@ func Statuses(snapshot cluster.Snapshot, gates map[string]admission.Gate, now ti
 		}
 	}
 	for _, drain := range snapshot.Drains() {
-		of(pools.NamedOrDefault(drain.Status.Pool)).add(drain)
+		of(pools.InChargeOf(drain, snapshot.Node(drain.Spec.NodeName))).add(drain)
 	}
 
 	halts, overlaps, rolls := admission.Halts(snapshot), Overlaps(snapshot), rollout.Survey(snapshot)
@@ -212,8 +213,8 @@ func readinessOf(status *v1.DrainPoolStatus, telling *v1.NodeDrain) requests.Rea
 	switch {
 	case updated.Status == metav1.ConditionTrue:
 		return requests.Readiness{Is: v1.ConditionReady, Reason: v1.ReasonUpToDate}
-	case telling != nil && telling.Status.Reason == v1.ReasonNeedsDecision && rollout.IsRevisionDrain(telling):
-		return requests.Readiness{Is: v1.ConditionStalled, Reason: v1.ReasonNeedsDecision, Message: status.Message}
+	case telling != nil && reasons.Of(telling.Status.Reason).Stalls && rollout.IsRevisionDrain(telling):
+		return requests.Readiness{Is: v1.ConditionStalled, Reason: telling.Status.Reason, Message: status.Message}
 	case updating.Status == metav1.ConditionTrue:
 		return as(v1.ConditionReconciling, updating)
 	default:

@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -38,7 +39,7 @@ func readinessOf(status *v1.DrainRequestStatus, request *v1.DrainRequest, degrad
 		readiness.Reason, readiness.Message = v1.Reason(degraded.Reason), degraded.Message
 	case status.Phase == v1.RequestSucceeded, status.Phase == v1.RequestCancelled && request.Spec.Cancel:
 		readiness.Is = v1.ConditionReady
-	case !status.Phase.Finished() && status.Reason != v1.ReasonNeedsDecision && status.Reason != v1.ReasonHalted:
+	case !status.Phase.Finished() && !reasons.Of(status.Reason).Stalls:
 		readiness.Is = v1.ConditionReconciling
 	}
 	return readiness

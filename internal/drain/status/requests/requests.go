@@ -12,13 +12,12 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
-	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// retention is how long a finished request that nodedrain created is kept.
+// retention is how long a finished request that nodedrain created is kept, after the last of its drains has ended.
 const retention = 7 * 24 * time.Hour
 
 // Plan is what to do about one request.
@@ -120,22 +119,33 @@ func newDrain(request *v1.DrainRequest, target v1.Target, nodes int32) *v1.NodeD
 	}
 }
 
-// prune lets an old request go, unless it still holds a slot, halts a pool, taints late joiners, keeps
-// a node out of a roll, or has yet to return a sick one.
+// prune lets an old request go, unless it halts a pool, taints late joiners, or has a drain that is still needed.
 func (p *Plan) prune(snapshot cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain, now time.Time) {
 	if p.Status.FinishedAt == nil || TakesJoiners(request) || request.Labels[v1.SourceLabel] == "" || request.DeletionTimestamp != nil {
 		return
 	}
-	if due := p.Status.FinishedAt.Add(retention); now.Before(due) {
+	// A Drain's request ends when its nodes are empty, and each drain only when its node returns, which may be weeks later.
+	ended := p.Status.FinishedAt
+	for _, drain := range drains {
+		if ended.Before(drain.Status.FinishedAt) {
+			ended = drain.Status.FinishedAt
+		}
+	}
+	if due := ended.Add(retention); now.Before(due) {
 		p.RequeueAt = due
 		return
 	}
-	matters := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool {
-		return drain.Status.Slot != nil || rollout.IsSetAside(drain) || triggers.Of(drain) != "" && !drain.Status.Phase.Finished()
-	})
-	p.Prune = !matters && len(admission.HaltedBy(snapshot, request)) == 0
+	p.Prune = !slices.ContainsFunc(drains, isNeeded) && len(admission.HaltedBy(snapshot, request)) == 0
 	if !p.Prune {
 		// A pool's edit can end a halt without touching the request.
 		p.RequeueAt = now.Add(time.Hour)
 	}
+}
+
+// isNeeded is true of a drain that has yet to return its node, holds a slot, has a hook to run or to retry, or keeps its
+// node out of a roll. It would be deleted with its request.
+func isNeeded(drain *v1.NodeDrain) bool {
+	status := &drain.Status
+	mayRetryHook := status.FailedHook() != nil && !status.Acknowledged
+	return !status.Phase.Finished() || status.Slot != nil || status.HasHooksLeft() || mayRetryHook || rollout.IsSetAside(drain)
 }

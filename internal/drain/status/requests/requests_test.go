@@ -119,17 +119,34 @@ func TestADegradedDrainDegradesItsRequest(t *testing.T) {
 func TestPruning(t *testing.T) {
 	const week = 7 * 24 * time.Hour
 	drain := func(phase v1.Phase) testutil.DrainBuilder { return testutil.Request("r").Drain("n1").InPhase(phase) }
+	ended := func(ago time.Duration) testutil.DrainBuilder {
+		return drain(v1.PhaseCompleted).With(func(status *v1.NodeDrainStatus) { status.FinishedAt = new(testutil.Ago(ago)) })
+	}
+	hooked := func(state v1.HookState, acknowledged bool) testutil.DrainBuilder {
+		return drain(v1.PhaseCancelled).With(func(status *v1.NodeDrainStatus) {
+			status.Hooks, status.Acknowledged = []v1.HookRun{{Hook: v1.HookAfterReturn, State: state}}, acknowledged
+		})
+	}
 	for rule, test := range map[string]struct {
 		source string
 		age    time.Duration
 		drain  testutil.DrainBuilder
 		want   bool
 	}{
-		"ours go after a week":          {v1.SourceCLI, week, drain(v1.PhaseCompleted), true},
-		"not before":                    {v1.SourceCLI, week - time.Second, drain(v1.PhaseCompleted), false},
-		"other people's stay":           {"", week, drain(v1.PhaseCompleted), false},
-		"so does one that halts a pool": {v1.SourceCLI, week, drain(v1.PhaseFailed), false},
-		"or holds a slot":               {v1.SourceCLI, week, drain(v1.PhaseCancelled).Holding(v1.Slot{}), false},
+		"ours go after a week":                {v1.SourceCLI, week, drain(v1.PhaseCompleted), true},
+		"not before":                          {v1.SourceCLI, week - time.Second, drain(v1.PhaseCompleted), false},
+		"other people's stay":                 {"", week, drain(v1.PhaseCompleted), false},
+		"so does one that halts a pool":       {v1.SourceCLI, week, drain(v1.PhaseFailed), false},
+		"or holds a slot":                     {v1.SourceCLI, week, drain(v1.PhaseCancelled).Holding(v1.Slot{}), false},
+		"or has a node that is still out":     {v1.SourceCLI, 9 * week, drain(v1.PhaseDrained), false},
+		"or on its way back":                  {v1.SourceCLI, 9 * week, drain(v1.PhaseReturning), false},
+		"or has afterReturn to come":          {v1.SourceCLI, week, hooked(v1.HookPending, false), false},
+		"or running":                          {v1.SourceCLI, week, hooked(v1.HookRunning, false), false},
+		"or to retry":                         {v1.SourceCLI, week, hooked(v1.HookFailed, false), false},
+		"but not one whose hook has run":      {v1.SourceCLI, week, hooked(v1.HookSucceeded, false), true},
+		"or will not be retried":              {v1.SourceCLI, week, hooked(v1.HookFailed, true), true},
+		"the week counts from the last drain": {v1.SourceCLI, 9 * week, ended(week - time.Second), false},
+		"and then ends":                       {v1.SourceCLI, 9 * week, ended(week), true},
 	} {
 		request := testutil.Request("r", "n1").From(test.source).InPhase(v1.RequestCancelled)
 		request.Status.FinishedAt = new(testutil.Ago(test.age))

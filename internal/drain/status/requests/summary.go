@@ -22,6 +22,14 @@ func summarize(status *v1.DrainRequestStatus, request *v1.DrainRequest, drains [
 	}
 	status.Reason = v1.ReasonPreChecking
 	status.Message = fmt.Sprintf("%d of %s done.", status.Succeeded, text.Count(status.Nodes, "node"))
+	roll := RollOf(drains)
+	if !roll.IsPlain() {
+		if len(status.Targets) > 0 {
+			// Some of its NodeDrains have yet to be created.
+			roll.Pending += max(0, int(status.Nodes)-len(drains))
+		}
+		status.Message = text.Line(roll.String(), v1.MaxMessageLength)
+	}
 	if len(drains) == 0 {
 		if status.Phase.Finished() {
 			status.Reason = v1.ReasonCancelled
@@ -34,7 +42,7 @@ func summarize(status *v1.DrainRequestStatus, request *v1.DrainRequest, drains [
 	}
 	status.Reason = telling.Status.Reason
 	switch {
-	case status.Nodes == 1:
+	case status.Nodes == 1 && roll.NotUpdated == 0:
 		status.Message = telling.Status.Message
 	case Interest(telling) > 0:
 		status.Message = text.Line(status.Message+" "+telling.Spec.NodeName+": "+telling.Status.Message, v1.MaxMessageLength)

@@ -3,6 +3,7 @@ package coordinator
 import (
 	"context"
 	"log/slog"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -15,10 +16,10 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
-// record never fails a reconcile: the status holds the same facts, and a repeat would tell other things twice.
+// record never fails a reconcile: the status holds the same facts, and a second try would repeat other Events.
 func (t *Term) record(ctx context.Context, about corev1.ObjectReference, event events.Event) {
 	t.notify(oncall.OfEvent(about, event)...)
-	if err := t.recorder.RecordOn(ctx, about, event, t.clock.Now()); err != nil && ctx.Err() == nil {
+	if err := t.api.Events.RecordOn(ctx, about, event, t.clock.Now()); err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "an Event was lost", "err", err)
 	}
 }
@@ -32,18 +33,26 @@ func (t *Term) notify(items ...oncall.Item) {
 	}
 }
 
-// tellTeams only queues its Events, so that they delay no eviction.
-func (r *nodeReconcile) tellTeams(step lifecycle.Step) {
-	notices, requeueAt := teams.Waiting(r.snapshot, step, r.config.ProgressInterval, r.now)
+func (r *nodeReconcile) recordForTeams(ctx context.Context, step lifecycle.Step) {
+	due, requeueAt := teams.Due(r.snapshot, step, r.config.ProgressInterval, r.now)
 	r.requeue(requeueAt)
-	for _, notice := range notices {
-		r.requeue(r.outbox.Offer(notice, r.now))
+	for _, event := range due {
+		r.requeue(r.recordShared(ctx, event))
 	}
 }
 
-func (r *nodeReconcile) tellOfRemoval(ctx context.Context, step lifecycle.Step, removal evict.Removal) {
+// recordShared returns when the next Event like this one is due.
+func (r *nodeReconcile) recordShared(ctx context.Context, event events.Shared) time.Time {
+	allowed, next := r.repeats.Allow(event, r.now)
+	if allowed {
+		r.record(ctx, event.About, event.Event)
+	}
+	return next
+}
+
+func (r *nodeReconcile) recordRemoval(ctx context.Context, step lifecycle.Step, removal evict.Removal) {
 	pod := removal.Pod
-	r.outbox.Offer(teams.Removed(r.snapshot, step, removal), r.now)
+	r.recordShared(ctx, teams.Removed(r.snapshot, step, removal))
 	if removal.Delete {
 		memory := r.memory.of(step.Drain)
 		memory.deleted = append(memory.deleted, v1.PodEntry{Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID, Action: v1.ActionDelete, State: v1.PodShuttingDown})
@@ -51,13 +60,4 @@ func (r *nodeReconcile) tellOfRemoval(ctx context.Context, step lifecycle.Step, 
 	if removal.Forced {
 		r.recordOn(ctx, r.node, events.ForDrain(step.Next, nil, v1.EventPodForceDeleted, wording.ForceDeleted(step.Next, step.Check, pod)))
 	}
-}
-
-// deliverNotices empties the outbox until ctx ends.
-func (t *Term) deliverNotices(ctx context.Context) {
-	t.outbox.Run(ctx, func(notice events.Notice) {
-		ctx, cancel := context.WithTimeout(ctx, reconcileTimeout)
-		defer cancel()
-		t.record(ctx, notice.About, notice.Event)
-	})
 }

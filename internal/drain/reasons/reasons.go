@@ -1,0 +1,100 @@
+// Package reasons says what each reason for a wait means to the rest of nodedrain. The scheduler, the conditions that alerts
+// and GitOps tools read, the plugin and the reference all go by this one table, so they cannot disagree on who has to act.
+package reasons
+
+import (
+	"maps"
+	"slices"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// Info is one row of the table. The zero Info is a wait that passes by itself.
+type Info struct {
+	// BehindOthers means that only other drains are ahead.
+	BehindOthers bool
+	// Recurs means that it may come and go between any two drains, so that only the head of a long queue is told.
+	Recurs bool
+	// StopsQueue means that a whole roll stands still, and nobody can tell for how long.
+	StopsQueue bool
+	// TimesOut means that a queued drain becomes Degraded if it waits this way for longer than the timeout. One that has
+	// started does so whatever its reason.
+	TimesOut bool
+	// NeedsPerson means that status lists it at once. OfPool means that it does so once for the pool, and not for its drains.
+	NeedsPerson, OfPool bool
+	// Stalls means that the request is Stalled at once, and so is the pool if the drain is for its revision. That fails a
+	// GitOps tool's run, so it is only for waits that nothing in the cluster can end.
+	Stalls bool
+	// Fix says what would start a queued drain.
+	Fix string
+	// command is to be followed by the pool's name.
+	command string
+}
+
+const (
+	resume   = "kubectl nodedrain resume "
+	editPool = "kubectl edit drainpool "
+)
+
+var table = map[v1.Reason]Info{
+	v1.ReasonWaitingForSlot:   {BehindOthers: true},
+	v1.ReasonWaitingForDomain: {BehindOthers: true},
+	v1.ReasonWaitingForBudget: {BehindOthers: true},
+	v1.ReasonBlocked:          {NeedsPerson: true},
+	v1.ReasonUnconfirmed:      {NeedsPerson: true},
+	v1.ReasonNeedsDecision:    {TimesOut: true, NeedsPerson: true, Stalls: true},
+	v1.ReasonPaused: {
+		StopsQueue: true,
+		Fix:        "resume the pool", command: resume,
+	},
+	v1.ReasonHalted: {
+		StopsQueue: true, NeedsPerson: true, OfPool: true, Stalls: true,
+		Fix: "look into the failure, and then acknowledge it", command: resume,
+	},
+	v1.ReasonUnattended: {
+		StopsQueue: true, TimesOut: true, NeedsPerson: true, Stalls: true,
+		Fix: "run the same roll --exec again, or cancel its request",
+	},
+	v1.ReasonOutsideWindow: {
+		StopsQueue: true,
+		Fix:        "wait for the window, or make the request urgent",
+	},
+	v1.ReasonGateClosed: {
+		Recurs: true, StopsQueue: true, TimesOut: true,
+		Fix: "fix what the gate's query finds, or change the pool's gate",
+	},
+	v1.ReasonOutsideFailures: {
+		Recurs: true, TimesOut: true, NeedsPerson: true,
+		Fix: "fix or uncordon those nodes, or raise the pool's maxUnavailable; label one that is down on purpose " + v1.ParkedLabel + "=true",
+	},
+	v1.ReasonControlPlaneUnhealthy: {
+		TimesOut: true, NeedsPerson: true,
+		Fix: "fix that node first",
+	},
+	v1.ReasonTooManyTriggered: {
+		NeedsPerson: true, OfPool: true,
+		Fix: "if the signal is wrong, fix its source or remove the trigger; if it is right, raise the pool's maxTriggered", command: editPool,
+	},
+	v1.ReasonDomainLabelMissing: {
+		TimesOut: true, NeedsPerson: true, OfPool: true,
+		Fix: "correct the pool's failureDomain.label, or label its nodes", command: editPool,
+	},
+	v1.ReasonAfterInvalid: {
+		TimesOut: true, NeedsPerson: true, OfPool: true,
+		Fix: "correct the pools' after", command: editPool,
+	},
+}
+
+// Of returns a reason's row.
+func Of(reason v1.Reason) Info { return table[reason] }
+
+// All returns the reasons that have a row, in order of name.
+func All() []v1.Reason { return slices.Sorted(maps.Keys(table)) }
+
+// Command returns the command that goes with the Fix, or nothing.
+func (i Info) Command(pool string) string {
+	if i.command == "" {
+		return ""
+	}
+	return i.command + pool
+}

@@ -1,0 +1,78 @@
+package cluster
+
+import (
+	"slices"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	schedulinghelpers "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+)
+
+// NodeConstraints is what a pod's selector, affinity and volumes ask of a node. It is empty if they allow any.
+type NodeConstraints []func(*corev1.Node) (bool, error)
+
+// Allow reports whether a node meets them all.
+func (c NodeConstraints) Allow(node *Node) bool {
+	candidate := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}}
+	for _, matches := range c {
+		// The scheduler, too, takes a term that it cannot read to match nothing.
+		if ok, err := matches(candidate); err != nil || !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// NodeConstraintsOf returns a pod's constraints, which for one that has a node are those of its replacement.
+func (s Snapshot) NodeConstraintsOf(pod *Pod) (constraints NodeConstraints) {
+	if pod.unscheduled == nil {
+		if needs := s.NeedsOf(pod); restrictsNodes(needs) {
+			constraints = append(constraints, nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: *needs}).Match)
+		}
+	} else if pod.unscheduled.affinity != nil {
+		constraints = append(constraints, pod.unscheduled.affinity.Match)
+	}
+	for _, claim := range pod.Claims {
+		// An ephemeral volume is its pod's own, and the replacement gets another.
+		isLeftBehind := pod.unscheduled == nil && pod.OwnsClaim(claim)
+		if bound := s.VolumeOf(pod.Namespace, claim); bound != nil && bound.nodeAffinity != nil && !isLeftBehind {
+			constraints = append(constraints, bound.nodeAffinity.Match)
+		}
+	}
+	return constraints
+}
+
+// Suits reports whether an unscheduled pod could run on a node but for its cordon, going by its selector,
+// affinity, volumes and tolerations.
+func (s Snapshot) Suits(node *Node, pod *Pod) bool {
+	isNoCordon := func(taint *corev1.Taint) bool { return taint.Key != corev1.TaintNodeUnschedulable }
+	return pod.Tolerates(node, isNoCordon) && s.NodeConstraintsOf(pod).Allow(node)
+}
+
+// Tolerates reports whether an unscheduled pod tolerates each of a node's hard taints that counts.
+func (p *Pod) Tolerates(node *Node, counts func(*corev1.Taint) bool) bool {
+	return p.unscheduled != nil && p.unscheduled.tolerate(node, counts)
+}
+
+func (u *unscheduled) tolerate(node *Node, counts func(*corev1.Taint) bool) bool {
+	_, isRepelled := schedulinghelpers.FindMatchingUntoleratedTaint(logr.Discard(), node.Taints, u.tolerations, func(taint *corev1.Taint) bool {
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && counts(taint)
+	}, true)
+	return !isRepelled
+}
+
+// PinnedTo returns the only node that a pod's selector, affinity and volumes allow. It returns nil if they allow several
+// or none, or if the pod has no such constraints.
+func (s Snapshot) PinnedTo(pod *Pod) *Node {
+	constraints := s.NodeConstraintsOf(pod)
+	if len(constraints) == 0 {
+		return nil
+	}
+	nodes := s.Nodes()
+	if i := slices.IndexFunc(nodes, constraints.Allow); i >= 0 && !slices.ContainsFunc(nodes[i+1:], constraints.Allow) {
+		return nodes[i]
+	}
+	return nil
+}
