@@ -75,7 +75,8 @@ func TestCheckAndExplainNeedNothingInstalled(t *testing.T) {
 	assert.Contains(t, blocked.Stdout, "The drain would be blocked: 1 blocker, 1 question")
 	assert.Contains(t, unwrapped(s.Plugin("explain", "n1").Stdout), "default/db has minAvailable 1 and covers 1 pod")
 	assert.Empty(t, checkReport(t, s, 1, "n1", mayList(s, "reader", "nodes", "pods", "poddisruptionbudgets", "deployments", "replicasets",
-		"statefulsets", "daemonsets", "replicationcontrollers", "validatingwebhookconfigurations", "mutatingwebhookconfigurations")).Gaps,
+		"statefulsets", "daemonsets", "replicationcontrollers", "validatingwebhookconfigurations", "mutatingwebhookconfigurations",
+		"namespaces", "priorityclasses", "resourcequotas", "serviceaccounts", "limitranges", "persistentvolumeclaims")).Gaps,
 		"resources that do not exist take no right")
 
 	// The remedy is pasted as it was printed, but for the shell's quotes.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
@@ -20,7 +21,7 @@ func TestCleanupBesideACoordinator(t *testing.T) {
 	s := startWithEveryMark(t)
 
 	preview := s.Succeeds("cleanup", "--dry-run=server")
-	assert.Contains(t, preview, "On n1: the cordon, the label")
+	assert.Contains(t, preview, "On n1: the cordon, the taint nodedrain.dev/upcoming, the label")
 	assert.Contains(t, preview, "It stays cordoned")
 	assert.Equal(t, 1, s.Plugin("cleanup").Code, "it asks first")
 	assert.True(t, s.Cordoned("n1"))
@@ -60,7 +61,8 @@ func startWithEveryMark(t *testing.T) *harness.Scenario {
 	s.Desire("drain", "n1")
 	s.AwaitMessage("n1", "for its replacement")
 	s.Desire("drain", "queued")
-	s.AwaitUpcoming("queued")
+	s.AwaitPhase("queued", v1.PhaseQueued)
+	require.True(t, slices.ContainsFunc(s.Node("n1").Spec.Taints, func(taint corev1.Taint) bool { return taint.Key == v1.UpcomingTaint }))
 	return s
 }
 

@@ -51,6 +51,8 @@ func TestCheckForeseesADeadlockThatANewNodeEnds(t *testing.T) {
 	s.GivenAutoscaler()
 	assert.Contains(t, unwrapped(s.Succeeds("check", "n1", viewer)), "The drain waits until the Cluster Autoscaler adds a node")
 	s.Kubectl("delete", "configmap", "cluster-autoscaler-status", "--namespace=kube-system")
+	// The coordinator takes the autoscaler to be restarting.
+	s.PatchPool(`{"spec": {"waitForRoom": "0s"}}`)
 
 	s.Desire("drain", "n1")
 	s.Await("the scheduler to refuse the replacement", func() bool {

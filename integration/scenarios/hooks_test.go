@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -213,4 +214,47 @@ func TestAnUpdateThatFailsAfterItsRequestWasDeletedHaltsItsPool(t *testing.T) {
 	s.Await("the deleted request to go", func() bool {
 		return !slices.ContainsFunc(s.Requests(), func(request v1.DrainRequest) bool { return request.DeletionTimestamp != nil })
 	})
+}
+
+func TestANodeThatDiesUnderItsUpdateHaltsItsPoolAtTheJobsDeadline(t *testing.T) {
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Allow: failingHooks})
+	hooks := v1.Hooks{Update: "patch"}
+	s.GivenHooks(hooks, fixture.Lingers())
+	pool := fixture.Workers(v1.DrainPoolSpec{Hooks: hooks})
+	s.Given(pool)
+	s.SetRevision(pool, "v2")
+	pod := s.AwaitHook("n1", v1.HookUpdate)
+	job := pod.OwnerReferences[0].Name
+
+	require.NoError(t, s.Cluster.MakeUnreachable(t.Context(), "n1"))
+	s.Kubectl("patch", "job", "-n", v1.HookNamespace, job, "-p", `{"spec": {"activeDeadlineSeconds": 1}}`)
+	s.AwaitPool(pool, v1.ConditionHalted, true)
+	assert.Contains(t, s.AwaitReason("n1", v1.PhaseFailed, v1.ReasonUpdateFailed).Status.Message, "longer than specified deadline")
+	assert.False(t, s.Cordoned("n2"))
+
+	t.Log("The node comes back, and the next attempt waits until the first one's pod has stopped.")
+	require.NoError(t, s.Cluster.Revive(t.Context(), "n1"))
+	s.Succeeds("resume", pool.Name)
+	s.AwaitMessage("n1", pod.Name+", of an earlier hook")
+	s.Keeps("no second hook runs", func() bool { return len(s.HooksRun()) == 1 })
+	s.Kubectl("annotate", "pod", "-n", v1.HookNamespace, pod.Name, "--overwrite", sandbox.StopAfter+"=0s")
+	s.LetSucceed("n1", v1.HookUpdate)
+	s.LetSucceed("n2", v1.HookUpdate)
+	s.AwaitPool(pool, v1.ConditionUpdated, true)
+}
+
+func TestANodeThatIsOutForWeeksStillGetsItsAfterReturn(t *testing.T) {
+	s, _ := withHooks(t, v1.Hooks{AfterReturn: "restore"}, promises.Allowed{})
+	s.Succeeds("run", "n1", "--yes")
+	request := s.AwaitRequest(&s.Requests()[0], v1.RequestSucceeded)
+	s.AwaitReason("n1", v1.PhaseDrained, v1.ReasonEmpty)
+	longAgo := fmt.Sprintf(`{"status": {"finishedAt": %q}}`, time.Now().AddDate(0, 0, -30).UTC().Format(time.RFC3339))
+	s.Kubectl("patch", "drainrequest", request.Name, "--subresource=status", "--type=merge", "-p", longAgo)
+	isKept := func() bool { return len(s.Requests()) == 1 && s.Requests()[0].DeletionTimestamp == nil }
+	s.Keeps("the request is kept", isKept)
+
+	s.Uncordon("n1")
+	s.LetSucceed("n1", v1.HookAfterReturn)
+	s.AwaitPhase("n1", v1.PhaseCompleted)
+	s.Keeps("the record of the return is kept", isKept)
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
@@ -14,29 +14,25 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-func TestTheLastReadyPodWaitsForASiblingButNotForEver(t *testing.T) {
-	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Pool: v1.DrainPoolSpec{KeepOneReady: "1h"}})
+func TestTheLastReadyPodGoesOnlyForASiblingThatNeedsTheNodeBack(t *testing.T) {
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2"), Pool: v1.DrainPoolSpec{KeepOneReady: "3s"}})
 	s.GivenGated(
 		fixture.Deployment("web", 2, fixture.On("n1")),
-		fixture.Deployment("broken", 2, fixture.On("n1")),
+		fixture.Deployment("pinned", 2, fixture.Selects(corev1.LabelHostname, "n1")),
 		fixture.Deployment("solo", 1, fixture.On("n1")),
 	)
 	request := fixture.Drain("patch", "n1")
 	s.Create(request)
 
-	s.AwaitMessage("n1", "2 pods remaining. 2 stay Ready until a sibling is Ready elsewhere")
-	s.Keeps("one pod of each pair stays", func() bool { return len(s.Evicted()) == 3 })
-	s.LetStart("web")
-	drain := s.AwaitMessage("n1", "1 pod remaining. 1 stays Ready until a sibling is Ready elsewhere: default/broken")
-
-	// The limit is set to end a little from now, so that nothing but time lets the pod go.
-	limit := time.Since(drain.Status.StartedAt.Time).Truncate(time.Second) + 3*time.Second
-	s.PatchPool(`{"spec": {"keepOneReady": "` + limit.String() + `"}}`)
-	s.AwaitRequest(request, v1.RequestSucceeded)
+	drain := s.AwaitMessage("n1", "1 pod remaining. 1 stays Ready until a sibling is Ready elsewhere: default/web")
+	s.Keeps("one pod of web stays", func() bool { return len(s.Evicted()) == 4 })
 	evictions := s.Calls(sandbox.CoordinatorUser, "create", "pods/eviction")
-	require.Len(t, evictions, 5)
-	assert.False(t, evictions[4].At.Before(drain.Status.StartedAt.Add(limit)))
-	assert.Equal(t, map[string]int{"web": 1, "broken": 0, "solo": 0}, s.FewestReady())
+	assert.Contains(t, evictions[3].Name, "pinned")
+	assert.False(t, evictions[3].At.Before(drain.Status.StartedAt.Add(3*time.Second)))
+
+	s.LetStart("web")
+	s.AwaitRequest(request, v1.RequestSucceeded)
+	assert.Equal(t, map[string]int{"web": 1, "pinned": 0, "solo": 0}, s.FewestReady())
 }
 
 func TestTwoNodesThatDrainAtOnceKeepOneReadyBetweenThem(t *testing.T) {

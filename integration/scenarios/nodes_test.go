@@ -103,5 +103,7 @@ func TestANodeDeletedInMidDrainFreesItsSlotOnceItsPodsAreReplaced(t *testing.T) 
 	s.Kubectl("delete", "pods", "--field-selector=spec.nodeName=n1", "--force")
 	s.AwaitReason("n1", v1.PhaseCompleted, v1.ReasonNodeDeleted)
 	s.AwaitRequest(request, v1.RequestSucceeded)
+	// Some of the pods may have landed on n2.
+	s.Delete(fixture.MinAvailable("cache", 3))
 	s.AwaitApplied("n2", "drain")
 }

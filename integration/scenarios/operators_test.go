@@ -54,13 +54,12 @@ func TestAnAnnotationDrainsANodeWithEveryKindOfOperator(t *testing.T) {
 	s.Desire("drain", "n1")
 	stays := []string{"instance-manager-n1", "mounter", "rook-ceph-osd", "training"}
 	o.await("all to have left that can", func() bool { return slices.Equal(stays, o.runningOnN1()) })
-	s.AwaitMessage("n1", "its operator opens it once Ceph has healed")
-	healCeph()
-	stays = slices.Delete(stays, 2, 3)
-	o.await("the OSD to have left", func() bool { return slices.Equal(stays, o.runningOnN1()) })
-	s.Keeps("what serves the job stays", func() bool { return slices.Equal(stays, o.runningOnN1()) })
+	s.AwaitMessage("n1", "it can run only on this node, which waits for Job default/training")
+	s.Keeps("what serves the job stays, and so does the OSD", func() bool { return slices.Equal(stays, o.runningOnN1()) })
 
 	s.AnnotatePods("training", sandbox.RunFor, "0s")
+	s.AwaitMessage("n1", "its operator opens it once Ceph has healed")
+	healCeph()
 	o.await("the node to be drained", func() bool { return s.Node("n1").Annotations[v1.AppliedAnnotation] == "drain" })
 	assert.Empty(t, o.runningOnN1())
 	s.Desire("uncordon", "n1")

@@ -16,6 +16,7 @@ import (
 	"github.com/nodedrain/nodedrain/integration/internal/runner"
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
 	"github.com/nodedrain/nodedrain/internal/cli/report"
+	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -118,4 +119,42 @@ func TestPausesCancelsAndRollsAreRecordedUnderTrueNames(t *testing.T) {
 		_, err := s.Cluster.Kubectl(t.Context(), "annotate", "--overwrite", as, change[0], change[1])
 		require.ErrorContains(t, err, "nodedrain-users", change)
 	}
+}
+
+func TestARollThatIsRolledBackIsNotReportedAsASuccess(t *testing.T) {
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2", "n3", "n4")})
+	s.MarkUpdated("v1", "n1", "n2", "n3", "n4")
+	pool := fixture.Workers(v1.DrainPoolSpec{Revision: "v1"})
+	s.Given(pool)
+	rolling := s.StartPlugin("roll", "--pool", pool.Name, "--to", "v2", "--yes")
+	for range 2 {
+		s.MarkUpdated("v2", s.AwaitTurn("v2"))
+	}
+	require.Equal(t, "n3", s.AwaitTurn("v2"))
+	request := &s.Requests()[0]
+
+	s.SetRevision(pool, "v1")
+	superseded := rolling.Wait()
+	assert.NotZero(t, superseded.Code)
+	assert.Contains(t, oneLine(superseded.Stdout), "to v2 was superseded")
+	for range 2 {
+		s.MarkUpdated("v1", s.AwaitTurn("v1"))
+	}
+	s.AwaitPool(pool, v1.ConditionUpdated, true)
+
+	const happened = "Revision v2 was rolled back to v1. 2 nodes got v2, 1 node was drained and not updated, 1 node was not touched."
+	assert.Equal(t, happened, s.AwaitRequest(request, v1.RequestSucceeded).Status.Message)
+	expectExit(t, 0, s.Plugin("list"), happened)
+	expectExit(t, 0, s.Plugin("report", request.Name), happened, "Rolled back", "2/4 updated")
+	results := map[string]requests.Result{}
+	for _, node := range readReport(t, s, request.Name).Nodes {
+		results[node.Name] = node.Result
+		assert.Equal(t, node.Result == requests.Updated, node.Withdrawn, node.Name)
+	}
+	assert.Equal(t, map[string]requests.Result{"n1": requests.Updated, "n2": requests.Updated, "n3": requests.NotUpdated, "n4": requests.Untouched}, results)
+	t.Log(s.Succeeds("report"))
+
+	t.Log("A roll does not claim the nodes that it leaves out.")
+	s.Kubectl("label", "node", "n1", "n2", "n3", "n4", v1.ParkedLabel+"=true")
+	expectExit(t, 0, s.Plugin("roll", "--pool", pool.Name, "--to", "v3", "--yes"), "to v3 is done. Parked, and not updated: n1")
 }

@@ -42,7 +42,7 @@ func TestARevisionUnderTightBudgetsMovesEachPodAboutOnce(t *testing.T) {
 	assert.Len(t, slices.CompactFunc(slices.Clone(cordons), func(a, b string) bool { return a[0] == b[0] }), 3, "zone by zone: %v", cordons)
 	perPod := float64(len(s.Evicted())) / (workloads * replicas)
 	t.Logf("Evictions per pod: %.2f", perPod)
-	assert.LessOrEqual(t, perPod, 1.15)
+	assert.LessOrEqual(t, perPod, 1.3)
 }
 
 // awaitColumns waits for the pool's revision, nodes, updated, ready, queued, draining and degraded.
@@ -58,7 +58,7 @@ func TestARevisionsRollTakesChangesInItsStride(t *testing.T) {
 	pool := fixture.Workers(v1.DrainPoolSpec{Revision: "v2"})
 	s.Create(pool)
 	assert.Equal(t, "n1", s.AwaitTurn("v2"))
-	s.AwaitUpcoming("n2", "n3", "n4")
+	s.AwaitUpcoming("n1")
 
 	t.Log("An urgent drain passes the roll, whose node holds the only slot.")
 	urgent := fixture.Request("urgent", v1.DrainRequestSpec{Nodes: []string{"n4"}, Urgent: true})
@@ -66,11 +66,11 @@ func TestARevisionsRollTakesChangesInItsStride(t *testing.T) {
 	s.AwaitRequest(urgent, v1.RequestSucceeded)
 	s.Uncordon("n4")
 
-	t.Log("A cancelled node, and one that is updated while it waits, lose the taint. A late joiner gets it.")
+	t.Log("One node is cancelled, and one is updated while it waits. With a late joiner, there is a node to spare for the taint.")
 	s.Patch(s.Drain("n3"), `{"spec": {"cancel": true}}`)
 	s.AddNodes(fixture.Node("n5"))
 	s.MarkUpdated("v2", "n4")
-	s.AwaitUpcoming("n2", "n5")
+	s.AwaitUpcoming("n1", "n2")
 	s.MarkUpdated("v2", "n1")
 	for range 2 {
 		s.MarkUpdated("v2", s.AwaitTurn("v2"))

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -75,7 +76,7 @@ func TestARebootDoesNotStandInForACommandThatWasCutShort(t *testing.T) {
 	script.await("A+n1")
 	expectExit(t, 3, script.interrupt(cut, "n1"))
 
-	setBootID(t, s, "n1", "second")
+	setNewBootID(t, s, "n1")
 	script.exit("0", "n1")
 	repeat := s.StartPlugin(args...)
 	awaitPrinted(s, repeat, "n1: waiting for it to reboot")
@@ -84,9 +85,25 @@ func TestARebootDoesNotStandInForACommandThatWasCutShort(t *testing.T) {
 	expectExit(t, 0, repeat.Wait())
 }
 
-func setBootID(t *testing.T, s *harness.Scenario, node, id string) {
+func TestTheWaitForARebootAsksNothingWhileNothingChanges(t *testing.T) {
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1")})
+	const user = "system:serviceaccount:default:oncall"
+	s.Kubectl("create", "serviceaccount", "oncall")
+	mayOperate(s, user)
+	token := "--token=" + strings.TrimSpace(s.Kubectl("create", "token", "oncall"))
+	roll := s.StartPlugin("roll", "n1", "--yes", "--wait-for-reboot", "--exec", "true", token)
+	awaitPrinted(s, roll, "n1: waiting for it to reboot")
+	reads := func() int { return len(s.Calls(user, "get", "nodes")) + len(s.Calls(user, "list", "nodes")) }
+	s.Await("the watch", func() bool { return len(s.Calls(user, "watch", "nodes")) > 0 })
+	before := reads()
+	s.KeepsUntil(time.Now().Add(3*time.Second), "the Node is not read again", func() bool { return reads() == before })
+	setNewBootID(t, s, "n1")
+	expectExit(t, 0, roll.Wait())
+}
+
+func setNewBootID(t *testing.T, s *harness.Scenario, node string) {
 	_, err := s.Cluster.Client.CoreV1().Nodes().Patch(t.Context(), node, types.MergePatchType,
-		fmt.Appendf(nil, `{"status": {"nodeInfo": {"bootID": %q}}}`, id), metav1.PatchOptions{}, "status")
+		[]byte(`{"status": {"nodeInfo": {"bootID": "second"}}}`), metav1.PatchOptions{}, "status")
 	require.NoError(t, err)
 }
 
@@ -106,12 +123,12 @@ func TestRollWaitsForTheRebootAcrossALostTerminal(t *testing.T) {
 	first.Interrupt()
 	expectExit(t, 3, first.Wait(), "run this roll again")
 
-	setBootID(t, s, "a1", "second")
+	setNewBootID(t, s, "a1")
 	term := s.StartInTerminal(nil, args...)
 	term.Await("b1: waiting for it to reboot")
 	term.Await("ZONE DONE NOW a 1/1 b 0/1 b1")
 	term.Await("left.")
-	setBootID(t, s, "b1", "second")
+	setNewBootID(t, s, "b1")
 	assert.Zero(t, term.Wait().Code)
 	assert.Equal(t, []string{"a1", "b1"}, wordsIn(t, log), "no node is done twice")
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
@@ -90,7 +91,8 @@ func TestCancelUncordonAndCleanupWaitForACommandAndItsFailureCounts(t *testing.T
 	t.Log("No node starts while nobody is there to run the command.")
 	s.Succeeds("uncordon", "n1")
 	s.Succeeds("resume")
-	s.AwaitQueued("n2", v1.ReasonUnattended)
+	assert.NotNil(t, s.AwaitQueued("n2", v1.ReasonUnattended).Status.Wait, "it times out")
+	s.Await("the request to be Stalled", func() bool { return meta.IsStatusConditionTrue(s.Requests()[0].Status.Conditions, v1.ConditionStalled) })
 	expectExit(t, 1, s.Plugin("explain", "n2"), "nobody would run its command", "Run the same roll again")
 	expectExit(t, 1, s.Plugin("watch"), "cannot go on by itself")
 	assert.Equal(t, []string{"n1"}, s.Cordons())

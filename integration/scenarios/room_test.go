@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
 
@@ -93,6 +94,44 @@ func TestPodsWithNowhereToGoStayUntilAnAutoscalerHasMadeRoom(t *testing.T) {
 		s.Await(app+" to run again", func() bool { return slices.ContainsFunc(s.Pods(app), harness.IsServing) })
 	}
 	assert.False(t, wasEverPending(s, "web") || wasEverPending(s, "db"))
+}
+
+func TestPodsWaitForRoomWhileTheClusterAutoscalerRestarts(t *testing.T) {
+	nodes := []string{"before", "stopped", "starting"}
+	s := harness.Start(t, harness.Setup{Pool: v1.DrainPoolSpec{MaxUnavailable: new(intstr.FromInt32(3))}})
+	for _, name := range nodes {
+		s.AddNodes(fixture.Node(name, fixture.CPUs(4)))
+		s.Given(fixture.Deployment(name, 1, fixture.NeedsCPU("3")))
+	}
+	autoscaler := s.GivenAutoscaler()
+	waits := func(node string) {
+		t.Helper()
+		s.Desire("drain", node)
+		s.Await("the pod on "+node+" to wait", func() bool {
+			return slices.ContainsFunc(s.Drain(node).Status.Notes, func(note v1.PodNote) bool { return note.State == v1.PodWaitsForRoom })
+		})
+		s.Keeps("no pod is evicted", func() bool { return len(s.Evicted()) == 0 })
+	}
+
+	waits("before")
+	autoscaler.Stop()
+	waits("stopped")
+
+	t.Log("A new leader has never seen the autoscaler's status.")
+	leader := s.Leader()
+	require.True(t, s.Runner.Kill(runner.Selector{Pod: leader.Pod}))
+	require.NoError(t, s.DeleteLease())
+	s.Delete(&autoscaler.AwaitDemand(2)[0])
+	autoscaler.AwaitDemand(2)
+	s.Keeps("no pod is evicted", func() bool { return len(s.Evicted()) == 0 })
+
+	autoscaler.Start()
+	waits("starting")
+	autoscaler.FinishStarting()
+	autoscaler.ScaleUp(3, fixture.CPUs(4))
+	for _, name := range nodes {
+		s.AwaitApplied(name, "drain")
+	}
 }
 
 func TestAPodThatCannotPreemptGetsItsPlaceholdersRoom(t *testing.T) {

@@ -18,7 +18,9 @@ import (
 
 func TestDrainedWaitsForTheMovedPodsVolumes(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: []*corev1.Node{fixture.Node("n1", fixture.TakesVolumes()), fixture.Node("n2")}})
-	givenVolumes(s, "data", "wal", "shared", "logs")
+	givenVolumes(s, "data", "wal", "logs")
+	many := fixture.Volume("shared", corev1.ReadWriteMany)
+	s.Given(many, fixture.Claim(many))
 	s.Given(
 		fixture.StatefulSet("db", 1, fixture.On("n1"), fixture.Mounts("data"), fixture.Mounts("wal"), fixture.Mounts("shared")),
 		fixture.DaemonSet("shipper", fixture.Selects(corev1.LabelHostname, "n1"), fixture.Mounts("shared"), fixture.Mounts("logs")),

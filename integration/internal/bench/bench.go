@@ -46,6 +46,7 @@ var benchmarks = []benchmark{
 	{"budget", startEmpty, underABudget.measure},
 	{"full", startEmpty, aFullNode.measure},
 	{"roll", startEmpty, aRoll.measure},
+	{"small-roll", startEmpty, aSmallRoll.measure},
 	{"chains", startEmpty, twoChains.measure},
 	{"calls", startEmpty, measureCalls},
 	{"notices", startEmpty, measureNotices},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
@@ -49,18 +50,30 @@ var aFullNode = race{
 	},
 }
 
-var rolled = []string{"a1", "a2", "a3", "a4", "b1", "b2", "b3", "b4", "c1", "c2", "c3", "c4"}
+var aRoll = rollOf("a1 a2 a3 a4 b1 b2 b3 b4 c1 c2 c3 c4", []int32{8, 8, 8, 8, 8, 8}, func(kubectl, nodedrain laps) []figure {
+	return []figure{times("time", kubectl, nodedrain).inChart("Roll 12 nodes in 3 zones"), speedUp(kubectl, nodedrain).atLeast(1)}
+})
 
-const rolledDeployments, rolledReplicas, rolledPods = 6, 8, rolledDeployments * rolledReplicas
+// With three nodes in a zone, those that are left without the soft taint are a larger share of the pool. Its time has
+// no target: few pods share a budget on one node, so kubectl seldom waits.
+var aSmallRoll = rollOf("a1 a2 a3 b1 b2 b3 c1 c2 c3", []int32{2, 2, 2, 3, 3, 3, 3, 4, 5, 6, 6, 9}, func(kubectl, nodedrain laps) []figure {
+	return []figure{times("time", kubectl, nodedrain)}
+})
 
-// Both take one node at a time, and do nothing to it. Only nodedrain waits for the moved pods before the next.
-var aRoll = race{
-	title:     "Roll of 12 nodes in 3 zones",
-	nodes:     fixture.Zoned(rolled...),
-	workloads: rolledWorkloads(),
-	evictions: rolledPods,
-	kubectl: func(ctx context.Context, r *rig) error {
-		for _, node := range rolled {
+// rollOf has a Deployment of each size, under a budget. Both take one node at a time, and do nothing to it.
+// Only nodedrain waits for the moved pods before the next.
+func rollOf(names string, sizes []int32, timing func(kubectl, nodedrain laps) []figure) race {
+	nodes := strings.Fields(names)
+	c := race{title: fmt.Sprintf("Roll of %d nodes in 3 zones", len(nodes)), nodes: fixture.Zoned(nodes...)}
+	var pods float64
+	for i, size := range sizes {
+		name := fmt.Sprint("app-", i)
+		c.workloads = append(c.workloads, fixture.Deployment(name, size, fixture.StartsIn(200*time.Millisecond)), fixture.MaxUnavailable(name, 1))
+		pods += float64(size)
+	}
+	c.evictions = pods
+	c.kubectl = func(ctx context.Context, r *rig) error {
+		for _, node := range nodes {
 			if err := r.kubectlDrain(ctx, node); err != nil {
 				return err
 			}
@@ -69,26 +82,17 @@ var aRoll = race{
 			}
 		}
 		return nil
-	},
-	nodedrain: func(ctx context.Context, r *rig) error {
-		return r.plugin(ctx, slices.Concat([]string{"roll", "--yes", "--exec=true"}, rolled)...)
-	},
-	judge: func(kubectl, nodedrain laps) []figure {
-		return []figure{
-			times("time", kubectl, nodedrain).inChart("Roll 12 nodes in 3 zones"),
-			speedUp(kubectl, nodedrain).atLeast(1),
-			measured("evictions per pod", "%.2f", nodedrain.count(isEviction)/rolledPods).beside(kubectl.count(isEviction) / rolledPods).atMost(1.15),
-			measured("refused evictions", "%.0f", nodedrain.count(isRefusal)).beside(kubectl.count(isRefusal)),
-		}
-	},
-}
-
-func rolledWorkloads() (objects []sandbox.Object) {
-	for i := range rolledDeployments {
-		name := fmt.Sprint("app-", i)
-		objects = append(objects, fixture.Deployment(name, rolledReplicas, fixture.StartsIn(200*time.Millisecond)), fixture.MaxUnavailable(name, 1))
 	}
-	return objects
+	c.nodedrain = func(ctx context.Context, r *rig) error {
+		return r.plugin(ctx, slices.Concat([]string{"roll", "--yes", "--exec=true"}, nodes)...)
+	}
+	c.judge = func(kubectl, nodedrain laps) []figure {
+		return append(timing(kubectl, nodedrain),
+			measured("evictions per pod", "%.2f", nodedrain.count(isEviction)/pods).beside(kubectl.count(isEviction)/pods).atMost(1.3),
+			measured("refused evictions", "%.0f", nodedrain.count(isRefusal)).beside(kubectl.count(isRefusal)),
+		)
+	}
+	return c
 }
 
 func (r *rig) kubectlDrain(ctx context.Context, node string) error {

@@ -8,7 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"k8s.io/utils/ptr"
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
@@ -29,13 +28,37 @@ const expendableBelow = -10
 // GivenAutoscaler writes the status of a Cluster Autoscaler whose node group can grow.
 func (s *Scenario) GivenAutoscaler() *Autoscaler {
 	s.t.Helper()
-	s.Create(&corev1.ConfigMap{
+	s.Create(autoscalerStatus(runningStatus))
+	return &Autoscaler{s: s}
+}
+
+const runningStatus = "autoscalerStatus: Running\nnodeGroups:\n- health: {cloudProviderTarget: 3, maxSize: 9}\n"
+
+func autoscalerStatus(status string) *corev1.ConfigMap {
+	return &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "cluster-autoscaler-status", Annotations: map[string]string{
 			"cluster-autoscaler.kubernetes.io/last-updated": time.Now().UTC().String(),
 		}},
-		Data: map[string]string{"status": "nodeGroups:\n- health: {cloudProviderTarget: 3, maxSize: 9}\n"},
-	})
-	return &Autoscaler{s: s}
+		Data: map[string]string{"status": status},
+	}
+}
+
+// Stop deletes the status, as the Cluster Autoscaler does when it is told to end.
+func (a *Autoscaler) Stop() {
+	a.s.t.Helper()
+	a.s.Delete(autoscalerStatus(""))
+}
+
+// Start writes the first status after Stop, which has no node groups.
+func (a *Autoscaler) Start() {
+	a.s.t.Helper()
+	a.s.Create(autoscalerStatus("autoscalerStatus: Initializing\n"))
+}
+
+// FinishStarting writes the status of the first scan after Start.
+func (a *Autoscaler) FinishStarting() {
+	a.s.t.Helper()
+	a.s.Patch(autoscalerStatus(""), fmt.Sprintf(`{"data": {"status": %q}}`, runningStatus))
 }
 
 // AwaitDemand waits until this many pods call for a new node, and returns them. Like the Cluster Autoscaler, it

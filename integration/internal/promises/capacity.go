@@ -1,6 +1,7 @@
 package promises
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,6 +18,8 @@ type capacity struct {
 	readyNodes int
 	// readyPods is by controller, for the services on the drain's node.
 	readyPods map[types.UID]int
+	// pools still tell which nodes can replace the drain's, once its pool is deleted or renamed.
+	pools map[string]*v1.DrainPool
 }
 
 // checkCapacity looks at the moment when the slot of a deleted node is freed.
@@ -46,16 +49,20 @@ func (r *replay) checkMadeGood(drain *v1.NodeDrain, had capacity) {
 	if drain.Spec.Mode != v1.ModeMaintain || drain.Status.DrainedAt == nil {
 		return
 	}
-	// The other drains' slots stand for their own nodes.
-	now := r.readyNodesIn(drain.Status.Pool)
+	if now := r.nodesAccountedFor(drain, had); now < had.readyNodes {
+		r.breach(LossMadeGood, "deleted node %s gave up its slot while its pool had %d of %d nodes Ready", drain.Spec.NodeName, now, had.readyNodes)
+	}
+}
+
+// nodesAccountedFor counts the Ready nodes of a drain's pool, and those that other drains' slots stand for.
+func (r *replay) nodesAccountedFor(drain *v1.NodeDrain, had capacity) int {
+	now := max(r.readyNodesIn(r.pools, drain.Status.Pool), r.readyNodesIn(had.pools, drain.Status.Pool))
 	for _, other := range r.drains {
 		if node := r.nodeOf(other); holdsSlot(other) && other.Status.Pool == drain.Status.Pool && (node == nil || !isReady(node)) {
 			now++
 		}
 	}
-	if now < had.readyNodes {
-		r.breach(LossMadeGood, "deleted node %s gave up its slot while its pool had %d of %d nodes Ready", drain.Spec.NodeName, now, had.readyNodes)
-	}
+	return now
 }
 
 // nodeOf returns nil once a drain's Node is gone, even if another has its name.
@@ -67,9 +74,9 @@ func (r *replay) nodeOf(drain *v1.NodeDrain) *corev1.Node {
 }
 
 func (r *replay) capacityAround(node *corev1.Node) capacity {
-	found := capacity{readyPods: map[types.UID]int{}}
+	found := capacity{readyPods: map[types.UID]int{}, pools: maps.Clone(r.pools)}
 	if pool := r.poolOf(node); pool != nil && node.Labels["karpenter.sh/nodepool"] == "" {
-		found.readyNodes = r.readyNodesIn(pool.Name)
+		found.readyNodes = r.readyNodesIn(r.pools, pool.Name)
 	}
 	for _, pod := range r.pods {
 		owner := metav1.GetControllerOf(pod)
@@ -80,9 +87,9 @@ func (r *replay) capacityAround(node *corev1.Node) capacity {
 	return found
 }
 
-func (r *replay) readyNodesIn(pool string) (ready int) {
+func (r *replay) readyNodesIn(pools map[string]*v1.DrainPool, pool string) (ready int) {
 	for _, node := range r.nodes {
-		if in := r.poolOf(node); in != nil && in.Name == pool && isReady(node) {
+		if in := poolAmong(pools, node); in != nil && in.Name == pool && isReady(node) {
 			ready++
 		}
 	}
@@ -92,10 +99,7 @@ func (r *replay) readyNodesIn(pool string) (ready int) {
 func (r *replay) readyPodsOf(owner types.UID) (ready int) {
 	for _, pod := range r.pods {
 		controller := metav1.GetControllerOf(pod)
-		isServing := pod.DeletionTimestamp == nil && r.nodes[pod.Spec.NodeName] != nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-		})
-		if controller != nil && controller.UID == owner && isServing {
+		if controller != nil && controller.UID == owner && isServing(pod) && r.nodes[pod.Spec.NodeName] != nil {
 			ready++
 		}
 	}
@@ -105,5 +109,11 @@ func (r *replay) readyPodsOf(owner types.UID) (ready int) {
 func isReady(node *corev1.Node) bool {
 	return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
 		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
+	})
+}
+
+func isServing(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
 	})
 }

@@ -61,6 +61,9 @@ const (
 	Quiet              Promise = "quiet until the timeout"
 	UndoOnlyOurs       Promise = "we undo only what we did"
 	NothingLeftBehind  Promise = "nothing is left behind"
+	CanComeBack        Promise = "nothing is taken away that cannot come back"
+	BrokenNodeStops    Promise = "a broken node stops its roll"
+	KeepsItsPool       Promise = "a drain keeps its pool"
 )
 
 // A Breach is one broken promise.
@@ -74,9 +77,12 @@ func (b Breach) String() string { return fmt.Sprintf("broken promise, %q: %s", b
 // Check returns the distinct breaches in a record.
 func Check(record Record, allowed Allowed) []Breach {
 	r := newReplay(record, allowed)
-	r.checkCalls()
 	r.checkLogs()
-	r.run(r.checkDrained, r.checkVolumes, r.checkRemoval, r.checkLimits, r.checkCapacity(), r.checkQuiet, r.checkUndo, r.checkHostWork(), r.checkHooks)
+	r.run(
+		r.checkDrained, r.checkVolumes, r.checkRemoval, r.checkEviction, r.checkLimits, r.checkHolds, r.checkCapacity(), r.checkHealth(),
+		r.checkQuiet, r.checkUndo, r.checkHostWork(), r.checkHooks, r.checkOwnPool,
+	)
+	r.checkCalls()
 	for node := range r.untrueSince {
 		r.checkWithdrawn(node, record.End)
 	}

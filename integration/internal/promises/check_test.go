@@ -12,16 +12,34 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
+// stories are by name. Each breaks one promise, or none.
+type stories map[string]struct {
+	tell    func(*story)
+	allowed Allowed
+	breaks  Promise
+}
+
+func checkStories(t *testing.T, tests stories) {
+	t.Helper()
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			s := newStory()
+			test.tell(s)
+			breaches := Check(s.Record, test.allowed)
+			assert.Equal(t, test.breaks != "", len(breaches) > 0, "got %v", breaches)
+			for _, breach := range breaches {
+				assert.Equal(t, test.breaks, breach.Promise, breach.Detail)
+			}
+		})
+	}
+}
+
 func TestCheck(t *testing.T) {
 	timeout := Allowed{Warnings: []string{v1.EventDrainTimedOut}}
 	drained := func(s *story) { s.condition(v1.ConditionDrained, metav1.ConditionTrue) }
 	urgent := fixture.Request("a2", v1.DrainRequestSpec{Urgent: true})
 
-	for name, test := range map[string]struct {
-		tell    func(*story)
-		allowed Allowed
-		breaks  Promise
-	}{
+	checkStories(t, stories{
 		"a drain by the book": {tell: func(s *story) { s.drain(); s.pass(time.Hour) }},
 
 		"a deleted node's slot freed with no replacement": {breaks: LossMadeGood, tell: func(s *story) { s.deleteDrained(); s.freeSlot() }},
@@ -128,17 +146,7 @@ func TestCheck(t *testing.T) {
 		"someone's label removed": {breaks: UndoOnlyOurs, tell: func(s *story) {
 			s.editNode(us, "a1", func(node *corev1.Node) { delete(node.Labels, corev1.LabelHostname) })
 		}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := newStory()
-			test.tell(s)
-			breaches := Check(s.Record, test.allowed)
-			assert.Equal(t, test.breaks != "", len(breaches) > 0, "got %v", breaches)
-			for _, breach := range breaches {
-				assert.Equal(t, test.breaks, breach.Promise, breach.Detail)
-			}
-		})
-	}
+	})
 }
 
 func TestLeftoversAreOnlyOurs(t *testing.T) {

@@ -27,8 +27,8 @@ func (r *replay) checkDrained(before runtime.Object, change Change) {
 		return
 	}
 
-	pods := r.podsThatMustLeave(node)
-	if r.cordoned(node) && len(pods) == 0 {
+	pods := r.podsThatMustLeave(node, r.facts.isException)
+	if r.cordoned(node) && len(pods) == 0 && !r.nodeClaimsTooMuch(node) {
 		delete(r.untrueSince, node)
 	} else if _, known := r.untrueSince[node]; !known {
 		r.untrueSince[node] = r.now
@@ -43,12 +43,31 @@ func (r *replay) checkDrained(before runtime.Object, change Change) {
 	if !r.believedCordoned(node) {
 		r.breach(DrainedIsTrue, "%s was called drained while it was not cordoned", node)
 	}
+	if _, isNode := change.Object.(*corev1.Node); isNode {
+		pods = r.podsThatMustLeave(node, r.staysOnDrainedNode)
+	}
 	for _, pod := range pods {
 		// A pod that came after the cordon may have come after nodedrain last looked.
 		if r.cordoned(node) && !r.latecomers.Has(pod.UID) {
 			r.breach(DrainedIsTrue, "%s was called drained while %s was on it", node, nameOf(pod))
 		}
 	}
+}
+
+// staysOnDrainedNode is true of an exception to a drain of the whole node. A podSelector's says nothing about the Node.
+func (r *replay) staysOnDrainedNode(pod *corev1.Pod) bool {
+	return r.facts.exceptions[pod.UID].Difference(r.facts.partial).Len() > 0
+}
+
+// nodeClaimsTooMuch is true while the Node says Drained of a part of its pods, or while a later drain removes an earlier one's exception.
+func (r *replay) nodeClaimsTooMuch(node string) bool {
+	isDraining := slices.ContainsFunc(r.drainsOf(node), func(drain *v1.NodeDrain) bool { return drain.Status.Phase == v1.PhaseDraining })
+	// A Maintain's claim stands all the same, since work on the host goes by it.
+	isMaintained := slices.ContainsFunc(r.drainsOf(node), func(drain *v1.NodeDrain) bool { return drain.Spec.Mode == v1.ModeMaintain && claimsDrained(drain) })
+	stays := func(pod *corev1.Pod) bool {
+		return r.staysOnDrainedNode(pod) && (!isDraining || isMaintained || !r.facts.removed(pod))
+	}
+	return claimsDrained(r.nodes[node]) && len(r.podsThatMustLeave(node, stays)) > 0
 }
 
 func (r *replay) isOurUncordon(before runtime.Object, change Change) bool {
@@ -68,12 +87,15 @@ func claimsDrained(object runtime.Object) bool {
 	case *v1.NodeDrain:
 		return meta.IsStatusConditionTrue(object.Status.Conditions, v1.ConditionDrained)
 	case *corev1.Node:
-		return strings.HasPrefix(object.Annotations[v1.AppliedAnnotation], "drain") || hasCondition(object, v1.NodeDrained)
+		return strings.HasPrefix(object.Annotations[v1.AppliedAnnotation], "drain") ||
+			slices.ContainsFunc(object.Status.Conditions, func(c corev1.NodeCondition) bool {
+				return c.Type == v1.NodeDrained && c.Status == corev1.ConditionTrue && isSigned(c)
+			})
 	}
 	return false
 }
 
-func (r *replay) podsThatMustLeave(node string) (pods []*corev1.Pod) {
+func (r *replay) podsThatMustLeave(node string, stays func(*corev1.Pod) bool) (pods []*corev1.Pod) {
 	for _, pod := range r.pods {
 		if pod.Spec.NodeName != node {
 			continue
@@ -83,7 +105,7 @@ func (r *replay) podsThatMustLeave(node string) (pods []*corev1.Pod) {
 		case isFinished(pod):
 		case owner != nil && owner.Kind == "DaemonSet", pod.Annotations[corev1.MirrorPodAnnotationKey] != "":
 		case pod.Namespace == v1.HookNamespace && pod.Annotations[v1.NodeAnnotation] == node:
-		case r.facts.exceptions.Has(pod.UID):
+		case stays(pod):
 		case r.facts.acceptUnconfirmed && pod.DeletionTimestamp != nil && !hasCondition(r.nodes[node], corev1.NodeReady):
 		default:
 			pods = append(pods, pod)

@@ -13,6 +13,7 @@ import (
 )
 
 // checkCalls looks for the ways around a budget. The Eviction API itself cannot be one.
+// It comes after the replay, which finds out what a repair may delete.
 func (r *replay) checkCalls() {
 	for _, call := range r.record.Calls {
 		if call.User != sandbox.CoordinatorUser && call.User != sandbox.AgentUser {
@@ -31,7 +32,7 @@ func (r *replay) checkCalls() {
 		case call.User == sandbox.AgentUser:
 			r.breach(BudgetsHold, "an agent removed %s/%s", call.Namespace, call.Name)
 		case r.isAtLastMoment(call) && !hasNoGrace(call):
-		case call.Resource == "pods" && !r.allowed.Deletes:
+		case call.Resource == "pods" && !r.allowed.Deletes && !slices.ContainsFunc(r.deletable, func(pod *corev1.Pod) bool { return isAbout(call, pod) }):
 			r.breach(BudgetsHold, "%s/%s was deleted, not evicted", call.Namespace, call.Name)
 		case bytes.Contains(call.Body, []byte(`"gracePeriodSeconds"`)) && !r.facts.overridesGrace:
 			r.breach(BudgetsHold, "%s/%s did not get its own grace period: %s", call.Namespace, call.Name, call.Body)
@@ -53,17 +54,32 @@ func IsPlaceholder(name string) bool { return strings.HasPrefix(name, "nodedrain
 
 // removed reports whether the coordinator removed this very pod. Its operator may delete the next of its name.
 func (f facts) removed(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(f.removals[nameOf(pod)], func(body []byte) bool {
-		return !bytes.Contains(body, []byte(`"uid"`)) || bytes.Contains(body, []byte(pod.UID))
-	})
+	return slices.ContainsFunc(f.removals[nameOf(pod)], func(call sandbox.Call) bool { return isAbout(call, pod) })
+}
+
+func isAbout(call sandbox.Call, pod *corev1.Pod) bool {
+	return call.Namespace == pod.Namespace && call.Name == pod.Name &&
+		(!bytes.Contains(call.Body, []byte(`"uid"`)) || bytes.Contains(call.Body, []byte(pod.UID)))
+}
+
+// leaving returns a pod as it last was, if this change begins its removal.
+func leaving(before runtime.Object, change Change) *corev1.Pod {
+	pod, ok := change.Object.(*corev1.Pod)
+	old, _ := before.(*corev1.Pod)
+	if !ok || old == nil || old.DeletionTimestamp != nil || pod.DeletionTimestamp == nil && !change.Deleted {
+		return nil
+	}
+	return old
 }
 
 // checkRemoval looks at the moment when the coordinator takes a pod away.
 func (r *replay) checkRemoval(before runtime.Object, change Change) {
-	pod, ok := change.Object.(*corev1.Pod)
-	old, _ := before.(*corev1.Pod)
-	if !ok || old == nil || old.DeletionTimestamp != nil || pod.DeletionTimestamp == nil && !change.Deleted {
+	pod := leaving(before, change)
+	if pod == nil {
 		return
+	}
+	if r.repairMayDelete(pod) {
+		r.deletable = append(r.deletable, pod)
 	}
 	switch drains := r.drainsOf(pod.Spec.NodeName); {
 	case !r.facts.removed(pod):

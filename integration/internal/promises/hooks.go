@@ -1,7 +1,11 @@
 package promises
 
 import (
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -37,7 +41,7 @@ func (r *replay) checkHookStart(pod *corev1.Pod) {
 // checkNoHookRuns looks at the coordinator's cordon or uncordon of a node.
 func (r *replay) checkNoHookRuns(node *corev1.Node) {
 	for _, pod := range r.pods {
-		if pod.Annotations[v1.NodeUIDAnnotation] != string(node.UID) || isFinished(pod) {
+		if pod.Annotations[v1.NodeUIDAnnotation] != string(node.UID) || isFinished(pod) || r.isGivenUp(pod) {
 			continue
 		}
 		point, drain := v1.HookPoint(pod.Labels[v1.HookLabel]), r.drains[pod.Annotations[v1.DrainAnnotation]]
@@ -48,4 +52,14 @@ func (r *replay) checkNoHookRuns(node *corev1.Node) {
 			r.breach(UpdatesAreAwaited, "%s was uncordoned while %s ran on it", node.Name, point)
 		}
 	}
+}
+
+// isGivenUp is true of a pod whose Job is bound to fail. On a dead node the pod never ends, so the Job never says more.
+func (r *replay) isGivenUp(pod *corev1.Pod) bool {
+	wholePast := window{changes: r.record.Changes[:r.position]}
+	return ever(wholePast, func(job *batchv1.Job) bool {
+		return metav1.IsControlledBy(pod, job) && slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+			return (c.Type == batchv1.JobFailureTarget || c.Type == batchv1.JobFailed) && c.Status == corev1.ConditionTrue
+		})
+	})
 }

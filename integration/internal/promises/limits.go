@@ -21,37 +21,61 @@ func (r *replay) checkLimits(before runtime.Object, change Change) {
 	if node == nil || !r.takes(before, change.Object) {
 		return
 	}
-	pool := r.poolOf(node)
-	inPool := []string{node.Name}
+	var others []*corev1.Node
 	for _, name := range slices.Sorted(maps.Keys(r.nodes)) {
-		other := r.nodes[name]
 		if name == node.Name || !slices.ContainsFunc(r.drainsOf(name), holdsSlot) {
 			continue
 		}
-		if isControlPlane(node) && isControlPlane(other) {
+		if others = append(others, r.nodes[name]); isControlPlane(node) && isControlPlane(r.nodes[name]) {
 			r.breach(LimitsHold, "control-plane node %s started while %s held a slot", node.Name, name)
 		}
-		if pool == nil || r.urgent(node.Name) || r.urgent(name) {
-			continue
-		}
+	}
+	switch pool := r.poolOf(node); {
+	case pool == nil, r.urgent(node.Name), r.hasSlotOfAnother(node, pool):
+	case r.isUnderRepair(node.Name):
+		r.checkRepairs(node, pool)
+	default:
+		// A repair may have come after this node's first slot was granted, and even before the status that shows that grant.
+		granted, isGrant := change.Object.(*v1.NodeDrain)
+		isFirst := isGrant && !ever(r.lately(), func(drain *v1.NodeDrain) bool {
+			return drain.Name != granted.Name && drain.Spec.NodeName == node.Name && holdsSlot(drain)
+		})
+		r.checkPool(node, pool, slices.DeleteFunc(others, func(other *corev1.Node) bool {
+			return r.urgent(other.Name) || r.isUnderRepair(other.Name) && (!isFirst || !r.hasLongHeldSlot(other.Name))
+		}))
+	}
+}
+
+func (r *replay) checkPool(node *corev1.Node, pool *v1.DrainPool, others []*corev1.Node) {
+	inPool := []string{node.Name}
+	for _, other := range others {
 		r.checkDomains(node, other)
 		if r.poolOf(other) == pool {
-			inPool = append(inPool, name)
+			inPool = append(inPool, other.Name)
 		}
 	}
-	if pool != nil && !r.urgent(node.Name) {
-		inPool = append(inPool, r.deletedHolders(pool)...)
-	}
-	if len(inPool) > 1 && len(inPool) > r.limitOf(pool) {
+	inPool = append(inPool, r.deletedHolders(pool)...)
+	if len(inPool) > r.limitOf(pool) {
 		r.breach(LimitsHold, "%v were out at once, but pool %s allows %d", inPool, pool.Name, r.limitOf(pool))
 	}
+}
+
+// hasSlotOfAnother is true of a node that has changed pools since its grant. The new pool's limits had no say in that.
+func (r *replay) hasSlotOfAnother(node *corev1.Node, pool *v1.DrainPool) bool {
+	return slices.ContainsFunc(r.drainsOf(node.Name), func(drain *v1.NodeDrain) bool {
+		return drain.Status.Slot != nil && drain.Status.Slot.Pool != pool.Name
+	})
+}
+
+func (r *replay) hasLongHeldSlot(node string) bool {
+	return always(r.lately(), func(drain *v1.NodeDrain) bool { return drain.Spec.NodeName == node && holdsSlot(drain) })
 }
 
 // deletedHolders names the nodes that are gone, and still hold one of a pool's slots.
 func (r *replay) deletedHolders(pool *v1.DrainPool) []string {
 	nodes := sets.New[string]()
 	for _, drain := range r.drains {
-		if name := drain.Spec.NodeName; holdsSlot(drain) && drain.Status.Pool == pool.Name && r.nodes[name] == nil && !r.urgent(name) {
+		if name := drain.Spec.NodeName; holdsSlot(drain) && drain.Status.Pool == pool.Name && r.nodes[name] == nil && !r.urgent(name) && !isRepair(drain) {
 			nodes.Insert(name)
 		}
 	}
@@ -106,14 +130,16 @@ func (r *replay) urgent(node string) bool {
 	})
 }
 
-func (r *replay) poolOf(node *corev1.Node) *v1.DrainPool {
-	for _, name := range slices.Sorted(maps.Keys(r.pools)) {
-		selector, err := r.pools[name].Spec.NodeSelector.Compile()
+func (r *replay) poolOf(node *corev1.Node) *v1.DrainPool { return poolAmong(r.pools, node) }
+
+func poolAmong(pools map[string]*v1.DrainPool, node *corev1.Node) *v1.DrainPool {
+	for _, name := range slices.Sorted(maps.Keys(pools)) {
+		selector, err := pools[name].Spec.NodeSelector.Compile()
 		if name != v1.DefaultPool && err == nil && selector.Matches(labels.Set(node.Labels)) {
-			return r.pools[name]
+			return pools[name]
 		}
 	}
-	return r.pools[v1.DefaultPool]
+	return pools[v1.DefaultPool]
 }
 
 func (r *replay) limitOf(pool *v1.DrainPool) int {

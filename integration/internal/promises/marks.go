@@ -2,6 +2,7 @@ package promises
 
 import (
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -50,6 +51,12 @@ func (r *replay) trackMarks(old, node *corev1.Node) {
 		r.ours[node.Name] = sets.New[mark]()
 	}
 	added := marksOn(node).Difference(marksOn(old)).UnsortedList()
+	for _, was := range rewritten(old, node) {
+		// A condition belongs to whoever gave it its message.
+		if now := conditionOf(node, was.Type); isSigned(was) != isSigned(now) {
+			added = append(added, mark("the condition "+was.Type))
+		}
+	}
 	if r.byCoordinator(node) {
 		r.ours[node.Name].Insert(added...)
 	} else {
@@ -57,11 +64,43 @@ func (r *replay) trackMarks(old, node *corev1.Node) {
 	}
 }
 
+// isSigned is true of a condition with the message that nodedrain gives all of its own.
+func isSigned(condition corev1.NodeCondition) bool {
+	return strings.HasPrefix(condition.Message, "See NodeDrain ")
+}
+
+// rewritten returns the earlier versions of the conditions that a change keeps, but with other content.
+func rewritten(old, node *corev1.Node) (conditions []corev1.NodeCondition) {
+	if old == nil {
+		return nil
+	}
+	for _, was := range old.Status.Conditions {
+		if now := conditionOf(node, was.Type); now.Type != "" && (now.Status != was.Status || now.Reason != was.Reason || now.Message != was.Message) {
+			conditions = append(conditions, was)
+		}
+	}
+	return conditions
+}
+
+func conditionOf(node *corev1.Node, kind corev1.NodeConditionType) corev1.NodeCondition {
+	for _, condition := range node.Status.Conditions {
+		if condition.Type == kind {
+			return condition
+		}
+	}
+	return corev1.NodeCondition{}
+}
+
 func (r *replay) checkUndo(before runtime.Object, change Change) {
 	node, ok := change.Object.(*corev1.Node)
 	old, _ := before.(*corev1.Node)
 	if !ok || !r.byCoordinator(node) {
 		return
+	}
+	for _, was := range rewritten(old, node) {
+		if isMaintenance := was.Type == v1.NodeMaintenancePlanned || was.Type == v1.NodeMaintenanceInProgress; isMaintenance && !isSigned(was) {
+			r.breach(UndoOnlyOurs, "the condition %s on %s was someone else's, and was overwritten", was.Type, node.Name)
+		}
 	}
 	for _, removed := range sets.List(marksOn(old).Difference(marksOn(node)).Difference(r.ours[node.Name])) {
 		if removed == "the annotation "+v1.RevisionAnnotation && r.hadDoubtfulUpdate(node.Name) {

@@ -21,6 +21,7 @@ import (
 	watchtools "k8s.io/client-go/tools/watch"
 
 	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
 // A Recorder keeps every version of the objects that the promises are about.
@@ -51,6 +52,15 @@ func StartRecorder(ctx context.Context, cluster *sandbox.Cluster) (*Recorder, er
 		sourceOf(client.CoreV1().Events(corev1.NamespaceAll)),
 		sourceOf(client.CoreV1().PersistentVolumes()),
 		sourceOf(client.StorageV1().VolumeAttachments()),
+		sourceOf(client.PolicyV1().PodDisruptionBudgets(corev1.NamespaceAll)),
+		sourceOf(client.BatchV1().Jobs(v1.HookNamespace)),
+		sourceOf(client.AppsV1().Deployments(corev1.NamespaceAll)),
+		sourceOf(client.AppsV1().ReplicaSets(corev1.NamespaceAll)),
+		sourceOf(client.AppsV1().StatefulSets(corev1.NamespaceAll)),
+		sourceOf(client.CoreV1().Namespaces()),
+		sourceOf(client.CoreV1().Services(corev1.NamespaceAll)),
+		sourceOf(client.AdmissionregistrationV1().ValidatingWebhookConfigurations()),
+		sourceOf(client.AdmissionregistrationV1().MutatingWebhookConfigurations()),
 		sourceOf(client.Pools),
 		sourceOf(client.Requests),
 		sourceOf(client.Drains),

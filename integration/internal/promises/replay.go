@@ -1,17 +1,14 @@
 package promises
 
 import (
-	"encoding/json"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/nodedrain/nodedrain/integration/internal/sandbox"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -22,11 +19,12 @@ type replay struct {
 	facts    facts
 	breaches []Breach
 
-	now    time.Time
-	nodes  map[string]*corev1.Node
-	pods   map[types.UID]*corev1.Pod
-	drains map[string]*v1.NodeDrain
-	pools  map[string]*v1.DrainPool
+	position int // of the change in hand
+	now      time.Time
+	nodes    map[string]*corev1.Node
+	pods     map[types.UID]*corev1.Pod
+	drains   map[string]*v1.NodeDrain
+	pools    map[string]*v1.DrainPool
 
 	volumes     map[string]*corev1.PersistentVolume
 	attachments map[string]*storagev1.VolumeAttachment
@@ -36,21 +34,13 @@ type replay struct {
 	uncordoned  map[string]time.Time      // when someone else last uncordoned each node
 	latecomers  sets.Set[types.UID]       // pods that landed on a cordoned node
 	untrueSince map[string]time.Time      // for each node that is wrongly said to be drained
-}
 
-// facts are drawn from the whole record beforehand. nodedrain writes several
-// objects for one decision, and promises no order among those writes.
-type facts struct {
-	byCoordinator     map[string]bool      // by a Node's resourceVersion
-	removals          map[string][][]byte  // by namespace/name: the bodies of the coordinator's calls that removed a pod
-	exceptions        sets.Set[types.UID]  // pods that a drain listed as staying
-	urgent            sets.Set[string]     // requests
-	withDeadline      sets.Set[string]     // requests
-	deadlines         map[string]time.Time // the earliest that each node had
-	lastMoments       map[string]time.Time // by namespace/name
-	acceptUnconfirmed bool
-	acceptUnrecovered bool
-	overridesGrace    bool
+	asked      map[string]int    // the position at which each drain was created
+	joined     map[string]int    // at which each node was
+	cordonedAt map[string]int    // and at which it was last cordoned
+	startedIn  map[string]string // each started drain's pool
+	foundOut   sets.Set[string]  // repairs whose nodes were out before they began
+	deletable  []*corev1.Pod     // pods that a repair had the right to delete
 }
 
 // A rule looks at one change, once it has been applied. before is nil for a new object.
@@ -72,111 +62,17 @@ func newReplay(record Record, allowed Allowed) *replay {
 		uncordoned:  map[string]time.Time{},
 		latecomers:  sets.New[types.UID](),
 		untrueSince: map[string]time.Time{},
-	}
-}
-
-// sentVersion returns the resourceVersion that a write asked to replace, or is empty.
-func sentVersion(call sandbox.Call) string {
-	var sent metav1.PartialObjectMetadata
-	if json.Unmarshal(call.Body, &sent) != nil {
-		return ""
-	}
-	return sent.ResourceVersion
-}
-
-// surelyMadeItsVersion is true of a write that asked for one version, and was answered with another.
-func surelyMadeItsVersion(call sandbox.Call) bool {
-	sent := sentVersion(call)
-	return sent != "" && sent != call.ResourceVersion
-}
-
-// creditUnanswered is for a coordinator that stops in mid-request. Its patch may be stored with no reply in the log, but it
-// names the version that it replaces.
-func (f facts) creditUnanswered(record Record) {
-	replaced, previous := sets.New[string](), map[string]string{}
-	for _, call := range record.Calls {
-		if call.User != sandbox.CoordinatorUser || call.Verb != "patch" || call.ResourceVersion != "" {
-			continue
-		}
-		if sent := sentVersion(call); sent != "" {
-			replaced.Insert(sent)
-		}
-	}
-	for _, change := range record.Changes {
-		if node, is := change.Object.(*corev1.Node); is && !change.Deleted {
-			if _, known := f.byCoordinator[node.ResourceVersion]; !known && replaced.Has(previous[node.Name]) {
-				f.byCoordinator[node.ResourceVersion] = true
-			}
-			previous[node.Name] = node.ResourceVersion
-		}
-	}
-}
-
-func gather(record Record) facts {
-	f := facts{
-		byCoordinator: map[string]bool{},
-		removals:      map[string][][]byte{},
-		exceptions:    sets.New[types.UID](),
-		urgent:        sets.New[string](),
-		withDeadline:  sets.New[string](),
-		deadlines:     map[string]time.Time{},
-		lastMoments:   lastMoments(record),
-	}
-	for _, call := range record.Calls {
-		coordinator := call.User == sandbox.CoordinatorUser
-		// A write that changes nothing is answered with the version before it, so the first writer counts.
-		// The log may have the two the other way round.
-		if _, known := f.byCoordinator[call.ResourceVersion]; call.ResourceVersion != "" && (!known || surelyMadeItsVersion(call)) {
-			f.byCoordinator[call.ResourceVersion] = coordinator
-		}
-		if coordinator && removesPod(call) && call.Succeeded() {
-			pod := call.Namespace + "/" + call.Name
-			f.removals[pod] = append(f.removals[pod], call.Body)
-		}
-	}
-	f.creditUnanswered(record)
-	for _, change := range record.Changes {
-		switch object := change.Object.(type) {
-		case *v1.DrainRequest:
-			if object.Spec.Urgent || object.Spec.CompleteBy != nil {
-				f.urgent.Insert(object.Name)
-			}
-			if object.Spec.CompleteBy != nil {
-				f.withDeadline.Insert(object.Name)
-			}
-			f.acceptUnconfirmed = f.acceptUnconfirmed || object.Spec.AcceptUnconfirmed
-			f.acceptUnrecovered = f.acceptUnrecovered || object.Spec.AcceptUnrecovered
-			f.overridesGrace = f.overridesGrace || object.Spec.GracePeriodSeconds != nil
-		case *v1.DrainPool:
-			limit, _ := object.Spec.MaxGracePeriod.Parse() // one that is not set counts as 0
-			f.overridesGrace = f.overridesGrace || limit > 0
-		case *v1.NodeDrain:
-			f.noteDrain(object)
-		}
-	}
-	return f
-}
-
-func (f *facts) noteDrain(drain *v1.NodeDrain) {
-	if list := drain.Status.Exceptions; list != nil {
-		for _, pod := range list.Pods {
-			f.exceptions.Insert(pod.UID)
-		}
-	}
-	deadlines := []*metav1.Time{drain.Status.Deadline}
-	if wait := drain.Status.Wait; wait != nil {
-		deadlines = append(deadlines, wait.Until)
-	}
-	for _, deadline := range deadlines {
-		if first, known := f.deadlines[drain.Spec.NodeName]; deadline != nil && (!known || deadline.Time.Before(first)) {
-			f.deadlines[drain.Spec.NodeName] = deadline.Time
-		}
+		asked:       map[string]int{},
+		joined:      map[string]int{},
+		cordonedAt:  map[string]int{},
+		startedIn:   map[string]string{},
+		foundOut:    sets.New[string](),
 	}
 }
 
 func (r *replay) run(rules ...rule) {
-	for _, change := range r.record.Changes {
-		r.now = change.At
+	for position, change := range r.record.Changes {
+		r.position, r.now = position, change.At
 		before := r.apply(change)
 		for _, rule := range rules {
 			rule(before, change)
@@ -189,9 +85,7 @@ func (r *replay) apply(change Change) (before runtime.Object) {
 	case *corev1.Node:
 		old := r.nodes[object.Name]
 		r.trackMarks(old, object)
-		if old != nil && old.Spec.Unschedulable && !object.Spec.Unschedulable && !r.byCoordinator(object) {
-			r.uncordoned[object.Name] = r.now
-		}
+		r.trackNode(old, object)
 		return store(r.nodes, object.Name, object, change.Deleted)
 	case *corev1.Pod:
 		if old := r.pods[object.UID]; (old == nil || old.Spec.NodeName == "") && r.cordoned(object.Spec.NodeName) {
@@ -199,6 +93,13 @@ func (r *replay) apply(change Change) (before runtime.Object) {
 		}
 		return store(r.pods, object.UID, object, change.Deleted)
 	case *v1.NodeDrain:
+		old := r.drains[object.Name]
+		if old == nil {
+			r.asked[object.Name] = r.position
+			delete(r.startedIn, object.Name)
+		}
+		r.trackPool(object)
+		r.trackRepair(old, object)
 		return store(r.drains, object.Name, object, change.Deleted)
 	case *v1.DrainPool:
 		return store(r.pools, object.Name, object, change.Deleted)
@@ -208,6 +109,17 @@ func (r *replay) apply(change Change) (before runtime.Object) {
 		return store(r.attachments, object.Name, object, change.Deleted)
 	}
 	return nil
+}
+
+func (r *replay) trackNode(old, node *corev1.Node) {
+	switch {
+	case old == nil:
+		r.joined[node.Name] = r.position
+	case !old.Spec.Unschedulable && node.Spec.Unschedulable:
+		r.cordonedAt[node.Name] = r.position
+	case old.Spec.Unschedulable && !node.Spec.Unschedulable && !r.byCoordinator(node):
+		r.uncordoned[node.Name] = r.now
+	}
 }
 
 func store[K comparable, V runtime.Object](table map[K]V, key K, object V, deleted bool) (before runtime.Object) {

@@ -1,9 +1,11 @@
 package promises
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -26,9 +28,10 @@ const (
 type story struct {
 	Record
 
-	nodes  map[string]*corev1.Node
-	drains map[string]*v1.NodeDrain
-	web    *corev1.Pod
+	nodes       map[string]*corev1.Node
+	drains      map[string]*v1.NodeDrain
+	defaultPool *v1.DrainPool
+	web         *corev1.Pod
 }
 
 func newStory() *story {
@@ -56,17 +59,57 @@ func (s *story) remove(object sandbox.Object) {
 func (s *story) pass(d time.Duration) { s.End = s.End.Add(d) }
 
 func (s *story) pool(maxUnavailable int32, policy v1.DomainPolicy) {
-	s.store(fixture.Pool(v1.DefaultPool, v1.DrainPoolSpec{
+	s.defaultPool = fixture.Pool(v1.DefaultPool, v1.DrainPoolSpec{
 		MaxUnavailable: new(intstr.FromInt32(maxUnavailable)),
+		KeepOneReady:   "2m",
 		FailureDomain:  v1.FailureDomain{Label: corev1.LabelTopologyZone, Policy: policy},
-	}))
+	})
+	s.store(s.defaultPool)
 }
 
-func (s *story) pod(name string) *corev1.Pod {
-	pod := fixture.Pod(name)
-	pod.UID, pod.Spec.NodeName = types.UID(name), "a1"
+func (s *story) editPool(edit func(*v1.DrainPool)) {
+	edit(s.defaultPool)
+	s.store(s.defaultPool)
+}
+
+func (s *story) pod(name string) *corev1.Pod { return s.podOn("a1", name) }
+
+// podOn adds a pod that is not Ready.
+func (s *story) podOn(node, name string, options ...fixture.PodOption) *corev1.Pod {
+	pod := fixture.Pod(name, options...)
+	pod.UID, pod.Spec.NodeName = types.UID(name), node
 	s.store(pod)
 	return pod
+}
+
+func (s *story) setReady(is corev1.ConditionStatus, pods ...*corev1.Pod) {
+	for _, pod := range pods {
+		pod.Status.Phase, pod.Status.Conditions = corev1.PodRunning, []corev1.PodCondition{{Type: corev1.PodReady, Status: is}}
+		s.store(pod)
+	}
+}
+
+// take has the coordinator remove a pod, through "pods" or "pods/eviction".
+func (s *story) take(pod *corev1.Pod, verb, resource string) {
+	s.Calls = append(s.Calls, sandbox.Call{At: s.End, User: us, Verb: verb, Resource: resource, Namespace: pod.Namespace, Name: pod.Name, Code: 200})
+	s.remove(pod)
+}
+
+func (s *story) evictPod(pod *corev1.Pod) { s.take(pod, "create", "pods/eviction") }
+
+func (s *story) deletePod(pod *corev1.Pod) { s.take(pod, "delete", "pods") }
+
+// hook starts a hook's pod for the drain of a1, and returns its Job.
+func (s *story) hook(point v1.HookPoint, cronJob string) *batchv1.Job {
+	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Name: cronJob, UID: "job"}}
+	s.store(job)
+	s.store(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{
+		Namespace: v1.HookNamespace, Name: cronJob, UID: types.UID(cronJob),
+		Labels:          map[string]string{v1.HookLabel: string(point), v1.CronJobLabel: cronJob},
+		Annotations:     map[string]string{v1.NodeAnnotation: "a1", v1.DrainAnnotation: "a1"},
+		OwnerReferences: []metav1.OwnerReference{{Kind: "Job", UID: job.UID, Controller: new(true)}},
+	}})
+	return job
 }
 
 func (s *story) editNode(user, name string, edit func(*corev1.Node)) {
@@ -90,8 +133,8 @@ func (s *story) editDrain(node string, edit func(*v1.NodeDrainStatus)) {
 
 func (s *story) start(node string) {
 	s.editDrain(node, func(status *v1.NodeDrainStatus) {
-		status.Phase = v1.PhaseDraining
-		status.Slot, status.Deadline = &v1.Slot{}, &metav1.Time{Time: s.End.Add(time.Hour)}
+		status.Phase, status.Pool, status.StartedAt = v1.PhaseDraining, cmp.Or(status.Pool, v1.DefaultPool), s.time()
+		status.Slot, status.Deadline = &v1.Slot{Pool: status.Pool}, &metav1.Time{Time: s.End.Add(time.Hour)}
 	})
 	s.cordon(us, node, true)
 }
@@ -164,4 +207,15 @@ func (s *story) attach(pods ...*corev1.Pod) *storagev1.VolumeAttachment {
 	}}
 	s.store(attachment)
 	return attachment
+}
+
+func (s *story) time() *metav1.Time { return &metav1.Time{Time: s.End} }
+
+func (s *story) join(name string, options ...fixture.NodeOption) {
+	s.nodes[name] = ready(fixture.Node(name, options...))
+	s.store(s.nodes[name])
+}
+
+func (s *story) kill(name string) {
+	s.editNode(them, name, func(node *corev1.Node) { node.Status.Conditions = nil })
 }

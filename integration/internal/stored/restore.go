@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -77,6 +78,9 @@ func (r *restorer) restore(ctx context.Context, saved *unstructured.Unstructured
 	if saved.GetKind() == "Node" {
 		return r.restoreNode(ctx, saved)
 	}
+	if _, hasEnded := saved.Object["status"]; hasEnded && saved.GetKind() == "Job" {
+		return r.restoreEndedJob(ctx, saved)
+	}
 	object := saved.DeepCopy()
 	object.SetUID("")
 	// An owner that does not exist yet will adopt it.
@@ -98,6 +102,29 @@ func (r *restorer) restore(ctx context.Context, saved *unstructured.Unstructured
 		_, err = objects.UpdateStatus(ctx, object, metav1.UpdateOptions{FieldManager: fieldManager, FieldValidation: strict})
 	}
 	return object.GetUID(), err
+}
+
+// restoreEndedJob keeps the Job suspended until it has its outcome back. Otherwise its controller would run the hook again.
+func (r *restorer) restoreEndedJob(ctx context.Context, object *unstructured.Unstructured) (types.UID, error) {
+	var saved batchv1.Job
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &saved); err != nil {
+		return "", err
+	}
+	jobs := r.cluster.Client.BatchV1().Jobs(saved.Namespace)
+	saved.UID, saved.Spec.Suspend = "", new(true)
+	created, err := jobs.Create(ctx, &saved, metav1.CreateOptions{FieldManager: fieldManager})
+	if err != nil {
+		return "", err
+	}
+	status, err := json.Marshal([]map[string]any{{"op": "replace", "path": "/status", "value": saved.Status}})
+	if err != nil {
+		return "", err
+	}
+	if _, err := jobs.Patch(ctx, saved.Name, types.JSONPatchType, status, metav1.PatchOptions{}, "status"); err != nil {
+		return "", err
+	}
+	_, err = jobs.Patch(ctx, saved.Name, types.MergePatchType, []byte(`{"spec": {"suspend": false}}`), metav1.PatchOptions{})
+	return created.UID, err
 }
 
 // restoreNode adds the node as it was before any drain, and then the coordinator's changes.
@@ -131,7 +158,18 @@ func (r *restorer) restoreNode(ctx context.Context, object *unstructured.Unstruc
 	if err := patch(map[string]any{"metadata": map[string]any{"labels": saved.Labels, "annotations": saved.Annotations}, "spec": saved.Spec}); err != nil {
 		return "", err
 	}
-	conditions := slices.DeleteFunc(saved.Status.Conditions, func(condition corev1.NodeCondition) bool { return condition.Type == corev1.NodeReady })
+	conditions := []corev1.NodeCondition{} // a null in the patch would remove every condition
+	for _, condition := range saved.Status.Conditions {
+		switch {
+		case strings.HasPrefix(condition.Message, "See NodeDrain "):
+			conditions = append(conditions, condition)
+		case condition.Type != corev1.NodeReady:
+			// A trigger's signal is someone else's to write, and would otherwise count as left behind by the coordinator.
+			if err := r.cluster.SetCondition(ctx, saved.Name, string(condition.Type), condition.Status, condition.Message); err != nil {
+				return "", err
+			}
+		}
+	}
 	if err := patch(map[string]any{"status": map[string]any{"conditions": conditions}}, "status"); err != nil {
 		return "", err
 	}

@@ -24,7 +24,6 @@ type action struct {
 var (
 	nodeNames = []string{"n1", "n2", "n3", "n4"}
 	zones     = []string{"a", "b"}
-	poolNames = []string{v1.DefaultPool, "blue"}
 )
 
 // window opens as a history begins.
@@ -51,6 +50,11 @@ var actors = []action{
 	{"a request is deleted", 1, on(allRequests, func(w *world, request *v1.DrainRequest) { w.requests.delete(request) })},
 	{"a pool is edited", 1, onPool((*world).configurePool)},
 	{"a pool is paused or resumed", 1, onPool(func(_ *world, spec *v1.DrainPoolSpec) { spec.Paused = !spec.Paused })},
+	{"a pool is being renamed", 4, (*world).rename},
+	{"a pool is paused under beforeDrain", 2, (*world).pauseUnderBeforeDrain},
+	{"someone plans a maintenance, or calls it off", 1, onNode((*world).togglePlanned)},
+	{"a pod is annotated Skip, or no longer", 1, (*world).toggleSkip},
+	{"a backup starts", 1, (*world).startBackup},
 	{"someone cordons", 1, on(nodes, (*world).cordon)},
 	{"someone uncordons", 2, on(nodes, (*world).uncordon)},
 	{"a node falls sick, or heals", 3, toggle(sickTaint)},
@@ -114,6 +118,9 @@ func (w *world) ask() {
 	} else {
 		request.Spec.Nodes = []string{pick(w, nodeNames), pick(w, nodeNames)}
 	}
+	if request.Spec.Mode == v1.ModeDrain && w.chance(20) {
+		request.Spec.PodSelector = testutil.Selector("app", pick(w, []string{"web", "db"}))
+	}
 	if w.chance(50) {
 		request.Labels = map[string]string{v1.SourceLabel: v1.SourceCLI}
 	}
@@ -150,16 +157,8 @@ func (w *world) configurePool(spec *v1.DrainPoolSpec) {
 	w.configureHooks(spec)
 }
 
-func (w *world) addPool(name string) {
-	pool := testutil.Pool(name).DrainPool
-	w.configurePool(&pool.Spec)
-	if w.pools.create(pool) == nil {
-		w.tell("  pool %s %v", name, asJSON{pool.Spec})
-	}
-}
-
 func (w *world) join(name string) {
-	node := testutil.Node(name).Zone(pick(w, zones)).Label("pool", pick(w, []string{"blue", "none", "none"}))
+	node := testutil.Node(name).Zone(pick(w, zones)).Label(poolLabel, pick(w, w.layout))
 	if w.chance(20) {
 		node.ControlPlane()
 	}
@@ -167,11 +166,71 @@ func (w *world) join(name string) {
 		// All that nodedrain would otherwise put there itself.
 		node.Label(theirs, "").Label(corev1.LabelNodeExcludeBalancers, "true").Annotate(keepNode, "true").Taint(theirs)
 	}
-	if w.nodes.create(node.Node) == nil {
-		w.tell("  %v", describeNode{node.Node})
-		if delete(w.agents, name); w.hasAgents {
-			w.startAgent(name)
-		}
+	w.addNode(node.Node, "")
+}
+
+func (w *world) addNode(node *corev1.Node, defect defect) {
+	if showOnNode(node, defect); w.nodes.create(node) != nil {
+		return
+	}
+	w.tell("  %v", describeNode{node})
+	w.hostOf(node).defect = defect
+	if w.hasDefects {
+		w.startDaemon(node)
+	}
+	if delete(w.agents, node.Name); w.hasAgents {
+		w.startAgent(node.Name)
+	}
+}
+
+func (w *world) deleteNode(node *corev1.Node) {
+	w.nodes.delete(node)
+	for _, l := range w.lives {
+		l.holding = l.holding && l.node != node.Name
+	}
+	for _, pod := range w.podsOn(node.Name) {
+		w.pods.purge(pod)
+	}
+}
+
+// togglePlanned is a cloud's agent, which sets the condition over ours if need be.
+func (w *world) togglePlanned(node *corev1.Node) {
+	had := theirPlan(node) != nil
+	if removeCondition(node, v1.NodeMaintenancePlanned); !had {
+		node.Status.Conditions = append(node.Status.Conditions, corev1.NodeCondition{Type: v1.NodeMaintenancePlanned, Status: corev1.ConditionTrue, Reason: someone})
+	}
+}
+
+// toggleSkip annotates at most one of web's pods, so that its PDB can have room for it.
+func (w *world) toggleSkip() {
+	if i := slices.IndexFunc(w.pods.rows, isSkipped); i >= 0 {
+		w.pods.edit(w.pods.rows[i], func(pod *corev1.Pod) { delete(pod.Annotations, v1.ActionAnnotation) })
+		return
+	}
+	on(podsOf("web"), func(w *world, pod *corev1.Pod) {
+		w.pods.edit(pod, func(pod *corev1.Pod) {
+			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, v1.ActionAnnotation, string(v1.ActionSkip))
+		})
+	})(w)
+}
+
+func isSkipped(pod *corev1.Pod) bool {
+	return pod.Annotations[v1.ActionAnnotation] == string(v1.ActionSkip)
+}
+
+func podsOf(app string) func(*world) []*corev1.Pod {
+	return func(w *world) []*corev1.Pod {
+		return slices.DeleteFunc(slices.Clone(w.pods.rows), func(pod *corev1.Pod) bool { return pod.Labels["app"] != app })
+	}
+}
+
+// startBackup puts a Job's pod beside db's, with the same volume.
+func (w *world) startBackup() {
+	if db := w.pods.get("db-0"); db != nil && isServing(db) {
+		pod := testutil.Pod("backup-"+strconv.Itoa(w.version)).OfJob("backup").Label("app", "lone").ToleratesAll()
+		pod.Spec.Volumes = db.Spec.Volumes
+		w.startPod(pod, db.Spec.NodeName)
+		w.tell("  %s on %s", pod.Name, pod.Spec.NodeName)
 	}
 }
 
@@ -213,7 +272,8 @@ func (w *world) uncordon(node *corev1.Node) {
 func (w *world) finishUpdates() {
 	for _, node := range w.nodes.rows {
 		if revision := node.Annotations[v1.DesiredRevisionAnnotation]; revision != "" && node.Annotations[v1.RevisionAnnotation] != revision {
-			w.nodes.edit(node, func(node *corev1.Node) { node.Annotations[v1.RevisionAnnotation] = revision })
+			w.install(node.Name, node.UID, revision)
+			w.nodes.edit(w.nodes.get(node.Name), func(node *corev1.Node) { node.Annotations[v1.RevisionAnnotation] = revision })
 		}
 	}
 	for _, drain := range w.drains.rows {

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,6 +15,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
 // nodeAgent runs the shipped agent.DrainWatcher for one node. Updates of the host are the actors' part.
@@ -24,8 +26,8 @@ type nodeAgent struct {
 	stale, hung bool
 
 	snapshot cluster.Snapshot
-	// seen is the API server's version when it took the snapshot, and due when it asked to look again.
-	seen    int
+	// seen is what the snapshot was made of, and due when it asked to look again.
+	seen    []runtime.Object
 	due     time.Time
 	drain   string
 	watcher *agent.DrainWatcher
@@ -52,14 +54,13 @@ func (w *world) runAgents() {
 func (a *nodeAgent) run(node *corev1.Node) {
 	isCurrent := a.calm || !a.stale
 	if named := node.Annotations[v1.DrainAnnotation]; isCurrent && named != a.drain {
-		a.drain, a.seen = named, 0
-		a.watcher = agent.NewDrainWatcher(agent.API{Drains: a, Events: a, ReadDrain: a.readDrain, Now: func() time.Time { return a.now }}, config.ProgressInterval)
+		a.drain, a.seen = named, nil
+		a.watcher = agent.NewDrainWatcher(agent.API{Drains: a, Events: events.NewRecorder(a, "agent"), ReadDrain: a.readDrain, Now: func() time.Time { return a.now }}, config.ProgressInterval)
 	}
 	switch {
 	case a.drain == "":
 		return
-	case isCurrent && a.seen != a.version:
-		a.refresh(node)
+	case isCurrent && a.refresh(node):
 	case a.due.IsZero() || a.now.Before(a.due):
 		return
 	}
@@ -69,8 +70,8 @@ func (a *nodeAgent) run(node *corev1.Node) {
 	}
 }
 
-// refresh gives the agent what its rights let it see.
-func (a *nodeAgent) refresh(node *corev1.Node) {
+// refresh gives the agent what its rights let it see, and reports whether any of that has changed.
+func (a *nodeAgent) refresh(node *corev1.Node) bool {
 	objects := []runtime.Object{node, a.budgets.rows[0]}
 	if drain := a.drains.get(a.drain); drain != nil {
 		objects = append(objects, drain)
@@ -84,9 +85,13 @@ func (a *nodeAgent) refresh(node *corev1.Node) {
 	for _, pod := range a.podsOn(a.node) {
 		objects = append(objects, pod)
 	}
+	if slices.Equal(objects, a.seen) {
+		return false
+	}
 	snapshot, err := cluster.NewSnapshot(objects...)
 	must(err)
-	a.snapshot, a.seen = snapshot, a.version
+	a.snapshot, a.seen = snapshot, objects
+	return true
 }
 
 func (a *nodeAgent) readDrain(_ context.Context, name string) (*v1.NodeDrain, error) {

@@ -66,9 +66,10 @@ type changes struct {
 }
 
 type change struct {
-	object runtime.Object
-	name   string
-	gone   bool
+	object  runtime.Object
+	name    string
+	version int
+	gone    bool
 }
 
 // table holds one kind, in order of name. Its rows are replaced whole, so a loop over them may write.
@@ -100,6 +101,14 @@ func (t *table[T]) versionOf(name string) string {
 		return t.rows[i].GetResourceVersion()
 	}
 	return ""
+}
+
+// at returns the object that was stored with a version.
+func (t *table[T]) at(version string) T {
+	wanted, err := strconv.Atoi(version)
+	must(err)
+	i, _ := slices.BinarySearchFunc(t.log, wanted, func(c change, version int) int { return c.version - version })
+	return t.log[i].object.(T)
 }
 
 func (t *table[T]) create(row T) error {
@@ -156,7 +165,7 @@ func (t *table[T]) put(row T) {
 	t.api.version++
 	row.SetResourceVersion(strconv.Itoa(t.api.version))
 	gone := row.GetDeletionTimestamp() != nil && len(row.GetFinalizers()) == 0
-	t.log = append(t.log, change{object: row, name: row.GetName(), gone: gone})
+	t.log = append(t.log, change{object: row, name: row.GetName(), version: t.api.version, gone: gone})
 
 	i, found := t.find(row.GetName())
 	before, after := t.rows[:i], t.rows[i:]

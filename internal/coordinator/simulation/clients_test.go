@@ -19,13 +19,14 @@ import (
 	"github.com/nodedrain/nodedrain/internal/kube/ledger"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/events"
 	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
 // clients have no state. Each call finds its world in its context.
 var clients = coordinator.API{
 	Calls: calls{}, Nodes: nodeClient{}, Pools: poolClient, Requests: requestClient, Drains: drainClient,
-	Ledger: ledger.NewStore(ledgerClient{}, ""), Events: eventClient{}, Evictions: evictor{}, Prometheus: prometheus{},
+	Ledger: ledger.NewStore(ledgerClient{}, ""), Events: events.NewRecorder(eventClient{}, "coordinator"), Evictions: evictor{}, Prometheus: prometheus{},
 	Jobs: jobClient{}, CronJobs: cronJobClient{},
 }
 
@@ -104,13 +105,13 @@ func (p patch) applyTo(node *corev1.Node, manager string) {
 		node.Spec.Taints = decode[[]corev1.Taint](p.Spec.Taints)
 	}
 	for _, change := range p.Status.Conditions {
-		node.Status.Conditions = slices.DeleteFunc(node.Status.Conditions, func(old corev1.NodeCondition) bool { return old.Type == change.Type })
+		removeCondition(node, change.Type)
 		if change.Directive == "" {
 			node.Status.Conditions = append(node.Status.Conditions, change.NodeCondition)
 		}
 	}
 	if p.Status.Conditions != nil {
-		manage(node, metav1.ManagedFieldsEntry{Manager: manager, Subresource: "status"}, len(node.Status.Conditions) > 1)
+		manage(node, metav1.ManagedFieldsEntry{Manager: manager, Subresource: "status"}, hasOurConditions(node))
 	}
 }
 

@@ -10,8 +10,11 @@
 //	agents      the shipped agent's reports and Events, on the nodes of some histories
 //	actors      what people and other programs do
 //	signals     triggers and deadlines, and hooks the pools' hooks: how they come about, and what has to hold of them
+//	pools       how pools are made and renamed, and which pool's settings a drain has to follow
+//	defects     how nodes and pods break; health has what has to hold of a broken node, and repairs of a rollback's slots
 //	faults      what goes wrong
 //	promises    what has to hold of every write, removals of every eviction, and limits after every step
 //	ending      what has to hold once the faults stop
 //	fleet       larger clusters in which pods take time and room, and rolls what has to hold of a roll of one
+//	rollbacks   fleets that get a bad revision and then the old one; replacements has those whose new nodes are broken
 package simulation

@@ -38,7 +38,7 @@ func (w *world) end() {
 		l.watches[i].lagging = false
 	}
 	for _, stage := range []func(){
-		func() { w.rest(func() {}) }, w.judgeAtRest, w.judgeSignalsAtRest, w.judgeHooksAtRest,
+		func() { w.rest(func() {}) }, w.leaveBroken, w.judgeAtRest, w.judgeSignalsAtRest, w.judgeHooksAtRest, w.judgeHealthAtRest,
 		w.helpUntilDone, w.judgeAtRest, w.judgeEnd,
 		func() { w.rest(w.withdraw) }, w.judgeLeftovers, w.judgeLeftoverJobs,
 	} {
@@ -68,6 +68,20 @@ func (w *world) rest(meanwhile func()) {
 	w.breach("6: the reconciles never stop", fmt.Sprint(w.leaders[0].dueKeys()))
 }
 
+// leaveBroken lets what is broken stay so for longer than keepOneReady, and than it takes to degrade a drain.
+func (w *world) leaveBroken() {
+	switch {
+	case w.full:
+		// Kubernetes' controllers do not run, since they would now find every pod a node.
+		w.wait(3 * time.Minute)
+		w.rest(func() {})
+	case w.hasDefects && w.chance(50):
+		w.rest(w.runControllers)
+		w.wait(3 * time.Minute)
+		w.rest(w.runControllers)
+	}
+}
+
 func (w *world) helpUntilDone() {
 	w.tell("people help")
 	if w.skewed {
@@ -88,6 +102,7 @@ func (w *world) help() {
 	w.finishLonePods()
 	w.finishUpdates()
 	w.healNodes()
+	w.mend()
 	for _, pool := range w.pools.rows {
 		if pool.Spec.Paused || pool.Spec.Windows != nil || pool.Spec.CountOutsideFailures == nil || *pool.Spec.CountOutsideFailures {
 			w.pools.editSpec(pool, func(pool *v1.DrainPool) {
@@ -151,18 +166,18 @@ func (w *world) withdraw() {
 
 // judgeAtRest holds every claim to the truth, since there has been time to withdraw it.
 func (w *world) judgeAtRest() {
-	isDrained := func(node *corev1.Node) bool {
-		return node != nil && node.Spec.Unschedulable && w.straggler(node, w.version) == ""
+	isDrained := func(node *corev1.Node, only *v1.Selector) bool {
+		return node != nil && node.Spec.Unschedulable && len(w.stragglers(node, only)) == 0
 	}
 	for _, node := range w.nodes.rows {
-		if claimsDrained(node) && !isDrained(node) {
+		if claimsDrained(node) && !isDrained(node, nil) {
 			w.breach("1: a Node's Drained is not withdrawn", node.Name)
 		}
 	}
 	for _, drain := range w.drains.rows {
 		status, l := drain.Status, w.lifeOf(drain.Name, drain.Spec.NodeName)
 		switch {
-		case status.Phase == v1.PhaseDrained && !isDrained(w.nodes.get(drain.Spec.NodeName)):
+		case status.Phase == v1.PhaseDrained && !isDrained(w.nodes.get(drain.Spec.NodeName), w.podSelectorOf(drain)):
 			w.breach("1: a drain's Drained is not withdrawn", drain.Name)
 		case l.owesWarning == w.leaders[0]:
 			w.breach("4: a failure has no Warning, and its leader lives", drain.Name)
@@ -214,7 +229,7 @@ func (w *world) judgeLeftovers() {
 		w.breach("6: a request or drain will not go", w.unfinished())
 	}
 	for _, pod := range w.pods.rows {
-		if len(pod.Annotations) > 0 {
+		if pod.Annotations[ours+"surge"] != "" {
 			w.breach("6: a pod is left surged", pod.Name)
 		}
 	}
@@ -278,7 +293,7 @@ func (w *world) leftOn(node *corev1.Node) string {
 	}
 	_, wasTheirs := node.Labels[theirs]
 	switch {
-	case len(node.Status.Conditions) > 1:
+	case hasOurConditions(node):
 		return "a condition"
 	case hasTaint(node, v1.UpcomingTaint):
 		return "the soft taint"

@@ -67,14 +67,17 @@ var faults = []action{
 		}
 		node.Status.Conditions[0].Status = status
 	})},
-	{"a node is deleted", 1, on(nodes, func(w *world, node *corev1.Node) {
-		w.nodes.delete(node)
-		for _, pod := range w.podsOn(node.Name) {
-			w.pods.purge(pod)
+	{"db's node dies", 1, func(w *world) {
+		if db := w.pods.get("db-0"); db != nil && w.nodes.get(db.Spec.NodeName) != nil {
+			w.tell("  it is %s", db.Spec.NodeName)
+			w.nodes.edit(w.nodes.get(db.Spec.NodeName), func(node *corev1.Node) { node.Status.Conditions[0].Status = corev1.ConditionUnknown })
 		}
-	})},
+	}},
+	{"the nodes fill up, or have room again", 1, func(w *world) { w.full = !w.full }},
+	{"a node is deleted", 1, on(nodes, (*world).deleteNode)},
 	{"a node is relabelled", 1, onNode(func(w *world, node *corev1.Node) {
-		node.Labels[corev1.LabelTopologyZone], node.Labels["pool"] = pick(w, zones), pick(w, []string{"blue", "none"})
+		node.Labels[corev1.LabelTopologyZone], node.Labels[poolLabel] = pick(w, zones), pick(w, w.layout)
+		w.relabelled = true
 	})},
 	{"a node's annotations are stripped", 1, onNode(func(w *world, node *corev1.Node) {
 		w.noteStripped(node)

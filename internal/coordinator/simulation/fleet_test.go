@@ -22,6 +22,8 @@ type fleet struct {
 	// packed means that pods start out on the first node with room, and not on a random one.
 	packed   bool
 	nodeTime time.Duration
+	// maintain does the work on a node that has been drained for nodeTime.
+	maintain func(*v1.NodeDrain)
 }
 
 // app is a Deployment under a PDB of its own.
@@ -31,6 +33,8 @@ type app struct {
 	startup        time.Duration
 	// onEachOf names the nodes on each of which it runs one pod, or is nil if its pods can go anywhere.
 	onEachOf []string
+	// pinned means that each of those pods says which node it needs, as its local volume would.
+	pinned bool
 }
 
 // add starts an app.
@@ -43,18 +47,26 @@ func (f *fleet) add(a *app) {
 		if f.packed {
 			open = open[:1]
 		}
-		pod := a.newPod(f.version).On(pick(f.world, open).Name)
+		node := pick(f.world, open).Name
+		pod := a.newPod(f.version, node).On(node)
 		pod.Status = runningSince(f.now.Add(-time.Hour), a.startup)
 		must(f.pods.create(pod.Pod))
 	}
 	f.countBudget(a.name, a.replicas)
 }
 
-func (a *app) newPod(serial int) testutil.PodBuilder {
+// newPod takes the node that the pod needs if it is pinned.
+func (a *app) newPod(serial int, home string) testutil.PodBuilder {
 	pod := testutil.Pod(fmt.Sprint(a.name, "-", serial)).Of("ReplicaSet", a.name+"-1").Label("app", a.name)
 	pod.Finalizers = []string{running}
+	if a.pinned {
+		pod.Spec.NodeSelector = map[string]string{corev1.LabelHostname: home}
+	}
 	return pod
 }
+
+// homeOf names the node that a pod is pinned to, or is empty.
+func homeOf(pod *corev1.Pod) string { return pod.Spec.NodeSelector[corev1.LabelHostname] }
 
 func runningSince(started time.Time, startup time.Duration) corev1.PodStatus {
 	return corev1.PodStatus{Phase: corev1.PodRunning, StartTime: new(metav1.NewTime(started)), Conditions: []corev1.PodCondition{
@@ -62,23 +74,27 @@ func runningSince(started time.Time, startup time.Duration) corev1.PodStatus {
 	}}
 }
 
+// appOf returns nil for a DaemonSet's pod.
 func (f *fleet) appOf(pod *corev1.Pod) *app {
-	return f.apps[slices.IndexFunc(f.apps, func(a *app) bool { return a.name == pod.Labels["app"] })]
+	if i := slices.IndexFunc(f.apps, func(a *app) bool { return a.name == pod.Labels["app"] }); i >= 0 {
+		return f.apps[i]
+	}
+	return nil
 }
 
 // nodesFor returns the schedulable nodes that have room for one more of an app's pods.
 func (f *fleet) nodesFor(a *app) []*corev1.Node {
 	taken := map[string]int{}
 	for _, pod := range f.pods.rows {
-		if other := f.appOf(pod); other == a || a.onEachOf == nil && other.onEachOf == nil {
+		if other := f.appOf(pod); other == a || a.onEachOf == nil && other != nil && other.onEachOf == nil {
 			taken[pod.Spec.NodeName]++
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(f.nodes.rows), func(node *corev1.Node) bool {
 		if a.onEachOf != nil {
-			return node.Spec.Unschedulable || taken[node.Name] > 0 || !slices.Contains(a.onEachOf, node.Name)
+			return !isOpen(node) || taken[node.Name] > 0 || !slices.Contains(a.onEachOf, node.Name)
 		}
-		return node.Spec.Unschedulable || taken[node.Name] >= f.capacity
+		return !isOpen(node) || taken[node.Name] >= f.capacity
 	})
 }
 
@@ -94,27 +110,38 @@ func (f *fleet) step() (next time.Time) {
 		switch a := f.appOf(pod); {
 		case pod.DeletionTimestamp != nil:
 			f.pods.purge(pod)
-			must(f.pods.create(a.newPod(f.version).On("").InPhase(corev1.PodPending).Pod))
+			must(f.pods.create(a.newPod(f.version, homeOf(pod)).On("").InPhase(corev1.PodPending).Pod))
 		case pod.Spec.NodeName == "":
 			f.schedule(pod)
 		case pod.Status.Phase == corev1.PodPending && isDue(pod.Status.StartTime.Add(a.startup)):
-			f.pods.edit(pod, func(pod *corev1.Pod) { pod.Status = runningSince(pod.Status.StartTime.Time, a.startup) })
+			f.pods.edit(pod, func(pod *corev1.Pod) { f.setState(pod, f.stateFor(pod, f.nodes.get(pod.Spec.NodeName))) })
 		}
+	}
+	if f.hasDefects {
+		for _, node := range f.nodes.rows {
+			isDue(f.hostOf(node).since.Add(f.latency))
+		}
+		f.showDefects()
+		f.runJobs()
 	}
 	for _, a := range f.apps {
 		f.countBudget(a.name, a.replicas)
 	}
 	for _, drain := range f.drains.rows {
 		if drain.Status.Phase == v1.PhaseDrained && !drain.Spec.Release && isDue(drain.Status.DrainedAt.Add(f.nodeTime)) {
-			f.drains.editSpec(drain, func(drain *v1.NodeDrain) { drain.Spec.Release = true })
+			f.maintain(drain)
 		}
 	}
 	return next
 }
 
+func (f *fleet) release(drain *v1.NodeDrain) {
+	f.drains.editSpec(drain, func(drain *v1.NodeDrain) { drain.Spec.Release = true })
+}
+
 // schedule prefers the nodes that are not waiting for maintenance, as their taint asks.
 func (f *fleet) schedule(pod *corev1.Pod) {
-	open := f.nodesFor(f.appOf(pod))
+	open := slices.DeleteFunc(f.nodesFor(f.appOf(pod)), func(node *corev1.Node) bool { return homeOf(pod) != "" && homeOf(pod) != node.Name })
 	done := slices.DeleteFunc(slices.Clone(open), func(node *corev1.Node) bool { return hasTaint(node, v1.UpcomingTaint) })
 	switch {
 	case len(open) > 0:

@@ -37,6 +37,7 @@ var (
 		"a drain starts under someone else's cordon", "a leader dies in the middle of a reconcile", "a write's reply is lost",
 		"a snapshot is found to be stale", "the ledger's compare-and-swap fails", "an agent reports",
 		"a trigger cordons a node", "a pod goes at its last moment", "beforeDrain starts", "afterReturn starts",
+		"a drain outlives its pool", "a podSelector leaves a pod", "a Node is written that has someone else's condition",
 	}
 	rareStates = []string{
 		"Queued Halted", "Queued NeedsDecision", "Queued OutsideFailures", "Queued ControlPlaneUnhealthy", "Queued OutsideWindow",
@@ -46,6 +47,11 @@ var (
 		"a request is pruned", "a ledger with slots is lost", "a slot is gone before its cordon", "a deleted node keeps its slot",
 		"an agent warns", "keepOneReady runs out", "Queued TooManyTriggered",
 		"update starts", "beforeReturn starts", "a hook is retried", "a hook's Job is stopped", "a node is updated by its hook",
+		"a pool is renamed in mid-drain, created first", "a pool is renamed in mid-drain, deleted first", "a deleted pool's hook starts",
+		"a drain keeps its slot after beforeDrain, Paused", "a drain keeps its slot after beforeDrain, Halted",
+		"a broken node keeps its slot", "a broken node is an error", "a replacement is broken", "a node is replaced", "Degraded Error",
+		"a repair starts", "a skipped pod stays for a maintenance", "a trigger matches someone else's MaintenancePlanned",
+		"a pod is KeptReady", "a pod is MovesTogether",
 	}
 )
 

@@ -3,6 +3,7 @@ package simulation
 import (
 	"context"
 	"slices"
+	"strconv"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -25,7 +26,11 @@ func (w *world) configureHooks(spec *v1.DrainPoolSpec) {
 	if !w.hasHooks {
 		return
 	}
-	name := func(name v1.CronJobName) v1.CronJobName { return pick(w, []v1.CronJobName{name, name, ""}) }
+	// Pools seldom have the same CronJobs, so that a Job shows whose hook it is.
+	suffix := v1.CronJobName(strconv.Itoa(w.dice.IntN(10)))
+	name := func(name v1.CronJobName) v1.CronJobName {
+		return pick(w, []v1.CronJobName{name + suffix, name + suffix, ""})
+	}
 	spec.Hooks = v1.Hooks{BeforeDrain: name("prepare"), Update: name("patch"), BeforeReturn: name("burn-in"), AfterReturn: name("restore")}
 }
 
@@ -44,6 +49,11 @@ func pointOf(job *batchv1.Job) v1.HookPoint { return v1.HookPoint(job.Labels[v1.
 
 func (w *world) endJob(job *batchv1.Job, outcome batchv1.JobConditionType) {
 	w.tell("  Job %s is %s", job.Name, outcome)
+	if drain := w.drains.get(job.Annotations[v1.DrainAnnotation]); drain != nil && outcome == batchv1.JobComplete {
+		if run := drain.Status.Hook(v1.HookUpdate); run != nil && run.Job == job.Name {
+			w.install(drain.Spec.NodeName, drain.Spec.NodeUID, run.Revision)
+		}
+	}
 	w.jobs.edit(job, func(job *batchv1.Job) {
 		job.Status.Conditions = []batchv1.JobCondition{{Type: outcome, Status: corev1.ConditionTrue}}
 	})
@@ -57,6 +67,15 @@ func (w *world) runJobs() {
 			w.jobs.purge(job)
 		case outcomeOf(job) == "" && (w.calm || w.chance(60)):
 			w.endJob(job, batchv1.JobComplete)
+		}
+	}
+}
+
+func (w *world) pauseUnderBeforeDrain() {
+	for _, drain := range w.drains.rows {
+		if pool := w.pools.get(drain.Status.Pool); pool != nil && !pool.Spec.Paused && drain.Status.Hook(v1.HookBeforeDrain).IsActive() {
+			w.tell("  it is %s", pool.Name)
+			w.pools.editSpec(pool, func(pool *v1.DrainPool) { pool.Spec.Paused = true })
 		}
 	}
 }
@@ -126,6 +145,7 @@ func (p *reconcile) judgeJob(job *batchv1.Job) {
 	point, name := pointOf(job), job.Annotations[v1.NodeAnnotation]
 	p.tell("    leader %d starts %s for %s: Job %s", p.id, point, name, job.Name)
 	p.reach(string(point) + " starts")
+	p.judgeJobsPool(job)
 	node, drain := p.nodes.get(name), p.drains.get(job.Annotations[v1.DrainAnnotation])
 	if p.hasChanged(name) {
 		p.lateJobs[job.Name] = true
@@ -140,7 +160,7 @@ func (p *reconcile) judgeJob(job *batchv1.Job) {
 		p.breach("11: beforeDrain starts without a slot", job.Name)
 	case point.IsOnHost() && (!node.Spec.Unschedulable || drain.Status.DrainedAt == nil || node.UID != drain.Spec.NodeUID):
 		p.breach("11: a hook starts on a node that is not drained", job.Name)
-	case point == v1.HookUpdate && p.straggler(node, p.began) != "":
+	case point == v1.HookUpdate && p.straggler(node, nil) != "":
 		p.breach("11: an update starts beside a pod", job.Name)
 	case point.IsOnHost() && p.jobOnHost(node) != "":
 		p.breach("11: two hooks run on one host", job.Name)
@@ -211,10 +231,11 @@ func (w *world) judgeHooksAtRest() {
 }
 
 func (w *world) judgeLeftoverJobs() {
-	kept := map[v1.HookPoint]int{}
+	kept := map[string]int{}
 	w.rest(w.runJobs)
 	for _, job := range w.jobs.rows {
-		if kept[pointOf(job)]++; outcomeOf(job) != batchv1.JobFailed || kept[pointOf(job)] > 1 {
+		cronJob := job.Labels[v1.CronJobLabel]
+		if kept[cronJob]++; outcomeOf(job) != batchv1.JobFailed || kept[cronJob] > 1 {
 			w.breach("6: a Job is left", job.Name)
 		}
 	}

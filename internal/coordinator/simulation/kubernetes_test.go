@@ -29,7 +29,10 @@ var workloads = testutil.Objects{
 	testutil.Deployment("api", replicas), testutil.ReplicaSet("api-1", "api", replicas),
 	&corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{Name: "data"},
-		Spec:       corev1.PersistentVolumeSpec{ClaimRef: &corev1.ObjectReference{Namespace: testutil.Namespace, Name: "data"}},
+		Spec: corev1.PersistentVolumeSpec{
+			ClaimRef:    &corev1.ObjectReference{Namespace: testutil.Namespace, Name: "data"},
+			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+		},
 	},
 }
 
@@ -37,6 +40,7 @@ var workloads = testutil.Objects{
 func (w *world) runControllers() {
 	w.attachVolumes()
 	w.runPods()
+	w.showDefects()
 	w.runJobs()
 	w.replacePods()
 	w.countBudget("web", replicas)
@@ -58,7 +62,10 @@ func (w *world) runPods() {
 		case pod.DeletionTimestamp != nil:
 			w.pods.purge(pod)
 		case pod.Status.Phase == corev1.PodPending:
-			w.pods.edit(pod, func(pod *corev1.Pod) { pod.Status = testutil.Pod("").Status })
+			if defect := w.brokenApps[pod.Labels["app"]]; defect != "" {
+				w.brokenPods[pod.UID] = defect
+			}
+			w.pods.edit(pod, func(pod *corev1.Pod) { w.setState(pod, w.stateFor(pod, node)) })
 		}
 	}
 }
@@ -75,12 +82,16 @@ func (w *world) place() string {
 		return elsewhere
 	}
 	open := slices.DeleteFunc(slices.Clone(w.nodes.rows), func(node *corev1.Node) bool {
-		return node.Spec.Unschedulable || !isReady(node) || hasTaint(node, v1.RetiringTaint)
+		return !isOpen(node)
 	})
-	if len(open) == 0 {
+	if len(open) == 0 || w.full {
 		return ""
 	}
 	return pick(w, open).Name
+}
+
+func isOpen(node *corev1.Node) bool {
+	return !node.Spec.Unschedulable && isReady(node) && !hasTaint(node, v1.RetiringTaint) && !hasPressure(node) && !hasTaint(node, startupTaint)
 }
 
 func (w *world) replacePods() {
@@ -111,6 +122,7 @@ func (w *world) scale(app string) {
 }
 
 func (w *world) startPod(pod testutil.PodBuilder, node string) {
+	pod.Status.StartTime = nil
 	if pod.On(node).InPhase(corev1.PodPending); node == "" {
 		pod.Unschedulable("no room")
 	}
@@ -139,7 +151,7 @@ func (w *world) attachVolumes() {
 func (w *world) countBudget(app string, replicas int32) {
 	var healthy int32
 	for _, pod := range w.pods.rows {
-		if pod.Labels["app"] == app && pod.DeletionTimestamp == nil && pod.Status.Phase == corev1.PodRunning {
+		if pod.Labels["app"] == app && isServing(pod) {
 			healthy++
 		}
 	}
@@ -164,6 +176,8 @@ func (w *world) remove(removal evict.Removal) evict.Kind {
 	case pod.UID != removal.Pod.UID:
 		return evict.Throttled
 	case removal.Delete || budget == nil || pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodRunning:
+	case !isServing(pod) && budget.Status.CurrentHealthy >= budget.Status.DesiredHealthy && budget.Status.DesiredHealthy > 0:
+		// A pod that is not Ready may go while the budget has the healthy pods that it needs.
 	case budget.Status.DisruptionsAllowed == 0 || budget.Status.ObservedGeneration != budget.Generation:
 		w.reach("an eviction is refused")
 		return evict.HeldByBudget
@@ -185,6 +199,34 @@ func ownerKind(pod *corev1.Pod) string {
 }
 
 func isReady(node *corev1.Node) bool { return node.Status.Conditions[0].Status == corev1.ConditionTrue }
+
+func isControlPlane(labels map[string]string) bool {
+	_, labelled := labels["node-role.kubernetes.io/control-plane"]
+	return labelled
+}
+
+func conditionOf(node *corev1.Node, kind corev1.NodeConditionType) *corev1.NodeCondition {
+	if i := slices.IndexFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type == kind }); i >= 0 {
+		return &node.Status.Conditions[i]
+	}
+	return nil
+}
+
+func removeCondition(node *corev1.Node, kind corev1.NodeConditionType) {
+	node.Status.Conditions = slices.DeleteFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type == kind })
+}
+
+// theirPlan returns the MaintenancePlanned that someone else has set, or nil.
+func theirPlan(node *corev1.Node) *corev1.NodeCondition {
+	if planned := conditionOf(node, v1.NodeMaintenancePlanned); planned != nil && planned.Reason == someone {
+		return planned
+	}
+	return nil
+}
+
+func hasOurConditions(node *corev1.Node) bool {
+	return slices.ContainsFunc(node.Status.Conditions[1:], func(c corev1.NodeCondition) bool { return c.Type != corev1.NodeDiskPressure && c.Reason != someone })
+}
 
 func hasTaint(node *corev1.Node, key string) bool {
 	return slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool { return taint.Key == key })

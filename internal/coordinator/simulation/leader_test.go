@@ -46,7 +46,7 @@ type leader struct {
 
 	// knownSlots is the ledger as its scheduler last saw it, and openGates the pools whose last answer was that.
 	// Both are replaced whole.
-	knownSlots map[string]struct{ Node string }
+	knownSlots map[string]slot
 	openGates  map[string]bool
 }
 

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +21,7 @@ type grant struct {
 	// snapshot has the labels and settings of that moment.
 	snapshot cluster.Snapshot
 	// urgent includes a completeBy.
-	urgent, triggered bool
+	urgent, triggered, repair bool
 	// clock is the leader's, and gateIsOpen the last answer that it had.
 	clock      time.Time
 	gateIsOpen bool
@@ -30,13 +31,17 @@ type grant struct {
 	dropped bool
 }
 
-func slotsIn(ledger *corev1.ConfigMap) map[string]struct{ Node string } {
+// slot is an entry of the ledger.
+type slot struct {
+	Node, Pool, Domain string
+	Repair, Copied     bool
+}
+
+func slotsIn(ledger *corev1.ConfigMap) map[string]slot {
 	if ledger == nil {
 		return nil
 	}
-	return decode[struct {
-		Slots map[string]struct{ Node string }
-	}]([]byte(ledger.Data["ledger.json"])).Slots
+	return decode[struct{ Slots map[string]slot }]([]byte(ledger.Data["ledger.json"])).Slots
 }
 
 func (p *reconcile) noteGrants(before, after *corev1.ConfigMap) {
@@ -47,9 +52,12 @@ func (p *reconcile) noteGrants(before, after *corev1.ConfigMap) {
 			p.lives[name].grant.dropped = true
 		}
 	}
-	for name, slot := range slots {
+	for _, name := range slices.Sorted(maps.Keys(slots)) {
+		slot := slots[name]
 		l, drain := p.lifeOf(name, slot.Node), p.snapshot.Drain(name)
-		if _, had := old[name]; had || l.out || drain == nil || drain.Status.Slot != nil {
+		l.repair = l.repair || slot.Repair
+		// One write may drop a copied slot, and grant a real one.
+		if was, had := old[name]; had && (!was.Copied || slot.Copied) || l.out || drain == nil || drain.Status.Slot != nil {
 			continue
 		}
 		if _, remembered := p.knownSlots[name]; remembered && before == nil && l.grant != nil {
@@ -57,19 +65,79 @@ func (p *reconcile) noteGrants(before, after *corev1.ConfigMap) {
 			l.grant.forgotten = l.grant.forgotten || l.grant.dropped
 			continue
 		}
-		request := p.snapshot.RequestOf(drain)
-		l.grant = &grant{version: p.version, snapshot: p.snapshot, urgent: request != nil && (request.Spec.Urgent || request.Spec.CompleteBy != nil), clock: p.clock}
-		l.grant.triggered = isTriggered(drain)
-		l.grant.gateIsOpen = p.gates[l.grant.poolOf(l.node).Name]
-		if why := l.grant.standstill(l.node); why != "" && l.cordonedAt.IsZero() {
-			p.breach("3: a drain is let start "+why, name)
+		l.grant = p.grantFor(drain)
+		l.grant.repair = slot.Repair
+		if l.cordonedAt.IsZero() {
+			p.judgeGrant(drain, l.grant, slots)
 		}
 	}
-	// A second drain of a node takes nothing more away, and so shares the first one's grant.
+	p.shareGrants(slots)
+}
+
+// grantFor describes this moment, whether or not the drain may start in it.
+func (p *reconcile) grantFor(drain *v1.NodeDrain) *grant {
+	request := p.snapshot.RequestOf(drain)
+	g := &grant{version: p.version, snapshot: p.snapshot, clock: p.clock, triggered: isTriggered(drain)}
+	g.urgent = request != nil && (request.Spec.Urgent || request.Spec.CompleteBy != nil)
+	g.gateIsOpen = p.gates[g.poolOf(drain.Spec.NodeName).Name]
+	return g
+}
+
+func (p *reconcile) judgeGrant(drain *v1.NodeDrain, g *grant, slots map[string]slot) {
+	switch why := p.standstill(g, drain.Spec.NodeName); {
+	case why != "":
+		p.breach("3: a drain is let start "+why, drain.Name)
+	case g.repair:
+		p.judgeRepair(drain, g, slots)
+	case !g.urgent && !g.triggered:
+		p.judgeOutsideFailures(drain, g, slots)
+	}
+}
+
+// judgeOutsideFailures looks for a dead node in another zone, on which a service has a pod that it cannot do without.
+func (p *reconcile) judgeOutsideFailures(drain *v1.NodeDrain, g *grant, slots map[string]slot) {
+	own, hasSlot := p.nodeIn(p.snapshot, drain.Spec.NodeName), map[string]bool{}
+	for name, slot := range slots {
+		hasSlot[slot.Node] = hasSlot[slot.Node] || name != drain.Name
+	}
+	pool := g.poolOf(own.Name)
+	if !*pool.Spec.CountOutsideFailures || !isReady(own) || own.Spec.Unschedulable || hasSlot[own.Name] {
+		return
+	}
+	for _, seen := range p.snapshot.Nodes() {
+		node := p.nodeIn(p.snapshot, seen.Name)
+		other := g.poolOf(node.Name)
+		isElsewhere := takeTurns(pool, other) && *other.Spec.CountOutsideFailures && node.Labels[corev1.LabelTopologyZone] != own.Labels[corev1.LabelTopologyZone]
+		if isElsewhere && !isReady(node) && !hasSlot[node.Name] && node.Annotations[marksKey] == "" && p.strandsService(node) {
+			p.breach("3: a drain is let start while another domain is short of a pod", drain.Name+" beside "+node.Name)
+		}
+	}
+}
+
+func (p *reconcile) strandsService(node *corev1.Node) bool {
+	return slices.ContainsFunc(p.storedPods(p.snapshot.PodsOn(node.Name)), func(pod *corev1.Pod) bool {
+		return pod.Name == "db-0" && pod.DeletionTimestamp == nil && !isServing(pod)
+	})
+}
+
+// judgeCordon is for a drain's first hold on its node. It may have had its slot since before its beforeDrain.
+func (p *reconcile) judgeCordon(name string, l *life) {
+	drain := p.snapshot.Drain(name)
+	if drain == nil || l.erased || l.reborn {
+		return
+	}
+	g := p.grantFor(drain)
+	if why := g.stoppage(g.poolOf(l.node)); why != "" && !g.urgent {
+		p.breach("3: a node is cordoned "+why, name)
+	}
+}
+
+// shareGrants gives a second drain of a node the first one's grant, since it takes nothing more away.
+func (p *reconcile) shareGrants(slots map[string]slot) {
 	for name, slot := range slots {
 		for other, otherSlot := range slots {
 			l, first := p.lives[name], p.lives[other].grant
-			if otherSlot == slot && first != nil && l.grant != nil && l.grant.version == p.version && first.version < p.version {
+			if otherSlot.Node == slot.Node && first != nil && l.grant != nil && l.grant.version == p.version && first.version < p.version {
 				l.grant = first
 			}
 		}
@@ -138,36 +206,56 @@ func (p *reconcile) judgeRelease(drain *v1.NodeDrain) {
 }
 
 // standstill says why no drain of a node should start, or is empty.
-func (g *grant) standstill(name string) string {
+func (w *world) standstill(g *grant, name string) string {
 	for _, other := range g.snapshot.Nodes() {
 		if other.Name != name && !other.Ready && g.isControlPlane(name) && g.isControlPlane(other.Name) {
 			return "beside a control-plane node that is down"
 		}
 	}
 	pool := g.poolOf(name)
+	switch why := g.stoppage(pool); {
+	case g.urgent:
+		return ""
+	case why != "" || g.repair:
+		return why
+	case pool.Spec.Gate != "" && !g.gateIsOpen:
+		return "past a gate that is not open"
+	case g.triggered && w.hasTooManyTriggered(g, pool):
+		return "past maxTriggered"
+	case pool.Spec.Windows != nil && !g.triggered && (g.clock.Hour() != 12 || g.clock.Minute() >= 10):
+		return "outside its window"
+	default:
+		return ""
+	}
+}
+
+// stoppage says why only an urgent drain may start in a pool, or is empty.
+func (g *grant) stoppage(pool *cluster.Pool) string {
 	isHalting := func(drain *v1.NodeDrain) bool {
 		request, status := g.snapshot.RequestOf(drain), drain.Status
-		return status.Phase == v1.PhaseFailed && status.Pool == pool.Name && !status.Acknowledged &&
+		return status.Phase == v1.PhaseFailed && g.poolHaltedBy(drain) == pool.Name && !status.Acknowledged &&
 			request != nil && !request.Spec.Acknowledged &&
 			(request.DeletionTimestamp == nil || status.Reason == v1.ReasonUpdateFailed && status.FinishedAt.After(request.DeletionTimestamp.Time)) &&
 			(pool.Spec.OnFailure == v1.OnFailureHalt || status.Reason == v1.ReasonUpdateFailed)
 	}
 	switch {
-	case g.urgent:
-		return ""
 	case pool.Spec.Paused:
 		return "in a paused pool"
-	case pool.Spec.Gate != "" && !g.gateIsOpen:
-		return "past a gate that is not open"
-	case g.triggered && g.hasTooManyTriggered(pool):
-		return "past maxTriggered"
-	case pool.Spec.Windows != nil && !g.triggered && (g.clock.Hour() != 12 || g.clock.Minute() >= 10):
-		return "outside its window"
 	case slices.ContainsFunc(g.snapshot.Drains(), isHalting):
 		return "in a halted pool"
 	default:
 		return ""
 	}
+}
+
+// poolHaltedBy names a failed drain's pool, or its node's present one if that is gone.
+func (g *grant) poolHaltedBy(drain *v1.NodeDrain) string {
+	pool, uid := g.snapshot.Pools().Named(drain.Status.Pool), drain.Status.PoolUID
+	isGone := pool == nil || pool.Name == v1.DefaultPool && uid != "" && uid != pool.UID
+	if isGone && g.labelsOf(drain.Spec.NodeName) != nil {
+		return g.poolOf(drain.Spec.NodeName).Name
+	}
+	return drain.Status.Pool
 }
 
 // excess says which limit a node would break beside others, or is empty.
@@ -176,15 +264,14 @@ func (g *grant) excess(node string, others []string) string {
 	domains := pool.Spec.FailureDomain
 	for _, other := range others {
 		otherPool := g.poolOf(other)
-		otherDomains, samePool := otherPool.Spec.FailureDomain, otherPool.Name == pool.Name
+		samePool := otherPool.Name == pool.Name
 		sameZone := g.labelsOf(other)[corev1.LabelTopologyZone] == g.labelsOf(node)[corev1.LabelTopologyZone]
-		takeTurns := samePool || domains.Scope == v1.ScopeCluster && otherDomains.Scope == v1.ScopeCluster && otherDomains.Policy == v1.OneDomain
 		switch {
 		case g.labelsOf(other) == nil:
 		case g.isControlPlane(node) && g.isControlPlane(other):
 			return "two control-plane nodes are out"
-		case g.urgent:
-		case domains.Policy == v1.OneDomain && takeTurns && !sameZone:
+		case g.urgent || g.repair:
+		case takeTurns(pool, otherPool) && !sameZone:
 			return "two domains are out"
 		case domains.Policy == v1.OnePerDomain && samePool && sameZone:
 			return "two nodes of one domain are out"
@@ -196,6 +283,12 @@ func (g *grant) excess(node string, others []string) string {
 		return "more than maxUnavailable are out"
 	}
 	return ""
+}
+
+// takeTurns reports whether two pools, which may be the same, drain in one domain at a time between them.
+func takeTurns(pool, other *cluster.Pool) bool {
+	own, others := pool.Spec.FailureDomain, other.Spec.FailureDomain
+	return own.Policy == v1.OneDomain && others.Policy == v1.OneDomain && (pool.Name == other.Name || own.Scope == v1.ScopeCluster && others.Scope == v1.ScopeCluster)
 }
 
 func (g *grant) limitOf(pool *cluster.Pool) int {
@@ -216,12 +309,6 @@ func (g *grant) labelsOf(name string) map[string]string {
 	return nil
 }
 
-// poolOf relies on each pool selecting the label pool=name.
-func (g *grant) poolOf(node string) *cluster.Pool {
-	return g.snapshot.Pools().NamedOrDefault(g.labelsOf(node)["pool"])
-}
+func (g *grant) poolOf(node string) *cluster.Pool { return poolFor(g.snapshot, g.labelsOf(node)) }
 
-func (g *grant) isControlPlane(node string) bool {
-	_, labelled := g.labelsOf(node)["node-role.kubernetes.io/control-plane"]
-	return labelled
-}
+func (g *grant) isControlPlane(node string) bool { return isControlPlane(g.labelsOf(node)) }

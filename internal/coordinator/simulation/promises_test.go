@@ -53,6 +53,10 @@ type life struct {
 	// owesWarning is the leader that has stored its failure, until that has sent a DrainFailed.
 	owesWarning *leader
 	grant       *grant
+	// repair means that the ledger has called its slot one.
+	repair   bool
+	outset   outset
+	settings []settings
 	// out means that it counts against the limits.
 	out bool
 }
@@ -69,13 +73,13 @@ func (w *world) lifeOf(drain, node string) *life {
 func (w *world) noteCreated(drain *v1.NodeDrain) {
 	l := w.lifeOf(drain.Name, drain.Spec.NodeName)
 	if l.overruled, l.movedVolume = false, false; !l.holding || l.erased {
-		*l = life{node: l.node, grant: l.grant, erased: l.erased, reborn: l.reborn || !l.cordonedAt.IsZero()}
+		*l = life{node: l.node, grant: l.grant, repair: l.repair, erased: l.erased, reborn: l.reborn || !l.cordonedAt.IsZero()}
 	}
 }
 
 type hold struct {
-	Drain   string
-	Lasting bool
+	Drain            string
+	Lasting, Drained bool
 }
 
 func holdsOn(node *corev1.Node) []hold {
@@ -120,6 +124,16 @@ func (p *reconcile) judgeNode(before, after *corev1.Node) {
 	if _, marked := after.Labels[theirs]; marked && (after.Labels[corev1.LabelNodeExcludeBalancers] == "" || after.Annotations[keepNode] != "true" || !hasTaint(after, theirs)) {
 		p.breach("5: someone else's label, annotation or taint is removed", after.Name)
 	}
+	if planned := theirPlan(before); planned != nil {
+		p.reach("a Node is written that has someone else's condition")
+		if !equality.Semantic.DeepEqual(planned, theirPlan(after)) {
+			p.breach("5: someone else's condition is changed", after.Name)
+		}
+	}
+	if before.Spec.Unschedulable && !after.Spec.Unschedulable {
+		// This comes before judgeHolds, which forgets who held the node.
+		p.judgeReturn(after)
+	}
 	if before.Annotations[marksKey] != after.Annotations[marksKey] || before.Spec.Unschedulable != after.Spec.Unschedulable {
 		p.judgeHolds(after)
 	}
@@ -128,9 +142,10 @@ func (p *reconcile) judgeNode(before, after *corev1.Node) {
 		p.judgeWithdrawal(after)
 	}
 	if claimsDrained(after) && !claimsDrained(before) {
-		p.judgeDrained(after, true)
+		p.judgeDrained(after, nil)
 	}
-	if saysDrained(after) && !after.Spec.Unschedulable && (before.Spec.Unschedulable || !saysDrained(before)) {
+	isNew := claimsDrained(after) && !claimsDrained(before) || saysDrained(after) && (before.Spec.Unschedulable || !saysDrained(before))
+	if isNew && !after.Spec.Unschedulable {
 		p.breach("1: an uncordoned node is called drained", after.Name)
 	}
 }
@@ -145,6 +160,7 @@ func (p *reconcile) judgeHolds(node *corev1.Node) {
 		if !l.holding && !l.recorded {
 			l.cordonedAt, l.out = p.clock.Truncate(time.Second), true
 			p.judgeTriggeredStart(hold.Drain)
+			p.judgeCordon(hold.Drain, l)
 			seen := p.snapshot.Node(node.Name)
 			l.wasDown = seen != nil && !seen.Ready
 			if cordonedBy(node) == someone {
@@ -163,11 +179,13 @@ func (p *reconcile) judgeHolds(node *corev1.Node) {
 	}
 }
 
-// isWithdrawal is true of a write that takes the Drained condition back, and changes nothing else.
+// isWithdrawal is true of a write that denies the Drained condition, and changes nothing else. It also comes where only the
+// Node had called itself drained.
 func isWithdrawal(was, is v1.NodeDrainStatus) bool {
-	withdrawn := meta.IsStatusConditionTrue(was.Conditions, v1.ConditionDrained) && !meta.IsStatusConditionTrue(is.Conditions, v1.ConditionDrained)
-	was.Conditions, is.Conditions = nil, nil
-	return withdrawn && equality.Semantic.DeepEqual(was, is)
+	isDenied := !meta.IsStatusConditionTrue(is.Conditions, v1.ConditionDrained)
+	isDrained := func(c metav1.Condition) bool { return c.Type == v1.ConditionDrained }
+	was.Conditions, is.Conditions = slices.DeleteFunc(slices.Clone(was.Conditions), isDrained), slices.DeleteFunc(slices.Clone(is.Conditions), isDrained)
+	return isDenied && equality.Semantic.DeepEqual(was, is)
 }
 
 // judgeWithdrawal is for a node that has just been uncordoned. Its leader may die before it writes anything more.
@@ -191,36 +209,89 @@ func claimsDrained(node *corev1.Node) bool {
 }
 
 // judgeDrained excuses what came about while the reconcile was under way. That has to be withdrawn instead.
-func (p *reconcile) judgeDrained(node *corev1.Node, onNode bool) {
-	if onNode && !node.Spec.Unschedulable {
-		p.breach("1: an uncordoned node is called drained", node.Name)
-	}
-	if pod := p.straggler(node, p.began); pod != "" {
+func (p *reconcile) judgeDrained(node *corev1.Node, only *v1.Selector) {
+	if pod := p.straggler(node, only); pod != "" {
 		p.breach("1: a node with a pod is called drained", node.Name+" has "+pod)
 	}
 }
 
-// straggler names a pod that has to leave a node, and has been there as it is since a version.
-func (w *world) straggler(node *corev1.Node, since int) string {
-	for _, pod := range w.podsOn(node.Name) {
+// stragglers returns the pods that have to leave a node.
+func (w *world) stragglers(node *corev1.Node, only *v1.Selector) []*corev1.Pod {
+	return slices.DeleteFunc(w.podsOn(node.Name), func(pod *corev1.Pod) bool {
 		// Whether it has stopped is for whoever sets acceptUnconfirmed to know.
 		accepted := pod.DeletionTimestamp != nil && w.accepting
-		if pod.Status.Phase != corev1.PodSucceeded && !accepted && !isAgent(pod) && versionOf(pod) <= since {
+		return pod.Status.Phase == corev1.PodSucceeded || accepted || !hasToLeave(pod, only)
+	})
+}
+
+// straggler names one that has been there as it is since the reconcile began. A pod's annotation is a setting like any other.
+func (p *reconcile) straggler(node *corev1.Node, only *v1.Selector) string {
+	for _, pod := range p.stragglers(node, only) {
+		seen := p.snapshot.Pod(pod.Namespace, pod.Name)
+		if versionOf(pod) <= p.began && (seen == nil || !isSkipped(p.pods.at(seen.ResourceVersion))) {
 			return pod.Name
 		}
 	}
 	return ""
 }
 
-func (p *reconcile) judgeDrain(before, after *v1.NodeDrain) {
-	was, is, l := before.Status, after.Status, p.lifeOf(after.Name, after.Spec.NodeName)
+// hasToLeave relies on a podSelector naming one app.
+func hasToLeave(pod *corev1.Pod, only *v1.Selector) bool {
+	return ownerKind(pod) != "DaemonSet" && !isSkipped(pod) && (only == nil || string(only.MatchLabels["app"]) == pod.Labels["app"])
+}
+
+// podSelectorOf also finds that of a request which is gone.
+func (w *world) podSelectorOf(drain *v1.NodeDrain) *v1.Selector {
+	for _, c := range w.requests.log {
+		if request := c.object.(*v1.DrainRequest); metav1.IsControlledBy(drain, request) {
+			return request.Spec.PodSelector
+		}
+	}
+	return nil
+}
+
+// judgeNewlyDrained is for a drain that has just entered the phase Drained.
+func (p *reconcile) judgeNewlyDrained(drain *v1.NodeDrain, l *life) {
+	node := p.nodes.get(drain.Spec.NodeName)
+	if node == nil || node.UID != drain.Spec.NodeUID {
+		return
+	}
+	only := p.podSelectorOf(drain)
+	p.judgeDrained(node, only)
+	if only != nil && p.straggler(node, nil) != "" {
+		p.reach("a podSelector leaves a pod")
+	}
+	p.judgeSkipped(drain)
+	// Attachments are not confirmed, since they cannot be listed by node. A pod that stays keeps its volume.
+	isUsed := only != nil && slices.ContainsFunc(p.storedPods(p.snapshot.PodsOn(node.Name)), hasVolume)
+	if l.movedVolume && len(p.snapshot.AttachmentsOn(node.Name)) > 0 && !p.accepting && !isUsed {
+		p.breach("1: a node with a volume is called drained", node.Name)
+	}
+}
+
+// noteStates counts the states that a drain enters.
+func (p *reconcile) noteStates(before, after *v1.NodeDrain) {
+	was, is := before.Status, after.Status
 	if was.Phase != is.Phase || was.Reason != is.Reason || (was.Slot == nil) != (is.Slot == nil) {
 		p.tell("    leader %d writes %v", p.id, describeDrain{after})
 		p.reach(string(is.Phase) + " " + string(is.Reason))
 	}
+	for _, note := range is.Notes {
+		if note.State == v1.PodKeptReady || note.State == v1.PodMovesTogether {
+			p.reach("a pod is " + string(note.State))
+		}
+	}
+	if is.Slot != nil && is.StartedAt == nil && (is.Reason == v1.ReasonPaused || is.Reason == v1.ReasonHalted) {
+		p.reach("a drain keeps its slot after beforeDrain, " + string(is.Reason))
+	}
 	if was.Phase == v1.PhaseDrained && (is.Phase == v1.PhaseDraining || is.Phase == v1.PhaseQueued) {
 		p.reach("Drained is withdrawn")
 	}
+}
+
+func (p *reconcile) judgeDrain(before, after *v1.NodeDrain) {
+	was, is, l := before.Status, after.Status, p.lifeOf(after.Name, after.Spec.NodeName)
+	p.noteStates(before, after)
 	p.judgeUpdate(before, after)
 	if is.Phase == v1.PhaseFailed && was.Phase != is.Phase {
 		l.owesWarning = p.leader
@@ -228,13 +299,14 @@ func (p *reconcile) judgeDrain(before, after *v1.NodeDrain) {
 	if was.Phase.Finished() && is.Phase != was.Phase && !isHooksDoing(before, after) {
 		p.breach("6: a finished drain goes on", after.Name)
 	}
-	if node := p.nodes.get(after.Spec.NodeName); is.Phase == v1.PhaseDrained && was.Phase != is.Phase && node != nil && node.UID == after.Spec.NodeUID {
-		p.judgeDrained(node, false)
-		// Attachments are not confirmed, since they cannot be listed by node.
-		if l.movedVolume && len(p.snapshot.AttachmentsOn(node.Name)) > 0 && !p.accepting {
-			p.breach("1: a node with a volume is called drained", node.Name)
-		}
+	if is.Phase == v1.PhaseDrained && was.Phase != is.Phase {
+		p.judgeNewlyDrained(after, l)
 	}
+	if is.StartedAt != nil && was.StartedAt == nil {
+		p.noteOutset(after, l)
+	}
+	p.judgeSettings(before, after)
+	p.noteSettings(after, l)
 	if is.StartedAt != nil && !is.Phase.Finished() && is.Reason != v1.ReasonError && !isWithdrawal(was, is) {
 		p.judgeDeadline(after, l)
 	}
@@ -242,7 +314,10 @@ func (p *reconcile) judgeDrain(before, after *v1.NodeDrain) {
 	if was.Slot != nil && is.Slot == nil {
 		p.judgeRelease(after)
 	}
-	if is.Slot != nil || was.Slot != nil {
+	if was.Slot != nil && is.Phase == v1.PhaseCompleted && was.Phase != is.Phase {
+		p.judgeHealth(after, l)
+	}
+	if is.Slot != nil || was.Slot != nil || is.Reason == v1.ReasonNodeDeleted {
 		l.out = is.Slot != nil
 	}
 	p.judgeAlarm(before, after)
@@ -250,7 +325,8 @@ func (p *reconcile) judgeDrain(before, after *v1.NodeDrain) {
 
 // timeout is a drain's, by the settings that the reconcile saw. Zero means none.
 func (p *reconcile) timeout(drain *v1.NodeDrain) time.Duration {
-	timeout := cmp.Or(p.snapshot.Pools().NamedOrDefault(drain.Status.Pool).Spec.Timeout, "1h")
+	own, _ := p.settingsOf(drain)
+	timeout := cmp.Or(own.Timeout, "1h")
 	if drain.Spec.Mode == v1.ModeRetire {
 		timeout = "0s"
 	}
@@ -338,6 +414,11 @@ func isDegraded(drain *v1.NodeDrain) bool {
 	return meta.IsStatusConditionTrue(drain.Status.Conditions, v1.ConditionDegraded)
 }
 
+// onTimeout is never Force for a drain whose pool is gone: nobody could take that back any more.
 func (p *reconcile) onTimeout(drain *v1.NodeDrain) v1.TimeoutPolicy {
-	return p.snapshot.Pools().NamedOrDefault(drain.Status.Pool).Spec.OnTimeout
+	own, orphaned := p.settingsOf(drain)
+	if orphaned && own.OnTimeout == v1.OnTimeoutForce {
+		return v1.OnTimeoutAlert
+	}
+	return own.OnTimeout
 }

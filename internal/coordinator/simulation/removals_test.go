@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/evict"
@@ -23,11 +25,16 @@ func (p *reconcile) judgeRemoval(removal evict.Removal) {
 		return
 	}
 	p.tell("    leader %d removes %s for %s, delete: %v", p.id, removal.Pod.Name, drain.Name, removal.Delete)
-	l := p.lifeOf(drain.Name, drain.Spec.NodeName)
+	l, pod := p.lifeOf(drain.Name, drain.Spec.NodeName), p.pods.at(removal.Pod.ResourceVersion)
+	if !isServing(pod) {
+		p.unkept[pod.UID] = p.version
+	}
 	l.movedVolume = l.movedVolume || len(removal.Pod.Claims) > 0
 	switch {
 	case l.cordonedAt.IsZero() && !l.reborn || drain.Status.Slot == nil:
 		p.breach("3: a pod is removed before a cordon, or without a slot", removal.Pod.Name)
+	case !hasToLeave(pod, p.podSelectorOf(drain)):
+		p.breach("2: a pod is removed that was to stay", pod.Name)
 	case removal.GracePeriodSeconds != nil && (*removal.GracePeriodSeconds < 1 || !p.isLastMoment(drain, removal.Pod)):
 		p.breach("2: a grace period is cut", removal.Pod.Name)
 	case p.isLastMoment(drain, removal.Pod):
@@ -35,12 +42,47 @@ func (p *reconcile) judgeRemoval(removal evict.Removal) {
 		p.unkept[removal.Pod.UID] = p.version
 	case removal.Pod.Owner.Kind == "Job" || removal.Pod.Owner.Kind == "":
 		p.breach("2: a pod is removed that was to be waited for or asked about", removal.Pod.Name)
-	case removal.Delete && (p.onTimeout(drain) != v1.OnTimeoutForce || !p.isOverdue(drain) || drain.Status.DrainedAt != nil):
-		p.breach("2: a budget is bypassed", removal.Pod.Name)
-	case removal.Delete:
+	case removal.Delete && p.onTimeout(drain) == v1.OnTimeoutForce && p.isOverdue(drain) && drain.Status.DrainedAt == nil:
 		p.reach("a pod is deleted at the deadline")
-	case removal.Pod.Labels["app"] == "api" && removal.Pod.Ready:
+	case removal.Delete && !isServing(pod) && (l.repair || p.undoesRevision(drain, drain.Status.Revision)):
+		p.reach("a repair deletes a broken pod")
+	case removal.Delete:
+		p.breach("2: a budget is bypassed", removal.Pod.Name)
+	case pod.Labels["app"] == "api" && isServing(pod):
 		p.judgeLastReady(drain, removal.Pod)
+	case pod.Labels["app"] == "db" && isServing(pod):
+		p.judgeSharedVolume(drain, pod)
+	}
+}
+
+func hasVolume(pod *corev1.Pod) bool { return len(pod.Spec.Volumes) > 0 }
+
+// judgeSharedVolume looks for a backup that would keep db's volume from following it to another node.
+func (p *reconcile) judgeSharedVolume(drain *v1.NodeDrain, db *corev1.Pod) {
+	// On a node that is dead or about to be lost, db is not kept up by staying.
+	if !isReady(p.nodeIn(p.snapshot, db.Spec.NodeName)) || !p.lostAt(drain).IsZero() {
+		return
+	}
+	for _, pod := range p.storedPods(p.snapshot.PodsOn(db.Spec.NodeName)) {
+		if pod.UID != db.UID && hasVolume(pod) && pod.DeletionTimestamp == nil && pod.Status.Phase == corev1.PodRunning {
+			p.breach("12: a pod is evicted whose volume has to stay", db.Name+" beside "+pod.Name)
+		}
+	}
+}
+
+// judgeSkipped is for a node that has just been drained. A Maintain may take down the pod that stays, as an eviction would.
+func (p *reconcile) judgeSkipped(drain *v1.NodeDrain) {
+	isAtRisk := func(pod *corev1.Pod) bool { return isSkipped(pod) && isServing(pod) }
+	// The budget counts when the node is first called drained, which the Node does before the status.
+	isFirst := !slices.ContainsFunc(holdsOn(p.nodeIn(p.snapshot, drain.Spec.NodeName)), func(hold hold) bool { return hold.Drain == drain.Name && hold.Drained })
+	if drain.Spec.Mode != v1.ModeMaintain || !isFirst || drain.Status.DrainedAt.Time.Before(p.clock.Truncate(time.Second)) || !p.lostAt(drain).IsZero() ||
+		!slices.ContainsFunc(p.storedPods(p.snapshot.PodsOn(drain.Spec.NodeName)), isAtRisk) {
+		return
+	}
+	p.reach("a skipped pod stays for a maintenance")
+	isForced := p.onTimeout(drain) == v1.OnTimeoutForce && p.isOverdue(drain)
+	if budget := p.budgets.at(p.snapshot.Budgets()[0].ResourceVersion); budget.Status.DisruptionsAllowed == 0 && !isForced {
+		p.breach("2: a node is drained whose skipped pod its budget cannot spare", drain.Name)
 	}
 }
 
@@ -51,21 +93,25 @@ func (p *reconcile) judgeLastReady(drain *v1.NodeDrain, pod *cluster.Pod) {
 		// Another leader has evicted it already.
 		return
 	}
+	// The limit is only for a sibling that has nowhere to run until this node is back.
+	awaitsNode := slices.ContainsFunc(p.storedPods(p.snapshot.PodsIn(pod.Namespace)), func(sibling *corev1.Pod) bool {
+		return sibling.Labels["app"] == "api" && sibling.Spec.NodeName == ""
+	})
 	for _, moved := range drain.Status.Baseline.Workloads {
-		if moved.Name == "api" && moved.KeptAt != nil && !p.clock.Before(moved.KeptAt.Add(2*time.Minute)) {
+		if moved.Name == "api" && awaitsNode && moved.KeptAt != nil && !p.clock.Before(moved.KeptAt.Add(2*time.Minute)) {
 			p.reach("keepOneReady runs out")
 			p.unkept[pod.UID] = p.version
 			return
 		}
 	}
 	for _, sibling := range p.snapshot.PodsIn(pod.Namespace) {
-		// Nothing keeps a sibling that is replaced, or whose time runs out, after this reconcile has counted on it.
+		// Nothing keeps a sibling that breaks, is replaced, or whose time runs out, after this reconcile has counted on it.
 		stays := !p.removed[sibling.UID] || p.unkept[sibling.UID] >= p.began
 		if sibling.Labels["app"] == "api" && sibling.UID != pod.UID && sibling.Ready && !sibling.Terminating && stays {
 			return
 		}
 	}
-	p.breach("2: a workload's last Ready pod is evicted at once", pod.Name)
+	p.breach("12: a workload's last Ready pod is evicted", pod.Name)
 }
 
 // evictingDrain returns the drain for which the reconcile removes pods, or nil.

@@ -22,7 +22,9 @@ var fleets = flag.Int("fleets", 12, "how many random fleets each test of rolls p
 func newFleet(seed uint64, story *strings.Builder) *fleet {
 	w := newWorld(rand.NewPCG(seed, scatter), story)
 	w.calm = true
-	return &fleet{world: w, nodeTime: 30 * time.Second}
+	f := &fleet{world: w, nodeTime: 30 * time.Second}
+	f.maintain = f.release
+	return f
 }
 
 func (f *fleet) addNodes(count int, zones ...string) (names []string) {
@@ -44,23 +46,41 @@ func (f *fleet) someOf(names []string, count int) []string {
 func (f *fleet) roll(limit int, meanwhile func()) (took time.Duration) {
 	defer f.stop()
 	must(f.pools.create(testutil.Pool(v1.DefaultPool).MaxUnavailable(fmt.Sprint(limit)).DrainPool))
+	f.askForAll()
+	f.elect()
+
+	began := f.now
+	hasFinished := func() bool {
+		// A wait of an hour for anything is a deadlock.
+		if slices.ContainsFunc(f.drains.rows, isDegraded) {
+			f.breach("10: a roll does not finish", f.unfinished())
+		}
+		return f.requests.rows[0].Status.Phase.Finished()
+	}
+	if !f.run(24*time.Hour, hasFinished, meanwhile) {
+		f.breach("10: a roll does not finish", f.unfinished())
+	}
+	return f.now.Sub(began)
+}
+
+func (f *fleet) askForAll() {
 	request := testutil.Request("roll").Maintain().DrainRequest
 	for _, node := range f.nodes.rows {
 		request.Spec.Nodes = append(request.Spec.Nodes, node.Name)
 	}
 	must(f.requests.create(request))
-	f.elect()
+}
 
-	began := f.now
-	for f.broken == nil && !f.requests.rows[0].Status.Phase.Finished() {
+// run reports whether something comes about within a time. It does not if there is nothing left to wait for.
+func (f *fleet) run(within time.Duration, isDone func() bool, meanwhile func()) bool {
+	for end, rounds := f.now.Add(within), 0; f.broken == nil && !isDone(); rounds++ {
+		if rounds > maxRounds*len(f.nodes.rows)*10 {
+			f.breach("6: the reconciles never stop", f.describeAll())
+		}
 		version, l := f.version, f.leaders[0]
 		next := f.step()
 		l.work()
 		f.judgeLimits()
-		// A wait of an hour for anything is a deadlock.
-		if slices.ContainsFunc(f.drains.rows, isDegraded) || f.now.Sub(began) > 24*time.Hour {
-			f.breach("10: a roll does not finish", f.unfinished())
-		}
 		if f.version != version {
 			meanwhile()
 			continue
@@ -70,13 +90,42 @@ func (f *fleet) roll(limit int, meanwhile func()) (took time.Duration) {
 		}
 		switch {
 		case l.isBehind():
-		case next.IsZero():
-			f.breach("10: a roll stands still", f.unfinished())
+		case next.IsZero() || next.After(end):
+			return false
 		case next.After(f.now):
 			f.now = next
 		}
 	}
-	return f.now.Sub(began)
+	return true
+}
+
+// describeAll says what each drain waits for, and how each pod is doing.
+func (f *fleet) describeAll() string {
+	var lines []string
+	for _, drain := range f.drains.rows {
+		lines = append(lines, fmt.Sprint(describeDrain{drain}, ": ", drain.Status.Message))
+	}
+	for _, pod := range f.pods.rows {
+		lines = append(lines, fmt.Sprintf("pod %s on %q, Ready: %v", pod.Name, pod.Spec.NodeName, isServing(pod)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// playFleets returns how many fleets reached each state.
+func playFleets(t *testing.T, count int, play func(uint64, *strings.Builder) *fleet) map[string]int {
+	reached := map[string]int{}
+	for seed := range uint64(count) {
+		f := play(seed, nil)
+		if f.broken != nil {
+			var story strings.Builder
+			play(seed, &story)
+			require.Fail(t, "seed "+fmt.Sprint(seed), story.String())
+		}
+		for state := range f.reached {
+			reached[state]++
+		}
+	}
+	return reached
 }
 
 // isBehind reports whether a leader has work left that takes no time.
@@ -114,7 +163,7 @@ func (f *fleet) disturb() {
 		f.leaders[0].die()
 		f.elect()
 	}
-	if pod := pick(f.world, f.pods.rows); f.chance(5) && pod.Status.Phase == corev1.PodRunning {
+	if pod := pick(f.world, f.pods.rows); f.chance(5) && pod.Status.Phase == corev1.PodRunning && f.appOf(pod) != nil {
 		f.tell("someone evicts %s", pod.Name)
 		f.evictAsAnyone(pod)
 	}
@@ -133,21 +182,12 @@ func TestARollThatCanFinishOneNodeAtATimeFinishesAtAnyLimit(t *testing.T) {
 		f := tightFleet(seed, story)
 		f.calm, f.stopping, f.losing, f.delaying = false, pick(f.world, []int{0, 25}), pick(f.world, []int{0, 10}), pick(f.world, []int{0, 30})
 		f.roll(1+int(seed)%len(f.nodes.rows), f.disturb)
+		if phase := f.requests.rows[0].Status.Phase; phase != v1.RequestSucceeded {
+			f.breach("10: a roll does not succeed", string(phase))
+		}
 		return f
 	}
-	yielded := 0
-	for seed := range uint64(2 * *fleets) {
-		f := play(seed, nil)
-		if f.broken != nil {
-			var story strings.Builder
-			play(seed, &story)
-			require.Fail(t, "seed "+fmt.Sprint(seed), story.String())
-		}
-		require.Equal(t, v1.RequestSucceeded, f.requests.rows[0].Status.Phase, "seed %d", seed)
-		if f.reached["Queued Yielded"] {
-			yielded++
-		}
-	}
+	yielded := playFleets(t, 2**fleets, play)["Queued Yielded"]
 	t.Logf("In %d of %d rolls a drain had to yield.", yielded, 2**fleets)
 	assert.NotZero(t, yielded)
 }

@@ -19,12 +19,23 @@ const (
 	noticeTaint = "notice"
 )
 
+// plannedTrigger matches a condition that nodedrain also sets, and so must tell from its own.
+var plannedTrigger = v1.Trigger{Name: "planned", Condition: &v1.TriggerCondition{Type: string(v1.NodeMaintenancePlanned)}, For: "0s"}
+
+// hasSignal relies on a trigger having the name of its taint.
+func hasSignal(node *corev1.Node, trigger string) bool {
+	return hasTaint(node, trigger) || trigger == plannedTrigger.Name && theirPlan(node) != nil
+}
+
 func (w *world) configureTriggers(spec *v1.DrainPoolSpec) {
 	spec.Triggers, spec.MaxTriggered = nil, new(intstr.FromInt(pick(w, []int{1, 2, 4})))
 	if w.chance(60) {
 		spec.Triggers = []v1.Trigger{
 			{Name: sickTaint, Taint: sickTaint, For: pick(w, []v1.Duration{"0s", "0s", "2s"}), Mode: pick(w, []v1.Mode{v1.ModeDrain, v1.ModeMaintain})},
 			{Name: noticeTaint, Taint: noticeTaint, CompleteWithin: pick(w, []v1.Duration{"10s", "50s"})},
+		}
+		if w.chance(25) {
+			spec.Triggers = append(spec.Triggers, plannedTrigger)
 		}
 	}
 }
@@ -47,6 +58,8 @@ func (w *world) healNodes() {
 	for _, node := range w.nodes.rows {
 		if hasTaint(node, sickTaint) || hasTaint(node, noticeTaint) {
 			w.nodes.edit(node, func(node *corev1.Node) { untaint(node, sickTaint, noticeTaint) })
+		} else if theirPlan(node) != nil {
+			w.nodes.edit(node, w.togglePlanned)
 		}
 	}
 }
@@ -54,11 +67,13 @@ func (w *world) healNodes() {
 func isTriggered(object metav1.Object) bool { return object.GetLabels()[v1.TriggerLabel] != "" }
 
 // hasTooManyTriggered relies on maxTriggered being a number.
-func (g *grant) hasTooManyTriggered(pool *cluster.Pool) bool {
+func (w *world) hasTooManyTriggered(g *grant, pool *cluster.Pool) bool {
 	matching := slices.DeleteFunc(g.snapshot.Nodes(), func(node *cluster.Node) bool {
-		return g.poolOf(node.Name).Name != pool.Name || !slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool { return taint.Key == sickTaint || taint.Key == noticeTaint })
+		return g.poolOf(node.Name).Name != pool.Name || !slices.ContainsFunc(pool.Spec.Triggers, func(trigger v1.Trigger) bool {
+			return hasSignal(w.nodeIn(g.snapshot, node.Name), trigger.Name)
+		})
 	})
-	return len(pool.Spec.Triggers) > 0 && len(matching) > pool.Spec.MaxTriggered.IntValue()
+	return len(matching) > pool.Spec.MaxTriggered.IntValue()
 }
 
 // judgeTriggeredStart holds a trigger's cordon to the Node as the reconcile saw it.
@@ -69,7 +84,10 @@ func (p *reconcile) judgeTriggeredStart(name string) {
 	}
 	p.reach("a trigger cordons a node")
 	signal := drain.Labels[v1.TriggerLabel]
-	if !slices.ContainsFunc(p.snapshot.Node(drain.Spec.NodeName).Taints, func(taint corev1.Taint) bool { return taint.Key == signal }) {
+	if signal == plannedTrigger.Name {
+		p.reach("a trigger matches someone else's MaintenancePlanned")
+	}
+	if !hasSignal(p.nodeIn(p.snapshot, drain.Spec.NodeName), signal) {
 		p.breach("3: a trigger cordons a healthy node", name)
 	}
 }
@@ -93,7 +111,7 @@ func (p *reconcile) isLastMoment(drain *v1.NodeDrain, pod *cluster.Pod) bool {
 func (w *world) judgeSignalsAtRest() {
 	snapshot := w.leaders[0].store.Snapshot()
 	for _, node := range w.nodes.rows {
-		pool := snapshot.Pools().NamedOrDefault(node.Labels["pool"])
+		pool := poolFor(snapshot, node.Labels)
 		if len(pool.Spec.Triggers) > 0 && hasTaint(node, noticeTaint) && !strings.Contains(node.Annotations[marksKey], node.Name+"-"+noticeTaint) {
 			w.breach("6: a notice is not answered", node.Name)
 		}
@@ -105,7 +123,7 @@ func (w *world) judgeSignalsAtRest() {
 		}
 		for _, pod := range w.podsOn(drain.Spec.NodeName) {
 			isBack := slices.ContainsFunc(drain.Status.Notes, func(note v1.PodNote) bool { return note.UID == pod.UID && note.State == v1.PodKeepsReturning })
-			if pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodSucceeded && !isAgent(pod) && !isBack && !w.skewed {
+			if pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodSucceeded && hasToLeave(pod, request.Spec.PodSelector) && !isBack && !w.skewed {
 				w.breach("2: a pod is still running when its node is lost", pod.Name)
 			}
 		}

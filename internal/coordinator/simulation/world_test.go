@@ -41,6 +41,20 @@ type world struct {
 	// hasHooks lets the pools have hooks, and lateJobs are those that a stopped reconcile made after all.
 	hasHooks bool
 	lateJobs map[string]bool
+	// hasDefects lets nodes and pods break, and puts a DaemonSet on every node.
+	hasDefects bool
+	hosts      map[types.UID]*host
+	// revisionsDefect is what the bad revision does to a host, once that has run it for latency.
+	revisionsDefect defect
+	latency         time.Duration
+	sparesRunning   bool
+	// brokenApps has the defect of each app's new pods, and brokenPods that of each pod which started with one.
+	brokenApps map[string]defect
+	brokenPods map[types.UID]defect
+	// layout is one of layouts, and firstRevisions what a new pool's revision is drawn from.
+	layout, firstRevisions []string
+	// restOfRename is nil unless a pool's rename is half done.
+	restOfRename func()
 	// These are percentages: of reconciles that may stop half-way, of writes whose reply is lost, and of
 	// changes that reach a snapshot late.
 	stopping, losing, delaying int
@@ -48,13 +62,17 @@ type world struct {
 	calm bool
 	// alerting closes every gate.
 	alerting bool
+	// full means that no node has room for another pod.
+	full bool
 
 	lives    map[string]*life
 	stripped map[types.UID]bool
-	// unkept has the version at which each pod was removed for a deadline, after a surge, or at the end of keepOneReady.
+	// unkept has the version at which each pod was removed for a deadline, after a surge, at the end of keepOneReady, or when not Ready.
 	unkept map[types.UID]int
 	// skewed means that some clock has been wrong, and accepting that some request has had acceptUnconfirmed.
 	skewed, accepting bool
+	// relabelled means that some node has been.
+	relabelled bool
 
 	broken  *breach
 	reached map[string]bool
@@ -69,6 +87,7 @@ func newWorld(source rand.Source, story *strings.Builder) *world {
 		api: newAPI(testutil.Now), dice: rand.New(source), story: story,
 		agents: map[string]*nodeAgent{}, lives: map[string]*life{}, stripped: map[types.UID]bool{}, reached: map[string]bool{},
 		lateJobs: map[string]bool{}, unkept: map[types.UID]int{},
+		hosts: map[types.UID]*host{}, brokenApps: map[string]defect{}, brokenPods: map[types.UID]defect{},
 	}
 }
 
@@ -101,16 +120,31 @@ func play(h history, story *strings.Builder) *world {
 // between two is likelier where there are few others.
 func (w *world) found() (possible []action) {
 	w.hasAgents, w.hasAPI, w.hasHooks = w.chance(35), w.chance(35), w.chance(30)
-	for _, name := range nodeNames {
-		w.join(name)
+	w.layout, w.firstRevisions = pick(w, layouts), []string{""}
+	if w.chance(12) {
+		w.firstRevisions = []string{"", "", goodRevision, badRevision}
 	}
+	if w.hasDefects = w.chance(20); w.hasDefects {
+		w.revisionsDefect, w.firstRevisions = pick(w, allDefects), pick(w, [][]string{{""}, {goodRevision, badRevision, badRevision}})
+		w.hasAPI = w.chance(60)
+		w.workloads = append(slices.Clone(workloads), testutil.DaemonSet(network, int32(len(nodeNames))))
+		w.tell("on revision %s of a node, %s", badRevision, w.revisionsDefect)
+	}
+	w.anHourAgo(func() {
+		for _, name := range nodeNames {
+			w.join(name)
+		}
+	})
 	for _, name := range poolNames {
 		w.addPool(name)
 	}
 	must(w.budgets.create(testutil.Budget("web").MaxUnavailable(pick(w, []string{"0", "1", "1"})).Stale().PodDisruptionBudget))
 	w.replacePods()
 	w.runControllers()
-	w.ask()
+	w.full = w.hasAPI && w.chance(15)
+	if !slices.Contains(w.firstRevisions, badRevision) || w.chance(30) {
+		w.ask()
+	}
 	w.elect()
 
 	w.stopping, w.losing, w.delaying = pick(w, []int{0, 25, 60}), pick(w, []int{0, 0, 10}), pick(w, []int{0, 30, 85})
@@ -121,8 +155,13 @@ func (w *world) found() (possible []action) {
 	if w.hasHooks {
 		possible = append(possible, hookActions...)
 	}
+	share := 45
+	if w.hasDefects {
+		// A rollback takes several steps in a row, which most other actions would interrupt.
+		possible, share = slices.Concat(possible, defectActions, defectActions), pick(w, []int{15, 45})
+	}
 	for _, each := range slices.Concat(actors, faults) {
-		if w.chance(45) {
+		if w.chance(share) {
 			possible = append(possible, slices.Repeat([]action{each}, each.weight)...)
 		}
 	}
@@ -149,9 +188,24 @@ func (w *world) step(possible []action) {
 	w.judgeLimits()
 }
 
+// anHourAgo is for what was there before anything began.
+func (w *world) anHourAgo(do func()) {
+	w.now = w.now.Add(-time.Hour)
+	do()
+	w.now = w.now.Add(time.Hour)
+}
+
 func (w *world) chance(percent int) bool { return w.dice.IntN(100) < percent }
 
 func pick[T any](w *world, among []T) T { return among[w.dice.IntN(len(among))] }
+
+// preferably returns the rows that match, or all if none does.
+func preferably[T any](rows []T, matches func(T) bool) []T {
+	if some := slices.DeleteFunc(slices.Clone(rows), func(row T) bool { return !matches(row) }); len(some) > 0 {
+		return some
+	}
+	return rows
+}
 
 func (w *world) reach(state string) { w.reached[state] = true }
 
@@ -183,7 +237,7 @@ func (a asJSON) String() string {
 
 func (d describeNode) String() string {
 	node := d.node
-	words := []string{node.Name, node.Labels[corev1.LabelTopologyZone], node.Labels["pool"], "cordon=" + cordonedBy(node)}
+	words := []string{node.Name, node.Labels[corev1.LabelTopologyZone], node.Labels[poolLabel], "cordon=" + cordonedBy(node)}
 	for _, condition := range node.Status.Conditions {
 		if condition.Status == corev1.ConditionTrue {
 			words = append(words, string(condition.Type))
