@@ -26,6 +26,7 @@ func run() error {
 	cases := flag.String("cases", strings.Join(bench.Cases(), ","), "the cases to measure")
 	flag.IntVar(&options.Runs, "runs", 3, "how many runs a median is taken of")
 	flag.DurationVar(&options.Idle, "idle", 70*time.Second, "how long to watch the idle daemons")
+	flag.DurationVar(&options.NodeTime, "node-time", 10*time.Minute, "how long each node takes in the case slow-roll, which lasts twice that")
 	flag.IntVar(&options.Nodes, "nodes", 1000, "how many nodes the case scale has, with ten pods each")
 	chart := flag.String("chart", "", "draw the times beside kubectl's in this SVG `file`")
 	flag.BoolVar(&options.Unreleased, "unreleased", false, "build as the tests do: quicker, but the binaries are larger")

@@ -25,6 +25,8 @@ type Options struct {
 	Runs int
 	// Idle is how long the idle daemons are watched.
 	Idle time.Duration
+	// NodeTime is how long the command takes on each node of the case "slow-roll".
+	NodeTime time.Duration
 	// Nodes is the size of the case "scale".
 	Nodes int
 	// Unreleased builds as the tests do. That is quick where they have run, but the binaries are larger.
@@ -48,7 +50,9 @@ var benchmarks = []benchmark{
 	{"roll", startEmpty, aRoll.measure},
 	{"small-roll", startEmpty, aSmallRoll.measure},
 	{"chains", startEmpty, twoChains.measure},
-	{"calls", startEmpty, measureCalls},
+	{"calls", startEmpty, aLargeRoll.measure},
+	{"slow-roll", startEmpty, measureSlowRoll},
+	{"waiting", startEmpty, measureWaiting},
 	{"notices", startEmpty, measureNotices},
 	{"idle", startEmpty, measureIdle},
 	{"scale", startFleet, measureScale},
@@ -78,6 +82,9 @@ func (o Options) check() error {
 	}
 	if o.Idle <= 0 {
 		return fmt.Errorf("cannot watch the idle daemons for %s", o.Idle)
+	}
+	if o.NodeTime < 0 {
+		return fmt.Errorf("a node cannot take %s", o.NodeTime)
 	}
 	return nil
 }

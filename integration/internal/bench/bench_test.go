@@ -50,6 +50,7 @@ func TestBadOptionsStartNothing(t *testing.T) {
 		`no case "speed": choose from budget,`: {Cases: []string{"speed"}},
 		"median of 0 runs":                     {},
 		"5 nodes are too few":                  {Runs: 1, Nodes: 5},
+		"a node cannot take -1s":               {Runs: 1, Nodes: 1000, Idle: time.Second, NodeTime: -time.Second},
 		"idle daemons for 0s":                  {Runs: 1, Nodes: 1000},
 	} {
 		_, err := Run(t.Context(), options)

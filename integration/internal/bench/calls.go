@@ -34,6 +34,14 @@ func isElection(c sandbox.Call) bool    { return byCoordinator(c) && c.Resource 
 func isEviction(c sandbox.Call) bool    { return c.Resource == "pods/eviction" && c.Succeeded() }
 func isRefusal(c sandbox.Call) bool     { return c.Resource == "pods/eviction" && !c.Succeeded() }
 
+// isPacedEvent goes by who sends it, since an agent has no other Events.
+func isPacedEvent(c sandbox.Call) bool { return byAgent(c) && c.Resource == "events" }
+
+// isRollsLease counts only the write of each renewal. The audit log does not tell its read from the plugin's others.
+func isRollsLease(c sandbox.Call) bool {
+	return byOperator(c) && c.Verb == "patch" && c.Resource == "drainrequests"
+}
+
 // callsSince returns what the daemons and the operator have asked for.
 func (r *rig) callsSince(start time.Time) (calls, error) {
 	all, err := r.Calls()

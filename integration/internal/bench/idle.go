@@ -26,7 +26,7 @@ func measureIdle(ctx context.Context, r *rig) (Result, error) {
 			return Result{}, err
 		}
 	}
-	made, err := r.watchIdle(ctx)
+	made, err := r.watchIdle(ctx, r.options.Idle)
 	if err != nil {
 		return Result{}, err
 	}
@@ -47,16 +47,16 @@ func measureIdle(ctx context.Context, r *rig) (Result, error) {
 	}}, errors.Join(watchesErr, freshErr, restedErr, leaderErr)
 }
 
-func (r *rig) watchIdle(ctx context.Context) (calls, error) {
+func (r *rig) watchIdle(ctx context.Context, span time.Duration) (calls, error) {
 	if _, err := r.callsUntilQuiet(ctx, time.Now()); err != nil {
 		return nil, err
 	}
-	r.tell("watching the daemons for %s", r.options.Idle)
+	r.tell("watching the daemons for %s", span)
 	start := time.Now()
 	select {
 	case <-ctx.Done():
 		return nil, ctx.Err()
-	case <-time.After(r.options.Idle):
+	case <-time.After(span):
 	}
 	made, err := r.callsSince(start)
 	r.detail(start, made)

@@ -79,27 +79,21 @@ func (f fleet) queues(ctx context.Context, r *rig) ([]figure, error) {
 func (r *rig) measureQueue(ctx context.Context, request *v1.DrainRequest, nodes int) (cost queueCost, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	q := &queue{rig: r, request: request, phases: map[string]v1.Phase{}}
-	if q.changes, err = r.Client.Drains.Watch(ctx, metav1.ListOptions{}); err != nil {
+	q, err := r.watchQueue(ctx, request)
+	if err != nil {
 		return cost, err
 	}
 	defer q.changes.Stop()
 
 	var drained *v1.NodeDrain
-	queueing, err := r.time(ctx, fmt.Sprintf("queueing %d nodes", nodes), func(ctx context.Context, r *rig) error {
+	queueing, err := r.time(ctx, fmt.Sprintf("queueing %d nodes", nodes), func(ctx context.Context, _ *rig) (err error) {
 		start := time.Now()
-		if err := r.Create(ctx, request); err != nil {
-			return err
-		}
-		return q.until(func(drain *v1.NodeDrain) bool {
+		drained, err = q.fill(ctx, nodes, func(drain *v1.NodeDrain) {
 			if drain.Status.StartedAt != nil && cost.firstStart == 0 {
 				cost.firstStart, cost.existing = time.Since(start), float64(len(q.phases))
 			}
-			if isHeldDrained(drain) {
-				drained = drain
-			}
-			return drained != nil && q.isComplete(nodes)
 		})
+		return err
 	})
 	if err != nil {
 		return cost, err
@@ -111,6 +105,25 @@ func (r *rig) measureQueue(ctx context.Context, request *v1.DrainRequest, nodes 
 	cost.perQueued, cost.perDrained = queueing.calls.count(isBookkeeping)/float64(nodes), moving.calls.count(isBookkeeping)/steps
 	cost.residentMB, err = r.leaderMB(ctx)
 	return cost, err
+}
+
+func (r *rig) watchQueue(ctx context.Context, request *v1.DrainRequest) (*queue, error) {
+	changes, err := r.Client.Drains.Watch(ctx, metav1.ListOptions{TimeoutSeconds: new(int64(patience.Seconds()))})
+	return &queue{rig: r, request: request, changes: changes, phases: map[string]v1.Phase{}}, err
+}
+
+// fill creates the request, and returns its first drain once that awaits its release and the others are queued.
+func (q *queue) fill(ctx context.Context, nodes int, onChange func(*v1.NodeDrain)) (drained *v1.NodeDrain, err error) {
+	if err := q.Create(ctx, q.request); err != nil {
+		return nil, err
+	}
+	err = q.until(func(drain *v1.NodeDrain) bool {
+		if onChange(drain); isHeldDrained(drain) {
+			drained = drain
+		}
+		return drained != nil && q.isComplete(nodes)
+	})
+	return drained, err
 }
 
 // advance releases each drained node, and waits for the next.

@@ -100,7 +100,7 @@ func (r *rig) plugin(ctx context.Context, args ...string) error {
 
 // operate runs a program as sandbox.OperatorUser.
 func (r *rig) operate(ctx context.Context, path string, args []string) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, patience+3*r.options.NodeTime)
 	defer cancel()
 	var complaints bytes.Buffer
 	cmd := r.Command(ctx, path, slices.Concat(args, []string{"--kubeconfig=" + r.operator})...)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"path/filepath"
 	"slices"
 	"time"
@@ -85,38 +84,4 @@ var twoChains = race{
 
 func slowService(name string) sandbox.Object {
 	return fixture.Deployment(name, 6, fixture.Selects("role", name), fixture.OnePerNode(), fixture.StartsIn(6*time.Second))
-}
-
-const sharedNodes, sharedBudgets, sharedReplicas = 201, 30, 30
-
-// measureCalls counts the requests of both daemons and the plugin in one large roll.
-func measureCalls(ctx context.Context, r *rig) (Result, error) {
-	var objects []sandbox.Object
-	for i := range sharedBudgets {
-		name := fmt.Sprint("app-", i)
-		objects = append(objects, fixture.Deployment(name, sharedReplicas, fixture.StartsIn(200*time.Millisecond)), fixture.MaxUnavailablePercent(name, 10))
-	}
-	if err := r.furnish(ctx, nodesFor("web", sharedNodes), objects...); err != nil {
-		return Result{}, err
-	}
-	if err := r.startDaemons(ctx); err != nil {
-		return Result{}, err
-	}
-	if err := r.Provide(ctx, fixture.Workers(v1.DrainPoolSpec{MaxUnavailable: new(intstr.FromString("10%"))})); err != nil {
-		return Result{}, err
-	}
-	l, err := r.time(ctx, "the roll", func(ctx context.Context, r *rig) error {
-		return r.plugin(ctx, "roll", "--yes", "--selector=role", "--exec=true")
-	})
-	evictions, refused := l.calls.count(isEviction), l.calls.count(isRefusal)
-	return Result{title: "Roll of 201 nodes, 900 pods under 30 PDBs", figures: []figure{
-		measured("time", "%.0f s", l.took.Seconds()),
-		measured("requests per node", "%.1f", float64(len(l.calls))/sharedNodes).atMost(30),
-		measured("  the coordinator's, evictions included", "%.1f", l.calls.count(byCoordinator)/sharedNodes),
-		measured("  the agents'", "%.1f", l.calls.count(byAgent)/sharedNodes),
-		measured("  the plugin's", "%.1f", l.calls.count(byOperator)/sharedNodes),
-		measured("conflicts", "%.0f", l.calls.count(func(c sandbox.Call) bool { return c.Code == http.StatusConflict })),
-		measured("evictions", "%.0f", evictions+refused),
-		measured("  refused", "%.1f%%", 100*refused/(evictions+refused)).atMost(2),
-	}}, err
 }

@@ -32,7 +32,7 @@ func measureScale(ctx context.Context, r *rig) (result Result, err error) {
 	if err := r.startDaemonsUntil(ctx, r.leaderIsReady); err != nil {
 		return result, err
 	}
-	for _, step := range []func(context.Context, *rig) ([]figure, error){f.size, f.checkOne, checkAll, f.queues, f.noticeBehindQueue} {
+	for _, step := range []func(context.Context, *rig) ([]figure, error){f.size, f.checkOne, checkAll, f.queues, f.pauseQueue, f.noticeBehindQueue} {
 		figures, err := step(ctx, r)
 		if err != nil {
 			return result, err
