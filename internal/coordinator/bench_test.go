@@ -2,6 +2,7 @@ package coordinator
 
 import (
 	"fmt"
+	"reflect"
 	"runtime"
 	"strconv"
 	"testing"
@@ -84,11 +85,11 @@ func load(b testing.TB, store *cluster.Store, nodes int, compacted func()) {
 		compact, err := cluster.Compact(object)
 		require.NoError(b, err)
 		kind := fmt.Sprintf("%T", object)
-		kinds[kind], lists[kind] = object, append(lists[kind], compact)
+		kinds[kind], lists[kind] = reflect.New(reflect.TypeOf(object).Elem()).Interface().(apiruntime.Object), append(lists[kind], compact)
 	}
 	compacted()
 	for kind, list := range lists {
-		require.NoError(b, store.Replace(kinds[kind], list))
+		require.NoError(b, store.Replace(kinds[kind], list, testutil.Now))
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // AutoscalerStatus is the ConfigMap in which a Cluster Autoscaler reports.
@@ -12,7 +11,8 @@ type AutoscalerStatus struct {
 	Meta
 	// Updated and Status are as it wrote them.
 	Updated, Status string
-	// Deleted is when the ConfigMap was seen to be gone, or zero while it exists.
+	// Deleted is when the ConfigMap was seen to be gone, or zero while it exists. The row outlives it because a Cluster
+	// Autoscaler deletes the ConfigMap whenever it stops, so nothing else tells a restart from a cluster that has no autoscaler.
 	Deleted time.Time
 }
 
@@ -23,48 +23,4 @@ func autoscalerStatusFrom(object *corev1.ConfigMap) *AutoscalerStatus {
 // AutoscalerStatuses returns those of every namespace.
 func (s Snapshot) AutoscalerStatuses() []*AutoscalerStatus {
 	return all[AutoscalerStatus](s, autoscalers, byID)
-}
-
-// DeleteAutoscalerStatus is Delete for that ConfigMap, except that its last content stays, marked as Deleted. A Cluster
-// Autoscaler deletes it whenever it stops, so this is all that tells a restart from a cluster that has no autoscaler.
-func (s *Store) DeleteAutoscalerStatus(object runtime.Object, now time.Time) error {
-	table, row, err := rowFrom(object)
-	if err != nil {
-		return err
-	}
-	return s.write(func(w *writer) error {
-		if old, is := w.stored(table, row).(*AutoscalerStatus); is {
-			w.markDeleted(old, now)
-		}
-		return nil
-	})
-}
-
-// ReplaceAutoscalerStatuses is Replace for those ConfigMaps. One that is missing stays, as after DeleteAutoscalerStatus.
-func (s *Store) ReplaceAutoscalerStatuses(objects []runtime.Object, now time.Time) error {
-	return s.write(func(w *writer) error {
-		listed := map[string]bool{}
-		for _, object := range objects {
-			table, row, err := rowFrom(object)
-			if err != nil {
-				return err
-			}
-			listed[idOf(row)] = true
-			w.put(table, w.stored(table, row), row)
-		}
-		for _, old := range w.before.AutoscalerStatuses() {
-			if !listed[idOf(old)] {
-				w.markDeleted(old, now)
-			}
-		}
-		return nil
-	})
-}
-
-func (w *writer) markDeleted(old *AutoscalerStatus, now time.Time) {
-	if old.Deleted.IsZero() {
-		deleted := *old
-		deleted.Deleted = now
-		w.put(autoscalers, old, &deleted)
-	}
 }

@@ -30,19 +30,19 @@ func TestAnAutoscalersStatusOutlivesItsConfigMap(t *testing.T) {
 		assert.Equal(t, status, statuses[0].Status)
 		assert.Equal(t, deleted, statuses[0].Deleted)
 	}
-	require.NoError(t, store.ReplaceAutoscalerStatuses([]runtime.Object{written("1", "first")}, testutil.Now))
+	require.NoError(t, store.Replace(&corev1.ConfigMap{}, []runtime.Object{written("1", "first")}, testutil.Now))
 	holds("first", time.Time{})
-	require.NoError(t, store.DeleteAutoscalerStatus(written("2", "first"), testutil.Now))
+	require.NoError(t, store.Delete(written("2", "first"), testutil.Now))
 	holds("first", testutil.Now)
 
 	t.Log("Another list does not make the deletion any more recent.")
-	require.NoError(t, store.ReplaceAutoscalerStatuses(nil, later))
+	require.NoError(t, store.Replace(&corev1.ConfigMap{}, nil, later))
 	holds("first", testutil.Now)
 
 	require.NoError(t, store.Put(written("3", "second")))
 	holds("second", time.Time{})
 
 	t.Log("A deletion that the watch has missed shows in the next list.")
-	require.NoError(t, store.ReplaceAutoscalerStatuses(nil, later))
+	require.NoError(t, store.Replace(&corev1.ConfigMap{}, nil, later))
 	holds("second", later)
 }

@@ -25,6 +25,10 @@ func (m Meta) String() string {
 
 func (m Meta) meta() Meta { return m }
 
+func (m Meta) isWithin(scope Meta) bool {
+	return (scope.Namespace == "" || scope.Namespace == m.Namespace) && (scope.Name == "" || scope.Name == m.Name)
+}
+
 func metaFrom(object metav1.Object) Meta {
 	return Meta{
 		Namespace:       object.GetNamespace(),

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"sync"
+	"time"
 
 	"github.com/hashicorp/go-memdb"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -59,31 +60,35 @@ func (s *Store) Refresh(object runtime.Object) error {
 	})
 }
 
-// Delete removes an object.
-func (s *Store) Delete(object runtime.Object) error {
+// Delete removes an object. Only an AutoscalerStatus stays, with now as the time when it was Deleted.
+func (s *Store) Delete(object runtime.Object, now time.Time) error {
 	table, row, err := rowFrom(object)
 	if err != nil {
 		return err
 	}
 	return s.write(func(w *writer) error {
 		if old := w.stored(table, row); old != nil {
-			w.delete(table, old)
+			w.delete(table, old, now)
 		}
 		return nil
 	})
 }
 
-// Replace makes objects the only ones of their kind, of which kind is an empty example.
-func (s *Store) Replace(kind runtime.Object, objects []runtime.Object) error {
-	table, example, err := rowFrom(kind)
+// Replace makes objects the only ones of their kind, and deletes the others as Delete does. scope is an example of the kind.
+// If it has a namespace or a name, objects of another are left alone.
+func (s *Store) Replace(scope runtime.Object, objects []runtime.Object, now time.Time) error {
+	table, example, err := rowFrom(scope)
 	if err != nil {
 		return err
 	}
+	within := metaOf(example)
 	return s.write(func(w *writer) error {
 		gone := map[string]any{}
 		existing := must(w.before.txn.Get(table, byPrefix, idPrefix(example)))
 		for old := existing.Next(); old != nil; old = existing.Next() {
-			gone[idOf(old)] = old
+			if metaOf(old).isWithin(within) {
+				gone[idOf(old)] = old
+			}
 		}
 		for _, object := range objects {
 			_, row, err := rowFrom(object)
@@ -97,7 +102,7 @@ func (s *Store) Replace(kind runtime.Object, objects []runtime.Object) error {
 			delete(gone, id)
 		}
 		for _, old := range gone {
-			w.delete(table, old)
+			w.delete(table, old, now)
 		}
 		return nil
 	})

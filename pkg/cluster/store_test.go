@@ -31,16 +31,35 @@ func TestTheStoreNeverGoesBack(t *testing.T) {
 	assert.Empty(t, store.Snapshot().PodsOn("n1"))
 	assert.Len(t, first.PodsOn("n1"), 1, "a snapshot never changes")
 
-	require.NoError(t, store.Delete(version("n2", "11")))
+	require.NoError(t, store.Delete(version("n2", "11"), testutil.Now))
 	require.NoError(t, store.Refresh(version("n2", "10")))
 	assert.Nil(t, store.Snapshot().Pod(testutil.Namespace, "p"), "a late reply does not bring it back")
 	assert.Equal(t, 3, changes)
 }
 
+func TestReplaceKeepsToItsScope(t *testing.T) {
+	pod := func(namespace, name string) *corev1.Pod { return testutil.Pod(name).In(namespace).Pod }
+	for scope, want := range map[*corev1.Pod][]string{
+		pod("", ""):         nil,
+		pod("team", ""):     {"team-b/web"},
+		pod("team", "web"):  {"team/web-1", "team-b/web"},
+		pod("other", "web"): {"team/web", "team/web-1", "team-b/web"},
+	} {
+		store := cluster.NewStore(nil)
+		require.NoError(t, store.Put(pod("team", "web"), pod("team", "web-1"), pod("team-b", "web")))
+		require.NoError(t, store.Replace(scope, nil, testutil.Now))
+		var left []string
+		for _, pod := range store.Snapshot().PodsOn("n1") {
+			left = append(left, pod.String())
+		}
+		assert.ElementsMatch(t, want, left, "%s/%s", scope.Namespace, scope.Name)
+	}
+}
+
 func TestReplaceTouchesOneKind(t *testing.T) {
 	store := cluster.NewStore(nil)
 	require.NoError(t, store.Put(testutil.StatefulSet("old", 1), testutil.Deployment("web", 1)))
-	require.NoError(t, store.Replace(testutil.StatefulSet("", 0), testutil.Objects{testutil.StatefulSet("new", 1)}))
+	require.NoError(t, store.Replace(testutil.StatefulSet("", 0), testutil.Objects{testutil.StatefulSet("new", 1)}, testutil.Now))
 	var left []string
 	for _, workload := range store.Snapshot().WorkloadsIn(testutil.Namespace) {
 		left = append(left, workload.Name)
@@ -83,13 +102,13 @@ func TestANodesPodsFollowEachChange(t *testing.T) {
 	assert.Equal(t, []string{"a", "c", "d"}, on("n1"))
 
 	require.NoError(t, store.Put(testutil.Plain(testutil.Pod("b"), testutil.Pod("c").On("n2"), testutil.Pod("a").Unready())...))
-	require.NoError(t, store.Delete(testutil.Pod("d").On("elsewhere").Pod))
+	require.NoError(t, store.Delete(testutil.Pod("d").On("elsewhere").Pod, testutil.Now))
 	assert.Equal(t, []string{"a", "b"}, on("n1"))
 	assert.Equal(t, []string{"c"}, on("n2"))
 	assert.False(t, store.Snapshot().PodsOn("n1")[0].Ready)
 	assert.True(t, earlier.PodsOn("n1")[0].Ready, "a snapshot does not change")
 
-	require.NoError(t, store.Replace(testutil.Pod("").Pod, nil))
+	require.NoError(t, store.Replace(testutil.Pod("").Pod, nil, testutil.Now))
 	assert.Empty(t, append(on("n1"), on("n2")...))
 }
 

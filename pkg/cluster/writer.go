@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"errors"
+	"time"
 
 	"github.com/hashicorp/go-memdb"
 	"k8s.io/apimachinery/pkg/types"
@@ -59,8 +60,15 @@ func (w *writer) put(table string, old, row any) (stored any) {
 	return row
 }
 
-func (w *writer) delete(table string, old any) {
-	w.record(Change{Before: old}, w.txn.Delete(table, old))
+func (w *writer) delete(table string, old any, now time.Time) {
+	switch status, isKept := old.(*AutoscalerStatus); {
+	case !isKept:
+		w.record(Change{Before: old}, w.txn.Delete(table, old))
+	case status.Deleted.IsZero():
+		deleted := *status
+		deleted.Deleted = now
+		w.put(table, old, &deleted)
+	}
 }
 
 func (w *writer) record(change Change, err error) {

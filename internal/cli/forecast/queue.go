@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -160,7 +161,7 @@ func (q *Queue) Start(node *cluster.Node, now time.Time) {
 // Finish ends a node's drain.
 func (q *Queue) Finish(node string) {
 	delete(q.ledger.Slots, supposed+node)
-	_ = q.store.Delete(&v1.NodeDrain{ObjectMeta: metav1.ObjectMeta{Name: supposed + node}}) // As for put.
+	_ = q.store.Delete(&v1.NodeDrain{ObjectMeta: metav1.ObjectMeta{Name: supposed + node}}, when.Never) // As for put.
 }
 
 // DemandOf implements admission.Workloads.

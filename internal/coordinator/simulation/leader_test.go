@@ -112,7 +112,7 @@ func (l *leader) deliver(kind, upTo int) {
 	for i, next := range due {
 		switch {
 		case next.gone:
-			must(l.store.Delete(next.object))
+			must(l.store.Delete(next.object, l.now))
 		case !slices.ContainsFunc(due[i+1:], func(later change) bool { return later.name == next.name }):
 			puts = append(puts, next.object)
 		}

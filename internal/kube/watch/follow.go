@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -17,17 +16,21 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
+// watchLifetime is the least time before a watch is renewed, which is a request although nothing has changed. client-go's
+// default is 5 minutes. A dead connection is found by HTTP/2's pings, and not by this.
+const watchLifetime = 30 * time.Minute
+
 // Follow keeps the store current until ctx ends. It returns true once every source has been read in
-// full, or false if ctx ends first. A store takes each kind from one source at most.
+// full, or false if ctx ends first. Sources of one kind must differ in their namespace or name.
 //
 // It runs client-go's reflectors straight into the store. An informer would keep a second, full copy
 // of every object.
 func Follow(ctx context.Context, store *cluster.Store, sources ...Source) (filled bool) {
 	sinks := make([]*sink, len(sources))
 	for i, source := range sources {
-		sinks[i] = &sink{store: store, kind: source.kind, filled: make(chan struct{})}
-		options := cache.ReflectorOptions{Name: source.Resource, Backoff: reconnect()}
-		go cache.NewReflectorWithOptions(source.listWatch(), source.kind, sinks[i], options).RunWithContext(ctx)
+		sinks[i] = &sink{store: store, scope: source.scope, filled: make(chan struct{})}
+		options := cache.ReflectorOptions{Name: source.Resource, Backoff: reconnect(), MinWatchTimeout: watchLifetime}
+		go cache.NewReflectorWithOptions(source.listWatch(), source.scope, sinks[i], options).RunWithContext(ctx)
 	}
 	for _, each := range sinks {
 		select {
@@ -73,7 +76,7 @@ func (s Source) listCompact(ctx context.Context) (list *internalversion.List, er
 // sink is the store as one reflector sees it.
 type sink struct {
 	store  *cluster.Store
-	kind   runtime.Object
+	scope  runtime.Object
 	once   sync.Once
 	filled chan struct{}
 }
@@ -82,18 +85,7 @@ func (s *sink) Add(object any) error    { return s.store.Put(object.(runtime.Obj
 func (s *sink) Update(object any) error { return s.store.Put(object.(runtime.Object)) }
 func (s *sink) Resync() error           { return nil }
 
-func (s *sink) Delete(object any) error {
-	if s.isOfAutoscalers() {
-		return s.store.DeleteAutoscalerStatus(object.(runtime.Object), time.Now())
-	}
-	return s.store.Delete(object.(runtime.Object))
-}
-
-// isOfAutoscalers goes by the kind, since the Cluster Autoscaler's status is the only ConfigMap that a store holds.
-func (s *sink) isOfAutoscalers() bool {
-	_, is := s.kind.(*corev1.ConfigMap)
-	return is
-}
+func (s *sink) Delete(object any) error { return s.store.Delete(object.(runtime.Object), time.Now()) }
 
 // Transformer is for the objects that a reflector holds while a server streams it a list.
 func (s *sink) Transformer() cache.TransformFunc {
@@ -105,16 +97,9 @@ func (s *sink) Replace(items []any, _ string) error {
 	for i, item := range items {
 		objects[i] = item.(runtime.Object)
 	}
-	if err := s.replace(objects); err != nil {
+	if err := s.store.Replace(s.scope, objects, time.Now()); err != nil {
 		return err
 	}
 	s.once.Do(func() { close(s.filled) })
 	return nil
-}
-
-func (s *sink) replace(objects []runtime.Object) error {
-	if s.isOfAutoscalers() {
-		return s.store.ReplaceAutoscalerStatuses(objects, time.Now())
-	}
-	return s.store.Replace(s.kind, objects)
 }

@@ -27,7 +27,8 @@ type Source struct {
 	// Resource is the kind's name as RBAC knows it.
 	Resource string
 
-	kind   runtime.Object
+	// scope is an empty object of the kind, but for the namespace and the name that the source is narrowed to.
+	scope  runtime.Object
 	fields string
 	labels string
 	list   func(context.Context, metav1.ListOptions) (runtime.Object, error)
@@ -36,9 +37,11 @@ type Source struct {
 
 func source[T, L any, PT lean.Object[T], PL lean.List[L]](c lean.Groups, group schema.GroupVersion, resource, namespace string) Source {
 	client := lean.Resource[T, L, PT, PL](c, group.WithResource(resource), namespace)
+	scope := PT(new(T))
+	scope.SetNamespace(namespace)
 	return Source{
 		Resource: resource,
-		kind:     PT(new(T)),
+		scope:    scope,
 		list: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			return client.List(ctx, options)
 		},
@@ -47,7 +50,11 @@ func source[T, L any, PT lean.Object[T], PL lean.List[L]](c lean.Groups, group s
 }
 
 // Named narrows a source to the object of this name.
-func (s Source) Named(name string) Source { return s.where("metadata.name", name) }
+func (s Source) Named(name string) Source {
+	s.scope = s.scope.DeepCopyObject()
+	s.scope.(metav1.Object).SetName(name)
+	return s.where("metadata.name", name)
+}
 
 // Matching narrows a source to the objects with these labels.
 func (s Source) Matching(selector labels.Selector) Source {
