@@ -15,10 +15,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/nodedrain/nodedrain/internal/cli/check"
+	"github.com/nodedrain/nodedrain/internal/cli/checkview"
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	"github.com/nodedrain/nodedrain/internal/cli/plan"
-	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 	"github.com/nodedrain/nodedrain/internal/testutil"
+	"github.com/nodedrain/nodedrain/internal/testutil/clitest"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -54,9 +55,8 @@ func checkAll(b *testing.B, nodes []*corev1.Node, others []runtime.Object) (*ins
 	facts, err := inspect.Of(nodes, others...)
 	require.NoError(b, err)
 	report := check.Each(facts, &v1.DrainRequest{}, testutil.Now)
-	s := newSession(Streams{Out: io.Discard})
-	s.out = terminal.NewPrinter(io.Discard)
-	s.printCheck(s.pinCheck(report))
+	out := clitest.Printer(io.Discard)
+	checkview.Print(out, checkview.Pin(out, report))
 	return facts, report
 }
 

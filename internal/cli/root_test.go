@@ -9,6 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gotest.tools/v3/golden"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/nodedrain/nodedrain/internal/cli/command"
+	"github.com/nodedrain/nodedrain/internal/cli/exit"
 )
 
 // offline runs the plugin with no cluster to find.
@@ -17,7 +21,7 @@ func offline(t *testing.T, line string) (printed string, code int) {
 	t.Setenv("KUBECONFIG", t.TempDir()+"/none")
 	t.Setenv("KUBERNETES_SERVICE_HOST", "")
 	var out bytes.Buffer
-	code = Main(append([]string{"kubectl-nodedrain"}, strings.Fields(line)...), Streams{In: &bytes.Buffer{}, Out: &out, Err: &out})
+	code = Main(append([]string{"kubectl-nodedrain"}, strings.Fields(line)...), genericiooptions.IOStreams{In: &bytes.Buffer{}, Out: &out, ErrOut: &out})
 	return out.String(), code
 }
 
@@ -35,7 +39,7 @@ func TestFlagsAreReadWhereverTheyStand(t *testing.T) {
 		"run n1 --reason --dry-run --dry-run": "run --reason=--dry-run --dry-run=client | n1",
 		"run --yes -- --odd":                  "run --yes=true | --odd",
 	} {
-		cmd, rest, err := rootCommand(newSession(Streams{})).Find(strings.Fields(typed))
+		cmd, rest, err := rootCommand(command.NewEnv(genericiooptions.IOStreams{})).Find(strings.Fields(typed))
 		require.NoError(t, err, typed)
 		require.NoError(t, cmd.ParseFlags(rest), typed)
 		got := cmd.Name()
@@ -50,7 +54,7 @@ func TestFlagsAreReadWhereverTheyStand(t *testing.T) {
 
 func TestNoTwoCommandsDisagreeOnWhetherAFlagHasAValue(t *testing.T) {
 	takes := map[string]bool{}
-	for _, cmd := range rootCommand(newSession(Streams{})).Commands() {
+	for _, cmd := range rootCommand(command.NewEnv(genericiooptions.IOStreams{})).Commands() {
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 			if earlier, seen := takes[flag.Name]; seen {
 				assert.Equal(t, earlier, flag.NoOptDefVal == "", "%s --%s", cmd.Name(), flag.Name)
@@ -103,7 +107,7 @@ func TestBadUsageIsToldWithoutACluster(t *testing.T) {
 		"list extra":                          "unexpected",
 	} {
 		printed, code := offline(t, typed)
-		assert.Equal(t, exitUsage, code, typed)
+		assert.Equal(t, exit.BadUsage, code, typed)
 		assert.Contains(t, printed, want, typed)
 	}
 }
@@ -111,7 +115,7 @@ func TestBadUsageIsToldWithoutACluster(t *testing.T) {
 func TestWithoutAClusterEveryCommandButVersionExitsFive(t *testing.T) {
 	for _, typed := range []string{"run n1", "list", "watch", "resolve n1", "cancel n1", "uncordon n1", "pause", "resume", "doctor"} {
 		printed, code := offline(t, typed)
-		assert.Equal(t, exitUnreachable, code, typed)
+		assert.Equal(t, exit.Unreachable, code, typed)
 		assert.Contains(t, printed, "no cluster is configured", typed)
 	}
 	printed, code := offline(t, "version -o yaml")
@@ -122,7 +126,7 @@ func TestWithoutAClusterEveryCommandButVersionExitsFive(t *testing.T) {
 func TestEveryHelpHasAnExampleAndFits(t *testing.T) {
 	var all strings.Builder
 	names := []string{""}
-	for _, cmd := range rootCommand(newSession(Streams{})).Commands() {
+	for _, cmd := range rootCommand(command.NewEnv(genericiooptions.IOStreams{})).Commands() {
 		names = append(names, cmd.Name())
 	}
 	for _, name := range names {
@@ -137,17 +141,4 @@ func TestEveryHelpHasAnExampleAndFits(t *testing.T) {
 		all.WriteString(help + "\n")
 	}
 	golden.Assert(t, all.String(), "help.golden")
-}
-
-func TestSuggestedCommandsNameTheClusterButNoCredential(t *testing.T) {
-	c := newConnection()
-	*c.flags.KubeConfig, *c.flags.BearerToken = "/home/a b/config", "secret"
-	c.contextName = "prod; reboot"
-	assert.Equal(t, `kubectl get pods --kubeconfig='/home/a b/config' --context='prod; reboot'`, c.pin("kubectl get pods"))
-	assert.Empty(t, c.pin(""))
-}
-
-func TestNodeNamesAreReadAsPeoplePasteThem(t *testing.T) {
-	assert.Equal(t, []string{"n1", "n2", "n3"}, nodeNames([]string{"n2,N1,", "node/n1", "nodes/n3\r\nn2"}))
-	assert.Equal(t, " (the nearest is ip-10-0-0-1.ec2.internal)", didYouMean("ip-10-0-0-1", []string{"ip-10-0-0-2", "ip-10-0-0-1.ec2.internal"}))
 }

@@ -33,6 +33,18 @@ func ListOf(items []string, total, most int) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), total-len(shown))
 }
 
+// Join joins words of any string type with commas.
+func Join[Word ~string](words []Word) string {
+	plain := make([]string, len(words))
+	for i, word := range words {
+		plain[i] = string(word)
+	}
+	return strings.Join(plain, ", ")
+}
+
+// Seconds is Duration for a number of seconds.
+func Seconds(seconds int64) string { return Duration(time.Duration(seconds) * time.Second) }
+
 // Duration returns a length of time in its two largest units, such as 45s, 12m, 1h30m or 16d4h.
 func Duration(d time.Duration) string {
 	const day = 24 * time.Hour

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/kube/execlease"
 	"github.com/nodedrain/nodedrain/internal/kube/persist"
 	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	"github.com/nodedrain/nodedrain/internal/names"
@@ -61,16 +62,16 @@ func (a *attempt) perform(ctx context.Context) error {
 
 // awaitLock waits for a command that has outlived its plugin.
 func (a *attempt) awaitLock(ctx context.Context) (*nodeLock, error) {
-	for told := false; ; told = true {
+	for logged := false; ; logged = true {
 		lock, err := lockNode(a.seen.Spec.NodeUID)
 		if !errors.Is(err, errLocked) {
 			return lock, err
 		}
-		if !told {
-			a.Tell(a.name, "waiting for an earlier command to end; it has "+lockPath(a.seen.Spec.NodeUID)+" open")
+		if !logged {
+			a.Log(a.name, "waiting for an earlier command to end; it has "+lockPath(a.seen.Spec.NodeUID)+" open")
 		}
 		if when.Sleep(ctx, time.Second/4); ctx.Err() != nil {
-			a.Lease.lapse.Store(true)
+			a.Lease.LetLapse()
 			return nil, ctx.Err()
 		}
 	}
@@ -102,10 +103,10 @@ func (a *attempt) run(ctx context.Context, lock *nodeLock) (succeeded bool, err 
 		}
 	})
 	defer a.note(func() { a.running.Delete(a.name) })
-	a.Tell(a.name, "running the command")
+	a.Log(a.name, "running the command")
 
 	ctx = context.WithoutCancel(ctx)
-	switch err := runInShell(ctx, a.Command, a.name, lock.file, func(line string) { a.Tell(a.name, "| "+line) }); {
+	switch err := runInShell(ctx, a.Command, a.name, lock.file, func(line string) { a.Log(a.name, "| "+line) }); {
 	case a.wasInterrupted(err):
 		// Ctrl-C or a lost terminal says nothing about the node. The next run does it again.
 		return false, errors.New("the command was interrupted")
@@ -138,7 +139,7 @@ func (a *attempt) begin(ctx context.Context) error {
 	if err == nil && !may() {
 		err = errRecalled
 	}
-	if err != nil && !isRepeat && !errors.Is(err, ErrTaken) {
+	if err != nil && !isRepeat && !errors.Is(err, execlease.ErrTaken) {
 		// Otherwise a cancel would wait for a command that never ran.
 		return errors.Join(err, a.record(ctx, kube.Fields{hostwork.BootIDAnnotation: nil}, nil))
 	}
@@ -155,7 +156,7 @@ func (a *attempt) awaitReboot(ctx context.Context) error {
 	if err := a.record(ctx, kube.Fields{hostwork.DoneAnnotation: "true"}, nil); err != nil {
 		return err
 	}
-	a.Tell(a.name, "waiting for it to reboot")
+	a.Log(a.name, "waiting for it to reboot")
 
 	ctx, stopWatching := context.WithCancel(ctx)
 	defer stopWatching()
@@ -201,8 +202,8 @@ func (a *attempt) read(ctx context.Context) error {
 			request = nil
 		case err != nil:
 			return err
-		case !a.Lease.isOn(request):
-			return ErrTaken
+		case !a.Lease.IsOn(request):
+			return execlease.ErrTaken
 		}
 		a.node, a.drain, a.request = node, drain, request
 		return nil
@@ -243,7 +244,7 @@ func (a *attempt) record(ctx context.Context, annotations, spec kube.Fields) err
 
 // retryThroughOutage outlasts an API server that is away, as one is while its own node reboots.
 func retryThroughOutage(ctx context.Context, call func() error) error {
-	err := persist.Call(ctx, call, func(err error) bool { return apierrors.IsNotFound(err) || errors.Is(err, ErrTaken) })
+	err := persist.Call(ctx, call, func(err error) bool { return apierrors.IsNotFound(err) || errors.Is(err, execlease.ErrTaken) })
 	if apierrors.IsNotFound(err) {
 		return fmt.Errorf("%w: %w", errRecalled, err)
 	}

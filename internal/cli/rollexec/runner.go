@@ -14,19 +14,20 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/kube/execlease"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
 // Runner works on as many nodes at once as are drained.
 type Runner struct {
 	Client        *kube.Client
-	Lease         *Lease
+	Lease         *execlease.Lease
 	Command       string
 	WaitForReboot bool
 	// Interrupted is closed once the plugin has had a signal.
 	Interrupted <-chan struct{}
-	// Tell takes each line of news about a node, from any goroutine.
-	Tell func(node, line string)
+	// Log takes each line of output about a node, from any goroutine.
+	Log func(node, line string)
 
 	working sync.WaitGroup
 	mu      sync.Mutex
@@ -56,7 +57,7 @@ func (r *Runner) Start(ctx context.Context, request *v1.DrainRequest, drains []*
 			case errors.Is(err, errRecalled) || ctx.Err() != nil && errors.Is(err, ctx.Err()):
 				r.note(func() { r.taken.Delete(drain.UID) })
 			default:
-				r.Tell(drain.Spec.NodeName, "cannot go on, and stays drained: "+err.Error())
+				r.Log(drain.Spec.NodeName, "cannot go on, and stays drained: "+err.Error())
 				r.note(func() { r.stalled = true })
 			}
 		})

@@ -16,23 +16,23 @@ import (
 const longestLine = 4096
 
 // runInShell gives the node's name in $NODE, and never as part of the command.
-func runInShell(ctx context.Context, command, node string, lock *os.File, tell func(line string)) error {
+func runInShell(ctx context.Context, command, node string, lock *os.File, log func(line string)) error {
 	cmd := shellCommand(ctx, command, lock)
 	output, input := io.Pipe()
 	// A child that it leaves behind, such as ssh's control master, keeps the output open.
 	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = append(os.Environ(), "NODE="+node), input, input, time.Second
 
-	told := make(chan struct{})
+	logged := make(chan struct{})
 	go func() {
-		defer close(told)
+		defer close(logged)
 		lines := bufio.NewReaderSize(output, longestLine)
 		for line, _, err := lines.ReadLine(); err == nil; line, _, err = lines.ReadLine() {
-			tell(string(line))
+			log(string(line))
 		}
 	}()
 	err := run(ctx, cmd)
 	_ = input.Close() // Closing a pipe cannot fail.
-	<-told
+	<-logged
 	if errors.Is(err, exec.ErrWaitDelay) {
 		return nil
 	}

@@ -1,0 +1,122 @@
+// Package explain is kubectl nodedrain explain.
+package explain
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodedrain/nodedrain/internal/cli/checkview"
+	"github.com/nodedrain/nodedrain/internal/cli/command"
+	"github.com/nodedrain/nodedrain/internal/cli/exit"
+	"github.com/nodedrain/nodedrain/internal/cli/explain"
+	"github.com/nodedrain/nodedrain/internal/cli/installation"
+	"github.com/nodedrain/nodedrain/internal/cli/lookup"
+	"github.com/nodedrain/nodedrain/internal/cli/output"
+	"github.com/nodedrain/nodedrain/internal/cli/terminal"
+	"github.com/nodedrain/nodedrain/internal/text"
+)
+
+type options struct {
+	*command.Env
+	nodes lookup.Nodes
+}
+
+// NewCommand returns the command.
+func NewCommand(env *command.Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain NODE",
+		Short: "Say why a node is not drained or not schedulable, and what to do",
+		Long: "It follows each wait to its root, whoever cordoned the node, and needs nothing installed. It exits 1 if it " +
+			"finds a blocker, a question or a failure, 5 if a missing right left something unchecked, and otherwise 0.",
+		Example:           command.Examples("n1", "n1 -o json"),
+		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyNode),
+		RunE:              command.Run(&options{Env: env}),
+	}
+	env.Out.AddFlag(cmd, "wide")
+	return cmd
+}
+
+func (o *options) Complete(args []string) error {
+	o.nodes.Complete(args)
+	return nil
+}
+
+func (o *options) Validate() error {
+	if len(o.nodes.Names) != 1 {
+		return exit.Usage("give one node name; for several nodes, see check")
+	}
+	return nil
+}
+
+func (o *options) Run(ctx context.Context) error {
+	if err := o.Conn.Open(ctx); err != nil {
+		return err
+	}
+	facts, err := o.nodes.Inspect(ctx, o.Conn)
+	if err != nil {
+		return err
+	}
+	explanation := explain.Node(facts, time.Now())
+	if explanation.Drain != "" {
+		// Someone who may not read the Lease still gets the rest.
+		if _, err := o.Conn.FindLeader(ctx); errors.Is(err, installation.ErrNoLeader) {
+			explanation = explanation.WithoutCoordinator()
+		}
+	}
+	explanation.Causes = pinCauses(o.Out, explanation.Causes)
+
+	switch err := o.Out.Report(explanation, func() { printExplanation(o.Out, explanation) }); {
+	case err != nil:
+		return err
+	case explanation.Blocked:
+		return exit.With(exit.Blocked)
+	case len(explanation.Gaps) > 0:
+		return exit.With(exit.Unreachable)
+	default:
+		return nil
+	}
+}
+
+func pinCauses(out *output.Printer, causes []explain.Cause) []explain.Cause {
+	causes = slices.Clone(causes)
+	for i, cause := range causes {
+		causes[i].Command, causes[i].Because = out.Pin(cause.Command), pinCauses(out, cause.Because)
+	}
+	return causes
+}
+
+func printExplanation(out *output.Printer, explanation explain.Explanation) {
+	out.Say(terminal.Strong, "%s", explanation.Summary)
+	for _, cause := range explanation.Causes {
+		tone := terminal.Strong
+		if cause.Blocked {
+			tone = terminal.Bad
+		}
+		out.Blank()
+		out.Item(tone, "* ", "%s", text.Sentence(cause.Message))
+		printChain(out, cause, "  ")
+	}
+	if len(explanation.Gaps) > 0 {
+		out.Blank()
+		checkview.PrintGaps(out, explanation.Gaps)
+	}
+}
+
+// printChain prints all of a cause but its message. Each link is indented under the one that it explains.
+func printChain(out *output.Printer, cause explain.Cause, margin string) {
+	if len(cause.Pods) > 1 || len(cause.Pods) == 1 && !strings.Contains(cause.Message, cause.Pods[0]) {
+		out.Item(terminal.Faint, margin+"Pods: ", "%s", text.List(cause.Pods, out.Most(checkview.NamesShown)))
+	}
+	for _, link := range cause.Because {
+		out.Item(terminal.Faint, margin+"Why:  ", "%s", text.Sentence(link.Message))
+		printChain(out, link, margin+"      ")
+	}
+	if cause.Remedy != "" {
+		checkview.PrintRemedy(out, margin+"Fix:  ", cause.Remedy, cause.Command)
+	}
+}

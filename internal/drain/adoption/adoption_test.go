@@ -1,0 +1,40 @@
+package adoption_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/nodedrain/nodedrain/internal/drain/adoption"
+	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/testutil"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+func TestANodeIsDoneOnlyIfItsCommandSucceeded(t *testing.T) {
+	request := testutil.Request("r").Maintain().From(v1.SourceCLI).InPhase(v1.RequestInProgress)
+	begun := map[string]string{hostwork.BootIDAnnotation: ""}
+	succeeded := map[string]string{hostwork.BootIDAnnotation: "", hostwork.DoneAnnotation: "true"}
+	nodes := []string{"drain-deleted"}
+	var drains []*v1.NodeDrain
+	add := func(node string, phase v1.Phase, reason v1.Reason, annotations map[string]string) testutil.DrainBuilder {
+		drain := request.Drain(node).InPhase(phase)
+		drain.Status.Reason, drain.Annotations = reason, annotations
+		nodes, drains = append(nodes, node), append(drains, drain.NodeDrain)
+		return drain
+	}
+	add("patched", v1.PhaseCompleted, v1.ReasonReturned, succeeded)
+	add("cancelled-too-late", v1.PhaseCancelled, v1.ReasonCancelled, succeeded).Spec.Release = true
+	add("replaced", v1.PhaseCompleted, v1.ReasonNodeDeleted, succeeded)
+	add("scaled-down", v1.PhaseCompleted, v1.ReasonNodeDeleted, nil)
+	add("handed-back", v1.PhaseCompleted, v1.ReasonReturned, nil)
+	add("failed", v1.PhaseFailed, v1.ReasonUpdateFailed, begun)
+	add("mended", v1.PhaseFailed, v1.ReasonUpdateFailed, begun).Status.Acknowledged = true
+	add("rebooting", v1.PhaseDrained, v1.ReasonUpdating, succeeded).Holding(v1.Slot{})
+	add("queued", v1.PhaseQueued, v1.ReasonHalted, nil)
+
+	assert.Equal(t, adoption.Result{
+		Done: []string{"patched", "cancelled-too-late"}, Deleted: []string{"replaced"}, Vanished: []string{"scaled-down"}, Acknowledged: []string{"mended"},
+		Ended: []string{"drain-deleted", "handed-back", "failed"}, Pending: []string{"rebooting", "queued"}, Out: []string{"rebooting"},
+	}, adoption.ResultOf(request.DrainRequest, drains, nodes))
+}
