@@ -46,6 +46,7 @@ rules:
     verbs: [create]
 
   # Whether an evicted pod's replacement could be created. A StatefulSet says only in Events that it was refused one.
+  # The agents' Events show that they are at work.
   - apiGroups: [""]
     resources: [events, limitranges, persistentvolumeclaims, resourcequotas, serviceaccounts]
     verbs: [list, watch]

@@ -3,13 +3,14 @@ package agent
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	"github.com/nodedrain/nodedrain/internal/kube/watch"
@@ -32,7 +33,7 @@ func (a *Agent) watchDrain(ctx context.Context, name string) {
 
 	client := a.client
 	store := cluster.NewStore(func(cluster.Change) { a.changed.Notify() })
-	if !watch.Follow(ctx, store, watch.Drains(client).Named(name)) {
+	if !watch.Follow(ctx, store, watch.Drains(client).Named(name), watch.Pools(client), watch.PodsOn(client, a.config.NodeName)) {
 		return
 	}
 	// It lasts only as long as the drain, so that an idle agent stays small.
@@ -44,27 +45,46 @@ func (a *Agent) watchDrain(ctx context.Context, name string) {
 
 	w := NewDrainWatcher(API{Drains: client.Drains, Events: queue, ReadDrain: a.readDrain, Now: a.clock.Now}, a.config.ProgressInterval)
 	w.updater, updater.reporter = updater, w.reporter
-	for following := false; ctx.Err() == nil && a.namedDrain() == name; {
+	for followed := sets.New[string](); ctx.Err() == nil && a.namedDrain() == name; {
 		snapshot, node, requeueAt := store.Snapshot(), a.node(), when.Never
 		drain := snapshot.Drain(name)
 		if node == nil || drain == nil || drain.Spec.NodeUID != node.UID || drain.Status.Phase == "" {
 			drain = nil
 		}
 		a.drain.Store(drain)
-		switch {
-		case drain == nil:
-		case isAtRest(drain, node):
-			return
-		case !following:
-			following = watch.Follow(ctx, store,
-				watch.Requests(client).Named(drain.Spec.Request), watch.Pools(client), watch.Namespaces(client),
-				watch.PodsOn(client, node.Name), watch.Budgets(client, metav1.NamespaceAll))
-			continue
-		default:
+		if drain != nil {
+			if isAtRest(drain, node) {
+				return
+			}
+			more := sourcesFor(client, snapshot, node, drain, a.clock.Now())
+			if maps.DeleteFunc(more, func(key string, _ watch.Source) bool { return followed.Has(key) }); len(more) > 0 {
+				followed = followed.Union(sets.KeySet(more))
+				watch.Follow(ctx, store, slices.Collect(maps.Values(more))...)
+				continue
+			}
 			requeueAt = w.Reconcile(ctx, snapshot, node, drain)
 		}
 		a.changed.Wait(ctx, a.clock.Local(requeueAt))
 	}
+}
+
+// sourcesFor returns what the pre-check reads besides the pools and the node's pods, each under a key of its own. A large
+// cluster has thousands of PDBs and namespaces, of which one node's pods need few.
+func sourcesFor(client lean.Groups, snapshot cluster.Snapshot, node *cluster.Node, drain *v1.NodeDrain, now time.Time) map[string]watch.Source {
+	sources := map[string]watch.Source{"request": watch.Requests(client).Named(drain.Spec.Request)}
+	policy := precheck.PolicyOf(snapshot, node, drain)
+	needsLabels := slices.ContainsFunc(policy.Pool.Spec.Rules, func(rule v1.Rule) bool { return rule.NamespaceSelector != nil })
+	for _, plan := range precheck.Check(snapshot, node, policy, now).Pods {
+		namespace := plan.Pod.Namespace
+		if needsLabels {
+			sources["labels of "+namespace] = watch.Namespaces(client).Named(namespace)
+		}
+		// No PDB has a say about a pod that stays in any case, or that has stopped.
+		if plan.State != v1.PodResident && plan.State != v1.PodFinished {
+			sources["PDBs of "+namespace] = watch.Budgets(client, namespace)
+		}
+	}
+	return sources
 }
 
 // isAtRest is true of a node that is left drained, perhaps for weeks, once its report says so too.
@@ -130,9 +150,14 @@ func (w *DrainWatcher) Reconcile(ctx context.Context, snapshot cluster.Snapshot,
 	}
 	start := func() {}
 	if w.updater != nil {
-		start = w.updater.prepare(precheck.PolicyOf(snapshot, node, drain).Pool, node, drain, now)
+		start = w.updater.prepare(policy.Pool, node, drain, now)
 	}
-	reportAt, err := w.reporter.report(ctx, drain, result, now)
+	reported := result
+	if drain.Status.Phase == v1.PhaseReturning {
+		// The pods that land on a node which is handed back do not have to leave, and each would be a write.
+		reported = precheck.Result{Pods: result.Exceptions()}
+	}
+	reportAt, err := w.reporter.report(ctx, drain, reported, now)
 	start()
 	if w.lastReportFailed = err != nil; w.lastReportFailed && ctx.Err() == nil {
 		slog.WarnContext(ctx, "could not report; will try again", "drain", drain.Name, "err", err)

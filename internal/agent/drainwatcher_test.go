@@ -42,5 +42,16 @@ func TestWhenTheNextReportIsDue(t *testing.T) {
 	drain.Status.Report = result.Report(v1.ReporterAgent)
 	requeueAt, err = r.report(t.Context(), drain, result, testutil.Now)
 	require.NoError(t, err)
-	assert.Equal(t, testutil.Now.Add(5*time.Second), requeueAt, "no news waits for the heartbeat")
+	assert.Zero(t, requeueAt, "no news is never written")
+
+	r.update = &v1.Update{State: v1.UpdateChecking}
+	drain.Status.Phase, drain.Status.Report.Update = v1.PhaseQueued, r.update
+	requeueAt, err = r.report(t.Context(), drain, result, testutil.Now)
+	require.NoError(t, err)
+	assert.Equal(t, testutil.Now.Add(5*time.Second), requeueAt, "a check that holds the drain has a heartbeat")
+
+	drain.Status.Report.Reporter = v1.ReporterCoordinator
+	requeueAt, err = r.report(t.Context(), drain, result, testutil.Now)
+	require.NoError(t, err)
+	assert.Equal(t, testutil.Now.Add(time.Second), requeueAt, "a coordinator that stands in is answered")
 }

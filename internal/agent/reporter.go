@@ -14,12 +14,15 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 const (
-	// heartbeat lets two reports go missing before the coordinator takes over, after 15 s.
+	// heartbeat is how often the report is repeated while the host's check keeps a drain queued. That wait has no Events
+	// and no timeout, so nothing else would tell the coordinator a slow check from an agent that has frozen. It lets two
+	// reports go missing before the coordinator takes over.
 	heartbeat = 5 * time.Second
 	// reportGap keeps a node whose pods all leave at once from writing a report for each.
 	reportGap      = time.Second
@@ -68,7 +71,7 @@ func (r *reporter) store(ctx context.Context, drain string, update v1.Update, no
 	return nil
 }
 
-// report writes the result if it is due, and returns when the next may be.
+// report writes the result if it differs from the stored one, and returns when to look again.
 func (r *reporter) report(ctx context.Context, drain *v1.NodeDrain, result precheck.Result, now time.Time) (requeueAt time.Time, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -77,6 +80,9 @@ func (r *reporter) report(ctx context.Context, drain *v1.NodeDrain, result prech
 	due := r.sentAt.Add(reportGap)
 	if stored := drain.Status.Report; stored != nil {
 		if report.Heartbeat = stored.Heartbeat; equality.Semantic.DeepEqual(report, stored) {
+			if !drain.Status.AwaitsUpdateCheck() {
+				return when.Never, nil
+			}
 			due = r.sentAt.Add(heartbeat)
 		}
 	}

@@ -225,7 +225,7 @@ func (a *attempt) enter(ctx context.Context, state v1.UpdateState) error {
 	a.State, a.Since = state, metav1.NewTime(a.agent.clock.Now().Truncate(time.Second))
 	slog.InfoContext(ctx, "the update has a new state", "drain", a.drain, "state", state, "revision", a.Revision)
 	if state == v1.UpdateSucceeded || state == v1.UpdateFailed {
-		// An outcome is true whether or not it is stored. After a lost reply, a heartbeat would otherwise take it back.
+		// An outcome is true whether or not it is stored. After a lost reply, the next report would otherwise take it back.
 		a.reporter.stage(a.Update)
 	}
 	return retryThroughOutage(ctx, func() error { return a.reporter.store(ctx, a.drain, a.Update, a.agent.clock.Now()) })

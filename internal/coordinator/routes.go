@@ -72,6 +72,8 @@ func (t *Term) route(change cluster.Change) {
 		}
 	case *cluster.Attachment:
 		t.enqueueNodes(snapshot.DrainsOn(row.Node))
+	case *cluster.AgentEvent:
+		t.enqueueNodes(snapshot.DrainsOn(row.Node))
 	case *cluster.Job:
 		t.jobChanged(snapshot, row)
 	case *cluster.AutoscalerStatus:

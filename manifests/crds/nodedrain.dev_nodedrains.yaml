@@ -960,8 +960,9 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   heartbeat:
-                    description: When the report was last confirmed, by the reporter's
-                      clock.
+                    description: |-
+                      When the report was last written, by the reporter's clock. A report is not written again while it stays the same, so
+                      an old time does not mean that the reporter has stopped.
                     format: date-time
                     pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                     type: string

@@ -37,6 +37,7 @@ const (
 	prerequisites = "prerequisites"
 	quotas        = "quotas"
 	refusals      = "refusals"
+	agentEvents   = "agentEvents"
 )
 
 // Indexes. An id is namespace/name, so a prefix of it finds a namespace's rows at no further cost.
@@ -73,6 +74,9 @@ var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
 	quotas:        table(quotas, nil),
 	refusals: table(refusals, map[string]memdb.Indexer{
 		byOwner: index[*Refusal](func(refusal *Refusal) string { return string(refusal.workload) }),
+	}),
+	agentEvents: table(agentEvents, map[string]memdb.Indexer{
+		byNode: index[*AgentEvent](func(event *AgentEvent) string { return event.Node }),
 	}),
 	pods: table(pods, map[string]memdb.Indexer{
 		byOwner: index[*Pod](func(pod *Pod) string { return string(pod.Owner.UID) }),
@@ -163,6 +167,9 @@ func rowFrom(object runtime.Object) (table string, row any, err error) {
 	case *corev1.ResourceQuota:
 		return quotas, quotaFrom(object), nil
 	case *corev1.Event:
+		if about := object.InvolvedObject; about.Kind == "Node" {
+			return agentEvents, &AgentEvent{Meta: metaFrom(object), Node: about.Name, Reason: object.Reason}, nil
+		}
 		return refusals, refusalFrom(object), nil
 	case *corev1.Service:
 		return services, serviceFrom(object), nil

@@ -19,8 +19,8 @@ const (
 	obstacleSettle = 2 * time.Second
 )
 
-// Pacer decides when to emit the Events about one drain's waiting. The agent has one, and the coordinator has
-// one for each drain whose agent is not there to do it.
+// Pacer decides when to emit the Events about one drain's waiting. The agent has one. The coordinator has one for each
+// drain, to know when the agent's next Event is due, and to emit that if the agent does not.
 type Pacer struct {
 	// Interval is the time between repeats.
 	Interval time.Duration
@@ -37,7 +37,8 @@ func (p *Pacer) Due(drain *v1.NodeDrain, result precheck.Result, now time.Time) 
 	settle := p.settledAt(drain, result, now)
 	p.begun = true
 	if !settle.IsZero() && !now.Before(settle) {
-		due, settle = append(due, p.emitObstacles(drain, result, now)), time.Time{}
+		p.markEmitted(result.Obstacles(), now)
+		due, settle = append(due, ForDrain(drain, &result, v1.EventDrainBlocked, wording.Blocked(drain, result.Obstacles()))), time.Time{}
 	}
 
 	wait := drain.Status.Wait
@@ -65,6 +66,12 @@ func (p *Pacer) Due(drain *v1.NodeDrain, result precheck.Result, now time.Time) 
 		due, p.lastEmitted = append(due, repeat(drain, result, now)), now
 	}
 	return due, when.Earliest(requeueAt, p.progressAt(drain.Status))
+}
+
+// Observe counts an Event that another Pacer has emitted as this one's own.
+func (p *Pacer) Observe(reason string, result precheck.Result, now time.Time) {
+	p.markEmitted(result.Obstacles(), now)
+	p.emittedTimeout = reason == v1.EventDrainTimedOut
 }
 
 func repeat(drain *v1.NodeDrain, result precheck.Result, now time.Time) Event {
@@ -105,13 +112,11 @@ func (p *Pacer) settledAt(drain *v1.NodeDrain, result precheck.Result, now time.
 	return p.emitCausesAt
 }
 
-func (p *Pacer) emitObstacles(drain *v1.NodeDrain, result precheck.Result, now time.Time) Event {
-	obstacles := result.Obstacles()
+func (p *Pacer) markEmitted(obstacles []v1.Finding, now time.Time) {
 	p.emittedCauses, p.emitCausesAt, p.lastEmitted = map[string]bool{}, time.Time{}, now
 	for _, finding := range obstacles {
 		p.emittedCauses[causeKey(finding)] = true
 	}
-	return ForDrain(drain, &result, v1.EventDrainBlocked, wording.Blocked(drain, obstacles))
 }
 
 func causeKey(finding v1.Finding) string { return string(finding.Reason) + " " + finding.Subject }

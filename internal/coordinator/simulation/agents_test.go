@@ -121,6 +121,8 @@ func (a *nodeAgent) Create(_ context.Context, event *corev1.Event, _ metav1.Crea
 			a.breach("4: an agent's Warning comes with nothing wrong", a.drain+": "+event.Message)
 		}
 	}
+	event.Name = a.node
+	a.agentEvents.put(event)
 	return event, nil
 }
 

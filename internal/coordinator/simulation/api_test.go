@@ -42,6 +42,8 @@ type api struct {
 	pools       table[*v1.DrainPool]
 	requests    table[*v1.DrainRequest]
 	drains      table[*v1.NodeDrain]
+	// agentEvents has only the last Event of each node, under the node's name.
+	agentEvents table[*corev1.Event]
 	ledger      table[*corev1.ConfigMap]
 	// watched has the logs of all tables but the ledger.
 	watched []*changes
@@ -52,6 +54,7 @@ func newAPI(now time.Time) *api {
 	a.watched = []*changes{
 		a.nodes.open(a, "nodes"), a.pods.open(a, "pods"), a.budgets.open(a, "budgets"), a.attachments.open(a, "attachments"),
 		a.pools.open(a, "pools"), a.requests.open(a, "requests"), a.drains.open(a, "drains"), a.jobs.open(a, "jobs"),
+		a.agentEvents.open(a, "agents' Events"),
 	}
 	a.ledger.open(a, "ledger")
 	return a

@@ -24,7 +24,7 @@ func (d *drainPlanner) letFinish() {
 		d.describeRemaining(v1.ReasonWaitingForJobs)
 	}
 	if d.status.Reason == v1.ReasonWaitingForJobs {
-		// The agent sleeps too. A whole pool's watches and heartbeats, for weeks, would tell nothing new.
+		// The agent sleeps too. A whole pool's watches, for weeks, would tell nothing new.
 		d.status.Wait = &v1.Wait{Since: *d.status.StartedAt, Until: d.pendingDeadline()}
 		return
 	}

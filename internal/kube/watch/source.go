@@ -145,6 +145,15 @@ func refusals(c lean.Groups) Source {
 	return events
 }
 
+// agentEvents is the Events that the agents record on their Nodes.
+func agentEvents(c lean.Groups) Source {
+	events := source[corev1.Event, corev1.EventList](c, corev1.SchemeGroupVersion, "events", metav1.NamespaceDefault)
+	// The store tells them from refusals by what they are about.
+	events.scope.(*corev1.Event).InvolvedObject.Kind = "Node"
+	events.fields = "involvedObject.kind=Node,source=" + names.Agent
+	return events
+}
+
 // Volumes is every PersistentVolume.
 func Volumes(c lean.Groups) Source {
 	return source[corev1.PersistentVolume, corev1.PersistentVolumeList](c, corev1.SchemeGroupVersion, "persistentvolumes", "")
@@ -194,7 +203,7 @@ func Everything(c lean.Groups) []Source {
 	sources := []Source{
 		Nodes(c), Namespaces(c), Pods(c, all), Budgets(c, all), Volumes(c), Attachments(c), Jobs(c, all), Services(c, all),
 		Quotas(c, all), LimitRanges(c, all), ServiceAccounts(c, all), Claims(c, all), PriorityClasses(c), refusals(c),
-		AutoscalerStatuses(c), Pools(c), Requests(c), Drains(c),
+		agentEvents(c), AutoscalerStatuses(c), Pools(c), Requests(c), Drains(c),
 	}
 	return append(append(sources, Workloads(c, all)...), Webhooks(c)...)
 }

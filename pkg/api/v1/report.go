@@ -11,7 +11,8 @@ type Report struct {
 	// Agent, or Coordinator where that reports in the agent's place.
 	Reporter Reporter `json:"reporter"`
 
-	// When the report was last confirmed, by the reporter's clock.
+	// When the report was last written, by the reporter's clock. A report is not written again while it stays the same, so
+	// an old time does not mean that the reporter has stopped.
 	Heartbeat metav1.Time `json:"heartbeat"`
 
 	// The pods that still have to leave.

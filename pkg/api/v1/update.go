@@ -65,3 +65,8 @@ func (s *NodeDrainStatus) UpdateState() UpdateState {
 	}
 	return s.Report.Update.State
 }
+
+// AwaitsUpdateCheck reports whether the drain is queued until its agent has asked the host whether it needs the update.
+func (s *NodeDrainStatus) AwaitsUpdateCheck() bool {
+	return s.Phase == PhaseQueued && s.UpdateState() == UpdateChecking && s.Report.Reporter == ReporterAgent
+}
