@@ -6,6 +6,7 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	schedulinghelpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 )
@@ -34,14 +35,21 @@ func (s Snapshot) NodeConstraintsOf(pod *Pod) (constraints NodeConstraints) {
 	} else if pod.unscheduled.affinity != nil {
 		constraints = append(constraints, pod.unscheduled.affinity.Match)
 	}
+	for _, volume := range s.confiningVolumes(pod) {
+		constraints = append(constraints, volume.nodeAffinity.Match)
+	}
+	return constraints
+}
+
+func (s Snapshot) confiningVolumes(pod *Pod) (confining []*Volume) {
 	for _, claim := range pod.Claims {
 		// An ephemeral volume is its pod's own, and the replacement gets another.
 		isLeftBehind := pod.unscheduled == nil && pod.OwnsClaim(claim)
 		if bound := s.VolumeOf(pod.Namespace, claim); bound != nil && bound.nodeAffinity != nil && !isLeftBehind {
-			constraints = append(constraints, bound.nodeAffinity.Match)
+			confining = append(confining, bound)
 		}
 	}
-	return constraints
+	return confining
 }
 
 // Suits reports whether an unscheduled pod could run on a node but for its cordon, going by its selector,
@@ -70,9 +78,50 @@ func (s Snapshot) PinnedTo(pod *Pod) *Node {
 	if len(constraints) == 0 {
 		return nil
 	}
-	nodes := s.Nodes()
+	nodes := s.candidatesFor(pod)
 	if i := slices.IndexFunc(nodes, constraints.Allow); i >= 0 && !slices.ContainsFunc(nodes[i+1:], constraints.Allow) {
 		return nodes[i]
 	}
 	return nil
+}
+
+// candidatesFor returns a list that has every node within reach of a pod's volumes. Without this shortcut, a check of a cluster
+// with local volumes would match each such pod against each node.
+func (s Snapshot) candidatesFor(pod *Pod) []*Node {
+	var reach *corev1.NodeSelector
+	if volumes := s.confiningVolumes(pod); len(volumes) > 0 {
+		reach = volumes[0].Reach
+	}
+	return s.NodesAround(reach)
+}
+
+// nodesByLabel is a key of a snapshot's memo.
+type nodesByLabel string
+
+// NodesAround returns a list that has every node that a selector matches, and for the usual selector, which lists the values
+// of a label, few others. The selector may be nil. The list may be shared, so nothing may modify it.
+func (s Snapshot) NodesAround(selector *corev1.NodeSelector) (nodes []*Node) {
+	// No node has a label without a key, so this requirement finds all of them.
+	in := corev1.NodeSelectorRequirement{Values: []string{""}}
+	if selector != nil && len(selector.NodeSelectorTerms) == 1 {
+		for _, each := range selector.NodeSelectorTerms[0].MatchExpressions {
+			if each.Operator == corev1.NodeSelectorOpIn && in.Key != corev1.LabelHostname {
+				in = each
+			}
+		}
+	}
+	byValue := memoize(s, nodesByLabel(in.Key), func() map[string][]*Node {
+		byValue := map[string][]*Node{}
+		for _, node := range s.Nodes() {
+			byValue[node.Labels[in.Key]] = append(byValue[node.Labels[in.Key]], node)
+		}
+		return byValue
+	})
+	if len(in.Values) == 1 {
+		return byValue[in.Values[0]]
+	}
+	for value := range sets.New(in.Values...) {
+		nodes = append(nodes, byValue[value]...)
+	}
+	return nodes
 }

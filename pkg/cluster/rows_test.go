@@ -1,6 +1,7 @@
 package cluster_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 func TestWhichPoolTakesANode(t *testing.T) {
@@ -53,6 +55,39 @@ func TestADeploymentAnswersForItsReplicaSets(t *testing.T) {
 	wanted, _ := snapshot.Replicas(owner)
 	assert.EqualValues(t, 3, wanted)
 	assert.Len(t, snapshot.PodsOf(owner.UID), 2)
+}
+
+func TestThePinOfALocalVolumeIsFoundWithoutTryingEveryNode(t *testing.T) {
+	pod := testutil.Pod("p")
+	pod.Spec.Volumes = []corev1.Volume{{VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}}}}
+	in := func(key string, values ...string) corev1.NodeSelectorRequirement {
+		return corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: values}
+	}
+	type term = []corev1.NodeSelectorRequirement
+	snapshotWith := func(terms ...term) (cluster.Snapshot, *cluster.Pod) {
+		reach := &corev1.NodeSelector{}
+		for _, each := range terms {
+			reach.NodeSelectorTerms = append(reach.NodeSelectorTerms, corev1.NodeSelectorTerm{MatchExpressions: each})
+		}
+		objects := testutil.Objects{pod, &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: "pv"}, Spec: corev1.PersistentVolumeSpec{
+			ClaimRef: &corev1.ObjectReference{Namespace: testutil.Namespace, Name: "data"}, NodeAffinity: &corev1.VolumeNodeAffinity{Required: reach},
+		}}}
+		for i := range 500 {
+			objects = append(objects, testutil.Node(fmt.Sprint("n", i)).Zone("a").Label(corev1.LabelHostname, fmt.Sprint("n", i)))
+		}
+		snapshot := testutil.Cluster(t, objects...)
+		return snapshot, snapshot.Pod(testutil.Namespace, "p")
+	}
+	here, zone := in(corev1.LabelHostname, "n1"), in(corev1.LabelTopologyZone, "a")
+	for _, local := range []term{{here}, {zone, here}, {here, zone}, {in(corev1.LabelHostname, "n1", "n1", "gone")}} {
+		snapshot, row := snapshotWith(local)
+		assert.Equal(t, "n1", snapshot.PinnedTo(row).Name)
+		assert.Less(t, testing.AllocsPerRun(1, func() { snapshot.PinnedTo(row) }), 100.0)
+	}
+	snapshot, row := snapshotWith(term{in(corev1.LabelHostname, "gone")}, term{here})
+	assert.Equal(t, "n1", snapshot.PinnedTo(row).Name)
+	snapshot, row = snapshotWith(term{here}, term{in(corev1.LabelHostname, "n2")})
+	assert.Nil(t, snapshot.PinnedTo(row))
 }
 
 func TestAVolumePinsAPodToItsOnlyNode(t *testing.T) {
