@@ -14,7 +14,7 @@ import (
 // Move is a pod that has to leave its node.
 type Move struct {
 	Pod *cluster.Pod
-	// Budget counts the pod, or is nil. Unless the pod is Forced, it leaves only while that has room.
+	// Budget counts the pod, or is nil. Unless the pod is Forced, it leaves only while that allows a disruption.
 	Budget *cluster.Budget
 	Forced bool
 	// Surges means that the pod runs on until its replacement has a node, if there is one for it then.
@@ -25,8 +25,8 @@ type Move struct {
 
 // Outcome is the result of a trial. Its maps are by the pods that were to move.
 type Outcome struct {
-	// Stranded says why each replacement that found no node found none. It includes those of pods that a
-	// deadlock holds, as if it did not.
+	// Stranded says why each replacement that found no node found none. Pods that a deadlock holds are
+	// included, as if their budget had let them go.
 	Stranded map[types.UID]Obstacle
 	// Unsurged says why a replacement could not start beside its pod.
 	Unsurged map[types.UID]Obstacle
@@ -73,7 +73,7 @@ func movesOf(pods []*cluster.Pod, surge bool) []Move {
 func (p *Planner) Drain(all []Move, from sets.Set[string]) Outcome {
 	t := newTrial(p, from)
 	defer t.rollBackTo(0)
-	d := &drain{trial: t, room: map[*cluster.Budget]int{}}
+	d := &drain{trial: t, allowed: map[*cluster.Budget]int{}}
 	d.begin(all)
 	for {
 		switch {
@@ -91,33 +91,34 @@ type drain struct {
 	*trial
 	// staying have yet to leave. pending are the replacements that have found no node so far.
 	staying []*Move
-	pending []*placedPod
-	// room holds the budgets that can hold a pod back.
-	room map[*cluster.Budget]int
+	pending []*podInfo
+	// allowed has the disruptions that each budget allows at this point. A budget that is missing holds no pod back.
+	allowed map[*cluster.Budget]int
 }
 
 func (d *drain) begin(all []Move) {
-	var waiting []*placedPod
+	var waiting []*podInfo
 	for _, move := range all {
-		if d.tenants[move.Pod.UID] == nil || move.Pod.Static || move.Pod.OfDaemonSet() {
+		if d.existing[move.Pod.UID] == nil || move.Pod.Static || move.Pod.OfDaemonSet() {
 			continue
 		}
 		d.staying = append(d.staying, &move)
-		if _, known := d.room[move.Budget]; known || move.Budget == nil {
+		if _, known := d.allowed[move.Budget]; known || move.Budget == nil {
 			continue
 		}
-		if room, limited := d.freeCapacityOf(move.Budget); limited {
-			d.room[move.Budget] = room
+		if allowed, limited := d.disruptionsAllowedBy(move.Budget); limited {
+			d.allowed[move.Budget] = allowed
 			for _, pod := range d.unschedulable[move.Budget] {
 				waiting = append(waiting, d.replacementOf(pod, move.Budget))
 			}
 		}
 	}
-	// A pod that follows another goes after it. Large ones go early, so that small ones do not break up their room.
+	// A pod with an affinity goes after the pods that it may have to join. Large pods go early, or small ones would
+	// fragment the free space that they need.
 	slices.SortStableFunc(d.staying, func(first, second *Move) int {
-		a, b := d.tenants[first.Pod.UID], d.tenants[second.Pod.UID]
+		a, b := d.existing[first.Pod.UID], d.existing[second.Pod.UID]
 		return cmp.Or(
-			cmp.Compare(len(a.near), len(b.near)),
+			cmp.Compare(len(a.affinity), len(b.affinity)),
 			cmp.Compare(b.priority, a.priority),
 			cmp.Compare(b.amounts[corev1.ResourceMemory], a.amounts[corev1.ResourceMemory]),
 			cmp.Compare(b.amounts[corev1.ResourceCPU], a.amounts[corev1.ResourceCPU]))
@@ -140,13 +141,13 @@ func (d *drain) take(leaves func(*Move) bool) (anyLeft bool) {
 
 // evict removes every pod that may go now, and then schedules their replacements.
 func (d *drain) evict() bool {
-	var created []*placedPod
+	var created []*podInfo
 	anyLeft := d.take(func(move *Move) bool {
-		if room, limited := d.room[move.Budget]; move.Surges || limited && room <= 0 && !move.Forced {
+		if allowed, limited := d.allowed[move.Budget]; move.Surges || limited && allowed <= 0 && !move.Forced {
 			return false
 		}
-		pod := d.tenants[move.Pod.UID]
-		d.remove(pod, d.hosts[pod.Node])
+		pod := d.existing[move.Pod.UID]
+		d.remove(pod, d.nodeInfos[pod.Node])
 		d.credit(move.Budget, -1)
 		created = append(created, d.replacementOf(pod, move.Budget))
 		return true
@@ -162,23 +163,24 @@ func (d *drain) surge() (anyTried bool) {
 			return false
 		}
 		anyTried, move.Surges = true, false
-		pod := d.tenants[move.Pod.UID]
-		heir := d.replacementOf(pod, move.Budget)
-		if !d.start(heir) {
-			d.Unsurged[pod.UID] = d.obstacleTo(heir)
+		pod := d.existing[move.Pod.UID]
+		replacement := d.replacementOf(pod, move.Budget)
+		if !d.start(replacement) {
+			d.Unsurged[pod.UID] = d.obstacleTo(replacement)
 			return false
 		}
-		d.remove(pod, d.hosts[pod.Node])
+		d.remove(pod, d.nodeInfos[pod.Node])
 		return true
 	})
 	return anyTried
 }
 
-// retry is for when nothing else can happen. It passes over the pods that no other pod's move can help.
+// retry schedules the pending replacements again, once nothing else can happen. It skips those whose filters do not
+// depend on other pods, since they would fail in the same way.
 func (d *drain) retry() bool {
-	var again []*placedPod
-	d.pending = slices.DeleteFunc(d.pending, func(pod *placedPod) bool {
-		depends := len(pod.near)+len(pod.apart)+len(pod.matchedBy)+len(pod.spreads)+len(pod.claims)+len(d.freed) > 0
+	var again []*podInfo
+	d.pending = slices.DeleteFunc(d.pending, func(pod *podInfo) bool {
+		depends := len(pod.affinity)+len(pod.antiAffinity)+len(pod.matchedBy)+len(pod.spreads)+len(pod.claims)+len(d.freed) > 0
 		if depends {
 			again = append(again, pod)
 		}
@@ -187,7 +189,7 @@ func (d *drain) retry() bool {
 	return d.schedule(again)
 }
 
-func (d *drain) schedule(pods []*placedPod) (anyStarted bool) {
+func (d *drain) schedule(pods []*podInfo) (anyStarted bool) {
 	for _, pod := range pods {
 		started := d.start(pod)
 		if !started {
@@ -204,7 +206,7 @@ func (d *drain) schedule(pods []*placedPod) (anyStarted bool) {
 }
 
 // start places a replacement. Another that it preempts has to look for a node again.
-func (d *drain) start(pod *placedPod) bool {
+func (d *drain) start(pod *podInfo) bool {
 	victims, placed := d.place(pod)
 	for _, victim := range victims {
 		if victim.replaces == nil {
@@ -218,18 +220,19 @@ func (d *drain) start(pod *placedPod) bool {
 }
 
 func (d *drain) credit(budget *cluster.Budget, delta int) {
-	if _, limited := d.room[budget]; limited {
-		d.room[budget] += delta
+	if _, limited := d.allowed[budget]; limited {
+		d.allowed[budget] += delta
 	}
 }
 
-// noteDeadlocks then opens their budgets, so that the trial goes on to whatever else would go wrong.
+// noteDeadlocks records the budgets that hold the remaining pods for good. It then lifts those budgets, so that the trial
+// goes on and finds whatever else would go wrong.
 func (d *drain) noteDeadlocks() {
 	d.take(func(next *Move) bool {
-		if _, limited := d.room[next.Budget]; !limited {
+		if _, limited := d.allowed[next.Budget]; !limited {
 			return false
 		}
-		delete(d.room, next.Budget)
+		delete(d.allowed, next.Budget)
 		deadlock := Deadlock{Budget: next.Budget}
 		for _, pod := range d.pending {
 			if pod.replaces.budget == next.Budget && (deadlock.Stuck == nil || deadlock.Obstacle.NewNodeHelps) {

@@ -36,9 +36,9 @@ type Inventory struct {
 	spreads     map[string]*spread
 	// quotas are by namespace.
 	quotas map[string][]*corev1.ResourceQuota
-	// templates are by workload, and repellers by namespace.
-	templates map[types.UID]*template
-	repellers map[string][]antiAffinityTerm
+	// templates are by workload, and antiAffinities by namespace.
+	templates      map[types.UID]*template
+	antiAffinities map[string][]antiAffinityTerm
 	storage
 	devices *dra.Inventory
 
@@ -55,9 +55,9 @@ type Inventory struct {
 // needs is what one pod asks of a node and its neighbours.
 type needs struct {
 	*shape
-	near, apart []*term
-	spreads     []*spread
-	ports       []corev1.ContainerPort
+	affinity, antiAffinity []*term
+	spreads                []*spread
+	ports                  []corev1.ContainerPort
 	// resized is what the pod holds on its node, where that is not what its replacement asks for.
 	resized amounts
 	// ephemeral names the claims that end with the pod, and so tie its replacement to nothing.
@@ -76,7 +76,7 @@ func NewInventory() *Inventory {
 	return &Inventory{
 		nodes: map[string]*corev1.Node{}, pods: map[types.UID]*needs{}, unscheduled: map[types.UID]types.NamespacedName{},
 		shapes: map[shapeKey]*shape{}, constraints: map[string]*constraint{}, terms: map[string]*term{}, spreads: map[string]*spread{},
-		quotas: map[string][]*corev1.ResourceQuota{}, templates: map[types.UID]*template{}, repellers: map[string][]antiAffinityTerm{},
+		quotas: map[string][]*corev1.ResourceQuota{}, templates: map[types.UID]*template{}, antiAffinities: map[string][]antiAffinityTerm{},
 		storage: newStorage(), devices: dra.NewInventory(),
 	}
 }
@@ -117,7 +117,7 @@ var cordon = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.Tai
 
 func (inv *Inventory) addNode(node *corev1.Node) {
 	taints := node.Spec.Taints
-	// The taint follows a cordon after a moment.
+	// The node controller adds the taint a moment after a cordon. Add it here, so that taints alone decide.
 	if node.Spec.Unschedulable && !slices.ContainsFunc(taints, func(taint corev1.Taint) bool { return taint.MatchTaint(&cordon) }) {
 		taints = append(slices.Clip(taints), cordon)
 	}
@@ -131,13 +131,13 @@ func (inv *Inventory) addNode(node *corev1.Node) {
 
 func (inv *Inventory) addPod(pod *corev1.Pod) {
 	own := &needs{
-		shape: inv.shapeOf(pod), apart: inv.antiAffinityOf(pod), ports: hostPortsOf(&pod.Spec), resized: resizedAmounts(pod),
+		shape: inv.shapeOf(pod), antiAffinity: inv.antiAffinityOf(pod), ports: hostPortsOf(&pod.Spec), resized: resizedAmounts(pod),
 		devices: dra.RefsOf(pod), priority: ptr.Deref(pod.Spec.Priority, 0),
 		preempts: ptr.Deref(pod.Spec.PreemptionPolicy, corev1.PreemptLowerPriority) != corev1.PreemptNever,
 	}
 	own.ephemeral, own.inline = ownVolumesOf(pod)
 	if isReplacedElsewhere(pod) {
-		own.near, own.spreads, own.doubt = inv.affinityOf(pod), inv.spreadsOf(pod), doubtAbout(pod)
+		own.affinity, own.spreads, own.doubt = inv.affinityOf(pod), inv.spreadsOf(pod), doubtAbout(pod)
 	}
 	inv.pods[pod.UID] = own
 	if pod.Spec.NodeName == "" {

@@ -38,7 +38,7 @@ const (
 	EveryPod
 )
 
-func (t *trial) obstacleTo(pod *placedPod) Obstacle {
+func (t *trial) obstacleTo(pod *podInfo) Obstacle {
 	switch {
 	case !moves(pod.Pod):
 		return Obstacle{Why: "no controller replaces it", Remedy: "create it again on another node once it is evicted", Scope: ThisPod}
@@ -49,7 +49,7 @@ func (t *trial) obstacleTo(pod *placedPod) Obstacle {
 	obstacle := s.obstacle()
 	obstacle.NewNodeHelps = obstacle.NewNodeHelps && !pod.namesItsNodes() && !slices.ContainsFunc(s.confined, (*volume).isLocal)
 	obstacle.beyondPlaceholder = obstacle.beyondPlaceholder || len(pod.devices) > 0 ||
-		slices.ContainsFunc(pod.near, func(t *term) bool { return t.topologyKey == corev1.LabelHostname })
+		slices.ContainsFunc(pod.affinity, func(t *term) bool { return t.topologyKey == corev1.LabelHostname })
 	return obstacle
 }
 
@@ -58,16 +58,16 @@ func (s *search) obstacle() Obstacle {
 	if first(s.open, s.stays) == nil {
 		return Obstacle{Why: "no other node is Ready and schedulable", Remedy: "add a node, or uncordon one", NewNodeHelps: true, Scope: EveryPod}
 	}
-	if s.isTied() {
+	if s.isTiedByVolumes() {
 		return s.tiedByVolume()
 	}
-	selected := first(s.choices.selected, s.isWithinReach)
+	selected := first(s.candidates.selected, s.canReach)
 	if selected == nil {
 		return Obstacle{Why: "no " + s.candidate() + " matches " + s.pod.requirements(), Remedy: "add such a node, or relax that constraint", NewNodeHelps: true}
 	}
-	if node, refusal := s.nearestMiss(); node != nil {
-		obstacle := s.blame(refusal, node)
-		obstacle.beyondPlaceholder = refusal == byFeatures || refusal == byPorts || refusal == byVolumeLimit
+	if node, failedFilter := s.nearestMiss(); node != nil {
+		obstacle := s.blame(failedFilter, node)
+		obstacle.beyondPlaceholder = failedFilter == byFeatures || failedFilter == byPorts || failedFilter == byVolumeLimit
 		return obstacle
 	}
 	taint, _ := s.pod.untolerated(selected)
@@ -78,17 +78,17 @@ func (s *search) obstacle() Obstacle {
 }
 
 // nearestMiss returns the node that passes the most filters, and the one that it does not.
-func (s *search) nearestMiss() (nearest *host, furthest filter) {
+func (s *search) nearestMiss() (nearest *nodeInfo, furthest filter) {
 	last := byRoom
 	if len(s.pod.claims) > 0 {
 		last = byDevices
 	}
-	for _, node := range s.choices.tolerated {
-		if !s.isWithinReach(node) {
+	for _, node := range s.candidates.tolerated {
+		if !s.canReach(node) {
 			continue
 		}
-		if refusal := s.refusal(node); nearest == nil || refusal > furthest {
-			nearest, furthest = node, refusal
+		if failedFilter := s.failedFilter(node); nearest == nil || failedFilter > furthest {
+			nearest, furthest = node, failedFilter
 		}
 		if furthest >= last {
 			break
@@ -97,21 +97,21 @@ func (s *search) nearestMiss() (nearest *host, furthest filter) {
 	return nearest, furthest
 }
 
-func (s *search) blame(refusal filter, node *host) Obstacle {
+func (s *search) blame(failedFilter filter, node *nodeInfo) Obstacle {
 	noneUsable := "no " + s.candidate() + " that it could use "
-	switch refusal {
+	switch failedFilter {
 	case byFeatures:
 		return Obstacle{Why: noneUsable + "declares the feature " + s.missingFeature(node), Remedy: "add or upgrade a node", NewNodeHelps: true}
 	case byExclusiveVolume:
 		return Obstacle{Why: fmt.Sprintf("its volume %s is ReadWriteOncePod, and in use", s.volumeInUse().name), Remedy: "give each pod a volume of its own", Scope: ThisPod}
 	case byAntiAffinity:
-		t := s.repelledBy(s.pod, node)
+		t := s.violatedAntiAffinity(s.pod, node)
 		return Obstacle{
 			Why:    fmt.Sprintf("a required anti-affinity (%s, by %s) rules out each %s", t.pods, t.topologyKey, s.candidate()),
 			Remedy: "add a node, or make the anti-affinity preferred", NewNodeHelps: true,
 		}
 	case byAffinity:
-		t := s.misses(s.pod, node)
+		t := s.unmetAffinity(s.pod, node)
 		return Obstacle{
 			Why:    fmt.Sprintf("no %s satisfies its required pod affinity (%s, by %s)", s.candidate(), t.pods, t.topologyKey),
 			Remedy: "move the pods that it follows too, or make the affinity preferred",
@@ -119,7 +119,7 @@ func (s *search) blame(refusal filter, node *host) Obstacle {
 			NewNodeHelps: t.topologyKey != corev1.LabelHostname && s.matchedAnywhere[t] > 0,
 		}
 	case bySpread:
-		return s.skewed(skewedBy(s.skews, node))
+		return s.skewed(violatedSpread(s.skews, node))
 	case byPorts:
 		port, _ := takenPort(s.pod, node)
 		return Obstacle{Why: fmt.Sprintf("%shas host port %d/%s free", noneUsable, port.HostPort, port.Protocol), Remedy: "add a node, or drop the host port", NewNodeHelps: true}
@@ -144,7 +144,7 @@ func (s *search) skewed(rule *spread) Obstacle {
 		Remedy: "add a node where it has the fewest pods, or set whenUnsatisfiable to ScheduleAnyway", NewNodeHelps: true,
 	}
 	s.skews = s.skewsOf(s.pod, true)
-	if obstacle.HonoringTaintsHelps = first(s.choices.tolerated, s.suits) != nil; obstacle.HonoringTaintsHelps {
+	if obstacle.HonoringTaintsHelps = first(s.candidates.tolerated, s.accepts) != nil; obstacle.HonoringTaintsHelps {
 		obstacle.Why += ", because cordoned and tainted nodes still count"
 		obstacle.Remedy = "add a node, or set the constraint's nodeTaintsPolicy to Honor, which restarts its pods"
 	}

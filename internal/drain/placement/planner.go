@@ -17,36 +17,37 @@ import (
 type Planner struct {
 	snapshot  cluster.Snapshot
 	inventory *Inventory
-	hosts     map[string]*host
-	tenants   map[types.UID]*placedPod
-	tenantOf  func(*cluster.Pod) *placedPod
-	// unschedulable are the pods that keep some of each budget's room already.
-	unschedulable map[*cluster.Budget][]*placedPod
-	// lowestPriority spares most pods the search for one to preempt.
+	nodeInfos map[string]*nodeInfo
+	existing  map[types.UID]*podInfo
+	podInfoOf func(*cluster.Pod) *podInfo
+	// unschedulable are each budget's pods that are Pending already, and so use up some of its disruptions.
+	unschedulable map[*cluster.Budget][]*podInfo
+	// lowestPriority is that of any existing pod. A pod with no higher priority need not look for one to preempt.
 	lowestPriority int32
-	catalogue
+	nodeIndex
 	topologies map[topologyKey]*topology
 
 	// The rest changes during a trial.
-	neighbours
+	affinityCounts
 	// spreadOver counts the pods that a constraint selects, on each node that has any.
-	spreadOver map[*spread]map[*host]int
+	spreadOver map[*spread]map[*nodeInfo]int
 	// mounted counts the pods that use each ReadWriteOncePod volume.
 	mounted map[*volume]int
 	devices *dra.State
 }
 
-type host struct {
+type nodeInfo struct {
 	*corev1.Node
+	isOpen bool
 	// idle is what is free as the cluster is, and free what is free at this point of a trial.
 	idle, free amounts
-	tenants    []*placedPod
+	pods       []*podInfo
 	// attached are the volumes that have a VolumeAttachment here, whether or not a pod uses them.
 	attached []*volume
 }
 
-// placedPod is a pod, or the replacement of one.
-type placedPod struct {
+// podInfo is a pod, or the replacement of one.
+type podInfo struct {
 	*cluster.Pod
 	*needs
 	matchedBy []*term
@@ -54,34 +55,34 @@ type placedPod struct {
 	volumes   []*volume
 	claims    []*dra.Claim
 	// replaces is set on a replacement.
-	replaces *replacement
+	replaces *replacementInfo
 }
 
 // NewPlanner returns a Planner for the nodes and pods that both the snapshot and the inventory have.
 func NewPlanner(snapshot cluster.Snapshot, inventory *Inventory) *Planner {
 	p := &Planner{
-		snapshot: snapshot, inventory: inventory, hosts: map[string]*host{}, tenants: make(map[types.UID]*placedPod, len(inventory.pods)),
-		unschedulable: map[*cluster.Budget][]*placedPod{}, lowestPriority: math.MaxInt32, catalogue: newCatalogue(), topologies: map[topologyKey]*topology{},
-		neighbours: neighbours{matched: map[domain]int{}, repelling: map[domain]int{}, matchedAnywhere: map[*term]int{}},
-		spreadOver: map[*spread]map[*host]int{}, mounted: map[*volume]int{}, devices: dra.NewState(inventory.devices),
+		snapshot: snapshot, inventory: inventory, nodeInfos: map[string]*nodeInfo{}, existing: make(map[types.UID]*podInfo, len(inventory.pods)),
+		unschedulable: map[*cluster.Budget][]*podInfo{}, lowestPriority: math.MaxInt32, nodeIndex: newNodeIndex(), topologies: map[topologyKey]*topology{},
+		affinityCounts: affinityCounts{matched: map[domain]int{}, antiAffine: map[domain]int{}, matchedAnywhere: map[*term]int{}},
+		spreadOver:     map[*spread]map[*nodeInfo]int{}, mounted: map[*volume]int{}, devices: dra.NewState(inventory.devices),
 	}
-	p.tenantOf = p.matcher()
+	p.podInfoOf = p.matcher()
 	for _, row := range snapshot.Nodes() {
 		if inventory.nodes[row.Name] == nil {
 			continue
 		}
-		node := p.addHost(row)
+		node := p.addNodeInfo(row)
 		for _, pod := range append(snapshot.PodsOn(row.Name), inventory.placeholders[row.Name]...) {
-			if resident := p.tenantOf(pod); resident != nil {
-				p.tenants[pod.UID], p.lowestPriority = resident, min(p.lowestPriority, resident.priority)
-				p.occupy(resident, node, 1)
+			if existing := p.podInfoOf(pod); existing != nil {
+				p.existing[pod.UID], p.lowestPriority = existing, min(p.lowestPriority, existing.priority)
+				p.occupy(existing, node, 1)
 			}
 		}
 		node.idle = maps.Clone(node.free)
 	}
 	for _, name := range slices.SortedFunc(maps.Values(inventory.unscheduled), func(a, b types.NamespacedName) int { return cmp.Compare(a.Name, b.Name) }) {
 		if pod := snapshot.Pod(name.Namespace, name.Name); pod != nil && pod.Node == "" && pod.Unschedulable && moves(pod) {
-			if waiting, budgets := p.tenantOf(pod), snapshot.BudgetsOver(pod); waiting != nil && len(budgets) == 1 {
+			if waiting, budgets := p.podInfoOf(pod), snapshot.BudgetsOver(pod); waiting != nil && len(budgets) == 1 {
 				p.unschedulable[budgets[0]] = append(p.unschedulable[budgets[0]], waiting)
 			}
 		}
@@ -89,13 +90,13 @@ func NewPlanner(snapshot cluster.Snapshot, inventory *Inventory) *Planner {
 	return p
 }
 
-func (p *Planner) addHost(row *cluster.Node) *host {
+func (p *Planner) addNodeInfo(row *cluster.Node) *nodeInfo {
 	object := p.inventory.nodes[row.Name]
-	node := &host{Node: object, free: amountsOf(object.Status.Allocatable)}
-	p.hosts[row.Name] = node
-	// A pod may tolerate the taints of the others, but would not stay Ready there.
+	node := &nodeInfo{Node: object, free: amountsOf(object.Status.Allocatable)}
+	p.nodeInfos[row.Name] = node
+	// A node that is not Ready, or is being removed, takes no pod. One that tolerates its taints would not stay Ready there.
 	if row.Ready && !row.Leaving && (p.inventory.sample == nil || p.inventory.sample.Has(row.Name)) {
-		p.open = append(p.open, node)
+		p.open, node.isOpen = append(p.open, node), true
 	}
 	for _, attachment := range p.snapshot.AttachmentsOn(row.Name) {
 		if v := p.inventory.volumes[attachment.Volume]; v != nil {
@@ -107,21 +108,21 @@ func (p *Planner) addHost(row *cluster.Node) *host {
 
 // matcher returns the function that works out which rules select a pod. That returns nil for a pod which
 // takes no room, or soon will not.
-func (p *Planner) matcher() func(*cluster.Pod) *placedPod {
+func (p *Planner) matcher() func(*cluster.Pod) *podInfo {
 	termsIn, spreadsIn := map[string][]*term{}, map[string][]*spread{}
 	for _, key := range slices.Sorted(maps.Keys(p.inventory.terms)) {
 		t := p.inventory.terms[key]
 		termsIn[t.home] = append(termsIn[t.home], t)
 	}
 	for _, rule := range p.inventory.spreads {
-		spreadsIn[rule.namespace], p.spreadOver[rule] = append(spreadsIn[rule.namespace], rule), map[*host]int{}
+		spreadsIn[rule.namespace], p.spreadOver[rule] = append(spreadsIn[rule.namespace], rule), map[*nodeInfo]int{}
 	}
-	return func(pod *cluster.Pod) *placedPod {
+	return func(pod *cluster.Pod) *podInfo {
 		own := p.inventory.pods[pod.UID]
 		if own == nil || !pod.Live() {
 			return nil
 		}
-		found := &placedPod{Pod: pod, needs: own, volumes: p.inventory.volumesOf(pod, own), claims: p.devices.Claims(own.devices)}
+		found := &podInfo{Pod: pod, needs: own, volumes: p.inventory.volumesOf(pod, own), claims: p.devices.Claims(own.devices)}
 		for _, terms := range [][]*term{termsIn[pod.Namespace], termsIn[""]} {
 			for _, t := range terms {
 				if t.matches(p.snapshot, pod) {
@@ -142,7 +143,7 @@ func (p *Planner) matcher() func(*cluster.Pod) *placedPod {
 func moves(pod *cluster.Pod) bool { return pod.Owner.UID != "" && !pod.Static && !pod.OfDaemonSet() }
 
 // occupy puts a pod on a node with a delta of 1, and takes it off with -1. It leaves the pod's devices alone.
-func (p *Planner) occupy(pod *placedPod, node *host, delta int) {
+func (p *Planner) occupy(pod *podInfo, node *nodeInfo, delta int) {
 	held := pod.amounts
 	if pod.resized != nil && pod.replaces == nil {
 		held = pod.resized
@@ -151,10 +152,10 @@ func (p *Planner) occupy(pod *placedPod, node *host, delta int) {
 		node.free[name] -= int64(delta) * amount
 	}
 	if delta > 0 {
-		node.tenants = append(node.tenants, pod)
+		node.pods = append(node.pods, pod)
 	} else {
-		at := slices.Index(node.tenants, pod)
-		node.tenants = slices.Delete(node.tenants, at, at+1)
+		at := slices.Index(node.pods, pod)
+		node.pods = slices.Delete(node.pods, at, at+1)
 	}
 	p.count(pod, node, delta)
 	for _, rule := range pod.countedBy {
@@ -169,14 +170,14 @@ func (p *Planner) occupy(pod *placedPod, node *host, delta int) {
 	}
 }
 
-// freeCapacityOf returns how many of a budget's pods may be missing once all that can start have. It is not limited
-// if the budget never allows an eviction: that is no matter of placement.
-func (p *Planner) freeCapacityOf(budget *cluster.Budget) (room int, limited bool) {
+// disruptionsAllowedBy returns how many of a budget's pods may be missing once all that can start have. A budget that
+// never allows an eviction counts as not limited: the pre-check reports it, and no placement would open it.
+func (p *Planner) disruptionsAllowedBy(budget *cluster.Budget) (allowed int, limited bool) {
 	spare := int(budget.ExpectedPods - budget.DesiredHealthy)
-	if room = spare - len(p.unschedulable[budget]); budget.DisruptionsAllowed() > 0 {
-		return max(room, int(budget.DisruptionsAllowed())), true
+	if allowed = spare - len(p.unschedulable[budget]); budget.DisruptionsAllowed() > 0 {
+		return max(allowed, int(budget.DisruptionsAllowed())), true
 	}
-	return room, spare > 0
+	return allowed, spare > 0
 }
 
 // NodesLike returns a pod's own node, and the others that its selectors and tolerations allow.
@@ -185,7 +186,7 @@ func (p *Planner) NodesLike(pod *cluster.Pod) []*cluster.Node {
 	if own := p.snapshot.Node(pod.Node); own != nil {
 		nodes = append(nodes, own)
 	}
-	for _, node := range p.permittedBy(p.inventory.pods[pod.UID].constraint).tolerated {
+	for _, node := range p.eligibleFor(p.inventory.pods[pod.UID].constraint).tolerated {
 		nodes = append(nodes, p.snapshot.Node(node.Name))
 	}
 	return nodes

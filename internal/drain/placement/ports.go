@@ -32,13 +32,13 @@ func hostPortsOf(spec *corev1.PodSpec) (ports []corev1.ContainerPort) {
 const anyAddress = "0.0.0.0"
 
 // takenPort returns one of the pod's host ports that is in use on the node.
-func takenPort(pod *placedPod, node *host) (corev1.ContainerPort, bool) {
+func takenPort(pod *podInfo, node *nodeInfo) (corev1.ContainerPort, bool) {
 	for _, port := range pod.ports {
 		clashes := func(other corev1.ContainerPort) bool {
 			return other.HostPort == port.HostPort && other.Protocol == port.Protocol &&
 				(other.HostIP == port.HostIP || other.HostIP == anyAddress || port.HostIP == anyAddress)
 		}
-		if slices.ContainsFunc(node.tenants, func(other *placedPod) bool { return slices.ContainsFunc(other.ports, clashes) }) {
+		if slices.ContainsFunc(node.pods, func(other *podInfo) bool { return slices.ContainsFunc(other.ports, clashes) }) {
 			return port, true
 		}
 	}

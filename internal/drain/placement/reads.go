@@ -15,7 +15,7 @@ import (
 // LooksBeyondItsNamespace reports whether pods of other namespaces have a say in where this one may go.
 func (inv *Inventory) LooksBeyondItsNamespace(pod types.UID) bool {
 	own := inv.pods[pod]
-	return own != nil && slices.ContainsFunc(slices.Concat(own.near, own.apart), func(t *term) bool { return t.home == "" })
+	return own != nil && slices.ContainsFunc(slices.Concat(own.affinity, own.antiAffinity), func(t *term) bool { return t.home == "" })
 }
 
 // SelectsNamespaces reports whether any pod's affinity or anti-affinity goes by the labels of namespaces.
@@ -29,14 +29,14 @@ func (inv *Inventory) Neighbours(pod *cluster.Pod) []labels.Selector {
 		return nil
 	}
 	var selectors []labels.Selector
-	for _, t := range slices.Concat(own.near, own.apart) {
+	for _, t := range slices.Concat(own.affinity, own.antiAffinity) {
 		selectors = append(selectors, t.pods)
 	}
 	for _, rule := range own.spreads {
 		selectors = append(selectors, rule.pods)
 	}
-	for _, each := range inv.repellers[pod.Namespace] {
-		if each.repels.Matches(labels.Set(pod.Labels)) {
+	for _, each := range inv.antiAffinities[pod.Namespace] {
+		if each.avoids.Matches(labels.Set(pod.Labels)) {
 			selectors = append(selectors, each.pods)
 		}
 	}

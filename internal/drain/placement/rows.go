@@ -12,22 +12,22 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// inventoryFor returns as much of an Inventory as a snapshot has, and a Seating depends on. With a sample, it leaves
+// inventoryFor returns as much of an Inventory as a snapshot has, and a Simulation depends on. With a sample, it leaves
 // out the other nodes' pods, apart from those that a rule of the moving pods may select.
-func inventoryFor(snapshot cluster.Snapshot, seating Seating, sample []*cluster.Node) *Inventory {
-	r := rowReader{Inventory: NewInventory(), snapshot: snapshot, known: map[likeness]*needs{}}
+func inventoryFor(snapshot cluster.Snapshot, simulation Simulation, sample []*cluster.Node) *Inventory {
+	r := rowReader{Inventory: NewInventory(), snapshot: snapshot, known: map[equivalenceClass]*needs{}}
 	r.sample, r.placeholders = sets.New[string](), map[string][]*cluster.Pod{}
 	for _, node := range sample {
 		r.sample.Insert(node.Name)
 		r.readNode(node)
 		r.readPods(snapshot.PodsOn(node.Name))
 	}
-	for _, pod := range seating.Placeholders {
+	for _, pod := range simulation.Placeholders {
 		r.placeholders[pod.Node] = append(r.placeholders[pod.Node], pod)
 	}
-	r.readPods(slices.Collect(maps.Values(seating.Placeholders)))
+	r.readPods(slices.Collect(maps.Values(simulation.Placeholders)))
 
-	moving, neighbourhoods := slices.Concat(seating.Coming, seating.Leaving), sets.New[string]()
+	moving, neighbourhoods := slices.Concat(simulation.Pending, simulation.Leaving), sets.New[string]()
 	r.readPods(moving)
 	for _, pod := range moving {
 		if node := snapshot.Node(pod.Node); node != nil {
@@ -50,17 +50,17 @@ func inventoryFor(snapshot cluster.Snapshot, seating Seating, sample []*cluster.
 }
 
 func (n *needs) looksBeyondItsNode() bool {
-	return len(n.near)+len(n.spreads) > 0 || slices.ContainsFunc(n.apart, func(t *term) bool { return t.topologyKey != corev1.LabelHostname })
+	return len(n.affinity)+len(n.spreads) > 0 || slices.ContainsFunc(n.antiAffinity, func(t *term) bool { return t.topologyKey != corev1.LabelHostname })
 }
 
 type rowReader struct {
 	*Inventory
 	snapshot cluster.Snapshot
-	known    map[likeness]*needs
+	known    map[equivalenceClass]*needs
 }
 
-// likeness is what pods have in common if one record does for them all.
-type likeness struct {
+// equivalenceClass is a set of pods that the scheduler treats alike, and that can so share one record.
+type equivalenceClass struct {
 	cluster.Needs
 	owner     types.UID
 	namespace string
@@ -77,17 +77,17 @@ func (r rowReader) readNode(node *cluster.Node) {
 
 func (r rowReader) readPods(pods []*cluster.Pod) {
 	for _, pod := range pods {
-		like := likeness{pod.Needs, pod.Owner.UID, pod.Namespace}
-		if known := r.known[like]; known != nil && len(known.ephemeral) == 0 {
+		class := equivalenceClass{pod.Needs, pod.Owner.UID, pod.Namespace}
+		if known := r.known[class]; known != nil && len(known.ephemeral) == 0 {
 			r.pods[pod.UID] = known
 			continue
 		}
 		r.addPod(&corev1.Pod{Spec: pod.Needs.Spec(), ObjectMeta: metav1.ObjectMeta{
 			Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID, Labels: pod.Labels, OwnerReferences: []metav1.OwnerReference{{Kind: pod.Owner.Kind}},
 		}})
-		// That spec has no node, but a Seating says which pods are waiting for one.
+		// addPod took the pod for unscheduled, because that spec has no nodeName. The Simulation says which really are.
 		delete(r.unscheduled, pod.UID)
-		r.known[like] = r.pods[pod.UID]
+		r.known[class] = r.pods[pod.UID]
 	}
 }
 

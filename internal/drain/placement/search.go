@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"github.com/nodedrain/nodedrain/internal/drain/placement/dra"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// search is one replacement's look for a node.
+// search looks for a node for one replacement.
 type search struct {
 	*trial
-	pod     *placedPod
-	choices *choices
+	pod        *podInfo
+	candidates *candidates
 	// confined are its volumes that only some nodes can reach.
 	confined []*volume
 	skews    []skew
@@ -20,8 +21,8 @@ type search struct {
 	err        error
 }
 
-func (t *trial) searchFor(pod *placedPod) *search {
-	s := &search{trial: t, pod: pod, choices: t.choicesFor(pod.shape), skews: t.skewsOf(pod, false)}
+func (t *trial) searchFor(pod *podInfo) *search {
+	s := &search{trial: t, pod: pod, candidates: t.candidatesFor(pod.shape), skews: t.skewsOf(pod, false)}
 	for _, v := range pod.volumes {
 		if v.isConfined() {
 			s.confined = append(s.confined, v)
@@ -30,7 +31,7 @@ func (t *trial) searchFor(pod *placedPod) *search {
 	return s
 }
 
-// A filter is a hard constraint. Selectors and taints are not among them: the catalogue has applied those.
+// A filter is a hard constraint. Selectors and taints are not among them: the nodeIndex has applied those.
 type filter int
 
 // The filters, in the order in which they are applied.
@@ -47,18 +48,18 @@ const (
 	passed
 )
 
-// refusal returns the first filter that keeps the pod off a node.
-func (s *search) refusal(node *host) filter {
+// failedFilter returns the first filter that keeps the pod off a node.
+func (s *search) failedFilter(node *nodeInfo) filter {
 	switch {
 	case s.missingFeature(node) != "":
 		return byFeatures
 	case s.volumeInUse() != nil:
 		return byExclusiveVolume
-	case s.repelledBy(s.pod, node) != nil:
+	case s.violatedAntiAffinity(s.pod, node) != nil:
 		return byAntiAffinity
-	case s.misses(s.pod, node) != nil:
+	case s.unmetAffinity(s.pod, node) != nil:
 		return byAffinity
-	case skewedBy(s.skews, node) != nil:
+	case violatedSpread(s.skews, node) != nil:
 		return bySpread
 	case s.lacksPort(node):
 		return byPorts
@@ -72,30 +73,35 @@ func (s *search) refusal(node *host) filter {
 	return passed
 }
 
-func (s *search) suits(node *host) bool { return s.isWithinReach(node) && s.refusal(node) == passed }
+func (s *search) accepts(node *nodeInfo) bool {
+	return s.canReach(node) && s.failedFilter(node) == passed
+}
 
-func (s *search) find() *host {
-	if node := s.choices.find(s.suits); node != nil {
+func (s *search) find() *nodeInfo {
+	if node := s.candidates.find(s.accepts); node != nil {
 		return node
 	}
-	return first(s.freed, func(node *host) bool { return slices.Contains(s.choices.tolerated, node) && s.suits(node) })
+	return first(s.freed, func(node *nodeInfo) bool { return slices.Contains(s.candidates.tolerated, node) && s.accepts(node) })
 }
 
-// isTied reports whether the pod's volumes rule out every node that stays. For a local volume, that takes no search.
-func (s *search) isTied() bool {
-	return len(s.confined) > 0 && !slices.ContainsFunc(s.around(s.confined[0]), func(nodes []*host) bool { return first(nodes, s.isWithinReach) != nil })
+// isTiedByVolumes reports whether the pod's volumes rule out every node that stays. For a local volume, that takes no search.
+func (s *search) isTiedByVolumes() bool {
+	return len(s.confined) > 0 && !slices.ContainsFunc(s.snapshot.NodesAround(s.confined[0].selector), func(row *cluster.Node) bool {
+		node := s.nodeInfos[row.Name]
+		return node != nil && node.isOpen && s.canReach(node)
+	})
 }
 
-// stays leaves out the drained nodes even for a pod that tolerates a cordon: to land there is not to move.
-func (s *search) stays(node *host) bool {
+// stays leaves out the drained nodes even for a pod that tolerates a cordon, since a replacement there has not moved.
+func (s *search) stays(node *nodeInfo) bool {
 	return !s.from.Has(node.Name) && (!node.Spec.Unschedulable || s.pod.ToleratesCordon)
 }
 
-func (s *search) isWithinReach(node *host) bool {
+func (s *search) canReach(node *nodeInfo) bool {
 	return s.stays(node) && !slices.ContainsFunc(s.confined, func(v *volume) bool { return !v.reaches(node) })
 }
 
-func (s *search) missingFeature(node *host) string {
+func (s *search) missingFeature(node *nodeInfo) string {
 	for _, feature := range s.pod.features {
 		if s.inventory.declaresFeatures && !slices.Contains(node.Status.DeclaredFeatures, feature) {
 			return feature
@@ -113,12 +119,12 @@ func (s *search) volumeInUse() *volume {
 	return nil
 }
 
-func (s *search) lacksPort(node *host) bool {
+func (s *search) lacksPort(node *nodeInfo) bool {
 	_, taken := takenPort(s.pod, node)
 	return taken
 }
 
-func (s *search) getsDevices(node *host) bool {
+func (s *search) getsDevices(node *nodeInfo) bool {
 	if len(s.pod.claims) == 0 {
 		return true
 	}
@@ -133,7 +139,7 @@ func (s *search) getsDevices(node *host) bool {
 	return fits
 }
 
-func first(nodes []*host, is func(*host) bool) *host {
+func first(nodes []*nodeInfo, is func(*nodeInfo) bool) *nodeInfo {
 	if i := slices.IndexFunc(nodes, is); i >= 0 {
 		return nodes[i]
 	}

@@ -71,7 +71,7 @@ func resizedAmounts(pod *corev1.Pod) amounts {
 
 func (inv *Inventory) constraintOf(pod *corev1.Pod) *constraint {
 	var rule constraint
-	// A DaemonSet's affinity would make a constraint for each node.
+	// A DaemonSet's pods never move. Each has an affinity for its own node, which would make one constraint a node.
 	if isReplacedElsewhere(pod) {
 		rule.spec.NodeSelector, rule.spec.Tolerations, rule.features = pod.Spec.NodeSelector, pod.Spec.Tolerations, featuresOf(pod)
 		if required := requiredNodes(&pod.Spec); required != nil {
@@ -113,7 +113,7 @@ func requiredNodes(spec *corev1.PodSpec) *corev1.NodeSelector {
 }
 
 func describe(selector *corev1.NodeSelector) string {
-	var choices []string
+	var terms []string
 	for _, term := range selector.NodeSelectorTerms {
 		var parts []string
 		for _, each := range slices.Concat(term.MatchExpressions, term.MatchFields) {
@@ -123,7 +123,7 @@ func describe(selector *corev1.NodeSelector) string {
 				parts = append(parts, strings.TrimSpace(fmt.Sprintf("%s %s %s", each.Key, each.Operator, strings.Join(each.Values, "|"))))
 			}
 		}
-		choices = append(choices, strings.Join(parts, ", "))
+		terms = append(terms, strings.Join(parts, ", "))
 	}
-	return strings.Join(choices, " or ")
+	return strings.Join(terms, " or ")
 }

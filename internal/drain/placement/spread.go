@@ -60,7 +60,7 @@ func (r *spread) counts(pod *cluster.Pod) bool {
 // topology is the nodes that a spread constraint counts. A node that takes no pods is among them, unless a
 // policy leaves it out: that is how a cordoned node comes to hold the minimum down.
 type topology struct {
-	domainOf map[*host]string
+	domainOf map[*nodeInfo]string
 	nodesIn  map[string]int
 }
 
@@ -71,7 +71,7 @@ type topologyKey struct {
 	honorsAffinity, honorsTaints bool
 }
 
-func (p *Planner) topologyOf(pod *placedPod, rule *spread) *topology {
+func (p *Planner) topologyOf(pod *podInfo, rule *spread) *topology {
 	keys := make([]string, len(pod.spreads))
 	for i, each := range pod.spreads {
 		keys[i] = each.topologyKey
@@ -80,9 +80,9 @@ func (p *Planner) topologyOf(pod *placedPod, rule *spread) *topology {
 	if known := p.topologies[id]; known != nil {
 		return known
 	}
-	found := &topology{domainOf: map[*host]string{}, nodesIn: map[string]int{}}
+	found := &topology{domainOf: map[*nodeInfo]string{}, nodesIn: map[string]int{}}
 	required := nodeaffinity.NewRequiredNodeAffinity(pod.spec.NodeSelector, pod.spec.Affinity)
-	for _, node := range p.hosts {
+	for _, node := range p.nodeInfos {
 		selected, _ := required.Match(node.Node)
 		_, barred := pod.untolerated(node)
 		if rule.honorsAffinity && !selected || rule.honorsTaints && barred || slices.ContainsFunc(keys, func(key string) bool { return !labels.Set(node.Labels).Has(key) }) {
@@ -102,7 +102,7 @@ func (t *trial) domainsLost(of *topology) int {
 	}
 	drained, lost := map[string]int{}, sets.New[string]()
 	for name := range t.from {
-		if value, counted := of.domainOf[t.hosts[name]]; counted {
+		if value, counted := of.domainOf[t.nodeInfos[name]]; counted {
 			if drained[value]++; drained[value] == of.nodesIn[value] {
 				lost.Insert(value)
 			}
@@ -121,7 +121,7 @@ type skew struct {
 }
 
 // skewsOf counts again, which takes one step for each node that has a selected pod.
-func (t *trial) skewsOf(pod *placedPod, alwaysHonorTaints bool) []skew {
+func (t *trial) skewsOf(pod *podInfo, alwaysHonorTaints bool) []skew {
 	var skews []skew
 	for _, own := range pod.spreads {
 		rule := *own
@@ -137,7 +137,7 @@ func (t *trial) skewsOf(pod *placedPod, alwaysHonorTaints bool) []skew {
 		if skipsDrained {
 			domains -= t.domainsLost(nodes)
 		}
-		// Otherwise the minimum is zero.
+		// The global minimum is zero if a domain has no pod, or if there are fewer domains than minDomains.
 		if len(each.podsIn) == domains && domains >= max(1, rule.minDomains) {
 			each.most += slices.Min(slices.Collect(maps.Values(each.podsIn)))
 		}
@@ -149,8 +149,8 @@ func (t *trial) skewsOf(pod *placedPod, alwaysHonorTaints bool) []skew {
 	return skews
 }
 
-// skewedBy returns a constraint that keeps the pod off the node.
-func skewedBy(skews []skew, node *host) *spread {
+// violatedSpread returns a constraint that keeps the pod off the node.
+func violatedSpread(skews []skew, node *nodeInfo) *spread {
 	for _, each := range skews {
 		if value, has := node.Labels[each.topologyKey]; !has || each.podsIn[value] > each.most {
 			return each.spread

@@ -22,7 +22,7 @@ type SpreadRef struct {
 }
 
 // antiAffinityTerm is a workload whose anti-affinity reaches beyond its pods' own nodes.
-type antiAffinityTerm struct{ pods, repels labels.Selector }
+type antiAffinityTerm struct{ pods, avoids labels.Selector }
 
 func (inv *Inventory) addTemplate(workload metav1.Object, source *corev1.PodTemplateSpec, pods int32) {
 	if source == nil {
@@ -40,9 +40,9 @@ func (inv *Inventory) addTemplate(workload metav1.Object, source *corev1.PodTemp
 	if own.node != "" || own.gate != "" || len(own.ignoringTaints) > 0 {
 		inv.templates[workload.GetUID()] = new(own)
 	}
-	for _, each := range requiredApart(&source.Spec) {
+	for _, each := range requiredAntiAffinity(&source.Spec) {
 		if namespace := workload.GetNamespace(); pods > 0 && each.TopologyKey != corev1.LabelHostname {
-			inv.repellers[namespace] = append(inv.repellers[namespace], antiAffinityTerm{pods: labels.SelectorFromSet(source.Labels), repels: compile(each.LabelSelector)})
+			inv.antiAffinities[namespace] = append(inv.antiAffinities[namespace], antiAffinityTerm{pods: labels.SelectorFromSet(source.Labels), avoids: compile(each.LabelSelector)})
 		}
 	}
 }

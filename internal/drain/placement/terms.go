@@ -44,13 +44,13 @@ func (inv *Inventory) termOf(key, namespace string, source corev1.PodAffinityTer
 }
 
 func (inv *Inventory) antiAffinityOf(pod *corev1.Pod) (terms []*term) {
-	for _, each := range requiredApart(&pod.Spec) {
+	for _, each := range requiredAntiAffinity(&pod.Spec) {
 		terms = append(terms, inv.termOf(pod.Namespace+"/"+encode(&each), pod.Namespace, each))
 	}
 	return terms
 }
 
-func requiredApart(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
+func requiredAntiAffinity(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
 	if spec.Affinity == nil || spec.Affinity.PodAntiAffinity == nil {
 		return nil
 	}
@@ -97,47 +97,48 @@ type domain struct {
 	value string
 }
 
-// neighbours counts pods by domain, so that judging a node takes no search.
-type neighbours struct {
-	// matched counts the pods that a term selects, and repelling those that have it as an anti-affinity.
-	matched, repelling map[domain]int
-	matchedAnywhere    map[*term]int
+// affinityCounts counts pods by domain, so that judging a node takes no search.
+type affinityCounts struct {
+	// matched counts the pods that a term selects, and antiAffine those that have it as an anti-affinity.
+	matched, antiAffine map[domain]int
+	matchedAnywhere     map[*term]int
 }
 
-func (n neighbours) count(pod *placedPod, node *host, delta int) {
+func (n affinityCounts) count(pod *podInfo, node *nodeInfo, delta int) {
 	for _, t := range pod.matchedBy {
 		if value, has := node.Labels[t.topologyKey]; has {
 			n.matched[domain{t, value}] += delta
 			n.matchedAnywhere[t] += delta
 		}
 	}
-	for _, t := range pod.apart {
+	for _, t := range pod.antiAffinity {
 		if value, has := node.Labels[t.topologyKey]; has {
-			n.repelling[domain{t, value}] += delta
+			n.antiAffine[domain{t, value}] += delta
 		}
 	}
 }
 
-// repelledBy returns an anti-affinity, the pod's own or a neighbour's, that keeps it off the node.
-func (n neighbours) repelledBy(pod *placedPod, node *host) *term {
-	for _, t := range pod.apart {
+// violatedAntiAffinity returns an anti-affinity, the pod's own or a neighbour's, that keeps it off the node.
+func (n affinityCounts) violatedAntiAffinity(pod *podInfo, node *nodeInfo) *term {
+	for _, t := range pod.antiAffinity {
 		if value, has := node.Labels[t.topologyKey]; has && n.matched[domain{t, value}] > 0 {
 			return t
 		}
 	}
 	for _, t := range pod.matchedBy {
-		if value, has := node.Labels[t.topologyKey]; has && n.repelling[domain{t, value}] > 0 {
+		if value, has := node.Labels[t.topologyKey]; has && n.antiAffine[domain{t, value}] > 0 {
 			return t
 		}
 	}
 	return nil
 }
 
-// misses returns an affinity of the pod that the node does not satisfy.
-func (n neighbours) misses(pod *placedPod, node *host) *term {
-	// The first of a group that keeps to itself may start anywhere.
-	isFirst := !slices.ContainsFunc(pod.near, func(t *term) bool { return n.matchedAnywhere[t] > 0 || !slices.Contains(pod.matchedBy, t) })
-	for _, t := range pod.near {
+// unmetAffinity returns an affinity of the pod that the node does not satisfy.
+func (n affinityCounts) unmetAffinity(pod *podInfo, node *nodeInfo) *term {
+	// As in the scheduler, a pod that matches its own affinity may go anywhere while no other pod matches it. Otherwise
+	// the first pod of such a group could never start.
+	isFirst := !slices.ContainsFunc(pod.affinity, func(t *term) bool { return n.matchedAnywhere[t] > 0 || !slices.Contains(pod.matchedBy, t) })
+	for _, t := range pod.affinity {
 		if value, has := node.Labels[t.topologyKey]; !has || n.matched[domain{t, value}] == 0 && !isFirst {
 			return t
 		}

@@ -19,7 +19,7 @@ type trial struct {
 	from sets.Set[string]
 	undo []func()
 	// freed are the nodes that lost pods to preemption or a placeholder, and so may have more room than they began with.
-	freed []*host
+	freed []*nodeInfo
 	// lost caches domainsLost.
 	lost map[*topology]int
 }
@@ -39,9 +39,9 @@ func (t *trial) rollBackTo(changes int) {
 	t.undo = t.undo[:changes]
 }
 
-// replacement is what a replacement has, and its pod has not.
-type replacement struct {
-	// budget gets its room back when the replacement starts.
+// replacementInfo is what only a replacement has.
+type replacementInfo struct {
+	// budget allows one more disruption when the replacement starts.
 	budget *cluster.Budget
 	// boundTo is the node that its template names.
 	boundTo string
@@ -50,49 +50,49 @@ type replacement struct {
 }
 
 // replacementOf returns a copy of the pod, with new ones of the volumes and claims that end with it.
-func (t *trial) replacementOf(pod *placedPod, budget *cluster.Budget) *placedPod {
-	heir := *pod
-	heir.replaces = &replacement{budget: budget}
+func (t *trial) replacementOf(pod *podInfo, budget *cluster.Budget) *podInfo {
+	replacement := *pod
+	replacement.replaces = &replacementInfo{budget: budget}
 	if !moves(pod.Pod) {
-		return &heir
+		return &replacement
 	}
-	t.doubt(&heir, pod.doubt)
+	t.doubt(&replacement, pod.doubt)
 	if own := t.inventory.templates[pod.Owner.UID]; own != nil {
-		if heir.replaces.boundTo = own.node; own.gate != "" {
-			t.doubt(&heir, gated(own.gate))
+		if replacement.replaces.boundTo = own.node; own.gate != "" {
+			t.doubt(&replacement, gated(own.gate))
 		}
 	}
 	if len(pod.ephemeral) > 0 {
-		heir.volumes = slices.Clone(pod.volumes)
-		for i, v := range heir.volumes {
+		replacement.volumes = slices.Clone(pod.volumes)
+		for i, v := range replacement.volumes {
 			if v.isEphemeral {
 				var doubt string
-				heir.volumes[i], doubt = t.inventory.renewed(v)
-				t.doubt(&heir, doubt)
+				replacement.volumes[i], doubt = t.inventory.renewed(v)
+				t.doubt(&replacement, doubt)
 			}
 		}
 	}
 	var known bool
-	if heir.claims, known = t.devices.Renewed(pod.devices); !known {
-		t.doubt(&heir, "a ResourceClaim was not found in resource.k8s.io/v1")
+	if replacement.claims, known = t.devices.Renewed(pod.devices); !known {
+		t.doubt(&replacement, "a ResourceClaim was not found in resource.k8s.io/v1")
 	}
-	return &heir
+	return &replacement
 }
 
-// doubt keeps the first reason.
-func (t *trial) doubt(pod *placedPod, why string) {
+// doubt records why the real scheduler may decide otherwise about a pod. Only the first reason is kept.
+func (t *trial) doubt(pod *podInfo, why string) {
 	if why != "" {
 		t.Unjudged[pod.UID] = cmp.Or(t.Unjudged[pod.UID], why)
 	}
 }
 
 // place finds a replacement a node, by preemption if it must.
-func (t *trial) place(pod *placedPod) (victims []*placedPod, placed bool) {
+func (t *trial) place(pod *podInfo) (victims []*podInfo, placed bool) {
 	if !moves(pod.Pod) || pod.replaces.boundTo != "" {
 		return nil, false
 	}
 	s := t.searchFor(pod)
-	if s.isTied() {
+	if s.isTiedByVolumes() {
 		return nil, false
 	}
 	node := s.find()
@@ -132,7 +132,7 @@ func (t *trial) doubtFailure(s *search) {
 	}
 }
 
-func (t *trial) remove(pod *placedPod, node *host) {
+func (t *trial) remove(pod *podInfo, node *nodeInfo) {
 	t.occupy(pod, node, -1)
 	t.undo = append(t.undo, func() { t.occupy(pod, node, 1) })
 	if len(pod.claims) > 0 {

@@ -45,8 +45,8 @@ type volume struct {
 	zones map[string][]string
 	// where is both of those, for people.
 	where string
-	// pin is a label that every node within reach has one of some values of, or nil.
-	pin *corev1.NodeSelectorRequirement
+	// selector is what reach was compiled from.
+	selector *corev1.NodeSelector
 	// onePod means ReadWriteOncePod.
 	onePod bool
 	// isEphemeral is set on a pod's own copy of a volume that ends with the pod.
@@ -104,17 +104,12 @@ func (v *volume) servedAs(object *corev1.PersistentVolume, err error) {
 }
 
 func (v *volume) confineTo(selector *corev1.NodeSelector) {
-	v.reach, v.where = nodeaffinity.NewLazyErrorNodeSelector(selector), describe(selector)
-	if terms := selector.NodeSelectorTerms; len(terms) == 1 {
-		if i := slices.IndexFunc(terms[0].MatchExpressions, func(each corev1.NodeSelectorRequirement) bool { return each.Operator == corev1.NodeSelectorOpIn }); i >= 0 {
-			v.pin = &terms[0].MatchExpressions[i]
-		}
-	}
+	v.selector, v.reach, v.where = selector, nodeaffinity.NewLazyErrorNodeSelector(selector), describe(selector)
 }
 
 func (v *volume) isConfined() bool { return v.where != "" }
 
-func (v *volume) reaches(node *host) bool {
+func (v *volume) reaches(node *nodeInfo) bool {
 	if v.reach != nil {
 		if matches, _ := v.reach.Match(node.Node); !matches {
 			return false
@@ -133,7 +128,7 @@ func (v *volume) reaches(node *host) bool {
 }
 
 // hasZone tells a node that a volume's labels apply to from one in a cluster of a single zone.
-func hasZone(node *host) bool {
+func hasZone(node *nodeInfo) bool {
 	for key := range zoneLabels {
 		if labels.Set(node.Labels).Has(key) {
 			return true
@@ -202,7 +197,7 @@ func selectorOf(topologies []corev1.TopologySelectorTerm) *corev1.NodeSelector {
 }
 
 // exhaustedDriver names a CSI driver that cannot attach the pod's volumes to the node, or is empty.
-func (s *storage) exhaustedDriver(pod *placedPod, node *host) string {
+func (s *storage) exhaustedDriver(pod *podInfo, node *nodeInfo) string {
 	for _, v := range pod.volumes {
 		if v.driver == "" {
 			continue
@@ -220,7 +215,7 @@ func (s *storage) exhaustedDriver(pod *placedPod, node *host) string {
 }
 
 // exceeds lets a pod onto a node that is over its limit, if other pods there use all of its volumes already.
-func exceeds(pod *placedPod, node *host, driver string, limit int) bool {
+func exceeds(pod *podInfo, node *nodeInfo, driver string, limit int) bool {
 	handles := sets.New[string]()
 	count := func(volumes []*volume) int {
 		for _, v := range volumes {
@@ -230,7 +225,7 @@ func exceeds(pod *placedPod, node *host, driver string, limit int) bool {
 		}
 		return handles.Len()
 	}
-	for _, other := range node.tenants {
+	for _, other := range node.pods {
 		count(other.volumes)
 	}
 	inUse := handles.Len()

@@ -17,8 +17,8 @@ import (
 )
 
 // seating puts this node's pods behind all others that want the same room.
-func (p *planner) seating(coming []*cluster.Pod) placement.Seating {
-	seating := placement.Seating{Coming: coming, Placeholders: map[types.UID]*cluster.Pod{}}
+func (p *planner) seating(coming []*cluster.Pod) placement.Simulation {
+	seating := placement.Simulation{Pending: coming, Placeholders: map[types.UID]*cluster.Pod{}}
 	for _, node := range sets.List(sets.New(slices.Collect(maps.Values(p.Leaving))...).Delete(p.Drain.Spec.NodeName)) {
 		for _, pod := range p.Snapshot.PodsOn(node) {
 			if p.Leaving[pod.UID] != "" && pod.Live() && !p.isOverdue {
