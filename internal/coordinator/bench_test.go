@@ -44,25 +44,40 @@ func BenchmarkLoad(b *testing.B) {
 	})
 }
 
-// BenchmarkSchedulingCycle has every node in the queue.
+// BenchmarkSchedulingCycle has every node in the queue of a roll. Before each cycle, a pod has changed on one of them.
 func BenchmarkSchedulingCycle(b *testing.B) {
 	atBothSizes(b, func(b *testing.B, nodes int) {
-		snapshot, cache := queuedFleet(b, nodes).store.Snapshot(), &admission.Cache{}
+		term, pod := queuedFleet(b, nodes), somePod(nodes)
 		cycle := func() admission.Decision {
-			return admission.Admit(admission.Input{Snapshot: snapshot, Workloads: cache.For(snapshot, testutil.Now), Now: testutil.Now})
+			changed := term.scheduler.changes.Take()
+			return term.scheduler.queue.Admit(admission.Input{Snapshot: term.store.Snapshot(), Changed: changed, Now: testutil.Now})
 		}
 		began := time.Now()
-		cycle()
+		verdicts := cycle().Verdicts
 		first := time.Since(began)
+		require.Len(b, verdicts, nodes-1)
+		giveSoftTaints(b, term, nodes, verdicts)
 		// Until the collector has run once, each cycle would also pay for memory that is new to the process.
 		for cycles := collections(); collections() < cycles+2; {
 			cycle()
 		}
-		for b.Loop() {
-			require.Len(b, cycle().Verdicts, nodes-1)
+		for version := 200_000_000; b.Loop(); version++ {
+			pod.ResourceVersion = strconv.Itoa(version)
+			require.NoError(b, term.store.Put(pod))
+			require.NotEmpty(b, cycle().Verdicts)
 		}
 		b.ReportMetric(first.Seconds(), "first-cycle-s")
 	})
+}
+
+// giveSoftTaints does to the Nodes what their reconciles would.
+func giveSoftTaints(b testing.TB, t *Term, nodes int, verdicts map[string]admission.Verdict) {
+	for object := range testutil.Fleet(nodes) {
+		if node, is := object.(*corev1.Node); is && verdicts["all-"+node.Name].Upcoming {
+			node.ResourceVersion, node.Spec.Taints = "", []corev1.Taint{{Key: v1.UpcomingTaint, Effect: corev1.TaintEffectPreferNoSchedule}}
+			require.NoError(b, t.store.Put(node))
+		}
+	}
 }
 
 // BenchmarkPodChange stores and routes a pod that turns Ready or unready, on a queued node.
@@ -97,7 +112,7 @@ func load(b testing.TB, store *cluster.Store, nodes int, compacted func()) {
 func queuedFleet(b testing.TB, nodes int) *Term {
 	t := NewTerm(Config{}, API{}, clock.RealClock{}, newQueue)
 	load(b, t.store, nodes, func() {})
-	request := testutil.Request("all").InPhase(v1.RequestInProgress)
+	request := testutil.Request("all").Maintain().InPhase(v1.RequestInProgress)
 	objects := testutil.Objects{request}
 	for i, node := range t.store.Snapshot().Nodes() {
 		drain := request.Drain(node.Name).Queued(v1.OutlookClear)

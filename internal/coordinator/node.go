@@ -37,7 +37,7 @@ type nodeReconcile struct {
 // reconcileNode takes every drain of one node one step further.
 func (t *Term) reconcileNode(ctx context.Context, name string) (time.Time, error) {
 	// The verdicts are read first, so that none is newer than the snapshot.
-	verdicts := t.scheduler.currentVerdicts()
+	verdicts := t.scheduler.verdicts.on(t.store.Snapshot().DrainsOn(name))
 	snapshot := t.store.Snapshot()
 	for _, drain := range snapshot.DrainsOn(name) {
 		t.tellIfWritten(ctx, drain)

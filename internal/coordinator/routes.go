@@ -33,6 +33,7 @@ func (t *Term) route(change cluster.Change) {
 		return
 	}
 	snapshot := t.store.Snapshot()
+	t.scheduler.changes.Note(snapshot, change)
 	row := change.After
 	if row == nil {
 		row = change.Before
@@ -65,8 +66,9 @@ func (t *Term) route(change cluster.Change) {
 			t.enqueueNodes(snapshot.Drains())
 		}
 	case *cluster.Workload:
-		if before, after := sides[cluster.Workload](change); before == nil || after == nil || before.Replicas != after.Replicas || before.Failure != after.Failure || before.MaxSurge != after.MaxSurge ||
-			before.UpdateRevision != after.UpdateRevision || before.Partition != after.Partition {
+		before, after := sides[cluster.Workload](change)
+		if before == nil || after == nil || before.Replicas != after.Replicas || before.Failure != after.Failure ||
+			before.MaxSurge != after.MaxSurge || before.UpdateRevision != after.UpdateRevision || before.Partition != after.Partition {
 			t.workloadsChanged(row.Namespace)
 			t.enqueueNodes(snapshot.DrainsUnderWay())
 		}

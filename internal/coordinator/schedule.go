@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,20 +23,61 @@ type scheduler struct {
 	ledger atomic.Pointer[ledger.Version]
 	// written is the ledger as this term last left it.
 	written admission.Ledger
-	// verdicts is replaced whole, and never changed.
-	verdicts atomic.Pointer[map[string]admission.Verdict]
+	queue   admission.Queue
+	changes admission.Changes
+	// verdicts are those that reconciles go by. unpublished are newer, and wait for their ledger to be stored.
+	verdicts    verdicts
+	unpublished map[string]admission.Verdict
 	// namespaces are those whose pods and PDBs the last decision rests on, and nodes those whose health and pods it does.
 	namespaces, nodes watchSet
-	demands           admission.Cache
 	// failure is nil unless the last cycle failed.
 	failure atomic.Pointer[scheduleFailure]
 }
 
-func (s *scheduler) currentVerdicts() map[string]admission.Verdict {
-	if verdicts := s.verdicts.Load(); verdicts != nil {
-		return *verdicts
+// verdicts holds the verdict on each drain that has one. It is safe for concurrent use.
+type verdicts struct {
+	mu      sync.RWMutex
+	byDrain map[string]admission.Verdict
+}
+
+func (v *verdicts) on(drains []*v1.NodeDrain) map[string]admission.Verdict {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	found := map[string]admission.Verdict{}
+	for _, drain := range drains {
+		if verdict, judged := v.byDrain[drain.Name]; judged {
+			found[drain.Name] = verdict
+		}
 	}
-	return nil
+	return found
+}
+
+// publish returns the drains whose verdicts are new. A zero Verdict withdraws one.
+func (v *verdicts) publish(next map[string]admission.Verdict) (changed []string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.byDrain == nil {
+		v.byDrain = map[string]admission.Verdict{}
+	}
+	for name, verdict := range next {
+		if verdict == (admission.Verdict{}) {
+			delete(v.byDrain, name)
+		} else if verdict != v.byDrain[name] {
+			v.byDrain[name], changed = verdict, append(changed, name)
+		}
+	}
+	return changed
+}
+
+// revoke takes back grants before their slots are dropped, so that no reconcile cordons on one in between.
+func (v *verdicts) revoke(drains []string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, name := range drains {
+		if v.byDrain[name].Granted {
+			delete(v.byDrain, name)
+		}
+	}
 }
 
 // watchSet is a set of names that the scheduler replaces whole, and the watches read.
@@ -52,16 +94,6 @@ func (w *watchSet) has(name string) bool {
 func (w *watchSet) replace(names sets.Set[string]) (grew bool) {
 	earlier := w.names.Swap(&names)
 	return names.Len() > 0 && (earlier == nil || !earlier.IsSuperset(names))
-}
-
-// revoke takes back grants before their slots are dropped, so that no reconcile cordons on one in between.
-func (s *scheduler) revoke(drains []string) {
-	current := s.currentVerdicts()
-	if slices.ContainsFunc(drains, func(name string) bool { return current[name].Granted }) {
-		rest := maps.Clone(current)
-		maps.DeleteFunc(rest, func(name string, _ admission.Verdict) bool { return slices.Contains(drains, name) })
-		s.verdicts.Store(&rest)
-	}
 }
 
 // reconcileSchedule is the only writer of the ledger.
@@ -128,16 +160,23 @@ func (t *Term) schedule(ctx context.Context) (requeueAt time.Time, err error) {
 		current = &read
 	}
 
+	// The changes are taken first, so that the snapshot has them all.
+	changed := t.scheduler.changes.Take()
 	snapshot, now := t.store.Snapshot(), t.clock.Now()
 	t.answers.NoteReturns(snapshot, now)
-	decision := admission.Admit(admission.Input{
-		Snapshot: snapshot, Ledger: current.Ledger, Gates: t.answers.Gates(snapshot.Pools(), now), Workloads: t.scheduler.demands.For(snapshot, now), Now: now,
+	decision := t.scheduler.queue.Admit(admission.Input{
+		Snapshot: snapshot, Changed: changed, Ledger: current.Ledger, Gates: t.answers.Gates(snapshot.Pools(), now), Now: now,
 	})
-	if moreNamespaces, moreNodes := t.scheduler.namespaces.replace(decision.Namespaces), t.scheduler.nodes.replace(decision.Nodes); moreNamespaces || moreNodes {
+	if t.scheduler.unpublished == nil {
+		t.scheduler.unpublished = map[string]admission.Verdict{}
+	}
+	maps.Copy(t.scheduler.unpublished, decision.Verdicts)
+	moreNamespaces, moreNodes := t.scheduler.namespaces.replace(decision.Namespaces), t.scheduler.nodes.replace(decision.Nodes)
+	if moreNamespaces || moreNodes {
 		// A change since the snapshot has woken nobody.
 		t.scheduling.enqueueAfter(clusterKey, budgetDelay)
 	}
-	t.scheduler.revoke(decision.Dropped)
+	t.scheduler.verdicts.revoke(decision.Dropped)
 	for _, name := range decision.Dropped {
 		// Another leader may have granted this slot to a drain that our snapshot has not caught up with.
 		if err := t.confirmDrain(ctx, snapshot, name); err != nil {
@@ -152,13 +191,14 @@ func (t *Term) schedule(ctx context.Context) (requeueAt time.Time, err error) {
 	t.scheduler.written = decision.Ledger
 	t.askGates(snapshot, decision)
 
-	earlier := t.scheduler.currentVerdicts()
-	t.scheduler.verdicts.Store(&decision.Verdicts)
-	recovered := t.scheduler.failure.Swap(nil) != nil
-	for name, verdict := range decision.Verdicts {
-		if old, known := earlier[name]; !known || old != verdict || recovered {
-			t.nodes.enqueue(snapshot.Drain(name).Spec.NodeName)
+	for _, name := range t.scheduler.verdicts.publish(t.scheduler.unpublished) {
+		if drain := snapshot.Drain(name); drain != nil {
+			t.nodes.enqueue(drain.Spec.NodeName)
 		}
+	}
+	t.scheduler.unpublished = nil
+	if recovered := t.scheduler.failure.Swap(nil) != nil; recovered {
+		t.enqueueNodes(snapshot.Drains())
 	}
 	return decision.RequeueAt, nil
 }

@@ -88,13 +88,15 @@ func (t *Term) Reconcile(ctx context.Context, name, key string) error {
 
 // isHighPriority is true of a node that is about to be lost, or whose drain is under way or next in line.
 func (t *Term) isHighPriority(name string) bool {
-	verdicts, snapshot := t.scheduler.currentVerdicts(), t.store.Snapshot()
+	snapshot := t.store.Snapshot()
 	if node := snapshot.Node(name); node != nil && slices.ContainsFunc(snapshot.Pools().Of(node).Triggers, func(trigger cluster.Trigger) bool {
 		return trigger.CompleteWithin > 0 && trigger.Matches(node)
 	}) {
 		return true
 	}
-	return slices.ContainsFunc(snapshot.DrainsOn(name), func(drain *v1.NodeDrain) bool {
+	drains := snapshot.DrainsOn(name)
+	verdicts := t.scheduler.verdicts.on(drains)
+	return slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool {
 		return drain.Status.Slot != nil || verdicts[drain.Name].Awake
 	})
 }

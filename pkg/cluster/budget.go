@@ -144,3 +144,6 @@ func anchorOf(selector *metav1.LabelSelector) (anchor string) {
 
 // Budgets returns every budget, in order of namespace and name.
 func (s Snapshot) Budgets() []*Budget { return all[Budget](s, budgets, byID) }
+
+// Budget returns the budget of this namespace/name, or nil.
+func (s Snapshot) Budget(name string) *Budget { return first[Budget](s, budgets, byID, name) }

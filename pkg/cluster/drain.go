@@ -56,6 +56,11 @@ func (s Snapshot) DrainsOf(request *v1.DrainRequest) []*v1.NodeDrain {
 	return all[v1.NodeDrain](s, drains, byOwner, string(request.UID))
 }
 
+// FailedDrainsOf returns those of a request's NodeDrains that have failed, in order of name.
+func (s Snapshot) FailedDrainsOf(request *v1.DrainRequest) []*v1.NodeDrain {
+	return all[v1.NodeDrain](s, drains, byFailedOwner, string(request.UID))
+}
+
 // DrainsUnderWay returns the NodeDrains that hold a slot, in order of name.
 func (s Snapshot) DrainsUnderWay() []*v1.NodeDrain {
 	return all[v1.NodeDrain](s, drains, bySlot, holdsSlot)

@@ -52,6 +52,7 @@ const (
 	byClaim         = "claim"
 	byAnchor        = "anchor"
 	bySlot          = "slot"
+	byFailedOwner   = "failedOwner"
 	byUnschedulable = "unschedulable"
 	byUnstarted     = "unstarted"
 
@@ -116,6 +117,12 @@ var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
 	drains: table(drains, map[string]memdb.Indexer{
 		byNode:  index[*v1.NodeDrain](func(drain *v1.NodeDrain) string { return drain.Spec.NodeName }),
 		byOwner: index[*v1.NodeDrain](func(drain *v1.NodeDrain) string { return string(ownerFrom(drain).UID) }),
+		byFailedOwner: index[*v1.NodeDrain](func(drain *v1.NodeDrain) string {
+			if drain.Status.Phase != v1.PhaseFailed {
+				return ""
+			}
+			return string(ownerFrom(drain).UID)
+		}),
 		bySlot: index[*v1.NodeDrain](func(drain *v1.NodeDrain) string {
 			if drain.Status.Slot == nil {
 				return ""

@@ -30,9 +30,6 @@ func NewStore(onChange func(Change)) *Store {
 // Snapshot returns the cluster as it is now.
 func (s *Store) Snapshot() Snapshot { return Snapshot{txn: s.db.Txn(false), memo: &sync.Map{}} }
 
-// Fork returns a Store that starts as this one is now, and then goes its own way. It copies no rows.
-func (s *Store) Fork() *Store { return &Store{db: s.db.Snapshot()} }
-
 // Put adds or updates objects, unless the Store has a later version of them already.
 func (s *Store) Put(objects ...runtime.Object) error {
 	return s.write(func(w *writer) error {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodedrain/nodedrain/internal/cli/forecast"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/text"
@@ -21,14 +20,13 @@ const mostSteps = 50
 // It records why some would not start even then, and returns the order in which they would once their pools are open.
 func (c *checker) queue() []Stage {
 	c.recordPools()
-	queued := make([]forecast.Queued, len(c.targets))
+	candidates := make([]admission.Candidate, len(c.targets))
 	for i, t := range c.targets {
-		queued[i] = t.Queued(t.Node, precheck.Policy{Pool: t.pool, Request: c.request}, c.now)
+		candidates[i] = t.Candidate(t.Node, precheck.Policy{Pool: t.pool, Request: c.request}, c.now)
 	}
-	queue := forecast.NewQueue(c.Facts, c.request.Spec, queued, c.now)
-	c.recordDrainsAhead(queue)
-	queue.EndOtherDrains()
-	c.recordBlockedDrains(queue.Decide(c.now))
+	c.recordDrainsAhead(candidates)
+	queue := admission.NewPreview(c.Snapshot, c.request, candidates, c.now)
+	c.recordBlockedDrains(queue)
 	if len(c.targets) == 1 {
 		return nil
 	}
@@ -36,13 +34,13 @@ func (c *checker) queue() []Stage {
 	queue.OpenPools(0)
 	var stages []Stage
 	for step := 1; step <= mostSteps; step++ {
-		started := c.stagesOf(queue.Decide(c.now), step)
+		started := c.nextStages(queue, step)
 		if len(started) == 0 {
 			break
 		}
 		for _, stage := range started {
 			for _, node := range stage.Nodes {
-				queue.Start(c.targetOf(node).Node, c.now)
+				queue.Start(node)
 				queue.Finish(node)
 			}
 		}
@@ -55,27 +53,24 @@ func (s Stage) takes(t target) bool {
 	return s.Pool == t.pool.Name && (s.Policy != v1.OneDomain || s.Domain == t.pool.DomainOf(t.Node))
 }
 
-// stagesOf returns a stage for each pool in which a node starts, with all that would follow it there.
-func (c *checker) stagesOf(decision forecast.Decision, step int) []Stage {
+// nextStages returns a stage for each pool in which a node starts, with all that would follow it there.
+func (c *checker) nextStages(queue *admission.Preview, step int) []Stage {
 	byPool := map[string]*Stage{}
-	for _, node := range decision.Order {
-		t, verdict := c.targetOf(node), decision.VerdictOn(node)
-		if !verdict.Granted {
-			continue
-		}
+	for _, node := range queue.Admit(c.now) {
+		t := c.targetOf(node)
 		if byPool[t.pool.Name] == nil {
 			stage := &Stage{Step: step, Pool: t.pool.Name, Policy: t.pool.Spec.FailureDomain.Policy}
 			if stage.Policy == v1.OneDomain {
-				stage.Domain = verdict.Slot.Domain
+				stage.Domain = t.pool.DomainOf(t.Node)
 			}
 			byPool[t.pool.Name] = stage
 		}
 		byPool[t.pool.Name].Nodes = append(byPool[t.pool.Name].Nodes, t.Name)
 		byPool[t.pool.Name].AtOnce++
 	}
-	for _, node := range decision.Order {
+	for _, node := range queue.Waiting() {
 		t := c.targetOf(node)
-		if stage := byPool[t.pool.Name]; stage != nil && stage.takes(t) && !decision.VerdictOn(node).Granted {
+		if stage := byPool[t.pool.Name]; stage != nil && stage.takes(t) {
 			stage.Nodes = append(stage.Nodes, t.Name)
 		}
 	}
@@ -93,38 +88,34 @@ func (c *checker) targetOf(node string) target {
 }
 
 // recordBlockedDrains records them as risks: the drain is accepted, and starts by itself when they end.
-func (c *checker) recordBlockedDrains(decision forecast.Decision) {
+func (c *checker) recordBlockedDrains(queue *admission.Preview) {
 	halts := admission.Halts(c.Snapshot)
 	for _, t := range c.targets {
-		verdict := decision.VerdictOn(t.Name)
-		if halt := halts[t.pool.Name]; halt != nil && verdict.Reason == v1.ReasonHalted {
-			verdict.Message = text.Plain(verdict.Message + " " + halt.Status.Message)
+		hold := queue.HoldOn(t.Name)
+		if halt := halts[t.pool.Name]; halt != nil && hold.Reason == v1.ReasonHalted {
+			hold.Message = text.Plain(hold.Message + " " + halt.Status.Message)
 		}
 		// A missing label is a blocker, and recorded as that.
-		if remedy, command := reasons.Of(verdict.Reason).Fix, reasons.Of(verdict.Reason).Command(t.pool.Name); remedy != "" && verdict.Reason != v1.ReasonDomainLabelMissing {
+		if remedy, command := reasons.Of(hold.Reason).Fix, reasons.Of(hold.Reason).Command(t.pool.Name); remedy != "" && hold.Reason != v1.ReasonDomainLabelMissing {
 			c.record(v1.Finding{
-				Reason: v1.FindingStaysQueued, Severity: v1.SeverityRisk, Subject: t.pool.Name + "/" + string(verdict.Reason),
-				Message: "the drain would stay queued. " + strings.TrimSuffix(verdict.Message, "."), Remedy: remedy, Command: command,
+				Reason: v1.FindingStaysQueued, Severity: v1.SeverityRisk, Subject: t.pool.Name + "/" + string(hold.Reason),
+				Message: "the drain would stay queued. " + strings.TrimSuffix(hold.Message, "."), Remedy: remedy, Command: command,
 			}, t.Name)
 		}
 	}
 }
 
 // recordDrainsAhead records a risk if other drains leave none of the nodes a slot for now.
-func (c *checker) recordDrainsAhead(queue *forecast.Queue) {
+func (c *checker) recordDrainsAhead(candidates []admission.Candidate) {
 	ahead := c.Snapshot.DrainsUnderWay()
 	if len(ahead) == 0 {
-		return
-	}
-	decision := queue.Decide(c.now)
-	if slices.ContainsFunc(decision.Order, func(node string) bool { return decision.VerdictOn(node).Granted }) {
 		return
 	}
 	holders := make([]string, len(ahead))
 	for i, drain := range ahead {
 		holders[i] = drain.Spec.NodeName
 	}
-	for _, node := range decision.Order {
+	for _, node := range admission.QueuedBehind(c.Snapshot, c.request, candidates, c.now) {
 		c.record(v1.Finding{
 			Reason: v1.FindingStaysQueued, Severity: v1.SeverityRisk,
 			Message: fmt.Sprintf("the drain would queue behind %s under way: %s", text.Count(len(ahead), "drain"), text.List(holders, 3)),

@@ -20,7 +20,6 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 const doctor = "kubectl nodedrain doctor"
@@ -186,19 +185,22 @@ func (e *explainer) alarms() []Cause {
 
 func (e *explainer) queued() Cause {
 	status := e.drain.Status
-	cause := Cause{Reason: string(status.Reason), Message: status.Message}
-	cause.Remedy, cause.Command = reasons.Of(status.Reason).Fix, reasons.Of(status.Reason).Command(status.Pool)
-	if gate := pools.Gate(e.policy.Pool); status.Reason == v1.ReasonGateClosed && gate != nil && gate.Status == metav1.ConditionTrue {
-		cause.Remedy = pools.GateRemedy(gate)
+	gate, gates := pools.Gate(e.policy.Pool), map[string]admission.Gate{}
+	isClosed := gate != nil && gate.Status == metav1.ConditionTrue
+	if isClosed {
+		gates[e.policy.Pool.Name] = admission.Gate{Answered: true, Reason: v1.Reason(gate.Reason)}
+	}
+	hold, holders := admission.Explain(e.Snapshot, e.drain, gates, e.now)
+	cause := Cause{Reason: string(hold.Reason), Message: hold.Message}
+	cause.Remedy, cause.Command = reasons.Of(hold.Reason).Fix, reasons.Of(hold.Reason).Command(status.Pool)
+	if hold.Reason == v1.ReasonGateClosed && isClosed {
+		cause.Message, cause.Remedy = gate.Message, pools.GateRemedy(gate)
 	}
 	cause.Blocked = cause.Remedy != ""
-	if halt := admission.Halts(e.Snapshot)[status.Pool]; halt != nil && status.Reason == v1.ReasonHalted {
+	if halt := admission.Halts(e.Snapshot)[status.Pool]; halt != nil && hold.Reason == v1.ReasonHalted {
 		cause.Because = []Cause{{Reason: string(halt.Status.Reason), Message: "request " + halt.Name + " failed. " + halt.Status.Message}}
 	}
-	for _, other := range e.Snapshot.DrainsUnderWay() {
-		if !e.isBehind(other) || len(cause.Because) == mostRoots {
-			continue
-		}
+	for _, other := range holders[:min(len(holders), mostRoots)] {
 		ahead := Cause{
 			Reason:  reasonOtherDrain,
 			Message: fmt.Sprintf("node %s holds a slot for request %s (%s). %s", other.Spec.NodeName, other.Spec.Request, other.Status.Phase, other.Status.Message),
@@ -209,47 +211,6 @@ func (e *explainer) queued() Cause {
 		cause.Because = append(cause.Because, ahead)
 	}
 	return cause
-}
-
-// isBehind reports whether a slot holder is one that the drain's reason refers to.
-func (e *explainer) isBehind(other *v1.NodeDrain) bool {
-	if e.drain.Status.Reason == v1.ReasonNodeBusy {
-		return other.Spec.NodeName == e.node.Name && other.Name != e.drain.Name
-	}
-	if e.drain.Status.Reason == v1.ReasonYielded {
-		return other.Name == e.drain.Status.YieldedTo
-	}
-	if e.drain.Status.Reason == v1.ReasonWaitingForBudget {
-		return e.sharesBudgetWith(other)
-	}
-	// If its node or pool has been edited since it started, the scheduler counts its slot in both places.
-	node := e.Snapshot.Node(other.Spec.NodeName)
-	return e.waitsFor(*other.Status.Slot) || node != nil && e.waitsFor(admission.SlotFor(node, e.Snapshot.Pools().Of(node)))
-}
-
-func (e *explainer) sharesBudgetWith(other *v1.NodeDrain) bool {
-	baseline := other.Status.Baseline
-	return baseline != nil && slices.ContainsFunc(baseline.Workloads, func(moved v1.MovedWorkload) bool {
-		return slices.ContainsFunc(e.plan.Remaining(), func(plan precheck.Plan) bool {
-			return len(plan.Budgets) == 1 && plan.Budgets[0].Namespace == moved.Namespace && plan.Budgets[0].Name == moved.Budget
-		})
-	})
-}
-
-func (e *explainer) waitsFor(slot v1.Slot) bool {
-	switch status := e.drain.Status; status.Reason {
-	case v1.ReasonControlPlaneBusy:
-		return slot.ControlPlane
-	case v1.ReasonWaitingForSlot:
-		return slot.Pool == status.Pool
-	case v1.ReasonWaitingForDomain:
-		if e.policy.Pool.Spec.FailureDomain.Policy == v1.OnePerDomain {
-			return slot.Pool == status.Pool && slot.Domain == status.Domain
-		}
-		return slot.Group != "" && slot.Group == admission.SlotFor(e.node, e.policy.Pool).Group && slot.Domain != status.Domain
-	default:
-		return false
-	}
 }
 
 func (e *explainer) drained() Cause {

@@ -77,9 +77,6 @@ func (f *Facts) Suppose(pool *v1.DrainPool) error {
 	return f.add(&supposed)
 }
 
-// Fork returns a copy of the cluster to try changes on.
-func (f *Facts) Fork() *cluster.Store { return f.store.Fork() }
-
 func (f *Facts) add(objects ...runtime.Object) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -37,7 +37,7 @@ type Plan struct {
 	Room *room.Missing `json:"room,omitempty"`
 	// Steps are in order of start.
 	Steps []Step `json:"steps"`
-	// Extrapolated means that the steps are only the first of a large roll, from which the times are worked out.
+	// Extrapolated is always false, since every node's turn is played.
 	Extrapolated bool          `json:"extrapolated"`
 	Gaps         []inspect.Gap `json:"gaps"`
 }
@@ -128,7 +128,7 @@ func (r *Roll) Plan(options Options) Plan {
 	quick.pace, slow.pace = quickest, slowest
 	plan := Plan{
 		AtLeastSeconds: seconds(min(played.end, r.play(r.nodes, nil, quick).end)), Unknown: r.unknowns(r.nodes, played), Pace: played.slowestPart(),
-		UsefulMaxUnavailable: r.usefulLimit(how), Pools: pools, Steps: append([]Step{}, played.steps...), Extrapolated: played.isPart,
+		UsefulMaxUnavailable: r.usefulLimit(how), Pools: pools, Steps: append([]Step{}, played.steps...),
 		Gaps: append([]inspect.Gap{}, r.facts.Gaps...),
 	}
 	if len(plan.Unknown) == 0 {
@@ -154,7 +154,7 @@ func (r *Roll) pools(options Options, nodeTimes map[string]time.Duration) []Pool
 	}
 	var pools []Pool
 	for _, w := range r.nodes {
-		pool := all.Of(w.Node)
+		pool := w.pool
 		if _, seen := nodeTimes[pool.Name]; seen {
 			continue
 		}
@@ -178,12 +178,11 @@ func (r *Roll) unknowns(nodes []*work, played *play) []string {
 			unknown = append(unknown, w.unknown)
 		}
 	}
-	if played.isPart || len(played.steps) == len(nodes) {
+	if len(played.steps) == len(nodes) {
 		return unknown
 	}
-	decision := played.queue.Decide(played.now)
 	for _, w := range nodes {
-		if why := strings.TrimSuffix(decision.VerdictOn(w.Node.Name).Message, "."); why != "" && !slices.Contains(unknown, why) {
+		if why := strings.TrimSuffix(played.queue.HoldOn(w.Node.Name).Message, "."); why != "" && !slices.Contains(unknown, why) {
 			unknown = append(unknown, why)
 		}
 	}
@@ -199,7 +198,7 @@ func (p *play) slowestPart() Pace {
 	pace.Seconds /= int64(max(1, len(p.lanes)))
 	longest := pace.Seconds * 9 / 10
 	for _, budget := range slices.Sorted(maps.Keys(p.busy)) {
-		if chain := seconds(p.busy[budget] / time.Duration(max(1, p.queue.SizeOf(budget)))); chain > longest {
+		if chain := seconds(p.busy[budget]); chain > longest {
 			pace, longest = Pace{Kind: PaceBudget, Subject: budget, Seconds: chain}, chain
 		}
 	}
@@ -217,7 +216,7 @@ func (r *Roll) usefulLimit(how settings) int32 {
 	return 1 + int32(sort.Search(len(unlimited.lanes)-1, func(i int) bool {
 		how.maxUnavailable = int32(i + 1)
 		played := r.play(r.nodes, nil, how)
-		return played.end <= unlimited.end*105/100 && (played.isPart || len(played.steps) >= len(unlimited.steps))
+		return played.end <= unlimited.end*105/100 && len(played.steps) >= len(unlimited.steps)
 	}))
 }
 
@@ -229,7 +228,7 @@ func (p *play) windowOf(pool *cluster.Pool) *Window {
 	}
 	window, all, length := &Window{Opens: opens, Closes: closes}, 0, closes.Sub(opens)
 	for _, w := range p.nodes {
-		if p.facts.Snapshot.Pools().Of(w.Node).Name == pool.Name {
+		if w.pool.Name == pool.Name {
 			all++
 		}
 	}
@@ -237,9 +236,6 @@ func (p *play) windowOf(pool *cluster.Pool) *Window {
 		if step.Pool == pool.Name && step.StartSeconds < seconds(length) {
 			window.Nodes++
 		}
-	}
-	if p.isPart {
-		window.Nodes = min(all, int(float64(all)*float64(length)/float64(p.end)))
 	}
 	window.Fits = window.Nodes == all
 	return window

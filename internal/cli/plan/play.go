@@ -1,38 +1,37 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
-	"github.com/nodedrain/nodedrain/internal/cli/forecast"
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
 )
 
 const (
 	// overhead is a node's share of the coordinator's own writes.
 	overhead = 300 * time.Millisecond
-	// effort bounds nodes times scheduling cycles in one play. A larger roll is played in part, and the rest extrapolated.
-	effort = 200_000
-	// fewestCycles applies whatever the size.
-	fewestCycles = 40
+	// A roll of more than largeRoll nodes takes the first 1/batchShare of the moments that are due as one. That delays some
+	// starts a little, and saves a walk past all the nodes that wait for a PDB whenever a single pod is Ready.
+	largeRoll  = 450
+	batchShare = 32
 )
 
 // play is a roll, played through once. Its times count from now.
 type play struct {
 	*Roll
 	settings
-	queue *forecast.Queue
+	queue *admission.Preview
 	clock time.Duration
-	// due is what is still to happen, in order of time.
-	due []event
+	// due is what is still to happen, and moments are its keys in order.
+	due     map[time.Duration][]event
+	moments []time.Duration
 
 	steps []Step
 	// lanes says when each slot is free again.
 	lanes []time.Duration
-	// busy adds up how long each PDB has had pods down, once for each pod.
-	busy   map[string]time.Duration
-	end    time.Duration
-	isPart bool
+	// busy adds up how long each PDB has had pods down, once for each pod, over how many it lets go at once.
+	busy map[string]time.Duration
+	end  time.Duration
 }
 
 // settings are what one play varies.
@@ -44,7 +43,6 @@ type settings struct {
 }
 
 type event struct {
-	at time.Duration
 	// node ends then, or else pods of budget are Ready again.
 	node, budget string
 	pods         int32
@@ -52,69 +50,59 @@ type event struct {
 
 // play runs the real scheduler whenever something ends. started has the nodes that are under way, and since when.
 func (r *Roll) play(nodes []*work, started map[string]time.Time, how settings) *play {
-	queued := make([]forecast.Queued, len(nodes))
+	candidates := make([]admission.Candidate, len(nodes))
 	for i, w := range nodes {
-		queued[i] = w.Queued
+		candidates[i] = w.Candidate
 	}
-	p := &play{Roll: r, settings: how, queue: forecast.NewQueue(r.facts, r.request.Spec, queued, how.now), busy: map[string]time.Duration{}}
-	p.queue.Held = map[string]int32{}
-	p.queue.EndOtherDrains()
+	p := &play{Roll: r, settings: how, due: map[time.Duration][]event{}, busy: map[string]time.Duration{}}
+	p.queue = admission.NewPreview(r.facts.Snapshot, r.request, candidates, how.now)
+	p.queue.Down = map[string]int32{}
 	p.queue.OpenPools(how.maxUnavailable)
 	for _, w := range nodes {
 		if at, is := started[w.Node.Name]; is {
+			p.queue.Start(w.Node.Name)
 			p.start(w, at.Sub(how.now))
 		}
 	}
-	for cycles := max(fewestCycles, effort/max(1, len(nodes))); len(p.steps) < len(nodes); cycles-- {
-		decision := p.queue.Decide(how.now.Add(p.clock))
-		for _, node := range decision.Order {
-			if decision.VerdictOn(node).Granted {
-				p.start(r.work[node], p.clock)
-			}
+	for {
+		for _, node := range p.queue.Admit(how.now.Add(p.clock)) {
+			p.start(r.work[node], p.clock)
 		}
-		if len(p.due) == 0 || len(p.steps) == len(nodes) {
-			break
-		}
-		if cycles == 0 {
-			p.isPart, p.end = true, time.Duration(float64(p.end)*float64(len(nodes))/float64(len(p.steps)))
-			break
+		if len(p.moments) == 0 || len(p.steps) == len(nodes) {
+			return p
 		}
 		p.advance(len(nodes))
 	}
-	return p
 }
 
-// advance goes on to the next event. In a large roll it takes several at once, which delays some starts a little.
+// advance goes on to the next moment at which something ends.
 func (p *play) advance(nodes int) {
-	p.clock = max(p.clock, p.due[0].at)
-	if nodes*nodes > effort {
-		p.clock = max(p.clock, p.due[len(p.due)/4].at)
+	p.clock = max(p.clock, p.moments[0])
+	if nodes > largeRoll {
+		p.clock = max(p.clock, p.moments[len(p.moments)/batchShare])
 	}
-	for len(p.due) > 0 && p.due[0].at <= p.clock {
-		if next := p.due[0]; next.node != "" {
-			p.queue.Finish(next.node)
-		} else {
-			p.queue.Held[next.budget] -= next.pods
+	for ; len(p.moments) > 0 && p.moments[0] <= p.clock; p.moments = p.moments[1:] {
+		for _, each := range p.due[p.moments[0]] {
+			if each.node != "" {
+				p.queue.Finish(each.node)
+			} else {
+				p.queue.Down[each.budget] -= each.pods
+			}
 		}
-		p.due = p.due[1:]
+		delete(p.due, p.moments[0])
 	}
 }
 
 func (p *play) start(w *work, at time.Duration) {
-	pool := p.facts.Snapshot.Pools().Of(w.Node)
+	pool := w.pool
 	evicting := at + overhead + pool.LoadBalancerDelay()
 	if p.pace == slowest {
 		// Nothing says how long a machine takes to boot, and the room that one node gets may do for the next.
 		evicting += time.Duration(w.missing.WaitSeconds) * time.Second
 	}
-	drained, lastEviction, atOnce := evicting, map[string]time.Duration{}, map[string]int32{}
-	for budget, g := range w.groups {
-		if atOnce[budget] = g.pods; budget != "" {
-			atOnce[budget] = max(1, min(g.pods, p.queue.SizeOf(budget)))
-		}
-		rounds := (g.pods + atOnce[budget] - 1) / atOnce[budget]
-		lastEviction[budget] = evicting + time.Duration(rounds-1)*g.replacedIn(p.pace)
-		drained = max(drained, lastEviction[budget]+g.stop[p.pace])
+	drained := evicting
+	for _, g := range w.groups {
+		drained = max(drained, evicting+g.lastEvictedAfter(p.pace)+g.stop[p.pace])
 	}
 	if p.pace != quickest && w.job != "" {
 		drained = max(drained, w.jobEndsAt.Sub(p.now))
@@ -122,22 +110,27 @@ func (p *play) start(w *work, at time.Duration) {
 	returned := drained + p.nodeTimes[pool.Name]
 	end := returned + pool.Soak()
 	for budget, g := range w.groups {
-		recovered := lastEviction[budget] + g.replacedIn(p.pace)
+		recovered := evicting + g.lastEvictedAfter(p.pace) + g.replacedIn(p.pace)
 		if g.stranded {
 			recovered = returned + g.start[p.pace]
 		}
 		if end = max(end, recovered); budget != "" {
-			p.queue.Held[budget] += atOnce[budget]
-			p.busy[budget] += time.Duration(atOnce[budget]) * (recovered - at)
-			p.schedule(event{at: recovered, budget: budget, pods: atOnce[budget]})
+			p.queue.Down[budget] += g.atOnce()
+			p.busy[budget] += time.Duration(g.atOnce()) * (recovered - at) / time.Duration(max(1, g.size))
+			p.schedule(recovered, event{budget: budget, pods: g.atOnce()})
 		}
 	}
-	p.queue.Start(w.Node, p.now.Add(at))
-	p.schedule(event{at: end, node: w.Node.Name})
+	p.schedule(end, event{node: w.Node.Name})
 	p.end = max(p.end, end)
 	p.steps = append(p.steps, Step{
 		Node: w.Node.Name, Pool: pool.Name, Domain: pool.DomainOf(w.Node), Slot: p.takeLane(at, end) + 1, StartSeconds: seconds(at), EndSeconds: seconds(end),
 	})
+}
+
+func (g *group) atOnce() int32 { return max(1, min(g.pods, g.size)) }
+
+func (g *group) lastEvictedAfter(at pace) time.Duration {
+	return time.Duration((g.pods-1)/g.atOnce()) * g.replacedIn(at)
 }
 
 // replacedIn is how long after its eviction a pod's replacement is Ready.
@@ -148,9 +141,11 @@ func (g *group) replacedIn(at pace) time.Duration {
 	return g.start[at]
 }
 
-func (p *play) schedule(e event) {
-	i, _ := slices.BinarySearchFunc(p.due, e.at, func(other event, at time.Duration) int { return cmp.Compare(other.at, at) })
-	p.due = slices.Insert(p.due, i, e)
+func (p *play) schedule(at time.Duration, e event) {
+	if i, known := slices.BinarySearch(p.moments, at); !known {
+		p.moments = slices.Insert(p.moments, i, at)
+	}
+	p.due[at] = append(p.due[at], e)
 }
 
 func (p *play) takeLane(from, until time.Duration) int {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -37,7 +38,8 @@ func (g guess) max(other guess) guess {
 
 // work is what a node's drain has to do.
 type work struct {
-	forecast.Queued
+	admission.Candidate
+	pool *cluster.Pool
 	// groups are its pods by PDB. Those under none are in the group "".
 	groups map[string]*group
 	// job is the pod to wait for that has the latest deadline, and jobEndsAt that deadline.
@@ -50,7 +52,8 @@ type work struct {
 
 // group is pods that take turns.
 type group struct {
-	pods        int32
+	// size is how many pods their PDB lets go at once.
+	pods, size  int32
 	stop, start guess
 	// stopsFirst means that a replacement is created only once the pod is gone, as in a StatefulSet.
 	stopsFirst bool
@@ -60,7 +63,7 @@ type group struct {
 
 func (r *Roll) workOf(node *cluster.Node, result forecast.Forecast, forecaster *forecast.Forecaster) *work {
 	policy := precheck.Policy{Pool: r.facts.Snapshot.Pools().Of(node), Request: r.request}
-	w := &work{Queued: result.Queued(node, policy, r.readAt), groups: map[string]*group{}}
+	w := &work{Candidate: result.Candidate(node, policy, r.readAt), pool: policy.Pool, groups: map[string]*group{}}
 	if obstacles := result.Obstacles(); len(obstacles) > 0 {
 		w.unknown = "on node " + node.Name + ", " + obstacles[0].Message
 	}
@@ -97,7 +100,10 @@ func (r *Roll) add(w *work, plan precheck.Plan, surges, stranded bool) {
 	if admission.TakesBudget(plan, nil) && !surges {
 		budget = plan.Budgets[0].String()
 	}
-	g := cmp.Or(w.groups[budget], &group{})
+	g := cmp.Or(w.groups[budget], &group{size: math.MaxInt32})
+	if i := slices.IndexFunc(w.Demand.Budgets, func(each admission.BudgetDemand) bool { return each.Budget == budget }); i >= 0 {
+		g.size = w.Demand.Budgets[i].Size
+	}
 	w.groups[budget] = g
 	stop, start := stopOf(plan), r.startOf(plan)
 	if surges {

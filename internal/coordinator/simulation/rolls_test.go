@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -223,7 +224,12 @@ func roomyFleet(seed uint64) *fleet {
 func TestRandomFleetsRollCloseToTheirLowerBound(t *testing.T) {
 	t.Parallel()
 	var ratios []float64
+	// These two lose the most time to pods that land on nodes which have yet to be drained.
+	seeds := sets.New[uint64](88, 154)
 	for seed := range uint64(*fleets) {
+		seeds.Insert(seed)
+	}
+	for seed := range seeds {
 		f, limit := roomyFleet(seed), 2+int(seed)%3
 		bound := f.lowerBound(limit)
 		took := f.roll(limit, func() {})
@@ -235,4 +241,27 @@ func TestRandomFleetsRollCloseToTheirLowerBound(t *testing.T) {
 	t.Logf("Over %d fleets, a roll takes %.2fx its lower bound at the median, %.2fx at best and %.2fx at worst.", len(ratios), median, ratios[0], worst)
 	assert.Less(t, median, 1.25)
 	assert.Less(t, worst, 1.75)
+}
+
+func TestAPauseOfALongQueueCostsFewWrites(t *testing.T) {
+	t.Parallel()
+	f := newFleet(1, nil)
+	defer f.stop()
+	f.addNodes(120, "a", "b", "c")
+	f.nodeTime = 30 * time.Minute
+	must(f.pools.create(testutil.Pool(v1.DefaultPool).DrainPool))
+	f.askForAll()
+	f.elect()
+	settle := func() { f.run(time.Minute, func() bool { return false }, func() {}) }
+	settle()
+
+	for _, paused := range []bool{true, false} {
+		before := f.version
+		f.pools.editSpec(f.pools.rows[0], func(pool *v1.DrainPool) { pool.Spec.Paused = paused })
+		settle()
+		require.Nil(t, f.broken)
+		t.Logf("To set paused to %v takes %d writes.", paused, f.version-before)
+		assert.Less(t, f.version-before, 60)
+		assert.Equal(t, paused, slices.ContainsFunc(f.drains.rows, func(drain *v1.NodeDrain) bool { return drain.Status.Reason == v1.ReasonPaused }))
+	}
 }

@@ -2,18 +2,17 @@ package admission
 
 import (
 	"cmp"
+	"slices"
 	"strings"
-	"time"
 
+	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // A drain starts only where each of its PDBs has room for all of its pods, beside those that other drains have
 // yet to evict, or where no other drain uses that PDB at all. So no drain holds one PDB while it waits for
 // another drain's, which is how rolls deadlock.
-
-// standstill is how long no drain has to have started for a waiting one's message to be brought up to date.
-const standstill = time.Minute
 
 // countEvictionsToCome adds up what the drains that hold a slot still need.
 func (s *cycle) countEvictionsToCome() {
@@ -22,16 +21,13 @@ func (s *cycle) countEvictionsToCome() {
 		if node == nil || node.UID != drain.Spec.NodeUID || drain.Status.YieldedTo != "" {
 			continue
 		}
-		s.claimBudgets(s.workloads.DemandOf(drain, node))
-		if started := drain.Status.StartedAt; started != nil && started.After(s.lastStart) {
-			s.lastStart = started.Time
-		}
+		s.claimBudgets(s.demandOf(drain, node))
 	}
 	// A PDB counts a skipped pod as healthy until the very moment at which its host goes down.
 	for _, drain := range s.snapshot.DrainsUnderWay() {
 		node := s.snapshot.Node(drain.Spec.NodeName)
 		if drain.Status.Phase == v1.PhaseDrained && drain.Status.Exceptions != nil && node != nil && s.use.evicting[node.Name] == "" {
-			s.claimBudgets(s.workloads.DemandOf(drain, node))
+			s.claimBudgets(s.demandOf(drain, node))
 		}
 	}
 }
@@ -42,58 +38,44 @@ func (s *cycle) claimBudgets(demand Demand) {
 	}
 }
 
-// contestedBudget names the first PDB at which a candidate would wait for other drains, or is empty.
-func (s *cycle) contestedBudget(c *candidate) string {
+// budgetContested names a PDB at which a candidate would wait for other drains. Of several it chooses the one that the
+// drain's message names already, which saves a write.
+func (s *cycle) budgetContested(c *candidate) (message string) {
+	isShown := c.drain != nil && c.drain.Status.Reason == v1.ReasonWaitingForBudget
 	for _, each := range c.demand.Budgets {
-		if s.isContested(c, each) {
-			return each.Budget
+		if !s.isContested(c, each) {
+			continue
 		}
+		s.watch(each.Budget)
+		next := "Waiting for its turn at PDB " + each.Budget + ", which it shares with other drains."
+		if !isShown || next == c.drain.Status.Message {
+			return next
+		}
+		message = cmp.Or(message, next)
 	}
-	return ""
+	return message
 }
 
 func (s *cycle) isContested(c *candidate, demand BudgetDemand) bool {
 	if ahead := s.reservedBy[demand.Budget]; ahead != nil && c.isBehind(ahead) {
 		return true
 	}
-	room, toEvict := s.roomIn(demand.Budget), s.toEvict[demand.Budget]
+	room, toEvict := s.roomIn(demand), s.toEvict[demand.Budget]
 	return (toEvict > 0 || room.Recovering) && room.Free-toEvict < demand.Pods
 }
 
-func (s *cycle) roomIn(budget string) Room {
-	room, known := s.rooms[budget]
-	if !known {
-		room = s.workloads.RoomIn(budget)
-		s.rooms[budget] = room
+// reserveBudgets keeps a waiting candidate's PDBs from later and lesser requests. Its domain keeps its turn too, even where
+// it waits for a drain of another group.
+func (s *cycle) reserveBudgets(c *candidate) {
+	if c.inTurn {
+		s.claimTurn(c)
 	}
-	return room
-}
-
-// waitForBudget returns the verdict of a candidate that would only wait for other drains, or nil. Such a candidate
-// keeps its PDBs from later and lesser requests, which could otherwise overtake it for ever.
-func (s *cycle) waitForBudget(c *candidate) *Verdict {
-	budget := s.contestedBudget(c)
-	if budget == "" {
-		return nil
+	// A preview's request is the last.
+	if !c.is(previewed) {
+		for _, each := range c.demand.Budgets {
+			s.reservedBy[each.Budget] = cmp.Or(s.reservedBy[each.Budget], c.line)
+		}
 	}
-	for _, each := range c.demand.Budgets {
-		s.reservedBy[each.Budget] = cmp.Or(s.reservedBy[each.Budget], c)
-	}
-	s.watch(budget)
-	s.budgetWaiters++
-	if s.keepsBudgetMessage(c) {
-		return c.unchanged()
-	}
-	return wait(v1.ReasonWaitingForBudget, "Waiting for its turn at PDB %s, which it shares with other drains.", budget)
-}
-
-// keepsBudgetMessage saves a write for every waiting node at every step of a roll. Only once the roll stands still
-// do the first few name the PDB that holds them now.
-func (s *cycle) keepsBudgetMessage(c *candidate) bool {
-	if c.drain.Status.Reason != v1.ReasonWaitingForBudget {
-		return false
-	}
-	return s.now.Time.Before(s.lastStart.Add(standstill)) || s.budgetWaiters > maxShowingHold
 }
 
 // watch asks for another cycle when a PDB changes, or the pods beside it.
@@ -102,36 +84,42 @@ func (s *cycle) watch(budget string) {
 	s.Namespaces.Insert(namespace)
 }
 
-// measureChains gives each candidate the length of the longest chain that it is part of: how long one PDB needs
-// to let its pods go from all the nodes that take their turn together.
-func (s *cycle) measureChains(queue []*candidate) {
-	batches := map[v1.Slot][]*candidate{}
-	for _, c := range queue {
-		var turn v1.Slot
-		if c.slot.Group != "" {
-			turn = v1.Slot{Group: c.slot.Group, Domain: c.slot.Domain}
+// Room is how a PDB stands, before the evictions that are still to come.
+type Room struct {
+	// Free is how many evictions it would allow.
+	Free int32
+	// Recovering means that it misses pods which a drain under way has evicted.
+	Recovering bool
+}
+
+// roomsIn returns how the PDBs of a snapshot stand. It counts the pods too, since a PDB's status may not show an eviction yet.
+func roomsIn(snapshot cluster.Snapshot) func(BudgetDemand) Room {
+	moved, rooms := map[string][]v1.MovedWorkload{}, map[string]Room{}
+	for _, drain := range snapshot.DrainsUnderWay() {
+		for _, each := range cmp.Or(drain.Status.Baseline, &v1.Baseline{}).Workloads {
+			if budget := budgetOf(each); !slices.ContainsFunc(moved[budget], func(other v1.MovedWorkload) bool { return other.UID == each.UID }) {
+				moved[budget] = append(moved[budget], each)
+			}
 		}
-		batches[turn] = append(batches[turn], c)
 	}
-	for turn, batch := range batches {
-		chains, first := map[string]time.Duration{}, batch[0].node.Name
-		for _, c := range batch {
-			first = min(first, c.node.Name)
-			for _, each := range c.demand.Budgets {
-				// Start times are stored in whole seconds, and no pod moves in no time.
-				chains[each.Budget] += time.Duration(each.Pods) * (each.Startup + time.Second)
-			}
+	return func(demand BudgetDemand) Room {
+		room, known := rooms[demand.Budget]
+		if known {
+			return room
 		}
-		for budget := range chains {
-			chains[budget] /= time.Duration(max(1, s.workloads.SizeOf(budget)))
+		var missing int32
+		for _, each := range moved[demand.Budget] {
+			missing += recovery.Missing(snapshot, each)
 		}
-		for _, c := range batch {
-			if turn.Group != "" {
-				c.firstInDomain = first
-			}
-			for _, each := range c.demand.Budgets {
-				c.chain = max(c.chain, chains[each.Budget])
-			}
+		// It may have been deleted a moment ago.
+		if budget := snapshot.Budget(demand.Budget); budget != nil {
+			room = Room{Free: min(budget.DisruptionsAllowed(), sizeOf(budget)-missing), Recovering: missing > 0}
 		}
+		rooms[demand.Budget] = room
+		return room
 	}
 }
+
+func budgetOf(moved v1.MovedWorkload) string { return moved.Namespace + "/" + moved.Budget }
+
+func sizeOf(budget *cluster.Budget) int32 { return max(0, budget.ExpectedPods-budget.DesiredHealthy) }

@@ -2,6 +2,7 @@ package admission_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -114,18 +115,13 @@ func TestTheLongestChainGoesFirst(t *testing.T) {
 }
 
 func TestACachedDemandFollowsItsPodsAndPDBs(t *testing.T) {
-	var cache admission.Cache
-	drain := testutil.Request("r", "a1").Drain("a1").Queued(v1.OutlookClear)
-	podsUnderPDBs := func(objects testutil.Objects) (pods int32) {
-		snapshot := testutil.Cluster(t, append(objects, node("a1"), drain)...)
-		for _, each := range cache.For(snapshot, testutil.Now).DemandOf(drain.NodeDrain, snapshot.Node("a1")).Budgets {
-			pods += each.Pods
-		}
-		return pods
-	}
-	require.EqualValues(t, 1, podsUnderPDBs(service("db", 1, "a1", "b1")))
-	assert.EqualValues(t, 2, podsUnderPDBs(service("db", 1, "a1", "a1")), "a pod has landed")
-	assert.Zero(t, podsUnderPDBs(append(service("db", 1, "a1", "a1"), budget("db", 1).Over("other").Stale())), "the PDB was edited")
+	f := follow(t, pool("9"), node("a1"), node("a2"), node("b1"))
+	f.put(slices.Concat(running("a2", v1.PhaseDraining), asked("a1"), service("db", 2, "a1", "a2", "b1"))...)
+	require.True(t, f.preview()["r-a1"].Granted)
+	f.put(podOf("db", 2).On("a1"))
+	assert.Equal(t, noBudget, f.preview()["r-a1"].Reason, "a pod has landed")
+	f.put(budget("db", 2).Over("other").Stale())
+	assert.True(t, f.preview()["r-a1"].Granted, "the PDB was edited")
 }
 
 func TestAStartupIsNeverNegativeAndALateRestartIsNone(t *testing.T) {

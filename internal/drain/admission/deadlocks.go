@@ -1,11 +1,11 @@
 package admission
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -35,21 +35,21 @@ func (s *cycle) breakDeadlocks() {
 		return
 	}
 	slices.SortStableFunc(evicting, func(a, b *v1.NodeDrain) int { return a.Status.StartedAt.Compare(b.Status.StartedAt.Time) })
-	homeless, unschedulable := map[string][]*cluster.Pod{}, s.snapshot.UnschedulablePods()
+	pending, unschedulable := map[string][]*cluster.Pod{}, s.snapshot.UnschedulablePods()
 	for _, pod := range unschedulable {
 		for _, budget := range s.snapshot.BudgetsOver(pod) {
-			homeless[budget.String()] = append(homeless[budget.String()], pod)
+			pending[budget.String()] = append(pending[budget.String()], pod)
 		}
 	}
 	if len(unschedulable) > 0 {
 		for _, drain := range evicting {
-			s.addHomelessStandbys(homeless, drain.Spec.NodeName)
+			s.addPendingStandbys(pending, drain.Spec.NodeName)
 		}
 	}
 
 	var older []starved
 	for _, drain := range evicting {
-		each := s.findStarvation(drain, homeless)
+		each := s.findStarvation(drain, pending)
 		if len(each.pods) == 0 {
 			continue
 		}
@@ -61,8 +61,8 @@ func (s *cycle) breakDeadlocks() {
 	}
 }
 
-// addHomelessStandbys is for the PDB of a database's primary. It selects no standby, but opens only once there is one to switch to.
-func (s *cycle) addHomelessStandbys(homeless map[string][]*cluster.Pod, node string) {
+// addPendingStandbys is for the PDB of a database's primary. It selects no standby, but opens only once there is one to switch to.
+func (s *cycle) addPendingStandbys(pending map[string][]*cluster.Pod, node string) {
 	for _, pod := range s.snapshot.PodsOn(node) {
 		for _, budget := range s.snapshot.BudgetsOver(pod) {
 			if budget.Opening == nil || !budget.Opening.Switchover {
@@ -70,7 +70,7 @@ func (s *cycle) addHomelessStandbys(homeless map[string][]*cluster.Pod, node str
 			}
 			for _, standby := range s.snapshot.PodsOf(s.snapshot.WorkloadOf(pod).UID) {
 				if standby.Unschedulable && standby.Live() {
-					homeless[budget.String()] = append(homeless[budget.String()], standby)
+					pending[budget.String()] = append(pending[budget.String()], standby)
 				}
 			}
 		}
@@ -78,16 +78,16 @@ func (s *cycle) addHomelessStandbys(homeless map[string][]*cluster.Pod, node str
 }
 
 // findStarvation returns no pods for a drain that is not starved, or has not been for long enough.
-func (s *cycle) findStarvation(drain *v1.NodeDrain, homeless map[string][]*cluster.Pod) starved {
+func (s *cycle) findStarvation(drain *v1.NodeDrain, pending map[string][]*cluster.Pod) starved {
 	found, delay := starved{drain: drain, node: s.snapshot.Node(drain.Spec.NodeName)}, deadlockDelay
 	if deadline := drain.Status.Deadline; deadline != nil {
 		delay = min(delay, deadline.Sub(drain.Status.StartedAt.Time)/2)
 	}
 	awaited := s.awaitedSiblings(drain)
-	for _, each := range s.workloads.DemandOf(drain, found.node).Budgets {
+	for _, each := range s.demandOf(drain, found.node).Budgets {
 		s.watch(each.Budget)
-		if len(homeless[each.Budget]) > 0 && s.roomIn(each.Budget).Free <= 0 {
-			awaited = append(awaited, homeless[each.Budget]...)
+		if len(pending[each.Budget]) > 0 && s.roomIn(each).Free <= 0 {
+			awaited = append(awaited, pending[each.Budget]...)
 		}
 	}
 	for _, pod := range awaited {
@@ -120,56 +120,55 @@ func (s *cycle) awaitedSiblings(drain *v1.NodeDrain) (awaited []*cluster.Pod) {
 
 // shouldYield is only ever true of a node that is meant to come back, and that no one else keeps cordoned.
 func (s *cycle) shouldYield(younger, older starved) bool {
-	if request := s.snapshot.RequestOf(younger.drain); request != nil && request.Spec.CompleteBy != nil ||
+	if request := s.snapshot.RequestOf(younger.drain); request != nil && passesOf(&request.Spec).is(deadline) ||
 		s.pools.Of(younger.node).Matching(younger.node) != nil || younger.drain.Status.Slot.Repair {
 		// No pod should land on it.
 		return false
 	}
 	marks := nodestate.MarksOf(younger.node)
-	return younger.drain.Spec.Mode == v1.ModeMaintain && younger.drain.Status.DrainedAt == nil && younger.node.Ready && marks.Cordoned && len(marks.Holds) == 1 &&
+	isOursAlone := marks.Cordoned && len(marks.Holds) == 1
+	return younger.drain.Spec.Mode == v1.ModeMaintain && younger.drain.Status.DrainedAt == nil && younger.node.Ready && isOursAlone &&
 		slices.ContainsFunc(older.pods, func(pod *cluster.Pod) bool { return s.snapshot.Suits(younger.node, pod) })
 }
 
-// waitAfterYielding returns the verdict of a drain that has yielded to one which is not done, or nil.
-func (s *cycle) waitAfterYielding(c *candidate) *Verdict {
+func (s *cycle) olderDrainRunning(c *candidate) string {
 	entry, held := s.Ledger.Slots[c.drain.Status.YieldedTo]
-	if !held {
-		return nil
-	}
-	return wait(v1.ReasonYielded, "It has given its node back, so that the pods of node %s have somewhere to go. It starts again when that drain is done.", entry.Node)
+	return messageIf(held,
+		"It has given its node back, so that the pods of node %s have somewhere to go. It starts again when that drain is done.", entry.Node)
 }
 
 // resumeYielded gives their verdicts to the drains that have kept their slots while they yielded.
 func (s *cycle) resumeYielded() {
 	for _, c := range s.yielded {
-		verdict := s.waitAfterYielding(c)
-		// While its node is in service, whatever stops a new drain stops this one. After a crash it may be cordoned again already.
-		isInService := !c.node.Cordoned || !hasSlotsHold(c.node, c.drain.Name)
-		if verdict == nil && isInService && s.deferBlocked(c) {
-			if s.use.evicting[c.node.Name] == c.drain.Name {
-				delete(s.use.evicting, c.node.Name)
-			}
-			continue
-		}
-		if verdict == nil {
-			verdict = s.waitForBudget(c)
-		}
-		if verdict == nil {
-			s.claimBudgets(c.demand)
-			verdict = &Verdict{Granted: true, Slot: s.Ledger.Slots[c.drain.Name].Slot}
-			if isInService {
-				verdict = cmp.Or(s.awaitGateAgain(c), verdict)
-			}
-			verdict.Awake = true
-		}
-		s.Verdicts[c.drain.Name] = *verdict
+		s.requeueAtLeaseExpiry(c.request)
+		s.Verdicts[c.name] = s.verdictAfterYielding(c)
 	}
 }
 
-// awaitGateAgain keeps asking even once the gate is open, since no new slot records that it was.
-func (s *cycle) awaitGateAgain(c *candidate) *Verdict {
-	if s.gates[c.pool.Name].OpenFor.Has(c.drain.Name) {
-		s.AwaitingGate[c.pool.Name] = append(s.AwaitingGate[c.pool.Name], c.drain.Name)
+func (s *cycle) verdictAfterYielding(c *candidate) Verdict {
+	if message := s.olderDrainRunning(c); message != "" {
+		return Verdict{Reason: v1.ReasonYielded, Message: message}
 	}
-	return s.awaitGate(c)
+	// While its node is in service, whatever stops a new drain stops this one. After a crash it may be cordoned again already.
+	isInService := !c.node.Cordoned || !hasSlotsHold(c.node, c.name)
+	if check, hold := s.firstCheck(c, stopped, blocked); check != nil && isInService {
+		if s.use.evicting[c.node.Name] == c.name {
+			delete(s.use.evicting, c.node.Name)
+		}
+		return Verdict{Reason: hold.Reason, Message: hold.Message, Awake: reasons.Of(hold.Reason).TimesOut}
+	}
+	if message := s.budgetContested(c); message != "" {
+		s.reserveBudgets(c)
+		return Verdict{Reason: v1.ReasonWaitingForBudget, Message: message}
+	}
+	s.claimBudgets(c.demand)
+	check, hold := s.firstCheck(c, awaitingGate, awaitingGate)
+	// It goes on asking even once the gate is open, since no new slot records that it was.
+	if isInService && (check != nil || s.gates[c.pool.Name].OpenFor.Has(c.name)) {
+		s.askGate(c)
+	}
+	if isInService && check != nil {
+		return Verdict{Reason: hold.Reason, Message: hold.Message, Awake: true}
+	}
+	return Verdict{Granted: true, Slot: s.Ledger.Slots[c.name].Slot, Awake: true}
 }

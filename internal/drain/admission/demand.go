@@ -6,29 +6,12 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
-
-// Workloads is what admission needs to know about pods. A Cache answers for the real cluster, and the plugin's
-// plan for a model of it.
-type Workloads interface {
-	// DemandOf returns what a drain has yet to evict.
-	DemandOf(drain *v1.NodeDrain, node *cluster.Node) Demand
-	// RoomIn takes a PDB's namespace/name.
-	RoomIn(budget string) Room
-	// SizeOf returns how many of a PDB's pods may be down at once while all are healthy.
-	SizeOf(budget string) int32
-}
-
-// Room is how a PDB stands, before the evictions that are still to come.
-type Room struct {
-	// Free is how many evictions it would allow.
-	Free int32
-	// Recovering means that it misses pods which a drain under way has evicted.
-	Recovering bool
-}
 
 // Demand is what draining one node takes from the PDBs.
 type Demand struct {
@@ -43,6 +26,8 @@ type BudgetDemand struct {
 	// Budget is its namespace/name.
 	Budget string
 	Pods   int32
+	// Size is how many of the PDB's pods may be down at once while all are healthy.
+	Size int32
 	// Startup is how long the quickest of them took to become Ready. The others may have been restarted since.
 	Startup time.Duration
 }
@@ -57,7 +42,7 @@ func DemandOf(result precheck.Result, policy precheck.Policy, now time.Time) Dem
 		name := plan.Budgets[0].String()
 		i, found := slices.BinarySearchFunc(demand.Budgets, name, func(each BudgetDemand, name string) int { return strings.Compare(each.Budget, name) })
 		if !found {
-			demand.Budgets = slices.Insert(demand.Budgets, i, BudgetDemand{Budget: name})
+			demand.Budgets = slices.Insert(demand.Budgets, i, BudgetDemand{Budget: name, Size: sizeOf(plan.Budgets[0])})
 		}
 		each := &demand.Budgets[i]
 		each.Pods++
@@ -83,4 +68,38 @@ func isStuck(result precheck.Result, policy precheck.Policy, now time.Time) bool
 	// A Retire waits for its jobs without a slot.
 	return slices.ContainsFunc(result.Findings, func(finding v1.Finding) bool { return finding.Severity == v1.SeverityBlocker }) ||
 		spec.Mode != v1.ModeRetire && slices.ContainsFunc(result.Pods, outlastsTimeout)
+}
+
+type cachedDemand struct {
+	Demand
+	inputs    demandInputs
+	pods      []*cluster.Pod
+	notes     []v1.PodNote
+	changesAt time.Time
+}
+
+// demandInputs is what a Demand depends on besides the pods, their notes and the PDBs' specs. The outlook stands
+// for all else that can make a blocker come or go.
+type demandInputs struct {
+	drain, pool                       types.UID
+	poolGeneration, requestGeneration int64
+	outlook                           v1.Outlook
+}
+
+// demandOf returns what a drain has yet to evict. It runs the pre-check only if something that this depends on has changed.
+func (s *cycle) demandOf(drain *v1.NodeDrain, node *cluster.Node) Demand {
+	pool, pods, entry := s.pools.OfDrain(drain, node), s.snapshot.PodsOn(node.Name), s.queue.nodes[node.Name]
+	inputs := demandInputs{drain: drain.UID, pool: pool.UID, poolGeneration: pool.Generation, outlook: drain.Status.Outlook}
+	if request := s.snapshot.RequestOf(drain); request != nil {
+		inputs.requestGeneration = request.Generation
+	}
+	cached, found := entry.demands[drain.Name]
+	hasExpired := !cached.changesAt.IsZero() && !s.now.Time.Before(cached.changesAt)
+	if !found || hasExpired || cached.inputs != inputs || !slices.Equal(cached.pods, pods) || !slices.Equal(cached.notes, drain.Status.Notes) {
+		policy := precheck.PolicyOf(s.snapshot, node, drain)
+		result := precheck.Check(s.snapshot, node, policy, s.now.Time)
+		cached = cachedDemand{DemandOf(result, policy, s.now.Time), inputs, pods, drain.Status.Notes, result.ChangesAt}
+		entry.demands[drain.Name] = cached
+	}
+	return cached.Demand
 }

@@ -27,38 +27,39 @@ func (g Gate) Message(pool string) string {
 	return "Pool " + pool + " starts no drain: " + g.Why
 }
 
-// awaitGate returns the verdict of a candidate that needs a newer answer before it starts, or nil.
-func (s *cycle) awaitGate(c *candidate) *Verdict {
-	gate, gated := s.gates[c.pool.Name]
-	if !gated || c.request.Spec.StartsAtOnce() || gate.OpenFor.Has(c.drain.Name) || s.passesGate(c) {
-		return nil
+// isTrouble is true of an answer that may come from the state of the cluster. Any other is a mistake in what is asked.
+func isTrouble(reason v1.Reason) bool {
+	return reason == v1.ReasonGateClosed || reason == v1.ReasonGateUnanswered || reason == v1.ReasonUnhealthy
+}
+
+// gateSays returns a check that holds while the pool's gate is closed for one of these reasons.
+func gateSays(anyOf ...v1.Reason) func(*cycle, *candidate) string {
+	return func(s *cycle, c *candidate) string {
+		gate := s.gates[c.pool.Name]
+		return messageIf(slices.Contains(anyOf, gate.Reason), "%s", gate.Message(c.pool.Name))
 	}
-	s.AwaitingGate[c.pool.Name] = append(s.AwaitingGate[c.pool.Name], c.drain.Name)
-	if c.drain.Status.Reason == v1.ReasonGateClosed {
-		// One stray open answer must not restart its timeout.
-		return c.unchanged()
-	}
-	return wait(v1.ReasonPreChecking, "Next to start, once the checks of pool %s have answered.", c.pool.Name)
 }
 
-// wasHeldByGate is true where the gate held a candidate under an earlier leader or query, and has not
-// answered since.
-func (s *cycle) wasHeldByGate(c *candidate) bool {
+func (s *cycle) gateBroken(c *candidate) string {
+	gate := s.gates[c.pool.Name]
+	return messageIf(gate.Reason != "" && !isTrouble(gate.Reason), "%s", gate.Message(c.pool.Name))
+}
+
+const awaitsAnswer = "Waiting for the checks of pool %s to answer."
+
+// gateNotAskedYet goes on holding the drains that a gate held under an earlier leader or query, so that they keep their clocks.
+func (s *cycle) gateNotAskedYet(c *candidate) string {
 	gate, gated := s.gates[c.pool.Name]
-	return gated && !gate.Answered && c.drain.Status.Reason == v1.ReasonGateClosed
+	return messageIf(gated && !gate.Answered, awaitsAnswer, c.pool.Name)
 }
 
-// passesGate is true where the gate may stay closed until the candidate's node has been drained. It is never true of a hook
-// that cannot run, since a repair needs its hooks too.
-func (s *cycle) passesGate(c *candidate) bool {
-	reason := s.gates[c.pool.Name].Reason
-	return c.slot.Repair && (reason == v1.ReasonGateClosed || reason == v1.ReasonGateUnanswered || reason == v1.ReasonUnhealthy) || s.retriesUnhealthy(c)
+// noNewAnswer holds a candidate until the gate has been asked after it became free to start. One that has got this far with
+// the gate closed may pass it.
+func (s *cycle) noNewAnswer(c *candidate) string {
+	gate, gated := s.gates[c.pool.Name]
+	return messageIf(gated && gate.Reason == "" && !gate.OpenFor.Has(c.name), awaitsAnswer, c.pool.Name)
 }
 
-// retriesUnhealthy is true where a health check is false, and a failed update has left the candidate's node out of service.
-// The check may stay false until that node is back, and another try takes nothing more away.
-func (s *cycle) retriesUnhealthy(c *candidate) bool {
-	return s.gates[c.pool.Name].Reason == v1.ReasonUnhealthy && c.node.Cordoned && slices.ContainsFunc(s.snapshot.DrainsOn(c.node.Name), func(drain *v1.NodeDrain) bool {
-		return drain.Status.Reason == v1.ReasonUpdateFailed && drain.Status.Slot != nil && drain.Status.DrainedAt != nil && drain.Spec.NodeUID == c.node.UID
-	})
+func (s *cycle) askGate(c *candidate) {
+	s.AwaitingGate[c.pool.Name] = append(s.AwaitingGate[c.pool.Name], c.name)
 }

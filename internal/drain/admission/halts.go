@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"fmt"
 	"time"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -20,6 +21,18 @@ func Halts(snapshot cluster.Snapshot) map[string]*v1.DrainRequest {
 	return halts
 }
 
+// IsStopped reports whether a pool's pause or halt keeps a request's drains from starting.
+func IsStopped(snapshot cluster.Snapshot, pool *cluster.Pool, spec *v1.DrainRequestSpec) bool {
+	return !passesOf(spec).is(atOnce) && (pool.Spec.Paused || Halts(snapshot)[pool.Name] != nil)
+}
+
+func (s *cycle) poolHalted(c *candidate) string {
+	if halt := s.halts()[c.pool.Name]; halt != nil {
+		return fmt.Sprintf("Pool %s is halted until the failure of request %s is acknowledged.", c.pool.Name, halt.Name)
+	}
+	return ""
+}
+
 // HaltedBy names the pool of each failure of a request that halts one.
 func HaltedBy(snapshot cluster.Snapshot, request *v1.DrainRequest) []string {
 	if request.Spec.Acknowledged {
@@ -36,7 +49,7 @@ func HaltedBy(snapshot cluster.Snapshot, request *v1.DrainRequest) []string {
 	if request.Status.Phase == v1.RequestFailed && request.Status.Nodes == 0 && request.Status.Reason != v1.ReasonDeadlinePassed && request.DeletionTimestamp == nil {
 		halt(snapshot.Pools().Default(), request.Status.Reason)
 	}
-	for _, drain := range snapshot.DrainsOf(request) {
+	for _, drain := range snapshot.FailedDrainsOf(request) {
 		if IsUnanswered(drain, request) {
 			halt(snapshot.Pools().InChargeOf(drain, snapshot.Node(drain.Spec.NodeName)), drain.Status.Reason)
 		}
@@ -58,12 +71,13 @@ func IsUnanswered(drain *v1.NodeDrain, request *v1.DrainRequest) bool {
 // Neither a window nor a gate stops it: the hook is part of the drain, and may be what has closed the gate.
 func (s *cycle) stopGranted() {
 	for _, c := range s.granted {
-		s.requeueAtLeaseExpiry(c)
-		verdict, name := s.stoppedBy(c), c.drain.Name
-		if verdict == nil || c.drain.Status.StartedAt != nil || hasSlotsHold(c.node, name) {
+		s.requeueAtLeaseExpiry(c.request)
+		check, hold := s.firstCheck(c, stopped, stopped)
+		name := c.name
+		if check == nil || c.is(started) || hasSlotsHold(c.node, name) {
 			continue
 		}
-		s.Verdicts[name] = *verdict
+		s.Verdicts[name] = hold.verdict()
 		if s.use.evicting[c.node.Name] == name {
 			delete(s.use.evicting, c.node.Name)
 		}

@@ -67,9 +67,9 @@ func reconcileLedger(snapshot cluster.Snapshot, pools cluster.Pools, stored Ledg
 	return settled, dropped
 }
 
-// LastTurns works out whose turn it is from the drains that have started, for a preview that may not read
+// lastTurns works out whose turn it is from the drains that have started, for a preview that may not read
 // the ledger.
-func LastTurns(snapshot cluster.Snapshot) map[string]Turn {
+func lastTurns(snapshot cluster.Snapshot) map[string]Turn {
 	pools, turns := snapshot.Pools(), map[string]Turn{}
 	for _, drain := range snapshot.Drains() {
 		group, started := groupOf(pools.InChargeOf(drain, snapshot.Node(drain.Spec.NodeName))), drain.Status.StartedAt
@@ -106,8 +106,8 @@ func IsQueued(drain *v1.NodeDrain) bool {
 	return cmp.Or(drain.Status.Phase, v1.PhaseQueued) == v1.PhaseQueued
 }
 
-// SlotFor returns the slot that a drain of this node would take.
-func SlotFor(node *cluster.Node, pool *cluster.Pool) v1.Slot {
+// slotFor returns the slot that a drain of this node would take.
+func slotFor(node *cluster.Node, pool *cluster.Pool) v1.Slot {
 	return v1.Slot{Pool: pool.Name, Domain: pool.DomainOf(node), Group: groupOf(pool), ControlPlane: node.ControlPlane}
 }
 

@@ -2,12 +2,15 @@ package admission
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -18,8 +21,8 @@ type occupancy struct {
 	nodes        sets.Set[string]
 	controlPlane sets.Set[string]
 	pools        map[string]*poolUse
-	// domains holds each group's domains that have a slot holder.
-	domains map[string]sets.Set[string]
+	// domains counts the slots in each of a group's domains that has any.
+	domains map[string]map[string]int
 	// evicting maps a node to the drain that empties it, or is about to.
 	evicting map[string]string
 	// repairs has, by node, the repairs whose nodes are out of service or about to be.
@@ -31,58 +34,73 @@ type occupancy struct {
 }
 
 type poolUse struct {
-	size    int
+	limit int
+	// noSlot is the message of the drains that wait for a slot.
+	noSlot  string
 	nodes   sets.Set[string]
-	domains sets.Set[string]
-	// outside lists the nodes that are down, sick or cordoned through no doing of ours.
-	outside []string
+	domains map[string]int
+	// outside has the nodes that are down, sick or cordoned through no doing of ours.
+	outside sets.Set[string]
 }
 
-func countOccupancy(snapshot cluster.Snapshot, pools cluster.Pools, ledger Ledger) *occupancy {
+func (u *poolUse) setLimit(pool string, limit int) {
+	u.limit, u.noSlot = limit, fmt.Sprintf("Waiting for a slot: pool %s allows %s to be unavailable.", pool, text.Count(limit, "node"))
+}
+
+func (s *cycle) countOccupancy() {
 	o := &occupancy{
 		nodes: sets.New[string](), controlPlane: sets.New[string](), pools: map[string]*poolUse{},
-		domains: map[string]sets.Set[string]{}, evicting: map[string]string{}, repairs: map[string]v1.Slot{},
+		domains: map[string]map[string]int{}, evicting: map[string]string{}, repairs: map[string]v1.Slot{},
 		unhealthyControlPlane: map[string]string{}, triggeredControlPlane: map[string]string{},
 	}
-	for name, entry := range ledger.Slots {
-		o.take(entry.Node, entry.Slot)
-		// If the node or its pool has been edited since, the slot counts in both places.
-		node, drain := snapshot.Node(entry.Node), snapshot.Drain(name)
-		if node != nil {
-			o.take(entry.Node, SlotFor(node, pools.Of(node)))
-		} else if drain != nil {
-			renamed := pools.InChargeOf(drain, nil)
-			o.take(entry.Node, v1.Slot{Pool: renamed.Name, Domain: entry.Domain, Group: groupOf(renamed)})
+	s.use = o
+	sizes := map[string]int{}
+	for group, count := range s.queue.groups {
+		sizes[group.pool] += count.size
+	}
+	for name, size := range sizes {
+		o.pool(name).setLimit(name, s.pools.NamedOrDefault(name).Limit(size))
+	}
+	for name, entry := range s.Ledger.Slots {
+		for _, slot := range s.slotsOf(name, entry) {
+			o.take(entry.Node, slot)
 		}
-		if drain != nil && (IsQueued(drain) || drain.Status.Phase == v1.PhaseDraining) {
+		if drain := s.snapshot.Drain(name); drain != nil && (IsQueued(drain) || drain.Status.Phase == v1.PhaseDraining) {
 			o.evicting[entry.Node] = min(cmp.Or(o.evicting[entry.Node], name), name)
 		}
 	}
-	for _, node := range snapshot.Nodes() {
-		pool := pools.Of(node)
-		use := o.pool(pool.Name)
-		// A percentage is of the nodes that are meant to run.
-		if !node.Parked {
-			use.size++
+	for _, name := range slices.Sorted(maps.Keys(s.queue.notable)) {
+		node := s.queue.notable[name]
+		pool := s.pools.Of(node)
+		if !o.nodes.Has(name) && isOutsideFailure(node, pool) {
+			o.pool(pool.Name).outside.Insert(name)
 		}
-		if !o.nodes.Has(node.Name) && isOutsideFailure(node, pool) {
-			use.outside = append(use.outside, node.Name)
-		}
-		if !o.nodes.Has(node.Name) && isDown(node, pool) {
+		if !o.nodes.Has(name) && isDown(node, pool) {
 			o.down = append(o.down, node)
 		}
-		if unhealthy := controlPlaneUnhealthyReason(snapshot, node); unhealthy != "" {
-			o.unhealthyControlPlane[node.Name] = unhealthy
+		if unhealthy := controlPlaneUnhealthyReason(s.snapshot, node); unhealthy != "" {
+			o.unhealthyControlPlane[name] = unhealthy
 		} else if trigger := pool.Matching(node); trigger != nil && node.ControlPlane {
-			o.triggeredControlPlane[node.Name] = "has " + trigger.Signal()
+			o.triggeredControlPlane[name] = "has " + trigger.Signal()
 		}
 	}
-	return o
+}
+
+// slotsOf returns where a drain's slot counts. If the node or its pool has been edited since it was granted, that is in both places.
+func (s *cycle) slotsOf(name string, entry Entry) []v1.Slot {
+	if node := s.snapshot.Node(entry.Node); node != nil {
+		return []v1.Slot{entry.Slot, slotFor(node, s.pools.Of(node))}
+	}
+	if drain := s.snapshot.Drain(name); drain != nil {
+		renamed := s.pools.InChargeOf(drain, nil)
+		return []v1.Slot{entry.Slot, {Pool: renamed.Name, Domain: entry.Domain, Group: groupOf(renamed)}}
+	}
+	return []v1.Slot{entry.Slot}
 }
 
 func (o *occupancy) pool(name string) *poolUse {
 	if o.pools[name] == nil {
-		o.pools[name] = &poolUse{nodes: sets.New[string](), domains: sets.New[string]()}
+		o.pools[name] = &poolUse{nodes: sets.New[string](), domains: map[string]int{}, outside: sets.New[string]()}
 	}
 	return o.pools[name]
 }
@@ -91,16 +109,31 @@ func (o *occupancy) take(node string, slot v1.Slot) {
 	o.nodes.Insert(node)
 	use := o.pool(slot.Pool)
 	use.nodes.Insert(node)
-	use.domains.Insert(slot.Domain)
-	use.outside = slices.DeleteFunc(use.outside, func(name string) bool { return name == node })
+	use.domains[slot.Domain]++
+	use.outside.Delete(node)
+	if o.domains[slot.Group] == nil {
+		o.domains[slot.Group] = map[string]int{}
+	}
 	if slot.Group != "" {
-		if o.domains[slot.Group] == nil {
-			o.domains[slot.Group] = sets.New[string]()
-		}
-		o.domains[slot.Group].Insert(slot.Domain)
+		o.domains[slot.Group][slot.Domain]++
 	}
 	if slot.ControlPlane {
 		o.controlPlane.Insert(node)
+	}
+}
+
+// release undoes a take, for a preview, in which a node has only one slot.
+func (o *occupancy) release(node *cluster.Node, pool *cluster.Pool, slot v1.Slot) {
+	use, domains := o.pool(slot.Pool), o.domains[slot.Group]
+	for _, nodes := range []sets.Set[string]{o.nodes, o.controlPlane, use.nodes} {
+		nodes.Delete(node.Name)
+	}
+	use.domains[slot.Domain]--
+	if domains[slot.Domain]--; domains[slot.Domain] <= 0 {
+		delete(domains, slot.Domain)
+	}
+	if isOutsideFailure(node, pool) {
+		use.outside.Insert(node.Name)
 	}
 }
 

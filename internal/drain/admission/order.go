@@ -3,84 +3,84 @@ package admission
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/when"
-	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // turnGrace is how long after a domain became active a new request still counts as part of its turn.
 // Someone who annotates nodes one by one makes a request for each, seconds apart.
 const turnGrace = time.Minute
 
-// candidate is a queued drain with all that its admission depends on.
-type candidate struct {
-	drain   *v1.NodeDrain
-	request *v1.DrainRequest
-	node    *cluster.Node
-	pool    *cluster.Pool
-	slot    v1.Slot
-	// inTurn means that the node's domain is the active one, and takes this request.
-	inTurn bool
-	demand Demand
-	// chain is the longest that one of its PDBs needs for the domain. firstInDomain puts the domains in order.
-	chain         time.Duration
-	firstInDomain string
-	// place is its place in Decision.Order, from 1, or 0 if it has none.
-	place int
-	// brokenPods are those that make it a repair.
-	brokenPods []*cluster.Pod
-}
-
-func (c *candidate) isTriggered() bool { return triggers.Of(c.request) != "" }
-
-// cures is true of a drain that is the answer to some harm, which neither a window nor other failures should prolong.
-func (c *candidate) cures() bool { return c.isTriggered() || c.slot.Repair }
-
-func (c *candidate) requestedAt() time.Time { return c.request.CreationTimestamp.Time }
-
-// isBehind reports whether a candidate's request is lesser than another's, or came well after it.
-func (c *candidate) isBehind(other *candidate) bool {
-	if a, b := c.request.Spec.Priority, other.request.Spec.Priority; a != b {
-		return a < b
+// isBehind reports whether a line's request is lesser than another's, or came well after it.
+func (l *line) isBehind(other *line) bool {
+	if l.priority != other.priority {
+		return l.priority < other.priority
 	}
-	return c.requestedAt().After(other.requestedAt().Add(turnGrace))
+	return l.requestedAt.After(other.requestedAt.Add(turnGrace))
 }
 
-func (c *candidate) isLateFor(turn Turn) bool {
-	return c.requestedAt().After(turn.Since.Add(turnGrace))
-}
+func (l *line) isLateFor(turn Turn) bool { return l.requestedAt.After(turn.Since.Add(turnGrace)) }
 
-// rank sorts candidates that nothing but other drains holds back into the order in which they start.
-func rank(candidates []*candidate, turns map[string]Turn) {
-	oldestElsewhere := map[string]time.Time{}
-	for _, c := range candidates {
-		if turn, taken := turns[c.slot.Group]; taken && c.slot.Domain != turn.Domain {
-			oldestElsewhere[c.slot.Group] = when.Earliest(oldestElsewhere[c.slot.Group], c.requestedAt())
+// rank sorts lines by their heads, as the domains' turns stand now.
+func (s *cycle) rank(heads []*line) {
+	oldestElsewhere, firstIn := map[string]time.Time{}, map[[2]string]string{}
+	for _, l := range s.open {
+		group, domain := l.slot.Group, [2]string{l.slot.Group, l.slot.Domain}
+		if turn, taken := s.turns[group]; taken && l.slot.Domain != turn.Domain {
+			oldestElsewhere[group] = when.Earliest(oldestElsewhere[group], l.requestedAt)
+		}
+		if first := l.byName[0].node.Name; group != "" {
+			firstIn[domain] = min(cmp.Or(firstIn[domain], first), first)
 		}
 	}
-	for _, c := range candidates {
-		turn, taken := turns[c.slot.Group]
-		oldest := oldestElsewhere[c.slot.Group]
+	for _, l := range s.open {
+		turn, taken := s.turns[l.slot.Group]
+		oldest := oldestElsewhere[l.slot.Group]
 		// Without this, a steady trickle of requests in one domain would starve the others.
-		yields := c.isLateFor(turn) && !oldest.IsZero() && oldest.Before(c.requestedAt())
-		c.inTurn = taken && c.slot.Domain == turn.Domain && !yields
+		yields := l.isLateFor(turn) && !oldest.IsZero() && oldest.Before(l.requestedAt)
+		l.inTurn, l.firstInDomain = taken && l.slot.Domain == turn.Domain && !yields, firstIn[[2]string{l.slot.Group, l.slot.Domain}]
 	}
-	slices.SortFunc(candidates, func(a, b *candidate) int {
-		return cmp.Or(
-			trueFirst(a.request.Spec.StartsAtOnce(), b.request.Spec.StartsAtOnce()),
-			trueFirst(a.slot.Repair, b.slot.Repair),
-			cmp.Compare(b.request.Spec.Priority, a.request.Spec.Priority),
-			trueFirst(a.inTurn, b.inTurn),
-			a.requestedAt().Compare(b.requestedAt()),
-			trueFirst(a.drain.Status.Outlook != v1.OutlookSlow, b.drain.Status.Outlook != v1.OutlookSlow),
-			cmp.Compare(a.firstInDomain, b.firstInDomain),
-			cmp.Compare(b.chain, a.chain),
-			cmp.Compare(a.node.Name, b.node.Name),
-			cmp.Compare(a.drain.Name, b.drain.Name))
-	})
+	slices.SortFunc(heads, headOrder)
+}
+
+// sinkFirst moves the first of some sorted lines to its place, now that it has another head.
+func sinkFirst(heads []*line) {
+	first := heads[0]
+	at, _ := slices.BinarySearchFunc(heads[1:], first, headOrder)
+	copy(heads, heads[1:at+1])
+	heads[at] = first
+}
+
+func headOrder(a, b *line) int { return startOrder(a.head(), b.head()) }
+
+// startOrder is the order in which candidates start, where nothing but other drains holds them back.
+func startOrder(a, b *candidate) int {
+	return cmp.Or(
+		trueFirst(a.is(atOnce), b.is(atOnce)),
+		trueFirst(a.is(repair), b.is(repair)),
+		cmp.Compare(b.priority, a.priority),
+		trueFirst(a.inTurn, b.inTurn),
+		a.requestedAt.Compare(b.requestedAt),
+		trueFirst(!a.is(slow), !b.is(slow)),
+		strings.Compare(a.firstInDomain, b.firstInDomain),
+		chainOrder(a, b))
+}
+
+// chainOrder is startOrder within a line.
+func chainOrder(a, b *candidate) int {
+	if a.chain != b.chain {
+		return cmp.Compare(b.chain, a.chain)
+	}
+	return nameOrder(a, b)
+}
+
+func nameOrder(a, b *candidate) int {
+	if order := strings.Compare(a.node.Name, b.node.Name); order != 0 {
+		return order
+	}
+	return strings.Compare(a.name, b.name)
 }
 
 func trueFirst(a, b bool) int {

@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -8,7 +9,6 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
-	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -16,16 +16,6 @@ import (
 // A repair takes a broken node off a revision that has been withdrawn. The slots, turns, PDBs and gates that it would wait
 // for may be held by the very harm that it cures, so it passes them. It is limited only by other repairs: a bad revision may
 // have broken something on every node, and they must not all be emptied at once.
-
-// diagnose makes a candidate a repair if its node is broken.
-func (s *cycle) diagnose(c *candidate) {
-	diagnosis := s.diagnoser.Diagnose(c.drain, c.node, c.pool)
-	if diagnosis.Suspect {
-		s.Nodes.Insert(c.node.Name)
-	}
-	c.slot.Repair, c.brokenPods = diagnosis.Broken, diagnosis.Pods
-	s.RequeueAt = when.Earliest(s.RequeueAt, diagnosis.RequeueAt)
-}
 
 // countRepairs finds the repairs under way that limit others.
 func (s *cycle) countRepairs() {
@@ -57,16 +47,9 @@ func (s *cycle) hasWorked(drain *v1.NodeDrain, node *cluster.Node) bool {
 		!slices.ContainsFunc(s.snapshot.PodsOn(node.Name), func(pod *cluster.Pod) bool { return isService(pod) && pod.Live() && !pod.Ready })
 }
 
-// passesOrder reports whether a candidate need not wait for the pools that its own comes after. They are there to try a
-// revision first, so a repair waits for them unless it goes back to the one that its node had.
-func (s *cycle) passesOrder(c *candidate) bool {
-	return c.isTriggered() || c.slot.Repair && rollout.GoesBack(s.snapshot, c.drain, c.pool.Spec.Revision)
-}
-
-// waitForRepairs returns the verdict of a repair that has to wait for others, or nil.
-func (s *cycle) waitForRepairs(c *candidate) *Verdict {
+func (s *cycle) otherRepairs(c *candidate) string {
 	if s.use.nodes.Has(c.node.Name) && c.node.Cordoned {
-		return nil
+		return ""
 	}
 	inPool, domains, sharesDomain := 0, sets.New[string](), false
 	for _, other := range s.use.repairs {
@@ -79,16 +62,17 @@ func (s *cycle) waitForRepairs(c *candidate) *Verdict {
 			domains.Insert(other.Domain)
 		}
 	}
-	limit := c.pool.Limit(s.use.pool(c.pool.Name).size)
-	keepsDomainRule := domains.Difference(sets.New(c.slot.Domain)).Len() == 0 && (c.pool.Spec.FailureDomain.Policy != v1.OnePerDomain || !sharesDomain)
+	limit := s.use.pool(c.pool.Name).limit
+	keepsDomainRule := domains.Difference(sets.New(c.slot.Domain)).Len() == 0 && (!isOnePerDomain(c.pool) || !sharesDomain)
 	if inPool < limit && keepsDomainRule {
-		return nil
+		return ""
 	}
 	// Two broken nodes can each have the pods that keep the other's PDB closed. A repair may also wait for a routine drain that does.
-	if inPool <= limit && domains.Len() <= 1 && slices.ContainsFunc(s.snapshot.DrainsUnderWay(), func(other *v1.NodeDrain) bool { return s.isHeldUpBy(other, c) }) {
-		return nil
+	isHeldUp := func(other *v1.NodeDrain) bool { return s.isHeldUpBy(other, c) }
+	if inPool <= limit && domains.Len() <= 1 && slices.ContainsFunc(s.snapshot.DrainsUnderWay(), isHeldUp) {
+		return ""
 	}
-	return wait(v1.ReasonWaitingForSlot, "Waiting for other broken nodes to go back: pool %s repairs %s at a time.", c.pool.Name, text.Count(limit, "node"))
+	return fmt.Sprintf("Waiting for other broken nodes to go back: pool %s repairs %s at a time.", c.pool.Name, text.Count(limit, "node"))
 }
 
 // isHeldUpBy reports whether a running drain waits for a PDB that a candidate's pods keep closed: its broken ones, or
@@ -98,9 +82,9 @@ func (s *cycle) isHeldUpBy(drain *v1.NodeDrain, c *candidate) bool {
 		return false
 	}
 	held, broken := false, slices.Concat(c.brokenPods, s.pinnedPending()[c.node.Name])
-	for _, demand := range s.workloads.DemandOf(drain, s.snapshot.Node(drain.Spec.NodeName)).Budgets {
+	for _, demand := range s.demandOf(drain, s.snapshot.Node(drain.Spec.NodeName)).Budgets {
 		s.watch(demand.Budget)
-		held = held || s.roomIn(demand.Budget).Free <= 0 && slices.ContainsFunc(broken, func(pod *cluster.Pod) bool {
+		held = held || s.roomIn(demand).Free <= 0 && slices.ContainsFunc(broken, func(pod *cluster.Pod) bool {
 			return slices.ContainsFunc(s.snapshot.BudgetsOver(pod), func(budget *cluster.Budget) bool { return budget.String() == demand.Budget })
 		})
 	}
@@ -133,5 +117,5 @@ func (s *cycle) mayHaveLostSlot(c *candidate) bool {
 		}
 	}
 	use := s.use.pool(c.pool.Name)
-	return use.nodes.Len() > c.pool.Limit(use.size) || s.use.domains[c.slot.Group].Len() > 1
+	return use.nodes.Len() > use.limit || len(s.use.domains[c.slot.Group]) > 1
 }

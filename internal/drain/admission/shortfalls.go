@@ -2,6 +2,7 @@ package admission
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -40,7 +41,7 @@ func (s *cycle) findShortDomains() (found []shortDomain) {
 	pending, seen := s.pendingServices(), sets.New[v1.Slot]()
 	for _, node := range s.use.down {
 		pool := s.pools.Of(node)
-		slot := SlotFor(node, pool)
+		slot := slotFor(node, pool)
 		if seen.Has(slot) {
 			continue
 		}
@@ -133,17 +134,20 @@ func isKeptOffByOutage(pod *cluster.Pod, node *cluster.Node, pool *cluster.Pool)
 	return pod.Tolerates(node, isUsual) && (since.IsZero() || since.Add(taintLag).After(wentOut))
 }
 
-// waitForShortDomain returns the verdict of a candidate whose drain would leave a second domain short, or nil. Under
-// OnePerDomain it is a second node of the same domain that has to wait.
-func (s *cycle) waitForShortDomain(c *candidate) *Verdict {
+// otherDomainShort holds a candidate whose drain would leave a second domain short. Under OnePerDomain it is a second node of
+// the same domain that has to wait.
+func (s *cycle) otherDomainShort(c *candidate) string {
+	if !s.countsOutsideFailures(c) {
+		return ""
+	}
 	for _, short := range s.shortDomains() {
 		isSameDomain := short.slot.Domain == c.slot.Domain
 		takesTurn := c.slot.Group != "" && short.slot.Group == c.slot.Group && !isSameDomain
-		takesPlace := c.pool.Spec.FailureDomain.Policy == v1.OnePerDomain && short.slot.Pool == c.pool.Name && isSameDomain
+		takesPlace := isOnePerDomain(c.pool) && short.slot.Pool == c.pool.Name && isSameDomain
 		if (takesTurn || takesPlace) && short.node != c.node.Name {
-			return wait(v1.ReasonOutsideFailures, "Node %s is out of service, and %s is short of a pod because of it. That counts as a drain in %s.",
+			return fmt.Sprintf("Node %s is out of service, and %s is short of a pod because of it. That counts as a drain in %s.",
 				short.node, findings.WorkloadName(short.pod), domainName(short.slot.Domain))
 		}
 	}
-	return nil
+	return ""
 }

@@ -3,113 +3,112 @@ package admission
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-
-	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // The soft taint sends evicted pods to nodes that are done, so that they move only once. But it outweighs every soft rule for
 // spreading, and it steers all other new pods too. So the nodes that go last stay without it, until enough others are back.
+//
+// No more stay without it than spreading needs. They take their share of every pod that the roll evicts, and each such pod
+// has to wait for its PDB a second time, at the end of the roll, when there is nothing else left to do meanwhile.
 const (
-	// untaintedShare is the divisor for how many of a domain's nodes stay untainted.
-	untaintedShare = 3
-	// leastUntainted is how many of a pool's do, so that three replicas still find three nodes.
-	leastUntainted = 3
+	// untaintedShare is the divisor for how many nodes stay untainted, of each pool and of each of its domains.
+	untaintedShare = 4
+	// leastInPool lets three replicas find three nodes, and leastInDomain lets them find every domain.
+	leastInPool   = 3
+	leastInDomain = 1
 )
 
-// alike is the nodes of one pool that take the same pods, as far as their taints tell. With a domain, it is those in that domain.
-type alike struct {
-	pool, taints string
-	inDomain     bool
-	domain       string
-}
-
-func alikeOf(node *cluster.Node, pool *cluster.Pool) (inPool, inDomain alike) {
-	inPool.pool = pool.Name
-	for _, taint := range node.Taints {
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/") {
-			inPool.taints += taint.ToString() + " "
-		}
-	}
-	inDomain = inPool
-	inDomain.inDomain, inDomain.domain = true, pool.DomainOf(node)
-	return inPool, inDomain
+// tainter hands out the soft taint.
+type tainter struct {
+	// spare is how many more nodes may be tainted, in each group and in each group's whole pool.
+	spare   map[nodeGroup]int
+	tainted sets.Set[string]
+	// inLine counts those of tainted by line.
+	inLine map[*line]int
 }
 
 // markUpcoming says in their verdicts which of the queued drains' nodes are to have the soft taint.
-func (s *cycle) markUpcoming(all []*candidate) {
-	tainted, optional := sets.New[string](), []*candidate{}
-	for _, c := range all {
-		switch {
-		case c.cures() || c.drain.Spec.Mode == v1.ModeMaintain && s.Verdicts[c.drain.Name].Granted:
-			tainted.Insert(c.node.Name)
-		case c.drain.Spec.Mode == v1.ModeMaintain:
-			optional = append(optional, c)
+func (s *cycle) markUpcoming(lines []*line) {
+	t := tainter{spare: s.queue.spareNodes(), tainted: sets.New[string](), inLine: map[*line]int{}}
+	holders := slices.Concat(s.granted, s.yielded)
+	for _, c := range slices.Concat(holders, s.admitted) {
+		if c.is(maintain) && s.Verdicts[c.name].Granted {
+			t.taint(c)
 		}
 	}
-	if len(optional) > 0 {
-		spare := s.countSpare(tainted)
-		for _, c := range s.inOrderOfTainting(optional) {
-			inPool, inDomain := alikeOf(c.node, c.pool)
-			if !isOutOfService(c.node) && !tainted.Has(c.node.Name) {
-				if spare[inPool] <= 0 || spare[inDomain] <= 0 {
-					continue
-				}
-				spare[inPool]--
-				spare[inDomain]--
-			}
-			tainted.Insert(c.node.Name)
+	wanting := slices.Clone(lines)
+	for _, c := range holders {
+		wanting = append(wanting, c.line)
+	}
+	wanting = slices.DeleteFunc(wanting, func(l *line) bool { return !l.is(cure | maintain) })
+	// The nodes that have the taint come early, so that a change in the queue's order is no write. Next are those that go soonest.
+	open := sets.New(s.open...)
+	slices.SortStableFunc(wanting, func(a, b *line) int {
+		order := cmp.Or(trueFirst(a.is(cure), b.is(cure)), trueFirst(a.is(softTainted), b.is(softTainted)), trueFirst(open.Has(a), open.Has(b)))
+		if order == 0 && open.Has(a) {
+			return startOrder(a.byRank[0], b.byRank[0])
+		}
+		return order
+	})
+	for _, l := range wanting {
+		t.taintLine(l)
+	}
+
+	for name := range t.tainted {
+		holders = append(holders, s.queue.nodes[name].candidates...)
+	}
+	for name, verdict := range s.Verdicts {
+		if c := s.queue.candidates[name]; c != nil && verdict != (Verdict{}) {
+			holders = append(holders, c)
 		}
 	}
-	for _, c := range all {
-		if verdict, judged := s.Verdicts[c.drain.Name]; judged && tainted.Has(c.node.Name) {
-			verdict.Upcoming = true
-			s.Verdicts[c.drain.Name] = verdict
-		}
+	for _, c := range holders {
+		verdict := s.verdictOn(c)
+		verdict.Upcoming = c.rest.Upcoming || t.tainted.Has(c.node.Name)
+		s.Verdicts[c.name] = verdict
 	}
 }
 
-// countSpare returns how many more nodes may be tainted.
-func (s *cycle) countSpare(tainted sets.Set[string]) map[alike]int {
-	spare, sizes := map[alike]int{}, map[alike]int{}
-	for _, node := range s.snapshot.Nodes() {
-		inPool, inDomain := alikeOf(node, s.pools.Of(node))
-		if !node.Parked {
-			sizes[inDomain]++
-		}
-		if !isOutOfService(node) && !tainted.Has(node.Name) {
-			spare[inPool]++
-			spare[inDomain]++
-		}
+// taintLine taints a whole line at once if it can, and otherwise its first nodes.
+func (t *tainter) taintLine(l *line) {
+	room := func() int { return min(t.spare[l.group], t.spare[l.group.wholePool()]) }
+	if wanted := len(l.byRank) - t.inLine[l]; l.alone == "" && len(l.byRank) > 1 && (l.is(cure) || wanted <= room()) {
+		l.rest.Upcoming = true
+		t.use(l.group, wanted)
+		return
 	}
-	for group := range spare {
-		if group.inDomain {
-			spare[group] -= (sizes[group] + untaintedShare - 1) / untaintedShare
-		} else {
-			spare[group] -= leastUntainted
+	for _, c := range l.byRank {
+		if room() <= 0 && !l.is(cure) && !isOutOfService(c.node) {
+			return
 		}
+		t.taint(c)
+	}
+}
+
+func (t *tainter) taint(c *candidate) {
+	if !t.tainted.Has(c.node.Name) && !isOutOfService(c.node) {
+		t.use(c.group, 1)
+		t.inLine[c.line]++
+	}
+	t.tainted.Insert(c.node.Name)
+}
+
+func (t *tainter) use(group nodeGroup, nodes int) {
+	t.spare[group] -= nodes
+	t.spare[group.wholePool()] -= nodes
+}
+
+func (c *census) spareNodes() map[nodeGroup]int {
+	spare, poolSizes := map[nodeGroup]int{}, map[nodeGroup]int{}
+	for group, count := range c.groups {
+		spare[group] = count.inService - max(leastInDomain, count.size/untaintedShare)
+		spare[group.wholePool()] += count.inService
+		poolSizes[group.wholePool()] += count.size
+	}
+	for pool, size := range poolSizes {
+		spare[pool] -= max(leastInPool, size/untaintedShare)
 	}
 	return spare
-}
-
-// inOrderOfTainting puts first the nodes that have the taint, so that a change in the queue's order is no write, and next those that go soonest.
-func (s *cycle) inOrderOfTainting(candidates []*candidate) []*candidate {
-	var has, lacks []*candidate
-	for _, c := range candidates {
-		if c.node.IsUpcoming() {
-			has = append(has, c)
-		} else {
-			lacks = append(lacks, c)
-		}
-	}
-	soonerFirst := func(a, b *candidate) int {
-		return cmp.Or(trueFirst(a.place > 0, b.place > 0), cmp.Compare(a.place, b.place), cmp.Compare(a.node.Name, b.node.Name))
-	}
-	slices.SortFunc(has, soonerFirst)
-	slices.SortFunc(lacks, soonerFirst)
-	return append(has, lacks...)
 }

@@ -63,7 +63,7 @@ func (d *drainPlanner) mayStart() bool {
 		// The scheduler goes by the stored outlook, and may be dropping the slot.
 		return false
 	}
-	if d.status.StartedAt == nil && !d.spec.StartsAtOnce() && d.isPoolStopped() {
+	if d.status.StartedAt == nil && admission.IsStopped(d.Snapshot, d.pools.Of(d.node), d.spec) {
 		// The verdict is from before the pause or the halt.
 		return false
 	}
@@ -74,11 +74,6 @@ func (d *drainPlanner) mayStart() bool {
 	// The Node has to name the drain first. Then whoever frees the slot has to change the Node, which
 	// makes a cordon that was on its way fail.
 	return d.status.Outlook != v1.OutlookHeld && d.evicting == "" && d.plan.Confirm.Slot == "" && d.isNamedOnNode()
-}
-
-func (d *drainPlanner) isPoolStopped() bool {
-	pool := d.pools.Of(d.node)
-	return pool.Spec.Paused || admission.Halts(d.Snapshot)[pool.Name] != nil
 }
 
 // isOverruled is true, on an uncordoned node, of a drain that has yet to end for that.
@@ -94,6 +89,9 @@ func (d *drainPlanner) wait(verdict admission.Verdict) {
 		reason, message = v1.ReasonNeedsDecision, "Request "+d.Request.Name+" needs a decision. "+wording.Obstacles(d.Check.Obstacles())
 	case reason == v1.ReasonNeedsDecision:
 		reason, message = v1.ReasonPreChecking, "Decided, and back in the queue."
+	case reason == v1.ReasonPreChecking && reasons.Of(d.status.Reason).BehindOthers && d.status.UpdateState() == "":
+		// It still has no slot, and the report that it lacks takes a moment. To say so would be two more writes for every node.
+		return
 	}
 	d.setReason(reason, "%s", message)
 	if reason == v1.ReasonGoesLast && d.Drain.Status.Reason != reason {

@@ -13,8 +13,6 @@ import (
 type Info struct {
 	// BehindOthers means that only other drains are ahead.
 	BehindOthers bool
-	// Recurs means that it may come and go between any two drains, so that only the head of a long queue is told.
-	Recurs bool
 	// StopsQueue means that a whole roll stands still, and nobody can tell for how long.
 	StopsQueue bool
 	// TimesOut means that a queued drain becomes Degraded if it waits this way for longer than the timeout. One that has
@@ -60,11 +58,11 @@ var table = map[v1.Reason]Info{
 		Fix:        "wait for the window, or make the request urgent",
 	},
 	v1.ReasonGateClosed: {
-		Recurs: true, StopsQueue: true, TimesOut: true,
+		StopsQueue: true, TimesOut: true,
 		Fix: "fix what the gate's query finds, or change the pool's gate",
 	},
 	v1.ReasonOutsideFailures: {
-		Recurs: true, TimesOut: true, NeedsPerson: true,
+		TimesOut: true, NeedsPerson: true,
 		Fix: "fix or uncordon those nodes, or raise the pool's maxUnavailable; label one that is down on purpose " + v1.ParkedLabel + "=true",
 	},
 	v1.ReasonControlPlaneUnhealthy: {

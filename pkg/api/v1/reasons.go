@@ -50,7 +50,7 @@ const (
 	ReasonUnattended Reason = "Unattended"
 	// ReasonNodeBusy means that another drain is emptying the same node, or has it for a command.
 	ReasonNodeBusy Reason = "NodeBusy"
-	// ReasonWaitingForSlot means that other drains use up the pool's maxUnavailable.
+	// ReasonWaitingForSlot means that other drains use up the pool's maxUnavailable, or that many are ahead of it in the queue.
 	ReasonWaitingForSlot Reason = "WaitingForSlot"
 	// ReasonWaitingForDomain means that it is not the turn of the node's failure domain.
 	ReasonWaitingForDomain Reason = "WaitingForDomain"

@@ -139,9 +139,6 @@ func printPlan(out *output.Printer, foreseen plan.Plan, options plan.Options) {
 		out.Item(terminal.Caution, "Unknown:  ", "%d more like that; -o wide lists them.", more)
 	}
 	out.Blank()
-	if foreseen.Extrapolated {
-		out.Say(terminal.Plain, "The times are worked out from the first %s.", text.Count(len(foreseen.Steps), "node"))
-	}
 	if foreseen.EstimatedSeconds == nil {
 		out.Say(terminal.Caution, "How long it takes is unknown, but at least %s.", text.Seconds(foreseen.AtLeastSeconds))
 		return

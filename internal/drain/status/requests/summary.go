@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -95,12 +96,15 @@ func ending(status *v1.DrainRequestStatus) v1.RequestPhase {
 func Interest(drain *v1.NodeDrain) int {
 	switch status := drain.Status; {
 	case status.Phase == v1.PhaseFailed && !status.Acknowledged:
-		return 7
+		return 8
 	case IsDegraded(drain):
-		return 6
+		return 7
 	case status.Slot != nil:
-		return 5
+		return 6
 	case status.Phase == v1.PhaseQueued && status.Wait != nil:
+		return 5
+	case status.Phase == v1.PhaseQueued && (reasons.Of(status.Reason).StopsQueue || reasons.Of(status.Reason).NeedsPerson):
+		// Only the front of a long queue gives such a reason.
 		return 4
 	case status.Phase == v1.PhaseQueued, status.Phase == v1.PhaseDraining:
 		return 3

@@ -1,0 +1,142 @@
+package admission
+
+import (
+	"slices"
+	"time"
+
+	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
+	"github.com/nodedrain/nodedrain/internal/drain/triggers"
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// traits are what sets a drain apart: which start checks apply to it, which it may pass, and how it ranks.
+type traits uint32
+
+const (
+	urgent traits = 1 << iota
+	// deadline is a request's completeBy. With evictsByDeadline, the drain also does no work on the host.
+	deadline
+	evictsByDeadline
+	triggered
+	revision
+	// repair takes a broken node off a withdrawn revision. A rollback is a repair that goes back to the one that the node had.
+	repair
+	rollback
+	// retry is for a node that a failed update has left out of service, so that another try takes nothing more away.
+	retry
+	// started drains have had a slot before, and are queued again. gaveWay is for those that yielded it to an older one.
+	started
+	gaveWay
+	// sharesSlot means that the node counts against the limits already.
+	sharesSlot
+	controlPlane
+	// slow and undecided are outlooks. A stuck node is a slow one that would keep its slot for long, and may be put last.
+	slow
+	undecided
+	stuck
+	// heldByGate means that the drain's status says so.
+	heldByGate
+	maintain
+	// softTainted and agentAwake are what the Node has already.
+	softTainted
+	agentAwake
+	// previewed candidates have no NodeDrain. poolsOpen skips to when no pool is paused, halted or outside its windows.
+	previewed
+	poolsOpen
+
+	atOnce = urgent | deadline
+	// A cure is the answer to some harm, which neither a window nor other failures should prolong.
+	cure = triggered | repair
+	// unlimited drains wait for no slot, turn or PDB.
+	unlimited = atOnce | repair | sharesSlot
+)
+
+func (t traits) is(anyOf traits) bool { return t&anyOf != 0 }
+
+func (t traits) when(applies bool) traits {
+	if applies {
+		return t
+	}
+	return 0
+}
+
+// passesOf returns the traits that a request gives all of its drains.
+func passesOf(spec *v1.DrainRequestSpec) traits {
+	return urgent.when(spec.Urgent) | deadline.when(spec.CompleteBy != nil)
+}
+
+// candidate is a queued drain with all that its admission depends on. Its line has what it shares with others.
+type candidate struct {
+	*line
+	name string
+	// drain is nil in a preview.
+	drain  *v1.NodeDrain
+	node   *cluster.Node
+	demand Demand
+	// brokenPods are those that make it a repair.
+	brokenPods []*cluster.Pod
+	// chain is the longest of its chains. unranked means that this has to be worked out again.
+	chain    time.Duration
+	chains   []*chain
+	unranked bool
+	// hold is set where a check for each node has held it. It is current only at the front of a line.
+	hold Hold
+}
+
+// resolve works out once what a drain is and what it may pass.
+func (s *cycle) resolve(drain *v1.NodeDrain, request *v1.DrainRequest, node *cluster.Node) *candidate {
+	status, pool := &drain.Status, s.pools.Of(node)
+	c := &candidate{name: drain.Name, drain: drain, node: node, demand: s.demandOf(drain, node)}
+	has := triggered.when(triggers.Of(request) != "") |
+		revision.when(rollout.IsRevisionDrain(drain)) |
+		evictsByDeadline.when(passesOf(&request.Spec).is(deadline) && !hostwork.RunsCommand(drain) && !hostwork.UsesAgent(drain)) |
+		retry.when(node.Cordoned && s.hasFailedUpdate(node)) |
+		started.when(status.StartedAt != nil) |
+		gaveWay.when(status.YieldedTo != "") |
+		heldByGate.when(status.Reason == v1.ReasonGateClosed) |
+		maintain.when(drain.Spec.Mode == v1.ModeMaintain) |
+		softTainted.when(node.IsUpcoming()) |
+		agentAwake.when(node.Annotations[v1.DrainAnnotation] == drain.Name)
+
+	entry, held := s.Ledger.Slots[drain.Name]
+	isRepair := entry.Repair
+	if !held {
+		diagnosis := s.diagnoser.Diagnose(drain, node, pool)
+		if diagnosis.Suspect {
+			s.Nodes.Insert(node.Name)
+		}
+		isRepair, c.brokenPods, s.RequeueAt = diagnosis.Broken, diagnosis.Pods, when.Earliest(s.RequeueAt, diagnosis.RequeueAt)
+	}
+	has |= repair.when(isRepair) | rollback.when(isRepair && rollout.GoesBack(s.snapshot, drain, pool.Spec.Revision))
+
+	c.line = lineFor(c, request, pool, status.Outlook, has)
+	c.requestName, c.roll, c.requestedAt = request.Name, rollOf(request), request.CreationTimestamp.Time
+	return c
+}
+
+// lineFor returns a line with only this candidate in it. It adds the traits that a preview's candidates have too.
+func lineFor(c *candidate, request *v1.DrainRequest, pool *cluster.Pool, outlook v1.Outlook, has traits) *line {
+	node := c.node
+	has |= passesOf(&request.Spec) | controlPlane.when(node.ControlPlane) |
+		slow.when(outlook == v1.OutlookSlow) | undecided.when(outlook == v1.OutlookHeld)
+	// It waits for the outlook, since only the node's own reconcile knows which blockers a surge would open.
+	has |= stuck.when(c.demand.Stuck && has.is(slow) && !has.is(atOnce|repair|started))
+
+	l := &line{request: request, pool: pool, byRank: []*candidate{c}}
+	l.traits, l.slot, l.group, l.priority = has, slotFor(node, pool), groupOfNode(node, pool), request.Spec.Priority
+	l.slot.Repair = has.is(repair)
+	if isNotable(node, pool) || has.is(repair|gaveWay) {
+		l.alone = c.name
+	}
+	return l
+}
+
+func (s *cycle) hasFailedUpdate(node *cluster.Node) bool {
+	return slices.ContainsFunc(s.snapshot.DrainsOn(node.Name), func(drain *v1.NodeDrain) bool {
+		status := &drain.Status
+		return status.Reason == v1.ReasonUpdateFailed && status.Slot != nil && status.DrainedAt != nil && drain.Spec.NodeUID == node.UID
+	})
+}
