@@ -77,6 +77,7 @@ func TestAMissingNodeFailsTheRequestAndHaltsUntilAcknowledged(t *testing.T) {
 	assert.Contains(t, failed.Status.Message, "n22")
 	assert.Empty(t, s.Drains())
 	assert.Empty(t, s.Calls(sandbox.CoordinatorUser, "patch", "nodes"))
+	assert.Empty(t, s.Calls(sandbox.CoordinatorUser, "patch", "nodes/status"))
 
 	s.Create(next)
 	s.AwaitQueued("n2", v1.ReasonHalted)

@@ -30,7 +30,12 @@ type Writer struct {
 // Every patch carries the UID and resourceVersion of the node that the state was worked out from. So a
 // deposed leader's late write fails, and so does one that missed someone's uncordon.
 func (w Writer) Write(ctx context.Context, node *cluster.Node, state lifecycle.NodeState, now time.Time) (*corev1.Node, error) {
-	patches := []patch{conditionsPatch(node, state, now), specPatch(node, state)}
+	conditions, rest := conditionsPatch(node, state, now), specPatch(node, state)
+	if conditions.fields != nil && rest.fields != nil && len(rest.fields) == 0 {
+		// A write to a Node's status may change its labels and annotations too, but not its spec.
+		conditions.metadata, rest = rest.metadata, patch{}
+	}
+	patches := []patch{conditions, rest}
 	// Drained=True must never be seen on an uncordoned node, nor DrainInProgress before the cordon.
 	cordons := state.Cordoned && !node.Cordoned
 	if cordons {

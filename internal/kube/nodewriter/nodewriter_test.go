@@ -80,6 +80,14 @@ func TestOnlyTheConditionsAfterACordonCanWaitForTheNextReconcile(t *testing.T) {
 	assert.True(t, apierrors.IsConflict(outrun(drainedNode(), lifecycle.NodeState{})))
 }
 
+func TestConditionsAndAnnotationsShareAPatchWhereTheSpecStays(t *testing.T) {
+	state := lifecycle.NodeState{Cordoned: true, Annotations: map[string]string{v1.StateAnnotation: "Drained"}, Conditions: drained}
+	api := write(t, testutil.Node("n1").Cordoned(), state)
+	require.Equal(t, []string{"n1/status"}, api.targets)
+	assert.Contains(t, api.bodies[0], `"metadata":{"annotations":{"nodedrain.dev/state":"Drained"},"resourceVersion":"7","uid":"uid-n1"}`)
+	assert.Contains(t, api.bodies[0], `"type":"Drained"`)
+}
+
 func TestWhenNothingIsWritten(t *testing.T) {
 	same := map[string]string{nodestate.Annotation: "m", v1.AppliedAnnotation: ""}
 	assert.Empty(t, write(t, drainedNode(), lifecycle.NodeState{Cordoned: true, Annotations: same, Conditions: drained}).targets)
