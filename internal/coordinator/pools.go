@@ -40,7 +40,9 @@ func (t *Term) reconcilePools(ctx context.Context, _ string) (time.Time, error) 
 	for _, pool := range snapshot.Pools() {
 		t.tellIfWritten(ctx, pool.DrainPool)
 		requeueAt = when.Earliest(requeueAt, windows.At(pool.Spec.Windows, now).Until)
-		if next := *pool.DrainPool; !equality.Semantic.DeepEqual(next.Status, statuses[pool.Name]) {
+		if differsOnlyInSummary(pool.Status, statuses[pool.Name], poolFacts) && !t.summaries.allow(pool.UID, now) {
+			requeueAt = when.Earliest(requeueAt, now.Add(summaryInterval))
+		} else if next := *pool.DrainPool; !equality.Semantic.DeepEqual(next.Status, statuses[pool.Name]) {
 			next.Status = statuses[pool.Name]
 			if _, err := writeStatus(ctx, t, t.api.Pools, &next, func(ctx context.Context) { t.tellOfPool(ctx, pool.DrainPool, next.Status) }); err != nil {
 				errs = append(errs, fmt.Errorf("writing DrainPool %s: %w", pool.Name, err))

@@ -39,6 +39,9 @@ func (t *Term) reconcileRequest(ctx context.Context, name string) (time.Time, er
 	if plan.Unacknowledge {
 		return when.Never, t.unacknowledge(ctx, request)
 	}
+	if now := t.clock.Now(); differsOnlyInSummary(request.Status, plan.Status, requestFacts) && !t.summaries.allow(request.UID, now) {
+		plan.Status, plan.RequeueAt = request.Status, when.Earliest(plan.RequeueAt, now.Add(summaryInterval))
+	}
 	if err := t.writeRequest(ctx, request, plan); err != nil {
 		return when.Never, fmt.Errorf("writing DrainRequest %s: %w", name, err)
 	}

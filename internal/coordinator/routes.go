@@ -39,6 +39,7 @@ func (t *Term) route(change cluster.Change) {
 		row = change.Before
 		if gone, is := row.(resource); is {
 			t.unanswered.Delete(gone.GetUID())
+			t.summaries.forget(gone.GetUID())
 		}
 	}
 	switch row := row.(type) {

@@ -47,6 +47,7 @@ type Term struct {
 
 	scheduler  scheduler
 	limiter    *evictionLimiter
+	summaries  summaryLimiter
 	answers    gate.Cache
 	claims     claims
 	surgeRight surgeRight
