@@ -40,8 +40,8 @@ var mutants = map[string]mutant{
 		pkg: "scenarios", test: "TestAnEarlierCordonSurvivesACancelAndARelease", complaint: `broken promise, "we undo only what we did"`,
 	},
 	"each leader starts the deadline anew": {
-		file: "internal/drain/lifecycle/clock.go",
-		text: "after(*d.status.StartedAt, ", replacement: "after(metav1.Unix(max(d.status.StartedAt.Unix(), d.Leader.Since.Unix()), 0), ",
+		file: "internal/drain/lifecycle/step.go",
+		text: "d.catchUpWithNode()", replacement: "d.catchUpWithNode(); if at := d.Status.StartedAt; at != nil && at.Unix() < d.Leader.Since.Unix() { at.Time = d.Leader.Since }",
 		pkg: "chaos", test: "TestADeadlineOutlivesItsLeader", complaint: "the deadline stands under the next leader",
 	},
 }

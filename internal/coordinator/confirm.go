@@ -7,6 +7,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
@@ -18,13 +19,20 @@ import (
 // confirm asks the API server whether the snapshot is right about what a plan cannot take back. It returns
 // errStale if not.
 func (t *Term) confirm(ctx context.Context, snapshot cluster.Snapshot, node string, what lifecycle.Confirm) error {
-	if what.Objects {
-		if err := t.confirmObjects(ctx, snapshot, node); err != nil {
+	drains := sets.New(what.Drains...)
+	if stored := snapshot.Node(node); what.Objects && stored != nil {
+		marks := nodestate.MarksOf(stored)
+		for _, hold := range slices.Concat(marks.Holds, marks.Retiring) {
+			drains.Insert(hold.Drain)
+		}
+	}
+	for _, drain := range sets.List(drains) {
+		if err := t.confirmDrain(ctx, snapshot, drain); err != nil {
 			return err
 		}
 	}
-	if what.Drain != "" {
-		if err := t.confirmDrain(ctx, snapshot, what.Drain); err != nil {
+	if what.Objects {
+		if err := t.confirmObjects(ctx, snapshot, node); err != nil {
 			return err
 		}
 	}
@@ -86,12 +94,6 @@ func (t *Term) confirmObjects(ctx context.Context, snapshot cluster.Snapshot, na
 	version := ""
 	if node := snapshot.Node(name); node != nil {
 		version = node.ResourceVersion
-		ours := nodestate.MarksOf(node)
-		for _, hold := range slices.Concat(ours.Holds, ours.Retiring) {
-			if err := t.confirmDrain(ctx, snapshot, hold.Drain); err != nil {
-				return err
-			}
-		}
 	}
 	if err := confirmVersion(ctx, t.api.Nodes, name, version); err != nil {
 		return err

@@ -20,7 +20,7 @@ func (r *nodeReconcile) evict(ctx context.Context, step lifecycle.Step) error {
 	history := &r.memory.of(step.Drain).history
 	hadNews := history.Err() != nil || len(history.Denials()) > 0
 	history.Observe(step.Check.Pods, r.now)
-	batch := evict.Select(step.Check.Pods, history, step.Force, r.now)
+	batch := evict.Select(step.Check.Pods, history, false, r.now)
 	r.requeue(batch.RequeueAt)
 	removals := batch.OutOfTime
 	if len(removals) == 0 {
@@ -32,10 +32,8 @@ func (r *nodeReconcile) evict(ctx context.Context, step lifecycle.Step) error {
 		}
 		return nil
 	}
-	if step.Force || len(batch.OutOfTime) > 0 {
-		if err := r.confirm(ctx, r.snapshot, r.node.Name, lifecycle.Confirm{Pods: step.Force, Objects: true}); err != nil {
-			return err
-		}
+	if err := r.confirm(ctx, r.snapshot, r.node.Name, lifecycle.ConfirmBefore(removals)); err != nil {
+		return err
 	}
 
 	outcomes := r.remove(ctx, step, removals)
@@ -49,7 +47,7 @@ func (r *nodeReconcile) evict(ctx context.Context, step lifecycle.Step) error {
 		slog.Log(ctx, level, "asked to remove a pod",
 			"node", r.node.Name, "pod", outcome.Pod.String(), "delete", outcome.Delete, "outcome", outcome.Kind, "err", outcome.Err)
 		if outcome.Kind == evict.Accepted {
-			r.claims.noteRemoved(outcome.Pod.UID)
+			r.inFlight.noteRemoved(outcome.Pod.UID)
 			r.recordRemoval(ctx, step, outcome.Removal)
 		}
 	}

@@ -44,7 +44,7 @@ func (t *Term) reconcileNode(ctx context.Context, name string) (time.Time, error
 	}
 	r := &nodeReconcile{Term: t, snapshot: snapshot, node: snapshot.Node(name), memory: t.memoryOf(snapshot, name), now: t.clock.Now()}
 	err := r.run(ctx, lifecycle.Input{
-		Snapshot: snapshot, Node: name, Verdicts: verdicts, Attempts: r.attempts(name), CanSurge: r.canSurge(ctx, name),
+		Snapshot: snapshot, NodeName: name, Verdicts: verdicts, Attempts: r.attempts(name), CanSurge: r.canSurge(ctx, name),
 		Handshake: t.config.Handshake, Leader: t.leader, Now: r.now,
 	})
 	return r.requeueAt, err
@@ -52,7 +52,7 @@ func (t *Term) reconcileNode(ctx context.Context, name string) (time.Time, error
 
 func (r *nodeReconcile) run(ctx context.Context, in lifecycle.Input) error {
 	// 1. Decide. Nothing is written yet.
-	plan := r.claims.plan(in)
+	plan := r.inFlight.plan(in, lifecycle.PlanNode)
 	r.requeue(plan.RequeueAt)
 	r.standIn(plan)
 	r.debounceStatus(&plan)
@@ -64,7 +64,7 @@ func (r *nodeReconcile) run(ctx context.Context, in lifecycle.Input) error {
 	}
 
 	// 3. Write the Node. First confirm what cannot be taken back, and withdraw Drained where the cordon is to go.
-	if err := r.writeNode(ctx, in.Node, plan); err != nil {
+	if err := r.writeNode(ctx, in.NodeName, plan); err != nil {
 		return r.reportWriteError(ctx, in, err)
 	}
 

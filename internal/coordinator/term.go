@@ -49,7 +49,7 @@ type Term struct {
 	limiter    *evictionLimiter
 	summaries  summaryLimiter
 	answers    gate.Cache
-	claims     claims
+	inFlight   inFlightEvictions
 	surgeRight surgeRight
 	// memories holds a *nodeMemory for each node with a drain under way.
 	memories sync.Map

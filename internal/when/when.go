@@ -16,3 +16,14 @@ func Earliest(times ...time.Time) time.Time {
 	}
 	return first
 }
+
+// RoundUp returns a time in whole seconds, as a status stores it, and never an earlier one.
+func RoundUp(t time.Time) time.Time { return t.Add(time.Second - 1).Truncate(time.Second) }
+
+// Compare orders two times, with Never last.
+func Compare(a, b time.Time) int {
+	if a.IsZero() != b.IsZero() {
+		return b.Compare(a)
+	}
+	return a.Compare(b)
+}

@@ -60,7 +60,7 @@ func (h *History) Observe(plans []precheck.Plan, now time.Time) {
 			continue
 		}
 		pods.Insert(plan.Pod.UID)
-		if len(plan.Budgets) == 0 || !isDue(plan, false) {
+		if len(plan.Budgets) == 0 || !isDue(plan) {
 			continue
 		}
 		budget := plan.Budgets[0]

@@ -40,8 +40,7 @@ type Batch struct {
 	RequeueAt time.Time
 }
 
-// Select chooses from the plans. With force, it deletes the pods that it would have evicted, whatever
-// their budget or wave.
+// Select chooses from the plans. force is for a caller that keeps a timeout of its own, and says that it has passed.
 func Select(plans []precheck.Plan, history *History, force bool, now time.Time) Batch {
 	s := selection{history: history, now: now, taken: map[*cluster.Budget]int32{}}
 	var budgets []*cluster.Budget
@@ -51,13 +50,15 @@ func Select(plans []precheck.Plan, history *History, force bool, now time.Time) 
 			s.atLastMoment(plan)
 			continue
 		}
-		forced := force && plan.Action == v1.ActionEvict
-		if !isDue(plan, forced) || !s.reached(history.retryAt(plan.Pod, forced)) {
+		if force {
+			plan = plan.PastTimeout()
+		}
+		if !isDue(plan) || !s.reached(history.retryAt(plan.Pod, plan.Forced)) {
 			continue
 		}
-		if forced || plan.Action == v1.ActionDelete || len(plan.Budgets) == 0 {
+		if plan.Action == v1.ActionDelete || len(plan.Budgets) == 0 {
 			s.batch.Removals = append(s.batch.Removals, Removal{
-				Pod: plan.Pod, Delete: forced || plan.Action == v1.ActionDelete, Forced: forced, GracePeriodSeconds: plan.GracePeriodSeconds,
+				Pod: plan.Pod, Delete: plan.Action == v1.ActionDelete, Forced: plan.Forced, GracePeriodSeconds: plan.GracePeriodSeconds,
 			})
 			continue
 		}
@@ -75,16 +76,7 @@ func Select(plans []precheck.Plan, history *History, force bool, now time.Time) 
 	return s.batch
 }
 
-func isDue(plan precheck.Plan, forced bool) bool {
-	switch plan.State {
-	case v1.PodNext, v1.PodWaitsForBudget, v1.PodDenied:
-		return true
-	case v1.PodWaitsForWave, v1.PodSurging, v1.PodKeptReady, v1.PodWaitsForRoom, v1.PodNoReplacement:
-		return forced
-	default:
-		return false
-	}
-}
+func isDue(plan precheck.Plan) bool { return plan.IsImminent() || plan.State == v1.PodWaitsForBudget }
 
 type selection struct {
 	history *History

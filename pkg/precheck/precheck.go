@@ -26,6 +26,8 @@ type Policy struct {
 	Moved []v1.MovedWorkload
 	// CordonedAt is when maxWait began to run. It is zero for a drain that has not started.
 	CordonedAt time.Time
+	// ForceAt is when onTimeout: Force deletes the pods that are still held, or zero.
+	ForceAt time.Time
 	// Repairs means that the drain takes the node off a revision that has broken it.
 	Repairs bool
 }
@@ -36,6 +38,9 @@ func PolicyOf(snapshot cluster.Snapshot, node *cluster.Node, drain *v1.NodeDrain
 	policy := Policy{Pool: snapshot.Pools().OfDrain(drain, node), Request: snapshot.RequestOf(drain), Notes: status.Notes}
 	if status.StartedAt != nil {
 		policy.CordonedAt, policy.Repairs = status.StartedAt.Time, status.Slot != nil && status.Slot.Repair
+	}
+	if status.Phase == v1.PhaseDraining && status.DrainedAt == nil && status.Deadline != nil && policy.Pool.Spec.OnTimeout == v1.OnTimeoutForce {
+		policy.ForceAt = status.Deadline.Time
 	}
 	if status.Baseline != nil {
 		policy.Moved = status.Baseline.Workloads
@@ -61,7 +66,10 @@ type Plan struct {
 	OperatorsBudget *cluster.Budget
 	// GracePeriodSeconds replaces the pod's own, unless it is nil.
 	GracePeriodSeconds *int64
-	// OutOfTime means that the pod has reached its last moment before the request's completeBy. It goes now, whatever holds it.
+	// DeleteAt is when the pod goes whatever holds it, or zero. Forced means that this time has come.
+	DeleteAt time.Time
+	Forced   bool
+	// OutOfTime means that it is Forced because its node is about to be lost, so that not even a rate limit may hold it up.
 	OutOfTime bool
 	// IsDeletedByName means that the request's podActions say Delete for this very pod.
 	IsDeletedByName bool
@@ -108,7 +116,9 @@ func Check(snapshot cluster.Snapshot, node *cluster.Node, policy Policy, now tim
 	c.holdLaterWaves(result.Pods)
 	var pastBudgets []v1.Finding
 	result.AwaitedBudgets, pastBudgets = c.budgetsOfExposed(result.Pods)
-	result.Findings, result.ChangesAt = c.findings(result.Pods, pastBudgets), c.changesAt
+	result.Findings = c.findings(result.Pods, pastBudgets)
+	c.forceAtTimeout(&result)
+	result.ChangesAt = c.changesAt
 	if lost := c.request.Spec.CompleteBy; lost != nil {
 		result.CompleteBy = lost.Time
 	}

@@ -38,7 +38,9 @@ func (p Plan) Moves() bool {
 
 // IsImminent reports whether the pod may be removed at any moment. A webhook that denied its eviction
 // may well allow the next try.
-func (p Plan) IsImminent() bool { return p.State == v1.PodNext || p.State == v1.PodDenied }
+func (p Plan) IsImminent() bool {
+	return p.State == v1.PodNext || p.State == v1.PodDenied || p.Forced && !p.Pod.Terminating
+}
 
 // IsDue reports whether nothing keeps the pod but its PDB, its wave or a webhook.
 func (p Plan) IsDue() bool {

@@ -50,7 +50,7 @@ func (c *checker) keepBoundPods(plans []Plan) {
 func (c *checker) holdLaterWaves(plans []Plan) {
 	moving, staying := int32(math.MaxInt32), int32(math.MaxInt32)
 	for _, plan := range plans {
-		if holdsItsWave(plan) {
+		if plan.Moves() && states[plan.State].holdsWave {
 			moving = min(moving, plan.Wave)
 		}
 		if plan.State == v1.PodFinishing || plan.State == v1.PodNeedsDecision {
@@ -68,12 +68,4 @@ func (c *checker) holdLaterWaves(plans []Plan) {
 			plans[i].State = v1.PodWaitsForWave
 		}
 	}
-}
-
-// holdsItsWave is true only of pods that the drain is moving. One that may stay for days, or that
-// nothing will ever confirm gone, does not keep the rest waiting.
-func holdsItsWave(plan Plan) bool {
-	return plan.Moves() && slices.Contains([]v1.PodState{
-		v1.PodNext, v1.PodWaitsForBudget, v1.PodShuttingDown, v1.PodDenied, v1.PodSurging, v1.PodKeptReady, v1.PodWaitsForRoom, v1.PodNoReplacement,
-	}, plan.State)
 }

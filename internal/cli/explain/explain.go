@@ -14,6 +14,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/forecast"
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -163,7 +164,7 @@ func (e *explainer) drainSummary() string {
 		if lost := e.plan.CompleteBy; e.now.Before(lost) {
 			clock += " (it will be lost in " + text.Duration(lost.Sub(e.now)) + ")"
 		} else if status.Deadline != nil && e.now.Before(status.Deadline.Time) {
-			clock += " (timeout in " + text.Duration(status.Deadline.Sub(e.now)) + ")"
+			clock += " (timeout in " + text.Duration(status.Deadline.Sub(e.now)) + e.forcedAtTimeout() + ")"
 		}
 		return fmt.Sprintf("Request %s has been %s node %s%s%s.", request, doing, name, clock, e.whatIsLeft())
 	case v1.PhaseDrained:
@@ -173,6 +174,14 @@ func (e *explainer) drainSummary() string {
 	default:
 		return fmt.Sprintf("Request %s has queued node %s.", request, name)
 	}
+}
+
+func (e *explainer) forcedAtTimeout() string {
+	forced := slices.DeleteFunc(e.plan.Remaining(), func(plan precheck.Plan) bool { return plan.DeleteAt.IsZero() })
+	if len(forced) == 0 {
+		return ""
+	}
+	return ", when onTimeout: Force deletes " + text.List(wording.PodNames(forced), mostRoots)
 }
 
 func (e *explainer) whatIsLeft() string {

@@ -110,7 +110,7 @@ func TestWhyANodeTakesNoPods(t *testing.T) {
 		"OpenShift, draining":   {n1().Cordoned().Annotate(desired, "drain-b").Annotate(applied, "uncordon-a"), "OpenShift", "is draining it (drain-b)"},
 		"OpenShift, updating":   {n1().Cordoned().Annotate(desired, "drain-b").Annotate(applied, "drain-b"), "OpenShift", "has drained it"},
 		"a person on OpenShift": {n1().CordonedBy("oc").Annotate(desired, "uncordon-a"), "oc", "uncordon n1"},
-		"a request now gone":    {n1().HeldBy(nodestate.Hold{Drain: "old", Lasting: true}), "nodedrain", "uncordon n1"},
+		"a request now gone":    {n1().HeldBy(nodestate.Hold{Drain: "old", OutlivesDrain: true}), "nodedrain", "uncordon n1"},
 		"an autoscaler":         {n1().Taint("karpenter.sh/disrupted"), "", "being removed"},
 		"a dead kubelet":        {n1().Unreachable(), "", "not Ready"},
 		"a mistyped annotation": {n1().Annotate(v1.DesiredAnnotation, "drian"), "", "drian is ignored"},

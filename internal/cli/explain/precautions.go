@@ -22,7 +22,14 @@ func (e *explainer) heldForReplacements() []Cause {
 		cause.Because = e.unreadySiblings(plans)
 		causes = append(causes, cause)
 	}
-	if plans := e.plan.In(v1.PodKeptReady); len(plans) > 0 {
+	// A pod with a PDB is never kept as its workload's last one, only for a sibling that stays on a node under maintenance.
+	hasBudget := func(plan precheck.Plan) bool { return len(plan.Budgets) > 0 }
+	for _, plan := range e.plan.In(v1.PodKeptReady) {
+		if hasBudget(plan) {
+			causes = append(causes, about(v1.PodKeptReady, []string{plan.Pod.String()}, "stays Ready, as "+plan.Detail))
+		}
+	}
+	if plans := slices.DeleteFunc(e.plan.In(v1.PodKeptReady), hasBudget); len(plans) > 0 {
 		cause := inState(v1.PodKeptReady, wording.PodNames(plans))
 		if plans[0].Detail != "" {
 			cause.Message += ", " + plans[0].Detail + " (keepOneReady)"

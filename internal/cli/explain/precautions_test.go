@@ -3,6 +3,7 @@ package explain_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -26,6 +27,12 @@ func TestEachPrecautionHasItsWords(t *testing.T) {
 	}{
 		"a surge":            {testutil.Objects{testutil.Pod("a"), pending, noted(v1.PodSurging)}, "Surging < PodPending", "no room"},
 		"the last Ready pod": {testutil.Objects{testutil.Pod("a"), noted(v1.PodKeptReady)}, "KeptReady", "--pod-action shop/a=Delete"},
+		"a sibling on a node under maintenance": {
+			testutil.Objects{testutil.Pod("a"), testutil.Budget("b").MaxUnavailable("1").Counting(3, 3), draining(v1.ReasonEvicting, v1.PodNote{
+				UID: testutil.UID("a"), State: v1.PodKeptReady, Message: "PDB shop/b counts on c",
+			})},
+			"KeptReady", "1 pod stays Ready, as PDB shop/b counts on c ",
+		},
 		"a webhook on the move": {
 			testutil.Objects{testutil.Pod("a"), draining(v1.ReasonEvicting, v1.PodNote{UID: testutil.UID("a"), State: v1.PodNoReplacement, Message: "it is down"})},
 			"NoReplacement < NoReplacement", "pod shop/a: it is down",
@@ -72,4 +79,12 @@ func TestWhoseRetiringTaintItIs(t *testing.T) {
 		assert.Equal(t, "Retiring", chain)
 		assert.Contains(t, fmt.Sprint(root), says)
 	}
+}
+
+func TestTheSummaryNamesThePodsThatTheTimeoutWillDelete(t *testing.T) {
+	request := testutil.Request("r", "n1").InPhase(v1.RequestInProgress)
+	drain := request.Drain("n1").InPhase(v1.PhaseDraining).With(func(status *v1.NodeDrainStatus) { status.Deadline = new(testutil.Ago(-time.Minute)) })
+	forcing := testutil.Pool(v1.DefaultPool).With(func(spec *v1.DrainPoolSpec) { spec.OnTimeout = v1.OnTimeoutForce })
+	explanation := explained(t, testutil.Node("n1").Cordoned(), testutil.Objects{request, drain, forcing, testutil.Pod("a"), testutil.Pod("b").OfJob("j")})
+	assert.Contains(t, explanation.Summary, "(timeout in 1m, when onTimeout: Force deletes shop/a)")
 }

@@ -59,37 +59,19 @@ type Forecast struct {
 
 // Check is precheck.Check, with the holds that the coordinator would add, and with surges as the pool and the request set them.
 func (f *Forecaster) Check(node *cluster.Node, policy precheck.Policy) Forecast {
-	forecast := Forecast{Result: precheck.Check(f.facts.Snapshot, node, policy, f.now)}
-	add := func(notes []v1.PodNote) {
-		if len(notes) > 0 {
-			policy.Notes = holds.Merge(policy.Notes, notes)
-			forecast.Result = precheck.Check(f.facts.Snapshot, node, policy, f.now)
-		}
-	}
-	together := func() []v1.PodNote {
-		return holds.Together(holds.Input{Snapshot: f.facts.Snapshot, Node: node, Pods: forecast.Pods, Findings: forecast.Findings})
-	}
-	add(together())
-	surges := f.notes(node, forecast.Result, surge.Policy{When: When(policy), Allowed: !f.facts.LacksSurge, Timeout: policy.Pool.KeepOneReady()})
-	for _, note := range surges {
+	surging := surge.Policy{When: When(policy), Allowed: !f.facts.LacksSurge, Timeout: policy.Pool.KeepOneReady()}
+	result := holds.Check(holds.Input{Snapshot: f.facts.Snapshot, Node: node, Policy: policy, Now: f.now}, holds.Options{
+		Stage:      holds.Preview,
+		Surge:      func(plans []precheck.Plan) surge.Outcome { return f.surges(node, plans, surging) },
+		Incomplete: slices.ContainsFunc([]string{"pods", "services", "limitranges", "namespaces"}, f.facts.Lacks),
+	})
+	forecast := Forecast{Result: result.Result, Surging: sets.New[types.UID]()}
+	for _, note := range result.Surges.Notes {
 		if note.State == v1.PodSurging {
-			forecast.Surging = sets.New(note.UID).Union(forecast.Surging)
+			forecast.Surging.Insert(note.UID)
 		}
-	}
-	if precautions := holds.Merge(surges, f.irreplaceable(node, forecast)); len(precautions) > 0 {
-		add(precautions)
-		add(together())
 	}
 	return forecast
-}
-
-// irreplaceable finds nothing where an object's absence would be the evidence, and its kind could not be read.
-func (f *Forecaster) irreplaceable(node *cluster.Node, forecast Forecast) []v1.PodNote {
-	if slices.ContainsFunc([]string{"pods", "services", "limitranges", "namespaces"}, f.facts.Lacks) {
-		return nil
-	}
-	plans := slices.DeleteFunc(slices.Clone(forecast.Pods), func(plan precheck.Plan) bool { return forecast.Surging.Has(plan.Pod.UID) })
-	return holds.Irreplaceable(holds.Input{Snapshot: f.facts.Snapshot, Node: node, Pods: plans, Now: f.now})
 }
 
 // CheckChosen checks each of the chosen nodes, on every core.
@@ -115,7 +97,7 @@ func When(policy precheck.Policy) v1.Surge {
 
 // WouldSurge names, as namespace/name, the pods of a pre-check that Flag would surge, given the component.
 func (f *Forecaster) WouldSurge(node *cluster.Node, result precheck.Result) sets.Set[string] {
-	outcome := surge.Outcome{Notes: f.notes(node, result, surge.Policy{When: v1.SurgeWhenNeeded, Allowed: true})}
+	outcome := f.surges(node, result.Pods, surge.Policy{When: v1.SurgeWhenNeeded, Allowed: true})
 	pods := sets.New[string]()
 	for _, plan := range result.Pods {
 		if outcome.Holds(plan) {
@@ -134,10 +116,10 @@ func (f *Forecaster) Offer(remedy string) string {
 	return remedy
 }
 
-func (f *Forecaster) notes(node *cluster.Node, result precheck.Result, policy surge.Policy) []v1.PodNote {
-	outcome := surge.Plan(f.facts.Snapshot, result.Pods, policy, f.now)
+func (f *Forecaster) surges(node *cluster.Node, plans []precheck.Plan, policy surge.Policy) surge.Outcome {
+	outcome := surge.Plan(f.facts.Snapshot, plans, policy, f.now)
 	var starting []*cluster.Pod
-	for _, plan := range result.Pods {
+	for _, plan := range plans {
 		// One that is surged already has its replacement, which counts against room and quota.
 		if outcome.Holds(plan) && !surge.IsSurged(plan.Pod) {
 			starting = append(starting, plan.Pod)
@@ -149,7 +131,7 @@ func (f *Forecaster) notes(node *cluster.Node, result precheck.Result, policy su
 			outcome.Notes[i] = v1.PodNote{UID: note.UID, Finding: v1.FindingCannotSurge, Message: "surge cannot work: " + why}
 		}
 	}
-	return outcome.Notes
+	return outcome
 }
 
 // hindrances says why some of the pods' replacements could not start beside them.

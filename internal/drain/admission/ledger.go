@@ -98,7 +98,7 @@ func isNeeded(snapshot cluster.Snapshot, name string, entry Entry) bool {
 // hasSlotsHold reports whether a Node has a hold of the kind that a drain needs a slot for.
 func hasSlotsHold(node *cluster.Node, drain string) bool {
 	hold := nodestate.MarksOf(node).HoldOf(drain)
-	return hold != nil && !hold.Lasting
+	return hold != nil && !hold.OutlivesDrain
 }
 
 // IsQueued is true also of a drain that has no status yet.

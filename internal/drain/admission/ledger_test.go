@@ -24,7 +24,7 @@ func TestWhenASlotIsKept(t *testing.T) {
 		"not if the pool is paused meanwhile":         {append(asked("a1"), pool("1").Paused()), false},
 		"unless a cordon may be on its way":           {append(asked("a1"), pool("1").Paused(), node("a1").Annotate(v1.DrainAnnotation, "r-a1")), true},
 		"while the Node is cordoned for it":           {with(node("a1").HeldBy(nodestate.Hold{Drain: "r-a1"})), true},
-		"not for a cordon that is the drain's result": {with(node("a1").HeldBy(nodestate.Hold{Drain: "r-a1", Lasting: true})), false},
+		"not for a cordon that is the drain's result": {with(node("a1").HeldBy(nodestate.Hold{Drain: "r-a1", OutlivesDrain: true})), false},
 		"while the Node names a drain that is gone":   {with(node("a1").Annotate(v1.DrainAnnotation, "r-a1")), true},
 		"not once its drain is gone":                  {nil, false},
 		"not once its drain has given it up":          {with(request, request.Drain("a1").InPhase(v1.PhaseDrained)), false},
@@ -53,7 +53,7 @@ func TestALostLedgerIsRebuilt(t *testing.T) {
 			all(with(node("a2").HeldBy(nodestate.Hold{Drain: "r-a2"})), asked("a1", "a2")), outcomes{"r-a1": noSlot, "r-a2": granted},
 		},
 		"not from the result of an earlier drain of that name": {
-			all(with(node("a2").HeldBy(nodestate.Hold{Drain: "r-a2", Lasting: true})), asked("a2"), with(pool("1").Paused())), outcomes{"r-a2": v1.ReasonPaused},
+			all(with(node("a2").HeldBy(nodestate.Hold{Drain: "r-a2", OutlivesDrain: true})), asked("a2"), with(pool("1").Paused())), outcomes{"r-a2": v1.ReasonPaused},
 		},
 		"with the turn, so that the active domain is finished first": {
 			all(with(pool("2")), running("b1", v1.PhaseDraining), asked("a1", "b2")), outcomes{"r-a1": notYet, "r-b2": granted},

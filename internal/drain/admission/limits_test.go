@@ -117,7 +117,7 @@ func TestOutsideFailures(t *testing.T) {
 		"or a part of it":                   {all(with(pool("2"), node("b1").Cordoned()), asked("a1", "a2")), outcomes{"r-a1": granted, "r-a2": noSlot}},
 		"unless the pool says not":          {all(with(uncounted, node("b1").NotReady()), asked("a1")), outcomes{"r-a1": granted}},
 		"a node that we drained is none": {
-			all(with(node("b1").NotReady().HeldBy(nodestate.Hold{Drain: "old", Lasting: true})), asked("a1")), outcomes{"r-a1": granted},
+			all(with(node("b1").NotReady().HeldBy(nodestate.Hold{Drain: "old", OutlivesDrain: true})), asked("a1")), outcomes{"r-a1": granted},
 		},
 		"nor is one that an autoscaler removes": {
 			all(with(node("b1").Cordoned().Taint("ToBeDeletedByClusterAutoscaler")), asked("a1")), outcomes{"r-a1": granted},

@@ -36,7 +36,7 @@ func TestANodeThatIsDownHoldsItsDomainsTurnWhileItIsMissed(t *testing.T) {
 		"outside failures do not count":         {all(store, with(dead(), pool("3").With(func(spec *v1.DrainPoolSpec) { spec.CountOutsideFailures = new(false) })), asked("c1")), free},
 		"it is in another pool of the group":    {all(store, with(dead().Label("pool", "db"), testutil.Pool("db")), asked("c1")), held},
 		"a pod of its zone finds no node":       {all(store, with(node("b1").Cordoned(), zonal), asked("c1")), held},
-		"though we drained it ourselves":        {all(store, with(node("b1").HeldBy(nodestate.Hold{Drain: "old", Lasting: true}), zonal), asked("c1")), held},
+		"though we drained it ourselves":        {all(store, with(node("b1").HeldBy(nodestate.Hold{Drain: "old", OutlivesDrain: true}), zonal), asked("c1")), held},
 		"a pod that could go anywhere does not": {all(store, with(node("b1").Cordoned(), testutil.Pod("web-0").Unschedulable("too large")), asked("c1")), free},
 		"nor one that the node never took":      {all(store, with(node("b1").Cordoned().Taint("gpu"), zonal), asked("c1")), free},
 		"nor one that was Pending before":       {all(store, with(justCordoned, longPending), asked("c1")), free},

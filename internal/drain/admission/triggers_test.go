@@ -27,7 +27,7 @@ func triggered(nodes ...string) testutil.Objects {
 func TestTriggeredDrains(t *testing.T) {
 	const tooMany = v1.ReasonTooManyTriggered
 	closed := watching("3").With(func(spec *v1.DrainPoolSpec) { spec.Windows = []v1.Window{{Start: "02:00", Duration: "1h"}} })
-	drained := node("b1").Deadlocked().HeldBy(nodestate.Hold{Drain: "old", Lasting: true})
+	drained := node("b1").Deadlocked().HeldBy(nodestate.Hold{Drain: "old", OutlivesDrain: true})
 	rules{
 		"they go ahead of routine work":          {all(with(watching("3").MaxUnavailable("2")), asked("a1"), triggered("b1")), outcomes{"t-b1": granted, "r-a1": notYet}},
 		"they take a slot like any other":        {all(with(watching("3")), running("a1", v1.PhaseDraining), triggered("a2")), outcomes{"t-a2": noSlot}},

@@ -6,7 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -14,13 +14,13 @@ import (
 // Node is a node that bears some trace of nodedrain.
 type Node struct {
 	*cluster.Node
-	Restored lifecycle.NodeState
+	Restored nodestate.State
 	// Undone names the traces, for people.
 	Undone []string
 }
 
 func restore(node *cluster.Node) Node {
-	state := lifecycle.Restored(node)
+	state := nodestate.Restored(node)
 	var undone []string
 	if node.Cordoned && !state.Cordoned {
 		undone = append(undone, "the cordon")

@@ -1,7 +1,7 @@
 // Package holds keeps a pod where it is while its eviction would take away something that cannot come back. It is pure.
 //
-// Each function takes the plans of a pre-check, and returns notes for the next one. The coordinator stores those, so that
-// the agent and explain see what it acts on. check calls the same functions beforehand.
+// Start at Check. Each hold takes the plans of a pre-check, and returns notes for the next one. The coordinator stores those,
+// so that the agent and explain see what it acts on. The command check calls Check beforehand.
 package holds
 
 import (
@@ -20,9 +20,9 @@ import (
 type Input struct {
 	Snapshot cluster.Snapshot
 	Node     *cluster.Node
-	// Pods has a plan for each of the node's pods.
-	Pods []precheck.Plan
-	// Findings are those of the same pre-check.
+	Policy   precheck.Policy
+	// Pods and Findings are from the node's pre-check under Policy. Check fills them in.
+	Pods     []precheck.Plan
 	Findings []v1.Finding
 	// Baseline is nil before the drain has started.
 	Baseline *v1.Baseline
@@ -30,9 +30,7 @@ type Input struct {
 	Leaving map[types.UID]string
 	// Removed has the pods whose eviction has been accepted. The snapshot may still show them as Ready.
 	Removed sets.Set[types.UID]
-	// Forced means that pods are deleted past their PDBs, since the timeout has passed.
-	Forced bool
-	Now    time.Time
+	Now     time.Time
 }
 
 // isTaken is true of a pod that has been evicted, or that another node's drain is about to remove.

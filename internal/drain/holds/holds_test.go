@@ -21,8 +21,13 @@ func input(t *testing.T, objects ...runtime.Object) holds.Input {
 	snapshot := testutil.Cluster(t, append(testutil.Objects{testutil.Worker("n1"), testutil.Worker("n2")}, objects...)...)
 	node := snapshot.Node("n1")
 	policy := precheck.Policy{Pool: snapshot.Pools().Of(node), Request: snapshot.Request("r")}
-	result := precheck.Check(snapshot, node, policy, testutil.Now)
-	return holds.Input{Snapshot: snapshot, Node: node, Pods: result.Pods, Findings: result.Findings, Now: testutil.Now}
+	return checked(holds.Input{Snapshot: snapshot, Node: node, Policy: policy, Now: testutil.Now})
+}
+
+func checked(in holds.Input) holds.Input {
+	result := precheck.Check(in.Snapshot, in.Node, in.Policy, in.Now)
+	in.Pods, in.Findings = result.Pods, result.Findings
+	return in
 }
 
 // told has "pod: waits" or "pod: blocked" for each note, followed by its words.

@@ -1,6 +1,7 @@
 package holds
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -29,7 +31,7 @@ func LastReady(in Input, going []precheck.Plan) []*cluster.Pod {
 	}
 	var last []*cluster.Pod
 	seen := sets.New[types.UID]()
-	for _, plan := range in.unclaimedFirst(going) {
+	for _, plan := range in.notInFlightFirst(going) {
 		pod, owner := plan.Pod, snapshot.WorkloadOf(plan.Pod)
 		isUnguarded := plan.IsService() && plan.Action == v1.ActionEvict && len(plan.Budgets) == 0
 		if owner.UID == "" || !isUnguarded || !pod.Serving() || in.isTaken(pod) || seen.Has(owner.UID) {
@@ -56,17 +58,33 @@ func LastReady(in Input, going []precheck.Plan) []*cluster.Pod {
 	return last
 }
 
-// unclaimedFirst makes a pod that was already about to go the last choice: its eviction may have landed, with the reply lost.
-func (in Input) unclaimedFirst(plans []precheck.Plan) []precheck.Plan {
-	var unclaimed, claimed []precheck.Plan
-	for _, plan := range plans {
-		if in.Leaving[plan.Pod.UID] == "" {
-			unclaimed = append(unclaimed, plan)
-		} else {
-			claimed = append(claimed, plan)
-		}
+// keepOneReady holds each workload's last Ready pod. The pool's limit applies only to one that its siblings wait for.
+func (c *checker) keepOneReady() (notes []v1.PodNote) {
+	limit := c.Policy.Pool.KeepOneReady()
+	if c.Stage != Evicting || limit == 0 {
+		return nil
 	}
-	return append(unclaimed, claimed...)
+	for _, pod := range LastReady(c.Input, c.going()) {
+		note := v1.PodNote{UID: pod.UID, State: v1.PodKeptReady}
+		if since, stranded := c.strandedSince(pod); stranded {
+			// Its siblings cannot be replaced while they wait for the rate limit, so that time does not count.
+			until := when.RoundUp(since.Add(limit + c.Throttled))
+			if !c.Now.Before(until) {
+				continue
+			}
+			c.requeueAt(until)
+			note.Message = "for at most " + text.Duration(limit) + ", since a replacement can run only once this node is back"
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}
+
+// notInFlightFirst makes a pod that was already about to go the last choice: its eviction may have landed, with the reply lost.
+func (in Input) notInFlightFirst(plans []precheck.Plan) []precheck.Plan {
+	plans = slices.Clone(plans)
+	slices.SortStableFunc(plans, func(a, b precheck.Plan) int { return cmp.Compare(in.Leaving[a.Pod.UID], in.Leaving[b.Pod.UID]) })
+	return plans
 }
 
 // standbyAfter is the least time that a pod has to run without being Ready before it is no longer taken to be starting.
@@ -83,7 +101,7 @@ func siblingsNeverReady(r replacement) *obstacle {
 	mayServe := func(pod *cluster.Pod) bool {
 		return pod.Ready || pod.UnreadySince.IsZero() || r.Now.Before(pod.UnreadySince.Add(max(standbyAfter, 2*startup)))
 	}
-	if len(siblings) == 0 || slices.ContainsFunc(siblings, mayServe) || r.Snapshot.Pools().Of(r.Node).KeepOneReady() == 0 {
+	if len(siblings) == 0 || slices.ContainsFunc(siblings, mayServe) || r.Policy.Pool.KeepOneReady() == 0 {
 		return nil
 	}
 	return &obstacle{
@@ -93,15 +111,19 @@ func siblingsNeverReady(r replacement) *obstacle {
 	}
 }
 
-// StrandedSince reports whether a sibling of a kept pod cannot run until this node is back, and since when. Only then
-// does the kept pod have to go in the end: the node does not come back while it stays.
-func StrandedSince(in Input, kept *cluster.Pod) (since time.Time, stranded bool) {
-	for _, sibling := range in.Snapshot.PodsOf(in.Snapshot.WorkloadOf(kept).UID) {
-		if in.needsNodeBack(sibling) {
-			return sibling.UnschedulableSince(), true
-		}
+// strandedSince reports whether a sibling of a kept pod cannot run until this node is back, and since when the pod has been
+// kept for it. Only then does the kept pod have to go in the end: the node does not come back while it stays.
+func (in Input) strandedSince(kept *cluster.Pod) (since time.Time, stranded bool) {
+	siblings := in.Snapshot.PodsOf(in.Snapshot.WorkloadOf(kept).UID)
+	i := slices.IndexFunc(siblings, in.needsNodeBack)
+	if i < 0 {
+		return since, false
 	}
-	return since, false
+	since = in.Now.Truncate(time.Second)
+	if workload := recovery.Find(in.Snapshot, in.moved(), kept); workload != nil && workload.KeptAt != nil {
+		since = workload.KeptAt.Time
+	}
+	return slices.MaxFunc([]time.Time{since, siblings[i].UnschedulableSince()}, time.Time.Compare), true
 }
 
 // needsNodeBack is true of a pod that finds no node, and would run on this one. It is false if the pod could also

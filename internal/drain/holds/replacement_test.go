@@ -165,3 +165,11 @@ func TestWhatWouldKeepAReplacementFromRunning(t *testing.T) {
 		"an autoscaler may bring one that has": {with(first().Selects("disk", "ssd"), testutil.Worker("n2").Label(v1.AutoscaledLabel, "true")), ""},
 	}.hold(t, holds.Irreplaceable)
 }
+
+func TestAStandbyIsJudgedByThePoolThatItsDrainKeeps(t *testing.T) {
+	in := input(t, testutil.StatefulSet("web", 2), testutil.Pod("web-0"), testutil.Pod("web-1").On("n2").Unready())
+	assert.Len(t, holds.Irreplaceable(in), 1)
+	kept := testutil.Pool("old").With(func(spec *v1.DrainPoolSpec) { spec.KeepOneReady = "0s" })
+	in.Policy.Pool = testutil.Cluster(t, kept).Pools().Named("old")
+	assert.Empty(t, holds.Irreplaceable(in))
+}

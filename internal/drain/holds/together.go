@@ -31,7 +31,9 @@ func Together(in Input) (notes []v1.PodNote) {
 		if !mayBeHeld(plan) || !plan.Pod.Serving() || !in.Node.Ready {
 			continue
 		}
-		if note := cmp.Or(in.heldByTie(plan), in.heldAsPinned(plan)); note != nil {
+		if note := in.heldByTie(plan); note != nil {
+			notes = append(notes, *note)
+		} else if note := in.heldAsPinned(plan); note != nil {
 			notes = append(notes, *note)
 		}
 	}
@@ -42,7 +44,7 @@ func (in Input) heldByTie(plan precheck.Plan) (note *v1.PodNote) {
 	for _, each := range in.tiesOf(plan.Pod) {
 		holders := slices.DeleteFunc(slices.Clone(each.others), func(other precheck.Plan) bool { return !in.holdsBack(other, plan) })
 		if len(holders) == 0 || each.anyOne && len(holders) < len(each.others) {
-			if blocker := sharedBudget(plan, each); blocker != nil && !in.Forced {
+			if blocker := sharedBudget(plan, each); blocker != nil {
 				return blocker
 			}
 			continue
@@ -112,7 +114,7 @@ func (in Input) heldAsPinned(plan precheck.Plan) *v1.PodNote {
 		return nil
 	}
 	awaited := slices.IndexFunc(in.Pods, func(other precheck.Plan) bool {
-		return other.State == v1.PodFinishing || other.State == v1.PodNeedsDecision || !in.Forced && other.Pod.Live() && in.isBlocked(other)
+		return other.State == v1.PodFinishing || other.State == v1.PodNeedsDecision || other.Pod.Live() && in.isBlocked(other)
 	})
 	if awaited < 0 || in.Snapshot.PinnedTo(plan.Pod) == nil {
 		return nil

@@ -71,8 +71,8 @@ func TestAFailedPodIsNoSibling(t *testing.T) {
 func TestForceLetsPodsUnderOnePDBGoTogether(t *testing.T) {
 	in := input(t, testutil.Volume("data", corev1.ReadWriteOnce), testutil.Budget("b").MaxUnavailable("1").Counting(2, 2),
 		testutil.Pod("web-0").Mounts("data"), testutil.Pod("web-1").Mounts("data"))
-	in.Forced = true
-	assert.Empty(t, holds.Together(in))
+	in.Policy.ForceAt = testutil.Now
+	assert.Empty(t, holds.Together(checked(in)))
 }
 
 func TestASiblingThatMayGoDownWithItsHostKeepsNothingUp(t *testing.T) {

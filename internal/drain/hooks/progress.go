@@ -57,3 +57,11 @@ func Describe(run *v1.HookRun) string {
 func LogsCommand(run *v1.HookRun) string {
 	return "kubectl logs -n " + v1.HookNamespace + " job/" + run.Job + " --all-containers"
 }
+
+// Reason is that of a drain which waits for a hook.
+func Reason(point v1.HookPoint) v1.Reason {
+	if point == v1.HookUpdate {
+		return v1.ReasonUpdating
+	}
+	return v1.ReasonRunningHook
+}

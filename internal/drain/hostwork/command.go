@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -75,11 +76,27 @@ func Digest(command string, waitForReboot bool) string {
 
 // RunsCommand is true of the drains of roll --exec, which is the plugin's only way to make a Maintain request.
 func RunsCommand(drain *v1.NodeDrain) bool {
-	return drain.Spec.Mode == v1.ModeMaintain && drain.Labels[v1.SourceLabel] == v1.SourceCLI
+	return drain.Spec.Mode == v1.ModeMaintain && model.SourceOf(drain) == model.FromPlugin
 }
 
 // CommandIsDone reports whether a drain's command has succeeded, and any reboot is no longer waited for.
 // spec.release alone does not say so, since anyone may set it while the command runs.
 func CommandIsDone(drain *v1.NodeDrain) bool {
 	return drain.Annotations[DoneAnnotation] != "" && drain.Spec.Release && drain.Spec.Fail == ""
+}
+
+func hasCommandBegun(drain *v1.NodeDrain) bool {
+	_, begun := drain.Annotations[BootIDAnnotation]
+	return begun
+}
+
+// SkipsCommand is true of a drain whose roll has not begun its command, and so would miss the node if it were handed back now.
+func SkipsCommand(drain model.Drain) bool {
+	return NeedsLease(drain.Request) && !hasCommandBegun(drain.NodeDrain)
+}
+
+// HasSucceeded reports whether a drain's command has, whether or not a reboot is still awaited. A request without a digest
+// is from the first release, whose plugin sometimes noted a success only by releasing the node.
+func HasSucceeded(drain *v1.NodeDrain, request *v1.DrainRequest) bool {
+	return drain.Annotations[DoneAnnotation] != "" || drain.Spec.Release && !NeedsLease(request)
 }

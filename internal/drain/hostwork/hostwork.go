@@ -1,5 +1,6 @@
 // Package hostwork has the one rule for when a node's host may be touched, and the one for when it is being
-// touched. The agent's updater, roll --exec and a pool's update hook all follow them. It is pure.
+// touched. The agent's updater, roll --exec and a pool's update hook all follow them. Each stores its progress in its own
+// way, and an adapter in task.go turns that into a Task. It is pure.
 //
 // Whoever touches a host asks MayBegin, stores that it has begun, and asks MayBegin again of fresh reads.
 // Whoever returns a node to service stores that wish first, and then asks InProgress of a fresh read. So one
@@ -12,7 +13,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodedrain/nodedrain/internal/drain/rollout"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -47,8 +48,7 @@ func IsRecalled(drain *v1.NodeDrain, request *v1.DrainRequest) bool {
 // part of the work.
 func InProgress(drain *v1.NodeDrain) bool {
 	if RunsCommand(drain) {
-		_, begun := drain.Annotations[BootIDAnnotation]
-		return begun && !drain.Status.Phase.Finished() && drain.Spec.Fail == "" && !CommandIsDone(drain)
+		return hasCommandBegun(drain) && !drain.Status.Phase.Finished() && drain.Spec.Fail == "" && !CommandIsDone(drain)
 	}
 	state := drain.Status.UpdateState()
 	return UsesAgent(drain) && holdsNode(drain) && (state == v1.UpdateApplying || state == v1.UpdateRebooting)
@@ -68,7 +68,8 @@ func HasUnconfirmedPods(drain *v1.NodeDrain) bool {
 
 // UsesAgent is true of the drains under which an agent may touch its host.
 func UsesAgent(drain *v1.NodeDrain) bool {
-	return rollout.IsRevisionDrain(drain) || drain.Labels[v1.SourceLabel] == v1.SourceAnnotation
+	source := model.SourceOf(drain)
+	return source == model.FromRevision || source == model.FromAnnotation
 }
 
 // Excludes reports whether one drain of a node must not start until another has finished. An agent does one
@@ -81,7 +82,7 @@ func Excludes(a, b *v1.NodeDrain) bool {
 // annotation does not say what it is for.
 func IsExpected(node *cluster.Node, request *v1.DrainRequest) bool {
 	return request.Spec.Mode == v1.ModeMaintain &&
-		(request.Labels[v1.SourceLabel] != v1.SourceAnnotation || strings.HasPrefix(node.Annotations[v1.DesiredAnnotation], SentinelDrain))
+		(model.SourceOf(request) != model.FromAnnotation || strings.HasPrefix(node.Annotations[v1.DesiredAnnotation], SentinelDrain))
 }
 
 // holdsNode allows for a pod that lands on the node in mid-update, and takes its drain back to Draining.

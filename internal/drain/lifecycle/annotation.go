@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/actors"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/text"
@@ -15,15 +16,10 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/events"
 )
 
-// isFromAnnotation asks the drain, which still knows when its request has been deleted by force.
-func isFromAnnotation(drain *v1.NodeDrain) bool {
-	return drain.Labels[v1.SourceLabel] == v1.SourceAnnotation
-}
-
 // annotationSteps returns the steps of the drains that this node's desired annotation brought about.
 func (n *nodePlanner) annotationSteps() []Step {
 	return slices.DeleteFunc(slices.Clone(n.plan.Steps), func(step Step) bool {
-		return !isFromAnnotation(step.Drain) || step.Drain.Spec.NodeUID != n.node.UID
+		return step.resolved.Source != model.FromAnnotation || step.Drain.Spec.NodeUID != n.node.UID
 	})
 }
 
@@ -44,7 +40,7 @@ func (n *nodePlanner) answerAnnotation() {
 		// OpenShift's daemon never changes its value to ask again. It waits until the node is drained.
 		if slices.ContainsFunc(steps, n.endsWhileDesired) && n.Handshake != nodestate.OpenShiftHandshake {
 			n.marks.Refused = token
-		} else if !slices.ContainsFunc(steps, func(step Step) bool { return isServing(step.Drain.Status.Phase) }) {
+		} else if !slices.ContainsFunc(steps, func(step Step) bool { return model.IsActive(step.Drain.Status.Phase) }) {
 			n.askForDesired()
 		}
 	}
@@ -54,7 +50,7 @@ func (n *nodePlanner) answerAnnotation() {
 // annotation still asks for it. One that has left the Node already ended under an earlier value.
 func (n *nodePlanner) endsWhileDesired(step Step) bool {
 	hasLeft := step.Drain.Status.StartedAt != nil && n.marks.HoldOf(step.Drain.Name) == nil && !n.node.Cordoned
-	return isServing(step.Drain.Status.Phase) && !isServing(step.Next.Status.Phase) && !hasLeft
+	return model.IsActive(step.Drain.Status.Phase) && !model.IsActive(step.Next.Status.Phase) && !hasLeft
 }
 
 // askForDesired adds a request to the plan, unless that exists and only lacks its NodeDrain so far. Its
@@ -86,13 +82,13 @@ func (n *nodePlanner) askForDesired() {
 }
 
 // applied returns the desired value if it is true of the node as planned, and otherwise nothing.
-func (n *nodePlanner) applied(holds []nodestate.Hold) string {
+func (n *nodePlanner) applied(held []nodestate.Hold) string {
 	isTrue := false
 	switch n.desired.State {
 	case nodestate.DesiredDrain:
 		isTrue = slices.ContainsFunc(n.annotationSteps(), func(step Step) bool { return step.Next.Status.Phase == v1.PhaseDrained })
 	case nodestate.DesiredUncordon:
-		isTrue = !slices.ContainsFunc(holds, func(hold nodestate.Hold) bool { return !hold.Lasting }) &&
+		isTrue = !slices.ContainsFunc(held, func(hold nodestate.Hold) bool { return !hold.OutlivesDrain }) &&
 			!slices.ContainsFunc(n.annotationSteps(), func(step Step) bool { return step.hold != nil })
 	case nodestate.DesiredNone, nodestate.DesiredInvalid:
 	}

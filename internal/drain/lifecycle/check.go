@@ -5,8 +5,11 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/holds"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
+	"github.com/nodedrain/nodedrain/internal/drain/room"
+	"github.com/nodedrain/nodedrain/internal/drain/surge"
+	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
@@ -16,62 +19,121 @@ func (d *drainPlanner) runPrecheck() {
 	if d.checked {
 		return
 	}
-	policy := precheck.PolicyOf(d.Snapshot, d.node, d.Next)
-	policy.Notes = nil
-	var leaderNote []v1.PodNote
-	peerIsReady := false
-	if baseline := d.status.Baseline; baseline != nil {
-		leaderNote, peerIsReady = d.leaderNote()
-		policy.Notes = slices.Concat(leaderNote, d.Attempts[d.Drain.Name].Denials, recovery.Arrivals(d.Snapshot, d.node, baseline))
+	policy := precheck.PolicyOf(d.Snapshot, d.Node, d.NodeDrain)
+	policy.Notes, policy.ForceAt = nil, d.onTimeoutAt(v1.OnTimeoutForce)
+	if baseline := d.Status.Baseline; baseline != nil {
+		policy.Notes = slices.Concat(d.Attempts[d.Name].Denials, recovery.Arrivals(d.Snapshot, d.Node, baseline))
 	}
-	d.Check = precheck.Check(d.Snapshot, d.node, policy, d.Now)
-	if remaining := d.Check.Remaining(); peerIsReady && (len(remaining) == 1 && remaining[0].State == v1.PodLeaderWaits || d.spec.CompleteBy != nil) {
-		// On a node that is being lost the leader goes early, so that its peer is at work by the pods' last moments.
-		policy.Notes = policy.Notes[len(leaderNote):]
-		d.Check = precheck.Check(d.Snapshot, d.node, policy, d.Now)
-	}
-	// A hold can free the pods of a later wave, so each kind of hold sees the plans that the ones before it have left.
-	for _, hold := range []func() []v1.PodNote{d.holdForOrder, d.planPrecautions, d.holdForOrder} {
-		if notes := holds.Merge(policy.Notes, hold()); !slices.Equal(notes, policy.Notes) {
-			policy.Notes = notes
-			d.Check = precheck.Check(d.Snapshot, d.node, policy, d.Now)
-		}
-	}
-	d.status.Notes, d.checked = slices.Concat(policy.Notes, d.Check.JobNotes()), true
-	d.requeueAt(d.Check.ChangesAt)
+	d.check = holds.Check(holds.Input{
+		Snapshot: d.Snapshot, Node: d.Node, Policy: policy, Baseline: d.Status.Baseline, Leaving: d.Leaving, Removed: d.Removed, Now: d.Now,
+	}, d.holdOptions(policy))
+	d.Status.Notes, d.checked = slices.Concat(d.check.Notes, d.check.JobNotes()), true
+	d.requeueAt(d.check.RequeueAt)
 }
 
-// leaderNote holds back the pod in which this very code runs.
-func (d *drainPlanner) leaderNote() (note []v1.PodNote, peerIsReady bool) {
+func (d *drainPlanner) holdOptions(policy precheck.Policy) holds.Options {
+	options := holds.Options{Stage: holds.Waiting, Leader: d.Leader.Pod, Throttled: d.Throttled()}
+	if d.Status.Phase == v1.PhaseDraining {
+		options.Stage = holds.Evicting
+	}
 	// An exception that Drained was reported with stays one, whoever leads now.
-	for _, earlier := range d.Drain.Status.Notes {
-		if earlier.State == v1.PodLeaderStays && d.status.DrainedAt != nil {
-			return []v1.PodNote{earlier}, false
+	for _, earlier := range d.stored.Status.Notes {
+		if earlier.State == v1.PodLeaderStays && d.Status.DrainedAt != nil {
+			options.LeaderStays = earlier.UID
 		}
 	}
-	leader := d.Snapshot.Pod(d.Leader.Pod.Namespace, d.Leader.Pod.Name)
-	if leader == nil || leader.Node != d.node.Name {
-		return nil, false
+	options.Surge = func(plans []precheck.Plan) surge.Outcome {
+		surging := surge.Policy{When: d.Pool.Surge(d.Asked), Allowed: d.CanSurge, Timeout: d.Pool.KeepOneReady(), Moved: policy.Moved}
+		return surge.Plan(d.Snapshot, plans, surging, d.Now)
 	}
+	options.Room = func(plans []precheck.Plan, surges surge.Outcome) room.Outcome {
+		return room.Plan(room.Input{
+			Snapshot: d.Snapshot, Drain: d.stored, Policy: policy, Pods: plans, Surges: surges.Holds,
+			Leaving: d.Leaving, TriedAt: d.Attempts[d.Name].RoomTriedAt, Now: d.Now,
+		})
+	}
+	return options
+}
 
-	workload := d.Snapshot.WorkloadOf(leader)
-	wanted, _ := d.Snapshot.Replicas(workload)
-	possible := wanted > 1 && slices.ContainsFunc(d.Snapshot.Nodes(), func(node *cluster.Node) bool {
-		return node.Name != d.node.Name && node.Ready && !node.Cordoned
-	})
-	for _, peer := range d.Snapshot.PodsOf(workload.UID) {
-		peerIsReady = peerIsReady || peer.Serving() && peer.Node != d.node.Name
-		possible = possible && (!peer.Live() || !peer.Unschedulable)
+// recordHolds stores the holds' clocks, so that a new leader does not start them again.
+func (d *drainPlanner) recordHolds() {
+	for _, plan := range d.check.Pods {
+		workload := recovery.Find(d.Snapshot, d.Status.Baseline.Workloads, plan.Pod)
+		if workload == nil {
+			continue
+		}
+		if plan.State == v1.PodKeptReady && workload.KeptAt == nil {
+			workload.KeptAt = new(d.timestamp())
+		}
+		if d.check.Room.Fits[workload.UID] {
+			workload.RoomAskedAt = nil
+		} else if plan.State == v1.PodWaitsForRoom && workload.RoomAskedAt == nil {
+			workload.RoomAskedAt = new(d.timestamp())
+		}
+		if why := d.check.Surges.GaveUp[plan.Pod.UID]; why != "" {
+			workload.FailedSurge = &v1.FailedSurge{Message: why, At: d.timestamp()}
+		}
 	}
-	if peerIsReady || possible {
-		return []v1.PodNote{{UID: leader.UID, State: v1.PodLeaderWaits}}, peerIsReady
-	}
-	return []v1.PodNote{{UID: leader.UID, State: v1.PodLeaderStays}}, false
 }
 
 // remaining returns the pods that keep the node from being drained.
 func (d *drainPlanner) remaining() []precheck.Plan {
-	return slices.DeleteFunc(d.Check.Remaining(), func(plan precheck.Plan) bool {
-		return d.spec.AcceptUnconfirmed && plan.State == v1.PodUnconfirmed
+	return slices.DeleteFunc(d.check.Remaining(), func(plan precheck.Plan) bool {
+		return d.Asked.AcceptUnconfirmed && plan.State == v1.PodUnconfirmed
 	})
+}
+
+// attached describes the volumes that keep the node from being drained. A reboot would strand them.
+func (d *drainPlanner) attached() []string {
+	if !d.Node.Ready && d.Asked.AcceptUnconfirmed {
+		return nil
+	}
+	return recovery.Attached(d.Snapshot, d.Node, d.Status.Baseline, d.check.Pods)
+}
+
+// awaitsBudgets keeps the host from being touched while the pods that stay on it could not be spared. Once it has
+// been, those pods may well be the reason why their PDBs are closed.
+func (d *drainPlanner) awaitsBudgets() bool {
+	return len(d.check.AwaitedBudgets) > 0 && d.Status.DrainedAt == nil
+}
+
+func (d *drainPlanner) isEmpty() bool {
+	return len(d.remaining()) == 0 && len(d.attached()) == 0 && !d.awaitsBudgets()
+}
+
+// describeRemaining says why the node is not drained. It gives the reason ordinary unless there is a more pressing one.
+func (d *drainPlanner) describeRemaining(ordinary v1.Reason) (v1.Reason, string) {
+	remaining, attached := d.remaining(), d.attached()
+	pods := text.Count(len(d.check.Remaining()), "pod") + " remaining. " + wording.Waiting(d.check.Result)
+	volumes := text.Count(len(attached), "volume") + text.Plural(len(attached), " is", " are") + " still attached: " + text.List(attached, 3) + "."
+	isDown := d.Node.Unreachable || !d.Node.Ready && len(remaining) > 0
+	mayStillMove := slices.ContainsFunc(remaining, func(plan precheck.Plan) bool { return plan.State != v1.PodUnconfirmed })
+	switch isBlocked := len(d.check.Obstacles()) > 0; {
+	case d.isEmpty():
+		return v1.ReasonEvicting, "Making sure that the node stays empty."
+	case len(remaining)+len(attached) == 0 && isBlocked:
+		return v1.ReasonBlocked, wording.Obstacles(d.check.Obstacles())
+	case len(remaining)+len(attached) == 0:
+		return ordinary, wording.AwaitedBudgets(d.check.Result)
+	case isDown && !mayStillMove:
+		if len(remaining) == 0 {
+			pods = ""
+		}
+		if len(attached) > 0 {
+			pods += " " + volumes
+		}
+		return v1.ReasonUnconfirmed, pods + " If the machine is off, delete its Node, or set acceptUnconfirmed on request " + d.Spec.Request + "."
+	case len(remaining) == 0:
+		return v1.ReasonDetaching, "The pods are gone. " + volumes
+	case len(d.check.In(v1.PodNeedsDecision)) > 0:
+		return v1.ReasonNeedsDecision, pods
+	case isBlocked:
+		return v1.ReasonBlocked, pods
+	case d.Throttled() > 0 && len(d.check.In(v1.PodNext)) > 0:
+		return ordinary, pods + " The coordinator's --eviction-rate has slowed this drain, which does not count against its timeout."
+	case d.IsBeingLost():
+		return ordinary, pods + " " + wording.LostAt(d.LostAt())
+	default:
+		return ordinary, pods
+	}
 }

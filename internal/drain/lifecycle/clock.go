@@ -3,8 +3,8 @@ package lifecycle
 import (
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
+	"github.com/nodedrain/nodedrain/internal/drain/recovery"
+	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -12,85 +12,68 @@ import (
 // deadline that passed while nobody was evicting is no reason to fail or force at once.
 const catchUp = 10 * time.Second
 
+func (n *nodePlanner) isCatchingUp() bool { return n.Now.Before(n.Leader.Since.Add(catchUp)) }
+
 // throttleStep is how far a deadline moves at a time, which bounds the writes.
 const throttleStep = 10 * time.Second
 
 // noteThrottling keeps waits for our own rate limit off the clock. It stays at least half a step ahead, since
 // the agent goes by the stored deadline.
 func (d *drainPlanner) noteThrottling() {
-	if waited := d.Attempts[d.Drain.Name].Throttled; waited > 0 {
-		d.status.ThrottledSeconds = max(d.status.ThrottledSeconds, int64((waited + throttleStep).Round(throttleStep).Seconds()))
+	if waited := d.Attempts[d.Name].Throttled; waited > 0 {
+		d.Status.ThrottledSeconds = max(d.Status.ThrottledSeconds, int64((waited + throttleStep).Round(throttleStep).Seconds()))
 	}
 }
 
-// plusThrottled extends a limit on waiting. Zero, which turns a limit off, stays zero.
-func (d *drainPlanner) plusThrottled(limit time.Duration) time.Duration {
-	if limit == 0 {
-		return 0
-	}
-	return limit + time.Duration(d.status.ThrottledSeconds)*time.Second
-}
-
-// markWaiting notes that the drain is in a wait that the timeout applies to.
-func (d *drainPlanner) markWaiting() {
+// runClock notes that the drain is in a wait that the timeout applies to. A wait for jobs, which may have taken weeks, is
+// no part of the next.
+func (d *drainPlanner) runClock() {
 	since := d.timestamp()
-	if d.status.Wait != nil && d.Drain.Status.Reason != v1.ReasonWaitingForJobs {
-		since = d.status.Wait.Since
+	if d.Status.Wait != nil && d.stored.Status.Reason != v1.ReasonWaitingForJobs {
+		since = d.Status.Wait.Since
 	}
-	timeout := d.pool.WaitTimeout(d.spec)
-	if timeout > 0 && d.status.Phase == v1.PhaseReturning && d.Drain.Spec.Mode == v1.ModeMaintain {
-		// A soak is waiting on purpose.
-		timeout += d.pool.Soak()
+	d.Status.Wait = d.WaitFrom(since)
+}
+
+// onTimeoutAt returns when this leader applies a pool's onTimeout, if that is the given one, and otherwise zero.
+func (d *drainPlanner) onTimeoutAt(onTimeout v1.TimeoutPolicy) time.Time {
+	switch deadline := d.PendingDeadline(); {
+	case deadline == nil || d.OnTimeout() != onTimeout:
+		return when.Never
+	case deadline.After(d.Leader.Since):
+		return deadline.Time
+	default:
+		return d.Leader.Since.Add(catchUp)
 	}
-	if d.status.Phase == v1.PhaseDraining {
-		timeout = d.plusThrottled(timeout)
+}
+
+// setTimers asks for a reconcile whenever time alone may change the answer to one of the planner's questions.
+func (d *drainPlanner) setTimers() {
+	status := &d.Status
+	if status.Wait != nil && status.Wait.Until != nil {
+		d.requeueAt(status.Wait.Until.Time)
 	}
-	d.status.Wait = &v1.Wait{Since: since, Until: d.notBeforeLoss(after(since, timeout))}
-	if deadline := d.pendingDeadline(); deadline != nil && (d.status.Wait.Until == nil || deadline.Before(d.status.Wait.Until)) {
-		d.status.Wait = &v1.Wait{Since: *d.status.StartedAt, Until: deadline}
+	d.requeueAt(d.onTimeoutAt(v1.OnTimeoutFail))
+	if status.Error != nil {
+		d.requeueAt(status.Error.Since.Add(ErrorGracePeriod))
+		d.requeueAt(d.Leader.Since.Add(catchUp))
 	}
-}
-
-func (d *drainPlanner) deadline() *metav1.Time {
-	return d.notBeforeLoss(after(*d.status.StartedAt, d.plusThrottled(d.pool.Timeout(d.spec))))
-}
-
-// pendingDeadline is the deadline for as long as it applies, which is until the first Drained.
-func (d *drainPlanner) pendingDeadline() *metav1.Time {
-	if d.status.Phase != v1.PhaseDraining || d.status.DrainedAt != nil {
-		return nil
+	if status.StartedAt != nil && !status.Phase.Finished() {
+		for _, task := range d.tasks() {
+			d.requeueAt(task.ChangesAt)
+			if task.Orphaned != "" {
+				d.requeueAt(d.Leader.Since.Add(catchUp))
+			}
+		}
 	}
-	return d.deadline()
-}
-
-// after returns nil for no timeout, and otherwise whole seconds, as a status stores them.
-func after(since metav1.Time, timeout time.Duration) *metav1.Time {
-	if timeout == 0 {
-		return nil
+	if status.Phase == v1.PhaseDraining {
+		d.requeueAt(d.LoadBalancersDoneAt())
+		d.requeueAt(d.returnWindowEndsAt())
 	}
-	return new(metav1.NewTime(since.Add(timeout + time.Second - 1).Truncate(time.Second)))
-}
-
-// isOverdue reports whether the deadline has passed before the first Drained.
-func (d *drainPlanner) isOverdue() bool {
-	deadline := d.pendingDeadline()
-	return deadline != nil && !d.Now.Before(deadline.Time)
-}
-
-// isPastDeadline reports whether onTimeout applies now.
-func (d *drainPlanner) isPastDeadline() bool {
-	return d.isOverdue() && (d.pendingDeadline().After(d.Leader.Since) || !d.isCatchingUp())
-}
-
-func (d *drainPlanner) isCatchingUp() bool { return d.Now.Before(d.Leader.Since.Add(catchUp)) }
-
-func (d *drainPlanner) mustForce() bool {
-	return d.pool.Spec.OnTimeout == v1.OnTimeoutForce && d.isPastDeadline()
-}
-
-func (d *drainPlanner) mustFail() bool { return d.failsOnTimeout() && d.isPastDeadline() }
-
-// failsOnTimeout is never true of a node that is being lost, since a failure would uncordon it.
-func (d *drainPlanner) failsOnTimeout() bool {
-	return d.pool.Spec.OnTimeout == v1.OnTimeoutFail && d.spec.CompleteBy == nil
+	if status.Reason == v1.ReasonSoaking {
+		d.requeueAt(d.SoakEndsAt())
+	}
+	if d.awaitedWorkloads() != "" {
+		d.requeueAt(d.recovery().PodsLeftAt().Add(recovery.PresumedDeletedAfter))
+	}
 }

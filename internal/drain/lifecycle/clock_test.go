@@ -23,7 +23,7 @@ func TestADrainIsQuietUntilItsDeadline(t *testing.T) {
 	w.wait(time.Second)
 	step := w.expect(v1.PhaseDraining, v1.ReasonEvicting).Steps[0]
 	assert.True(t, w.is(v1.ConditionDegraded))
-	assert.True(t, step.Evict && !step.Force, "Alert keeps trying")
+	assert.True(t, step.Evict && !forces(step), "Alert keeps trying")
 
 	w.request.Spec.Timeout = "2d"
 	w.settle()
@@ -95,17 +95,17 @@ func TestAnAcknowledgementCoversOnlyTheFailuresSoFar(t *testing.T) {
 
 func TestOnTimeoutForce(t *testing.T) {
 	w := overdue(t, v1.OnTimeoutForce)
-	assert.True(t, w.settle().Steps[0].Force)
+	assert.True(t, forces(w.settle().Steps[0]))
 
 	w.wait(time.Minute)
 	w.leader.Since = w.now
 	plan := w.settle()
-	assert.False(t, plan.Steps[0].Force, "a new leader tries evicting first")
+	assert.False(t, forces(plan.Steps[0]), "a new leader tries evicting first")
 	w.now = plan.RequeueAt
-	assert.True(t, w.settle().Steps[0].Force)
+	assert.True(t, forces(w.settle().Steps[0]))
 
 	w.drained().put(testutil.Pod("late").Of("StatefulSet", "db"))
-	assert.False(t, w.expect(v1.PhaseDraining, v1.ReasonEvicting).Steps[0].Force, "it applies until the first Drained")
+	assert.False(t, forces(w.expect(v1.PhaseDraining, v1.ReasonEvicting).Steps[0]), "it applies until the first Drained")
 }
 
 func TestAnErrorDegradesAfterAMinute(t *testing.T) {

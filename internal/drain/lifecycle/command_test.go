@@ -111,7 +111,7 @@ func TestANodeHandedBackBeforeItsCommandIsNoSuccess(t *testing.T) {
 	w := drainedForCommand(t)
 	w.drains[0].Spec.Release = true
 	assert.NotNil(t, w.withdraw().Steps[0].Withdrawn, "that write fails if the command has begun")
-	assert.Equal(t, w.drains[0].Name, w.pass().Confirm.Drain, "the command may have begun since")
+	assert.Equal(t, []string{w.drains[0].Name}, w.pass().Confirm.Drains, "the command may have begun since")
 	w.expect(v1.PhaseCancelled, v1.ReasonCancelled)
 	assert.Contains(t, w.status().Message, "before its command was run")
 }

@@ -29,7 +29,7 @@ func TestNoTimeoutPassesBeforeTheNodeIsLost(t *testing.T) {
 		w := newWorld(t, testutil.Request("r", "n1").LostIn(3*time.Hour)).started()
 		w.pool.Spec.OnTimeout = policy
 		w.wait(2 * time.Hour)
-		assert.False(t, w.expect(v1.PhaseDraining, v1.ReasonEvicting).Steps[0].Force)
+		assert.False(t, forces(w.expect(v1.PhaseDraining, v1.ReasonEvicting).Steps[0]))
 		assert.False(t, w.is(v1.ConditionDegraded))
 
 		w.wait(2 * time.Hour)

@@ -7,51 +7,33 @@ import (
 // The Node is written before the status, so a crash can leave the status one step behind. This file reads
 // that step back from the Node.
 
-// catchUpWithNode copies into the status what the Node shows to have happened.
+// catchUpWithNode is for a Node that says that it is drained. Someone may have acted on that.
 func (d *drainPlanner) catchUpWithNode() {
-	if d.disagreesWithNode() {
-		d.plan.Confirm.Objects = true
-		d.confirmDrain(d.Drain.Name)
-	}
-	if d.status.Phase == v1.PhaseDraining && d.status.DrainedAt == nil && d.hold != nil && d.hold.Drained {
-		// The Node says that it is drained, and someone may have acted on that.
-		d.status.DrainedAt = new(d.timestamp())
+	if d.Status.Phase == v1.PhaseDraining && d.Status.DrainedAt == nil && d.hold != nil && d.hold.Drained {
+		d.Status.DrainedAt = new(d.timestamp())
 	}
 }
 
-// handleLostStep takes a step again whose status was never written, where the node is no longer cordoned.
-func (d *drainPlanner) handleLostStep() bool {
+// repeatLostStep takes a step again whose status was never written, where the node is no longer cordoned.
+func (d *drainPlanner) repeatLostStep() result {
 	switch {
-	case !d.hasNode() || !d.wasUncordoned():
-		return false
-	case d.status.StartedAt == nil:
+	case !d.wasUncordoned():
+		return proceed
+	case d.Status.StartedAt == nil:
 		// Only the hold says that the drain began. If that went first, and the status were lost once more, the
 		// drain would cordon the node again.
 		d.recordStart()
+		return stop
 	case d.wasRestoredForTimeout():
-		d.fail()
+		return d.timeOut()
 	default:
-		return false
+		return proceed
 	}
-	return true
 }
 
 // wasRestoredForTimeout is true where nothing but onTimeout: Fail explains why the cordon and the hold are gone.
 func (d *drainPlanner) wasRestoredForTimeout() bool {
-	return d.hold == nil && d.status.YieldedTo == "" && d.failsOnTimeout() && d.isOverdue() &&
-		d.cancellation() == "" && d.release() == "" && d.updateFailure() == "" && !d.isUpToDate()
-}
-
-// disagreesWithNode reports whether only one of the status and the Node says that the drain holds the
-// cordon. A crash or someone's edit can do that, but so can a snapshot that lacks another leader's write to
-// either of them.
-func (d *drainPlanner) disagreesWithNode() bool {
-	switch {
-	case !d.hasNode():
-		return false
-	case d.hold != nil:
-		return d.status.StartedAt == nil
-	default:
-		return isHolding(d.Drain) || isHoldingAfterFailure(d.Drain)
-	}
+	deadline := d.PendingDeadline()
+	isOverdue := deadline != nil && !d.Now.Before(deadline.Time) && d.OnTimeout() == v1.OnTimeoutFail
+	return isOverdue && d.hold == nil && d.Status.YieldedTo == "" && d.Cancellation() == "" && !d.isDone() && d.failedTask() == nil
 }

@@ -1,74 +1,73 @@
 package lifecycle
 
 import (
-	"fmt"
-
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// nodeDeleted is a step of a drain whose Node is gone. A slot stands for a loss of capacity, so the drain
-// keeps it until that loss is made good.
-func (d *drainPlanner) nodeDeleted() {
-	reason, loss := d.loss()
-	d.trackSoak(loss == "" && d.status.Slot != nil && recovery.AwaitsReplacement(d.Next) && !d.spec.AcceptUnrecovered)
+func (d *drainPlanner) endIfDeleted() result {
 	switch {
-	case loss == "" && !d.isSoaking():
-		d.plan.Confirm.Objects = true
-		d.finish(v1.PhaseCompleted, v1.ReasonNodeDeleted, "Node %s has been deleted.", d.Node)
-		return
-	case d.cancellation() != "":
-		d.plan.Confirm.Objects = true
-		d.finish(v1.PhaseCancelled, v1.ReasonCancelled, "The drain of node %s is cancelled: %s. The node has been deleted.", d.Node, d.cancellation())
-		return
-	case d.status.Phase != v1.PhaseReturning:
-		d.plan.Confirm.Objects = true
-		d.enter(v1.PhaseReturning)
-		d.status.Exceptions, d.status.Notes = nil, nil
-	}
-	switch {
-	case d.awaitsAfterReturn():
-		// The workloads may not recover before it has run.
-	case d.isSoaking():
-		d.setReason(v1.ReasonSoaking, "The node has been replaced. It keeps its slot until the pool has been whole for %s.", text.Duration(d.pool.Soak()))
+	case d.Node == nil:
+		return d.awaitReplacement()
+	case d.OutlivesRequest() && (d.Request == nil || d.DeletionTimestamp != nil):
+		return d.leaveCordoned()
 	default:
-		d.setReason(reason, "The node has been deleted, and keeps its slot. %s To skip these waits for all of its nodes, set acceptUnrecovered on request %s.", loss, d.Drain.Spec.Request)
+		return proceed
 	}
-	d.markWaiting()
-	d.Awake = true
+}
+
+// awaitReplacement is the step of a drain whose Node is gone. It keeps its slot until that loss is made good.
+func (d *drainPlanner) awaitReplacement() result {
+	reason, awaited := d.recovery().AfterDeletion()
+	d.trackSoak(awaited == "" && d.recovery().NeedsReplacement())
+	switch {
+	case awaited == "" && !d.isSoaking():
+		return d.finish(v1.PhaseCompleted, v1.ReasonNodeDeleted, "Node %s has been deleted.", d.NodeName)
+	case d.Cancellation() != "":
+		return d.finish(v1.PhaseCancelled, v1.ReasonCancelled,
+			"The drain of node %s is cancelled: %s. The node has been deleted.", d.NodeName, d.Cancellation())
+	}
+	d.loseNode()
+	switch {
+	case d.runAfterReturn() == stop:
+		// The workloads may not recover before it has run.
+		return stop
+	case d.isSoaking():
+		return d.await(v1.ReasonSoaking,
+			"The node has been replaced. It keeps its slot until the pool has been whole for %s.", text.Duration(d.Pool.Soak()))
+	default:
+		return d.await(reason, "The node has been deleted, and keeps its slot. %s "+
+			"To skip these waits for all of its nodes, set acceptUnrecovered on request %s.", awaited, d.Spec.Request)
+	}
+}
+
+// loseNode is for a drain that keeps its slot after its node has been deleted or uncordoned.
+func (d *drainPlanner) loseNode() {
+	if d.Status.Phase != v1.PhaseReturning {
+		d.enter(v1.PhaseReturning)
+	}
+	d.hold, d.Status.Exceptions, d.Status.Notes = nil, nil, nil
 }
 
 // countReadyNodes stores, once, what a replacement has to restore should the node be deleted.
 func (d *drainPlanner) countReadyNodes() {
-	switch baseline := d.status.Baseline; {
-	case d.Drain.Spec.Mode != v1.ModeMaintain || d.node.Autoscaled:
+	switch baseline := d.Status.Baseline; {
+	case !d.IsMaintenance() || d.Node.Autoscaled:
 		baseline.ReadyNodes = 0
-	case baseline.ReadyNodes == 0 && d.status.Slot != nil:
-		recovery.RecordPeers(d.Snapshot, d.Next)
+	case baseline.ReadyNodes == 0 && d.Status.Slot != nil:
+		recovery.RecordPeers(d.Snapshot, d.NodeDrain)
 	}
 }
 
-// loss says what a deleted node's slot still waits for, or is empty.
-func (d *drainPlanner) loss() (v1.Reason, string) {
-	if d.status.Slot == nil || d.status.StartedAt == nil || d.spec.AcceptUnrecovered {
-		return "", ""
+// leaveCordoned ends a drain whose result stays although nobody is left to look after it.
+func (d *drainPlanner) leaveCordoned() result {
+	if d.Node.Cordoned {
+		d.skipHook(v1.HookAfterReturn, "the node stays cordoned")
 	}
-	notRecovered := d.notRecovered()
-	if !recovery.AwaitsReplacement(d.Next) {
-		return v1.ReasonRecovering, notRecovered
+	d.finish(v1.PhaseCompleted, v1.ReasonRequestDeleted, "Request %s is gone. The node stays as it is.", d.Spec.Request)
+	if d.Node.Cordoned {
+		d.keepCordon()
 	}
-	vacancy := recovery.VacancyOf(d.Snapshot, d.Next, d.spec.AcceptNodeChanges)
-	if vacancy.Short == 0 {
-		return v1.ReasonRecovering, notRecovered
-	}
-	newcomer := ""
-	if vacancy.Newcomer != "" {
-		newcomer = fmt.Sprintf("Node %s is new, but %s.", vacancy.Newcomer, vacancy.Message)
-	}
-	if vacancy.Kind == recovery.Changed {
-		newcomer += " " + d.howToAcceptChanges()
-	}
-	return v1.ReasonWaitingForNode, text.Plain(fmt.Sprintf("Waiting for a replacement: pool %s is %s short of the %d Ready that it had. %s %s",
-		d.pool.Name, text.Count(vacancy.Short, "node"), d.status.Baseline.ReadyNodes, newcomer, notRecovered))
+	return stop
 }

@@ -1,8 +1,8 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
@@ -14,157 +14,114 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
+func (d *drainPlanner) draining() result {
+	return run(d.returnIfDone, d.followPoolRevision, d.becomeDrainedIfEmpty, d.failAtTimeout, d.continueDraining)
+}
+
+func (d *drainPlanner) becomeDrainedIfEmpty() result {
+	d.runPrecheck()
+	if !d.isEmpty() || d.awaitsLoadBalancers() {
+		return proceed
+	}
+	// A pod that tolerates the cordon may be about to land on the empty node.
+	if baseline := d.Status.Baseline; recovery.MayReturn(d.Snapshot, baseline) {
+		baseline.EmptyAt = cmp.Or(baseline.EmptyAt, new(d.timestamp()))
+		if d.Now.Before(d.returnWindowEndsAt()) {
+			return proceed
+		}
+	}
+	d.enter(v1.PhaseDrained)
+	d.Status.DrainedAt = cmp.Or(d.Status.DrainedAt, new(d.timestamp()))
+	d.stayDrained()
+	d.emit(v1.EventDrained, nil, wording.Drained(d.NodeDrain, d.Now))
+	return stop
+}
+
 // returnWindow is the longest that Drained waits to see where a pod that tolerates the cordon lands.
 const returnWindow = 5 * time.Second
 
-func (d *drainPlanner) draining() {
-	d.runPrecheck()
-	isEmpty := len(d.remaining()) == 0 && len(d.attached()) == 0 && !d.awaitsBudgets()
-	if baseline := d.status.Baseline; isEmpty && !d.awaitsLoadBalancers() && baseline.EmptyAt == nil && recovery.MayReturn(d.Snapshot, baseline) {
-		baseline.EmptyAt = new(d.timestamp())
-	}
-	switch {
-	case isEmpty && !d.awaitsLoadBalancers() && !d.awaitsReturn():
-		d.plan.Confirm.Pods = true
-		d.enter(v1.PhaseDrained)
-		if d.status.DrainedAt == nil {
-			d.status.DrainedAt = new(d.timestamp())
-		}
-		d.stayDrained()
-		d.emit(v1.EventDrained, wording.Drained(d.Next, d.Now))
-	case !isEmpty && d.mustFail():
-		d.fail()
-	default:
-		d.continueDraining()
-	}
-}
-
-// continueDraining is a step of a drain that is not done yet.
-func (d *drainPlanner) continueDraining() {
-	d.keepCordon()
-	d.runPrecheck()
-	d.status.Exceptions = nil
-	if len(d.remaining()) > 0 {
-		d.status.Baseline.EmptyAt = nil
-	}
-	switch {
-	case d.Drain.Spec.Mode == v1.ModeRetire && !slices.ContainsFunc(d.Check.Pods, needsSlot) && !d.awaitsLoadBalancers():
-		d.letFinish()
-	case d.status.Slot == nil:
-		// No pod is removed without a slot.
-		d.enter(v1.PhaseQueued)
-		d.setReason(v1.ReasonPreChecking, "Queued again, for %s.", text.List(wording.PodNames(d.remaining()), 3))
-	default:
-		d.evict()
-	}
-}
-
-// evict is a step of a drain that holds a slot.
-func (d *drainPlanner) evict() {
-	d.markWaiting()
-	d.Awake = true
-	// A pod may leave without our doing while we wait below, and its volumes count all the same.
-	recovery.RecordVolumes(d.Snapshot, d.status.Baseline, d.Check.Pods)
-	if d.evicting != "" {
-		d.setReason(v1.ReasonNodeBusy, "Waiting for %s, another drain of this node.", d.evicting)
-		return
-	}
-	d.evicting = d.Drain.Name
-	if d.awaitsLoadBalancers() {
-		d.setReason(v1.ReasonWaitingForLoadBalancers, "Giving load balancers %s to stop sending traffic to the node (loadBalancerDelay).", text.Duration(d.pool.LoadBalancerDelay()))
-		return
-	}
-	d.Evict, d.Surge = true, d.surges.Start
-	d.Force = d.mustForce()
-	recovery.Record(d.Snapshot, d.status.Baseline, d.Check.Pods)
-	d.recordPrecautions()
-	d.describeRemaining(v1.ReasonEvicting)
-}
-
-// describeRemaining gives the reason ordinary unless there is a more pressing one.
-func (d *drainPlanner) describeRemaining(ordinary v1.Reason) {
-	remaining, attached := d.remaining(), d.attached()
-	pods := text.Count(len(d.Check.Remaining()), "pod") + " remaining. " + wording.Waiting(d.Check)
-	volumes := text.Count(len(attached), "volume") + text.Plural(len(attached), " is", " are") + " still attached: " + text.List(attached, 3) + "."
-	switch {
-	case len(remaining)+len(attached) == 0 && d.awaitsBudgets() && len(d.Check.Obstacles()) > 0:
-		d.setReason(v1.ReasonBlocked, "%s", wording.Obstacles(d.Check.Obstacles()))
-	case len(remaining)+len(attached) == 0 && d.awaitsBudgets():
-		d.setReason(ordinary, "%s", wording.AwaitedBudgets(d.Check))
-	case len(remaining)+len(attached) == 0:
-		d.setReason(v1.ReasonEvicting, "Making sure that the node stays empty.")
-	case (d.node.Unreachable || !d.node.Ready && len(remaining) > 0) && !slices.ContainsFunc(remaining, func(plan precheck.Plan) bool { return plan.State != v1.PodUnconfirmed }):
-		var unconfirmed []string
-		if len(remaining) > 0 {
-			unconfirmed = append(unconfirmed, pods)
-		}
-		if len(attached) > 0 {
-			unconfirmed = append(unconfirmed, volumes)
-		}
-		d.setReason(v1.ReasonUnconfirmed, "%s If the machine is off, delete its Node, or set acceptUnconfirmed on request %s.",
-			strings.Join(unconfirmed, " "), d.Drain.Spec.Request)
-	case len(remaining) == 0:
-		d.setReason(v1.ReasonDetaching, "The pods are gone. %s", volumes)
-	case len(d.Check.In(v1.PodNeedsDecision)) > 0:
-		d.setReason(v1.ReasonNeedsDecision, "%s", pods)
-	case len(d.Check.Obstacles()) > 0:
-		d.setReason(v1.ReasonBlocked, "%s", pods)
-	case d.status.ThrottledSeconds > 0 && len(d.Check.In(v1.PodNext)) > 0:
-		d.setReason(ordinary, "%s The coordinator's --eviction-rate has slowed this drain, which does not count against its timeout.", pods)
-	case d.spec.CompleteBy != nil:
-		d.setReason(ordinary, "%s %s", pods, wording.LostAt(d.spec.CompleteBy.Time))
-	default:
-		d.setReason(ordinary, "%s", pods)
-	}
-}
-
-// attached describes the volumes that keep the node from being drained. A reboot would strand them.
-func (d *drainPlanner) attached() []string {
-	if !d.node.Ready && d.spec.AcceptUnconfirmed {
-		return nil
-	}
-	return recovery.Attached(d.Snapshot, d.node, d.status.Baseline, d.Check.Pods)
-}
-
-// awaitsBudgets keeps the host from being touched while the pods that stay on it could not be spared. Once it has
-// been, those pods may well be the reason why their PDBs are closed.
-func (d *drainPlanner) awaitsBudgets() bool {
-	return len(d.Check.AwaitedBudgets) > 0 && d.status.DrainedAt == nil && !d.mustForce()
-}
-
-func (d *drainPlanner) awaitsLoadBalancers() bool {
-	return d.Now.Before(d.loadBalancersDoneAt()) && !d.hasPodOutOfTime()
-}
-
-func (d *drainPlanner) loadBalancersDoneAt() time.Time {
-	delay := d.pool.LoadBalancerDelay()
-	if delay == 0 {
-		return when.Never
-	}
-	if lost := d.spec.CompleteBy; lost != nil {
-		// The rest is for the pods to leave within their PDBs.
-		delay = min(delay, lost.Sub(d.status.StartedAt.Time)/4)
-	}
-	// The start is stored in whole seconds, so the cordon may have come almost a second after it.
-	return d.status.StartedAt.Add(delay + time.Second)
-}
-
-// awaitsReturn keeps an empty node from being called drained just before a pod lands on it.
-func (d *drainPlanner) awaitsReturn() bool {
-	return recovery.MayReturn(d.Snapshot, d.status.Baseline) && d.Now.Before(d.returnWindowEndsAt())
-}
-
 func (d *drainPlanner) returnWindowEndsAt() time.Time {
-	if baseline := d.status.Baseline; baseline != nil && baseline.EmptyAt != nil {
+	if baseline := d.Status.Baseline; baseline != nil && baseline.EmptyAt != nil {
 		return baseline.EmptyAt.Add(returnWindow)
 	}
 	return when.Never
 }
 
+func (d *drainPlanner) failAtTimeout() result {
+	if at := d.onTimeoutAt(v1.OnTimeoutFail); at.IsZero() || d.Now.Before(at) || d.isEmpty() {
+		return proceed
+	}
+	return d.timeOut()
+}
+
+// continueDraining is for a drain that is not done yet.
+func (d *drainPlanner) continueDraining() result {
+	d.keepCordon()
+	d.runPrecheck()
+	d.Status.Exceptions = nil
+	if len(d.remaining()) > 0 {
+		d.Status.Baseline.EmptyAt = nil
+	}
+	return run(d.letJobsFinish, d.queueForSlot, d.evict)
+}
+
+// letJobsFinish is for a Retire with nothing to move. It gives up its slot once what it moved has recovered.
+func (d *drainPlanner) letJobsFinish() result {
+	if d.Spec.Mode != v1.ModeRetire || slices.ContainsFunc(d.check.Pods, precheck.Plan.NeedsSlot) || d.awaitsLoadBalancers() {
+		return proceed
+	}
+	recovery.RecordVolumes(d.Snapshot, d.Status.Baseline, d.check.Pods)
+	if lagging := d.recovery().Workloads(); lagging != "" {
+		return d.await(v1.ReasonRecovering, "Its services have left. %s", lagging)
+	}
+	d.Status.Slot = nil
+	reason, message := d.describeRemaining(v1.ReasonWaitingForJobs)
+	if reason != v1.ReasonWaitingForJobs {
+		return d.await(reason, "%s", message)
+	}
+	// The agent sleeps too. A whole pool's watches, for weeks, would tell nothing new.
+	d.setReason(reason, "%s", message)
+	d.Status.Wait = &v1.Wait{Since: *d.Status.StartedAt, Until: d.PendingDeadline()}
+	return stop
+}
+
+// queueForSlot is for a drain that has given up its slot, since no pod is removed without one.
+func (d *drainPlanner) queueForSlot() result {
+	if d.Status.Slot != nil {
+		return proceed
+	}
+	d.enter(v1.PhaseQueued)
+	d.setReason(v1.ReasonPreChecking, "Queued again, for %s.", text.List(wording.PodNames(d.remaining()), 3))
+	return stop
+}
+
+func (d *drainPlanner) evict() result {
+	// A pod may leave without our doing while we wait below, and its volumes count all the same.
+	recovery.RecordVolumes(d.Snapshot, d.Status.Baseline, d.check.Pods)
+	if d.evicting != "" {
+		return d.await(v1.ReasonNodeBusy, "Waiting for %s, another drain of this node.", d.evicting)
+	}
+	d.evicting = d.Name
+	if d.awaitsLoadBalancers() {
+		return d.await(v1.ReasonWaitingForLoadBalancers,
+			"Giving load balancers %s to stop sending traffic to the node (loadBalancerDelay).", text.Duration(d.Pool.LoadBalancerDelay()))
+	}
+	d.step.Evict = true
+	recovery.Record(d.Snapshot, d.Status.Baseline, d.check.Pods)
+	d.recordHolds()
+	reason, message := d.describeRemaining(v1.ReasonEvicting)
+	return d.await(reason, "%s", message)
+}
+
+func (d *drainPlanner) awaitsLoadBalancers() bool {
+	isOutOfTime := slices.ContainsFunc(d.check.Pods, func(plan precheck.Plan) bool { return plan.OutOfTime })
+	return d.Now.Before(d.LoadBalancersDoneAt()) && !isOutOfTime
+}
+
 // noteRepair is for a rollback whose node turns out to be broken only once it has its slot.
 func (d *drainPlanner) noteRepair() {
-	if slot := d.status.Slot; slot != nil && !slot.Repair && d.status.Phase == v1.PhaseDraining && d.hasNode() {
-		diagnosis := (&rollout.Diagnoser{Snapshot: d.Snapshot, Now: d.Now}).Diagnose(d.Drain, d.node, d.pool)
+	if slot := d.Status.Slot; slot != nil && !slot.Repair && d.Status.Phase == v1.PhaseDraining && d.Node != nil {
+		diagnosis := (&rollout.Diagnoser{Snapshot: d.Snapshot, Now: d.Now}).Diagnose(d.stored, d.Node, d.Pool)
 		slot.Repair = diagnosis.Broken
 		d.requeueAt(diagnosis.RequeueAt)
 	}

@@ -19,7 +19,7 @@ const hookPodPoll = 10 * time.Second
 // followHooks copies into the status what the hooks' Jobs show. It returns a run that fails the drain in this step, or nil.
 func (d *drainPlanner) followHooks() (failed *v1.HookRun) {
 	for _, point := range v1.HookPoints {
-		run := d.status.Hook(point)
+		run := d.Status.Hook(point)
 		if !run.IsActive() && !run.Is(v1.HookFailed) {
 			continue
 		}
@@ -29,7 +29,7 @@ func (d *drainPlanner) followHooks() (failed *v1.HookRun) {
 			run.Output = cmp.Or(hooks.Output(d.Snapshot, job), run.Output)
 		}
 		if run.IsActive() && d.followJob(point, job) {
-			failed = new(*d.status.Hook(point))
+			failed = new(*d.Status.Hook(point))
 		}
 	}
 	return failed
@@ -37,20 +37,18 @@ func (d *drainPlanner) followHooks() (failed *v1.HookRun) {
 
 // followJob takes nil for a Job that the snapshot does not have.
 func (d *drainPlanner) followJob(point v1.HookPoint, job *cluster.Job) (failed bool) {
-	if job != nil && point == v1.HookBeforeDrain && d.status.Hook(point).Is(v1.HookStarting) && d.cronJobFor(v1.HookAfterReturn) != "" {
+	if job != nil && point == v1.HookBeforeDrain && d.Status.Hook(point).Is(v1.HookStarting) && d.CronJobFor(v1.HookAfterReturn) != "" {
 		d.nextAttempt(v1.HookAfterReturn)
 	}
-	switch run := d.status.Hook(point); {
-	case point.IsOnHost() && !d.hasNode():
-		d.plan.Confirm.Objects = true
+	switch run := d.Status.Hook(point); {
+	case point.IsOnHost() && d.Node == nil:
 		run.State, run.Message = v1.HookSkipped, "the node was deleted"
 	case job == nil && run.State == v1.HookStarting:
 		run.Message = ""
-		if err := d.Attempts[d.Drain.Name].HookErr; err != nil {
+		if err := d.Attempts[d.Name].HookErr; err != nil {
 			run.Message = text.Line(err.Error(), v1.MaxMessageLength/2)
 		}
 	case job == nil:
-		d.plan.Confirm.NoJobs = append(d.plan.Confirm.NoJobs, run.Job)
 		return d.noteFailure(run, deletedJob)
 	case job.Hook.Finished() && hooks.RunningPod(d.Snapshot, job) != nil:
 		run.State, run.Message = v1.HookRunning, "it has ended, and pod "+hooks.RunningPod(d.Snapshot, job).Name+" has yet to stop"
@@ -72,15 +70,15 @@ func (d *drainPlanner) noteSuccess(run *v1.HookRun) {
 	if run.Hook == v1.HookUpdate {
 		d.reachedRevision = run.Revision
 		// An uncordon has brought it here, past the step that would find the node up to date.
-		d.status.Updated = d.status.Phase == v1.PhaseReturning && run.Revision == d.pool.Spec.Revision
+		d.Status.Updated = d.Status.Phase == v1.PhaseReturning && run.Revision == d.Pool.Spec.Revision
 	}
 }
 
 func (d *drainPlanner) noteFailure(run *v1.HookRun, why string) (failed bool) {
 	switch {
-	case run.Hook == v1.HookBeforeDrain && (d.status.Phase != v1.PhaseQueued || d.spec.CompleteBy != nil):
+	case run.Hook == v1.HookBeforeDrain && (d.Status.Phase != v1.PhaseQueued || d.IsBeingLost()):
 		run.State, run.Message = v1.HookSkipped, "the drain stopped waiting for it"
-	case d.spec.Acknowledged:
+	case d.Asked.Acknowledged:
 		run.State = v1.HookRunning
 		d.clearAcknowledgement()
 	default:
@@ -92,10 +90,9 @@ func (d *drainPlanner) noteFailure(run *v1.HookRun, why string) (failed bool) {
 
 // takeBackUnwantedHook is for a run that was Starting, has no Job, and was not asked for in this step.
 func (d *drainPlanner) takeBackUnwantedHook() {
-	for _, stored := range d.Drain.Status.Hooks {
-		isWanted := d.StartHook != nil && d.StartHook.Hook == stored.Hook
-		if run := d.status.Hook(stored.Hook); stored.State == v1.HookStarting && run.Is(v1.HookStarting) && !isWanted {
-			d.plan.Confirm.NoJobs = append(d.plan.Confirm.NoJobs, run.Job)
+	for _, stored := range d.stored.Status.Hooks {
+		isWanted := d.step.StartHook != nil && d.step.StartHook.Hook == stored.Hook
+		if run := d.Status.Hook(stored.Hook); stored.State == v1.HookStarting && run.Is(v1.HookStarting) && !isWanted {
 			*run = v1.HookRun{Hook: run.Hook, State: v1.HookPending, Retries: run.Retries}
 		}
 	}

@@ -5,114 +5,49 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/hooks"
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
-	"github.com/nodedrain/nodedrain/internal/drain/rollout"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// A phase that wants a hook calls awaitsHook in every step. The first call stores the run as Starting, and later ones ask
-// for its Job until the snapshot has that. A run that is Starting, and that no phase asks for any more, is taken back.
-
-// awaitsHook gets a hook under way, and reports whether the drain has to wait for it.
-func (d *drainPlanner) awaitsHook(point v1.HookPoint) bool {
-	run, cronJob := d.status.Hook(point), d.cronJobFor(point)
+// runHook gets a hook under way, and stops until that has an outcome. A phase that wants the hook calls it in every reconcile.
+// The first call stores the run as Starting, and later ones ask for its Job until the snapshot has that. A run that is Starting,
+// and that no phase asks for any more, is taken back.
+func (d *drainPlanner) runHook(point v1.HookPoint) result {
+	attempt, cronJob := d.Status.Hook(point), d.CronJobFor(point)
 	switch other := d.otherHostWork(); {
-	case run.Is(v1.HookRunning):
-	case run.Is(v1.HookStarting):
-		if run.CronJob == cronJob && run.Revision == d.status.Revision {
-			d.confirmDrain(d.Drain.Name)
-			d.StartHook = new(*run)
+	case attempt.Is(v1.HookRunning):
+	case attempt.Is(v1.HookStarting):
+		if attempt.CronJob == cronJob && attempt.Revision == d.Status.Revision {
+			d.step.StartHook = new(*attempt)
 		}
-	case run.Is(v1.HookSucceeded, v1.HookSkipped, v1.HookFailed) && (point != v1.HookUpdate || run.Revision == d.status.Revision):
-		return false
+	case attempt.Is(v1.HookSucceeded, v1.HookSkipped, v1.HookFailed) && (point != v1.HookUpdate || attempt.Revision == d.Status.Revision):
+		return proceed
 	case cronJob == "":
 		d.skipHook(point, "the pool no longer has this hook")
-		return false
+		return proceed
 	case other != "":
 		d.setWaitingReason(v1.ReasonNodeBusy, "Waiting for "+other+", another drain of this node, before hook "+string(point)+".")
-		return true
-	case d.awaitsEarlierPod(point):
-		return true
+		return stop
+	case d.awaitEarlierPod(point) == stop:
+		return stop
 	default:
-		run = d.nextAttempt(point)
-		run.State, run.CronJob, run.Revision = v1.HookStarting, cronJob, d.status.Revision
-		run.Job = hooks.JobName(d.Drain, run)
+		attempt = d.nextAttempt(point)
+		attempt.State, attempt.CronJob, attempt.Revision = v1.HookStarting, cronJob, d.Status.Revision
+		attempt.Job = hooks.JobName(d.NodeDrain, attempt)
 	}
-	d.describeHook(run)
-	return true
+	d.describeHook(attempt)
+	return stop
 }
 
-// awaitsEarlierPod reports whether the drain has to wait at this point for the pod of an earlier hook to stop.
-func (d *drainPlanner) awaitsEarlierPod(point v1.HookPoint) bool {
-	pod := hooks.EarlierPod(d.Snapshot, d.Node, point)
+// awaitEarlierPod stops while the pod of an earlier hook, which this point must not pass, still runs.
+func (d *drainPlanner) awaitEarlierPod(point v1.HookPoint) result {
+	pod := hooks.EarlierPod(d.Snapshot, d.NodeName, point)
 	if pod == nil {
-		return false
+		return proceed
 	}
-	d.setWaitingReason(reasonOfHook(point), "Waiting for pod "+pod.String()+", of an earlier hook, to stop.")
+	d.setWaitingReason(hooks.Reason(point), "Waiting for pod "+pod.String()+", of an earlier hook, to stop.")
 	d.requeueAt(d.Now.Add(hookPodPoll))
-	return true
-}
-
-// cronJobFor is empty for a node that is being lost, unless an earlier beforeDrain has to be undone, or the drain is for
-// a revision and could not end without its update.
-func (d *drainPlanner) cronJobFor(point v1.HookPoint) string {
-	isNeeded := point == v1.HookAfterReturn && d.status.Hook(v1.HookBeforeDrain) != nil || point.IsOnHost() && rollout.IsRevisionDrain(d.Drain)
-	if d.spec.CompleteBy != nil && !isNeeded {
-		return ""
-	}
-	return d.pool.Spec.Hooks.At(point)
-}
-
-// nextAttempt returns a hook's run as Pending. One that never got a Job stays the same attempt.
-func (d *drainPlanner) nextAttempt(point v1.HookPoint) *v1.HookRun {
-	switch run := d.status.Hook(point); {
-	case run == nil:
-		d.status.Hooks = append(d.status.Hooks, v1.HookRun{Hook: point, State: v1.HookPending})
-	case run.State != v1.HookPending:
-		*run = v1.HookRun{Hook: point, State: v1.HookPending, Retries: run.Retries + 1}
-	}
-	return d.status.Hook(point)
-}
-
-func (d *drainPlanner) skipHook(point v1.HookPoint, why string) {
-	if run := d.status.Hook(point); run.Is(v1.HookPending) {
-		run.State, run.Message = v1.HookSkipped, why
-	}
-}
-
-func (d *drainPlanner) describeHook(run *v1.HookRun) {
-	message := hooks.Describe(run)
-	if run.Hook.IsOnHost() && d.cancellation() != "" {
-		message += " The drain is cancelled once that has an outcome."
-	}
-	d.setWaitingReason(reasonOfHook(run.Hook), message)
-}
-
-func reasonOfHook(point v1.HookPoint) v1.Reason {
-	if point == v1.HookUpdate {
-		return v1.ReasonUpdating
-	}
-	return v1.ReasonRunningHook
-}
-
-// setWaitingReason leaves a finished drain with the reason why it ended.
-func (d *drainPlanner) setWaitingReason(reason v1.Reason, message string) {
-	if !d.status.Phase.Finished() {
-		d.setReason(reason, "%s", message)
-	}
-}
-
-// otherDrains returns the node's other drains, as far as they are planned.
-func (d *drainPlanner) otherDrains() []*v1.NodeDrain {
-	var others []*v1.NodeDrain
-	for _, drain := range d.Snapshot.DrainsOn(d.Node) {
-		if i := slices.IndexFunc(d.plan.Steps, func(step Step) bool { return step.Drain.Name == drain.Name }); i >= 0 {
-			drain = d.plan.Steps[i].Next
-		}
-		if drain.Name != d.Drain.Name && drain.Spec.NodeUID == d.Drain.Spec.NodeUID {
-			others = append(others, drain)
-		}
-	}
-	return others
+	return stop
 }
 
 // otherHostWork names another drain of the node that runs a hook or an update, or is empty. A node has one at a time.
@@ -125,85 +60,72 @@ func (d *drainPlanner) otherHostWork() string {
 	return ""
 }
 
-// awaitsBeforeDrain is asked of a drain that could cordon its node now. It holds its slot meanwhile.
-func (d *drainPlanner) awaitsBeforeDrain(slot v1.Slot) bool {
-	if d.status.StartedAt != nil || d.hold != nil || d.spec.CompleteBy != nil || !d.awaitsHook(v1.HookBeforeDrain) {
-		return false
+// nextAttempt returns a hook's run as Pending. One that never got a Job stays the same attempt.
+func (d *drainPlanner) nextAttempt(point v1.HookPoint) *v1.HookRun {
+	switch attempt := d.Status.Hook(point); {
+	case attempt == nil:
+		d.Status.Hooks = append(d.Status.Hooks, v1.HookRun{Hook: point, State: v1.HookPending})
+	case attempt.State != v1.HookPending:
+		*attempt = v1.HookRun{Hook: point, State: v1.HookPending, Retries: attempt.Retries + 1}
 	}
-	if d.status.Slot == nil {
-		d.plan.Confirm.Slot, d.status.Slot, d.status.Wait = d.Drain.Name, &slot, nil
-	}
-	d.markWaiting()
-	return true
+	return d.Status.Hook(point)
 }
 
-// awaitsUpdateHook is asked of a node that is drained for a revision. It reports false if no hook is to update it.
-func (d *drainPlanner) awaitsUpdateHook() bool {
-	run := d.status.Hook(v1.HookUpdate)
-	switch {
-	case run.Is(v1.HookRunning):
-		d.describeHook(run)
-	case run.Is(v1.HookSucceeded) && run.Revision == d.status.Revision:
-		d.reachedRevision = run.Revision
-		d.setReason(v1.ReasonUpdating, "Hook update has applied revision %s.", run.Revision)
-	case !run.IsActive() && d.cronJobFor(v1.HookUpdate) == "":
-		return false
-	case hostwork.HasUnconfirmedPods(d.Next):
+func (d *drainPlanner) skipHook(point v1.HookPoint, why string) {
+	if attempt := d.Status.Hook(point); attempt.Is(v1.HookPending) {
+		attempt.State, attempt.Message = v1.HookSkipped, why
+	}
+}
+
+func (d *drainPlanner) describeHook(attempt *v1.HookRun) {
+	task := hostwork.TaskOfHook(attempt)
+	d.setWaitingReason(task.Reason, d.describeTask(task))
+}
+
+// setWaitingReason leaves a finished drain with the reason why it ended.
+func (d *drainPlanner) setWaitingReason(reason v1.Reason, message string) {
+	if !d.Status.Phase.Finished() {
+		d.setReason(reason, "%s", message)
+	}
+}
+
+// runUpdateHook is for a node that is drained for a revision, in a pool whose hook applies that.
+func (d *drainPlanner) runUpdateHook() {
+	switch attempt := d.Status.Hook(v1.HookUpdate); {
+	case attempt.Is(v1.HookRunning):
+		d.describeHook(attempt)
+	case attempt.Is(v1.HookSucceeded) && attempt.Revision == d.Status.Revision:
+		d.reachedRevision = attempt.Revision
+		d.setReason(v1.ReasonUpdating, "Hook update has applied revision %s.", attempt.Revision)
+	case hostwork.HasUnconfirmedPods(d.NodeDrain):
 		d.setReason(v1.ReasonUpdating, "Hook update starts once the node has confirmed that its pods have stopped.")
-	case !hostwork.MayBegin(d.node, d.Drain, d.Request) || d.forgetRevision || d.release() != "":
+	case !hostwork.MayBegin(d.Node, d.stored, d.Request) || d.forgetRevision || d.release() != "":
 		d.setReason(v1.ReasonUpdating, "The node is drained, and hook update is next.")
 	default:
-		d.awaitsHook(v1.HookUpdate)
-		if d.StartHook != nil {
-			d.plan.Confirm.Objects, d.plan.Confirm.Pods = true, true
-		}
+		d.runHook(v1.HookUpdate)
 	}
-	return true
 }
 
-// awaitsBeforeReturn is asked of a node that could be uncordoned now.
-func (d *drainPlanner) awaitsBeforeReturn() bool {
-	// Whether or not the pool has the hook, no workload may land while an earlier hook's pod can still touch the host.
-	if d.status.ActiveHook() == nil && d.otherHostWork() == "" && d.awaitsEarlierPod(v1.HookBeforeReturn) {
-		return true
-	}
-	if d.cancellation() != "" {
-		return d.status.Hook(v1.HookBeforeReturn).IsActive()
-	}
-	awaits := d.status.DrainedAt != nil && d.awaitsHook(v1.HookBeforeReturn)
-	d.plan.Confirm.Objects = d.plan.Confirm.Objects || d.StartHook != nil
-	return awaits
-}
-
-// awaitsAfterReturn is asked of a drain that no longer holds its node.
-func (d *drainPlanner) awaitsAfterReturn() bool {
-	if before := d.status.Hook(v1.HookBeforeDrain); before.IsActive() {
+// runAfterReturn is for a drain that no longer holds its node, whether or not it has ended.
+func (d *drainPlanner) runAfterReturn() result {
+	if before := d.Status.Hook(v1.HookBeforeDrain); before.IsActive() {
 		// Its pods must be gone first, or they could do again what afterReturn undoes.
-		d.StopHook = d.Snapshot.HookJob(before.Job)
+		d.step.StopHook = d.Snapshot.HookJob(before.Job)
 		d.describeHook(before)
-		return true
+		return d.keepWaiting()
 	}
 	if slices.ContainsFunc(d.otherDrains(), func(other *v1.NodeDrain) bool { return other.Status.Hook(v1.HookAfterReturn).Is(v1.HookPending) }) {
 		d.skipHook(v1.HookAfterReturn, "another drain has the node, and runs the hook when it ends")
 	}
-	return d.status.Hook(v1.HookAfterReturn) != nil && d.awaitsHook(v1.HookAfterReturn)
+	if d.Status.Hook(v1.HookAfterReturn) == nil || d.runHook(v1.HookAfterReturn) == proceed {
+		return proceed
+	}
+	return d.keepWaiting()
 }
 
 // noteAfterReturnIsDue has a drain that holds its node remember the hook. One that ended before the pool had it never runs it.
 func (d *drainPlanner) noteAfterReturnIsDue() {
-	holds := d.status.StartedAt != nil && isServing(d.status.Phase)
-	if holds && d.status.Hook(v1.HookAfterReturn) == nil && d.cronJobFor(v1.HookAfterReturn) != "" {
+	if model.NeedsCordon(d.NodeDrain) && d.Status.Hook(v1.HookAfterReturn) == nil && d.CronJobFor(v1.HookAfterReturn) != "" {
 		d.nextAttempt(v1.HookAfterReturn)
 	}
-}
-
-// keepSlotForHook keeps the next node from starting before the outcome of a hook whose node someone has uncordoned.
-func (d *drainPlanner) keepSlotForHook() {
-	if d.status.Phase != v1.PhaseReturning {
-		d.enter(v1.PhaseReturning)
-	}
-	d.hold, d.status.Exceptions, d.status.Notes = nil, nil, nil
-	d.describeHook(d.status.ActiveHook())
-	d.markWaiting()
-	d.Awake = true
 }

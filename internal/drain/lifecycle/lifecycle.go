@@ -7,9 +7,9 @@
 // drained node, its drain goes back to Draining, or to Queued if it has given up its slot. A Retire
 // stays in Draining without a slot while it only waits for jobs.
 //
-// A pool's hooks run inside these phases: see hooks.go. A failed one's retry is the only way back from Failed.
-//
-// Start at PlanNode, and then planDrain in step.go.
+// Start at PlanNode, and then planDrain in step.go. Each phase has a file of its name, which begins with its list of steps.
+// A pool's hooks are among those, and a failed one's retry is the only way back from Failed. tasks.go follows the work on a
+// host, and confirm.go says what a plan has to read afresh.
 //
 // A plan is carried out Node first, then statuses, then evictions. Every step can be worked out again
 // from a Node that has been written and a status that has not, so a crash in between loses nothing. Only
@@ -26,9 +26,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/drain/room"
-	"github.com/nodedrain/nodedrain/internal/drain/surge"
+	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -39,8 +40,8 @@ import (
 // Input is all that one node's plan depends on.
 type Input struct {
 	Snapshot cluster.Snapshot
-	// Node is a name, since the node may be gone.
-	Node string
+	// NodeName may be that of a node which is gone.
+	NodeName string
 	// Verdicts is the scheduler's last word on each queued drain.
 	Verdicts map[string]admission.Verdict
 	// Attempts says how each drain's last effects went.
@@ -84,7 +85,7 @@ type Plan struct {
 	// Unsurge are the surged pods that no drain wants so any more. They are dealt with before the Node.
 	Unsurge []Unsurge
 	// Node is nil if the node is gone.
-	Node *NodeState
+	Node *nodestate.State
 	// Steps has one step for each drain.
 	Steps []Step
 	// Requests are to be created, for the node's desired annotation and its pool's triggers.
@@ -93,20 +94,6 @@ type Plan struct {
 	Events []events.Event
 	// RequeueAt is when time alone will change the plan, or zero.
 	RequeueAt time.Time
-}
-
-// Confirm lists the facts in the snapshot on which a plan stakes something that cannot be taken back.
-type Confirm struct {
-	// Slot names the drain whose slot the cordon rests on.
-	Slot string
-	// Pods is whether it matters exactly which pods are on the node.
-	Pods bool
-	// Objects is whether it matters that the node, its drains, their requests and pools are as they seem.
-	Objects bool
-	// Drain names a drain that may have changed since it was read, as when its agent has begun an update.
-	Drain string
-	// NoJobs names the hooks' Jobs that are taken not to exist.
-	NoJobs []string
 }
 
 // Step is what to do about one drain.
@@ -119,8 +106,8 @@ type Step struct {
 	Request *v1.DrainRequest
 	// Check is the node's pre-check under this drain, where the phase calls for one.
 	Check precheck.Result
-	// Evict lets the drain remove pods, and Force lets it delete those that it would evict.
-	Evict, Force bool
+	// Evict lets the drain remove pods.
+	Evict bool
 	// Surge are the pods whose replacements are to be started now.
 	Surge []*cluster.Pod
 	// Room says which placeholders the drain is to have. It has none unless it may evict.
@@ -137,27 +124,23 @@ type Step struct {
 	// Events follow from the write of Next.
 	Events []events.Event
 
+	// resolved is the view of Next.
+	resolved model.Drain
 	// hold is the drain's need for the cordon, and taint its need for the retiring taint, or nil.
 	hold, taint *nodestate.Hold
-	// steers is the drain's need for the soft taint.
-	steers bool
-	// surges is what the drain makes of surging.
-	surges surge.Outcome
+	// softTaint is its need for the soft taint.
+	softTaint bool
+	// surged are the surged pods that are to stay so.
+	surged sets.Set[types.UID]
 }
 
 // PlanNode plans one reconcile over a node.
 func PlanNode(in Input) Plan {
-	in.Handshake = cmp.Or(in.Handshake, nodestate.OwnHandshake)
-	n := &nodePlanner{Input: in, node: in.Snapshot.Node(in.Node), pools: in.Snapshot.Pools()}
+	n := newNodePlanner(in)
 	if n.node != nil {
-		n.marks, n.desired = nodestate.MarksOf(n.node), n.Handshake.DesiredOf(n.node)
-		n.trackSignals()
+		n.signals.UpdateMarks()
 	}
-	drains := in.Snapshot.DrainsOn(in.Node)
-	slices.SortStableFunc(drains, func(a, b *v1.NodeDrain) int {
-		return cmp.Or(n.soonerFirst(a, b), rankOf(a)-rankOf(b), a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
-	})
-	for _, drain := range drains {
+	for _, drain := range n.drains() {
 		n.planDrain(drain)
 	}
 	if n.node != nil {
@@ -166,17 +149,19 @@ func PlanNode(in Input) Plan {
 		n.plan.Node = n.nodeState()
 		n.plan.Unsurge = n.unsurge()
 	}
+	n.plan.Confirm = n.confirmations()
 	return n.plan
 }
 
 // nodePlanner is one Plan in the making.
 type nodePlanner struct {
 	Input
+	// node is whichever has the name now, or nil.
 	node    *cluster.Node
 	marks   nodestate.Marks
 	desired nodestate.Desired
+	signals triggers.Tracker
 	pools   cluster.Pools
-
 	// evicting is the drain that has been let remove pods. One at a time is.
 	evicting string
 	// forgetRevision takes a revision annotation away that is not to be believed.
@@ -184,6 +169,36 @@ type nodePlanner struct {
 	// reachedRevision is one that a hook has applied, for the Node's annotation.
 	reachedRevision string
 	plan            Plan
+}
+
+func newNodePlanner(in Input) *nodePlanner {
+	in.Handshake = cmp.Or(in.Handshake, nodestate.OwnHandshake)
+	n := &nodePlanner{Input: in, node: in.Snapshot.Node(in.NodeName), pools: in.Snapshot.Pools()}
+	if n.node != nil {
+		n.marks, n.desired = nodestate.MarksOf(n.node), n.Handshake.DesiredOf(n.node)
+		n.signals = triggers.Tracker{Snapshot: in.Snapshot, Node: n.node, Marks: &n.marks, Now: in.Now}
+	}
+	return n
+}
+
+// drains returns the node's drains in the order in which they are planned. The first that wants to is the one that evicts,
+// so the drain with the nearest completeBy takes the node over.
+func (n *nodePlanner) drains() []*v1.NodeDrain {
+	drains := n.Snapshot.DrainsOn(n.NodeName)
+	slices.SortStableFunc(drains, func(a, b *v1.NodeDrain) int {
+		sooner := when.Compare(model.Resolve(n.Snapshot, a).LostAt(), model.Resolve(n.Snapshot, b).LostAt())
+		return cmp.Or(sooner, rankOf(a)-rankOf(b), a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
+	})
+	return drains
+}
+
+func (n *nodePlanner) answerSignals() {
+	var planned []*v1.NodeDrain
+	for _, step := range n.plan.Steps {
+		planned = append(planned, step.Next)
+	}
+	n.plan.Requests = append(n.plan.Requests, n.signals.Requests(planned)...)
+	n.requeueAt(n.signals.RequeueAt)
 }
 
 func (n *nodePlanner) requeueAt(at time.Time) {
@@ -195,19 +210,6 @@ func (n *nodePlanner) requeueAt(at time.Time) {
 // timestamp is now as a status stores it. Keeping the fraction would make each status differ from its own
 // stored copy.
 func (n *nodePlanner) timestamp() metav1.Time { return metav1.NewTime(n.Now.Truncate(time.Second)) }
-
-// confirmDrain asks that a drain be as it seems. Objects covers those that hold the node, so Drain is kept
-// for one that does not.
-func (n *nodePlanner) confirmDrain(name string) {
-	confirm := &n.plan.Confirm
-	if confirm.Drain != "" && confirm.Drain != name {
-		confirm.Objects = true
-		if n.marks.HoldOf(name) != nil {
-			return
-		}
-	}
-	confirm.Drain = name
-}
 
 // rankOf orders a node's drains by how much each has to do with the node right now.
 func rankOf(drain *v1.NodeDrain) int {

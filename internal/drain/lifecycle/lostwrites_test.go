@@ -113,7 +113,7 @@ func TestANodeSaysDrainedAgainOnlyOnceItsPodsAreConfirmed(t *testing.T) {
 func TestAHoldThatIsMissingIsConfirmedBeforeItIsWrittenAgain(t *testing.T) {
 	w := drainMode(t).started()
 	delete(w.node.Annotations, nodestate.Annotation)
-	assert.Equal(t, lifecycle.Confirm{Objects: true, Drain: "r-n1"}, w.pass().Confirm, "another leader may have ended the drain")
+	assert.Equal(t, lifecycle.Confirm{Objects: true, Drains: []string{"r-n1"}}, w.pass().Confirm, "another leader may have ended the drain")
 }
 
 func TestAReturningNodeIsUncordonedThoughItsMarksAreStripped(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -62,7 +63,7 @@ func isPartial(step Step, steps []Step) bool {
 	}
 	return step.Request != nil && step.Request.Spec.PodSelector != nil ||
 		slices.ContainsFunc(steps, func(other Step) bool {
-			return other.Next.Status.Phase != v1.PhaseDrained && isServing(other.Next.Status.Phase) && len(other.Check.Remaining()) > 0
+			return other.Next.Status.Phase != v1.PhaseDrained && model.IsActive(other.Next.Status.Phase) && len(other.Check.Remaining()) > 0
 		})
 }
 

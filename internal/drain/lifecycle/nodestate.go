@@ -4,40 +4,26 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// NodeState is our part of a Node, as it should be.
-type NodeState struct {
-	Cordoned bool
-	// Annotations and Labels have those that the coordinator has a say in. An empty one is to be absent.
-	Annotations, Labels map[string]string
-	// Taints is the whole list, other people's too.
-	Taints []corev1.Taint
-	// Conditions are all that are to be ours.
-	Conditions []corev1.NodeCondition
-}
-
-func (n *nodePlanner) nodeState() *NodeState {
-	steps := slices.DeleteFunc(slices.Clone(n.plan.Steps), func(step Step) bool {
-		return step.Drain.Spec.NodeUID != n.node.UID || step.Next.Status.Phase == ""
-	})
+func (n *nodePlanner) nodeState() *nodestate.State {
+	steps := n.stepsOnNode()
 	next := nodestate.Marks{
 		Holds:    n.withoutSuperseded(n.holds(n.marks.Holds, steps, func(step Step) *nodestate.Hold { return step.hold }), steps),
 		Retiring: n.holds(n.marks.Retiring, steps, func(step Step) *nodestate.Hold { return step.taint }),
 		Refused:  n.marks.Refused,
 		Signals:  n.marks.Signals,
 	}
-	state := &NodeState{Cordoned: n.node.Cordoned, Conditions: n.nodeConditions(steps)}
+	state := &nodestate.State{Cordoned: n.node.Cordoned, Conditions: n.nodeConditions(steps)}
 	if len(next.Holds) > 0 {
 		// Only a start cordons. A hold that has outlasted someone's uncordon never takes that back.
-		cordons := !n.node.Cordoned && n.plan.Confirm.Slot != ""
+		cordons := !n.node.Cordoned && slices.ContainsFunc(steps, Step.starts)
 		state.Cordoned, next.Cordoned = n.node.Cordoned || cordons, n.marks.Cordoned || cordons
 	} else if n.marks.Cordoned && (len(n.marks.Holds) > 0 || slices.ContainsFunc(steps, mayHaveHeld)) {
 		state.Cordoned = false
@@ -46,39 +32,31 @@ func (n *nodePlanner) nodeState() *NodeState {
 	state.Annotations = n.statusAnnotations(steps)
 	state.Annotations[n.Handshake.Applied] = n.applied(next.Holds)
 	n.announceRevision(state, &next, steps)
-	n.borrowTaint(state, &next)
-	setUpcomingTaint(state, slices.ContainsFunc(steps, func(step Step) bool { return step.steers }))
-	n.borrowLabels(state, &next)
-	n.borrowAnnotations(state, &next)
-	state.Annotations[nodestate.Annotation] = next.Encode()
-	// The status alone is not enough: another leader may have withdrawn its Drained, for a pod that we have not seen.
-	n.plan.Confirm.Pods = n.plan.Confirm.Pods || n.newlySaysDrained(state)
+	state.Apply(n.node, next, nodestate.Wishes{
+		SoftTaint:      slices.ContainsFunc(steps, func(step Step) bool { return step.softTaint }),
+		BlockScaleDown: slices.ContainsFunc(steps, soaks),
+	})
 	return state
 }
 
-// newlySaysDrained reports whether a state adds any of the ways in which a Node says that it is drained.
-func (n *nodePlanner) newlySaysDrained(state *NodeState) bool {
-	isNew := func(key string) bool {
-		return state.Annotations[key] != "" && state.Annotations[key] != n.node.Annotations[key]
-	}
-	return saysDrained(state.Conditions) && !saysDrained(n.node.Conditions) ||
-		n.desired.State == nodestate.DesiredDrain && isNew(n.Handshake.Applied) || isNew(v1.DesiredRevisionAnnotation)
+// stepsOnNode leaves out the drains of an earlier node of this name, and those that the scheduler has yet to see.
+func (n *nodePlanner) stepsOnNode() []Step {
+	return slices.DeleteFunc(slices.Clone(n.plan.Steps), func(step Step) bool { return step.resolved.Node == nil || step.Next.Status.Phase == "" })
 }
 
-func saysDrained(conditions []corev1.NodeCondition) bool {
-	return slices.ContainsFunc(conditions, func(c corev1.NodeCondition) bool { return c.Type == v1.NodeDrained && c.Status == corev1.ConditionTrue })
+// soaks keeps autoscalers off through a soak too. They would remove the node while it is still empty, and
+// the next drain would bring one that is not updated.
+func soaks(step Step) bool {
+	drain := step.resolved
+	return drain.IsMaintenance() && drain.Status.Phase == v1.PhaseReturning && drain.Pool.Soak() > 0
 }
 
-// isServing reports whether a drain in this phase still does what it was asked for.
-func isServing(phase v1.Phase) bool { return !phase.Finished() && phase != v1.PhaseReturning }
-
-// isHolding reports whether a drain's status says that it needs the cordon.
-func isHolding(drain *v1.NodeDrain) bool {
-	return drain.Status.StartedAt != nil && isServing(drain.Status.Phase)
+func isOrphaned(hold nodestate.Hold, steps []Step) bool {
+	return !slices.ContainsFunc(steps, func(step Step) bool { return step.Drain.Name == hold.Drain })
 }
 
 func mayHaveHeld(step Step) bool {
-	return isHolding(step.Drain) || step.Drain.Status.Phase == v1.PhaseReturning || isHoldingAfterFailure(step.Drain)
+	return model.NeedsCordon(step.Drain) || step.Drain.Status.Phase == v1.PhaseReturning || isHoldingAfterFailure(step.Drain)
 }
 
 func isHoldingAfterFailure(drain *v1.NodeDrain) bool {
@@ -86,17 +64,12 @@ func isHoldingAfterFailure(drain *v1.NodeDrain) bool {
 		!drain.Status.Hook(v1.HookAfterReturn).Is(v1.HookStarting, v1.HookRunning, v1.HookFailed)
 }
 
-// holds returns the drains' holds, and the latest lasting one of a drain that is gone.
+// holds returns the drains' holds, and the latest one that has outlived its drain.
 func (n *nodePlanner) holds(stored []nodestate.Hold, steps []Step, of func(Step) *nodestate.Hold) []nodestate.Hold {
 	var holds, inherited []nodestate.Hold
 	for _, hold := range stored {
-		switch {
-		case slices.ContainsFunc(steps, func(step Step) bool { return step.Drain.Name == hold.Drain }):
-		case hold.Lasting && n.node.Cordoned:
+		if hold.OutlivesDrain && n.node.Cordoned && isOrphaned(hold, steps) {
 			inherited = []nodestate.Hold{hold}
-		case !hold.Lasting:
-			// Its drain has vanished, unless it is only the snapshot that lacks it.
-			n.plan.Confirm.Objects = true
 		}
 	}
 	for _, step := range steps {
@@ -133,7 +106,7 @@ func (n *nodePlanner) foremost(steps []Step) (front Step, found bool) {
 	for _, step := range steps {
 		status := step.Next.Status
 		over := status.Phase.Finished() && status.Slot == nil
-		if over && (!isFromAnnotation(step.Drain) || n.desired.State == nodestate.DesiredNone || len(n.plan.Requests) > 0) {
+		if over && (step.resolved.Source != model.FromAnnotation || n.desired.State == nodestate.DesiredNone || len(n.plan.Requests) > 0) {
 			continue
 		}
 		isLater := over && found && n.prominence(step) == n.prominence(front) && !status.FinishedAt.Before(front.Next.Status.FinishedAt)
@@ -150,7 +123,7 @@ func (n *nodePlanner) prominence(step Step) int {
 	isWoken := status.Phase == v1.PhaseQueued && step.Awake
 	return slices.Index([]bool{
 		hostwork.InProgress(step.Next) && hostwork.UsesAgent(step.Next),
-		completeBy(n.Snapshot, step.Drain) != nil && (status.Phase == v1.PhaseDraining && status.Slot != nil || isWoken && n.Verdicts[step.Drain.Name].Granted),
+		step.resolved.IsBeingLost() && (status.Phase == v1.PhaseDraining && status.Slot != nil || isWoken && n.Verdicts[step.Drain.Name].Granted),
 		hostwork.InProgress(step.Next) || hostwork.RunsHook(step.Next),
 		status.Phase == v1.PhaseDraining && status.Slot != nil,
 		isWoken && (n.Verdicts[step.Drain.Name].Granted || status.Reason == v1.ReasonPreChecking),

@@ -33,7 +33,7 @@ func TestAStartedDrainOutlivesItsPoolWithThatPoolsSettings(t *testing.T) {
 	w := inOwnPool(t).started()
 	w.remove("blue")
 	w.wait(2 * time.Hour)
-	assert.False(t, w.settle().Steps[0].Force, "not even its own pool's Force, which nobody could take back")
+	assert.False(t, forces(w.settle().Steps[0]), "not even its own pool's Force, which nobody could take back")
 	assert.True(t, w.is(v1.ConditionDegraded))
 
 	w.drained()

@@ -2,45 +2,46 @@ package lifecycle
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/nodedrain/nodedrain/internal/drain/holds"
+	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
-	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/events"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
-// drainPlanner works out one drain's Step. A method that answers a question changes nothing.
+// drainPlanner works out one drain's Step. Its Drain is a copy, whose status it changes. A method that answers a question
+// changes nothing.
 type drainPlanner struct {
 	*nodePlanner
-	Step
-
-	status *v1.NodeDrainStatus
-	// spec is the request's, or empty if that is gone.
-	spec *v1.DrainRequestSpec
-	pool *cluster.Pool
-	// checked means that Check is there for the current phase.
+	model.Drain
+	// stored is the drain as the snapshot has it.
+	stored *v1.NodeDrain
+	step   Step
+	// hold is the drain's need for the cordon, or nil.
+	hold *nodestate.Hold
+	// check is the node's pre-check, and checked means that it is for the current phase.
+	check   holds.Result
 	checked bool
 }
 
-func (n *nodePlanner) newDrainPlanner(drain *v1.NodeDrain) *drainPlanner {
-	d := &drainPlanner{nodePlanner: n, Step: Step{Drain: drain, Next: drain.DeepCopy(), Request: n.Snapshot.RequestOf(drain)}}
-	d.status, d.spec = &d.Next.Status, &v1.DrainRequestSpec{}
-	if d.Request != nil {
-		d.spec = &d.Request.Spec
-	}
-	d.pool = n.pools.OfDrain(drain, n.node)
-	if d.hasNode() {
-		d.hold = n.marks.HoldOf(drain.Name)
+func (n *nodePlanner) newDrainPlanner(stored *v1.NodeDrain) *drainPlanner {
+	d := &drainPlanner{nodePlanner: n, Drain: model.Resolve(n.Snapshot, stored.DeepCopy()), stored: stored}
+	d.step = Step{Drain: stored, Next: d.NodeDrain, Request: d.Request}
+	if d.Node != nil {
+		d.hold = n.marks.HoldOf(d.Name)
 	}
 	return d
 }
 
 // planDrain adds one drain's Step to the plan.
-func (n *nodePlanner) planDrain(drain *v1.NodeDrain) {
-	d := n.newDrainPlanner(drain)
+func (n *nodePlanner) planDrain(stored *v1.NodeDrain) {
+	d := n.newDrainPlanner(stored)
 
 	// 1. Catch up with what the status does not show yet.
 	d.catchUpWithNode()
@@ -53,11 +54,11 @@ func (n *nodePlanner) planDrain(drain *v1.NodeDrain) {
 	// 2. Take one step: the phase's own, unless something interrupts the drain.
 	switch {
 	case failedHook != nil:
-		d.failHook(failedHook)
-	case d.status.Phase.Finished():
+		d.failTask(hostwork.TaskOfHook(failedHook))
+	case d.Status.Phase.Finished():
 		d.afterEnd()
-	case !d.handleInterruptions():
-		d.runPhase()
+	default:
+		run(d.repeatLostStep, d.followTasks, d.endIfDeleted, d.endIfCancelled, d.yield, d.endIfUncordoned, d.runPhase)
 	}
 
 	// 3. Derive the rest from the new status.
@@ -66,102 +67,118 @@ func (n *nodePlanner) planDrain(drain *v1.NodeDrain) {
 	d.keepPoolSettings()
 	d.setConditions()
 	d.setTimers()
-	d.prepareUncordon()
-	d.confirmBeforeReinstating()
-	d.taint, d.steers = d.needForTaint(), d.needsSoftTaint()
-	if !d.Evict {
-		d.Room = room.Outcome{}
-	}
-	d.KeepFinalizer = !d.status.Phase.Finished() && !d.outlivesRequest() || d.guardsFailure() || d.needsFinalizerForHooks()
-	n.plan.Steps = append(n.plan.Steps, d.Step)
+	n.plan.Steps = append(n.plan.Steps, d.finishStep())
 }
 
-// runPhase is the normal order of a drain. Each phase has a file of its name.
-func (d *drainPlanner) runPhase() {
-	d.followPoolRevision()
-	switch d.status.Phase {
-	case v1.PhaseDraining:
-		d.draining()
-	case v1.PhaseDrained:
-		d.drained()
-	case v1.PhaseReturning:
-		d.returning()
-	default:
-		d.queued()
+// result says whether the drain goes on to the next step of a list, in the same reconcile.
+type result bool
+
+const (
+	proceed result = true
+	stop    result = false
+)
+
+// run takes steps in order until one stops. Every reconcile starts the list anew, so a step that is done proceeds at once.
+func run(steps ...func() result) result {
+	for _, step := range steps {
+		if step() == stop {
+			return stop
+		}
 	}
+	return proceed
+}
+
+func (d *drainPlanner) runPhase() result {
+	switch d.Status.Phase {
+	case v1.PhaseDraining:
+		return d.draining()
+	case v1.PhaseDrained:
+		return d.drained()
+	case v1.PhaseReturning:
+		return d.returning()
+	default:
+		return d.queued()
+	}
+}
+
+func (d *drainPlanner) finishStep() Step {
+	step := d.step
+	step.resolved, step.Check, step.Withdrawn = d.Drain, d.check.Result, d.withdrawal()
+	step.hold, step.taint, step.softTaint = d.hold, d.retiringHold(), d.needsSoftTaint()
+	if step.Evict {
+		step.Surge, step.surged, step.Room = d.check.Surges.Start, d.check.Surges.Wanted, d.check.Room
+	}
+	step.KeepFinalizer = !d.Status.Phase.Finished() && !d.OutlivesRequest() || d.guardsFailure() || d.needsFinalizerForHooks()
+	return step
 }
 
 // updateBaseline notes in the baseline what a later snapshot would no longer show.
 func (d *drainPlanner) updateBaseline() {
-	baseline := d.status.Baseline
-	if baseline == nil || d.status.Slot == nil || d.status.StartedAt == nil {
+	baseline := d.Status.Baseline
+	if baseline == nil || d.Status.Slot == nil || d.Status.StartedAt == nil {
 		return
 	}
-	recovery.NoteReplacements(d.Snapshot, baseline, d.status.StartedAt.Time)
-	if !d.hasNode() {
-		return
+	recovery.NoteReplacements(d.Snapshot, baseline, d.Status.StartedAt.Time)
+	if d.Node != nil {
+		d.requeueAt(recovery.FollowBoot(d.Snapshot, d.Node, baseline, d.Now))
+		d.countReadyNodes()
 	}
-	d.requeueAt(recovery.FollowBoot(d.Snapshot, d.node, baseline, d.Now))
-	d.countReadyNodes()
 }
 
 // keepPoolSettings stores what the drain would need if its pool were deleted, for as long as it has anything left to do.
 func (d *drainPlanner) keepPoolSettings() {
+	status := &d.Status
+	isIdle := status.Slot == nil && (status.StartedAt == nil || status.Phase.Finished())
 	switch {
-	case d.status.Slot == nil && (d.status.StartedAt == nil || d.status.Phase.Finished()) && !d.status.HasHooksLeft() && d.status.FailedHook() == nil:
-		d.status.PoolSpec, d.status.PoolUID = nil, ""
-	case !d.pool.Deleted:
-		d.status.PoolSpec, d.status.PoolUID = d.pool.SettingsForDrain(), d.pool.UID
+	case isIdle && !status.HasHooksLeft() && status.FailedHook() == nil:
+		status.PoolSpec, status.PoolUID = nil, ""
+	case !d.Pool.Deleted:
+		status.PoolSpec, status.PoolUID = d.Pool.SettingsForDrain(), d.Pool.UID
 	}
 }
 
-// hasNode is false also where another node has taken the name.
-func (d *drainPlanner) hasNode() bool { return d.node != nil && d.node.UID == d.Drain.Spec.NodeUID }
-
-func (d *drainPlanner) wasUncordoned() bool {
-	return (d.status.StartedAt != nil || d.hold != nil) && !d.node.Cordoned
+func (d *drainPlanner) recovery() recovery.Progress {
+	return recovery.Progress{Drain: d.Drain, Snapshot: d.Snapshot, Now: d.Now}
 }
 
-// isCordonUnclaimed is true of a cordon of ours that no drain holds: someone has stripped the marks.
-func (d *drainPlanner) isCordonUnclaimed() bool {
-	return d.hasNode() && d.marks.Cordoned && len(d.marks.Holds) == 0
-}
-
-// isLasting reports whether the drain has reached an end that leaves the node out of service.
-func (d *drainPlanner) isLasting() bool {
-	return d.Drain.Spec.Mode != v1.ModeMaintain && d.status.DrainedAt != nil
-}
-
-// outlivesRequest reports whether the cordon is the result of a finished request, which stays when the
-// request is deleted.
-func (d *drainPlanner) outlivesRequest() bool {
-	return d.isLasting() && (d.Request == nil || d.Request.Status.Phase.Finished())
+// otherDrains returns the node's other drains, as far as they are planned.
+func (d *drainPlanner) otherDrains() []*v1.NodeDrain {
+	var others []*v1.NodeDrain
+	for _, drain := range d.Snapshot.DrainsOn(d.NodeName) {
+		if i := slices.IndexFunc(d.plan.Steps, func(step Step) bool { return step.Drain.Name == drain.Name }); i >= 0 {
+			drain = d.plan.Steps[i].Next
+		}
+		if drain.Name != d.Name && drain.Spec.NodeUID == d.Spec.NodeUID {
+			others = append(others, drain)
+		}
+	}
+	return others
 }
 
 // enter begins a phase, and with it a new wait.
 func (d *drainPlanner) enter(phase v1.Phase) {
-	d.status.Phase, d.status.Wait = phase, nil
-	d.status.Outlook, d.checked = "", false
+	d.Status.Phase, d.Status.Wait = phase, nil
+	d.Status.Outlook, d.checked = "", false
 }
 
 func (d *drainPlanner) setReason(reason v1.Reason, format string, args ...any) {
-	d.status.Reason, d.status.Message = reason, text.Line(fmt.Sprintf(format, args...), v1.MaxMessageLength)
+	d.Status.Reason, d.Status.Message = reason, text.Line(fmt.Sprintf(format, args...), v1.MaxMessageLength)
+}
+
+// await ends a step in a wait that can time out, and that the node's agent reports on.
+func (d *drainPlanner) await(reason v1.Reason, format string, args ...any) result {
+	d.setReason(reason, format, args...)
+	return d.keepWaiting()
+}
+
+// keepWaiting is await for a drain that has its reason already.
+func (d *drainPlanner) keepWaiting() result {
+	d.runClock()
+	d.step.Awake = true
+	return stop
 }
 
 // emit queues an Event, which is sent once the status is written.
-func (d *drainPlanner) emit(reason, message string) {
-	d.Events = append(d.Events, events.ForDrain(d.Next, nil, reason, message))
-}
-
-// keepCordon renews the drain's hold, also where someone has stripped it from the Node.
-func (d *drainPlanner) keepCordon() {
-	d.hold = &nodestate.Hold{
-		Drain:    d.Drain.Name,
-		Since:    *d.status.StartedAt,
-		Drained:  d.status.DrainedAt != nil,
-		Lasting:  d.isLasting(),
-		Excludes: d.pool.LoadBalancerDelay() > 0,
-		// An autoscaler would see an empty node and delete it in mid-patch, and a health check would reboot it.
-		Keeps: d.Drain.Spec.Mode == v1.ModeMaintain,
-	}
+func (d *drainPlanner) emit(reason string, check *precheck.Result, message string) {
+	d.step.Events = append(d.step.Events, events.ForDrain(d.NodeDrain, check, reason, message))
 }

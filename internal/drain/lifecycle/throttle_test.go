@@ -24,7 +24,7 @@ func TestOurOwnRateLimitIsKeptOffTheClock(t *testing.T) {
 		// A new leader has counted nothing yet.
 		w.attempts, w.now = nil, deadline.Add(-time.Second)
 		step := w.expect(v1.PhaseDraining, v1.ReasonEvicting).Steps[0]
-		assert.False(t, step.Force || w.is(v1.ConditionDegraded), policy)
+		assert.False(t, forces(step) || w.is(v1.ConditionDegraded), policy)
 		assert.Contains(t, w.status().Message, "--eviction-rate")
 
 		w.now = deadline

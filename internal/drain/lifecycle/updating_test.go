@@ -87,7 +87,7 @@ func TestACancelWaitsForAnUpdatesOutcomeButAnUncordonDoesNot(t *testing.T) {
 	w.expect(v1.PhaseDrained, v1.ReasonUpdating)
 	w.agentSays(v1.UpdateSucceeded)
 	assert.NotNil(t, w.withdraw().Steps[0].Withdrawn, "that write fails if the agent has begun again")
-	assert.Equal(t, w.drains[0].Name, w.pass().Confirm.Drain, "the agent may have begun again since")
+	assert.Equal(t, []string{w.drains[0].Name}, w.pass().Confirm.Drains, "the agent may have begun again since")
 	assert.Equal(t, v1.PhaseCancelled, w.status().Phase)
 
 	w = rolling(t).drained()

@@ -20,6 +20,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/events"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 // world plays the API server and the other loops around node n1, which starts with pod web-0. The
@@ -89,7 +90,7 @@ func (w *world) input() lifecycle.Input {
 		}
 	}
 	return lifecycle.Input{
-		Snapshot: testutil.Cluster(w.t, objects...), Node: "n1", Verdicts: verdicts, Attempts: w.attempts,
+		Snapshot: testutil.Cluster(w.t, objects...), NodeName: "n1", Verdicts: verdicts, Attempts: w.attempts,
 		Leaving: w.leaving, CanSurge: true, Leader: w.leader, Now: w.now,
 	}
 }
@@ -208,4 +209,9 @@ func (w *world) nodeConditions() (holding []string) {
 		}
 	}
 	return holding
+}
+
+// forces reports whether a step deletes some pod because its timeout has passed.
+func forces(step lifecycle.Step) bool {
+	return step.Evict && slices.ContainsFunc(step.Check.Pods, func(plan precheck.Plan) bool { return plan.Forced && !plan.OutOfTime })
 }

@@ -40,7 +40,7 @@ type Marks struct {
 	Signals map[string]Signal `json:"signals,omitempty"`
 }
 
-// Signal is one spell of a trigger's signal on a node.
+// Signal is one occurrence of a trigger's signal on a node.
 type Signal struct {
 	// Since is when the coordinator first saw it. A taint has no time, and a condition's is by the node's clock.
 	Since metav1.Time `json:"since"`
@@ -58,11 +58,12 @@ type Hold struct {
 	Since metav1.Time `json:"since"`
 	// Drained means that the Node has said so for this drain.
 	Drained bool `json:"drained,omitempty"`
-	// Lasting means that the cordon is the drain's result, and stays when the drain is gone.
-	Lasting bool `json:"lasting,omitempty"`
-	// Excludes asks to keep the node out of load balancers, and Keeps to keep autoscalers and health checks off it.
+	// OutlivesDrain means that the cordon is the drain's result, and stays when the drain is gone.
+	OutlivesDrain bool `json:"lasting,omitempty"`
+	// Excludes asks to keep the node out of load balancers.
 	Excludes bool `json:"excludes,omitempty"`
-	Keeps    bool `json:"keeps,omitempty"`
+	// BlocksScaleDown asks to keep autoscalers off it, and health checks that would reboot it.
+	BlocksScaleDown bool `json:"keeps,omitempty"`
 	// Failed marks the hold of a failed update, which the next maintenance of the node takes over.
 	Failed bool `json:"failed,omitempty"`
 }

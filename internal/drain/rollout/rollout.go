@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/actors"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -33,7 +34,7 @@ type Roll struct {
 
 // IsRevisionDrain reports whether a pool's revision brought the drain about.
 func IsRevisionDrain(drain *v1.NodeDrain) bool {
-	return drain.Labels[v1.SourceLabel] == v1.SourceRevision
+	return model.SourceOf(drain) == model.FromRevision
 }
 
 // IsSetAside is true of a drain that ended without its node being updated. Someone or something stopped

@@ -56,10 +56,10 @@ func Plan(snapshot cluster.Snapshot, plans []precheck.Plan, policy Policy, now t
 		isDue := plan.IsDue() && plan.State != v1.PodDenied || plan.State == v1.PodNoReplacement
 		m, surged := markOf(plan.Pod)
 		switch {
-		case surged && plan.OutOfTime:
+		case surged && plan.Forced:
 			// If its ReplicaSet got it back now, that would delete the replacement.
 			p.Wanted.Insert(plan.Pod.UID)
-		case policy.When == v1.SurgeNever || plan.Action != v1.ActionEvict || plan.OutOfTime:
+		case policy.When == v1.SurgeNever || plan.Action != v1.ActionEvict || plan.Forced:
 		case surged:
 			p.continueSurge(plan, m)
 		case isDue && plan.Pod.Serving() && plan.IsService() && (policy.When == v1.SurgeAlways || IsNeeded(snapshot, plan)):

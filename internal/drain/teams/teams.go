@@ -13,6 +13,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -127,8 +128,8 @@ func Removed(snapshot cluster.Snapshot, step lifecycle.Step, removal evict.Remov
 // topicOf leaves out the reason of a request that is made for each node, since that may name the node.
 func topicOf(request *v1.DrainRequest, deleted bool) string {
 	topic := request.Spec.Reason
-	if source := request.Labels[v1.SourceLabel]; source == v1.SourceAnnotation || source == v1.SourceTrigger {
-		topic = source
+	if source := model.SourceOf(request); source.IsPerNode() {
+		topic = string(source)
 	}
 	return strconv.FormatBool(deleted) + topic
 }

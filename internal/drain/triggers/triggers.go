@@ -1,5 +1,4 @@
-// Package triggers turns a pool's triggers into requests, and says when too many nodes match. It is pure.
-// Package lifecycle keeps their clocks.
+// Package triggers turns a pool's triggers into requests, keeps their clocks, and says when too many nodes match. It is pure.
 package triggers
 
 import (
@@ -7,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -14,8 +14,8 @@ import (
 
 // Of names the trigger that brought a request or a drain about, or is empty.
 func Of(object metav1.Object) string {
-	if labels := object.GetLabels(); labels[v1.SourceLabel] == v1.SourceTrigger {
-		return labels[v1.TriggerLabel]
+	if model.SourceOf(object) == model.FromTrigger {
+		return object.GetLabels()[v1.TriggerLabel]
 	}
 	return ""
 }
@@ -28,8 +28,8 @@ func Due(trigger *cluster.Trigger, since metav1.Time) time.Time {
 	return since.Add(trigger.For + time.Second)
 }
 
-// Request returns the request that a signal's mark names.
-func Request(node *cluster.Node, trigger *cluster.Trigger, signal nodestate.Signal, now time.Time) *v1.DrainRequest {
+// requestFor returns the request that a signal's mark names.
+func requestFor(node *cluster.Node, trigger *cluster.Trigger, signal nodestate.Signal, now time.Time) *v1.DrainRequest {
 	request := &v1.DrainRequest{
 		ObjectMeta: metav1.ObjectMeta{
 			Name: signal.Request, Finalizers: []string{v1.Finalizer},

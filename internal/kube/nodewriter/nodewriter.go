@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -29,7 +29,7 @@ type Writer struct {
 //
 // Every patch carries the UID and resourceVersion of the node that the state was worked out from. So a
 // deposed leader's late write fails, and so does one that missed someone's uncordon.
-func (w Writer) Write(ctx context.Context, node *cluster.Node, state lifecycle.NodeState, now time.Time) (*corev1.Node, error) {
+func (w Writer) Write(ctx context.Context, node *cluster.Node, state nodestate.State, now time.Time) (*corev1.Node, error) {
 	conditions, rest := conditionsPatch(node, state, now), specPatch(node, state)
 	if conditions.fields != nil && rest.fields != nil && len(rest.fields) == 0 {
 		// A write to a Node's status may change its labels and annotations too, but not its spec.
@@ -77,7 +77,7 @@ type patch struct {
 	fields      object
 }
 
-func specPatch(node *cluster.Node, state lifecycle.NodeState) patch {
+func specPatch(node *cluster.Node, state nodestate.State) patch {
 	spec := object{}
 	switch {
 	case state.Cordoned && !node.Cordoned:
@@ -117,7 +117,7 @@ func addUnlessEmpty(parent object, key string, child object) {
 	}
 }
 
-func conditionsPatch(node *cluster.Node, state lifecycle.NodeState, now time.Time) patch {
+func conditionsPatch(node *cluster.Node, state nodestate.State, now time.Time) patch {
 	var changes []any
 	for _, wanted := range state.Conditions {
 		current := find(node.Conditions, wanted.Type)

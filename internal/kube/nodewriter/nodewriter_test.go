@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
-	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/kube/nodewriter"
 	"github.com/nodedrain/nodedrain/internal/testutil"
@@ -40,7 +39,7 @@ func (n *nodes) Patch(_ context.Context, name string, kind types.PatchType, body
 	return &corev1.Node{ObjectMeta: metav1.ObjectMeta{ResourceVersion: "8"}}, nil
 }
 
-func write(t *testing.T, node testutil.NodeBuilder, state lifecycle.NodeState) *nodes {
+func write(t *testing.T, node testutil.NodeBuilder, state nodestate.State) *nodes {
 	node.ResourceVersion = "7"
 	api := &nodes{}
 	_, err := nodewriter.Writer{Nodes: api}.Write(t.Context(), testutil.Cluster(t, node).Node("n1"), state, testutil.Now)
@@ -57,7 +56,7 @@ func drainedNode() testutil.NodeBuilder {
 }
 
 func TestTheCordonGoesFirstWithItsMarksAndItsFence(t *testing.T) {
-	api := write(t, testutil.Node("n1"), lifecycle.NodeState{Cordoned: true, Annotations: map[string]string{nodestate.Annotation: "m"}, Conditions: drained})
+	api := write(t, testutil.Node("n1"), nodestate.State{Cordoned: true, Annotations: map[string]string{nodestate.Annotation: "m"}, Conditions: drained})
 	require.Equal(t, []string{"n1", "n1/status"}, api.targets)
 	assert.JSONEq(t, `{"metadata":{"uid":"uid-n1","resourceVersion":"7","annotations":{"nodedrain.dev/marks":"m"}},"spec":{"unschedulable":true}}`, api.bodies[0])
 	assert.Contains(t, api.bodies[1], `"resourceVersion":"8"`)
@@ -65,23 +64,23 @@ func TestTheCordonGoesFirstWithItsMarksAndItsFence(t *testing.T) {
 }
 
 func TestDrainedGoesBeforeTheCordonDoes(t *testing.T) {
-	api := write(t, drainedNode(), lifecycle.NodeState{Annotations: map[string]string{nodestate.Annotation: ""}})
+	api := write(t, drainedNode(), nodestate.State{Annotations: map[string]string{nodestate.Annotation: ""}})
 	require.Equal(t, []string{"n1/status", "n1"}, api.targets)
 	assert.Contains(t, api.bodies[0], `{"$patch":"delete","type":"Drained"}`)
 	assert.JSONEq(t, `{"metadata":{"uid":"uid-n1","resourceVersion":"8","annotations":{"nodedrain.dev/marks":null}},"spec":{"unschedulable":null}}`, api.bodies[1])
 }
 
 func TestOnlyTheConditionsAfterACordonCanWaitForTheNextReconcile(t *testing.T) {
-	outrun := func(node testutil.NodeBuilder, state lifecycle.NodeState) error {
+	outrun := func(node testutil.NodeBuilder, state nodestate.State) error {
 		_, err := nodewriter.Writer{Nodes: &nodes{outrun: true}}.Write(t.Context(), testutil.Cluster(t, node).Node("n1"), state, testutil.Now)
 		return err
 	}
-	assert.NoError(t, outrun(testutil.Node("n1"), lifecycle.NodeState{Cordoned: true, Conditions: drained}))
-	assert.True(t, apierrors.IsConflict(outrun(drainedNode(), lifecycle.NodeState{})))
+	assert.NoError(t, outrun(testutil.Node("n1"), nodestate.State{Cordoned: true, Conditions: drained}))
+	assert.True(t, apierrors.IsConflict(outrun(drainedNode(), nodestate.State{})))
 }
 
 func TestConditionsAndAnnotationsShareAPatchWhereTheSpecStays(t *testing.T) {
-	state := lifecycle.NodeState{Cordoned: true, Annotations: map[string]string{v1.StateAnnotation: "Drained"}, Conditions: drained}
+	state := nodestate.State{Cordoned: true, Annotations: map[string]string{v1.StateAnnotation: "Drained"}, Conditions: drained}
 	api := write(t, testutil.Node("n1").Cordoned(), state)
 	require.Equal(t, []string{"n1/status"}, api.targets)
 	assert.Contains(t, api.bodies[0], `"metadata":{"annotations":{"nodedrain.dev/state":"Drained"},"resourceVersion":"7","uid":"uid-n1"}`)
@@ -90,6 +89,6 @@ func TestConditionsAndAnnotationsShareAPatchWhereTheSpecStays(t *testing.T) {
 
 func TestWhenNothingIsWritten(t *testing.T) {
 	same := map[string]string{nodestate.Annotation: "m", v1.AppliedAnnotation: ""}
-	assert.Empty(t, write(t, drainedNode(), lifecycle.NodeState{Cordoned: true, Annotations: same, Conditions: drained}).targets)
-	assert.Empty(t, write(t, testutil.Node("n1").Cordoned().Condition("Drained", corev1.ConditionTrue), lifecycle.NodeState{Cordoned: true}).targets, "the condition is someone else's")
+	assert.Empty(t, write(t, drainedNode(), nodestate.State{Cordoned: true, Annotations: same, Conditions: drained}).targets)
+	assert.Empty(t, write(t, testutil.Node("n1").Cordoned().Condition("Drained", corev1.ConditionTrue), nodestate.State{Cordoned: true}).targets, "the condition is someone else's")
 }

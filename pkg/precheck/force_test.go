@@ -66,3 +66,23 @@ func TestTheLateWaveHasHalfOfItsTimeToMove(t *testing.T) {
 	late := precheck.Check(snapshot, snapshot.Node("n1"), policy, early.ChangesAt)
 	assert.Equal(t, []v1.PodState{v1.PodNext, v1.PodWaitsForWave}, []v1.PodState{late.Pods[0].State, late.Pods[1].State})
 }
+
+func TestWhoeverReadsAStoredDrainSeesWhatItsTimeoutForces(t *testing.T) {
+	request := testutil.Request("r", "n1")
+	drain := request.Drain("n1").InPhase(v1.PhaseDraining).With(func(status *v1.NodeDrainStatus) { status.Deadline = new(testutil.Ago(-time.Minute)) })
+	snapshot := testutil.Cluster(t, testutil.Node("n1"), request, drain, testutil.Pod("a"), testutil.Pod("job").OfJob("j"),
+		testutil.Budget("b").MinAvailable("1").Counting(1, 1),
+		testutil.Pool(v1.DefaultPool).With(func(spec *v1.DrainPoolSpec) { spec.OnTimeout = v1.OnTimeoutForce }))
+	node, deadline := snapshot.Node("n1"), drain.Status.Deadline.Time
+	policy := precheck.PolicyOf(snapshot, node, drain.NodeDrain)
+
+	before := precheck.Check(snapshot, node, policy, testutil.Now)
+	assert.Equal(t, []time.Time{deadline, {}, deadline}, []time.Time{before.Pods[0].DeleteAt, before.Pods[1].DeleteAt, before.ChangesAt})
+	assert.False(t, before.Pods[0].IsImminent())
+
+	after := precheck.Check(snapshot, node, policy, deadline)
+	listed := after.Report(v1.ReporterAgent).Remaining.Pods
+	assert.Equal(t, []v1.Action{v1.ActionDelete, v1.ActionWait}, []v1.Action{listed[0].Action, listed[1].Action})
+	assert.Equal(t, v1.PodWaitsForBudget, listed[0].State, "the Warning still says what held it")
+	assert.Equal(t, before.Findings, after.Findings)
+}

@@ -14,6 +14,41 @@ const (
 	Outlived = time.Minute
 )
 
+// Two things force a pod out, whatever holds it: the last moment before its node is lost, and a timeout under onTimeout:
+// Force. Both set the plan's DeleteAt, and Forced once that has come.
+
+// deleteAt brings a pod's DeleteAt forward, and reports whether that time has come.
+func (c *checker) deleteAt(plan *Plan, at time.Time) bool {
+	plan.DeleteAt = when.Earliest(plan.DeleteAt, at)
+	return c.hasPassed(at)
+}
+
+// forceAtTimeout comes after the findings are made, and leaves each pod's state as it is. So the Warning about the timeout
+// still says what the drain was waiting for.
+func (c *checker) forceAtTimeout(result *Result) {
+	if c.policy.ForceAt.IsZero() {
+		return
+	}
+	for i := range result.Pods {
+		if plan := &result.Pods[i]; plan.yieldsToTimeout() && c.deleteAt(plan, c.policy.ForceAt) {
+			*plan = plan.PastTimeout()
+		}
+	}
+	if c.hasPassed(c.policy.ForceAt) {
+		result.AwaitedBudgets = nil
+	}
+}
+
+func (p Plan) yieldsToTimeout() bool { return p.Moves() && !p.OutOfTime && states[p.State].forcible }
+
+// PastTimeout returns the plan as onTimeout: Force changes it.
+func (p Plan) PastTimeout() Plan {
+	if p.yieldsToTimeout() {
+		p.Action, p.Forced = v1.ActionDelete, true
+	}
+	return p
+}
+
 // meetDeadline lets every pod stay until its last moment, and no longer.
 func (c *checker) meetDeadline(plans []Plan) {
 	if c.request.Spec.CompleteBy == nil {
@@ -46,10 +81,11 @@ func (c *checker) meetDeadlineFor(plan *Plan, lost time.Time) {
 		plan.Until = when.Earliest(plan.Until, lastMoment)
 	}
 	// To delete a pod that came back after that would only bring the next.
-	if !c.hasPassed(lastMoment) || plan.State == v1.PodKeepsReturning && (plan.Pod.Started.IsZero() || plan.Pod.Started.After(lastMoment)) {
+	cameBack := plan.State == v1.PodKeepsReturning && (plan.Pod.Started.IsZero() || plan.Pod.Started.After(lastMoment))
+	if cameBack || !c.deleteAt(plan, lastMoment) {
 		return
 	}
-	plan.OutOfTime = true
+	plan.Forced, plan.OutOfTime = true, true
 	if plan.Pod.Terminating {
 		return
 	}

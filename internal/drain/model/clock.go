@@ -1,0 +1,98 @@
+package model
+
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// IsBeingLost reports whether the request has a completeBy, at which the node will be gone whatever the drain does.
+func (d Drain) IsBeingLost() bool { return d.Asked.CompleteBy != nil }
+
+// LostAt returns the completeBy of a drain that is still active, or zero.
+func (d Drain) LostAt() time.Time {
+	if !d.IsBeingLost() || !IsActive(d.Status.Phase) {
+		return when.Never
+	}
+	return d.Asked.CompleteBy.Time
+}
+
+// OnTimeout never fails the drain of a node that is being lost, since a failure would uncordon it.
+func (d Drain) OnTimeout() v1.TimeoutPolicy {
+	if d.Pool.Spec.OnTimeout == v1.OnTimeoutFail && d.IsBeingLost() {
+		return v1.OnTimeoutAlert
+	}
+	return d.Pool.Spec.OnTimeout
+}
+
+// Throttled is how long the drain has waited for the eviction rate limit. That is our own doing, so no timeout counts it.
+func (d Drain) Throttled() time.Duration {
+	return time.Duration(d.Status.ThrottledSeconds) * time.Second
+}
+
+// Deadline returns when a started drain times out, or nil for never.
+func (d Drain) Deadline() *metav1.Time {
+	return d.after(*d.Status.StartedAt, d.Pool.Timeout(d.Asked), d.Throttled())
+}
+
+// PendingDeadline is the Deadline for as long as it applies, which is until the node is first drained.
+func (d Drain) PendingDeadline() *metav1.Time {
+	if d.Status.Phase != v1.PhaseDraining || d.Status.DrainedAt != nil {
+		return nil
+	}
+	return d.Deadline()
+}
+
+// WaitFrom returns the wait that the drain is in, if that began at since. The Deadline takes its place if it comes sooner.
+func (d Drain) WaitFrom(since metav1.Time) *v1.Wait {
+	var extra time.Duration
+	switch {
+	case d.Status.Phase == v1.PhaseDraining:
+		extra = d.Throttled()
+	case d.Status.Phase == v1.PhaseReturning && d.IsMaintenance():
+		// A soak is waiting on purpose.
+		extra = d.Pool.Soak()
+	}
+	until := d.after(since, d.Pool.WaitTimeout(d.Asked), extra)
+	if deadline := d.PendingDeadline(); deadline != nil && (until == nil || deadline.Before(until)) {
+		return &v1.Wait{Since: *d.Status.StartedAt, Until: deadline}
+	}
+	return &v1.Wait{Since: since, Until: until}
+}
+
+// after returns nil for no timeout. None passes while the drain is using the time that its node has left.
+func (d Drain) after(since metav1.Time, timeout, extra time.Duration) *metav1.Time {
+	if timeout == 0 {
+		return nil
+	}
+	at := metav1.NewTime(when.RoundUp(since.Add(timeout + extra)))
+	if d.IsBeingLost() && at.Before(d.Asked.CompleteBy) {
+		return d.Asked.CompleteBy.DeepCopy()
+	}
+	return &at
+}
+
+// LoadBalancersDoneAt returns when a started drain has given load balancers their time, or zero.
+func (d Drain) LoadBalancersDoneAt() time.Time {
+	delay := d.Pool.LoadBalancerDelay()
+	if delay == 0 {
+		return when.Never
+	}
+	if d.IsBeingLost() {
+		// The rest is for the pods to leave within their PDBs.
+		delay = min(delay, d.Asked.CompleteBy.Sub(d.Status.StartedAt.Time)/4)
+	}
+	// The start is stored in whole seconds, so the cordon may have come almost a second after it.
+	return d.Status.StartedAt.Add(delay + time.Second)
+}
+
+// SoakEndsAt returns zero unless the drain's node is soaking.
+func (d Drain) SoakEndsAt() time.Time {
+	if d.Status.HealthySince == nil {
+		return when.Never
+	}
+	return d.Status.HealthySince.Add(d.Pool.Soak() + time.Second)
+}

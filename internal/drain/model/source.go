@@ -1,0 +1,27 @@
+package model
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+)
+
+// Source is what made a request. It is empty for a manifest.
+type Source string
+
+// The sources within nodedrain.
+const (
+	FromAnnotation Source = v1.SourceAnnotation
+	FromPlugin     Source = v1.SourceCLI
+	FromRevision   Source = v1.SourceRevision
+	FromTrigger    Source = v1.SourceTrigger
+)
+
+// SourceOf takes a request or a NodeDrain. The latter still knows when its request has been deleted by force.
+func SourceOf(object metav1.Object) Source { return Source(object.GetLabels()[v1.SourceLabel]) }
+
+// IsPerNode reports whether the source makes one request for each node.
+func (s Source) IsPerNode() bool { return s == FromAnnotation || s == FromTrigger }
+
+// IsAutomatic reports whether the coordinator makes the source's requests itself.
+func (s Source) IsAutomatic() bool { return s.IsPerNode() || s == FromRevision }

@@ -1,0 +1,140 @@
+package recovery
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/nodedrain/nodedrain/internal/drain/model"
+	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/when"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+)
+
+// Progress tells how far one drain's losses have been made good. A slot stands for a loss of capacity, so the drain keeps its
+// slot until they are.
+type Progress struct {
+	model.Drain
+	Snapshot cluster.Snapshot
+	Now      time.Time
+}
+
+func (p Progress) hasLosses() bool {
+	return p.Status.Slot != nil && p.Status.StartedAt != nil && !p.Asked.AcceptUnrecovered
+}
+
+// Workloads says which moved workloads the slot still waits for, or is empty.
+func (p Progress) Workloads() string {
+	if !p.hasLosses() {
+		return ""
+	}
+	var lagging []string
+	for _, shortfall := range Shortfalls(p.Snapshot, p.Status.Baseline, p.Now.Sub(p.PodsLeftAt())) {
+		lagging = append(lagging, shortfall.String())
+	}
+	if len(lagging) == 0 {
+		return ""
+	}
+	return "Not recovered yet: " + text.List(lagging, 2) + "."
+}
+
+// podCollection is how long Kubernetes takes to remove the pods of a deleted node.
+const podCollection = time.Minute
+
+// PodsLeftAt returns since when the moved pods' controllers have had the chance to replace them.
+func (p Progress) PodsLeftAt() time.Time {
+	switch status := &p.Status; {
+	case p.Node != nil || status.DrainedAt != nil:
+		return cmp.Or(status.DrainedAt, status.StartedAt).Time
+	case status.Wait != nil && status.Phase != v1.PhaseDraining:
+		return status.Wait.Since.Add(podCollection)
+	default:
+		return p.Now.Add(podCollection)
+	}
+}
+
+// NodeProblem returns what the drain's node cannot do that it could before. The node must exist.
+func (p Progress) NodeProblem() Problem {
+	problem := ProblemOf(p.Snapshot, p.Node, p.Status.Baseline, p.Node.Name)
+	if p.Asked.AcceptNodeChanges {
+		return problem.UnlessChanged()
+	}
+	return problem
+}
+
+// MatchedTrigger says which trigger the node matches, or is empty. A trigger's own drain that is handed back all the same
+// has been overruled, and does not wait for the signal to go.
+func (p Progress) MatchedTrigger() string {
+	if trigger := p.Snapshot.Pools().Of(p.Node).Matching(p.Node); trigger != nil && p.Source != model.FromTrigger {
+		return "the node has " + trigger.Signal() + " (trigger " + trigger.Name + ")"
+	}
+	return ""
+}
+
+// HowToAcceptChanges is the advice for a Problem that is only a change.
+func (p Progress) HowToAcceptChanges() string {
+	return "If that is meant, set acceptNodeChanges on request " + p.Spec.Request + ", which covers all of its nodes."
+}
+
+// NeedsReplacement is asked of a drain whose node is gone. It reports whether the slot depends on a new one.
+func (p Progress) NeedsReplacement() bool { return p.hasLosses() && AwaitsReplacement(p.NodeDrain) }
+
+// Vacancy is zero unless the drain NeedsReplacement.
+func (p Progress) Vacancy() Vacancy {
+	if !p.NeedsReplacement() {
+		return Vacancy{}
+	}
+	return VacancyOf(p.Snapshot, p.NodeDrain, p.Asked.AcceptNodeChanges)
+}
+
+// AfterDeletion says what the slot of a deleted node still waits for, or is empty.
+func (p Progress) AfterDeletion() (v1.Reason, string) {
+	vacancy := p.Vacancy()
+	if vacancy.Short == 0 {
+		return v1.ReasonRecovering, p.Workloads()
+	}
+	message := fmt.Sprintf("Waiting for a replacement: pool %s is %s short of the %d Ready that it had.",
+		p.Pool.Name, text.Count(vacancy.Short, "node"), p.Status.Baseline.ReadyNodes)
+	if vacancy.Newcomer != "" {
+		message += fmt.Sprintf(" Node %s is new, but %s.", vacancy.Newcomer, vacancy.Message)
+	}
+	if vacancy.Kind == Changed {
+		message += " " + p.HowToAcceptChanges()
+	}
+	return v1.ReasonWaitingForNode, text.Plain(message + " " + p.Workloads())
+}
+
+// UnhealthyReason says how the drain's node, or the cluster without it, is worse off than before the drain, or is empty.
+func (p Progress) UnhealthyReason() string {
+	switch baseline := p.Status.Baseline; {
+	case p.Node == nil:
+		_, message := p.AfterDeletion()
+		return message
+	case p.Status.StartedAt == nil, baseline != nil && baseline.NotReady:
+		return ""
+	case baseline != nil && !baseline.Triggered && p.MatchedTrigger() != "":
+		return text.Sentence(p.MatchedTrigger())
+	case p.NodeProblem().Kind > Changed:
+		return text.Sentence(p.NodeProblem().Message)
+	default:
+		return ""
+	}
+}
+
+// CordonLiftsAt returns when a released node is uncordoned although its own pods are not up, since those may be waiting for
+// a pod that the cordon keeps out. It is zero where the wait has no limit.
+func (p Progress) CordonLiftsAt() time.Time {
+	limit, bounded := CordonTimeout(p.Snapshot, p.Node, p.Status.Baseline)
+	if !bounded {
+		return when.Never
+	}
+	if timeout := p.Pool.WaitTimeout(p.Asked); timeout > 0 {
+		limit = min(limit, timeout/2)
+	}
+	released := p.Now
+	if p.Status.Wait != nil {
+		released = p.Status.Wait.Since.Time
+	}
+	return UpSince(p.Node, p.Status.Baseline, released).Add(limit)
+}
