@@ -77,7 +77,6 @@ func rootCommand(env *command.Env) *cobra.Command {
 		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		// Main prints the error, and chooses the exit code.
 		SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRun: func(cmd *cobra.Command, _ []string) { env.IsSet = cmd.Flags().Changed },
 	}
 	root.SetOut(env.Out.Streams.Out)
 	root.SetErr(env.Out.Streams.ErrOut)

@@ -61,7 +61,8 @@ var (
 // etcdLabel is set by RKE, RKE2 and K3s.
 const etcdLabel = "node-role.kubernetes.io/etcd"
 
-func nodeFrom(object *corev1.Node) *Node {
+// NodeFrom returns what a snapshot keeps of a Node.
+func NodeFrom(object *corev1.Node) *Node {
 	hasRole := func(label string) bool {
 		value, has := object.Labels[label]
 		return has && value != "false"

@@ -138,7 +138,7 @@ func rowFrom(object runtime.Object) (table string, row any, err error) {
 	case *compacted:
 		return object.table, object.row, nil
 	case *corev1.Node:
-		return nodes, nodeFrom(object), nil
+		return nodes, NodeFrom(object), nil
 	case *corev1.Pod:
 		return pods, podFrom(object), nil
 	case *policyv1.PodDisruptionBudget:

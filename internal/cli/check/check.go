@@ -19,7 +19,8 @@ import (
 
 // Check judges the chosen nodes as drained together, under a request that need not exist.
 func Check(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) Report {
-	c := newChecker(facts, request, now, false)
+	c := newChecker(facts, request, now)
+	c.add(c.forecaster.CheckChosen(request))
 	c.assess(c.targets)
 	return c.report()
 }
@@ -27,10 +28,14 @@ func Check(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) Report
 // Each judges each of the chosen nodes on its own, as in an upgrade that returns one node before it
 // takes the next.
 func Each(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) Report {
-	return newChecker(facts, request, now, true).reportEach()
+	return Roll(facts, request, now, "")
 }
 
-func (c *checker) reportEach() Report {
+// Roll is Each for roll --exec. Its suggestions add answers to invocation, which is what follows the plugin's name.
+func Roll(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, invocation string) Report {
+	c := newChecker(facts, request, now)
+	c.invocation, c.forecaster.EachAlone = invocation, true
+	c.add(c.forecaster.CheckChosen(request))
 	for alone := range slices.Chunk(c.targets, 1) {
 		c.assess(alone)
 	}
@@ -63,11 +68,14 @@ type checker struct {
 	// webhooks holds the fail-closed webhooks that each Ready pod serves.
 	webhooks map[types.UID][]*webhook
 
-	unplaced unplaced
-	missing  *room.Missing
+	// unjudged has the workloads that could not be placed for certain, by the reason.
+	unjudged map[string][]string
+	// needsAutoscaler means that an autoscaler would make a blocker a risk.
+	needsAutoscaler bool
+	missing         *room.Missing
 
 	findings []v1.Finding
-	nodesOf  map[cause]sets.Set[string]
+	nodesOf  map[cause][]string
 }
 
 // cause is what findings are merged by.
@@ -76,23 +84,25 @@ type cause struct {
 	subject string
 }
 
-func newChecker(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, eachAlone bool) *checker {
-	c := &checker{
+func newChecker(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) *checker {
+	return &checker{
 		Facts: facts, request: request, now: now, risks: risks, place: "here",
 		forecaster: forecast.New(facts, now), surgeable: map[string]sets.Set[string]{},
 		ready: map[types.UID]int{}, webhooks: failClosedWebhooks(facts.Snapshot),
-		nodesOf: map[cause]sets.Set[string]{},
+		nodesOf: map[cause][]string{}, unjudged: map[string][]string{},
 	}
-	c.forecaster.EachAlone = eachAlone
-	pools := facts.Snapshot.Pools()
-	for i, result := range c.forecaster.CheckChosen(request) {
-		node := facts.Snapshot.Node(facts.Nodes[i].Name)
+}
+
+// add takes a forecast for each of the chosen nodes.
+func (c *checker) add(forecasts []forecast.Forecast) {
+	pools := c.Snapshot.Pools()
+	for i, result := range forecasts {
+		node := c.Snapshot.Node(c.Nodes[i].Name)
 		c.targets = append(c.targets, target{Node: node, pool: pools.Of(node), Forecast: result})
 		for _, finding := range result.Findings {
 			c.record(finding, node.Name)
 		}
 	}
-	return c
 }
 
 // readySiblingsOf counts the Ready pods of a pod's workload.
@@ -107,16 +117,13 @@ func (c *checker) readySiblingsOf(pod *cluster.Pod) int {
 
 func (c *checker) record(finding v1.Finding, node string) {
 	key := cause{finding.Reason, finding.Subject}
-	if c.nodesOf[key] == nil {
-		c.nodesOf[key] = sets.New[string]()
-	}
-	c.nodesOf[key].Insert(node)
+	c.nodesOf[key] = append(c.nodesOf[key], node)
 	c.findings = append(c.findings, finding)
 }
 
 func (c *checker) report() Report {
 	// Empty lists are [] in JSON, so that a script can loop over them.
-	report := Report{Installed: c.Installed, Room: c.missing, Findings: []Finding{}, Gaps: append([]inspect.Gap{}, c.gaps()...), Order: []Stage{}}
+	report := Report{Installed: c.Installed, Room: c.missing, Findings: []Finding{}, Gaps: append([]inspect.Gap{}, slices.Concat(c.Gaps, c.placementGaps())...), Order: []Stage{}}
 	if !c.Lacks("nodes") {
 		report.Order = append(report.Order, c.queue()...)
 		report.Triggers = c.triggers()
@@ -138,7 +145,7 @@ func (c *checker) report() Report {
 func (c *checker) merged() (all []Finding) {
 	for _, finding := range findings.Merge(c.findings) {
 		slices.Sort(finding.Pods)
-		all = append(all, Finding{Finding: finding, Nodes: sets.List(c.nodesOf[cause{finding.Reason, finding.Subject}])})
+		all = append(all, Finding{Finding: finding, Nodes: sets.List(sets.New(c.nodesOf[cause{finding.Reason, finding.Subject}]...))})
 	}
 	return all
 }

@@ -104,7 +104,7 @@ func TestRisksAreFoundAndNeverFailACheck(t *testing.T) {
 			facts := factsOf(t, 1, append(testutil.Objects{testutil.Worker("n1"), testutil.Worker("n2")}, c.objects...)...)
 			report := check.Check(facts, &v1.DrainRequest{Spec: c.spec}, testutil.Now)
 			assert.Equal(t, c.want, reasonsIn(report))
-			assert.True(t, report.Passes())
+			assert.Equal(t, check.Clear, report.Verdict)
 		})
 	}
 }
@@ -124,7 +124,7 @@ func TestAGapNeverPasses(t *testing.T) {
 	facts := factsOf(t, 1, testutil.Worker("n1"))
 	facts.Gaps = []inspect.Gap{{Resource: "jobs"}}
 	report := check.Check(facts, &v1.DrainRequest{}, testutil.Now)
-	assert.False(t, report.Passes())
+	assert.NotEqual(t, check.Clear, report.Verdict)
 	assert.Equal(t, check.Incomplete, report.Nodes[0].Verdict)
 }
 

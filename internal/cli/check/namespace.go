@@ -5,15 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
-
-	"github.com/nodedrain/nodedrain/internal/cli/forecast"
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 // longGrace is the grace period from which a team is told of it, whatever the pool's timeout.
@@ -32,18 +27,10 @@ var teamRemedies = map[v1.FindingReason]string{
 
 // Namespace judges one namespace's pods, as if each of their nodes were drained in turn.
 func Namespace(facts *inspect.Facts, now time.Time) Report {
-	c := &checker{Facts: facts, request: &v1.DrainRequest{}, now: now, risks: teamRisks, place: "on one node", ready: map[types.UID]int{}, nodesOf: map[cause]sets.Set[string]{}}
-	forecaster := forecast.New(facts, now)
-	for _, chosen := range facts.Nodes {
-		node := facts.Snapshot.Node(chosen.Name)
-		pool := facts.Snapshot.Pools().Of(node)
-		// Whether a surge would work depends on nodes and rights that a team cannot see.
-		result := forecaster.Check(node, precheck.Policy{Pool: pool, Request: &v1.DrainRequest{Spec: v1.DrainRequestSpec{Surge: v1.SurgeNever}}})
-		c.targets = append(c.targets, target{Node: node, pool: pool, Forecast: result})
-		for _, finding := range result.Findings {
-			c.record(finding, node.Name)
-		}
-	}
+	c := newChecker(facts, &v1.DrainRequest{}, now)
+	c.risks, c.place = teamRisks, "on one node"
+	// Whether a surge would work depends on nodes and rights that a team cannot see.
+	c.add(c.forecaster.CheckChosen(&v1.DrainRequest{Spec: v1.DrainRequestSpec{Surge: v1.SurgeNever}}))
 	report := Report{Installed: facts.Installed, Findings: []Finding{}, Gaps: append([]inspect.Gap{}, facts.Gaps...), Order: []Stage{}, Nodes: []Node{}}
 	for alone := range slices.Chunk(c.targets, 1) {
 		c.assess(alone)

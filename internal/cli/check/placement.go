@@ -23,14 +23,6 @@ import (
 // namesListed is how many workloads a gap names.
 const namesListed = 3
 
-// unplaced is what the trials so far could not judge.
-type unplaced struct {
-	// workloads are by the reason.
-	workloads map[string]sets.Set[string]
-	// needsAutoscaler means that an autoscaler would make a blocker a risk.
-	needsAutoscaler bool
-}
-
 // nowhereToGo plays the drain through, and reports what becomes of the replacements.
 func nowhereToGo(t *nodeCheck) {
 	if t.Lacks("nodes") {
@@ -55,7 +47,7 @@ func nowhereToGo(t *nodeCheck) {
 			t.warn(t.preempts(plan.Pod, victims), plan)
 		}
 		if why := outcome.Unjudged[plan.Pod.UID]; why != "" {
-			t.unplaced.add(why, t.workloadOf(plan.Pod))
+			t.unjudged[why] = append(t.unjudged[why], t.workloadOf(plan.Pod))
 		}
 	}
 }
@@ -75,17 +67,13 @@ func (t *nodeCheck) noteMissingRoom(outcome placement.Outcome) map[types.UID]*ro
 }
 
 func (t *nodeCheck) moves() []placement.Move {
-	targets := map[string]target{}
-	for _, node := range t.nodes {
-		targets[node.Name] = node
-	}
 	var moves []placement.Move
 	for _, plan := range t.removed {
 		if plan.Pod.BoundToNode {
 			continue
 		}
 		move := placement.Move{
-			Pod: plan.Pod, Wave: plan.Wave, Surges: targets[plan.Pod.Node].Surging.Has(plan.Pod.UID),
+			Pod: plan.Pod, Wave: plan.Wave, Surges: t.targetOf(plan.Pod.Node).Surging.Has(plan.Pod.UID),
 			Forced: plan.Action == v1.ActionDelete || t.request.Spec.DisableEviction || len(plan.Budgets) == 0 || plan.OperatorsBudget != nil,
 		}
 		budgets := plan.Budgets
@@ -175,7 +163,7 @@ func (t *nodeCheck) deadlocked(deadlock placement.Deadlock, wait *room.Wait) v1.
 		finding.Severity = v1.SeverityRisk
 		finding.Message += fmt.Sprintf(". The drain waits unless the PDB's owner, %s, opens it", budget.Manager)
 	case obstacle.NewNodeHelps:
-		t.unplaced.needsAutoscaler = true
+		t.needsAutoscaler = true
 	case obstacle.Scope == placement.ThisPod && pod.Owner.UID != "":
 		// To let the pod be Pending is no way out here.
 		finding.Remedy = fmt.Sprintf("move its data first, or let the PDB allow %s, which leaves fewer running until the node is back", text.Count(len(deadlock.Held), "more disruption"))
@@ -207,21 +195,11 @@ func (t *nodeCheck) commandFor(pod *cluster.Pod, obstacle placement.Obstacle) st
 		strings.ToLower(workload.Kind), workload.Name, workload.Namespace, shellescape.Quote("["+strings.Join(steps, ",")+"]"))
 }
 
-func (u *unplaced) add(why, workload string) {
-	if u.workloads == nil {
-		u.workloads = map[string]sets.Set[string]{}
-	}
-	if u.workloads[why] == nil {
-		u.workloads[why] = sets.New[string]()
-	}
-	u.workloads[why].Insert(workload)
-}
-
 func (c *checker) placementGaps() (gaps []inspect.Gap) {
-	for _, why := range slices.Sorted(maps.Keys(c.unplaced.workloads)) {
-		gaps = append(gaps, inspect.Gap{Unchecked: "where " + text.List(sets.List(c.unplaced.workloads[why]), namesListed) + " can go", Reason: why})
+	for _, why := range slices.Sorted(maps.Keys(c.unjudged)) {
+		gaps = append(gaps, inspect.Gap{Unchecked: "where " + text.List(sets.List(sets.New(c.unjudged[why]...)), namesListed) + " can go", Reason: why})
 	}
-	if c.unplaced.needsAutoscaler {
+	if c.needsAutoscaler {
 		gaps = append(gaps, c.AutoscalerGaps()...)
 	}
 	return gaps

@@ -102,7 +102,7 @@ func TestABudgetThatClosesBeforeTheNodeIsEmpty(t *testing.T) {
 			}
 			report := check.Check(factsOf(t, 1, objects...), &v1.DrainRequest{Spec: c.spec}, testutil.Now)
 			assert.Equal(t, c.want, severitiesIn(report))
-			assert.Equal(t, !slices.Contains(c.want, blocker), report.Passes())
+			assert.Equal(t, !slices.Contains(c.want, blocker), report.Verdict == check.Clear)
 			assert.Equal(t, report.Verdict, report.Nodes[0].Verdict)
 		})
 	}

@@ -80,9 +80,6 @@ type Stage struct {
 	AtOnce int      `json:"atOnce"`
 }
 
-// Passes reports whether everything could be checked, and the drain would meet no blocker or question.
-func (r Report) Passes() bool { return r.Verdict == Clear }
-
 // With returns the findings of one severity.
 func (r Report) With(severity v1.Severity) []Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(finding Finding) bool { return finding.Severity != severity })

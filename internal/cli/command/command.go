@@ -8,6 +8,10 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	"cmp"
+
+	"github.com/spf13/pflag"
+
 	"github.com/nodedrain/nodedrain/internal/cli/connection"
 	"github.com/nodedrain/nodedrain/internal/cli/exit"
 	"github.com/nodedrain/nodedrain/internal/cli/output"
@@ -17,8 +21,9 @@ import (
 type Env struct {
 	Conn *connection.Connection
 	Out  *output.Printer
-	// IsSet reports whether a flag was given.
-	IsSet func(flag string) bool
+	// Args are the arguments, and Flags the command's own flags and kubectl's. RunE sets both.
+	Args  []string
+	Flags *pflag.FlagSet
 }
 
 // NewEnv returns an Env whose connection is not open yet.
@@ -27,44 +32,46 @@ func NewEnv(streams genericiooptions.IOStreams) *Env {
 	return &Env{Conn: conn, Out: output.New(streams, conn.Pin)}
 }
 
-// Options hold a command's flags and arguments. Only Run connects, so bad usage is reported without a cluster.
+// Options hold a command's flags. Each embeds an *Env, whose Complete and Connect it may replace.
 type Options interface {
-	// Complete takes the arguments, and parses what the flags hold as text.
-	Complete(args []string) error
+	// Complete parses what the flags hold as text.
+	Complete() error
 	// Validate checks that the arguments and flags go together.
 	Validate() error
+	// Connect comes after those two, so that bad usage is reported without a cluster.
+	Connect(ctx context.Context) error
 	Run(ctx context.Context) error
 }
 
-// Run returns a cobra RunE that completes, validates and runs the options.
-func Run(options Options) func(*cobra.Command, []string) error {
+// RunE returns the function with which cobra completes, validates and runs the options.
+func (e *Env) RunE(options Options) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		if err := options.Complete(args); err != nil {
+		e.Args, e.Flags = args, cmd.Flags()
+		// A missing argument is reported ahead of a flag that does not parse.
+		unparsed := options.Complete()
+		if err := cmp.Or(options.Validate(), unparsed); err != nil {
 			return err
 		}
-		if err := options.Validate(); err != nil {
+		if err := options.Connect(cmd.Context()); err != nil {
 			return err
 		}
 		return options.Run(cmd.Context())
 	}
 }
 
-// Arguments is embedded by options that take their arguments as they are.
-type Arguments struct{ Args []string }
+// Complete is for options that have nothing to parse.
+func (e *Env) Complete() error { return nil }
 
-// Complete keeps the arguments.
-func (a *Arguments) Complete(args []string) error {
-	a.Args = args
-	return nil
-}
+// Connect opens the connection.
+func (e *Env) Connect(ctx context.Context) error { return e.Conn.Open(ctx) }
 
-// NoArguments is embedded by options that take none.
-type NoArguments struct{ Arguments }
+// IsSet reports whether a flag was given.
+func (e *Env) IsSet(flag string) bool { return e.Flags.Changed(flag) }
 
-// Validate refuses any argument.
-func (n *NoArguments) Validate() error {
-	if len(n.Args) > 0 {
-		return exit.Usage("unexpected argument %q", n.Args[0])
+// NoArguments refuses any argument.
+func (e *Env) NoArguments() error {
+	if len(e.Args) > 0 {
+		return exit.Usage("unexpected argument %q", e.Args[0])
 	}
 	return nil
 }

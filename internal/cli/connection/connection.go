@@ -156,19 +156,16 @@ func (c *Connection) NoLeader() error {
 		installation.ErrNoLeader, c, c.Pin("kubectl nodedrain doctor"), c.Pin(installation.InstallCommand))
 }
 
-// ReadOwn returns a snapshot of the pools, requests and drains.
-func (c *Connection) ReadOwn(ctx context.Context) (cluster.Snapshot, error) {
-	snapshot, err := watch.Read(ctx, watch.Pools(c.Client), watch.Requests(c.Client), watch.Drains(c.Client))
+// ReadOwn returns a snapshot of the pools, requests and drains, and of any other sources.
+func (c *Connection) ReadOwn(ctx context.Context, others ...watch.Source) (cluster.Snapshot, error) {
+	snapshot, err := watch.Read(ctx, append(others, watch.Pools(c.Client), watch.Requests(c.Client), watch.Drains(c.Client))...)
 	return snapshot, exit.Unreadable(err)
 }
 
-// OpenInstalled is Open, NeedInstalled and ReadOwn, for the commands that are about existing drains.
-func (c *Connection) OpenInstalled(ctx context.Context) (cluster.Snapshot, error) {
-	if err := c.Open(ctx); err != nil {
-		return cluster.Snapshot{}, err
-	}
+// ReadInstalled is NeedInstalled and ReadOwn.
+func (c *Connection) ReadInstalled(ctx context.Context, others ...watch.Source) (cluster.Snapshot, error) {
 	if err := c.NeedInstalled(ctx); err != nil {
 		return cluster.Snapshot{}, err
 	}
-	return c.ReadOwn(ctx)
+	return c.ReadOwn(ctx, others...)
 }

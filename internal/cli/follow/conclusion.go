@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/cli/exit"
 	"github.com/nodedrain/nodedrain/internal/cli/output"
@@ -20,28 +21,12 @@ import (
 // conclusion prints the last lines about what was followed, and chooses the exit code.
 type conclusion struct{ state }
 
-func (c *conclusion) stopped(ctx context.Context, why stop) error {
-	switch why {
-	case stopDeleted:
-		return c.finish(ctx, exit.Cancelled, func() { c.Out.Say(terminal.Caution, "%s %s.", c.subject.title, c.subject.gone) })
-	case stopTimeout:
-		return c.finish(ctx, exit.Detached, func() {
-			c.Out.Say(terminal.Caution, "Stopped waiting after %s. %s", text.Duration(c.Timeout.Length), c.request.Status.Message)
-			c.printAttach()
-		})
-	case stopInterrupted, stopStalled:
-		return c.finish(ctx, exit.Detached, c.printAttach)
-	default:
-		return c.settled(ctx)
-	}
-}
-
 // finish prints the outcome, and the summary for a program that asked for one.
-func (c *conclusion) finish(ctx context.Context, code int, printOutcome func()) error {
-	if !c.NoWait {
+func (c *conclusion) finish(ctx context.Context, why stop) error {
+	if why != stopNoWait {
 		c.Out.Blank()
 	}
-	printOutcome()
+	code := c.printOutcome(why)
 	summary := progress.Summarize(c.request, c.drains)
 	if c.Exec != nil {
 		failed := c.Exec.unrecordedFailures(c.drains)
@@ -57,53 +42,68 @@ func (c *conclusion) finish(ctx context.Context, code int, printOutcome func()) 
 			summary.Drains[i].Exceptions = cmp.Or(drain.Exceptions, stayed[drain.Node])
 		}
 	}
-	if err := c.Out.Report(summary, func() {}); err != nil {
-		return err
-	}
-	return exit.With(code)
+	return cmp.Or(c.Out.Report(summary, func() {}), exit.With(code))
 }
 
-// settled is for a request that has finished, or that will not go on by itself.
-func (c *conclusion) settled(ctx context.Context) error {
-	switch phase := c.request.Status.Phase; {
-	case slices.ContainsFunc(c.drains, progress.HasFailedUpdate):
-		return c.finish(ctx, exit.Blocked, c.printFailedUpdate)
-	case c.isRolled():
-		return c.finish(ctx, exit.Done, c.printRolled)
-	case c.subject.pool != "" && c.status != progress.Degraded:
-		return c.finish(ctx, map[bool]int{true: exit.Cancelled, false: exit.Blocked}[phase == v1.RequestCancelled], func() {
-			c.Out.Say(terminal.Caution, "%s has stopped. %s", c.subject.title, c.request.Status.Message)
-			if i := slices.IndexFunc(c.drains, func(drain *v1.NodeDrain) bool { return drain.Status.Reason == v1.ReasonNeedsDecision }); i >= 0 {
-				c.Out.Hint("To answer:", "resolve request/%s", c.drains[i].Spec.Request)
-			} else {
-				c.Out.Hint("To go on:", "resume %s", c.subject.pool)
-			}
-		})
-	case phase == v1.RequestSucceeded && c.Exec != nil:
-		return c.finish(ctx, exit.Cancelled, func() {
-			c.Out.Say(terminal.Caution, "Request %s ended without running the command for every node.", c.request.Name)
-		})
-	case phase == v1.RequestSucceeded:
-		return c.finish(ctx, exit.Done, c.printSuccess)
-	case phase == v1.RequestCancelled:
-		return c.finish(ctx, exit.Cancelled, func() {
-			c.Out.Say(terminal.Caution, "Request %s was cancelled. %s", c.request.Name, c.request.Status.Message)
-		})
-	case phase == v1.RequestFailed:
-		return c.finish(ctx, exit.Blocked, func() {
-			c.Out.Say(terminal.Bad, "Request %s failed. %s", c.request.Name, c.request.Status.Message)
-			c.Out.Hint("If that has halted the pool, let it go on with:", "resolve request/%s --acknowledge", c.request.Name)
-		})
-	case c.status == progress.Degraded:
-		return c.finish(ctx, exit.Detached, c.printDegraded)
-	default:
-		return c.finish(ctx, exit.Blocked, func() {
-			c.Out.Say(terminal.Caution, "Request %s cannot go on by itself. %s", c.request.Name, c.request.Status.Message)
-			if !c.isAbandoned() {
-				c.Out.Hint("To answer:", "resolve request/%s", c.request.Name)
-			}
-		})
+// printOutcome returns the exit code.
+func (c *conclusion) printOutcome(why stop) int {
+	switch why {
+	case stopSettled:
+		return c.printSettled()
+	case stopDeleted:
+		c.Out.Say(terminal.Caution, "%s %s.", c.subject.title, c.subject.gone)
+		return exit.Cancelled
+	case stopNoWait:
+		c.printAttach()
+		return exit.Done
+	case stopTimeout:
+		c.Out.Say(terminal.Caution, "Stopped waiting after %s. %s", text.Duration(c.Timeout.Length), c.request.Status.Message)
 	}
+	c.printAttach()
+	return exit.Detached
+}
+
+// printSettled is for a request that has finished, or that will not go on by itself.
+func (c *conclusion) printSettled() int {
+	name, status := c.request.Name, c.request.Status
+	switch {
+	case slices.ContainsFunc(c.drains, progress.HasFailedUpdate):
+		c.printFailedUpdate()
+		return exit.Blocked
+	case c.isRolled():
+		c.printRolled()
+		return exit.Done
+	case c.subject.pool != "" && c.status != progress.Degraded:
+		c.Out.Say(terminal.Caution, "%s has stopped. %s", c.subject.title, status.Message)
+		if i := slices.IndexFunc(c.drains, func(drain *v1.NodeDrain) bool { return drain.Status.Reason == v1.ReasonNeedsDecision }); i >= 0 {
+			c.Out.Hint("To answer:", "resolve request/%s", c.drains[i].Spec.Request)
+		} else {
+			c.Out.Hint("To go on:", "resume %s", c.subject.pool)
+		}
+	case status.Phase == v1.RequestSucceeded && c.Exec != nil:
+		c.Out.Say(terminal.Caution, "Request %s ended without running the command for every node.", name)
+		return exit.Cancelled
+	case status.Phase == v1.RequestSucceeded:
+		c.printSuccess()
+		return exit.Done
+	case status.Phase == v1.RequestCancelled:
+		c.Out.Say(terminal.Caution, "Request %s was cancelled. %s", name, status.Message)
+	case status.Phase == v1.RequestFailed:
+		c.Out.Say(terminal.Bad, "Request %s failed. %s", name, status.Message)
+		c.Out.Hint("If that has halted the pool, let it go on with:", "resolve request/%s --acknowledge", name)
+	case c.status == progress.Degraded:
+		c.printDegraded()
+		return exit.Detached
+	default:
+		c.Out.Say(terminal.Caution, "Request %s cannot go on by itself. %s", name, status.Message)
+		if !c.isAbandoned() {
+			c.Out.Hint("To answer:", "resolve request/%s", name)
+		}
+	}
+	if status.Phase == v1.RequestCancelled {
+		return exit.Cancelled
+	}
+	return exit.Blocked
 }
 
 func (c *conclusion) printSuccess() {
@@ -125,7 +125,7 @@ func (c *conclusion) printSuccess() {
 	for _, drain := range c.drains {
 		c.printExceptions(drain)
 		if drain.Status.Reason == v1.ReasonRecovering {
-			c.Out.Say(terminal.Plain, "%s keeps its slot for now. %s", drain.Spec.NodeName, conditionMessage(drain, v1.ConditionProgressing))
+			c.Out.Say(terminal.Plain, "%s keeps its slot for now. %s", drain.Spec.NodeName, messageOf(drain.Status.Conditions, v1.ConditionProgressing))
 		}
 	}
 	if len(drained) > output.NodesNamed {
@@ -175,17 +175,14 @@ var whyItStays = map[v1.PodState]string{
 func (c *conclusion) printDegraded() {
 	if i := slices.IndexFunc(c.drains, requests.IsDegraded); i >= 0 {
 		node := c.drains[i].Spec.NodeName
-		c.Out.Say(terminal.Bad, "%s is degraded. %s", node, conditionMessage(c.drains[i], v1.ConditionDegraded))
+		c.Out.Say(terminal.Bad, "%s is degraded. %s", node, messageOf(c.drains[i].Status.Conditions, v1.ConditionDegraded))
 		c.Out.Hint("For the cause and its remedy:", "explain %s", node)
 	}
 	c.printAttach()
 }
 
-func conditionMessage(drain *v1.NodeDrain, conditionType string) string {
-	if condition := meta.FindStatusCondition(drain.Status.Conditions, conditionType); condition != nil {
-		return condition.Message
-	}
-	return ""
+func messageOf(conditions []metav1.Condition, conditionType string) string {
+	return cmp.Or(meta.FindStatusCondition(conditions, conditionType), &metav1.Condition{}).Message
 }
 
 func (c *conclusion) printAttach() {
@@ -238,14 +235,10 @@ func (c *conclusion) printRolled() {
 		c.printPoolRolled()
 		return
 	}
-	nodes := c.request.Spec.Nodes
-	if c.Exec != nil {
-		nodes = c.Exec.Nodes
-	}
 	var back, deleted int
 	for _, drain := range c.drains {
 		switch {
-		case drain.Status.Phase != v1.PhaseCompleted || c.Exec != nil && !slices.Contains(nodes, drain.Spec.NodeName):
+		case drain.Status.Phase != v1.PhaseCompleted || c.Exec != nil && !slices.Contains(c.Exec.Nodes, drain.Spec.NodeName):
 		case drain.Status.Reason == v1.ReasonNodeDeleted:
 			deleted++
 		default:
@@ -265,8 +258,8 @@ func (c *conclusion) printRolled() {
 func (c *conclusion) printPoolRolled() {
 	// A pool is Updated without its parked nodes, and the condition's message then names them.
 	if pool := c.store.Snapshot().Pools().Named(c.subject.pool); pool != nil {
-		if updated := meta.FindStatusCondition(pool.Status.Conditions, v1.ConditionUpdated); updated != nil && updated.Message != "" {
-			c.Out.Say(terminal.Good, "%s is done. %s", c.subject.title, updated.Message)
+		if message := messageOf(pool.Status.Conditions, v1.ConditionUpdated); message != "" {
+			c.Out.Say(terminal.Good, "%s is done. %s", c.subject.title, message)
 			return
 		}
 	}

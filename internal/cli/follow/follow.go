@@ -21,7 +21,6 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/change"
 	"github.com/nodedrain/nodedrain/internal/cli/command"
 	"github.com/nodedrain/nodedrain/internal/cli/connection"
-	"github.com/nodedrain/nodedrain/internal/cli/exit"
 	"github.com/nodedrain/nodedrain/internal/cli/flags"
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	"github.com/nodedrain/nodedrain/internal/cli/installation"
@@ -63,6 +62,7 @@ type stop int
 
 const (
 	stopSettled stop = iota
+	stopNoWait
 	stopDeleted
 	stopTimeout
 	stopInterrupted
@@ -102,8 +102,8 @@ type follower struct {
 func start(ctx context.Context, initial state, object runtime.Object) error {
 	f := &follower{state: initial, changed: when.NewNotifier(), began: time.Now(), deadline: initial.Deadline()}
 	f.tracker.FromStart = f.IsNew || f.subject.pool != ""
-	if c := (&conclusion{f.state}); f.NoWait {
-		return c.finish(ctx, exit.Done, c.printAttach)
+	if f.NoWait {
+		return (&conclusion{f.state}).finish(ctx, stopNoWait)
 	}
 	f.store = cluster.NewStore(func(cluster.Change) { f.changed.Notify() })
 	if err := f.store.Put(object); err != nil {
@@ -133,7 +133,7 @@ func start(ctx context.Context, initial state, object runtime.Object) error {
 	if why == stopIgnored {
 		return f.withdraw(watching)
 	}
-	return (&conclusion{f.state}).stopped(watching, why)
+	return (&conclusion{f.state}).finish(watching, why)
 }
 
 // show prints each change until there is a reason to stop.
@@ -176,14 +176,14 @@ func (f *follower) refresh(live *terminal.Live, now time.Time) (exists bool) {
 	}
 	f.tracker.Estimate = ptr.Deref(f.estimate.Load(), progress.Estimate{})
 	f.execMu.Lock()
-	news := slices.Concat(f.execLines, f.tracker.Update(f.drains, now))
+	messages := slices.Concat(f.execLines, f.tracker.Update(f.drains, now))
 	f.execLines = nil
 	f.execMu.Unlock()
 	if trouble := f.trouble.Load(); trouble != nil && *trouble != f.shownTrouble {
 		f.shownTrouble = *trouble
-		news = append(news, progress.Message{Tone: terminal.Caution, Text: cmp.Or(*trouble, "Back in touch with the coordinator.")})
+		messages = append(messages, progress.Message{Tone: terminal.Caution, Text: cmp.Or(*trouble, "Back in touch with the coordinator.")})
 	}
-	for _, item := range news {
+	for _, item := range messages {
 		if live == nil {
 			f.Out.Log("[%s] %s", text.Duration(time.Since(f.began)), item.Text)
 		} else if !item.Transient {
@@ -246,7 +246,7 @@ func (f *follower) offerCancel(ctx context.Context) (cancelled bool, err error) 
 
 // withdraw deletes a new request that no coordinator has picked up.
 func (f *follower) withdraw(ctx context.Context) error {
-	// Read it again for its resourceVersion: a roll changes the request each time that it renews its lease.
+	// Read it again for its resourceVersion: a roll changes the request each time that it remessages its lease.
 	current, err := f.Conn.Requests.Get(ctx, f.request.Name, metav1.GetOptions{})
 	if err == nil && current.UID == f.request.UID && current.Status.Phase == "" {
 		f.request = current

@@ -43,10 +43,8 @@ func (r *reader) readDrivers(ctx context.Context) error {
 // pod of another namespace whose anti-affinity keeps ours out of its zone.
 func (r *reader) readFarPods(ctx context.Context) error {
 	nodes := r.Snapshot.Nodes()
-	switch {
-	case r.budgetAwaitsReplacements():
-		return r.read(ctx, r.everyPod())
-	case len(nodes) <= smallCluster && slices.ContainsFunc(nodes, func(node *cluster.Node) bool { return node.Labels[corev1.LabelTopologyZone] != "" }):
+	hasZones := slices.ContainsFunc(nodes, func(node *cluster.Node) bool { return node.Labels[corev1.LabelTopologyZone] != "" })
+	if len(nodes) <= smallCluster && hasZones || r.budgetAwaitsReplacements() {
 		return r.read(ctx, r.everyPod())
 	}
 	return nil

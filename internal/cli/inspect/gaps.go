@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -21,47 +20,32 @@ type Gap struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-var unchecked = map[string]string{
-	"nodes":                           "where pods can go, and the pools' limits",
-	"pods":                            "anything about pods",
-	"poddisruptionbudgets":            "PodDisruptionBudgets",
-	"namespaces":                      "Pod Security, and whatever selects namespaces",
-	"serviceaccounts":                 replacements,
-	"priorityclasses":                 replacements,
-	"resourcequotas":                  replacements,
-	"limitranges":                     replacements,
-	"persistentvolumeclaims":          replacements,
-	"persistentvolumes":               "volumes that tie a pod to a node or zone",
-	"csinodes":                        volumeLimits,
-	"csidrivers":                      volumeLimits,
-	"volumeattachments":               volumeLimits,
-	"storageclasses":                  "where ephemeral volumes can be made",
-	"deviceclasses":                   devices,
-	"devicetaintrules":                devices,
-	"resourceclaims":                  devices,
-	"resourceslices":                  devices,
-	"jobs":                            "Jobs on their last attempt",
-	"deployments":                     replicaCounts,
-	"replicasets":                     replicaCounts,
-	"statefulsets":                    replicaCounts,
-	"daemonsets":                      replicaCounts,
-	"replicationcontrollers":          replicaCounts,
-	"services":                        webhookBackends,
-	"validatingwebhookconfigurations": webhookBackends,
-	"mutatingwebhookconfigurations":   webhookBackends,
-	"drainpools":                      "the pools' actions, timeouts and limits",
-	"drainrequests":                   otherDrains,
-	"nodedrains":                      otherDrains,
+// unchecked says what cannot be checked without any one of some resources.
+var unchecked = map[string][]string{
+	"where pods can go, and the pools' limits":      {"nodes"},
+	"anything about pods":                           {"pods"},
+	"PodDisruptionBudgets":                          {"poddisruptionbudgets"},
+	"Pod Security, and whatever selects namespaces": {"namespaces"},
+	"whether pods could be created again":           {"serviceaccounts", "priorityclasses", "resourcequotas", "limitranges", "persistentvolumeclaims"},
+	"volumes that tie a pod to a node or zone":      {"persistentvolumes"},
+	"how many volumes a node can attach":            {"csinodes", "csidrivers", "volumeattachments"},
+	"where ephemeral volumes can be made":           {"storageclasses"},
+	"which nodes have devices free":                 {"deviceclasses", "devicetaintrules", "resourceclaims", "resourceslices"},
+	"Jobs on their last attempt":                    {"jobs"},
+	"workloads' replicas":                           {"deployments", "replicasets", "statefulsets", "daemonsets", "replicationcontrollers"},
+	"admission webhooks' backends":                  {"services", "validatingwebhookconfigurations", "mutatingwebhookconfigurations"},
+	"the pools' actions, timeouts and limits":       {"drainpools"},
+	"drains under way, and halted pools":            {"drainrequests", "nodedrains"},
 }
 
-const (
-	replacements    = "whether pods could be created again"
-	volumeLimits    = "how many volumes a node can attach"
-	devices         = "which nodes have devices free"
-	replicaCounts   = "workloads' replicas"
-	webhookBackends = "admission webhooks' backends"
-	otherDrains     = "drains under way, and halted pools"
-)
+func gapFor(resource string) Gap {
+	for what, resources := range unchecked {
+		if slices.Contains(resources, resource) {
+			return Gap{Resource: resource, Unchecked: what}
+		}
+	}
+	return Gap{Resource: resource, Unchecked: resource}
+}
 
 // Lacks reports whether a resource could not be read, in some namespace or in all.
 func (f *Facts) Lacks(resource string) bool {
@@ -89,7 +73,7 @@ func (f *Facts) refused(resource, namespace string) {
 	}
 	at, found := slices.BinarySearchFunc(f.Gaps, resource, func(gap Gap, resource string) int { return strings.Compare(gap.Resource, resource) })
 	if !found {
-		f.Gaps = slices.Insert(f.Gaps, at, Gap{Resource: resource, Unchecked: cmp.Or(unchecked[resource], resource)})
+		f.Gaps = slices.Insert(f.Gaps, at, gapFor(resource))
 	}
 	if namespace != "" && !slices.Contains(f.Gaps[at].Namespaces, namespace) {
 		f.Gaps[at].Namespaces = append(f.Gaps[at].Namespaces, namespace)

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/kube"
+	"github.com/nodedrain/nodedrain/internal/kube/lean"
 	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -95,20 +96,30 @@ func (r *reader) readNamespaces(ctx context.Context) error {
 	if looksFar || r.rulesSelectNamespaces() {
 		lists = append(lists, r.everyNamespace()...)
 	}
-	for _, namespace := range scopes(namespaces) {
-		lists = append(lists, in(namespace, append(watch.Workloads(r.client, namespace), watch.Budgets(r.client, namespace))...)...)
-	}
-	for _, namespace := range scopes(withJobs) {
-		lists = append(lists, in(namespace, watch.Jobs(r.client, namespace))...)
-	}
 	withWebhooks := namespaces.Intersection(r.webhookNamespaces)
 	for _, webhook := range r.Snapshot.PodWebhooks() {
 		withWebhooks.Insert(webhook.Namespace)
 	}
-	for _, namespace := range scopes(withWebhooks) {
-		lists = append(lists, in(namespace, watch.Services(r.client, namespace))...)
+	for _, namespace := range scopes(namespaces, fewNamespaces) {
+		lists = append(lists, in(namespace, append(watch.Workloads(r.client, namespace), watch.Budgets(r.client, namespace))...)...)
 	}
-	return r.read(ctx, append(lists, r.podsOn(r.controlPlanePeers())...))
+	return r.read(ctx, slices.Concat(lists, r.inEach(withJobs, fewNamespaces, watch.Jobs),
+		r.inEach(withWebhooks, fewNamespaces, watch.Services), r.podsOn(r.controlPlanePeers())))
+}
+
+// scopes returns the namespaces to list one by one, or for more than a few the whole cluster.
+func scopes(namespaces sets.Set[string], few int) []string {
+	if namespaces.Len() > few {
+		return []string{everywhere}
+	}
+	return sets.List(namespaces)
+}
+
+func (r *reader) inEach(namespaces sets.Set[string], few int, source func(lean.Groups, string) watch.Source) (lists []list) {
+	for _, namespace := range scopes(namespaces, few) {
+		lists = append(lists, in(namespace, source(r.client, namespace))...)
+	}
+	return lists
 }
 
 // readVolumes also reads them once pods have moved, since a volume may pin a replacement to the node.
@@ -191,13 +202,6 @@ func (r *reader) everyNamespace() []list {
 	}
 	r.allNamespaces = true
 	return in(everywhere, watch.Namespaces(r.client))
-}
-
-func scopes(namespaces sets.Set[string]) []string {
-	if namespaces.Len() > fewNamespaces {
-		return []string{everywhere}
-	}
-	return sets.List(namespaces)
 }
 
 // list is a source, and the namespace in which it takes a right.

@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/kube/watch"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -88,4 +89,35 @@ func (w selections) in(namespace string) []labels.Selector {
 		return []labels.Selector{labels.Everything()}
 	}
 	return slices.Collect(maps.Values(w[namespace]))
+}
+
+// fewLists is how many namespaces have their small objects listed one by one. For more, one list of all is quicker.
+const fewLists = 8
+
+// readPrerequisites reads what decides whether the chosen nodes' pods could be created again.
+func (r *reader) readPrerequisites(ctx context.Context) error {
+	withServices, withClaims, hasPriority := sets.New[string](), sets.New[string](), false
+	for _, pod := range r.chosenPods() {
+		if !pod.Live() || pod.Owner.UID == "" || pod.OfDaemonSet() || pod.Static || pod.KnownJob {
+			continue
+		}
+		withServices.Insert(pod.Namespace)
+		if len(pod.Claims) > 0 {
+			withClaims.Insert(pod.Namespace)
+		}
+		hasPriority = hasPriority || r.Snapshot.AdmissionOf(pod).PriorityClassName != ""
+	}
+	if withServices.Len() == 0 {
+		return nil
+	}
+	lists := r.everyNamespace()
+	if hasPriority {
+		lists = append(lists, in(everywhere, watch.PriorityClasses(r.client))...)
+	}
+	lists = slices.Concat(lists, r.inEach(withServices, fewLists, watch.ServiceAccounts), r.inEach(withServices, fewLists, watch.Quotas), r.inEach(withClaims, fewLists, watch.Claims))
+	if err := r.read(ctx, lists); err != nil {
+		return err
+	}
+	maps.DeleteFunc(withServices, func(namespace string, _ sets.Empty) bool { return len(r.Snapshot.QuotasIn(namespace)) == 0 })
+	return r.read(ctx, r.inEach(withServices, fewLists, watch.LimitRanges))
 }

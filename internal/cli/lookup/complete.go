@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/nodedrain/nodedrain/internal/cli/connection"
 	"github.com/nodedrain/nodedrain/internal/kube/watch"
@@ -35,24 +37,25 @@ func Complete(conn *connection.Connection, sources ...Candidates) cobra.Completi
 
 // AnyNode is the Candidates for a node.
 func AnyNode(ctx context.Context, conn *connection.Connection) []string {
-	nodes, _ := ListNodes(ctx, conn, "")
-	return Names(nodes)
+	return namesIn(ctx, watch.Nodes(conn.Client))
 }
 
 // AnyRequest is the Candidates for a request.
 func AnyRequest(ctx context.Context, conn *connection.Connection) []string {
-	snapshot, err := watch.Read(ctx, watch.Requests(conn.Client))
-	if err != nil {
-		return nil
-	}
-	return Names(snapshot.Requests())
+	return namesIn(ctx, watch.Requests(conn.Client))
 }
 
 // AnyPool is the Candidates for a pool.
 func AnyPool(ctx context.Context, conn *connection.Connection) []string {
-	snapshot, err := watch.Read(ctx, watch.Pools(conn.Client))
-	if err != nil {
+	return namesIn(ctx, watch.Pools(conn.Client))
+}
+
+func namesIn(ctx context.Context, source watch.Source) (names []string) {
+	_ = watch.Pages(ctx, source, func(objects ...runtime.Object) error {
+		for _, object := range objects {
+			names = append(names, object.(metav1.Object).GetName())
+		}
 		return nil
-	}
-	return slices.Sorted(slices.Values(Names(snapshot.Pools())))
+	})
+	return names
 }

@@ -78,34 +78,40 @@ func (t Target) Drains(snapshot cluster.Snapshot) []*v1.NodeDrain {
 	return drains
 }
 
-// Pools returns the named pools, or all of them. There is at least one.
-func Pools(ctx context.Context, conn *connection.Connection, args []string) (cluster.Snapshot, cluster.Pools, error) {
-	names := Words(args)
-	if len(args) > 0 && len(names) == 0 {
-		return cluster.Snapshot{}, nil, exit.Usage("the pool's name is empty; leave it out to mean every pool")
+// Main returns a request and its drains, or for a node the drain that matters most and its request. Both are nil for a node without one.
+func (t Target) Main(snapshot cluster.Snapshot) (*v1.DrainRequest, []*v1.NodeDrain) {
+	drains := t.Drains(snapshot)
+	if t.Request == nil && len(drains) > 0 {
+		return snapshot.RequestOf(drains[0]), drains[:1]
 	}
-	snapshot, err := conn.OpenInstalled(ctx)
+	return t.Request, drains
+}
+
+// ValidatePools refuses arguments that name no pool, such as an unset variable, which would otherwise mean every pool.
+func ValidatePools(args []string) error {
+	if len(args) > 0 && len(Words(args)) == 0 {
+		return exit.Usage("the pool's name is empty; leave it out to mean every pool")
+	}
+	return nil
+}
+
+// Pools returns the named pools, or all of them. There is at least one.
+func Pools(ctx context.Context, conn *connection.Connection, names ...string) (cluster.Snapshot, cluster.Pools, error) {
+	snapshot, err := conn.ReadInstalled(ctx)
 	if err != nil {
 		return snapshot, nil, err
 	}
 	pools := snapshot.Pools()
-	if err := needPools(conn, pools, names...); err != nil {
-		return snapshot, nil, err
+	for _, name := range names {
+		if pools.Named(name) == nil {
+			return snapshot, nil, exit.Usage("there is no pool %q in %s%s", name, conn, DidYouMean(name, Names(pools)))
+		}
 	}
 	if len(pools) == 0 {
 		// A coordinator would have created the default pool.
 		return snapshot, nil, conn.NoLeader()
 	}
 	return snapshot, slices.DeleteFunc(pools, func(pool *cluster.Pool) bool { return len(names) > 0 && !slices.Contains(names, pool.Name) }), nil
-}
-
-func needPools(conn *connection.Connection, pools cluster.Pools, names ...string) error {
-	for _, name := range names {
-		if pools.Named(name) == nil {
-			return exit.Usage("there is no pool %q in %s%s", name, conn, DidYouMean(name, Names(pools)))
-		}
-	}
-	return nil
 }
 
 // IsUnderWay is false of a drain that has finished, or has left its node drained and holds no slot.

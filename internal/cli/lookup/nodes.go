@@ -31,15 +31,12 @@ import (
 // fewNodes is how many nodes are fetched one by one, rather than found in a list of all.
 const fewNodes = 10
 
-// Nodes is a choice of nodes: names or a selector, never both and never neither.
+// Nodes is a choice of nodes: by name in the arguments or by a selector, never both and never neither.
 type Nodes struct {
 	Selector string
-	Names    []string
 	// IsRoll allows Pool and All in place of either. A roll returns each node before it takes the next.
 	IsRoll, All bool
 	Pool        string
-
-	hasArgs bool
 }
 
 // AddFlags adds -l. A command that allows --pool and --all words those itself.
@@ -47,41 +44,31 @@ func (n *Nodes) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVarP(&n.Selector, "selector", "l", "", "choose the nodes by label `SELECTOR`, not by name")
 }
 
-// Complete takes the arguments.
-func (n *Nodes) Complete(args []string) { n.Names, n.hasArgs = nodeNames(args), len(args) > 0 }
-
 // Validate checks that the nodes are chosen in exactly one way.
 func (n *Nodes) Validate(env *command.Env) error {
-	if n.IsRoll && (n.All || env.IsSet("pool")) {
-		return n.validateGroup(env)
-	}
+	names, byPool := NodeNames(env.Args), env.IsSet("pool")
 	switch bySelector := env.IsSet("selector"); {
-	case bySelector && n.hasArgs:
+	case (n.All || byPool) && (len(env.Args) > 0 || bySelector) || n.All && byPool:
+		return exit.Usage("give only one of node names, -l SELECTOR, --pool POOL and --all")
+	case byPool && len(Words([]string{n.Pool})) != 1:
+		return exit.Usage("--pool takes the name of one pool")
+	case n.All || byPool:
+		return nil
+	case bySelector && len(env.Args) > 0:
 		return exit.Usage("give node names or -l SELECTOR, not both")
 	case bySelector && strings.TrimSpace(n.Selector) == "":
 		return exit.Usage("-l is empty, which would mean every node")
-	case !bySelector && len(n.Names) == 0 && n.IsRoll:
+	case !bySelector && len(names) == 0 && n.IsRoll:
 		return exit.Usage("give node names, -l SELECTOR, --pool POOL or --all")
-	case !bySelector && len(n.Names) == 0:
+	case !bySelector && len(names) == 0:
 		return exit.Usage("give node names, or -l SELECTOR")
-	case len(n.Names) > v1.MaxNodes:
-		return exit.Usage("%d nodes are named, and the most is %d", len(n.Names), v1.MaxNodes)
+	case len(names) > v1.MaxNodes:
+		return exit.Usage("%d nodes are named, and the most is %d", len(names), v1.MaxNodes)
 	}
 	if _, err := labels.Parse(n.Selector); err != nil {
 		return exit.Usage("-l %q: %v", n.Selector, err)
 	}
 	return nil
-}
-
-func (n *Nodes) validateGroup(env *command.Env) error {
-	switch {
-	case n.hasArgs || env.IsSet("selector") || n.All && env.IsSet("pool"):
-		return exit.Usage("give only one of node names, -l SELECTOR, --pool POOL and --all")
-	case !n.All && len(Words([]string{n.Pool})) != 1:
-		return exit.Usage("--pool takes the name of one pool")
-	default:
-		return nil
-	}
 }
 
 // Rule says how the nodes were chosen. It is empty if they were named.
@@ -97,19 +84,19 @@ func (n *Nodes) Rule() string {
 }
 
 // AsTyped returns the words that make this choice again.
-func (n *Nodes) AsTyped() []string {
+func (n *Nodes) AsTyped(args []string) []string {
 	switch {
 	case n.Selector != "":
 		return []string{"-l", output.Quote(n.Selector)}
 	case n.Rule() != "":
 		return []string{n.Rule()}
 	default:
-		return n.Names
+		return NodeNames(args)
 	}
 }
 
-// nodeNames reads names as people paste them: n1,n2, node/n1, or a whole column in one argument.
-func nodeNames(args []string) []string {
+// NodeNames reads names as people paste them: n1,n2, node/n1, or a whole column in one argument.
+func NodeNames(args []string) []string {
 	names := sets.New[string]()
 	for _, typed := range Words(args) {
 		names.Insert(requests.NodeName(typed))
@@ -118,23 +105,39 @@ func nodeNames(args []string) []string {
 }
 
 // Fetch returns the chosen nodes, in order of name. All of them exist, and there is at least one.
-func (n *Nodes) Fetch(ctx context.Context, conn *connection.Connection) ([]*corev1.Node, error) {
-	if n.Pool != "" {
-		return nodesOfPool(ctx, conn, n.Pool)
+func (n *Nodes) Fetch(ctx context.Context, env *command.Env) ([]*corev1.Node, error) {
+	selector := n.Selector
+	switch {
+	case n.Pool != "":
+		return nodesOfPool(ctx, env.Conn, n.Pool)
+	case len(env.Args) > 0:
+		return NamedNodes(ctx, env.Conn, NodeNames(env.Args))
+	case n.All:
+		selector = v1.ParkedLabel + "!=true"
 	}
-	if len(n.Names) == 0 {
-		selector := n.Selector
-		if n.All {
-			selector = v1.ParkedLabel + "!=true"
-		}
-		nodes, err := ListNodes(ctx, conn, selector)
-		if err == nil && len(nodes) == 0 {
-			err = exit.Usage("no node matches %q in %s", n.Rule(), conn)
-		}
-		return nodes, err
+	nodes, err := ListNodes(ctx, env.Conn, selector)
+	if err == nil && len(nodes) == 0 {
+		err = exit.Usage("no node matches %q in %s", n.Rule(), env.Conn)
 	}
-	if len(n.Names) <= fewNodes {
-		if nodes, err := getNodes(ctx, conn, n.Names); err != nil || len(nodes) == len(n.Names) {
+	return nodes, err
+}
+
+func nodesOfPool(ctx context.Context, conn *connection.Connection, name string) ([]*corev1.Node, error) {
+	own, _, err := Pools(ctx, conn, name)
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := NodesToRoll(ctx, conn, own.Pools(), name)
+	if err == nil && len(nodes) == 0 {
+		err = exit.Usage("every node of pool %s is parked", name)
+	}
+	return nodes, err
+}
+
+// NamedNodes takes names in order, and fails unless each of the nodes exists.
+func NamedNodes(ctx context.Context, conn *connection.Connection, names []string) ([]*corev1.Node, error) {
+	if len(names) <= fewNodes {
+		if nodes, err := getNodes(ctx, conn, names); err != nil || len(nodes) == len(names) {
 			return nodes, err
 		}
 	}
@@ -143,55 +146,28 @@ func (n *Nodes) Fetch(ctx context.Context, conn *connection.Connection) ([]*core
 		return nil, err
 	}
 	existing := Names(all)
-	for _, name := range n.Names {
+	for _, name := range names {
 		if _, found := slices.BinarySearch(existing, name); !found {
 			return nil, exit.Usage("there is no node %q in %s%s", name, conn, DidYouMean(name, existing))
 		}
 	}
 	return slices.DeleteFunc(all, func(node *corev1.Node) bool {
-		_, chosen := slices.BinarySearch(n.Names, node.Name)
+		_, chosen := slices.BinarySearch(names, node.Name)
 		return !chosen
 	}), nil
 }
 
-func nodesOfPool(ctx context.Context, conn *connection.Connection, name string) ([]*corev1.Node, error) {
-	if err := conn.NeedInstalled(ctx); err != nil {
-		return nil, err
-	}
-	own, err := conn.ReadOwn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := needPools(conn, own.Pools(), name); err != nil {
-		return nil, err
-	}
-	nodes, err := NodesToRoll(ctx, conn, own.Pools(), name, func(*cluster.Node) bool { return true })
-	if err == nil && len(nodes) == 0 {
-		err = exit.Usage("every node of pool %s is parked", name)
-	}
-	return nodes, err
-}
-
-// NodesToRoll returns the wanted nodes of a pool. It leaves out parked nodes, which are down on purpose.
-func NodesToRoll(ctx context.Context, conn *connection.Connection, pools cluster.Pools, pool string, isWanted func(*cluster.Node) bool) ([]*corev1.Node, error) {
+// NodesToRoll returns the nodes of a pool. It leaves out parked nodes, which are down on purpose.
+func NodesToRoll(ctx context.Context, conn *connection.Connection, pools cluster.Pools, pool string) ([]*corev1.Node, error) {
 	nodes, err := ListNodes(ctx, conn, "")
 	if err != nil {
 		return nil, err
 	}
-	store := cluster.NewStore(nil)
-	for _, node := range nodes {
-		if err := store.Put(node); err != nil {
-			return nil, err
-		}
-	}
-	snapshot := store.Snapshot()
-	if !slices.ContainsFunc(snapshot.Nodes(), func(node *cluster.Node) bool { return pools.Of(node).Name == pool }) {
+	nodes = slices.DeleteFunc(nodes, func(node *corev1.Node) bool { return pools.Of(cluster.NodeFrom(node)).Name != pool })
+	if len(nodes) == 0 {
 		return nil, exit.Usage("pool %s has no node to roll; see its nodeSelector with: %s", pool, conn.Pin("kubectl describe drainpool "+pool))
 	}
-	return slices.DeleteFunc(nodes, func(object *corev1.Node) bool {
-		node := snapshot.Node(object.Name)
-		return pools.Of(node).Name != pool || node.Parked || !isWanted(node)
-	}), nil
+	return slices.DeleteFunc(nodes, func(node *corev1.Node) bool { return cluster.NodeFrom(node).Parked }), nil
 }
 
 // getNodes returns those of the nodes that exist.
@@ -229,12 +205,12 @@ func ListNodes(ctx context.Context, conn *connection.Connection, selector string
 const glance = 2 * time.Second
 
 // Inspect fetches the nodes, and returns their Facts.
-func (n *Nodes) Inspect(ctx context.Context, conn *connection.Connection) (*inspect.Facts, error) {
-	nodes, err := n.Fetch(ctx, conn)
+func (n *Nodes) Inspect(ctx context.Context, env *command.Env) (*inspect.Facts, error) {
+	nodes, err := n.Fetch(ctx, env)
 	if err != nil {
 		return nil, err
 	}
-	return Facts(ctx, conn, nodes)
+	return Facts(ctx, env.Conn, nodes)
 }
 
 // Facts returns all that a forecast for these nodes needs.
@@ -246,12 +222,12 @@ func Facts(ctx context.Context, conn *connection.Connection, nodes []*corev1.Nod
 	hasDeployments := slices.ContainsFunc(nodes, func(node *corev1.Node) bool {
 		return slices.ContainsFunc(facts.Snapshot.PodsOn(node.Name), func(pod *cluster.Pod) bool { return pod.Owner.Kind == "ReplicaSet" })
 	})
-	facts.LacksSurge = facts.Installed && hasDeployments && lacksSurge(conn, ctx)
+	facts.LacksSurge = facts.Installed && hasDeployments && lacksSurge(ctx, conn)
 	return facts, nil
 }
 
 // lacksSurge is false for a user who lacks the rights to find out. The drain's own findings tell that user later.
-func lacksSurge(conn *connection.Connection, ctx context.Context) bool {
+func lacksSurge(ctx context.Context, conn *connection.Connection) bool {
 	ctx, cancel := context.WithTimeout(ctx, glance)
 	defer cancel()
 	leader, err := conn.FindLeader(ctx)

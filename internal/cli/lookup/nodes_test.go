@@ -9,7 +9,7 @@ import (
 )
 
 func TestNodeNamesAreReadAsPeoplePasteThem(t *testing.T) {
-	assert.Equal(t, []string{"n1", "n2", "n3"}, nodeNames([]string{"n2,N1,", "node/n1", "nodes/n3\r\nn2"}))
+	assert.Equal(t, []string{"n1", "n2", "n3"}, NodeNames([]string{"n2,N1,", "node/n1", "nodes/n3\r\nn2"}))
 	assert.Equal(t, " (the nearest is ip-10-0-0-1.ec2.internal)", DidYouMean("ip-10-0-0-1", []string{"ip-10-0-0-2", "ip-10-0-0-1.ec2.internal"}))
 }
 

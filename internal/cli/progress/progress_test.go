@@ -32,8 +32,8 @@ func draining(phase v1.Phase, report v1.Report) *v1.NodeDrain {
 }
 
 func told(tracker *progress.Tracker, drain *v1.NodeDrain) (lines []string) {
-	for _, news := range tracker.Update([]*v1.NodeDrain{drain}, testutil.Now) {
-		lines = append(lines, news.Text)
+	for _, messages := range tracker.Update([]*v1.NodeDrain{drain}, testutil.Now) {
+		lines = append(lines, messages.Text)
 	}
 	return lines
 }

@@ -14,14 +14,14 @@ func waitsForJobs(drain *v1.NodeDrain) bool {
 	return drain.Status.Phase == v1.PhaseDraining && drain.Status.Reason == v1.ReasonWaitingForJobs
 }
 
-// onlyJobsLeft tells, once, that a Retire has nothing more to move. From then on it may be silent for days.
+// onlyJobsLeft reports, once, that a Retire has nothing more to move. From then on it may be silent for days.
 func (t *Tracker) onlyJobsLeft(drains []*v1.NodeDrain) []Message {
-	if t.toldOfJobs || !slices.ContainsFunc(drains, waitsForJobs) || slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool {
+	if t.reportedJobs || !slices.ContainsFunc(drains, waitsForJobs) || slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool {
 		return !waitsForJobs(drain) && (goesOn(drain) || needsPerson(drain))
 	}) {
 		return nil
 	}
-	t.toldOfJobs = true
+	t.reportedJobs = true
 	return []Message{{Tone: terminal.Good, Text: "Only jobs are left, however long they take. You can leave: the retirement goes on in the cluster."}}
 }
 

@@ -11,7 +11,7 @@ import (
 // Status is whether a request is worth waiting for.
 type Status int
 
-// The standings.
+// The statuses.
 const (
 	// InProgress means that time will move the request on.
 	InProgress Status = iota

@@ -1,5 +1,5 @@
-// Package progress turns a request's statuses into what a person who follows it is told: the news, the
-// present state, and when to stop waiting. It is pure.
+// Package progress turns a request's statuses into what a person who follows it sees: a message for each
+// change, the present state, and when to stop waiting. It is pure.
 package progress
 
 import (
@@ -16,27 +16,27 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// fewNodes is up to how many nodes a request has each told that it is queued.
+// fewNodes is the size up to which a request gets a message for each node that is queued.
 const fewNodes = 10
 
 // Message is one thing that has happened.
 type Message struct {
 	Tone terminal.Tone
 	Text string
-	// Transient marks news about a wait, which a live view shows in its frame instead.
+	// Transient marks a message about a wait, which a live view shows in its frame instead.
 	Transient bool
 }
 
-// Tracker remembers what has been told about one request. The zero Tracker has told nothing.
+// Tracker remembers what has been reported about one request. The zero Tracker is ready to use.
 type Tracker struct {
-	// FromStart is for a request that has just been made: its drains are told from their beginning,
+	// FromStart is for a request that has just been made: its drains are reported from their beginning,
 	// however far they have got when they are first seen.
 	FromStart bool
 	// Estimate is the caller's to keep current.
 	Estimate Estimate
 
-	nodes      map[string]*drainProgress
-	toldOfJobs bool
+	nodes        map[string]*drainProgress
+	reportedJobs bool
 }
 
 // drainProgress is one drain as last seen.
@@ -56,7 +56,7 @@ func (t *Tracker) Update(drains []*v1.NodeDrain, now time.Time) []Message {
 	if t.nodes == nil {
 		t.nodes = map[string]*drainProgress{}
 	}
-	var news []Message
+	var messages []Message
 	returned := false
 	for _, drain := range drains {
 		if t.nodes[drain.Name] == nil {
@@ -68,55 +68,55 @@ func (t *Tracker) Update(drains []*v1.NodeDrain, now time.Time) []Message {
 		before := t.nodes[drain.Name].phase
 		for _, item := range t.nodes[drain.Name].update(drain, len(drains) <= fewNodes && drain.Spec.Mode != v1.ModeMaintain) {
 			item.Text = drain.Spec.NodeName + ": " + item.Text
-			news = append(news, item)
+			messages = append(messages, item)
 		}
 		returned = returned || drain.Spec.Mode == v1.ModeMaintain && before != "" && before != v1.PhaseCompleted && drain.Status.Phase == v1.PhaseCompleted
 	}
 	if left := t.timeLeft(drains, now); returned && left != "" {
-		news = append(news, Message{Text: left, Transient: true})
+		messages = append(messages, Message{Text: left, Transient: true})
 	}
-	return append(news, t.onlyJobsLeft(drains)...)
+	return append(messages, t.onlyJobsLeft(drains)...)
 }
 
-func (t *drainProgress) update(drain *v1.NodeDrain, tellQueued bool) []Message {
+func (t *drainProgress) update(drain *v1.NodeDrain, reportQueued bool) []Message {
 	status := drain.Status
 	if status.Phase == "" {
 		return nil
 	}
-	var news []Message
-	// Someone who attaches late is not told the past.
+	var messages []Message
+	// Someone who attaches late gets no messages about what happened before.
 	underWay := t.phase == v1.PhaseQueued || t.phase == v1.PhaseDraining
 	if t.phase == v1.PhaseQueued && status.StartedAt != nil && status.Phase != v1.PhaseQueued {
-		news = append(news, Message{Text: "cordoned"})
+		messages = append(messages, Message{Text: "cordoned"})
 	}
 	if underWay || status.Phase == v1.PhaseQueued || status.Phase == v1.PhaseDraining {
-		news = append(news, t.updatePods(status)...)
+		messages = append(messages, t.updatePods(status)...)
 	}
 
 	switch {
 	case status.Phase == t.phase && status.Message == t.message:
-	case status.Phase == v1.PhaseQueued && (status.Reason == v1.ReasonPreChecking || !tellQueued && status.Wait == nil && !isUnexpectedWait(status.Reason)):
+	case status.Phase == v1.PhaseQueued && (status.Reason == v1.ReasonPreChecking || !reportQueued && status.Wait == nil && !isUnexpectedWait(status.Reason)):
 	case status.Phase == v1.PhaseDrained && t.phase != v1.PhaseDrained:
 		done := "drained in "
 		if drain.Spec.Mode == v1.ModeRetire {
 			done = "retired after "
 		}
-		news = append(news, Message{Tone: terminal.Good, Text: done + text.Duration(status.DrainedAt.Sub(status.StartedAt.Time))})
+		messages = append(messages, Message{Tone: terminal.Good, Text: done + text.Duration(status.DrainedAt.Sub(status.StartedAt.Time))})
 	case status.Phase.Finished():
-		news = append(news, Message{Tone: toneOf(drain), Text: status.Message})
+		messages = append(messages, Message{Tone: toneOf(drain), Text: status.Message})
 	default:
-		news = append(news, Message{Text: status.Message, Transient: true})
+		messages = append(messages, Message{Text: status.Message, Transient: true})
 	}
 	t.phase, t.message = status.Phase, status.Message
-	return news
+	return messages
 }
 
-// isUnexpectedWait is true of the reasons that a person would not guess from the other nodes' news.
+// isUnexpectedWait is true of the reasons that a person would not guess from the other nodes' messages.
 func isUnexpectedWait(reason v1.Reason) bool {
 	return reason == v1.ReasonPaused || reason == v1.ReasonOutsideWindow || reason == v1.ReasonNodeBusy
 }
 
-// updatePods tells of each pod that has left since the last report.
+// updatePods reports each pod that has left since the last report.
 func (t *drainProgress) updatePods(status v1.NodeDrainStatus) []Message {
 	before, staying := t.pods, status.Exceptions
 	if before == nil && status.Report != nil && t.phase == v1.PhaseQueued {
@@ -139,16 +139,16 @@ func (t *drainProgress) updatePods(status v1.NodeDrainStatus) []Message {
 		return remains || staying != nil && slices.ContainsFunc(staying.Pods, func(entry v1.PodEntry) bool { return entry.UID == pod.UID })
 	})
 	total := t.total() + len(left)
-	var news []Message
+	var messages []Message
 	for _, pod := range left {
 		t.gone++
 		what := "is gone"
 		if pod.State == v1.PodFinishing {
 			what = "has finished"
 		}
-		news = append(news, Message{Tone: terminal.Faint, Text: fmt.Sprintf("%s %s (%d of %d)", nameOf(pod), what, t.gone, total)})
+		messages = append(messages, Message{Tone: terminal.Faint, Text: fmt.Sprintf("%s %s (%d of %d)", nameOf(pod), what, t.gone, total)})
 	}
-	return news
+	return messages
 }
 
 func byUID(pods []v1.PodEntry) map[types.UID]v1.PodEntry {

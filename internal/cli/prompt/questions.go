@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/cli/forecast"
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
@@ -100,13 +101,13 @@ func (i *Interview) Answer(question *Question, action v1.Action) {
 func (i *Interview) Decide(actions v1.Actions) {
 	i.Skip(slices.Collect(maps.Keys(actions))...)
 	before, earlier := i.plans(), i.Request.Spec.Actions
-	i.Request.Spec.Actions = merged(earlier, actions)
+	i.Request.Spec.Actions = earlier.With(actions)
 	if !i.NodesOnly {
 		return
 	}
 	// A pod of two kinds may need both answers, which can come one after the other.
-	i.local = merged(i.local, actions)
-	i.Request.Spec.Actions = merged(earlier, i.local)
+	i.local = i.local.With(actions)
+	i.Request.Spec.Actions = earlier.With(i.local)
 	after := i.plans()
 	i.Request.Spec.Actions = earlier
 	for index, plan := range after {
@@ -114,13 +115,6 @@ func (i *Interview) Decide(actions v1.Actions) {
 			i.DecidePod(plan.Pod, plan.Action)
 		}
 	}
-}
-
-func merged(earlier, later v1.Actions) v1.Actions {
-	actions := v1.Actions{}
-	maps.Copy(actions, earlier)
-	maps.Copy(actions, later)
-	return actions
 }
 
 // DecidePod gives one pod an action.
@@ -223,4 +217,40 @@ func (q Question) Details() string {
 		return text.List(findings.VolumesByWorkload(q.Pods), 6) + ". To be asked no more, set actions.localStorage in the pool."
 	}
 	return text.List(q.PodNames(), 6)
+}
+
+// Surge answers a question by turning surge on, for the whole request. Pods that it cannot help are
+// asked about again.
+func (i *Interview) Surge(question *Question) {
+	i.Request.Spec.Surge = v1.SurgeWhenNeeded
+	if question.Open {
+		for _, pod := range question.Surgeable {
+			i.DecidePod(pod, v1.ActionEvict)
+		}
+	}
+}
+
+// considerSurge drops the pods whose budgets a surge is going to open, and notes those for which one could.
+func (i *Interview) considerSurge(question *Question) {
+	if i.Forecaster == nil || len(question.Pods) == 0 {
+		return
+	}
+	already := i.surging(i.Request)
+	question.Pods = slices.DeleteFunc(question.Pods, func(pod *cluster.Pod) bool { return already.Has(pod.UID) })
+
+	supposed := i.Request.DeepCopy()
+	supposed.Spec.Surge = v1.SurgeWhenNeeded
+	supposed.Spec.Actions = supposed.Spec.Actions.With(v1.Actions{v1.KindStrictBudget: v1.ActionEvict})
+	would := i.surging(supposed)
+	question.Surgeable = slices.DeleteFunc(slices.Clone(question.Pods), func(pod *cluster.Pod) bool { return !would.Has(pod.UID) })
+}
+
+func (i *Interview) surging(request *v1.DrainRequest) sets.Set[types.UID] {
+	pods, pools := sets.New[types.UID](), i.Snapshot.Pools()
+	for _, name := range i.Nodes {
+		if node := i.Snapshot.Node(name); node != nil {
+			maps.Copy(pods, i.Forecaster.Check(node, precheck.Policy{Pool: pools.Of(node), Request: request}).Surging)
+		}
+	}
+	return pods
 }

@@ -206,21 +206,18 @@ func (r *Report) addUpCosts() {
 
 // costs leaves out the waits for which nameOf is empty.
 func (r *Report) costs(nameOf func(v1.WaitTotal) string) []Cost {
-	milliseconds, nodes := map[string]int64{}, map[string]sets.Set[string]{}
+	milliseconds, nodes := map[string]int64{}, map[string][]string{}
 	for _, node := range r.Nodes {
 		for _, wait := range node.Waits {
 			if name := nameOf(wait); name != "" {
-				if nodes[name] == nil {
-					nodes[name] = sets.New[string]()
-				}
 				milliseconds[name] += wait.Milliseconds
-				nodes[name].Insert(node.Name)
+				nodes[name] = append(nodes[name], node.Name)
 			}
 		}
 	}
 	costs := []Cost{}
 	for name, total := range milliseconds {
-		costs = append(costs, Cost{Name: name, Seconds: float64(total) / 1000, Nodes: nodes[name].Len()})
+		costs = append(costs, Cost{Name: name, Seconds: float64(total) / 1000, Nodes: sets.New(nodes[name]...).Len()})
 	}
 	slices.SortFunc(costs, func(a, b Cost) int { return cmp.Or(cmp.Compare(b.Seconds, a.Seconds), cmp.Compare(a.Name, b.Name)) })
 	return costs

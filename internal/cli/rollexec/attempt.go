@@ -218,11 +218,7 @@ func (a *attempt) readNode(ctx context.Context) (*cluster.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	snapshot, err := cluster.NewSnapshot(node)
-	if err != nil {
-		return nil, err
-	}
-	return snapshot.Node(a.name), nil
+	return cluster.NodeFrom(node), nil
 }
 
 // record stores an outcome even if the person has just left.

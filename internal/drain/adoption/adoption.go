@@ -39,10 +39,7 @@ func isOver(request *v1.DrainRequest) bool {
 
 // KeepAnswers copies an earlier request's answers into a spec, wherever that has none of its own.
 func KeepAnswers(spec *v1.DrainRequestSpec, earlier *v1.DrainRequest) {
-	actions := v1.Actions{}
-	maps.Copy(actions, earlier.Spec.Actions)
-	maps.Copy(actions, spec.Actions)
-	spec.Actions, spec.PodActions = actions, maps.Clone(earlier.Spec.PodActions)
+	spec.Actions, spec.PodActions = earlier.Spec.Actions.With(spec.Actions), maps.Clone(earlier.Spec.PodActions)
 	spec.DisableEviction = spec.DisableEviction || earlier.Spec.DisableEviction
 	spec.Surge = cmp.Or(spec.Surge, earlier.Spec.Surge)
 }

@@ -1,5 +1,7 @@
 package v1
 
+import "maps"
+
 // Action is what a drain does with a pod.
 //
 // +kubebuilder:validation:Enum=Evict;Delete;Wait;Skip;Ask
@@ -49,3 +51,11 @@ const (
 // +kubebuilder:validation:MaxProperties=16
 // +kubebuilder:validation:XValidation:rule=`self.all(k, k in ['daemonSet', 'strictBudget', 'localStorage', 'unmanaged', 'job', 'protected', 'other'])`,message="the kinds of pod are daemonSet, strictBudget, localStorage, unmanaged, job, protected and other"
 type Actions map[PodKind]Action
+
+// With returns a copy in which the later actions replace those for the same kinds.
+func (a Actions) With(later Actions) Actions {
+	actions := Actions{}
+	maps.Copy(actions, a)
+	maps.Copy(actions, later)
+	return actions
+}

@@ -24,7 +24,6 @@ import (
 
 type options struct {
 	*command.Env
-	command.Arguments
 	all    bool
 	reason flags.Reason
 	change *change.Writer
@@ -41,7 +40,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 			"It waits for the outcome of a hook, a roll's command or a reboot that has begun.",
 		Example:           command.Examples("n1", "drain-x7k2p", "--all --yes"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyNode, lookup.AnyRequest),
-		RunE:              command.Run(o),
+		RunE:              env.RunE(o),
 	}
 	f := cmd.Flags()
 	f.BoolVar(&o.all, "all", false, "cancel every unfinished request")
@@ -59,7 +58,7 @@ func (o *options) Validate() error {
 }
 
 func (o *options) Run(ctx context.Context) error {
-	snapshot, err := o.Conn.OpenInstalled(ctx)
+	snapshot, err := o.Conn.ReadInstalled(ctx)
 	if err != nil {
 		return err
 	}

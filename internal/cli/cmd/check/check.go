@@ -4,6 +4,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/nodedrain/nodedrain/internal/cli/answers"
 	"github.com/nodedrain/nodedrain/internal/cli/check"
@@ -35,10 +38,9 @@ type options struct {
 	files     []string
 	namespace string
 
-	// others are the arguments and flags that were given, besides --for-namespace and -o.
-	others  []string
-	cmd     *cobra.Command
-	request v1.DrainRequest
+	cmd      *cobra.Command
+	request  v1.DrainRequest
+	supposed []*unstructured.Unstructured
 }
 
 // NewCommand returns the command.
@@ -51,7 +53,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 			"5 if a missing right left something unchecked, and otherwise 0, whatever the risks. -o wide lists every pod.",
 		Example:           command.Examples("n1", "-l pool=web --action localStorage=Evict", "--all -o json", "--all -f pool.yaml", "--for-namespace shop"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyNode),
-		RunE:              command.Run(o),
+		RunE:              env.RunE(o),
 	}
 	f := cmd.Flags()
 	o.nodes.AddFlags(f)
@@ -65,13 +67,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 	return cmd
 }
 
-func (o *options) Complete(args []string) (err error) {
-	o.others = args
-	if o.IsSet("for-namespace") {
-		o.others = append(args, flags.Given(o.cmd.LocalFlags(), "for-namespace", "output")...)
-		return nil
-	}
-	o.nodes.Complete(args)
+func (o *options) Complete() (err error) {
 	o.request.Spec, err = o.answers.Spec(o.Env)
 	// The selector is only for suggested commands. Where a request could not hold it, they name the nodes.
 	o.request.Spec.NodeSelector, _ = flags.ParseSelector(o.nodes.Selector)
@@ -79,9 +75,10 @@ func (o *options) Complete(args []string) (err error) {
 }
 
 func (o *options) Validate() error {
-	switch named := len(o.others) > 0 || o.IsSet("selector"); {
-	case o.IsSet("for-namespace") && named:
-		return exit.Usage("--for-namespace does not go with %s", text.List(o.others, 3))
+	others := slices.Concat(o.Args, flags.Given(o.cmd.LocalFlags(), "for-namespace", "output"))
+	switch named := len(o.Args) > 0 || o.IsSet("selector"); {
+	case o.IsSet("for-namespace") && len(others) > 0:
+		return exit.Usage("--for-namespace does not go with %s", text.List(others, 3))
 	case o.IsSet("for-namespace") && len(validation.IsDNS1123Label(namespaceName(o.namespace))) > 0:
 		return exit.Usage("--for-namespace %q is not the name of a namespace", o.namespace)
 	case o.all && named:
@@ -94,14 +91,15 @@ func (o *options) Validate() error {
 	return o.nodes.Validate(o.Env)
 }
 
+// Connect reads the files first, so that a bad one is reported without a cluster.
+func (o *options) Connect(ctx context.Context) (err error) {
+	if o.supposed, err = readPools(o.files); err != nil {
+		return err
+	}
+	return o.Env.Connect(ctx)
+}
+
 func (o *options) Run(ctx context.Context) error {
-	supposed, err := readPools(o.files)
-	if err != nil {
-		return err
-	}
-	if err := o.Conn.Open(ctx); err != nil {
-		return err
-	}
 	if o.IsSet("for-namespace") {
 		return o.checkNamespace(ctx, namespaceName(o.namespace))
 	}
@@ -109,7 +107,7 @@ func (o *options) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := suppose(ctx, o.Conn, facts, supposed); err != nil {
+	if err := suppose(ctx, o.Conn, facts, o.supposed); err != nil {
 		return err
 	}
 	evaluateHealth(ctx, o.Conn, facts)
@@ -130,7 +128,7 @@ func (o *options) Run(ctx context.Context) error {
 // inspect takes parked nodes too for --all, unlike a roll.
 func (o *options) inspect(ctx context.Context) (*inspect.Facts, error) {
 	if !o.all {
-		return o.nodes.Inspect(ctx, o.Conn)
+		return o.nodes.Inspect(ctx, o.Env)
 	}
 	nodes, err := lookup.ListNodes(ctx, o.Conn, "")
 	if err != nil {

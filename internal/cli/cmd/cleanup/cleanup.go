@@ -33,7 +33,6 @@ const (
 
 type options struct {
 	*command.Env
-	command.Arguments
 	change *change.Writer
 	force  bool
 }
@@ -47,7 +46,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 		Long: "It deletes every request, removes the pools' revisions and triggers, and lifts nodedrain's cordons, taints, labels, annotations, " +
 			"conditions and finalizers. Other people's stay. It works with or without a coordinator, and after an uninstall.",
 		Example: command.Examples("--dry-run", "--yes"),
-		RunE:    command.Run(o),
+		RunE:    env.RunE(o),
 	}
 	f := cmd.Flags()
 	o.change = change.AddFlags(env, f)
@@ -63,9 +62,6 @@ func (o *options) Validate() error {
 }
 
 func (o *options) Run(ctx context.Context) error {
-	if err := o.Conn.Open(ctx); err != nil {
-		return err
-	}
 	sweep := remover{client: o.Conn.Client, dryRun: o.change.DryRun}
 	snapshot, err := sweep.read(ctx)
 	if err != nil {
@@ -91,7 +87,6 @@ func (o *options) Run(ctx context.Context) error {
 		err = errors.Join(sweep.withdraw(ctx, plan), sweep.undo(ctx, snapshot, plan))
 	case change.ForReal:
 		err = o.sweepUntilClean(ctx, sweep)
-	default:
 	}
 	if err != nil {
 		return fmt.Errorf("%w. cleanup is safe to run again", err)

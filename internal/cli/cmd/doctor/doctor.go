@@ -15,10 +15,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 )
 
-type options struct {
-	*command.Env
-	command.NoArguments
-}
+type options struct{ *command.Env }
 
 // NewCommand returns the command.
 func NewCommand(env *command.Env) *cobra.Command {
@@ -28,16 +25,15 @@ func NewCommand(env *command.Env) *cobra.Command {
 		Long: "It checks the resources, versions, leader, agents, rights, admission policy and pools. " +
 			"It exits 1 if one fails or could not be checked. -n names the installation's namespace.",
 		Example: command.Examples("", "-o json"),
-		RunE:    command.Run(&options{Env: env}),
+		RunE:    env.RunE(&options{Env: env}),
 	}
 	env.Out.AddFlag(cmd, "wide")
 	return cmd
 }
 
+func (o *options) Validate() error { return o.NoArguments() }
+
 func (o *options) Run(ctx context.Context) error {
-	if err := o.Conn.Open(ctx); err != nil {
-		return err
-	}
 	report := doctor.Diagnose(ctx, o.Conn.Client, o.Conn.Namespace())
 	for i := range report.Checks {
 		report.Checks[i].Command = o.Out.Pin(report.Checks[i].Command)

@@ -2,6 +2,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,10 +22,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/text"
 )
 
-type options struct {
-	*command.Env
-	nodes lookup.Nodes
-}
+type options struct{ *command.Env }
 
 // NewCommand returns the command.
 func NewCommand(env *command.Env) *cobra.Command {
@@ -35,29 +33,21 @@ func NewCommand(env *command.Env) *cobra.Command {
 			"finds a blocker, a question or a failure, 5 if a missing right left something unchecked, and otherwise 0.",
 		Example:           command.Examples("n1", "n1 -o json"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyNode),
-		RunE:              command.Run(&options{Env: env}),
+		RunE:              env.RunE(&options{Env: env}),
 	}
 	env.Out.AddFlag(cmd, "wide")
 	return cmd
 }
 
-func (o *options) Complete(args []string) error {
-	o.nodes.Complete(args)
-	return nil
-}
-
 func (o *options) Validate() error {
-	if len(o.nodes.Names) != 1 {
+	if len(lookup.NodeNames(o.Args)) != 1 {
 		return exit.Usage("give one node name; for several nodes, see check")
 	}
 	return nil
 }
 
 func (o *options) Run(ctx context.Context) error {
-	if err := o.Conn.Open(ctx); err != nil {
-		return err
-	}
-	facts, err := o.nodes.Inspect(ctx, o.Conn)
+	facts, err := new(lookup.Nodes).Inspect(ctx, o.Env)
 	if err != nil {
 		return err
 	}
@@ -70,16 +60,13 @@ func (o *options) Run(ctx context.Context) error {
 	}
 	explanation.Causes = pinCauses(o.Out, explanation.Causes)
 
-	switch err := o.Out.Report(explanation, func() { printExplanation(o.Out, explanation) }); {
-	case err != nil:
-		return err
-	case explanation.Blocked:
-		return exit.With(exit.Blocked)
-	case len(explanation.Gaps) > 0:
-		return exit.With(exit.Unreachable)
-	default:
-		return nil
+	code := exit.Done
+	if explanation.Blocked {
+		code = exit.Blocked
+	} else if len(explanation.Gaps) > 0 {
+		code = exit.Unreachable
 	}
+	return cmp.Or(o.Out.Report(explanation, func() { printExplanation(o.Out, explanation) }), exit.With(code))
 }
 
 func pinCauses(out *output.Printer, causes []explain.Cause) []explain.Cause {

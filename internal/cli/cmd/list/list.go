@@ -34,7 +34,6 @@ const (
 
 type options struct {
 	*command.Env
-	command.NoArguments
 	all bool
 }
 
@@ -46,15 +45,17 @@ func NewCommand(env *command.Env) *cobra.Command {
 		Short:   "List unfinished and recent requests, oldest first",
 		Long:    "Recent ones are the last 20 that ended within a day. One that still halts a pool, holds a slot or taints the nodes that join is always listed. JSON and YAML have every request.",
 		Example: command.Examples("", "--all -o wide"),
-		RunE:    command.Run(o),
+		RunE:    env.RunE(o),
 	}
 	cmd.Flags().BoolVarP(&o.all, "all", "A", false, "list older requests too")
 	env.Out.AddFlag(cmd, "wide")
 	return cmd
 }
 
+func (o *options) Validate() error { return o.NoArguments() }
+
 func (o *options) Run(ctx context.Context) error {
-	snapshot, err := o.Conn.OpenInstalled(ctx)
+	snapshot, err := o.Conn.ReadInstalled(ctx)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@
 package pause
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -19,7 +20,6 @@ import (
 
 type options struct {
 	*command.Env
-	command.Arguments
 	reason flags.Reason
 	change *change.Writer
 }
@@ -33,17 +33,17 @@ func NewCommand(env *command.Env) *cobra.Command {
 		Long:              "Without a name it pauses every pool. An urgent request still starts.",
 		Example:           command.Examples("", "web --reason 'incident 4711'"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyPool),
-		RunE:              command.Run(o),
+		RunE:              env.RunE(o),
 	}
 	o.reason.AddFlag(cmd.Flags(), "the pool's Event and status")
 	o.change = change.AddFlags(env, cmd.Flags())
 	return cmd
 }
 
-func (o *options) Validate() error { return o.reason.Validate() }
+func (o *options) Validate() error { return cmp.Or(o.reason.Validate(), lookup.ValidatePools(o.Args)) }
 
 func (o *options) Run(ctx context.Context) error {
-	_, pools, err := lookup.Pools(ctx, o.Conn, o.Args)
+	_, pools, err := lookup.Pools(ctx, o.Conn, lookup.Words(o.Args)...)
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 			"It needs nothing installed, and works while a pool is paused or outside its windows. It exits 5 if a missing right left something unchecked, and otherwise 0.",
 		Example:           command.Examples("--all --node-time 5m", "--pool web --max-unavailable 4 -o json"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyNode),
-		RunE:              command.Run(o),
+		RunE:              env.RunE(o),
 	}
 	f := cmd.Flags()
 	o.nodes.AddFlags(f)
@@ -57,8 +57,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 	return cmd
 }
 
-func (o *options) Complete(args []string) (err error) {
-	o.nodes.Complete(args)
+func (o *options) Complete() (err error) {
 	o.request.Spec, err = o.answers.Spec(o.Env)
 	o.request.Spec.Mode = v1.ModeMaintain
 	return err
@@ -82,10 +81,7 @@ func (o *options) Run(ctx context.Context) error {
 	if o.IsSet("node-time") {
 		options.NodeTime = &o.nodeTime.Length
 	}
-	if err := o.Conn.Open(ctx); err != nil {
-		return err
-	}
-	facts, err := o.nodes.Inspect(ctx, o.Conn)
+	facts, err := o.nodes.Inspect(ctx, o.Env)
 	if err != nil {
 		return err
 	}

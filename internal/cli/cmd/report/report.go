@@ -21,7 +21,6 @@ import (
 
 type options struct {
 	*command.Env
-	command.Arguments
 	since flags.Duration
 }
 
@@ -35,7 +34,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 			"It reads the NodeDrains, so it reaches back for as long as their requests are kept.",
 		Example:           command.Examples("drain-x7k2p", "--since 7d -o markdown", "-o html > report.html"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyRequest),
-		RunE:              command.Run(o),
+		RunE:              env.RunE(o),
 	}
 	cmd.Flags().Var(&o.since, "since", "cover this `DURATION` up to now")
 	env.Out.AddFlag(cmd, "markdown", "html")
@@ -55,7 +54,7 @@ func (o *options) Validate() error {
 }
 
 func (o *options) Run(ctx context.Context) error {
-	snapshot, err := o.Conn.OpenInstalled(ctx)
+	snapshot, err := o.Conn.ReadInstalled(ctx)
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,6 @@ type options struct {
 	release bool
 	change  *change.Writer
 
-	args []string
 	// given has the answers that the flags give.
 	given v1.DrainRequestSpec
 }
@@ -50,7 +49,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 			"The other answers cover its whole request.",
 		Example:           command.Examples("n1", "n1 --action localStorage=Evict", "drain-x7k2p --accept-unrecovered"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyNode, lookup.AnyRequest),
-		RunE:              command.Run(o),
+		RunE:              env.RunE(o),
 	}
 	f := cmd.Flags()
 	o.answers.AddFlags(f)
@@ -60,14 +59,13 @@ func NewCommand(env *command.Env) *cobra.Command {
 	return cmd
 }
 
-func (o *options) Complete(args []string) (err error) {
-	o.args = args
+func (o *options) Complete() (err error) {
 	o.given, err = o.answers.Spec(o.Env)
 	return cmp.Or(err, o.decide.Parse(&o.given))
 }
 
 func (o *options) Validate() error {
-	if len(o.args) != 1 {
+	if len(o.Args) != 1 {
 		return exit.Usage("give one node or request")
 	}
 	return nil
@@ -84,10 +82,20 @@ type resolution struct {
 }
 
 func (o *options) Run(ctx context.Context) error {
-	res, err := o.findResolution(ctx, o.args[0])
-	if err != nil || res == nil {
+	snapshot, err := o.Conn.ReadInstalled(ctx)
+	if err != nil {
 		return err
 	}
+	named, err := lookup.FindTarget(ctx, o.Conn, snapshot, o.Args[0])
+	if err != nil {
+		return err
+	}
+	request, drains := named.Main(snapshot)
+	if request == nil {
+		o.Out.Say(terminal.Plain, "%s has no drain, so there is nothing to answer.", named.Node)
+		return nil
+	}
+	res := &resolution{snapshot: snapshot, request: request, drains: drains, next: request.DeepCopy()}
 
 	byFlags := o.release || o.decide.Acknowledge || len(o.decide.PodActions) > 0 ||
 		!equality.Semantic.DeepEqual(o.given, v1.DrainRequestSpec{Mode: o.given.Mode})
@@ -103,28 +111,6 @@ func (o *options) Run(ctx context.Context) error {
 		}
 	}
 	return o.apply(ctx, res)
-}
-
-// findResolution returns nil where the target has no drain.
-func (o *options) findResolution(ctx context.Context, typed string) (*resolution, error) {
-	snapshot, err := o.Conn.OpenInstalled(ctx)
-	if err != nil {
-		return nil, err
-	}
-	named, err := lookup.FindTarget(ctx, o.Conn, snapshot, typed)
-	if err != nil {
-		return nil, err
-	}
-	res := &resolution{snapshot: snapshot, request: named.Request, drains: named.Drains(snapshot)}
-	if res.request == nil {
-		if len(res.drains) == 0 {
-			o.Out.Say(terminal.Plain, "%s has no drain, so there is nothing to answer.", named.Node)
-			return nil, nil
-		}
-		res.request, res.drains = snapshot.RequestOf(res.drains[0]), res.drains[:1]
-	}
-	res.next = res.request.DeepCopy()
-	return res, nil
 }
 
 func (res *resolution) printWaits(out *output.Printer) {
@@ -152,7 +138,11 @@ func (o *options) answerPods(ctx context.Context, res *resolution, byFlags bool)
 	if len(names) == 0 {
 		return nil
 	}
-	facts, err := (&lookup.Nodes{Names: slices.Sorted(slices.Values(names))}).Inspect(ctx, o.Conn)
+	nodes, err := lookup.NamedNodes(ctx, o.Conn, slices.Sorted(slices.Values(names)))
+	if err != nil {
+		return err
+	}
+	facts, err := lookup.Facts(ctx, o.Conn, nodes)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,6 @@ import (
 
 type options struct {
 	*command.Env
-	command.Arguments
 	change *change.Writer
 }
 
@@ -28,16 +27,16 @@ func NewCommand(env *command.Env) *cobra.Command {
 			"and puts the nodes whose update was cancelled back in their pool's roll.",
 		Example:           command.Examples("", "web --dry-run"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyPool),
-		RunE:              command.Run(o),
+		RunE:              env.RunE(o),
 	}
 	o.change = change.AddFlags(env, cmd.Flags())
 	return cmd
 }
 
-func (o *options) Validate() error { return nil }
+func (o *options) Validate() error { return lookup.ValidatePools(o.Args) }
 
 func (o *options) Run(ctx context.Context) error {
-	snapshot, pools, err := lookup.Pools(ctx, o.Conn, o.Args)
+	snapshot, pools, err := lookup.Pools(ctx, o.Conn, lookup.Words(o.Args)...)
 	if err != nil {
 		return err
 	}

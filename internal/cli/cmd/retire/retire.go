@@ -40,7 +40,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 			"so you can leave. It prints the provider's commands to taint the node group, and does not run them.",
 		Example:           command.Examples("-l cloud.google.com/gke-nodepool=batch --dry-run", "-l pool=batch --yes --no-wait"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyNode),
-		RunE:              command.Run(o),
+		RunE:              env.RunE(o),
 	}
 	o.Nodes.AddFlags(cmd.Flags())
 	o.AddRequestFlags(cmd.Flags())

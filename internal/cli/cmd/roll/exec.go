@@ -54,7 +54,7 @@ func (r *execRoll) run(ctx context.Context, facts *inspect.Facts) error {
 		r.Request.Spec.Nodes = r.Earlier.Spec.Nodes
 	}
 	r.Check = func(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) check.Report {
-		return check.Roll(facts, request, now, r.invocation(r.Nodes.AsTyped()))
+		return check.Roll(facts, request, now, r.invocation(r.Nodes.AsTyped(r.Args)))
 	}
 	halts, err := r.Review(ctx, facts)
 	if err != nil {

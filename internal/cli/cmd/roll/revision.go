@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/nodedrain/nodedrain/internal/cli/change"
 	"github.com/nodedrain/nodedrain/internal/cli/check"
 	"github.com/nodedrain/nodedrain/internal/cli/checkview"
@@ -28,7 +30,7 @@ var revisionSyntax = regexp.MustCompile(`^[a-z0-9._][a-z0-9._-]{0,62}$`)
 
 func (o *options) validateRevision() error {
 	switch forExec := flags.Given(o.forExec, "acknowledge"); {
-	case o.hasArgs:
+	case len(o.Args) > 0:
 		return exit.Usage("--pool and --to cover the whole pool, and take no nodes")
 	case len(forExec) > 0:
 		return exit.Usage("%s does not go with --pool and --to: the pool says how its nodes are drained", forExec[0])
@@ -41,7 +43,7 @@ func (o *options) validateRevision() error {
 }
 
 func (o *options) setRevision(ctx context.Context) error {
-	snapshot, pools, err := lookup.Pools(ctx, o.Conn, []string{o.Nodes.Pool})
+	snapshot, pools, err := lookup.Pools(ctx, o.Conn, lookup.Words([]string{o.Nodes.Pool})...)
 	if err != nil {
 		return err
 	}
@@ -77,10 +79,11 @@ func (o *options) setRevision(ctx context.Context) error {
 
 // reviewRevision shows the pre-check and gets the confirmation. It returns the failures to acknowledge.
 func (o *options) reviewRevision(ctx context.Context, snapshot cluster.Snapshot, pool *cluster.Pool) ([]*v1.DrainRequest, error) {
-	outdated, err := lookup.NodesToRoll(ctx, o.Conn, snapshot.Pools(), pool.Name, func(node *cluster.Node) bool { return !nodestate.RunsRevision(node, o.revision) })
+	outdated, err := lookup.NodesToRoll(ctx, o.Conn, snapshot.Pools(), pool.Name)
 	if err != nil {
 		return nil, err
 	}
+	outdated = slices.DeleteFunc(outdated, func(node *corev1.Node) bool { return nodestate.RunsRevision(cluster.NodeFrom(node), o.revision) })
 	o.Out.Item(terminal.Strong, "Cluster: ", "%s", o.Conn)
 	o.Out.Item(terminal.Strong, "Pool:    ", "%s, from revision %s to %s", pool.Name, cmp.Or(pool.Spec.Revision, "(none)"), o.revision)
 	o.Out.Item(terminal.Strong, "Nodes:   ", "%s", cmp.Or(text.List(lookup.Names(outdated), 20), "all run it already"))

@@ -23,7 +23,6 @@ type options struct {
 
 	// forExec has the flags that only --exec takes.
 	forExec *pflag.FlagSet
-	hasArgs bool
 }
 
 // NewCommand returns the command.
@@ -38,7 +37,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 			"revision, and follows the nodes' own updaters. The first failure stops either. Run it again to carry on where it left off.",
 		Example:           command.Examples(`-l pool=web --exec 'ssh "$NODE" sudo ./patch' --wait-for-reboot`, `--pool web --exec './replace "$NODE"'`, "--pool web --to 2026.12"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyNode),
-		RunE:              command.Run(o),
+		RunE:              env.RunE(o),
 	}
 	o.Nodes.AddFlags(forExec)
 	forExec.BoolVar(&o.Nodes.All, "all", false, "choose every node of the cluster")
@@ -56,12 +55,12 @@ func NewCommand(env *command.Env) *cobra.Command {
 
 func (o *options) setsRevision() bool { return o.IsSet("to") || o.IsSet("pool") && !o.IsSet("exec") }
 
-func (o *options) Complete(args []string) error {
-	o.hasArgs, o.Nodes.Pool, o.revision = len(args) > 0, strings.TrimSpace(o.Nodes.Pool), strings.TrimSpace(o.revision)
+func (o *options) Complete() error {
+	o.Nodes.Pool, o.revision = strings.TrimSpace(o.Nodes.Pool), strings.TrimSpace(o.revision)
 	if o.setsRevision() {
 		return nil
 	}
-	return o.Options.Complete(args)
+	return o.Options.Complete()
 }
 
 func (o *options) Validate() error {

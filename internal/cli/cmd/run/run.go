@@ -32,7 +32,6 @@ import (
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // Options make one request, after a pre-check and the user's answers.
@@ -64,7 +63,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 			"The drain runs in the cluster, so it goes on if you leave. kubectl drain's flags keep their meaning.",
 		Example:           command.Examples("n1", "-l pool=web --action localStorage=Evict --yes", "n1 --ignore-daemonsets --delete-emptydir-data --timeout 10m --yes"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyNode),
-		RunE:              command.Run(o),
+		RunE:              env.RunE(o),
 	}
 	o.Nodes.AddFlags(cmd.Flags())
 	o.AddRequestFlags(cmd.Flags())
@@ -90,8 +89,7 @@ func (o *Options) AddCommandFlags(cmd *cobra.Command) {
 }
 
 // Complete builds the Request, but for its nodes.
-func (o *Options) Complete(args []string) error {
-	o.Nodes.Complete(args)
+func (o *Options) Complete() error {
 	spec, err := o.Answers.Spec(o.Env)
 	if err := cmp.Or(err, o.Decisions.Parse(&spec), o.Queueing.parse(&spec)); err != nil {
 		return err
@@ -131,10 +129,7 @@ func (o *Options) Run(ctx context.Context) error {
 
 // Prepare connects, puts the chosen nodes in the Request, and returns what their pre-check needs.
 func (o *Options) Prepare(ctx context.Context) (*inspect.Facts, error) {
-	if err := o.Conn.Open(ctx); err != nil {
-		return nil, err
-	}
-	nodes, err := o.Nodes.Fetch(ctx, o.Conn)
+	nodes, err := o.Nodes.Fetch(ctx, o.Env)
 	if err != nil {
 		return nil, err
 	}
@@ -187,21 +182,18 @@ func (o *Options) Review(ctx context.Context, facts *inspect.Facts) ([]*v1.Drain
 	var halts []*v1.DrainRequest
 	// An urgent request starts in a halted pool too, so nobody has to acknowledge anything for it.
 	if !request.Spec.StartsAtOnce() || o.Decisions.Acknowledge {
-		halts = change.Halting(facts.Snapshot, poolsOf(facts.Snapshot, request.Spec.Nodes))
+		var pools []string
+		for _, name := range request.Spec.Nodes {
+			if node := facts.Snapshot.Node(name); node != nil {
+				pools = append(pools, facts.Snapshot.Pools().Of(node).Name)
+			}
+		}
+		halts = change.Halting(facts.Snapshot, pools)
 	}
 	if err := o.Change.ReviewHalts(ctx, halts, o.Decisions.Acknowledge); err != nil {
 		return nil, err
 	}
 	return halts, o.Change.Confirm(ctx, o.confirmation(interview))
-}
-
-func poolsOf(snapshot cluster.Snapshot, nodes []string) (pools []string) {
-	for _, name := range nodes {
-		if node := snapshot.Node(name); node != nil {
-			pools = append(pools, snapshot.Pools().Of(node).Name)
-		}
-	}
-	return pools
 }
 
 func (o *Options) confirmation(interview *prompt.Interview) string {

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodedrain/nodedrain/internal/cli/command"
-	"github.com/nodedrain/nodedrain/internal/cli/exit"
 	"github.com/nodedrain/nodedrain/internal/cli/installation"
 	"github.com/nodedrain/nodedrain/internal/cli/output"
 	"github.com/nodedrain/nodedrain/internal/cli/overview"
@@ -25,10 +24,7 @@ import (
 // These keep status to about one screen. -o wide lifts them.
 const outShown, needsShown, needLength = 8, 4, 300
 
-type options struct {
-	*command.Env
-	command.NoArguments
-}
+type options struct{ *command.Env }
 
 // NewCommand returns the command.
 func NewCommand(env *command.Env) *cobra.Command {
@@ -37,23 +33,18 @@ func NewCommand(env *command.Env) *cobra.Command {
 		Short:   "Show each pool, what is out of service, and what needs a person",
 		Long:    "It fits one screen; -o wide leaves nothing out. It exits 0 whatever it finds.",
 		Example: command.Examples("", "-o json"),
-		RunE:    command.Run(&options{Env: env}),
+		RunE:    env.RunE(&options{Env: env}),
 	}
 	env.Out.AddFlag(cmd, "wide")
 	return cmd
 }
 
+func (o *options) Validate() error { return o.NoArguments() }
+
 func (o *options) Run(ctx context.Context) error {
-	if err := o.Conn.Open(ctx); err != nil {
-		return err
-	}
-	if err := o.Conn.NeedInstalled(ctx); err != nil {
-		return err
-	}
-	client := o.Conn.Client
-	snapshot, err := watch.Read(ctx, watch.Nodes(client), watch.Pools(client), watch.Requests(client), watch.Drains(client))
+	snapshot, err := o.Conn.ReadInstalled(ctx, watch.Nodes(o.Conn.Client))
 	if err != nil {
-		return exit.Unreadable(err)
+		return err
 	}
 	found := overview.Of(snapshot)
 	if _, err := o.Conn.FindLeader(ctx); errors.Is(err, installation.ErrNoLeader) {

@@ -47,7 +47,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 			"It lifts a retiring taint that nodedrain set. It works without a coordinator, and where nodedrain is not installed.",
 		Example:           command.Examples("n1", "-l pool=web --yes"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyNode),
-		RunE:              command.Run(o),
+		RunE:              env.RunE(o),
 	}
 	f := cmd.Flags()
 	o.nodes.AddFlags(f)
@@ -57,18 +57,10 @@ func NewCommand(env *command.Env) *cobra.Command {
 	return cmd
 }
 
-func (o *options) Complete(args []string) error {
-	o.nodes.Complete(args)
-	return nil
-}
-
 func (o *options) Validate() error { return o.nodes.Validate(o.Env) }
 
 func (o *options) Run(ctx context.Context) error {
-	if err := o.Conn.Open(ctx); err != nil {
-		return err
-	}
-	nodes, err := o.nodes.Fetch(ctx, o.Conn)
+	nodes, err := o.nodes.Fetch(ctx, o.Env)
 	if err != nil {
 		return err
 	}
@@ -150,14 +142,10 @@ func (o *options) lift(ctx context.Context, object *corev1.Node) error {
 	var node *cluster.Node
 	var untainted bool
 	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		snapshot, err := cluster.NewSnapshot(object)
-		if err != nil {
-			return err
-		}
-		node = snapshot.Node(object.Name)
+		node = cluster.NodeFrom(object)
 		var patch kube.Fields
 		patch, untainted = backInService(node)
-		err = change.Patch(ctx, o.Conn.CoreV1().Nodes(), object, patch, o.change.DryRun)
+		err := change.Patch(ctx, o.Conn.CoreV1().Nodes(), object, patch, o.change.DryRun)
 		if apierrors.IsConflict(err) {
 			if fresh, getErr := o.Conn.CoreV1().Nodes().Get(ctx, object.Name, metav1.GetOptions{}); getErr == nil && fresh.UID == object.UID {
 				object = fresh
@@ -169,15 +157,13 @@ func (o *options) lift(ctx context.Context, object *corev1.Node) error {
 		return err
 	}
 	switch {
-	case !node.Cordoned && object != asRead && asRead.Spec.Unschedulable:
-		// The coordinator saw the release, and was quicker.
-		o.change.Done("Uncordoned %s", node.Name)
-	case !node.Cordoned:
-		o.change.Done("%s was not cordoned", node.Name)
-	case node.CordonedBy == "" || node.CordonedBy == names.FieldManager:
+	case node.Cordoned && node.CordonedBy != "" && node.CordonedBy != names.FieldManager:
+		o.change.Done("Uncordoned %s, which %s had cordoned", node.Name, node.CordonedBy)
+	case node.Cordoned || asRead.Spec.Unschedulable:
+		// If the node was cordoned only when it was first read, the coordinator saw the release and was quicker.
 		o.change.Done("Uncordoned %s", node.Name)
 	default:
-		o.change.Done("Uncordoned %s, which %s had cordoned", node.Name, node.CordonedBy)
+		o.change.Done("%s was not cordoned", node.Name)
 	}
 	if untainted {
 		o.change.Done("Lifted the taint %s from %s", v1.RetiringTaint, node.Name)

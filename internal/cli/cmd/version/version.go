@@ -17,10 +17,7 @@ type versionReport struct {
 	Platform string `json:"platform"`
 }
 
-type options struct {
-	*command.Env
-	command.NoArguments
-}
+type options struct{ *command.Env }
 
 // NewCommand returns the command.
 func NewCommand(env *command.Env) *cobra.Command {
@@ -29,11 +26,16 @@ func NewCommand(env *command.Env) *cobra.Command {
 		Short:   "Print the plugin's version",
 		Long:    "It needs no cluster. For the versions that run in one, see doctor.",
 		Example: command.Examples("-o json"),
-		RunE:    command.Run(&options{Env: env}),
+		RunE:    env.RunE(&options{Env: env}),
 	}
 	env.Out.AddFlag(cmd, "wide")
 	return cmd
 }
+
+func (o *options) Validate() error { return o.NoArguments() }
+
+// Connect does nothing, since the version needs no cluster.
+func (o *options) Connect(context.Context) error { return nil }
 
 func (o *options) Run(context.Context) error {
 	report := versionReport{Version: version.String(), Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}

@@ -20,7 +20,6 @@ import (
 
 type options struct {
 	*command.Env
-	command.Arguments
 	wait flags.Wait
 }
 
@@ -33,7 +32,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 		Long:              "Without an argument it takes the one unfinished request. Its exit codes are those of run.",
 		Example:           command.Examples("", "drain-x7k2p --timeout 30m"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyRequest, lookup.AnyNode),
-		RunE:              command.Run(o),
+		RunE:              env.RunE(o),
 	}
 	o.wait.AddFlags(cmd.Flags())
 	env.Out.AddFlag(cmd, "wide")
@@ -48,7 +47,7 @@ func (o *options) Validate() error {
 }
 
 func (o *options) Run(ctx context.Context) error {
-	snapshot, err := o.Conn.OpenInstalled(ctx)
+	snapshot, err := o.Conn.ReadInstalled(ctx)
 	if err != nil {
 		return err
 	}
@@ -67,10 +66,8 @@ func (o *options) Run(ctx context.Context) error {
 func (o *options) requestToWatch(ctx context.Context, snapshot cluster.Snapshot) (*v1.DrainRequest, error) {
 	if len(o.Args) == 1 {
 		named, err := lookup.FindTarget(ctx, o.Conn, snapshot, o.Args[0])
-		if drains := named.Drains(snapshot); err == nil && named.Request == nil && len(drains) > 0 {
-			return snapshot.RequestOf(drains[0]), nil
-		}
-		return named.Request, err
+		request, _ := named.Main(snapshot)
+		return request, err
 	}
 	switch unfinished := lookup.UnfinishedRequests(snapshot); len(unfinished) {
 	case 0:
@@ -78,7 +75,6 @@ func (o *options) requestToWatch(ctx context.Context, snapshot cluster.Snapshot)
 	case 1:
 		return unfinished[0], nil
 	default:
-		names := lookup.Names(unfinished)
-		return nil, exit.Usage("%d requests are under way; name one: %s", len(names), text.List(names, output.NodesNamed))
+		return nil, exit.Usage("%d requests are under way; name one: %s", len(unfinished), text.List(lookup.Names(unfinished), output.NodesNamed))
 	}
 }

@@ -5,15 +5,17 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"al.essio.dev/pkg/shellescape"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	"github.com/nodedrain/nodedrain/internal/cli/forecast"
+	"github.com/nodedrain/nodedrain/internal/drain/holds"
+	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
 
 // offerAnswer words a question for someone who has no request yet.
@@ -22,9 +24,7 @@ func (c *checker) offerAnswer(question *Finding) {
 		return
 	}
 	spec := c.request.Spec
-	spec.Actions = v1.Actions{}
-	maps.Copy(spec.Actions, c.request.Spec.Actions)
-	spec.Actions[v1.PodKind(question.Subject)] = v1.ActionEvict
+	spec.Actions = spec.Actions.With(v1.Actions{v1.PodKind(question.Subject): v1.ActionEvict})
 	question.Remedy = "answer Evict to accept that, or Skip to leave them on the node"
 	if spec.Mode == v1.ModeMaintain && c.invocation == "" {
 		question.Remedy = "once the roll has started, " + question.Remedy
@@ -46,14 +46,6 @@ func (c *checker) poolCommands(question *Finding) []string {
 		}
 	}
 	return sets.List(commands)
-}
-
-// Roll is Each for roll --exec. Its suggestions add answers to invocation, which is what follows
-// the plugin's name.
-func Roll(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, invocation string) Report {
-	c := newChecker(facts, request, now, true)
-	c.invocation = invocation
-	return c.reportEach()
 }
 
 // command returns the one that makes this request. It keeps the answers that were given, or it would ask
@@ -100,4 +92,31 @@ func AnswerFlags(spec v1.DrainRequestSpec) (words []string) {
 		words = append(words, "--disable-eviction")
 	}
 	return words
+}
+
+// offerSurge adds surging to the remedy of a finding that it would clear altogether.
+func (c *checker) offerSurge(finding *Finding) {
+	isOwnWebhook := finding.Reason == v1.FindingCannotBeReplaced && !slices.ContainsFunc(c.Snapshot.PodsNamed(finding.Pods), func(pod *cluster.Pod) bool {
+		return !holds.IsLastBackendOfItsWebhook(c.Snapshot, pod)
+	})
+	if finding.Reason != v1.FindingBudgetNeverAllows && finding.Reason != v1.FindingAllReplicasLeave && !isOwnWebhook {
+		return
+	}
+	if !slices.ContainsFunc(c.Snapshot.PodsNamed(finding.Pods), func(pod *cluster.Pod) bool { return !c.surgeableOn(c.targetOf(pod.Node)).Has(pod.String()) }) {
+		spec := c.request.Spec
+		spec.Surge = v1.SurgeWhenNeeded
+		finding.Remedy, finding.Command = c.forecaster.Offer(finding.Remedy), c.command(spec, finding)
+	}
+}
+
+// surgeableOn is empty where surge is on already.
+func (c *checker) surgeableOn(t target) sets.Set[string] {
+	if _, known := c.surgeable[t.Name]; !known && forecast.When(precheck.Policy{Pool: t.pool, Request: c.request}) == v1.SurgeNever {
+		// surge would count each pod's siblings again, only to leave most pods out.
+		needy := slices.DeleteFunc(slices.Clone(t.Pods), func(plan precheck.Plan) bool {
+			return !plan.Is(v1.KindStrictBudget) && !surge.IsSurged(plan.Pod) && c.readySiblingsOf(plan.Pod) != 1
+		})
+		c.surgeable[t.Name] = c.forecaster.WouldSurge(t.Node, precheck.Result{Pods: needy})
+	}
+	return c.surgeable[t.Name]
 }
