@@ -14,14 +14,19 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
-// debounceInterval is the least time between writes that change nothing but words.
-const debounceInterval = 3 * time.Second
+// These are the least times between writes that change nothing but words. A write to a Node goes to every watcher of Nodes
+// in the cluster, so it waits longer.
+const (
+	statusDebounce = 3 * time.Second
+	nodeDebounce   = 30 * time.Second
+)
 
 // nodeMemory is what reconciles over one node keep for the next. It only paces things, so a new leader does
 // without it. No lock is needed, as one reconcile at a time has a node.
 type nodeMemory struct {
-	drains  map[string]*drainMemory
-	wroteAt time.Time
+	drains map[string]*drainMemory
+	// wroteAt is when a status was last written, and wroteNodeAt when the Node was.
+	wroteAt, wroteNodeAt time.Time
 }
 
 type drainMemory struct {
@@ -88,16 +93,19 @@ func (r *nodeReconcile) attempts(node string) map[string]lifecycle.Attempt {
 // debounceStatus puts off a plan's changes if they are only to words, and the last write was a moment
 // ago. Otherwise each pod that leaves would cost a write to the drain, its request and the Node.
 func (r *nodeReconcile) debounceStatus(plan *lifecycle.Plan) {
-	due := r.memory.wroteAt.Add(debounceInterval)
-	if !r.now.Before(due) || plan.Node == nil || len(plan.Events) > 0 || slices.ContainsFunc(plan.Steps, changesFacts) {
+	if plan.Node == nil || len(plan.Events) > 0 || slices.ContainsFunc(plan.Steps, changesFacts) {
 		return
 	}
 	for _, step := range plan.Steps {
-		if !equality.Semantic.DeepEqual(step.Drain.Status, step.Next.Status) {
+		if due := r.memory.wroteAt.Add(statusDebounce); r.now.Before(due) && !equality.Semantic.DeepEqual(step.Drain.Status, step.Next.Status) {
 			step.Next.Status = step.Drain.Status
-			plan.Node.Annotations[v1.MessageAnnotation] = r.node.Annotations[v1.MessageAnnotation]
 			r.requeue(due)
 		}
+	}
+	message := r.node.Annotations[v1.MessageAnnotation]
+	if due := r.memory.wroteNodeAt.Add(nodeDebounce); r.now.Before(due) && plan.Node.Annotations[v1.MessageAnnotation] != message {
+		plan.Node.Annotations[v1.MessageAnnotation] = message
+		r.requeue(due)
 	}
 }
 

@@ -40,7 +40,7 @@ func (t *Term) reconcileNode(ctx context.Context, name string) (time.Time, error
 	verdicts := t.scheduler.verdicts.on(t.store.Snapshot().DrainsOn(name))
 	snapshot := t.store.Snapshot()
 	for _, drain := range snapshot.DrainsOn(name) {
-		t.tellIfWritten(ctx, drain)
+		t.settleUnanswered(ctx, drain)
 	}
 	r := &nodeReconcile{Term: t, snapshot: snapshot, node: snapshot.Node(name), memory: t.memoryOf(snapshot, name), now: t.clock.Now()}
 	err := r.run(ctx, lifecycle.Input{
@@ -117,6 +117,7 @@ func (r *nodeReconcile) writeNode(ctx context.Context, name string, plan lifecyc
 	writer := nodewriter.Writer{Nodes: r.api.Nodes, Options: metav1.PatchOptions{FieldManager: names.FieldManager}}
 	written, err := writer.Write(ctx, r.node, *plan.Node, r.now)
 	if written != nil {
+		r.memory.wroteNodeAt = r.now
 		err = errors.Join(err, r.store.Refresh(written))
 	}
 	if err != nil {
@@ -205,7 +206,7 @@ func logStep(ctx context.Context, step lifecycle.Step) {
 		"phase", after.Phase, "reason", after.Reason, "message", after.Message)
 }
 
-// recordAbout also tells about a drain whose Node is gone, and may still time out.
+// recordAbout also records Events about a drain whose Node is gone, and may still time out.
 func (r *nodeReconcile) recordAbout(ctx context.Context, drain *v1.NodeDrain, due ...events.Event) {
 	r.recordOn(ctx, &cluster.Node{Meta: cluster.Meta{Name: drain.Spec.NodeName, UID: drain.Spec.NodeUID}}, due...)
 }

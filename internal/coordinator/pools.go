@@ -38,7 +38,7 @@ func (t *Term) reconcilePools(ctx context.Context, _ string) (time.Time, error) 
 	}
 	statuses := pools.Statuses(snapshot, t.answers.Gates(snapshot.Pools(), now), now)
 	for _, pool := range snapshot.Pools() {
-		t.tellIfWritten(ctx, pool.DrainPool)
+		t.settleUnanswered(ctx, pool.DrainPool)
 		requeueAt = when.Earliest(requeueAt, windows.At(pool.Spec.Windows, now).Until)
 		if differsOnlyInSummary(pool.Status, statuses[pool.Name], poolFacts) && !t.summaries.allow(pool.UID, now) {
 			requeueAt = when.Earliest(requeueAt, now.Add(summaryInterval))

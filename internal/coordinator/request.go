@@ -29,7 +29,7 @@ func (t *Term) reconcileRequest(ctx context.Context, name string) (time.Time, er
 	if request == nil {
 		return when.Never, nil
 	}
-	t.tellIfWritten(ctx, request)
+	t.settleUnanswered(ctx, request)
 	plan := requests.Next(snapshot, request, t.requests.failing(name, lifecycle.ErrorGracePeriod), t.clock.Now())
 	if request.Status.Phase == "" {
 		if err := t.confirmTargets(ctx, snapshot, request); err != nil {

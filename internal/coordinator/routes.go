@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
@@ -296,7 +297,7 @@ func (t *Term) drainChanged(drain, before, after *v1.NodeDrain) {
 			(a.ActiveHook() == nil) == (b.ActiveHook() == nil) && (a.Exceptions == nil) == (b.Exceptions == nil) {
 			delay := summaryDelay
 			if a.Reason == b.Reason && requests.IsDegraded(before) == requests.IsDegraded(after) {
-				delay = debounceInterval
+				delay = statusDebounce
 			}
 			t.summarize(drain, delay)
 			return
@@ -343,7 +344,7 @@ func (t *Term) requestChanged(snapshot cluster.Snapshot, request, before, after 
 	for _, drain := range snapshot.DrainsOf(request) {
 		t.nodes.enqueue(drain.Spec.NodeName)
 	}
-	if source := request.Labels[v1.SourceLabel]; (source == v1.SourceAnnotation || source == v1.SourceTrigger) && len(request.Spec.Nodes) == 1 {
+	if model.SourceOf(request).IsPerNode() && len(request.Spec.Nodes) == 1 {
 		t.nodes.enqueue(request.Spec.Nodes[0])
 	}
 }

@@ -13,28 +13,28 @@ import (
 // unansweredWrite is a status write that failed in a way that leaves open whether it was stored.
 type unansweredWrite struct {
 	// sent has the version that the write was to replace.
-	sent resource
-	tell func(context.Context)
+	sent     resource
+	announce func(context.Context)
 }
 
-// writeStatus calls tell once the status is stored. Where the reply is lost, tellIfWritten does: no later reconcile
+// writeStatus calls announce once the status is stored. Where the reply is lost, settleUnanswered does: no later reconcile
 // would make the same change again, and so none would send its Warning.
-func writeStatus[T resource](ctx context.Context, t *Term, client Resource[T], next T, tell func(context.Context)) (T, error) {
+func writeStatus[T resource](ctx context.Context, t *Term, client Resource[T], next T, announce func(context.Context)) (T, error) {
 	written, err := client.UpdateStatus(ctx, next, metav1.UpdateOptions{FieldManager: names.FieldManager})
 	if err != nil {
 		if !isStale(err) {
-			t.unanswered.Store(next.GetUID(), unansweredWrite{sent: next, tell: tell})
+			t.unanswered.Store(next.GetUID(), unansweredWrite{sent: next, announce: announce})
 		}
 		return written, err
 	}
 	t.unanswered.Delete(next.GetUID())
 	err = t.store.Refresh(written)
-	tell(ctx)
+	announce(ctx)
 	return written, err
 }
 
-// tellIfWritten settles an unanswered write to an object, once the snapshot has a later version of that.
-func (t *Term) tellIfWritten(ctx context.Context, seen resource) {
+// settleUnanswered settles an unanswered write to an object, once the snapshot has a later version of that.
+func (t *Term) settleUnanswered(ctx context.Context, seen resource) {
 	stored, found := t.unanswered.Load(seen.GetUID())
 	if !found {
 		return
@@ -45,7 +45,7 @@ func (t *Term) tellIfWritten(ctx context.Context, seen resource) {
 		drain, isDrain := seen.(*v1.NodeDrain)
 		withConditions := !isDrain || !drain.Status.Acknowledged
 		if slices.Equal(outline(seen, withConditions), outline(write.sent, withConditions)) {
-			write.tell(ctx)
+			write.announce(ctx)
 		}
 	}
 }

@@ -27,8 +27,8 @@ func TestAFailureIsToldIfItsUnansweredWriteWasStored(t *testing.T) {
 		test.edit(&seen.Status)
 
 		term, told := &Term{}, false
-		term.unanswered.Store(sent.UID, unansweredWrite{sent: sent, tell: func(context.Context) { told = true }})
-		term.tellIfWritten(t.Context(), seen)
+		term.unanswered.Store(sent.UID, unansweredWrite{sent: sent, announce: func(context.Context) { told = true }})
+		term.settleUnanswered(t.Context(), seen)
 		assert.Equal(t, test.told, told, since)
 	}
 }
