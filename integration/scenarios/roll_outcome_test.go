@@ -79,7 +79,7 @@ func TestCancelUncordonAndCleanupWaitForACommandAndItsFailureCounts(t *testing.T
 	expectExit(t, 1, s.Plugin("cleanup", "--yes"), "under way on n1", "Nothing was changed")
 	cancel := s.StartPlugin("cancel", "n1")
 	awaitPrinted(s, cancel, "takes effect once that has an outcome")
-	s.AwaitMessage("n1", "is running the command. The drain is cancelled once that has an outcome")
+	s.AwaitMessage("n1", " runs. The drain is cancelled once that has an outcome")
 
 	script.exit("1", "n1")
 	expectExit(t, 1, cancel.Wait(), "the update of n1 failed")

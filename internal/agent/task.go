@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -73,5 +74,5 @@ func revisionTask(node *cluster.Node, drain *v1.NodeDrain, update v1.Update) (ta
 
 func isDrainedForSentinel(node *cluster.Node, drain *v1.NodeDrain) bool {
 	desired := node.Annotations[v1.DesiredAnnotation]
-	return drain.Labels[v1.SourceLabel] == v1.SourceAnnotation && strings.HasPrefix(desired, hostwork.SentinelDrain) && node.Annotations[v1.AppliedAnnotation] == desired
+	return model.SourceOf(drain) == model.FromAnnotation && strings.HasPrefix(desired, hostwork.SentinelDrain) && node.Annotations[v1.AppliedAnnotation] == desired
 }

@@ -23,8 +23,8 @@ func (c *checker) deleteAt(plan *Plan, at time.Time) bool {
 	return c.hasPassed(at)
 }
 
-// forceAtTimeout comes after the findings are made, and leaves each pod's state as it is. So the Warning about the timeout
-// still says what the drain was waiting for.
+// forceAtTimeout comes after the findings are made, and leaves each pod's state as it is. So the agent's Warning about the
+// timeout still says what the drain was waiting for.
 func (c *checker) forceAtTimeout(result *Result) {
 	if c.policy.ForceAt.IsZero() {
 		return
@@ -39,7 +39,10 @@ func (c *checker) forceAtTimeout(result *Result) {
 	}
 }
 
-func (p Plan) yieldsToTimeout() bool { return p.Moves() && !p.OutOfTime && states[p.State].forcible }
+// yieldsToTimeout is false of a pod that is about to be deleted anyway, which is no cause for a Warning.
+func (p Plan) yieldsToTimeout() bool {
+	return p.Moves() && !p.OutOfTime && states[p.State].forcible && (p.Action == v1.ActionEvict || p.State != v1.PodNext)
+}
 
 // PastTimeout returns the plan as onTimeout: Force changes it.
 func (p Plan) PastTimeout() Plan {

@@ -86,3 +86,13 @@ func TestWhoeverReadsAStoredDrainSeesWhatItsTimeoutForces(t *testing.T) {
 	assert.Equal(t, v1.PodWaitsForBudget, listed[0].State, "the Warning still says what held it")
 	assert.Equal(t, before.Findings, after.Findings)
 }
+
+func TestTheTimeoutForcesNoPodThatIsDeletedAnyway(t *testing.T) {
+	request := testutil.Request("r", "n1").With(func(spec *v1.DrainRequestSpec) { spec.DisableEviction = true })
+	snapshot := testutil.Cluster(t, testutil.Node("n1"), testutil.Pod("a"), testutil.Pod("b"))
+	plans := precheck.Check(snapshot, snapshot.Node("n1"), precheck.Policy{
+		Pool: snapshot.Pools().Default(), Request: request.DrainRequest, ForceAt: testutil.Now,
+		Notes: []v1.PodNote{{UID: testutil.UID("b"), State: v1.PodNoReplacement}},
+	}, testutil.Now).Pods
+	assert.Equal(t, []bool{false, true}, []bool{plans[0].Forced, plans[1].Forced})
+}

@@ -178,7 +178,7 @@ func (e *explainer) drainSummary() string {
 
 func (e *explainer) forcedAtTimeout() string {
 	forced := slices.DeleteFunc(e.plan.Remaining(), func(plan precheck.Plan) bool { return plan.DeleteAt.IsZero() })
-	if len(forced) == 0 {
+	if len(forced) == 0 || e.policy.ForceAt.IsZero() {
 		return ""
 	}
 	return ", when onTimeout: Force deletes " + text.List(wording.PodNames(forced), mostRoots)

@@ -87,4 +87,8 @@ func TestTheSummaryNamesThePodsThatTheTimeoutWillDelete(t *testing.T) {
 	forcing := testutil.Pool(v1.DefaultPool).With(func(spec *v1.DrainPoolSpec) { spec.OnTimeout = v1.OnTimeoutForce })
 	explanation := explained(t, testutil.Node("n1").Cordoned(), testutil.Objects{request, drain, forcing, testutil.Pod("a"), testutil.Pod("b").OfJob("j")})
 	assert.Contains(t, explanation.Summary, "(timeout in 1m, when onTimeout: Force deletes shop/a)")
+
+	request.Spec.CompleteBy = new(testutil.Ago(time.Second))
+	explanation = explained(t, testutil.Node("n1").Cordoned(), testutil.Objects{request, drain, testutil.Pod("a")})
+	assert.NotContains(t, explanation.Summary, "Force")
 }

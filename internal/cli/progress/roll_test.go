@@ -24,7 +24,7 @@ func TestARollIsShownByZoneWithTheTimeLeft(t *testing.T) {
 		node("a1", v1.PhaseCompleted, "", func(status *v1.NodeDrainStatus) {
 			status.StartedAt, status.FinishedAt = new(testutil.Ago(14*time.Minute)), new(testutil.Ago(4*time.Minute))
 		}),
-		node("a2", v1.PhaseDrained, "The node is drained, and its agent is applying revision v2.", func(status *v1.NodeDrainStatus) {
+		node("a2", v1.PhaseDrained, "The node is drained. Its agent is applying revision v2.", func(status *v1.NodeDrainStatus) {
 			status.Slot, status.StartedAt, status.DrainedAt = &v1.Slot{}, new(testutil.Ago(4*time.Minute)), new(testutil.Ago(time.Minute))
 		}),
 		node("b1", v1.PhaseQueued, "Waiting for its turn.", queued),

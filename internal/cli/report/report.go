@@ -12,6 +12,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/progress"
 	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/history"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -109,7 +110,7 @@ func build(snapshot cluster.Snapshot, title string, covered []*v1.DrainRequest, 
 	report := Report{Title: title, From: now, Requests: []progress.Summary{}, Rolls: []Roll{}, Nodes: []Node{}}
 	for _, request := range covered {
 		report.Requests = append(report.Requests, progress.Summarize(request, nil))
-		if request.Labels[v1.SourceLabel] == v1.SourceRevision {
+		if model.SourceOf(request) == model.FromRevision {
 			report.Rolls = append(report.Rolls, rollOf(snapshot, request))
 		}
 	}

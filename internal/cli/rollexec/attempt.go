@@ -47,12 +47,12 @@ func (a *attempt) perform(ctx context.Context) error {
 	if err := a.read(ctx); err != nil {
 		return err
 	}
-	if !a.hasSucceeded() {
+	if !hostwork.NeedsNoRepeat(a.drain, a.node, a.WaitForReboot) {
 		if succeeded, err := a.run(ctx, lock); !succeeded {
 			return err
 		}
 	}
-	if a.WaitForReboot && !a.hasRebooted() {
+	if a.WaitForReboot && !hostwork.HasRebooted(a.drain, a.node) {
 		if err := a.awaitReboot(ctx); err != nil {
 			return err
 		}
@@ -75,18 +75,6 @@ func (a *attempt) awaitLock(ctx context.Context) (*nodeLock, error) {
 			return nil, ctx.Err()
 		}
 	}
-}
-
-// hasSucceeded does not go by a reboot alone: someone may have rebooted a host whose command was cut short. Earlier releases
-// stored no more than a release for a node that they found rebooted.
-func (a *attempt) hasSucceeded() bool {
-	return a.drain.Annotations[hostwork.DoneAnnotation] != "" ||
-		a.WaitForReboot && a.drain.Spec.Release && a.drain.Status.Phase == v1.PhaseReturning && a.node != nil && a.hasRebooted()
-}
-
-// hasRebooted is true of a deleted node too, as there is no boot to wait for.
-func (a *attempt) hasRebooted() bool {
-	return a.node == nil || a.node.BootID != a.drain.Annotations[hostwork.BootIDAnnotation]
 }
 
 // run stores a failure itself.
@@ -172,7 +160,7 @@ func (a *attempt) awaitReboot(ctx context.Context) error {
 			return err
 		case !hostwork.InProgress(a.drain):
 			return errRecalled
-		case a.hasRebooted():
+		case hostwork.HasRebooted(a.drain, a.node):
 			return nil
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -97,6 +98,8 @@ func (s *cycle) demandOf(drain *v1.NodeDrain, node *cluster.Node) Demand {
 	hasExpired := !cached.changesAt.IsZero() && !s.now.Time.Before(cached.changesAt)
 	if !found || hasExpired || cached.inputs != inputs || !slices.Equal(cached.pods, pods) || !slices.Equal(cached.notes, drain.Status.Notes) {
 		policy := precheck.PolicyOf(s.snapshot, node, drain)
+		// A pod that the timeout deletes takes as much from its PDB as one that is evicted.
+		policy.ForceAt = when.Never
 		result := precheck.Check(s.snapshot, node, policy, s.now.Time)
 		cached = cachedDemand{DemandOf(result, policy, s.now.Time), inputs, pods, drain.Status.Notes, result.ChangesAt}
 		entry.demands[drain.Name] = cached

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -58,7 +59,7 @@ func (s *cycle) explainWaits(lines []*line, front []*candidate) {
 		}
 		// A request's status and the plugin go by its drains, so one of each tells. Annotations make a request for every node.
 		inRequest := topic{c.slot.Pool, c.requestName, hold.Reason}
-		tellsRequest := showing[inRequest] == 0 && !info.BehindOthers && c.request.Labels[v1.SourceLabel] != v1.SourceAnnotation
+		tellsRequest := showing[inRequest] == 0 && !info.BehindOthers && model.SourceOf(c.request) != model.FromAnnotation
 		verdict := c.rest
 		if showing[inPool] < maxShowing || tellsRequest || c.is(atOnce) {
 			verdict = hold.verdict()

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -29,7 +30,7 @@ func SameDrain(snapshot cluster.Snapshot, spec v1.DrainRequestSpec) *v1.DrainReq
 // adoptable returns the plugin's requests that could go on.
 func adoptable(snapshot cluster.Snapshot, mode v1.Mode) []*v1.DrainRequest {
 	return slices.DeleteFunc(snapshot.Requests(), func(request *v1.DrainRequest) bool {
-		return request.Labels[v1.SourceLabel] != v1.SourceCLI || request.Spec.Mode != mode || isOver(request)
+		return model.SourceOf(request) != model.FromPlugin || request.Spec.Mode != mode || isOver(request)
 	})
 }
 
@@ -88,10 +89,7 @@ func (r *Result) listFor(request *v1.DrainRequest, drain *v1.NodeDrain) *[]strin
 		return &r.Ended
 	}
 	status := drain.Status
-	_, begun := drain.Annotations[hostwork.BootIDAnnotation]
-	// A completed drain whose command began counts as done without the done annotation. Earlier releases stored none
-	// for a node that they found rebooted.
-	completed := status.Phase == v1.PhaseCompleted && begun
+	completed := hostwork.CompletedItsCommand(drain)
 	switch {
 	case status.Reason == v1.ReasonUpdateFailed && status.Acknowledged && status.Slot == nil:
 		return &r.Acknowledged

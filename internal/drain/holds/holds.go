@@ -38,13 +38,6 @@ func (in Input) isTaken(pod *cluster.Pod) bool {
 	return in.Removed.Has(pod.UID) || in.Leaving[pod.UID] != "" && in.Leaving[pod.UID] != in.Node.Name
 }
 
-func (in Input) moved() []v1.MovedWorkload {
-	if in.Baseline == nil {
-		return nil
-	}
-	return in.Baseline.Workloads
-}
-
 // mayBeHeld is true of a service's pod that the drain will remove once its PDB and its wave allow. Only a person's
 // Delete for that very pod passes a hold: an answer for a whole kind of pod was given without knowing of it.
 func mayBeHeld(plan precheck.Plan) bool {

@@ -43,7 +43,7 @@ func LastReady(in Input, going []precheck.Plan) []*cluster.Pod {
 		size, known := snapshot.Replicas(owner)
 		if !known {
 			size = int32(len(siblings))
-			if before := recovery.Find(snapshot, in.moved(), pod); before != nil {
+			if before := recovery.Find(snapshot, in.Policy.Moved, pod); before != nil {
 				size = max(size, before.Ready)
 			}
 		}
@@ -120,7 +120,7 @@ func (in Input) strandedSince(kept *cluster.Pod) (since time.Time, stranded bool
 		return since, false
 	}
 	since = in.Now.Truncate(time.Second)
-	if workload := recovery.Find(in.Snapshot, in.moved(), kept); workload != nil && workload.KeptAt != nil {
+	if workload := recovery.Find(in.Snapshot, in.Policy.Moved, kept); workload != nil && workload.KeptAt != nil {
 		since = workload.KeptAt.Time
 	}
 	return slices.MaxFunc([]time.Time{since, siblings[i].UnschedulableSince()}, time.Time.Compare), true

@@ -114,7 +114,7 @@ func (in Input) heldAsPinned(plan precheck.Plan) *v1.PodNote {
 		return nil
 	}
 	awaited := slices.IndexFunc(in.Pods, func(other precheck.Plan) bool {
-		return other.State == v1.PodFinishing || other.State == v1.PodNeedsDecision || other.Pod.Live() && in.isBlocked(other)
+		return other.State == v1.PodFinishing || other.State == v1.PodNeedsDecision || !plan.Forced && other.Pod.Live() && in.isBlocked(other)
 	})
 	if awaited < 0 || in.Snapshot.PinnedTo(plan.Pod) == nil {
 		return nil

@@ -87,3 +87,15 @@ func TestASiblingThatMayGoDownWithItsHostKeepsNothingUp(t *testing.T) {
 		assert.Len(t, holds.SpareForExposed(in, in.Pods), held, "nor does it leave a PDB its room")
 	}
 }
+
+func TestForceTakesAPinnedPodPastABlockerThatStays(t *testing.T) {
+	skipped := testutil.Pod("db-0").Of("StatefulSet", "db").Annotate(v1.ActionAnnotation, "Skip")
+	in := input(t, testutil.Worker("n1").Label("disk", "ssd"), testutil.Pod("web-0").Selects("disk", "ssd"), skipped, testutil.Request("r", "n1").Maintain())
+	blocker := []v1.Finding{{Severity: v1.SeverityBlocker, Pods: []string{"shop/db-0"}}}
+	in.Findings = blocker
+	assert.Len(t, holds.Together(in), 1)
+	in.Policy.ForceAt = testutil.Now
+	in = checked(in)
+	in.Findings = blocker
+	assert.Empty(t, holds.Together(in))
+}

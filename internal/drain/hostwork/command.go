@@ -10,6 +10,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // What roll --exec stores. These are a stored format.
@@ -57,12 +58,6 @@ func (l Lease) IsHeld(now time.Time) bool { return now.Before(l.Expiry()) }
 // AcceptsNodes reports whether the holder would run the command for one more node.
 func (l Lease) AcceptsNodes(now time.Time) bool { return l.IsHeld(now) && !l.Stopping }
 
-// NeedsLease is true of a request whose nodes start only while its Lease accepts them. A plugin that stores
-// no digest holds no Lease either.
-func NeedsLease(request *v1.DrainRequest) bool {
-	return request != nil && request.Annotations[DigestAnnotation] != ""
-}
-
 // LeaseChanged reports whether a change to a request is more than a renewal in good time.
 func LeaseChanged(before, after *v1.DrainRequest, now time.Time) bool {
 	a, b := LeaseOf(before), LeaseOf(after)
@@ -95,8 +90,7 @@ func SkipsCommand(drain model.Drain) bool {
 	return NeedsLease(drain.Request) && !hasCommandBegun(drain.NodeDrain)
 }
 
-// HasSucceeded reports whether a drain's command has, whether or not a reboot is still awaited. A request without a digest
-// is from the first release, whose plugin sometimes noted a success only by releasing the node.
-func HasSucceeded(drain *v1.NodeDrain, request *v1.DrainRequest) bool {
-	return drain.Annotations[DoneAnnotation] != "" || drain.Spec.Release && !NeedsLease(request)
+// HasRebooted reports whether a node has since its command began. It is true of a deleted node, which has no boot to wait for.
+func HasRebooted(drain *v1.NodeDrain, node *cluster.Node) bool {
+	return node == nil || node.BootID != drain.Annotations[BootIDAnnotation]
 }

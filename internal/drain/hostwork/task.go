@@ -75,8 +75,7 @@ func command(drain model.Drain, now time.Time) *Task {
 	lease := LeaseOf(drain.Request)
 	isAttended := lease.IsHeld(now)
 	// If the plugin left while it waited for a reboot, and that has come since, nothing is left to wait for.
-	hasEnded := !isAttended && HasSucceeded(drain.NodeDrain, drain.Request) &&
-		(drain.Node == nil || drain.Node.BootID != drain.Annotations[BootIDAnnotation])
+	hasEnded := !isAttended && hasSucceeded(drain.NodeDrain, drain.Request) && HasRebooted(drain.NodeDrain, drain.Node)
 	isRunning := InProgress(drain.NodeDrain) && !hasEnded
 	if !RunsCommand(drain.NodeDrain) || !isRunning && !NeedsLease(drain.Request) {
 		return nil

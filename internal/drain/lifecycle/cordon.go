@@ -22,8 +22,11 @@ func (d *drainPlanner) keepCordon() {
 	}
 }
 
+// hasStarted is also true where only the Node shows the start, since the status was not written.
+func (d *drainPlanner) hasStarted() bool { return d.Status.StartedAt != nil || d.hold != nil }
+
 func (d *drainPlanner) wasUncordoned() bool {
-	return d.Node != nil && !d.Node.Cordoned && (d.Status.StartedAt != nil || d.hold != nil)
+	return d.Node != nil && !d.Node.Cordoned && d.hasStarted()
 }
 
 // isCordonUnclaimed is true of a cordon of ours that no drain holds: someone has stripped the marks.

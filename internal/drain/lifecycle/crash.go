@@ -14,8 +14,8 @@ func (d *drainPlanner) catchUpWithNode() {
 	}
 }
 
-// repeatLostStep takes a step again whose status was never written, where the node is no longer cordoned.
-func (d *drainPlanner) repeatLostStep() result {
+// repeatUnwrittenStep takes a step again whose status was never written, where the node is no longer cordoned.
+func (d *drainPlanner) repeatUnwrittenStep() result {
 	switch {
 	case !d.wasUncordoned():
 		return proceed

@@ -28,7 +28,7 @@ func (d *drainPlanner) awaitReplacement() result {
 		return d.finish(v1.PhaseCancelled, v1.ReasonCancelled,
 			"The drain of node %s is cancelled: %s. The node has been deleted.", d.NodeName, d.Cancellation())
 	}
-	d.loseNode()
+	d.waitWithoutNode()
 	switch {
 	case d.runAfterReturn() == stop:
 		// The workloads may not recover before it has run.
@@ -42,8 +42,8 @@ func (d *drainPlanner) awaitReplacement() result {
 	}
 }
 
-// loseNode is for a drain that keeps its slot after its node has been deleted or uncordoned.
-func (d *drainPlanner) loseNode() {
+// waitWithoutNode is for a drain that keeps its slot after its node has been deleted or uncordoned.
+func (d *drainPlanner) waitWithoutNode() {
 	if d.Status.Phase != v1.PhaseReturning {
 		d.enter(v1.PhaseReturning)
 	}

@@ -10,6 +10,7 @@ func (d *drainPlanner) drained() result {
 	return run(d.returnIfDone, d.followPoolRevision, d.drainAgainIfPodLanded, d.stayDrained)
 }
 
+// stayDrained is also the last step of Draining.
 func (d *drainPlanner) stayDrained() result {
 	d.keepCordon()
 	d.Status.Exceptions = nil

@@ -86,10 +86,10 @@ func (d *drainPlanner) timeOut() result {
 
 // aftermath says how a drain that stops early leaves its node.
 func (d *drainPlanner) aftermath() string {
-	switch hasStarted := d.Status.StartedAt != nil || d.hold != nil; {
-	case !hasStarted && d.Spec.Mode == v1.ModeRetire:
+	switch {
+	case !d.hasStarted() && d.Spec.Mode == v1.ModeRetire:
 		return "No pod was touched."
-	case !hasStarted:
+	case !d.hasStarted():
 		return "The node was not touched."
 	case d.staysCordoned():
 		return "The node stays cordoned, since that is not this drain's doing alone."

@@ -13,7 +13,7 @@
 //
 // A plan is carried out Node first, then statuses, then evictions. Every step can be worked out again
 // from a Node that has been written and a status that has not, so a crash in between loses nothing. Only
-// the withdrawal of a drain's Drained condition goes before the Node: see uncordon.go.
+// the withdrawal of a drain's Drained condition goes before the Node: see cordon.go.
 package lifecycle
 
 import (

@@ -19,7 +19,7 @@ func (d *drainPlanner) queued() result {
 }
 
 func (d *drainPlanner) skipIfParked() result {
-	if d.Source == model.FromRevision && d.Node.Parked && d.Status.StartedAt == nil && d.hold == nil {
+	if d.Source == model.FromRevision && d.Node.Parked && !d.hasStarted() {
 		return d.cancel(v1.ReasonParked, "the node is parked")
 	}
 	return proceed
@@ -120,7 +120,7 @@ func (d *drainPlanner) wait(verdict admission.Verdict) {
 
 // runBeforeDrain holds the drain's slot while the hook runs.
 func (d *drainPlanner) runBeforeDrain() result {
-	if d.Status.StartedAt != nil || d.hold != nil || d.IsBeingLost() || d.runHook(v1.HookBeforeDrain) == proceed {
+	if d.hasStarted() || d.IsBeingLost() || d.runHook(v1.HookBeforeDrain) == proceed {
 		return proceed
 	}
 	if d.Status.Slot == nil {

@@ -60,7 +60,7 @@ func (d *drainPlanner) doubtUnverifiedUpdate() {
 
 // isSuperseded reports whether the pool has gone on from the revision that the drain failed to apply, or was stopped from applying.
 func (d *drainPlanner) isSuperseded() bool {
-	pool, hasFailed := d.pools.InChargeOf(d.stored, d.node), d.Status.Phase == v1.PhaseFailed
+	pool, hasFailed := d.pools.InChargeOf(d.stored, d.Snapshot.Node(d.NodeName)), d.Status.Phase == v1.PhaseFailed
 	if d.Status.StartedAt == nil && d.Node != nil && !hasFailed {
 		pool = d.pools.Of(d.Node)
 	}

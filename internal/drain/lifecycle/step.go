@@ -58,7 +58,7 @@ func (n *nodePlanner) planDrain(stored *v1.NodeDrain) {
 	case d.Status.Phase.Finished():
 		d.afterEnd()
 	default:
-		run(d.repeatLostStep, d.followTasks, d.endIfDeleted, d.endIfCancelled, d.yield, d.endIfUncordoned, d.runPhase)
+		run(d.repeatUnwrittenStep, d.followTasks, d.interrupt, d.runPhase)
 	}
 
 	// 3. Derive the rest from the new status.
@@ -86,6 +86,14 @@ func run(steps ...func() result) result {
 		}
 	}
 	return proceed
+}
+
+// interrupt waits for work on the host to end, so that its outcome is not lost.
+func (d *drainPlanner) interrupt() result {
+	if d.isHostBusy() {
+		return proceed
+	}
+	return run(d.endIfDeleted, d.endIfCancelled, d.yield, d.endIfUncordoned)
 }
 
 func (d *drainPlanner) runPhase() result {

@@ -18,7 +18,10 @@ import (
 //	Running  whatever else is asked of the drain waits, so that the outcome is not lost
 //	Failed   the node stays as it is, and the pool halts
 //
-// A success shows as the node's revision or as a release, and returnIfDone takes it from there.
+// A success shows as a release, or as the Node's revision annotation, and returnIfDone takes it from there. The agent and
+// outside updaters write that annotation themselves. For the hook update, announceRevision does.
+//
+// Of all runners, only a hook's Job is ours to start and to watch: see hooks.go and hookjobs.go.
 
 func (d *drainPlanner) tasks() []hostwork.Task { return hostwork.TasksOf(d.Drain, d.Now) }
 
@@ -27,29 +30,25 @@ func (d *drainPlanner) followTasks() result {
 		return d.failTask(*failed)
 	}
 	for _, task := range d.tasks() {
-		if task.State == hostwork.Running && task.OutlivesCordon && d.hasLostNode(task) {
+		if task.State == hostwork.Running && task.OutlivesCordon && d.wasNodeTaken(task) {
 			return d.keepSlotFor(task)
 		}
 	}
-	switch {
-	case !d.isHostBusy():
-		return proceed
-	case d.Request == nil:
+	if d.Request == nil && d.isHostBusy() {
 		// Without its request there is no telling which pods may go, so the drain only waits.
 		d.step.Awake = true
 		return stop
-	default:
-		return d.runPhase()
 	}
+	return proceed
 }
 
 func (d *drainPlanner) isHostBusy() bool {
-	return slices.ContainsFunc(d.tasks(), func(task hostwork.Task) bool { return task.State == hostwork.Running && !d.hasLostNode(task) })
+	return slices.ContainsFunc(d.tasks(), func(task hostwork.Task) bool { return task.State == hostwork.Running && !d.wasNodeTaken(task) })
 }
 
-// hasLostNode reports whether the node was deleted or uncordoned under a task. Nothing else takes a drain to Returning while
+// wasNodeTaken reports whether the node was deleted or uncordoned under a task. Nothing else takes a drain to Returning while
 // a task runs, but a hook may start there.
-func (d *drainPlanner) hasLostNode(task hostwork.Task) bool {
+func (d *drainPlanner) wasNodeTaken(task hostwork.Task) bool {
 	return d.Node == nil || d.wasUncordoned() || d.Status.Phase == v1.PhaseReturning && task.Hook == ""
 }
 
@@ -57,7 +56,7 @@ func (d *drainPlanner) hasLostNode(task hostwork.Task) bool {
 // orphaned task a moment, since its runner may have been cut off by the same outage.
 func (d *drainPlanner) failedTask() *hostwork.Task {
 	for _, task := range d.tasks() {
-		if task.Orphaned != "" && (d.hasLostNode(task) || hostwork.IsRecalled(d.NodeDrain, d.Request)) && !d.isCatchingUp() {
+		if task.Orphaned != "" && (d.wasNodeTaken(task) || hostwork.IsRecalled(d.NodeDrain, d.Request)) && !d.isCatchingUp() {
 			task.State, task.Message = hostwork.Failed, task.Orphaned
 		}
 		if task.State == hostwork.Failed {
@@ -67,13 +66,13 @@ func (d *drainPlanner) failedTask() *hostwork.Task {
 	return nil
 }
 
-// keepSlotFor keeps the next node from starting before the outcome of a task that has lost its node.
+// keepSlotFor keeps the next node from starting before the outcome of a task whose node was taken.
 func (d *drainPlanner) keepSlotFor(task hostwork.Task) result {
 	what := "Someone has uncordoned the node."
 	if d.Node == nil {
 		what = "The node has been deleted."
 	}
-	d.loseNode()
+	d.waitWithoutNode()
 	if task.Orphaned != "" {
 		// It fails in a moment, unless its runner is back by then.
 		task.Reason, task.Message = v1.ReasonUpdating, ""
@@ -135,10 +134,10 @@ func (d *drainPlanner) withdrawDrainedIfUntrue(task hostwork.Task) {
 	if d.Status.Phase != v1.PhaseDrained {
 		return
 	}
-	if !d.hasLostNode(task) {
+	if !d.wasNodeTaken(task) {
 		d.runPrecheck()
 	}
-	if d.hasLostNode(task) || len(d.remaining()) > 0 {
+	if d.wasNodeTaken(task) || len(d.remaining()) > 0 {
 		d.enter(v1.PhaseDraining)
 	}
 }

@@ -6,11 +6,12 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// Source is what made a request. It is empty for a manifest.
+// Source is what made a request.
 type Source string
 
-// The sources within nodedrain.
+// The sources.
 const (
+	FromManifest   Source = ""
 	FromAnnotation Source = v1.SourceAnnotation
 	FromPlugin     Source = v1.SourceCLI
 	FromRevision   Source = v1.SourceRevision

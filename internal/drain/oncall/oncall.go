@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/nodedrain/nodedrain/internal/drain/actors"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -75,7 +76,7 @@ func OfRequest(before v1.RequestPhase, request *v1.DrainRequest) []Item {
 		}
 	case status.Phase.Finished():
 		outcome := " as " + string(status.Phase)
-		if status.Phase == v1.RequestSucceeded && request.Labels[v1.SourceLabel] == v1.SourceRevision {
+		if status.Phase == v1.RequestSucceeded && model.SourceOf(request) == model.FromRevision {
 			// A roll that was rolled back has this phase too. The message tells the two apart.
 			outcome = ""
 		}

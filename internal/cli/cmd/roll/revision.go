@@ -18,6 +18,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/follow"
 	"github.com/nodedrain/nodedrain/internal/cli/lookup"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
@@ -102,7 +103,7 @@ func (o *options) reviewRevision(ctx context.Context, snapshot cluster.Snapshot,
 		// A change of revision acknowledges the failures of other revisions by itself. Those of this revision, from an
 		// earlier time that it was set, still need an answer.
 		failures = slices.DeleteFunc(failures, func(request *v1.DrainRequest) bool {
-			return request.Labels[v1.SourceLabel] == v1.SourceRevision && !slices.ContainsFunc(snapshot.DrainsOf(request), func(drain *v1.NodeDrain) bool {
+			return model.SourceOf(request) == model.FromRevision && !slices.ContainsFunc(snapshot.DrainsOf(request), func(drain *v1.NodeDrain) bool {
 				return rollout.IsSetAside(drain) && drain.Status.Phase == v1.PhaseFailed && drain.Status.Revision == o.revision
 			})
 		})

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -121,7 +122,7 @@ func newDrain(request *v1.DrainRequest, target v1.Target, nodes int32) *v1.NodeD
 
 // prune lets an old request go, unless it halts a pool, taints late joiners, or has a drain that is still needed.
 func (p *Plan) prune(snapshot cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain, now time.Time) {
-	if p.Status.FinishedAt == nil || TakesJoiners(request) || request.Labels[v1.SourceLabel] == "" || request.DeletionTimestamp != nil {
+	if p.Status.FinishedAt == nil || TakesJoiners(request) || model.SourceOf(request) == model.FromManifest || request.DeletionTimestamp != nil {
 		return
 	}
 	// A Drain's request ends when its nodes are empty, and each drain only when its node returns, which may be weeks later.

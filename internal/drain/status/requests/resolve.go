@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -27,7 +28,7 @@ func (p *Plan) resolve(snapshot cluster.Snapshot, request *v1.DrainRequest) {
 	}
 
 	// Where nobody typed the names, a missing node is no mistake to halt a pool for.
-	isAutomatic := slices.Contains([]string{v1.SourceAnnotation, v1.SourceRevision, v1.SourceTrigger}, request.Labels[v1.SourceLabel])
+	isAutomatic := model.SourceOf(request).IsAutomatic()
 	switch targets, missing := Targets(snapshot, request.Spec); {
 	case request.Spec.CompleteBy != nil && request.Spec.CompleteBy.Add(precheck.Outlived).Before(request.CreationTimestamp.Time):
 		// An old manifest, or a wrong time zone, would otherwise delete every pod at once.
