@@ -12,32 +12,9 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
-)
-
-// Tables.
-const (
-	nodes         = "nodes"
-	pods          = "pods"
-	podsByNode    = "tenancies"
-	budgets       = "budgets"
-	namespaces    = "namespaces"
-	workloads     = "workloads"
-	volumes       = "volumes"
-	attachments   = "attachments"
-	jobs          = "jobs"
-	services      = "services"
-	validating    = "validating"
-	mutating      = "mutating"
-	pools         = "pools"
-	requests      = "requests"
-	drains        = "drains"
-	autoscalers   = "autoscalers"
-	prerequisites = "prerequisites"
-	quotas        = "quotas"
-	refusals      = "refusals"
-	agentEvents   = "agentEvents"
 )
 
 // Indexes. An id is namespace/name, so a prefix of it finds a namespace's rows at no further cost.
@@ -60,77 +37,48 @@ const (
 	unschedulable = "yes"
 )
 
-var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{
-	nodes:         table(nodes, nil),
-	podsByNode:    table(podsByNode, nil),
-	namespaces:    table(namespaces, nil),
-	jobs:          table(jobs, nil),
-	services:      table(services, nil),
-	validating:    table(validating, nil),
-	mutating:      table(mutating, nil),
-	pools:         table(pools, nil),
-	requests:      table(requests, nil),
-	autoscalers:   table(autoscalers, nil),
-	prerequisites: table(prerequisites, nil),
-	quotas:        table(quotas, nil),
-	refusals: table(refusals, map[string]memdb.Indexer{
-		byOwner: index[*Refusal](func(refusal *Refusal) string { return string(refusal.workload) }),
-	}),
-	agentEvents: table(agentEvents, map[string]memdb.Indexer{
-		byNode: index[*AgentEvent](func(event *AgentEvent) string { return event.Node }),
-	}),
-	pods: table(pods, map[string]memdb.Indexer{
-		byOwner: index[*Pod](func(pod *Pod) string { return string(pod.Owner.UID) }),
-		byUnschedulable: index[*Pod](func(pod *Pod) string {
-			if !pod.Unschedulable || !pod.Live() {
-				return ""
-			}
-			return unschedulable
-		}),
-		byUnstarted: index[*Pod](func(pod *Pod) string {
-			if !pod.CannotStart || !pod.Live() {
-				return ""
-			}
-			return string(pod.Owner.UID)
-		}),
-		byGroup: index[*Pod](func(pod *Pod) string {
-			if pod.group == nil {
-				return ""
-			}
-			return string(pod.group.UID)
-		}),
-	}),
-	budgets: table(budgets, map[string]memdb.Indexer{
-		byAnchor: index[*Budget](func(budget *Budget) string { return budget.Namespace + "/" + budget.anchor }),
-	}),
-	workloads: table(workloads, map[string]memdb.Indexer{
-		byUID:       index[*Workload](func(workload *Workload) string { return string(workload.UID) }),
-		byOwner:     index[*Workload](func(workload *Workload) string { return string(workload.Owner.UID) }),
-		byNamespace: index[*Workload](func(workload *Workload) string { return workload.Namespace }),
-	}),
-	volumes: table(volumes, map[string]memdb.Indexer{
-		byClaim: index[*Volume](func(volume *Volume) string { return volume.claim }),
-	}),
-	attachments: table(attachments, map[string]memdb.Indexer{
-		byNode: index[*Attachment](func(attachment *Attachment) string { return attachment.Node }),
-	}),
-	drains: table(drains, map[string]memdb.Indexer{
-		byNode:  index[*v1.NodeDrain](func(drain *v1.NodeDrain) string { return drain.Spec.NodeName }),
-		byOwner: index[*v1.NodeDrain](func(drain *v1.NodeDrain) string { return string(ownerFrom(drain).UID) }),
-		byFailedOwner: index[*v1.NodeDrain](func(drain *v1.NodeDrain) string {
-			if drain.Status.Phase != v1.PhaseFailed {
-				return ""
-			}
-			return string(ownerFrom(drain).UID)
-		}),
-		bySlot: index[*v1.NodeDrain](func(drain *v1.NodeDrain) string {
-			if drain.Status.Slot == nil {
-				return ""
-			}
-			return holdsSlot
-		}),
-	}),
-}}
+// schema is filled in by table.
+var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{}}
+
+// The tables, each with the indexes that it has besides byID.
+var (
+	nodes         = table("nodes", indexes[Node]{})
+	podsByNode    = table("podsByNode", indexes[nodePods]{})
+	namespaces    = table("namespaces", indexes[Namespace]{})
+	jobs          = table("jobs", indexes[Job]{})
+	services      = table("services", indexes[service]{})
+	validating    = table("validating", indexes[webhookConfiguration]{})
+	mutating      = table("mutating", indexes[webhookConfiguration]{})
+	pools         = table("pools", indexes[Pool]{})
+	requests      = table("requests", indexes[v1.DrainRequest]{})
+	autoscalers   = table("autoscalers", indexes[AutoscalerStatus]{})
+	prerequisites = table("prerequisites", indexes[Prerequisite]{})
+	quotas        = table("quotas", indexes[Quota]{})
+
+	refusals    = table("refusals", indexes[Refusal]{byOwner: func(r *Refusal) string { return string(r.workload) }})
+	agentEvents = table("agentEvents", indexes[AgentEvent]{byNode: func(e *AgentEvent) string { return e.Node }})
+	budgets     = table("budgets", indexes[Budget]{byAnchor: func(b *Budget) string { return b.Namespace + "/" + b.anchor }})
+	volumes     = table("volumes", indexes[Volume]{byClaim: func(v *Volume) string { return v.claim }})
+	attachments = table("attachments", indexes[Attachment]{byNode: func(a *Attachment) string { return a.Node }})
+
+	pods = table("pods", indexes[Pod]{
+		byOwner:         func(p *Pod) string { return string(p.Owner.UID) },
+		byUnschedulable: func(p *Pod) string { return keyIf(p.Unschedulable && p.Live(), unschedulable) },
+		byUnstarted:     func(p *Pod) string { return keyIf(p.CannotStart && p.Live(), string(p.Owner.UID)) },
+		byGroup:         func(p *Pod) string { return string(ptr.Deref(p.group, Owner{}).UID) },
+	})
+	workloads = table("workloads", indexes[Workload]{
+		byUID:       func(w *Workload) string { return string(w.UID) },
+		byOwner:     func(w *Workload) string { return string(w.Owner.UID) },
+		byNamespace: func(w *Workload) string { return w.Namespace },
+	})
+	drains = table("drains", indexes[v1.NodeDrain]{
+		byNode:        func(d *v1.NodeDrain) string { return d.Spec.NodeName },
+		byOwner:       func(d *v1.NodeDrain) string { return string(ownerFrom(d).UID) },
+		byFailedOwner: func(d *v1.NodeDrain) string { return keyIf(d.Status.Phase == v1.PhaseFailed, string(ownerFrom(d).UID)) },
+		bySlot:        func(d *v1.NodeDrain) string { return keyIf(d.Status.Slot != nil, holdsSlot) },
+	})
+)
 
 // rowFrom compacts an API object, and names the table that it belongs in.
 func rowFrom(object runtime.Object) (table string, row any, err error) {
@@ -210,12 +158,24 @@ func idPrefix(row any) string {
 	}
 }
 
-func table(name string, secondary map[string]memdb.Indexer) *memdb.TableSchema {
-	indexes := map[string]*memdb.IndexSchema{byID: {Name: byID, Unique: true, Indexer: index[any](idOf)}}
-	for name, indexer := range secondary {
-		indexes[name] = &memdb.IndexSchema{Name: name, AllowMissing: true, Indexer: indexer}
+// table adds a table to the schema, and returns its name.
+func table[Row any](name string, secondary indexes[Row]) string {
+	byName := map[string]*memdb.IndexSchema{byID: {Name: byID, Unique: true, Indexer: index[any](idOf)}}
+	for name, key := range secondary {
+		byName[name] = &memdb.IndexSchema{Name: name, AllowMissing: true, Indexer: key}
 	}
-	return &memdb.TableSchema{Name: name, Indexes: indexes}
+	schema.Tables[name] = &memdb.TableSchema{Name: name, Indexes: byName}
+	return name
+}
+
+type indexes[Row any] map[string]index[*Row]
+
+// keyIf leaves a row out of an index unless it belongs there.
+func keyIf(belongs bool, key string) string {
+	if belongs {
+		return key
+	}
+	return ""
 }
 
 // index finds rows by a string, without reflection. A row whose string is empty is left out.
