@@ -199,7 +199,7 @@ func (t *Term) podChanged(snapshot cluster.Snapshot, pod, before, after *cluster
 
 	workload := snapshot.WorkloadOf(pod).UID
 	for _, drain := range snapshot.DrainsUnderWay() {
-		isAwaited := healthChanged && holdsForReplacement(drain) || (pod.OfDaemonSet() || pod.Static) && awaitsNewNode(snapshot, drain)
+		isAwaited := healthChanged && holdsForReplacement(drain) || (pod.OfDaemonSet() || pod.Static) && snapshot.NodeOf(drain) == nil
 		if isAwaited || hasMoved(drain, workload, pod.Owner.UID) || pod.Namespace == t.config.Namespace {
 			t.nodes.enqueue(drain.Spec.NodeName)
 		}
@@ -213,15 +213,8 @@ func (t *Term) nodeHealthChanged(node string) {
 	}
 }
 
-// awaitsNewNode is true of a drain whose node has been deleted, so that any new node may be the one that it waits for.
-func awaitsNewNode(snapshot cluster.Snapshot, drain *v1.NodeDrain) bool {
-	node := snapshot.Node(drain.Spec.NodeName)
-	return node == nil || node.UID != drain.Spec.NodeUID
-}
-
 func hasMoved(drain *v1.NodeDrain, owners ...types.UID) bool {
-	baseline := drain.Status.Baseline
-	return baseline != nil && slices.ContainsFunc(baseline.Workloads, func(moved v1.MovedWorkload) bool { return slices.Contains(owners, moved.UID) })
+	return slices.ContainsFunc(drain.Status.Baseline.Moved(), func(moved v1.MovedWorkload) bool { return slices.Contains(owners, moved.UID) })
 }
 
 func (t *Term) budgetChanged(snapshot cluster.Snapshot, budget, before, after *cluster.Budget) {
@@ -244,7 +237,7 @@ func (t *Term) budgetChanged(snapshot cluster.Snapshot, budget, before, after *c
 
 // isMarked reports whether a Node has anything on it that may be ours to answer or take away.
 func isMarked(node *cluster.Node) bool {
-	return len(node.Annotations) > 0 || len(node.Conditions) > 0 || node.IsUpcoming()
+	return len(node.Annotations) > 0 || len(node.Conditions) > 0 || node.HasTaint(v1.UpcomingTaint)
 }
 
 func isTriggered(snapshot cluster.Snapshot, node *cluster.Node) bool {
@@ -257,7 +250,8 @@ func (t *Term) nodeChanged(snapshot cluster.Snapshot, node, before, after *clust
 	}
 	t.nodeHealthChanged(node.Name)
 	for _, drain := range snapshot.DrainsUnderWay() {
-		if awaitsNewNode(snapshot, drain) {
+		// Where a drain's node has been deleted, any node may be the replacement that it waits for.
+		if snapshot.NodeOf(drain) == nil {
 			t.nodes.enqueue(drain.Spec.NodeName)
 		}
 	}

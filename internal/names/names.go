@@ -48,6 +48,9 @@ const KarpenterPoolLabel = "karpenter.sh/nodepool"
 // RemovalTaints mark the nodes that the Cluster Autoscaler and Karpenter are removing.
 var RemovalTaints = []string{"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted"}
 
+// IsNodeStateTaint reports whether Kubernetes sets the taint with this key while a node is cordoned, down or under pressure.
+func IsNodeStateTaint(key string) bool { return strings.HasPrefix(key, "node.kubernetes.io/") }
+
 // KeepNodeAnnotations keep the cluster autoscaler and Karpenter from removing a node while they are "true".
 var KeepNodeAnnotations = []string{"cluster-autoscaler.kubernetes.io/scale-down-disabled", "karpenter.sh/do-not-disrupt"}
 

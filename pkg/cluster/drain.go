@@ -40,6 +40,14 @@ func (s Snapshot) RequestOf(drain *v1.NodeDrain) *v1.DrainRequest {
 	return nil
 }
 
+// NodeOf returns a drain's node. It returns nil once that is gone, even if another has taken its name.
+func (s Snapshot) NodeOf(drain *v1.NodeDrain) *Node {
+	if node := s.Node(drain.Spec.NodeName); node != nil && node.UID == drain.Spec.NodeUID {
+		return node
+	}
+	return nil
+}
+
 // Drain returns the NodeDrain of this name, or nil.
 func (s Snapshot) Drain(name string) *v1.NodeDrain { return first[v1.NodeDrain](s, drains, byID, name) }
 

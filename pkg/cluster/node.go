@@ -83,7 +83,7 @@ func NodeFrom(object *corev1.Node) *Node {
 		ControlPlane: slices.ContainsFunc(controlPlaneLabels, hasRole),
 		Etcd:         hasRole(etcdLabel),
 	}
-	isRemoved := slices.ContainsFunc(object.Spec.Taints, func(taint corev1.Taint) bool { return slices.Contains(names.RemovalTaints, taint.Key) })
+	isRemoved := node.HasTaint(names.RemovalTaints...)
 	node.Leaving = isRemoved || object.DeletionTimestamp != nil
 	node.Autoscaled = isRemoved || object.Labels[names.KarpenterPoolLabel] != "" || object.Labels[v1.AutoscaledLabel] == "true"
 	if node.Cordoned {
@@ -111,9 +111,9 @@ func NodeFrom(object *corev1.Node) *Node {
 	return node
 }
 
-// IsUpcoming reports whether the node has the soft taint.
-func (n *Node) IsUpcoming() bool {
-	return slices.ContainsFunc(n.Taints, func(taint corev1.Taint) bool { return taint.Key == v1.UpcomingTaint })
+// HasTaint reports whether the node has a taint with one of these keys.
+func (n *Node) HasTaint(keys ...string) bool {
+	return slices.ContainsFunc(n.Taints, func(taint corev1.Taint) bool { return slices.Contains(keys, taint.Key) })
 }
 
 // isOurs goes by what a condition says, because the types are Kubernetes' own and have other writers too.

@@ -6,11 +6,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	schedulinghelpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/utils/ptr"
 
@@ -249,16 +251,8 @@ func (p *Pod) readVolumes(volumes []corev1.Volume, known operators.Pod) {
 }
 
 // tolerates is for a taint without a value.
-func tolerates(spec *corev1.PodSpec, taint string, effect corev1.TaintEffect) bool {
-	return slices.ContainsFunc(spec.Tolerations, func(toleration corev1.Toleration) bool {
-		if toleration.Effect != "" && toleration.Effect != effect {
-			return false
-		}
-		if toleration.Operator == corev1.TolerationOpExists {
-			return toleration.Key == "" || toleration.Key == taint
-		}
-		return toleration.Key == taint && toleration.Value == ""
-	})
+func tolerates(spec *corev1.PodSpec, key string, effect corev1.TaintEffect) bool {
+	return schedulinghelpers.TolerationsTolerateTaint(logr.Discard(), spec.Tolerations, &corev1.Taint{Key: key, Effect: effect}, false)
 }
 
 func restrictsNodes(spec *corev1.PodSpec) bool {

@@ -1,7 +1,7 @@
 package cluster
 
 import (
-	"strings"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/utils/ptr"
+
+	"github.com/nodedrain/nodedrain/internal/names"
 )
 
 // Workload is a built-in controller that keeps a number of pods running.
@@ -39,7 +41,7 @@ type Workload struct {
 // RunsOn reports whether a DaemonSet should have a pod on a node.
 func (w *Workload) RunsOn(node *Node) bool {
 	// Kubernetes gives a DaemonSet's pods tolerations for its own taints.
-	isOthers := func(taint *corev1.Taint) bool { return !strings.HasPrefix(taint.Key, "node.kubernetes.io/") }
+	isOthers := func(taint *corev1.Taint) bool { return !names.IsNodeStateTaint(taint.Key) }
 	return w.nodes != nil && w.nodes.tolerate(node, isOthers) && NodeConstraints{w.nodes.affinity.Match}.Allow(node)
 }
 
@@ -152,11 +154,6 @@ func (s Snapshot) Replicas(workload Owner) (wanted int32, known bool) {
 
 // ReplicaSetsOf returns a workload's ReplicaSets.
 func (s Snapshot) ReplicaSetsOf(workload types.UID) []*Workload {
-	var sets []*Workload
-	for _, child := range all[Workload](s, workloads, byOwner, string(workload)) {
-		if child.Kind == "ReplicaSet" {
-			sets = append(sets, child)
-		}
-	}
-	return sets
+	children := all[Workload](s, workloads, byOwner, string(workload))
+	return slices.DeleteFunc(children, func(child *Workload) bool { return child.Kind != "ReplicaSet" })
 }

@@ -42,9 +42,7 @@ func PolicyOf(snapshot cluster.Snapshot, node *cluster.Node, drain *v1.NodeDrain
 	if status.Phase == v1.PhaseDraining && status.DrainedAt == nil && status.Deadline != nil && policy.Pool.Spec.OnTimeout == v1.OnTimeoutForce {
 		policy.ForceAt = status.Deadline.Time
 	}
-	if status.Baseline != nil {
-		policy.Moved = status.Baseline.Workloads
-	}
+	policy.Moved = status.Baseline.Moved()
 	return policy
 }
 

@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -61,7 +60,7 @@ func inOtherDomain(c *candidate, other holder) bool {
 }
 
 func underSameBudget(c *candidate, other holder) bool {
-	return slices.ContainsFunc(cmp.Or(other.Status.Baseline, &v1.Baseline{}).Workloads, func(moved v1.MovedWorkload) bool {
+	return slices.ContainsFunc(other.Status.Baseline.Moved(), func(moved v1.MovedWorkload) bool {
 		return slices.ContainsFunc(c.demand.Budgets, func(each BudgetDemand) bool { return each.Budget == budgetOf(moved) })
 	})
 }

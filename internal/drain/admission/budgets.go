@@ -96,7 +96,7 @@ type Room struct {
 func roomsIn(snapshot cluster.Snapshot) func(BudgetDemand) Room {
 	moved, rooms := map[string][]v1.MovedWorkload{}, map[string]Room{}
 	for _, drain := range snapshot.DrainsUnderWay() {
-		for _, each := range cmp.Or(drain.Status.Baseline, &v1.Baseline{}).Workloads {
+		for _, each := range drain.Status.Baseline.Moved() {
 			if budget := budgetOf(each); !slices.ContainsFunc(moved[budget], func(other v1.MovedWorkload) bool { return other.UID == each.UID }) {
 				moved[budget] = append(moved[budget], each)
 			}

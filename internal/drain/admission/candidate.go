@@ -98,7 +98,7 @@ func (s *cycle) resolve(drain *v1.NodeDrain, request *v1.DrainRequest, node *clu
 		gaveWay.when(status.YieldedTo != "") |
 		heldByGate.when(status.Reason == v1.ReasonGateClosed) |
 		maintain.when(drain.Spec.Mode == v1.ModeMaintain) |
-		softTainted.when(node.IsUpcoming()) |
+		softTainted.when(node.HasTaint(v1.UpcomingTaint)) |
 		agentAwake.when(node.Annotations[v1.DrainAnnotation] == drain.Name)
 
 	entry, held := s.Ledger.Slots[drain.Name]

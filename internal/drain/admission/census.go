@@ -2,10 +2,10 @@ package admission
 
 import (
 	"fmt"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -32,7 +32,7 @@ func newCensus() census {
 func groupOfNode(node *cluster.Node, pool *cluster.Pool) nodeGroup {
 	group := nodeGroup{pool: pool.Name, domain: pool.DomainOf(node)}
 	for _, taint := range node.Taints {
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/") {
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !names.IsNodeStateTaint(taint.Key) {
 			group.taints += taint.ToString() + " "
 		}
 	}

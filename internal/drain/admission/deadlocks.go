@@ -28,8 +28,8 @@ type starved struct {
 // breakDeadlocks tells the drains that have to yield.
 func (s *cycle) breakDeadlocks() {
 	evicting := slices.DeleteFunc(s.snapshot.DrainsUnderWay(), func(drain *v1.NodeDrain) bool {
-		status, node := drain.Status, s.snapshot.Node(drain.Spec.NodeName)
-		return status.Phase != v1.PhaseDraining || status.StartedAt == nil || status.YieldedTo != "" || node == nil || node.UID != drain.Spec.NodeUID
+		status := drain.Status
+		return status.Phase != v1.PhaseDraining || status.StartedAt == nil || status.YieldedTo != "" || s.snapshot.NodeOf(drain) == nil
 	})
 	if len(evicting) < 2 {
 		return

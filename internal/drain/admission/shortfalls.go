@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/text/findings"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -122,7 +122,7 @@ const taintLag = 2 * time.Minute
 func isKeptOffByOutage(pod *cluster.Pod, node *cluster.Node, pool *cluster.Pool) bool {
 	isUsual := func(taint *corev1.Taint) bool {
 		isTrigger := slices.ContainsFunc(pool.Triggers, func(trigger cluster.Trigger) bool { return trigger.Taint == taint.Key })
-		return !isTrigger && !strings.HasPrefix(taint.Key, "node.kubernetes.io/")
+		return !isTrigger && !names.IsNodeStateTaint(taint.Key)
 	}
 	wentOut := when.Never
 	for _, taint := range node.Taints {

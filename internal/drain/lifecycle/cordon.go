@@ -61,7 +61,7 @@ func (d *drainPlanner) needsSoftTaint() bool {
 	case judged:
 		return verdict.Upcoming
 	default:
-		return d.Node.IsUpcoming()
+		return d.Node.HasTaint(v1.UpcomingTaint)
 	}
 }
 

@@ -28,9 +28,7 @@ func Resolve(snapshot cluster.Snapshot, drain *v1.NodeDrain) Drain {
 	if d.Request != nil {
 		d.Asked = &d.Request.Spec
 	}
-	if node := snapshot.Node(drain.Spec.NodeName); node != nil && node.UID == drain.Spec.NodeUID {
-		d.Node = node
-	}
+	d.Node = snapshot.NodeOf(drain)
 	d.Pool = snapshot.Pools().OfDrain(drain, d.Node)
 	return d
 }

@@ -103,7 +103,7 @@ func peersOf(snapshot cluster.Snapshot, drain *v1.NodeDrain) (peers []*cluster.N
 			continue
 		}
 		maintained[other.Spec.NodeUID] = maintained[other.Spec.NodeUID] || other.Spec.Mode == v1.ModeMaintain
-		if node := snapshot.Node(other.Spec.NodeName); (node == nil || node.UID != other.Spec.NodeUID) && AwaitsReplacement(other) {
+		if snapshot.NodeOf(other) == nil && AwaitsReplacement(other) {
 			deleted = append(deleted, other)
 		}
 	}

@@ -41,11 +41,8 @@ func (s Shortfall) String() string {
 
 // Shortfalls returns the moved workloads that have not recovered. waited is how long ago their pods left.
 func Shortfalls(snapshot cluster.Snapshot, baseline *v1.Baseline, waited time.Duration) []Shortfall {
-	if baseline == nil {
-		return nil
-	}
 	var shortfalls []Shortfall
-	for _, moved := range baseline.Workloads {
+	for _, moved := range baseline.Moved() {
 		if shortfall := shortfallOf(snapshot, moved, waited); shortfall.Ready < shortfall.Desired {
 			shortfalls = append(shortfalls, shortfall)
 		}

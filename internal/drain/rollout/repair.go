@@ -151,9 +151,9 @@ func (d *Diagnoser) siblingsOf(pod *cluster.Pod, withdrawn string) siblings {
 }
 
 func isAwaited(snapshot cluster.Snapshot, workload types.UID) bool {
+	isMoved := func(moved v1.MovedWorkload) bool { return moved.UID == workload && moved.Ready > 0 }
 	return slices.ContainsFunc(snapshot.DrainsUnderWay(), func(drain *v1.NodeDrain) bool {
-		baseline := drain.Status.Baseline
-		return baseline != nil && slices.ContainsFunc(baseline.Workloads, func(moved v1.MovedWorkload) bool { return moved.UID == workload && moved.Ready > 0 })
+		return slices.ContainsFunc(drain.Status.Baseline.Moved(), isMoved)
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -96,7 +95,7 @@ func tolerationsFor(needs corev1.PodSpec, own *cluster.Node) []corev1.Toleration
 		}
 	}
 	return slices.DeleteFunc(tolerations, func(each corev1.Toleration) bool {
-		return each.Key == "" || each.Key == v1.RetiringTaint || strings.HasPrefix(each.Key, "node.kubernetes.io/") || slices.Contains(names.RemovalTaints, each.Key)
+		return each.Key == "" || each.Key == v1.RetiringTaint || names.IsNodeStateTaint(each.Key) || slices.Contains(names.RemovalTaints, each.Key)
 	})
 }
 

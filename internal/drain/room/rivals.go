@@ -67,7 +67,7 @@ func first(goesFirst bool) int64 {
 func comingPods(snapshot cluster.Snapshot) (coming []*cluster.Pod, allKnown bool) {
 	moving, workloads := map[types.UID][]types.UID{}, []v1.MovedWorkload{}
 	for _, drain := range snapshot.DrainsUnderWay() {
-		for _, moved := range cmp.Or(drain.Status.Baseline, &v1.Baseline{}).Workloads {
+		for _, moved := range drain.Status.Baseline.Moved() {
 			if moving[moved.UID] == nil && moved.Ready > 0 {
 				workloads = append(workloads, moved)
 			}

@@ -201,9 +201,6 @@ func Placeholders(snapshot cluster.Snapshot, drain *v1.NodeDrain) []*cluster.Pod
 // isUsable is false of a placeholder that holds no room, and asks for none.
 func isUsable(snapshot cluster.Snapshot, placeholder *cluster.Pod) bool {
 	node := snapshot.Node(placeholder.Node)
-	return placeholder.Live() && (placeholder.Node == "" || node != nil && node.Ready && !node.Cordoned && !node.Leaving && !isRetiring(node))
-}
-
-func isRetiring(node *cluster.Node) bool {
-	return slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool { return taint.Key == v1.RetiringTaint })
+	isInService := node != nil && node.Ready && !node.Cordoned && !node.Leaving && !node.HasTaint(v1.RetiringTaint)
+	return placeholder.Live() && (placeholder.Node == "" || isInService)
 }

@@ -70,6 +70,14 @@ type Baseline struct {
 	EmptyAt *metav1.Time `json:"emptyAt,omitempty"`
 }
 
+// Moved returns the Workloads. It takes nil, the baseline of a drain that has not started.
+func (b *Baseline) Moved() []MovedWorkload {
+	if b == nil {
+		return nil
+	}
+	return b.Workloads
+}
+
 // NodeBaseline is which pods a node could take before its drain.
 type NodeBaseline struct {
 	// The keys of its taints that kept pods away.

@@ -167,7 +167,7 @@ func (o *options) lift(ctx context.Context, object *corev1.Node) error {
 	}
 	if untainted {
 		o.change.Done("Lifted the taint %s from %s", v1.RetiringTaint, node.Name)
-	} else if slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool { return taint.Key == v1.RetiringTaint }) {
+	} else if node.HasTaint(v1.RetiringTaint) {
 		o.Out.Say(terminal.Caution, "%s keeps the taint %s, which its node group or someone else set.", node.Name, v1.RetiringTaint)
 	}
 	return nil
