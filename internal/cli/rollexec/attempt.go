@@ -104,7 +104,11 @@ func (a *attempt) run(ctx context.Context, lock *nodeLock) (succeeded bool, err 
 	// If another run has taken over meanwhile, its command may be running, and only its success counts.
 	ctx, cancel := context.WithTimeout(ctx, recordingTime)
 	defer cancel()
-	err = a.read(ctx)
+	if a.WaitForReboot {
+		err = a.read(ctx)
+	} else {
+		err = retryThroughOutage(ctx, func() error { return a.readRequest(ctx, a.drain) })
+	}
 	return err == nil, err
 }
 
@@ -184,18 +188,24 @@ func (a *attempt) read(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		request, err := a.Client.Requests.Get(ctx, drain.Spec.Request, metav1.GetOptions{})
-		switch {
-		case apierrors.IsNotFound(err) || err == nil && !metav1.IsControlledBy(drain, request):
-			request = nil
-		case err != nil:
-			return err
-		case !a.Lease.IsOn(request):
-			return execlease.ErrTaken
-		}
-		a.node, a.drain, a.request = node, drain, request
-		return nil
+		a.node, a.drain = node, drain
+		return a.readRequest(ctx, drain)
 	})
+}
+
+// readRequest fails if another run has taken the request over.
+func (a *attempt) readRequest(ctx context.Context, drain *v1.NodeDrain) error {
+	request, err := a.Client.Requests.Get(ctx, drain.Spec.Request, metav1.GetOptions{})
+	switch {
+	case apierrors.IsNotFound(err) || err == nil && !metav1.IsControlledBy(drain, request):
+		request = nil
+	case err != nil:
+		return err
+	case !a.Lease.IsOn(request):
+		return execlease.ErrTaken
+	}
+	a.request = request
+	return nil
 }
 
 func (a *attempt) readNode(ctx context.Context) (*cluster.Node, error) {

@@ -41,6 +41,8 @@ type Lease struct {
 
 	stopping, taken, lapse atomic.Bool
 	changed                when.Notifier
+	// written is the request as our last write left it. While nobody else changes that, a renewal needs no read.
+	written atomic.Pointer[v1.DrainRequest]
 }
 
 // New returns a lease that is on no request yet.
@@ -130,16 +132,21 @@ func (l *Lease) IsOn(request *v1.DrainRequest) bool { return hostwork.LeaseOf(re
 func (l *Lease) write(ctx context.Context, request *v1.DrainRequest, annotations kube.Fields, may func(*v1.DrainRequest) bool) error {
 	ctx, cancel := context.WithTimeout(ctx, renewInterval)
 	defer cancel()
-	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		current, err := l.client.Requests.Get(ctx, request.Name, metav1.GetOptions{})
-		if err != nil {
-			return err
+	return retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
+		current := l.written.Swap(nil)
+		if current == nil {
+			if current, err = l.client.Requests.Get(ctx, request.Name, metav1.GetOptions{}); err != nil {
+				return err
+			}
 		}
 		if current.UID != request.UID || !may(current) {
 			return ErrTaken
 		}
 		change := kube.Fields{"metadata": kube.Fields{"resourceVersion": current.ResourceVersion, "annotations": annotations}}
-		_, err = kube.Merge(ctx, l.client.Requests, request.Name, change, metav1.PatchOptions{FieldManager: names.Plugin})
+		written, err := kube.Merge(ctx, l.client.Requests, request.Name, change, metav1.PatchOptions{FieldManager: names.Plugin})
+		if err == nil {
+			l.written.Store(written)
+		}
 		return err
 	})
 }
