@@ -44,6 +44,11 @@ func TestWhenTheNextReportIsDue(t *testing.T) {
 	require.NoError(t, err)
 	assert.Zero(t, requeueAt, "no news is never written")
 
+	drain.Status.Phase, drain.Status.Report.Remaining.Count = v1.PhaseQueued, 1
+	requeueAt, err = r.report(t.Context(), drain, result, testutil.Now)
+	require.NoError(t, err)
+	assert.Equal(t, testutil.Now.Add(10*time.Second), requeueAt, "a queued node's pods wait longer")
+
 	r.update = &v1.Update{State: v1.UpdateChecking}
 	drain.Status.Phase, drain.Status.Report.Update = v1.PhaseQueued, r.update
 	requeueAt, err = r.report(t.Context(), drain, result, testutil.Now)

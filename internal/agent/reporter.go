@@ -25,7 +25,10 @@ const (
 	// reports go missing before the coordinator takes over.
 	heartbeat = 5 * time.Second
 	// reportGap keeps a node whose pods all leave at once from writing a report for each.
-	reportGap      = time.Second
+	reportGap = time.Second
+	// queuedGap is for a queued node's list of pods, which changes whenever another drain moves a pod or closes a PDB. It is
+	// shorter than the 15 s after which the coordinator takes over.
+	queuedGap      = 10 * time.Second
 	requestTimeout = 10 * time.Second
 )
 
@@ -77,21 +80,36 @@ func (r *reporter) report(ctx context.Context, drain *v1.NodeDrain, result prech
 	defer r.mu.Unlock()
 	report := result.Report(v1.ReporterAgent)
 	report.Update, r.last = r.update, *report
-	due := r.sentAt.Add(reportGap)
-	if stored := drain.Status.Report; stored != nil {
-		if report.Heartbeat = stored.Heartbeat; equality.Semantic.DeepEqual(report, stored) {
-			if !drain.Status.AwaitsUpdateCheck() {
-				return when.Never, nil
-			}
-			due = r.sentAt.Add(heartbeat)
-		}
+	gap, isDue := gapBefore(*report, &drain.Status)
+	if !isDue {
+		return when.Never, nil
 	}
 	// A clock that has been put back is no reason to fall silent.
-	if now.Before(due) && !now.Before(r.sentAt) {
+	if due := r.sentAt.Add(gap); now.Before(due) && !now.Before(r.sentAt) {
 		return due, nil
 	}
 	r.sentAt, report.Heartbeat = now, metav1.NewTime(now)
 	return now.Add(reportGap), r.write(ctx, drain.Name, report)
+}
+
+// gapBefore returns how long after the last report this one is to be written, if at all.
+func gapBefore(report v1.Report, status *v1.NodeDrainStatus) (gap time.Duration, isDue bool) {
+	stored := status.Report
+	if stored == nil {
+		return reportGap, true
+	}
+	hasSamePods := equality.Semantic.DeepEqual(report.Remaining, stored.Remaining)
+	report.Heartbeat, report.Remaining = stored.Heartbeat, stored.Remaining
+	switch {
+	case !equality.Semantic.DeepEqual(&report, stored):
+		return reportGap, true
+	case status.AwaitsUpdateCheck():
+		return heartbeat, true
+	case status.Phase == v1.PhaseQueued:
+		return queuedGap, !hasSamePods
+	default:
+		return reportGap, !hasSamePods
+	}
 }
 
 func (r *reporter) write(ctx context.Context, name string, report *v1.Report) error {
