@@ -101,7 +101,8 @@ func (s *cycle) holdOn(c *candidate) Hold {
 // verdictOn returns a candidate's verdict as the cycle has it so far.
 func (s *cycle) verdictOn(c *candidate) Verdict { return cmp.Or(s.Verdicts[c.name], c.rest) }
 
-// wakeAgents leaves awake those that are, up to twice as many, since to wake one again costs it six watches.
+// wakeAgents leaves awake those that are, up to lookAhead in a pool. An agent writes nothing while nothing changes, and to wake
+// it again would cost two patches of its Node, five watches and a report.
 func (s *cycle) wakeAgents() {
 	var next []*candidate
 	for _, l := range s.open {
@@ -125,7 +126,7 @@ func (s *cycle) wakeAgents() {
 			}
 		}
 	}
-	wake(2*nextAwake, func(c *candidate) bool { return c.is(agentAwake) && !reasons.Of(c.drain.Status.Reason).TimesOut })
+	wake(lookAhead, func(c *candidate) bool { return c.is(agentAwake) && !reasons.Of(c.drain.Status.Reason).TimesOut })
 	wake(nextAwake, func(c *candidate) bool {
 		return !slices.ContainsFunc(c.demand.Budgets, func(each BudgetDemand) bool { return s.isContested(c, each) })
 	})
