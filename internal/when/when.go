@@ -1,7 +1,10 @@
 // Package when is about waking a loop: at the earliest of some times, or when something has changed.
 package when
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Never is the zero time.
 var Never time.Time
@@ -16,6 +19,9 @@ func Earliest(times ...time.Time) time.Time {
 	}
 	return first
 }
+
+// Latest returns the last of the times. There must be at least one.
+func Latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
 
 // RoundUp returns a time in whole seconds, as a status stores it, and never an earlier one.
 func RoundUp(t time.Time) time.Time { return t.Add(time.Second - 1).Truncate(time.Second) }

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -88,9 +89,7 @@ func (t *Counters) Removed(drain *v1.NodeDrain, outcome evict.Outcome) {
 // open starts a pool's series at zero, since increase() misses the step with which a series appears. It
 // returns the pool's label: a drain that ends before it is queued has no pool.
 func (t *Counters) open(pool string) string {
-	if pool == "" {
-		pool = v1.DefaultPool
-	}
+	pool = cmp.Or(pool, v1.DefaultPool)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.pools.Has(pool) {

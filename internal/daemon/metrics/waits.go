@@ -3,7 +3,6 @@ package metrics
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/drain/history"
+	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -40,7 +40,7 @@ func (w *waits) count(drain *v1.NodeDrain, now time.Time) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	current := drain.Status.History.Current
-	from := slices.MaxFunc([]time.Time{w.began, current.Since.Time, w.countedUntil[drain.UID]}, time.Time.Compare)
+	from := when.Latest(w.began, current.Since.Time, w.countedUntil[drain.UID])
 	for _, share := range history.Shares(current, now.Sub(from)) {
 		series := waitSeries{cmp.Or(drain.Status.Pool, v1.DefaultPool), string(share.Cause), share.Namespace}
 		if _, known := w.seconds[series]; !known && series.namespace != "" && len(w.seconds) >= maxWaitSeries {

@@ -123,7 +123,7 @@ func (in Input) strandedSince(kept *cluster.Pod) (since time.Time, stranded bool
 	if workload := recovery.Find(in.Snapshot, in.Policy.Moved, kept); workload != nil && workload.KeptAt != nil {
 		since = workload.KeptAt.Time
 	}
-	return slices.MaxFunc([]time.Time{since, siblings[i].UnschedulableSince()}, time.Time.Compare), true
+	return when.Latest(since, siblings[i].UnschedulableSince()), true
 }
 
 // needsNodeBack is true of a pod that finds no node, and would run on this one. It is false if the pod could also

@@ -76,8 +76,8 @@ func (d *drainPlanner) clusterError() error {
 	if node, problem := d.returnedNode(); problem.Kind == recovery.Broken {
 		return clusterError(fmt.Sprintf("node %s has come up broken, so no other drain gets its slot: %s", node, problem.Message))
 	}
-	if failure := recovery.FirstFailure(d.Snapshot, status.Baseline, status.StartedAt.Time); failure != nil && !d.Asked.AcceptUnrecovered {
-		return clusterError(failure.String())
+	if failure := recovery.FirstFailure(d.Snapshot, status.Baseline, status.StartedAt.Time); failure != "" && !d.Asked.AcceptUnrecovered {
+		return clusterError(failure)
 	}
 	return nil
 }

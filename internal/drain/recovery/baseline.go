@@ -15,7 +15,7 @@ const maxReturns = 2
 
 // NewBaseline records what the node can do, and its own pods that are Ready.
 func NewBaseline(snapshot cluster.Snapshot, node *cluster.Node) *v1.Baseline {
-	baseline := &v1.Baseline{Node: &v1.NodeBaseline{Taints: barriersOf(node), Devices: devicesOf(node)}}
+	baseline := &v1.Baseline{Node: &v1.NodeBaseline{Taints: repellingTaints(node), Devices: devicesOf(node)}}
 	for _, pod := range snapshot.PodsOn(node.Name) {
 		switch {
 		case !pod.Serving():
@@ -32,23 +32,17 @@ func NewBaseline(snapshot cluster.Snapshot, node *cluster.Node) *v1.Baseline {
 // Record adds the pods that the drain is about to move or to expose to work on the host, and their workloads, to the baseline.
 func Record(snapshot cluster.Snapshot, baseline *v1.Baseline, plans []precheck.Plan) {
 	RecordVolumes(snapshot, baseline, plans)
-	known := len(baseline.Workloads)
 	for _, plan := range plans {
 		pod := plan.Pod
 		if !plan.Moves() && !plan.Exposed || plan.State == v1.PodKeepsReturning || pod.Owner.UID == "" {
 			continue
 		}
-		index := indexOf(snapshot, baseline.Workloads, pod)
-		if index < 0 {
-			index = len(baseline.Workloads)
+		switch moved := Find(snapshot, baseline.Workloads, pod); {
+		case moved == nil:
 			baseline.Workloads = append(baseline.Workloads, newMovedWorkload(snapshot, plan, plans))
-		}
-		moved := &baseline.Workloads[index]
-		if !slices.Contains(moved.Pods, pod.UID) && pod.Live() {
+		case pod.Live() && !slices.Contains(moved.Pods, pod.UID):
 			moved.Pods = append(moved.Pods, pod.UID)
-			if index < known {
-				moved.Returns++
-			}
+			moved.Returns++
 		}
 	}
 }
@@ -66,7 +60,7 @@ func newMovedWorkload(snapshot cluster.Snapshot, first precheck.Plan, plans []pr
 			moved.Budget = budgets[0].Name
 		}
 	}
-	// Its pods that wait for a decision are no arrivals when the decision comes.
+	// List the pods that are not moving yet too. One that awaits a decision would otherwise count as a new arrival later.
 	for _, plan := range plans {
 		if snapshot.WorkloadOf(plan.Pod).UID == owner.UID {
 			moved.Pods = append(moved.Pods, plan.Pod.UID)
@@ -79,16 +73,13 @@ func newMovedWorkload(snapshot cluster.Snapshot, first precheck.Plan, plans []pr
 func Arrivals(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline) []v1.PodNote {
 	var notes []v1.PodNote
 	for _, pod := range snapshot.PodsOn(node.Name) {
-		index := indexOf(snapshot, baseline.Workloads, pod)
-		if index < 0 || !pod.Live() || slices.Contains(baseline.Workloads[index].Pods, pod.UID) {
-			continue
-		}
-		switch moved := baseline.Workloads[index]; {
+		switch moved := Find(snapshot, baseline.Workloads, pod); {
+		case moved == nil || !pod.Live() || slices.Contains(moved.Pods, pod.UID):
 		case pod.OfDaemonSet():
 			// To evict a DaemonSet's pod is to restart it. The new one belongs here.
 			notes = append(notes, v1.PodNote{UID: pod.UID, State: v1.PodResident})
 		case moved.Returns >= maxReturns:
-			notes = append(notes, v1.PodNote{UID: pod.UID, State: v1.PodKeepsReturning, Message: nameOf(moved)})
+			notes = append(notes, v1.PodNote{UID: pod.UID, State: v1.PodKeepsReturning, Message: nameOf(*moved)})
 		}
 	}
 	return notes
@@ -116,13 +107,9 @@ func MayReturn(snapshot cluster.Snapshot, baseline *v1.Baseline) bool {
 
 // Find returns the entry of a pod's workload, or nil.
 func Find(snapshot cluster.Snapshot, workloads []v1.MovedWorkload, pod *cluster.Pod) *v1.MovedWorkload {
-	if index := indexOf(snapshot, workloads, pod); index >= 0 {
-		return &workloads[index]
+	owner := snapshot.WorkloadOf(pod)
+	if i := slices.IndexFunc(workloads, func(moved v1.MovedWorkload) bool { return moved.UID == owner.UID }); i >= 0 {
+		return &workloads[i]
 	}
 	return nil
-}
-
-func indexOf(snapshot cluster.Snapshot, workloads []v1.MovedWorkload, pod *cluster.Pod) int {
-	owner := snapshot.WorkloadOf(pod)
-	return slices.IndexFunc(workloads, func(moved v1.MovedWorkload) bool { return moved.UID == owner.UID })
 }

@@ -1,11 +1,11 @@
 package recovery
 
 import (
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -36,14 +36,12 @@ func FollowBoot(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Base
 	if boot.LastReadyBefore == nil || !node.Ready {
 		return time.Time{}
 	}
-	if requeueAt = latest(boot.RebootedAt.Time, node.ReadySince).Add(statusDelay); now.Before(requeueAt) {
+	if requeueAt = when.Latest(boot.RebootedAt.Time, node.ReadySince).Add(statusDelay); now.Before(requeueAt) {
 		return requeueAt
 	}
 	boot.LastReadyBefore = nil
 	return time.Time{}
 }
-
-func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
 
 func isFromBeforeReboot(pod *cluster.Pod, boot *v1.Boot) bool {
 	return boot != nil && boot.LastReadyBefore != nil && !pod.ReadySince.IsZero() && !pod.ReadySince.After(boot.LastReadyBefore.Time)

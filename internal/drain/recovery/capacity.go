@@ -43,14 +43,17 @@ type Vacancy struct {
 	Problem
 }
 
-// VacancyOf compares a pool with a deleted node's baseline. Nothing says which node a new one replaces, so each is
-// credited to the drain that has waited longest. acceptChanges lets a node that is only Changed pass.
-func VacancyOf(snapshot cluster.Snapshot, drain *v1.NodeDrain, acceptChanges bool) Vacancy {
-	peers, deleted := peersOf(snapshot, drain)
-	status := &drain.Status
+// Vacancy compares a pool with a deleted node's baseline, and is zero unless the drain NeedsReplacement. Nothing says which
+// node a new one replaces, so each is credited to the drain that has waited longest.
+func (p Progress) Vacancy() Vacancy {
+	if !p.NeedsReplacement() {
+		return Vacancy{}
+	}
+	peers, deleted := peersOf(p.Snapshot, p.NodeDrain)
+	status := &p.Status
 	vacancy := Vacancy{Short: status.Baseline.ReadyNodes - int32(len(peers))}
 	for _, other := range deleted {
-		if cmp.Or(other.Status.StartedAt.Compare(status.StartedAt.Time), cmp.Compare(other.Name, drain.Name)) > 0 {
+		if cmp.Or(other.Status.StartedAt.Compare(status.StartedAt.Time), cmp.Compare(other.Name, p.Name)) > 0 {
 			vacancy.Short--
 		}
 	}
@@ -59,10 +62,7 @@ func VacancyOf(snapshot cluster.Snapshot, drain *v1.NodeDrain, acceptChanges boo
 		if !isNew(node, status) {
 			continue
 		}
-		problem := ProblemOf(snapshot, node, status.Baseline, drain.Spec.NodeName)
-		if acceptChanges {
-			problem = problem.UnlessChanged()
-		}
+		problem := p.problemOf(node)
 		if problem.Kind > Changed || problem.Kind == Changed && !isOfKnownKind(node, peers, deleted, status) {
 			vacancy.Short++
 		}
@@ -84,7 +84,7 @@ func isOfKnownKind(node *cluster.Node, peers []*cluster.Node, deleted []*v1.Node
 	isLike := func(other *v1.NodeBaseline) bool { return other != nil && len(nodeProblems(node, other)) == 0 }
 	return slices.ContainsFunc(deleted, func(drain *v1.NodeDrain) bool { return isLike(drain.Status.Baseline.Node) }) ||
 		slices.ContainsFunc(peers, func(peer *cluster.Node) bool {
-			return !isNew(peer, status) && isLike(&v1.NodeBaseline{Taints: barriersOf(peer), Devices: devicesOf(peer)})
+			return !isNew(peer, status) && isLike(&v1.NodeBaseline{Taints: repellingTaints(peer), Devices: devicesOf(peer)})
 		})
 }
 
@@ -96,20 +96,21 @@ func peersOf(snapshot cluster.Snapshot, drain *v1.NodeDrain) (peers []*cluster.N
 	inCharge := func(drain *v1.NodeDrain) *cluster.Pool {
 		return pools.InChargeOf(drain, snapshot.Node(drain.Spec.NodeName))
 	}
-	maintained := map[types.UID]bool{}
+	own, maintained := inCharge(drain), map[types.UID]bool{}
 	for _, other := range snapshot.DrainsUnderWay() {
 		status := other.Status
-		if inCharge(other) != inCharge(drain) || status.Slot.ControlPlane != isControlPlane || status.Baseline == nil || status.Baseline.NotReady {
+		if inCharge(other) != own || status.Slot.ControlPlane != isControlPlane || status.Baseline == nil || status.Baseline.NotReady {
 			continue
 		}
 		maintained[other.Spec.NodeUID] = maintained[other.Spec.NodeUID] || other.Spec.Mode == v1.ModeMaintain
-		if snapshot.NodeOf(other) == nil && AwaitsReplacement(other) {
+		if snapshot.NodeOf(other) == nil && awaitsReplacement(other) {
 			deleted = append(deleted, other)
 		}
 	}
 	pool := pools.OfDrain(drain, nil)
 	for _, node := range snapshot.Nodes() {
-		if isMember(pools.Of(node), node, pool, drain) && node.ControlPlane == isControlPlane && !node.Autoscaled && (node.Ready && !node.Leaving || maintained[node.UID]) {
+		countsAsReady := node.Ready && !node.Leaving || maintained[node.UID]
+		if countsAsReady && node.ControlPlane == isControlPlane && !node.Autoscaled && isMember(pools.Of(node), node, pool, drain) {
 			peers = append(peers, node)
 		}
 	}
@@ -129,9 +130,9 @@ func isMember(present *cluster.Pool, node *cluster.Node, pool *cluster.Pool, dra
 	}
 }
 
-// AwaitsReplacement reports whether a new node has to make up for the drain's, should that be deleted. Only a
+// awaitsReplacement reports whether a new node has to make up for the drain's, should that be deleted. Only a
 // maintenance is meant to leave its pool as large as it was.
-func AwaitsReplacement(drain *v1.NodeDrain) bool {
+func awaitsReplacement(drain *v1.NodeDrain) bool {
 	status := drain.Status
 	return drain.Spec.Mode == v1.ModeMaintain && status.StartedAt != nil && status.DrainedAt != nil && status.Baseline != nil && status.Baseline.ReadyNodes > 0
 }

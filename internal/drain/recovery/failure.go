@@ -10,32 +10,18 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// Failure is a moved workload whose replacements will not come by waiting.
-type Failure struct {
-	Workload v1.MovedWorkload
-	// Pod cannot start or keeps crashing. If it is nil, the API server refuses to create one, in the words of Refusal.
-	Pod     *cluster.Pod
-	Refusal string
-}
-
-func (f *Failure) String() string {
-	if f.Pod == nil {
-		return nameOf(f.Workload) + " cannot create a replacement: " + text.Line(f.Refusal, 350)
-	}
-	return "a replacement in " + nameOf(f.Workload) + " fails: " + NotReadyMessage(f.Pod)
-}
-
-// FirstFailure returns nil if every workload that a drain has moved since it started may yet recover.
-func FirstFailure(snapshot cluster.Snapshot, baseline *v1.Baseline, started time.Time) *Failure {
+// FirstFailure says which moved workload's replacements will not come by waiting: a pod cannot start or keeps crashing, or the
+// API server refuses to create one. It is empty if every workload that a drain has moved since it started may yet recover.
+func FirstFailure(snapshot cluster.Snapshot, baseline *v1.Baseline, started time.Time) string {
 	for _, moved := range baseline.Workloads {
-		if failure := failureOf(snapshot, moved, started); failure != nil {
+		if failure := failureOf(snapshot, moved, started); failure != "" {
 			return failure
 		}
 	}
-	return nil
+	return ""
 }
 
-func failureOf(snapshot cluster.Snapshot, moved v1.MovedWorkload, started time.Time) *Failure {
+func failureOf(snapshot cluster.Snapshot, moved v1.MovedWorkload, started time.Time) string {
 	var failing *cluster.Pod
 	// hopeful are the pods that are Ready or may become so, and existing those that still count against a quota.
 	var hopeful, existing int32
@@ -57,16 +43,16 @@ func failureOf(snapshot cluster.Snapshot, moved v1.MovedWorkload, started time.T
 	wanted := Wanted(snapshot, moved)
 	switch {
 	case hopeful >= min(moved.Ready, wanted):
-		return nil
+		return ""
 	case failing != nil:
-		return &Failure{Workload: moved, Pod: failing}
+		return "a replacement in " + nameOf(moved) + " fails: " + NotReadyMessage(failing)
 	case existing >= wanted:
-		return nil
+		return ""
 	}
 	if refusal := refusalOf(snapshot, moved, started); refusal != "" {
-		return &Failure{Workload: moved, Refusal: refusal}
+		return nameOf(moved) + " cannot create a replacement: " + text.Line(refusal, 350)
 	}
-	return nil
+	return ""
 }
 
 func refusalOf(snapshot cluster.Snapshot, moved v1.MovedWorkload, started time.Time) string {

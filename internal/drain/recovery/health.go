@@ -36,14 +36,6 @@ const (
 	Broken
 )
 
-// UnlessChanged returns no Problem in place of one that is only a change.
-func (p Problem) UnlessChanged() Problem {
-	if p.Kind == Changed {
-		return Problem{}
-	}
-	return p
-}
-
 // ProblemOf returns a node's most pressing problem. It is the one test for a node that returns and for a new one in its
 // place, so drained names the node that the baseline is of. With a nil baseline, only what is wrong with any node counts.
 func ProblemOf(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Baseline, drained string) Problem {
@@ -55,32 +47,32 @@ func ProblemOf(snapshot cluster.Snapshot, node *cluster.Node, baseline *v1.Basel
 	return slices.MaxFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Kind, b.Kind) })
 }
 
-// kubeletTrouble is a condition that keeps pods off a node, and the taint that Kubernetes sets for it a moment later.
-type kubeletTrouble struct {
+// kubeletCondition is a condition that keeps pods off a node, and the taint that Kubernetes sets for it a moment later.
+type kubeletCondition struct {
 	condition corev1.NodeConditionType
 	taint     string
 	kind      ProblemKind
 }
 
-var kubeletTroubles = []kubeletTrouble{
+var kubeletConditions = []kubeletCondition{
 	{corev1.NodeDiskPressure, corev1.TaintNodeDiskPressure, Broken},
 	{corev1.NodeMemoryPressure, corev1.TaintNodeMemoryPressure, Broken},
 	{corev1.NodePIDPressure, corev1.TaintNodePIDPressure, Broken},
 	{corev1.NodeNetworkUnavailable, corev1.TaintNodeNetworkUnavailable, Starting},
 }
 
-// barriersOf returns the keys of the taints that keep pods off a node, or are about to. It leaves out those that come with a drain, and
+// repellingTaints returns the keys of the taints that keep pods off a node, or are about to. It leaves out those that come with a drain, and
 // those that only repeat whether the node is Ready.
-func barriersOf(node *cluster.Node) []string {
+func repellingTaints(node *cluster.Node) []string {
 	keys := sets.New[string]()
 	for _, taint := range node.Taints {
 		if taint.Effect != corev1.TaintEffectPreferNoSchedule {
 			keys.Insert(taint.Key)
 		}
 	}
-	for _, trouble := range kubeletTroubles {
-		if (cluster.Trigger{Condition: string(trouble.condition), Status: corev1.ConditionTrue}).Matches(node) {
-			keys.Insert(trouble.taint)
+	for _, each := range kubeletConditions {
+		if (cluster.Trigger{Condition: string(each.condition), Status: corev1.ConditionTrue}).Matches(node) {
+			keys.Insert(each.taint)
 		}
 	}
 	keys.Delete(corev1.TaintNodeUnschedulable, v1.RetiringTaint, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable).Delete(names.RemovalTaints...)
@@ -102,11 +94,12 @@ func devicesOf(node *cluster.Node) (devices map[string]int64) {
 
 // nodeProblems takes nil where it is not known what the node was like.
 func nodeProblems(node *cluster.Node, before *v1.NodeBaseline) (problems []Problem) {
-	for _, key := range barriersOf(node) {
-		switch i := slices.IndexFunc(kubeletTroubles, func(trouble kubeletTrouble) bool { return trouble.taint == key }); {
+	for _, key := range repellingTaints(node) {
+		switch i := slices.IndexFunc(kubeletConditions, func(each kubeletCondition) bool { return each.taint == key }); {
 		case before != nil && slices.Contains(before.Taints, key):
 		case i >= 0:
-			problems = append(problems, Problem{Kind: kubeletTroubles[i].kind, Message: fmt.Sprintf("the node has %s (taint %s)", kubeletTroubles[i].condition, key)})
+			message := fmt.Sprintf("the node has %s (taint %s)", kubeletConditions[i].condition, key)
+			problems = append(problems, Problem{Kind: kubeletConditions[i].kind, Message: message})
 		case before != nil:
 			problems = append(problems, Problem{Kind: Changed, Message: "the node has the new taint " + key})
 		}
@@ -116,7 +109,8 @@ func nodeProblems(node *cluster.Node, before *v1.NodeBaseline) (problems []Probl
 	}
 	for _, name := range slices.Sorted(maps.Keys(before.Devices)) {
 		if amount := node.Allocatable[corev1.ResourceName(name)]; amount.Value() < before.Devices[name] {
-			problems = append(problems, Problem{Kind: Changed, Message: fmt.Sprintf("the node has %d of %s, where there were %d", amount.Value(), name, before.Devices[name])})
+			message := fmt.Sprintf("the node has %d of %s, where there were %d", amount.Value(), name, before.Devices[name])
+			problems = append(problems, Problem{Kind: Changed, Message: message})
 		}
 	}
 	return problems

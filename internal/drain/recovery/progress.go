@@ -7,7 +7,6 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/text"
-	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -55,10 +54,13 @@ func (p Progress) PodsLeftAt() time.Time {
 }
 
 // NodeProblem returns what the drain's node cannot do that it could before. The node must exist.
-func (p Progress) NodeProblem() Problem {
-	problem := ProblemOf(p.Snapshot, p.Node, p.Status.Baseline, p.Node.Name)
-	if p.Asked.AcceptNodeChanges {
-		return problem.UnlessChanged()
+func (p Progress) NodeProblem() Problem { return p.problemOf(p.Node) }
+
+// problemOf takes the drain's node or a replacement for it, and lets the changes pass that the request accepts.
+func (p Progress) problemOf(node *cluster.Node) Problem {
+	problem := ProblemOf(p.Snapshot, node, p.Status.Baseline, p.Spec.NodeName)
+	if problem.Kind == Changed && p.Asked.AcceptNodeChanges {
+		return Problem{}
 	}
 	return problem
 }
@@ -78,15 +80,7 @@ func (p Progress) HowToAcceptChanges() string {
 }
 
 // NeedsReplacement is asked of a drain whose node is gone. It reports whether the slot depends on a new one.
-func (p Progress) NeedsReplacement() bool { return p.hasLosses() && AwaitsReplacement(p.NodeDrain) }
-
-// Vacancy is zero unless the drain NeedsReplacement.
-func (p Progress) Vacancy() Vacancy {
-	if !p.NeedsReplacement() {
-		return Vacancy{}
-	}
-	return VacancyOf(p.Snapshot, p.NodeDrain, p.Asked.AcceptNodeChanges)
-}
+func (p Progress) NeedsReplacement() bool { return p.hasLosses() && awaitsReplacement(p.NodeDrain) }
 
 // AfterDeletion says what the slot of a deleted node still waits for, or is empty.
 func (p Progress) AfterDeletion() (v1.Reason, string) {
@@ -120,21 +114,4 @@ func (p Progress) UnhealthyReason() string {
 	default:
 		return ""
 	}
-}
-
-// CordonLiftsAt returns when a released node is uncordoned although its own pods are not up, since those may be waiting for
-// a pod that the cordon keeps out. It is zero where the wait has no limit.
-func (p Progress) CordonLiftsAt() time.Time {
-	limit, bounded := CordonTimeout(p.Snapshot, p.Node, p.Status.Baseline)
-	if !bounded {
-		return when.Never
-	}
-	if timeout := p.Pool.WaitTimeout(p.Asked); timeout > 0 {
-		limit = min(limit, timeout/2)
-	}
-	released := p.Now
-	if p.Status.Wait != nil {
-		released = p.Status.Wait.Since.Time
-	}
-	return UpSince(p.Node, p.Status.Baseline, released).Add(limit)
 }

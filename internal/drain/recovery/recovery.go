@@ -84,8 +84,8 @@ func shortfallOf(snapshot cluster.Snapshot, moved v1.MovedWorkload, waited time.
 	return shortfall
 }
 
-// awaitsAnotherDrain is true of a pod that cannot start until a cordoned node is back, or until a sick one is drained. To wait
-// for it could be to wait for ourselves.
+// awaitsAnotherDrain is true of a pod that cannot start until a cordoned node is back, or until a node that matches
+// a trigger is drained. That other drain may need our slot, so waiting for the pod could deadlock the two.
 func awaitsAnotherDrain(snapshot cluster.Snapshot, pod *cluster.Pod) bool {
 	if node := snapshot.Node(pod.Node); node != nil {
 		return snapshot.Pools().Of(node).Matching(node) != nil

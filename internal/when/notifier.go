@@ -5,28 +5,28 @@ import (
 	"time"
 )
 
-// Notifier wakes a loop. Rings that come while the loop is busy add up to one.
+// Notifier wakes a loop. Calls to Notify that come while the loop is busy add up to one.
 type Notifier chan struct{}
 
-// NewNotifier returns a Bell that has not rung.
+// NewNotifier returns a Notifier with no call pending.
 func NewNotifier() Notifier { return make(Notifier, 1) }
 
 // Notify never blocks.
-func (b Notifier) Notify() {
+func (n Notifier) Notify() {
 	select {
-	case b <- struct{}{}:
+	case n <- struct{}{}:
 	default:
 	}
 }
 
-// Wait returns when the bell rings, the time comes or ctx ends.
-func (b Notifier) Wait(ctx context.Context, until time.Time) {
+// Wait returns once Notify has been called, the time has come or ctx has ended.
+func (n Notifier) Wait(ctx context.Context, until time.Time) {
 	var due <-chan time.Time
 	if !until.IsZero() {
 		due = time.After(time.Until(until))
 	}
 	select {
-	case <-b:
+	case <-n:
 	case <-due:
 	case <-ctx.Done():
 	}
