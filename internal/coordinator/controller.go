@@ -19,8 +19,8 @@ import (
 // reconcileTimeout keeps a request that hangs from holding a worker for good.
 const reconcileTimeout = time.Minute
 
-// creationCheck is when to look again after creating an object. A watch that has to list anew never tells of one
-// that was deleted meanwhile, so nothing else may queue the key.
+// creationCheck is when to look again after creating an object. If it is deleted again while the watch is
+// relisting, the watch reports neither change, and nothing else would queue the key to create it anew.
 const creationCheck = 5 * time.Second
 
 // errStale means that the snapshot is behind the API server. The watch is about to fix that.
@@ -53,8 +53,8 @@ type failure struct {
 // Queue holds a controller's keys.
 type Queue = workqueue.TypedRateLimitingInterface[string]
 
-// NewQueue makes a controller's Queue. That should hand out the keys for which isPressing is true first,
-// unless isPressing is nil.
+// NewQueue makes a controller's Queue. That should hand out the keys for which isHighPriority is true first,
+// unless that is nil.
 type NewQueue func(controller string, isHighPriority func(key string) bool) Queue
 
 func newQueue(name string, isHighPriority func(key string) bool) Queue {
@@ -65,8 +65,8 @@ func newQueue(name string, isHighPriority func(key string) bool) Queue {
 	})
 }
 
-func newController(name string, pass reconcileFunc, clock clock.PassiveClock, queue Queue) *controller {
-	return &controller{name: name, reconcile: pass, clock: clock, queue: queue, failures: map[string]failure{}}
+func newController(name string, reconcile reconcileFunc, clock clock.PassiveClock, queue Queue) *controller {
+	return &controller{name: name, reconcile: reconcile, clock: clock, queue: queue, failures: map[string]failure{}}
 }
 
 func (c *controller) enqueue(key string) { c.queue.Add(key) }
@@ -80,7 +80,7 @@ func (c *controller) run(ctx context.Context, workers int) {
 	for range workers {
 		running.Go(func() {
 			for key, closed := c.queue.Get(); !closed; key, closed = c.queue.Get() {
-				// The keys that a term leaves behind are still taken, or workqueue_depth would go on counting them.
+				// Once the term is over, take the remaining keys without reconciling them, or workqueue_depth would go on counting them.
 				if ctx.Err() == nil {
 					_ = c.process(ctx, key) // It has logged the error, and queued the key again.
 				}

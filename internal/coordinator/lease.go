@@ -67,7 +67,8 @@ func (l *lease) Update(ctx context.Context, record resourcelock.LeaderElectionRe
 }
 
 func (l *lease) take(ctx context.Context, record resourcelock.LeaderElectionRecord, write func(context.Context, resourcelock.LeaderElectionRecord) error) error {
-	_ = l.check() // a renewal does not make up for a gap
+	// If the Lease has run out, another may have led meanwhile. So end the term, even if this renewal succeeds.
+	_ = l.check()
 	sent := time.Now()
 	if err := write(ctx, record); err != nil {
 		return err
@@ -85,7 +86,7 @@ func (l *lease) under(ctx context.Context) context.Context {
 	return context.WithValue(ctx, leaseKey{}, l)
 }
 
-// leaseGuard checks at the last moment, and again for each of client-go's repeats.
+// leaseGuard checks the Lease in the transport, which is just before a request is sent, and covers client-go's own retries.
 type leaseGuard struct{ next http.RoundTripper }
 
 func (g leaseGuard) RoundTrip(request *http.Request) (*http.Response, error) {

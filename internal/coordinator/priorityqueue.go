@@ -6,7 +6,7 @@ import "k8s.io/apimachinery/pkg/util/sets"
 const maxRun = 16
 
 // priorityQueue orders a work queue. Without it, each step of a running drain would wait behind the first writes
-// to thousands of nodes that have just been queued. The queue holds the lock.
+// to thousands of nodes that have just been queued. It needs no lock, as the work queue holds its own.
 type priorityQueue struct {
 	isHighPriority func(key string) bool
 	high, normal   []string

@@ -3,6 +3,7 @@
 package operators
 
 import (
+	"cmp"
 	_ "embed"
 	"path"
 	"slices"
@@ -127,15 +128,9 @@ func OfPod(object *metav1.ObjectMeta) (pod Pod) {
 }
 
 func (p *Pod) add(entry *Pods, owner *metav1.OwnerReference) {
-	if p.Owner == nil {
-		p.Owner = owner
-	}
-	if p.Runs == "" {
-		p.Runs = entry.Runs
-	}
-	if p.Workload == nil {
-		p.Workload = entry.Workload
-	}
+	p.Owner = cmp.Or(p.Owner, owner)
+	p.Runs = cmp.Or(p.Runs, entry.Runs)
+	p.Workload = cmp.Or(p.Workload, entry.Workload)
 	p.BoundToNode, p.Migrates = p.BoundToNode || entry.BoundToNode, p.Migrates || entry.Migrates
 	p.scratch, p.sidecars = append(p.scratch, entry.Scratch...), append(p.sidecars, entry.Sidecars...)
 }

@@ -37,7 +37,8 @@ func (ps Pools) own(status *v1.NodeDrainStatus) *Pool {
 	return pool
 }
 
-// deletedPool never forces, since nobody could take that setting back any more.
+// deletedPool rebuilds a pool from the copy in a drain's status. It turns onTimeout: Force into Alert, because with the pool
+// gone, nobody could edit that setting to keep the pods from being deleted.
 func deletedPool(status *v1.NodeDrainStatus) *Pool {
 	pool := poolFrom(&v1.DrainPool{ObjectMeta: metav1.ObjectMeta{Name: status.Pool}, Spec: *cmp.Or(status.PoolSpec, &v1.DrainPoolSpec{})})
 	if pool.Deleted = true; pool.Spec.OnTimeout == v1.OnTimeoutForce {

@@ -56,8 +56,8 @@ func jobFrom(object *batchv1.Job) *Job {
 	return job
 }
 
-// firstAction errs towards failure. Only an eviction gives a pod the condition DisruptionTarget, and a
-// container may exit with any code, so a rule that would excuse one code is not counted on.
+// firstAction returns what a podFailurePolicy does about a removed pod, and in doubt assumes the worse. Only an eviction
+// gives a pod the condition DisruptionTarget. A container may exit with any code, so a rule that ignores one is not counted on.
 func firstAction(rules []batchv1.PodFailurePolicyRule, evicted bool) batchv1.PodFailurePolicyAction {
 	for _, rule := range rules {
 		if codes := rule.OnExitCodes; codes != nil && rule.Action != batchv1.PodFailurePolicyActionIgnore &&

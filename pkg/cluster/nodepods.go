@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// Pods are most of the snapshot, so two things here keep them small.
+// Pods are most of the snapshot. Two things here keep them small: nodePods, and share.
 
 // nodePods is one node's pods, in order of namespace and name. It takes the place of an index, which would
 // cost 600 bytes a pod. A node has few enough pods to copy the list at each change.
@@ -24,21 +24,21 @@ func (s Snapshot) PodsOn(node string) []*Pod {
 	return nil
 }
 
-func (t *nodePods) place(pod *Pod) (at int, found bool) {
-	return slices.BinarySearchFunc(t.pods, pod, func(a, b *Pod) int {
+func (n *nodePods) place(pod *Pod) (at int, found bool) {
+	return slices.BinarySearchFunc(n.pods, pod, func(a, b *Pod) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 }
 
-func (t *nodePods) add(pod *Pod) {
-	if at, _ := t.place(pod); pod.Node != "" && !pod.Placeholder {
-		t.pods = slices.Insert(t.pods, at, pod)
+func (n *nodePods) add(pod *Pod) {
+	if at, _ := n.place(pod); pod.Node != "" && !pod.Placeholder {
+		n.pods = slices.Insert(n.pods, at, pod)
 	}
 }
 
-func (t *nodePods) remove(pod *Pod) {
-	if at, found := t.place(pod); found {
-		t.pods = slices.Delete(t.pods, at, at+1)
+func (n *nodePods) remove(pod *Pod) {
+	if at, found := n.place(pod); found {
+		n.pods = slices.Delete(n.pods, at, at+1)
 	}
 }
 

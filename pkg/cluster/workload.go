@@ -23,7 +23,7 @@ type Workload struct {
 	Replicas int32
 	// PodLabels are the labels that its pods start with.
 	PodLabels map[string]string
-	// MaxSurge is how many pods a Deployment may have on top of Wanted: at least 1, or 0 under Recreate.
+	// MaxSurge is how many pods a Deployment may have on top of Replicas: at least 1, or 0 under Recreate.
 	MaxSurge int32
 	// Failure is why a ReplicaSet cannot create a pod, such as a full quota.
 	Failure string

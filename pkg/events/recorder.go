@@ -36,11 +36,6 @@ func NewRecorder(events Creator, component string) *Recorder {
 
 var resend = wait.Backoff{Duration: 100 * time.Millisecond, Factor: 3, Steps: 3}
 
-// Record creates an Event. now has to differ from one Event to the next, as it makes the name.
-func (r *Recorder) Record(ctx context.Context, node *cluster.Node, event Event, now time.Time) error {
-	return r.RecordOn(ctx, OnNode(node), event, now)
-}
-
 // OnNode refers to a Node.
 func OnNode(node *cluster.Node) corev1.ObjectReference {
 	return corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID}
@@ -51,7 +46,7 @@ func OnOwn(kind string, object metav1.Object) corev1.ObjectReference {
 	return corev1.ObjectReference{APIVersion: v1.GroupVersion.String(), Kind: kind, Name: object.GetName(), UID: object.GetUID()}
 }
 
-// RecordOn is Record for any object.
+// RecordOn creates an Event. now has to differ from one Event to the next, as it makes the name.
 func (r *Recorder) RecordOn(ctx context.Context, about corev1.ObjectReference, event Event, now time.Time) error {
 	object := &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{

@@ -49,7 +49,7 @@ func TestRecord(t *testing.T) {
 			client, err := corev1client.NewForConfig(&rest.Config{Host: server.URL, ContentConfig: rest.ContentConfig{ContentType: "application/json"}})
 			require.NoError(t, err)
 			node := &cluster.Node{Meta: cluster.Meta{Name: strings.Repeat("n", 253), UID: "uid"}}
-			err = events.NewRecorder(client.Events("default"), "test").Record(t.Context(), node, events.New(v1.EventInvalidDrainRequest, "x"), testutil.Now)
+			err = events.NewRecorder(client.Events("default"), "test").RecordOn(t.Context(), events.OnNode(node), events.New(v1.EventInvalidDrainRequest, "x"), testutil.Now)
 			server.Close()
 
 			assert.Equal(t, test.lost, err != nil, err)

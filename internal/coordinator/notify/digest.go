@@ -81,15 +81,6 @@ func (d *digest) due(now time.Time) (messages []Message, next time.Time) {
 	return messages, next
 }
 
-// flush takes every message, due or not.
-func (d *digest) flush() (messages []Message) {
-	for _, g := range d.pending {
-		messages = append(messages, g.Message)
-	}
-	d.pending = nil
-	return messages
-}
-
 func (d *digest) limiter(reason string) *rate.Limiter {
 	if d.limiters == nil {
 		d.limiters = map[string]*rate.Limiter{}

@@ -16,8 +16,8 @@ import (
 	"github.com/nodedrain/nodedrain/internal/when"
 )
 
-// farewell is how long a coordinator that is stopping waits for its last messages.
-const farewell = 5 * time.Second
+// flushTimeout is how long a coordinator that is stopping waits for its last messages.
+const flushTimeout = 5 * time.Second
 
 // fileService is the service under which a file that has become unusable is counted.
 const fileService = "file"
@@ -73,15 +73,18 @@ func (n *Notifier) Run(ctx context.Context) {
 		running.Wait()
 		stop()
 	}()
-	when.Sleep(sending, farewell)
+	when.Sleep(sending, flushTimeout)
 }
 
 func (n *Notifier) take(all bool) (messages []Message, next time.Time) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if messages, next = n.digest.due(time.Now()); all {
-		messages = append(messages, n.digest.flush()...)
+	now := time.Now()
+	if all {
+		// By then every message has been gathered, and its rate limit has a turn for it.
+		now = now.Add(longestGathering + period)
 	}
+	messages, next = n.digest.due(now)
 	for i, message := range messages {
 		messages[i] = message.worded(n.cluster)
 	}

@@ -1,4 +1,4 @@
-// Package actors tells who requested, paused or cancelled something, from its annotations and managed fields. It is pure.
+// Package actors finds out who requested, paused or cancelled something, from its annotations and managed fields. It is pure.
 package actors
 
 import (

@@ -27,7 +27,8 @@ func awaited(snapshot cluster.Snapshot, drain *v1.NodeDrain, check precheck.Resu
 	case v1.ReasonNeedsDecision:
 		found = ofPods(check.In(v1.PodNeedsDecision))
 	case v1.ReasonRecovering:
-		for _, shortfall := range recovery.Shortfalls(snapshot, status.Baseline, now.Sub(cmp.Or(status.DrainedAt, status.StartedAt, &drain.CreationTimestamp).Time)) {
+		leftAt := cmp.Or(status.DrainedAt, status.StartedAt, &drain.CreationTimestamp)
+		for _, shortfall := range recovery.Shortfalls(snapshot, status.Baseline, now.Sub(leftAt.Time)) {
 			found = append(found, v1.Awaited{Cause: v1.Cause(status.Reason), Subject: subjectOf(shortfall.Workload)})
 		}
 	default:

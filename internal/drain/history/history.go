@@ -78,11 +78,11 @@ func Totals(history *v1.History, now time.Time) []v1.WaitTotal {
 	if history.Current == nil {
 		return history.Waits
 	}
-	return Sum(slices.Concat(history.Waits, Shares(history.Current, now.Sub(history.Current.Since.Time))))
+	return sum(slices.Concat(history.Waits, Shares(history.Current, now.Sub(history.Current.Since.Time))))
 }
 
-// Sum adds up the times that were spent on the same thing, and puts the longest first.
-func Sum(waits []v1.WaitTotal) (sums []v1.WaitTotal) {
+// sum adds up the times that were spent on the same thing, and puts the longest first.
+func sum(waits []v1.WaitTotal) (sums []v1.WaitTotal) {
 	totals := map[v1.Awaited]int64{}
 	for _, wait := range waits {
 		totals[wait.Awaited] += wait.Milliseconds
@@ -96,7 +96,7 @@ func Sum(waits []v1.WaitTotal) (sums []v1.WaitTotal) {
 	return sums
 }
 
-// bounded loses subjects, and never time.
+// bounded keeps the list to maxWaits by dropping the subjects of the shortest waits. Those then merge by cause, so no time is lost.
 func bounded(waits []v1.WaitTotal) []v1.WaitTotal {
 	for len(waits) > maxWaits {
 		last := len(waits) - 1
@@ -107,7 +107,7 @@ func bounded(waits []v1.WaitTotal) []v1.WaitTotal {
 			break
 		}
 		waits[last].Subject = v1.Subject{}
-		waits = Sum(waits)
+		waits = sum(waits)
 	}
 	return waits
 }
@@ -134,7 +134,8 @@ func leastTelling(timeline []v1.Stretch) int {
 	return drop
 }
 
-// moved counts from the baseline, so a crash loses nothing. The write that drops the baseline still has the old one.
+// moved counts the pods that have left by comparing the baseline with the node, so a crash loses no count. For the write that
+// drops the baseline, it takes the one from before.
 func moved(in Input, known []v1.MovedPods) []v1.MovedPods {
 	baseline := cmp.Or(in.After.Status.Baseline, in.Before.Status.Baseline)
 	if baseline == nil || in.Before.Status.Phase != v1.PhaseDraining {

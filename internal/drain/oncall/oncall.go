@@ -1,4 +1,4 @@
-// Package oncall decides what is worth a notification. It is pure. Each item follows from one write, and so is told once.
+// Package oncall decides what is worth a notification. It is pure. Each item follows from one write, and so is sent once.
 package oncall
 
 import (

@@ -7,8 +7,11 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
@@ -37,8 +40,8 @@ type provider struct {
 }
 
 // providers starts with Karpenter, whose nodes may carry their cloud's label too.
-var providers = []provider{
-	{kind: "Karpenter NodePool", label: "karpenter.sh/nodepool", plan: karpenter},
+var providers = []*provider{
+	{kind: "Karpenter NodePool", label: names.KarpenterPoolLabel, plan: karpenter},
 	{kind: "GKE node pool", label: "cloud.google.com/gke-nodepool", plan: gke},
 	{kind: "EKS node group", label: "eks.amazonaws.com/nodegroup", plan: eks},
 	{kind: "AKS node pool", label: "kubernetes.azure.com/agentpool", plan: aks},
@@ -60,62 +63,63 @@ type group struct {
 // CommandsFor returns the TaintCommands of a node's group, for an Event. One node does not tell which of its taints are the
 // group's, so they have a placeholder for those. Nor does it show another group, so there are none that depend on one.
 func CommandsFor(node *cluster.Node) []string {
-	p, known := providerOf(node)
-	if !known {
-		return nil
+	if key := keyOf(node); key.provider != nil {
+		return key.describe([]*cluster.Node{node}, nil, true).TaintCommands
 	}
-	return p.describe([]*cluster.Node{node}, nil, true).TaintCommands
+	return nil
 }
 
 // GroupsOf returns the groups of the chosen nodes, each with all its nodes in the snapshot, and the names of
 // the chosen nodes whose labels name none.
 func GroupsOf(snapshot cluster.Snapshot, chosen []string) (groups []Group, ungrouped []string) {
-	type key struct{ label, name string }
-	members := map[key][]*cluster.Node{}
-	for _, node := range snapshot.Nodes() {
-		if p, known := providerOf(node); known {
-			k := key{p.label, node.Labels[p.label]}
-			members[k] = append(members[k], node)
-		}
-	}
-	retired := map[key]provider{}
+	retired := sets.New[groupKey]()
 	for _, name := range chosen {
-		node := snapshot.Node(name)
-		if p, known := providerOf(node); known {
-			retired[key{p.label, node.Labels[p.label]}] = p
+		if key := keyOf(snapshot.Node(name)); key.provider != nil {
+			retired.Insert(key)
 		} else {
 			ungrouped = append(ungrouped, name)
 		}
 	}
-	staying := map[string][]*cluster.Node{}
-	for k, nodes := range members {
-		if _, goes := retired[k]; !goes {
-			staying[k.label] = append(staying[k.label], nodes...)
+	members, staying := map[groupKey][]*cluster.Node{}, map[*provider][]*cluster.Node{}
+	for _, node := range snapshot.Nodes() {
+		if key := keyOf(node); retired.Has(key) {
+			members[key] = append(members[key], node)
+		} else {
+			staying[key.provider] = append(staying[key.provider], node)
 		}
 	}
-	for k, p := range retired {
-		groups = append(groups, p.describe(members[k], staying[k.label], false))
+	for key, nodes := range members {
+		groups = append(groups, key.describe(nodes, staying[key.provider], false))
 	}
 	slices.SortFunc(groups, func(a, b Group) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
 	return groups, ungrouped
 }
 
-func providerOf(node *cluster.Node) (p provider, known bool) {
-	if i := slices.IndexFunc(providers, func(p provider) bool { return node.Labels[p.label] != "" }); i >= 0 {
-		return providers[i], true
-	}
-	return provider{}, false
+// groupKey names a node's group. It is zero if no label does.
+type groupKey struct {
+	*provider
+	name string
 }
 
-func (p provider) describe(nodes, staying []*cluster.Node, brief bool) Group {
-	described := Group{Kind: p.kind, Name: nodes[0].Labels[p.label]}
+func keyOf(node *cluster.Node) groupKey {
+	for _, p := range providers {
+		if name := node.Labels[p.label]; name != "" {
+			return groupKey{p, name}
+		}
+	}
+	return groupKey{}
+}
+
+func (k groupKey) describe(nodes, staying []*cluster.Node, brief bool) Group {
+	described := Group{Kind: k.kind, Name: k.name}
 	for _, node := range nodes {
 		described.Nodes = append(described.Nodes, node.Name)
 	}
 	// Karpenter taints only the nodes that it starts afterwards, so one node is proof enough.
 	described.Tainted = slices.ContainsFunc(nodes, func(node *cluster.Node) bool { return slices.ContainsFunc(node.Taints, IsGroupTaint) })
 	if !described.Tainted {
-		described.TaintCommands, described.Advice = p.plan(group{name: described.Name, node: nodes[0], taints: sharedTaints(nodes), staying: staying, brief: brief})
+		g := group{name: k.name, node: nodes[0], taints: sharedTaints(nodes), staying: staying, brief: brief}
+		described.TaintCommands, described.Advice = k.plan(g)
 	}
 	return described
 }

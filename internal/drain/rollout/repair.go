@@ -6,6 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -36,11 +37,11 @@ type Diagnoser struct {
 	siblings map[siblingsKey]siblings
 }
 
-// Diagnose asks for both a withdrawn revision and harm, because a repair passes most limits. Either alone is common: any
-// large pool has some pod that crashes, and any revision is followed by another in the end.
+// Diagnose calls a node Broken only if it runs a withdrawn revision and is unhealthy too, because a repair passes most limits.
+// Either alone is common: any large pool has some pod that crashes, and any revision is followed by another in the end.
 //
-// To set a pool back is to say that its revision was bad. A new revision in mid-roll may be routine, so then the harm has to
-// point to the node.
+// A rollback says that the withdrawn revision was bad, so any new trouble on the node counts. A new revision in mid-roll may
+// be routine, so then there has to be evidence that this node is the cause, such as a sibling that is Ready elsewhere.
 func (d *Diagnoser) Diagnose(drain *v1.NodeDrain, node *cluster.Node, pool *cluster.Pool) Diagnosis {
 	update := withdrawnUpdate(d.Snapshot, drain, pool)
 	if update == nil {
@@ -55,7 +56,7 @@ func (d *Diagnoser) Diagnose(drain *v1.NodeDrain, node *cluster.Node, pool *clus
 		others := d.siblingsOf(pod, status.Revision)
 		switch due := pod.UnreadySince.Add(others.startAllowance()); {
 		case !others.readyElsewhere && (others.failElsewhere || !isRollback && !others.wereReady):
-			// It is no better off on other revisions.
+			// Nothing shows that it would do better on another revision, so the node is not to blame.
 		case pod.Failing() || !d.Now.Before(due):
 			diagnosis.Pods = append(diagnosis.Pods, pod)
 		default:
@@ -113,8 +114,8 @@ type siblings struct {
 	readyElsewhere, failElsewhere bool
 	// wereReady means that a drain is still waiting for them to be as Ready as before it moved them.
 	wereReady bool
-	// startups has the time that each Ready one took to start, where that is known.
-	startups []time.Duration
+	// startup is the least time that a Ready one took to start, or nil if none shows that. The others may have been restarted.
+	startup *time.Duration
 }
 
 type siblingsKey struct {
@@ -133,8 +134,8 @@ func (d *Diagnoser) siblingsOf(pod *cluster.Pod, withdrawn string) siblings {
 	workload := d.Snapshot.WorkloadOf(pod).UID
 	found := siblings{wereReady: isAwaited(d.Snapshot, workload)}
 	for _, sibling := range d.Snapshot.PodsOf(workload) {
-		if startup, known := sibling.Startup(); known && sibling.Ready {
-			found.startups = append(found.startups, startup)
+		if startup, known := sibling.Startup(); known && sibling.Ready && (found.startup == nil || startup < *found.startup) {
+			found.startup = new(startup)
 		}
 		node := d.Snapshot.Node(sibling.Node)
 		if keyOf(sibling) == key && node != nil && node.Ready && !node.Cordoned && node.Annotations[v1.RevisionAnnotation] != withdrawn {
@@ -142,7 +143,6 @@ func (d *Diagnoser) siblingsOf(pod *cluster.Pod, withdrawn string) siblings {
 			found.failElsewhere = found.failElsewhere || sibling.Failing()
 		}
 	}
-	slices.Sort(found.startups)
 	if d.siblings == nil {
 		d.siblings = map[siblingsKey]siblings{}
 	}
@@ -157,12 +157,7 @@ func isAwaited(snapshot cluster.Snapshot, workload types.UID) bool {
 	})
 }
 
-// startAllowance is how long one of them may take to become Ready. It goes by the quickest, since the others may have been
-// restarted. It has whole seconds, as the scheduler's clock does.
+// startAllowance is how long one of them may take to become Ready. It has whole seconds, as the scheduler's clock does.
 func (s siblings) startAllowance() time.Duration {
-	quickest := unknownStartup
-	if len(s.startups) > 0 {
-		quickest = s.startups[0]
-	}
-	return (precheck.UnreadyGrace + 2*quickest).Truncate(time.Second)
+	return (precheck.UnreadyGrace + 2*ptr.Deref(s.startup, unknownStartup)).Truncate(time.Second)
 }

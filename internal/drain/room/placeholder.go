@@ -46,7 +46,9 @@ func placeholderFor(snapshot cluster.Snapshot, drain *v1.NodeDrain, pod *cluster
 			AutomountServiceAccountToken: new(false), EnableServiceLinks: new(false),
 			SecurityContext: &corev1.PodSecurityContext{RunAsNonRoot: new(true), SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault}},
 			Containers: []corev1.Container{{
-				Name: "idle", Command: []string{"/agent", "--idle"}, Resources: resourcesFor(needs),
+				Name: "idle", Command: []string{"/agent", "--idle"},
+				// Kubernetes insists on limits for GPUs and huge pages, and many policies do for the rest.
+				Resources: corev1.ResourceRequirements{Requests: requestsOf(needs), Limits: requestsOf(needs)},
 				SecurityContext: &corev1.SecurityContext{
 					AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
 				},
@@ -78,11 +80,6 @@ func placeholderFor(snapshot cluster.Snapshot, drain *v1.NodeDrain, pod *cluster
 
 func requestsOf(needs corev1.PodSpec) corev1.ResourceList {
 	return resource.PodRequests(&corev1.Pod{Spec: needs}, resource.PodResourcesOptions{})
-}
-
-// resourcesFor also sets limits: Kubernetes insists on them for GPUs and huge pages, and many policies for the rest.
-func resourcesFor(needs corev1.PodSpec) corev1.ResourceRequirements {
-	return corev1.ResourceRequirements{Requests: requestsOf(needs), Limits: requestsOf(needs)}
 }
 
 // tolerationsFor leaves out what would let a placeholder onto a node that is down or on its way out. In place of a

@@ -92,8 +92,8 @@ type planner struct {
 	// waited has the stored note, and placeholders the usable placeholder, of each pod that has one.
 	waited       map[types.UID]v1.PodNote
 	placeholders map[types.UID]*cluster.Pod
-	// isOverdue means that pods have waited for a whole recheckInterval. Rivals that have not taken their room by
-	// then may never do so, and no longer count.
+	// isOverdue means that pods have waited for a whole recheckInterval. Other drains' pods that have not taken
+	// their room by then may never do so, and no longer count.
 	isOverdue bool
 }
 
@@ -120,7 +120,7 @@ func newPlanner(in Input) *planner {
 			p.placeholders[plan.Pod.UID] = placeholder
 		}
 		if p.waits(plan) && !plan.Pod.Ready {
-			// One failed probe must not end its wait.
+			// A pod that is not Ready has no service to lose, and would be evicted. One failed probe must not end its wait so.
 			plan.Pod = new(*plan.Pod)
 			plan.Pod.Ready = true
 		}

@@ -16,13 +16,13 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// seating puts this node's pods behind all others that want the same room.
-func (p *planner) seating(coming []*cluster.Pod) placement.Simulation {
-	seating := placement.Simulation{Pending: coming, Placeholders: map[types.UID]*cluster.Pod{}}
+// simulation lists the pods to place. This node's come after all others that want the same room, so it never counts on their room.
+func (p *planner) simulation(coming []*cluster.Pod) placement.Simulation {
+	simulation := placement.Simulation{Pending: coming, Placeholders: map[types.UID]*cluster.Pod{}}
 	for _, node := range sets.List(sets.New(slices.Collect(maps.Values(p.Leaving))...).Delete(p.Drain.Spec.NodeName)) {
 		for _, pod := range p.Snapshot.PodsOn(node) {
 			if p.Leaving[pod.UID] != "" && pod.Live() && !p.isOverdue {
-				seating.Leaving = append(seating.Leaving, pod)
+				simulation.Leaving = append(simulation.Leaving, pod)
 			}
 		}
 	}
@@ -30,7 +30,7 @@ func (p *planner) seating(coming []*cluster.Pod) placement.Simulation {
 		for _, placeholder := range Placeholders(p.Snapshot, drain) {
 			namespace, name, _ := strings.Cut(placeholder.Markers[forAnnotation], "/")
 			if pod := p.Snapshot.Pod(namespace, name); pod != nil && placeholder.Node != "" {
-				seating.Placeholders[pod.UID] = placeholder
+				simulation.Placeholders[pod.UID] = placeholder
 			}
 		}
 	}
@@ -45,14 +45,15 @@ func (p *planner) seating(coming []*cluster.Pod) placement.Simulation {
 		needs := plan.Pod.Needs.Spec()
 		requests, follows := requestsOf(needs), needs.Affinity != nil && needs.Affinity.PodAffinity != nil
 		own = append(own, ranked{plan.Pod, []int64{
-			first(p.isNext(plan)), first(!hasServiceToLose(plan)), first(!follows), first(p.isBound(plan)), -requests.Memory().Value(), -requests.Cpu().MilliValue(),
+			first(p.isNext(plan)), first(!hasServiceToLose(plan)), first(!follows), first(p.isBound(plan)),
+			-requests.Memory().Value(), -requests.Cpu().MilliValue(),
 		}})
 	}
 	slices.SortStableFunc(own, func(a, b ranked) int { return slices.Compare(a.rank, b.rank) })
 	for _, each := range own {
-		seating.Leaving = append(seating.Leaving, each.pod)
+		simulation.Leaving = append(simulation.Leaving, each.pod)
 	}
-	return seating
+	return simulation
 }
 
 func first(goesFirst bool) int64 {
@@ -85,7 +86,7 @@ func comingPods(snapshot cluster.Snapshot) (coming []*cluster.Pod, allKnown bool
 				}
 			}
 		}
-		// A replacement itself is the best likeness, and next the pod that it replaces.
+		// To know what a replacement needs, prefer the pending replacement itself, then the pod that it replaces, then any sibling.
 		slices.SortStableFunc(pods, func(a, b *cluster.Pod) int {
 			return cmp.Or(cmp.Compare(first(a.Node == ""), first(b.Node == "")), cmp.Compare(first(!isPlaced(a)), first(!isPlaced(b))))
 		})
@@ -102,5 +103,6 @@ func comingPods(snapshot cluster.Snapshot) (coming []*cluster.Pod, allKnown bool
 
 func isPlaced(pod *cluster.Pod) bool { return pod.Live() && pod.Node != "" && !surge.IsSurged(pod) }
 
-// mayNeverCome is true of a likeness that proves nothing: the scheduler has refused it, or it is only a sibling.
+// mayNeverCome is true of one of comingPods that may never take any room: the scheduler has refused it, or it is only a
+// sibling that stands for a replacement which has not been created.
 func mayNeverCome(pod *cluster.Pod) bool { return pod.Unschedulable || isPlaced(pod) }

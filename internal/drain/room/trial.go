@@ -15,7 +15,7 @@ func (p *planner) try() {
 	if p.isOverdue {
 		coming = slices.DeleteFunc(coming, mayNeverCome)
 	}
-	trial, stranded := placement.Simulate(p.Snapshot, p.seating(coming))
+	trial, stranded := placement.Simulate(p.Snapshot, p.simulation(coming))
 	batch := batch{isOpen: p.isDue() || allKnown && len(coming) == 0 && !slices.ContainsFunc(p.movers, p.isOnItsWay)}
 	var asking []*cluster.Pod
 	for _, plan := range p.movers {

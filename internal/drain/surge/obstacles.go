@@ -3,6 +3,7 @@ package surge
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -44,21 +45,13 @@ func wouldOpen(budget *cluster.Budget, deployment *cluster.Workload) bool {
 // rolloutInProgress says why a pod has to be with its ReplicaSet now. A Deployment scales only its ReplicaSets, so
 // a pod outside them would outlive a rollout or a scale to zero, and a Recreate would not wait for it.
 func rolloutInProgress(snapshot cluster.Snapshot, deployment *cluster.Workload, replicaSet types.UID) string {
-	name := "Deployment " + deployment.String()
-	switch {
+	active := slices.DeleteFunc(snapshot.ReplicaSetsOf(deployment.UID), func(set *cluster.Workload) bool { return set.Replicas == 0 })
+	switch name := "Deployment " + deployment.String(); {
 	case deployment.Replicas == 0:
 		return name + " is scaled to zero"
 	case deployment.MaxSurge == 0:
 		return name + " has the strategy Recreate, so two of its pods may not overlap"
-	}
-	isCurrent := false
-	for _, set := range snapshot.ReplicaSetsOf(deployment.UID) {
-		if set.Replicas > 0 && set.UID != replicaSet {
-			return name + " is in a rollout"
-		}
-		isCurrent = isCurrent || set.Replicas > 0
-	}
-	if !isCurrent {
+	case len(active) != 1 || active[0].UID != replicaSet:
 		return name + " is in a rollout"
 	}
 	return ""

@@ -62,20 +62,16 @@ func Plan(snapshot cluster.Snapshot, plans []precheck.Plan, policy Policy, now t
 		case policy.When == v1.SurgeNever || plan.Action != v1.ActionEvict || plan.Forced:
 		case surged:
 			p.continueSurge(plan, m)
-		case isDue && plan.Pod.Serving() && plan.IsService() && (policy.When == v1.SurgeAlways || IsNeeded(snapshot, plan)):
+		case isDue && plan.Pod.Serving() && plan.IsService() && (policy.When == v1.SurgeAlways || isNeeded(snapshot, plan)):
 			p.begin(plan)
 		}
 	}
 	return p.Outcome
 }
 
-// IsNeeded reports whether a pod is under a budget that never opens, or is its workload's only Ready one.
-func IsNeeded(snapshot cluster.Snapshot, plan precheck.Plan) bool {
-	if plan.Is(v1.KindStrictBudget) {
-		return true
-	}
-	ready := cluster.CountServing(snapshot.PodsOf(snapshot.WorkloadOf(plan.Pod).UID))
-	return ready == 1
+// isNeeded reports whether a pod is under a budget that never opens, or is its workload's only Ready one.
+func isNeeded(snapshot cluster.Snapshot, plan precheck.Plan) bool {
+	return plan.Is(v1.KindStrictBudget) || cluster.CountServing(snapshot.PodsOf(snapshot.WorkloadOf(plan.Pod).UID)) == 1
 }
 
 // IsReplaced reports whether a surged pod's Deployment is as well off without it as it was with it.
@@ -101,7 +97,8 @@ type planner struct {
 func (p *planner) begin(plan precheck.Plan) {
 	pod := plan.Pod
 	why := Obstacle(p.snapshot, plan)
-	if moved := recovery.Find(p.snapshot, p.policy.Moved, pod); why == "" && moved != nil && moved.FailedSurge != nil && p.isBefore(moved.FailedSurge.At.Add(retryAfter)) {
+	moved := recovery.Find(p.snapshot, p.policy.Moved, pod)
+	if why == "" && moved != nil && moved.FailedSurge != nil && p.waitUntil(moved.FailedSurge.At.Add(retryAfter)) {
 		why = moved.FailedSurge.Message
 	}
 	switch {
@@ -145,7 +142,7 @@ func (p *planner) continueSurge(plan precheck.Plan, m mark) {
 	for _, sibling := range p.snapshot.PodsOf(m.ReplicaSetUID) {
 		if sibling.Live() && !sibling.Ready && sibling.NotReadyReason != "" {
 			trouble = recovery.NotReadyMessage(sibling)
-			if sibling.Unschedulable && !p.isBefore(m.Since.Add(p.policy.Timeout)) {
+			if sibling.Unschedulable && !p.waitUntil(m.Since.Add(p.policy.Timeout)) {
 				why = "there is no room for its replacement: " + trouble
 			}
 		}
@@ -167,7 +164,8 @@ func (p *planner) fallBack(pod *cluster.Pod, why string) {
 	p.Notes = append(p.Notes, v1.PodNote{UID: pod.UID, Finding: v1.FindingCannotSurge, Message: "surge cannot work: " + why})
 }
 
-func (p *planner) isBefore(at time.Time) bool {
+// waitUntil asks for another plan at a time, and returns false if that has come.
+func (p *planner) waitUntil(at time.Time) bool {
 	if !p.now.Before(at) {
 		return false
 	}

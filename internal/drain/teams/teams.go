@@ -1,4 +1,4 @@
-// Package teams decides what to tell the owners of PDBs and workloads, in their own namespaces. It is pure. A notice
+// Package teams decides which Events PDBs and workloads get, in their own namespaces. It is pure. Such an Event
 // names nothing of another namespace.
 package teams
 
@@ -24,9 +24,9 @@ import (
 )
 
 const (
-	// patience is how long a PDB may be closed before that is news. Most open again within moments.
-	patience = 10 * time.Second
-	repeat   = 10 * time.Minute
+	// closedFor is how long a PDB has to stay closed before it gets an Event. Most open again within moments.
+	closedFor = 10 * time.Second
+	repeat    = 10 * time.Minute
 	// eventLifetime is how long an API server keeps an Event by default.
 	eventLifetime = time.Hour
 )
@@ -37,7 +37,7 @@ func Due(snapshot cluster.Snapshot, step lifecycle.Step, progressInterval time.D
 	return append(due, exposed(snapshot, step)...), requeueAt
 }
 
-// exposed tells the owners of skipped pods while the node is being emptied, and so before its host is touched.
+// exposed has an Event for the workload of each skipped pod. It comes during the evictions, and so before the host is touched.
 func exposed(snapshot cluster.Snapshot, step lifecycle.Step) (due []events.Shared) {
 	for _, plan := range step.Check.Pods {
 		if plan.Exposed && step.Evict {
@@ -60,23 +60,23 @@ func waiting(snapshot cluster.Snapshot, step lifecycle.Step, progressInterval ti
 	case !step.Evict || len(step.Check.In(v1.PodWaitsForBudget)) == 0:
 		return nil, when.Never
 	default:
-		if due := status.StartedAt.Add(min(patience, progressInterval) + time.Second); now.Before(due) {
+		if due := status.StartedAt.Add(min(closedFor, progressInterval) + time.Second); now.Before(due) {
 			return holding(step, false, now), due
 		}
 		return holding(step, true, now), when.Never
 	}
 }
 
-// holding tells the PDBs that can never open, and with evenIfPassing those that are closed for now.
+// holding has an Event for each PDB that can never open, and with evenIfPassing for those that are only closed for now.
 func holding(step lifecycle.Step, evenIfPassing bool, now time.Time) (due []events.Shared) {
-	told := sets.New[types.UID]()
+	seen := sets.New[types.UID]()
 	for _, plan := range step.Check.In(v1.PodWaitsForBudget) {
 		blocker := blockerOf(step.Check, plan)
 		for _, budget := range plan.Budgets {
-			if told.Has(budget.UID) || blocker.Reason == "" && !evenIfPassing {
+			if seen.Has(budget.UID) || blocker.Reason == "" && !evenIfPassing {
 				continue
 			}
-			told.Insert(budget.UID)
+			seen.Insert(budget.UID)
 			due = append(due, events.Shared{
 				About: corev1.ObjectReference{APIVersion: "policy/v1", Kind: v1.KindBudget, Namespace: budget.Namespace, Name: budget.Name, UID: budget.UID},
 				Event: events.ForDrain(step.Next, &step.Check, v1.EventHoldingDrain, wording.HoldingDrain(step.Next, plan, blocker, now)),
@@ -102,10 +102,10 @@ func planned(snapshot cluster.Snapshot, step lifecycle.Step, now time.Time) (due
 	if window.Closed == "" || window.Until.IsZero() {
 		return nil
 	}
-	told := sets.New[types.UID]()
+	seen := sets.New[types.UID]()
 	for _, plan := range step.Check.Remaining() {
-		if workload := workloadOf(snapshot, plan.Pod); plan.Pod.Live() && plan.Action != v1.ActionWait && !told.Has(workload.UID) {
-			told.Insert(workload.UID)
+		if workload := workloadOf(snapshot, plan.Pod); plan.Pod.Live() && plan.Action != v1.ActionWait && !seen.Has(workload.UID) {
+			seen.Insert(workload.UID)
 			due = append(due, events.Shared{
 				About: workload,
 				Event: events.ForDrain(step.Next, &step.Check, v1.EventMaintenancePlanned, wording.MaintenancePlanned(step.Next, step.Request, plan.Pod, window.Until)),
@@ -116,7 +116,7 @@ func planned(snapshot cluster.Snapshot, step lifecycle.Step, now time.Time) (due
 	return due
 }
 
-// Removed returns the notice about a pod that a drain has removed.
+// Removed returns the Event about a pod that a drain has removed.
 func Removed(snapshot cluster.Snapshot, step lifecycle.Step, removal evict.Removal) events.Shared {
 	return events.Shared{
 		About: workloadOf(snapshot, removal.Pod),
@@ -125,7 +125,8 @@ func Removed(snapshot cluster.Snapshot, step lifecycle.Step, removal evict.Remov
 	}
 }
 
-// topicOf leaves out the reason of a request that is made for each node, since that may name the node.
+// topicOf leaves out the reason of a request that is made for each node. That may name the node, and then a workload would
+// get an Event for every node instead of one in a while.
 func topicOf(request *v1.DrainRequest, deleted bool) string {
 	topic := request.Spec.Reason
 	if source := model.SourceOf(request); source.IsPerNode() {

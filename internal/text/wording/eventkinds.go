@@ -9,7 +9,7 @@ import (
 // An EventKind is what a reason promises. A reason keeps its type from release to release, and a message may change.
 type EventKind struct {
 	Reason, Type string
-	// FromAgent is true of what the node's agent tells, and the coordinator only in its place.
+	// FromAgent is true of what the node's agent records, and the coordinator only in its place.
 	FromAgent bool
 	When      string
 }
