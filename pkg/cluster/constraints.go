@@ -2,10 +2,10 @@ package cluster
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	schedulinghelpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
@@ -14,9 +14,14 @@ import (
 // NodeConstraints is what a pod's selector, affinity and volumes ask of a node. It is empty if they allow any.
 type NodeConstraints []func(*corev1.Node) (bool, error)
 
+// scratchNodes saves allocating a kilobyte for each match. The matchers take a whole Node, and read only its name and labels.
+var scratchNodes = sync.Pool{New: func() any { return &corev1.Node{} }}
+
 // Allow reports whether a node meets them all.
 func (c NodeConstraints) Allow(node *Node) bool {
-	candidate := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}}
+	candidate := scratchNodes.Get().(*corev1.Node)
+	defer scratchNodes.Put(candidate)
+	candidate.Name, candidate.Labels = node.Name, node.Labels
 	for _, matches := range c {
 		// The scheduler, too, takes a term that it cannot read to match nothing.
 		if ok, err := matches(candidate); err != nil || !ok {

@@ -18,10 +18,13 @@ func namespaceFrom(object *corev1.Namespace) *Namespace {
 // NamespaceLabels returns a namespace's labels. One that the snapshot lacks has just the label that
 // Kubernetes gives every namespace.
 func (s Snapshot) NamespaceLabels(name string) map[string]string {
-	if namespace := first[Namespace](s, namespaces, byID, name); namespace != nil {
-		return namespace.Labels
-	}
-	return map[string]string{corev1.LabelMetadataName: name}
+	type labelsOf string
+	return memoize(s, labelsOf(name), func() map[string]string {
+		if namespace := first[Namespace](s, namespaces, byID, name); namespace != nil {
+			return namespace.Labels
+		}
+		return map[string]string{corev1.LabelMetadataName: name}
+	})
 }
 
 // NamespaceUID is empty for a namespace that the snapshot lacks.

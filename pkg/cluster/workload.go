@@ -106,7 +106,8 @@ func replicationControllerFrom(object *corev1.ReplicationController) *Workload {
 
 // Workload returns the built-in workload with this UID, or nil.
 func (s Snapshot) Workload(uid types.UID) *Workload {
-	return first[Workload](s, workloads, byUID, string(uid))
+	type workloadOf types.UID
+	return memoize(s, workloadOf(uid), func() *Workload { return first[Workload](s, workloads, byUID, string(uid)) })
 }
 
 // WorkloadsIn returns a namespace's built-in workloads.

@@ -105,8 +105,9 @@ type Answer struct {
 // Check plans the drain of a node.
 func Check(snapshot cluster.Snapshot, node *cluster.Node, policy Policy, now time.Time) Result {
 	c := newChecker(snapshot, node, policy, now)
-	var result Result
-	for _, pod := range snapshot.PodsOn(node.Name) {
+	pods := snapshot.PodsOn(node.Name)
+	result := Result{Pods: slices.Grow([]Plan(nil), len(pods))}
+	for _, pod := range pods {
 		result.Pods = append(result.Pods, c.plan(pod))
 	}
 	c.keepBoundPods(result.Pods)

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -11,7 +10,7 @@ import (
 
 func lastAttempts(t *nodeCheck) {
 	// To let jobs finish is what a Retire is for, so that is no news there.
-	running := slices.DeleteFunc(slices.Clone(t.leaving), func(plan precheck.Plan) bool {
+	running := without(t.leaving, func(plan precheck.Plan) bool {
 		return !plan.Pod.Owner.IsJob() || !plan.Pod.Live() || plan.IsStalled() && plan.Action == v1.ActionWait || t.request.Spec.Mode == v1.ModeRetire && plan.Action == v1.ActionWait
 	})
 	for _, plans := range t.byWorkload(running) {

@@ -113,7 +113,7 @@ func (c *checker) offerSurge(finding *Finding) {
 func (c *checker) surgeableOn(t target) sets.Set[string] {
 	if _, known := c.surgeable[t.Name]; !known && forecast.When(precheck.Policy{Pool: t.pool, Request: c.request}) == v1.SurgeNever {
 		// surge would count each pod's siblings again, only to leave most pods out.
-		needy := slices.DeleteFunc(slices.Clone(t.Pods), func(plan precheck.Plan) bool {
+		needy := without(t.Pods, func(plan precheck.Plan) bool {
 			return !plan.Is(v1.KindStrictBudget) && !surge.IsSurged(plan.Pod) && c.readySiblingsOf(plan.Pod) != 1
 		})
 		c.surgeable[t.Name] = c.forecaster.WouldSurge(t.Node, precheck.Result{Pods: needy})

@@ -32,19 +32,29 @@ type nodeCheck struct {
 func (c *checker) assess(nodes []target) {
 	t := &nodeCheck{checker: c, nodes: nodes}
 	for _, node := range nodes {
-		for _, plan := range node.Remaining() {
-			t.leaving = append(t.leaving, plan)
-			if plan.Pod.Live() && plan.Action != v1.ActionWait {
-				t.removed = append(t.removed, plan)
-			}
-		}
+		t.leaving = append(t.leaving, node.Pods...)
 	}
-	t.exposed = slices.DeleteFunc(slices.Clone(t.removed), func(plan precheck.Plan) bool {
+	t.leaving = slices.DeleteFunc(t.leaving, func(plan precheck.Plan) bool { return !plan.Leaves() })
+	t.removed = without(t.leaving, func(plan precheck.Plan) bool { return !plan.Pod.Live() || plan.Action == v1.ActionWait })
+	t.exposed = without(t.removed, func(plan precheck.Plan) bool {
 		return plan.State == v1.PodNoReplacement || c.targetOf(plan.Pod.Node).Surging.Has(plan.Pod.UID)
 	})
 	for _, find := range c.risks {
 		find(t)
 	}
+}
+
+// without is slices.DeleteFunc for a list that is shared. Plans are large, so it copies only if it keeps some and not all.
+func without(plans []precheck.Plan, drops func(precheck.Plan) bool) (kept []precheck.Plan) {
+	if !slices.ContainsFunc(plans, drops) {
+		return plans
+	}
+	for _, plan := range plans {
+		if !drops(plan) {
+			kept = append(kept, plan)
+		}
+	}
+	return kept
 }
 
 // warn records a risk to some pods. Risks with one reason and subject are merged, under the first's words.
@@ -80,7 +90,7 @@ func (t *nodeCheck) isGuarded(plan precheck.Plan) bool {
 }
 
 func allReplicasLeave(t *nodeCheck) {
-	serving := slices.DeleteFunc(slices.Clone(t.exposed), func(plan precheck.Plan) bool {
+	serving := without(t.exposed, func(plan precheck.Plan) bool {
 		return !plan.Pod.Serving() || !plan.IsService() || t.isGuarded(plan)
 	})
 	for owner, plans := range t.byWorkload(serving) {
@@ -151,9 +161,9 @@ func waitsToMove(t *nodeCheck) {
 func longGracePeriods(t *nodeCheck) {
 	for _, node := range t.nodes {
 		timeout := node.pool.Timeout(&t.request.Spec)
-		for _, plan := range node.Remaining() {
+		for _, plan := range node.Pods {
 			grace := plan.GracePeriod()
-			if timeout == 0 || grace <= timeout || plan.Action == v1.ActionWait {
+			if !plan.Leaves() || timeout == 0 || grace <= timeout || plan.Action == v1.ActionWait {
 				continue
 			}
 			subject := t.workloadOf(plan.Pod)

@@ -3,19 +3,20 @@
 package inspect
 
 import (
+	"context"
 	"fmt"
+	goruntime "runtime"
 	"slices"
 	"sync"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	resourcev1 "k8s.io/api/resource/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/nodedrain/nodedrain/internal/drain/placement"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -81,26 +82,23 @@ func (f *Facts) Suppose(pool *v1.DrainPool) error {
 func (f *Facts) add(objects ...runtime.Object) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	// The inventory and the store each take about half of the time.
+	// Compacting is the only part that can be spread over the cores. The store then fills beside the inventory.
+	rows := make([]runtime.Object, len(objects))
+	workqueue.ParallelizeUntil(context.Background(), goruntime.GOMAXPROCS(0), len(objects), func(i int) {
+		// The snapshot has no rows for some kinds, which only the inventory needs.
+		if row, err := cluster.Compact(objects[i]); err == nil {
+			rows[i] = row
+		}
+	}, workqueue.WithChunkSize(64))
 	var inventory sync.WaitGroup
 	defer inventory.Wait()
 	inventory.Go(func() {
 		for _, object := range objects {
 			f.Inventory.Add(object)
+			f.note(object)
 		}
 	})
-	rows := make([]runtime.Object, 0, len(objects))
-	for _, object := range objects {
-		switch object := object.(type) {
-		case *storagev1.CSINode, *storagev1.CSIDriver, *storagev1.StorageClass,
-			*resourcev1.ResourceClaim, *resourcev1.ResourceSlice, *resourcev1.DeviceClass, *resourcev1.DeviceTaintRule:
-			// The snapshot has no rows for these.
-		default:
-			f.note(object)
-			rows = append(rows, object)
-		}
-	}
-	err := f.store.Put(rows...)
+	err := f.store.Put(slices.DeleteFunc(rows, func(row runtime.Object) bool { return row == nil })...)
 	f.Snapshot = f.store.Snapshot()
 	return err
 }

@@ -30,6 +30,9 @@ type Inventory struct {
 	// unscheduled are the pods that have no node.
 	unscheduled map[types.UID]types.NamespacedName
 	shapes      map[shapeKey]*shape
+	// lastShape is that of the pod that was added last, and lastSpec its spec.
+	lastShape *shape
+	lastSpec  corev1.PodSpec
 	// constraints, terms and spreads are by their encodings.
 	constraints map[string]*constraint
 	terms       map[string]*term

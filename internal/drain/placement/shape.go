@@ -2,6 +2,7 @@ package placement
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/component-helpers/nodedeclaredfeatures"
 	"k8s.io/component-helpers/resource"
+	"k8s.io/utils/ptr"
 )
 
 // shape is what a pod asks of a node alone.
@@ -45,15 +47,30 @@ func amountsOf(resources corev1.ResourceList) amounts {
 }
 
 func (inv *Inventory) shapeOf(pod *corev1.Pod) *shape {
+	// Lists come in order of name, so most pods follow a sibling. Comparing with that is much cheaper than adding resources up.
+	rule := inv.constraintOf(pod)
+	if inv.lastShape != nil && inv.lastShape.constraint == rule && haveSameResources(&inv.lastSpec, &pod.Spec) {
+		return inv.lastShape
+	}
 	requests, limits := resource.PodRequests(pod, resource.PodResourcesOptions{}), resource.PodLimits(pod, resource.PodResourcesOptions{})
-	key := shapeKey{inv.constraintOf(pod), encode(&corev1.ResourceRequirements{Requests: requests, Limits: limits})}
+	key := shapeKey{rule, encode(&corev1.ResourceRequirements{Requests: requests, Limits: limits})}
 	known := inv.shapes[key]
 	if known == nil {
 		known = &shape{requests: requests, limits: limits, amounts: amountsOf(requests), constraint: key.constraint}
 		known.amounts[corev1.ResourcePods] = 1000
 		inv.shapes[key] = known
 	}
+	inv.lastSpec, inv.lastShape = pod.Spec, known
 	return known
+}
+
+func haveSameResources(a, b *corev1.PodSpec) bool {
+	same := func(a, b corev1.Container) bool {
+		return maps.Equal(a.Resources.Requests, b.Resources.Requests) && maps.Equal(a.Resources.Limits, b.Resources.Limits) &&
+			ptr.Equal(a.RestartPolicy, b.RestartPolicy)
+	}
+	return a.Resources == nil && b.Resources == nil && maps.Equal(a.Overhead, b.Overhead) &&
+		slices.EqualFunc(a.Containers, b.Containers, same) && slices.EqualFunc(a.InitContainers, b.InitContainers, same)
 }
 
 // resizedAmounts returns what a pod holds while it is being resized in place: the larger of the old and the
