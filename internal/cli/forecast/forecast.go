@@ -7,9 +7,9 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -30,23 +30,19 @@ const Flag = "--surge " + string(v1.SurgeWhenNeeded)
 type Forecaster struct {
 	// EachAlone lets a replacement go to the other chosen nodes. Otherwise they are all out of service.
 	EachAlone bool
+	// Planner returns the one that the forecasts use. It is built on demand, since that takes every pod.
+	Planner func() *placement.Planner
 
 	facts *inspect.Facts
 	now   time.Time
 	// mu guards the planner during CheckChosen.
-	mu      sync.Mutex
-	planner *placement.Planner
+	mu sync.Mutex
 }
 
 // New returns a Forecaster for drains that start now.
-func New(facts *inspect.Facts, now time.Time) *Forecaster { return &Forecaster{facts: facts, now: now} }
-
-// Planner returns the one that the forecasts use. It is built on demand, since that takes every pod.
-func (f *Forecaster) Planner() *placement.Planner {
-	if f.planner == nil {
-		f.planner = placement.NewPlanner(f.facts.Snapshot, f.facts.Inventory)
-	}
-	return f.planner
+func New(facts *inspect.Facts, now time.Time) *Forecaster {
+	planner := sync.OnceValue(func() *placement.Planner { return placement.NewPlanner(facts.Snapshot, facts.Inventory) })
+	return &Forecaster{Planner: planner, facts: facts, now: now}
 }
 
 // Forecast is a pre-check with its surges.
@@ -77,16 +73,19 @@ func (f *Forecaster) Check(node *cluster.Node, policy precheck.Policy) Forecast 
 // CheckChosen checks each of the chosen nodes, on every core.
 func (f *Forecaster) CheckChosen(request *v1.DrainRequest) []Forecast {
 	forecasts, pools := make([]Forecast, len(f.facts.Nodes)), f.facts.Snapshot.Pools()
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, chosen := range f.facts.Nodes {
-		group.Go(func() error {
-			node := f.facts.Snapshot.Node(chosen.Name)
-			forecasts[i] = f.Check(node, precheck.Policy{Pool: pools.Of(node), Request: request})
-			return nil
+	var workers sync.WaitGroup
+	var next atomic.Int64
+	// The callers need the planner next, and it takes one core as long as a third of the nodes do.
+	workers.Go(func() { f.Planner() })
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := int(next.Add(1) - 1); i < len(forecasts); i = int(next.Add(1) - 1) {
+				node := f.facts.Snapshot.Node(f.facts.Nodes[i].Name)
+				forecasts[i] = f.Check(node, precheck.Policy{Pool: pools.Of(node), Request: request})
+			}
 		})
 	}
-	_ = group.Wait() // None fails.
+	workers.Wait()
 	return forecasts
 }
 
