@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -25,4 +26,23 @@ func TestOnlyASlotHolderOfItsOwnGroupHoldsUpADomain(t *testing.T) {
 	}).Causes
 	require.Len(t, causes[0].Because, 1)
 	assert.Contains(t, causes[0].Because[0].Message, "node n3 holds a slot")
+}
+
+func TestADrainFarBackInItsQueueIsExplainedByWhatHoldsItsPool(t *testing.T) {
+	gated := testutil.Pool(v1.DefaultPool).With(func(spec *v1.DrainPoolSpec) { spec.Gate = "up == 0" })
+	gated.Status.Conditions = []metav1.Condition{
+		{
+			Type: v1.ConditionGateClosed, Status: metav1.ConditionTrue, ObservedGeneration: gated.Generation,
+			Reason: string(v1.ReasonGateClosed), Message: "It returns a series.",
+		},
+	}
+	request := testutil.Request("r", "n1").InPhase(v1.RequestInProgress)
+	drain := request.Drain("n1").Queued(v1.OutlookClear).With(func(status *v1.NodeDrainStatus) { status.Reason = v1.ReasonWaitingForSlot })
+	for message, pool := range map[string]testutil.PoolBuilder{
+		"Pool default is paused": testutil.Pool(v1.DefaultPool).Paused(), "It returns a series": gated,
+	} {
+		cause := explained(t, testutil.Node("n1"), testutil.Objects{pool, request, drain}).Causes[0]
+		assert.Contains(t, cause.Message, message)
+		assert.True(t, cause.Blocked, message)
+	}
 }

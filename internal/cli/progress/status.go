@@ -3,6 +3,8 @@ package progress
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -42,7 +44,7 @@ func StatusOf(request *v1.DrainRequest, drains []*v1.NodeDrain) Status {
 		return requests.IsDegraded(drain) && drain.Status.Reason != v1.ReasonUpdateFailed
 	}):
 		return Degraded
-	case len(request.Status.Targets) == 0 && slices.ContainsFunc(drains, needsPerson) && !slices.ContainsFunc(drains, goesOn):
+	case len(request.Status.Targets) == 0 && allNeedPerson(drains):
 		return Stuck
 	default:
 		return InProgress
@@ -61,6 +63,20 @@ func isOverdueUpdate(drain *v1.NodeDrain) bool {
 
 // IsUnattended reports whether a drain waits for a roll --exec that has stopped.
 func IsUnattended(drain *v1.NodeDrain) bool { return drain.Status.Reason == v1.ReasonUnattended }
+
+// allNeedPerson goes by the pool where that is halted, since the drains far back in its queue do not say so.
+func allNeedPerson(drains []*v1.NodeDrain) bool {
+	halted := sets.New[string]()
+	for _, drain := range drains {
+		if drain.Status.Reason == v1.ReasonHalted {
+			halted.Insert(drain.Status.Pool)
+		}
+	}
+	return slices.ContainsFunc(drains, needsPerson) && !slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool {
+		isHalted := drain.Status.Phase == v1.PhaseQueued && drain.Status.Slot == nil && halted.Has(drain.Status.Pool)
+		return goesOn(drain) && !isHalted
+	})
+}
 
 func needsPerson(drain *v1.NodeDrain) bool {
 	return drain.Status.Reason == v1.ReasonNeedsDecision || drain.Status.Reason == v1.ReasonHalted

@@ -196,7 +196,8 @@ func (o *options) askTheRest(ctx context.Context, res *resolution) error {
 func (res *resolution) failures() []*v1.DrainRequest {
 	pools := admission.HaltedBy(res.snapshot, res.request)
 	for _, drain := range res.drains {
-		if drain.Status.Reason == v1.ReasonHalted {
+		// A drain far back in its queue does not say that its pool is halted.
+		if drain.Status.Reason == v1.ReasonHalted || drain.Status.Reason == v1.ReasonWaitingForSlot {
 			pools = append(pools, drain.Status.Pool)
 		}
 	}

@@ -162,3 +162,14 @@ func TestAStaleDeadlineFailsItsRequestAndHaltsNothing(t *testing.T) {
 	assert.Equal(t, v1.ReasonDeadlinePassed, request.Status.Reason)
 	assert.Empty(t, admission.Halts(testutil.Cluster(t, request)))
 }
+
+func TestARequestTellsOfAHaltThatOnlySomeOfItsDrainsShow(t *testing.T) {
+	request := testutil.Request("r", "n1", "n2").InPhase(v1.RequestInProgress)
+	request.Status.Nodes = 2
+	saying := func(node string, reason v1.Reason) testutil.DrainBuilder {
+		return request.Drain(node).Queued(v1.OutlookClear).With(func(status *v1.NodeDrainStatus) { status.Reason = reason })
+	}
+	status := next(t, request, saying("n1", v1.ReasonWaitingForSlot), saying("n2", v1.ReasonHalted)).Status
+	assert.Equal(t, v1.ReasonHalted, status.Reason)
+	assert.True(t, meta.IsStatusConditionTrue(status.Conditions, v1.ConditionStalled))
+}
