@@ -55,7 +55,8 @@ func (t *Term) ask(ctx context.Context, pool *cluster.Pool) gate.Answer {
 	if answer.Reason == "" && len(pool.Spec.HealthChecks) > 0 {
 		problems := t.api.Health(ctx, pool.Spec.HealthChecks, rollout.ReturnsOf(t.store.Snapshot(), pool.Name).Last)
 		if len(problems) > 0 {
-			answer = gate.Answer(problems[max(0, slices.IndexFunc(problems, func(problem health.Problem) bool { return pools.IsMistake(problem.Reason) }))])
+			mistake := slices.IndexFunc(problems, func(problem health.Problem) bool { return pools.IsMistake(problem.Reason) })
+			answer = gate.Answer(problems[max(0, mistake)])
 		}
 	}
 	if answer.Reason == "" && pool.Spec.Gate != "" {

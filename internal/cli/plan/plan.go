@@ -123,13 +123,14 @@ func New(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) *Roll {
 func (r *Roll) Plan(options Options) Plan {
 	how := settings{pace: expected, maxUnavailable: options.MaxUnavailable, nodeTimes: map[string]time.Duration{}, now: r.readAt}
 	pools := r.pools(options, how.nodeTimes)
+	useful := make(chan int32, 1)
+	go func() { useful <- r.usefulLimit(how) }()
 	played := r.play(r.nodes, nil, how)
 	quick, slow := how, how
 	quick.pace, slow.pace = quickest, slowest
 	plan := Plan{
 		AtLeastSeconds: seconds(min(played.end, r.play(r.nodes, nil, quick).end)), Unknown: r.unknowns(r.nodes, played), Pace: played.slowestPart(),
-		UsefulMaxUnavailable: r.usefulLimit(how), Pools: pools, Steps: append([]Step{}, played.steps...),
-		Gaps: append([]inspect.Gap{}, r.facts.Gaps...),
+		Pools: pools, Steps: append([]Step{}, played.steps...), Gaps: append([]inspect.Gap{}, r.facts.Gaps...),
 	}
 	if len(plan.Unknown) == 0 {
 		plan.EstimatedSeconds, plan.AtMostSeconds = new(seconds(played.end)), new(seconds(max(played.end, r.play(r.nodes, nil, slow).end)))
@@ -140,6 +141,7 @@ func (r *Roll) Plan(options Options) Plan {
 	for i := range plan.Pools {
 		plan.Pools[i].Window = played.windowOf(r.facts.Snapshot.Pools().NamedOrDefault(plan.Pools[i].Name))
 	}
+	plan.UsefulMaxUnavailable = <-useful
 	return plan
 }
 
@@ -211,7 +213,7 @@ func (p *play) slowestPart() Pace {
 }
 
 func (r *Roll) usefulLimit(how settings) int32 {
-	how.maxUnavailable = int32(len(r.facts.Snapshot.Nodes()))
+	how.maxUnavailable, how.share = int32(len(r.facts.Snapshot.Nodes())), roughShare
 	unlimited := r.play(r.nodes, nil, how)
 	return 1 + int32(sort.Search(len(unlimited.lanes)-1, func(i int) bool {
 		how.maxUnavailable = int32(i + 1)

@@ -131,3 +131,15 @@ func TestTheTimeLeftOfARollUnderWay(t *testing.T) {
 	_, known = roll(t, job(0)).Left(drains(time.Minute), testutil.Now)
 	assert.False(t, known, "a job has no deadline")
 }
+
+func TestALargeRollIsPlayedToItsEnd(t *testing.T) {
+	var nodes []*corev1.Node
+	for i := range 1000 {
+		nodes = append(nodes, testutil.Worker(fmt.Sprint("n", i)).Zone(fmt.Sprint(i%2)).Node)
+	}
+	facts, err := inspect.Of(nodes, pool("5").DrainPool)
+	require.NoError(t, err)
+	got := plan.New(facts, request.DrainRequest, testutil.Now).Plan(twoMinutesEach)
+	assert.Len(t, got.Steps, 1000)
+	assert.InDelta(t, 200*120.3, *got.EstimatedSeconds, 1)
+}

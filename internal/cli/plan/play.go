@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -10,10 +11,11 @@ import (
 const (
 	// overhead is a node's share of the coordinator's own writes.
 	overhead = 300 * time.Millisecond
-	// A roll of more than largeRoll nodes takes the first 1/batchShare of the moments that are due as one. That delays some
+	// A roll of more than largeRoll nodes takes the first share of the moments that are due as one. That delays some
 	// starts a little, and saves a walk past all the nodes that wait for a PDB whenever a single pod is Ready.
-	largeRoll  = 450
-	batchShare = 32
+	largeRoll = 450
+	// The search for a useful limit plays a dozen times, and only compares those plays with each other.
+	fineShare, roughShare = 32, 8
 )
 
 // play is a roll, played through once. Its times count from now.
@@ -40,6 +42,7 @@ type settings struct {
 	maxUnavailable int32
 	nodeTimes      map[string]time.Duration
 	now            time.Time
+	share          int
 }
 
 type event struct {
@@ -79,7 +82,7 @@ func (r *Roll) play(nodes []*work, started map[string]time.Time, how settings) *
 func (p *play) advance(nodes int) {
 	p.clock = max(p.clock, p.moments[0])
 	if nodes > largeRoll {
-		p.clock = max(p.clock, p.moments[len(p.moments)/batchShare])
+		p.clock = max(p.clock, p.moments[len(p.moments)/cmp.Or(p.share, fineShare)])
 	}
 	for ; len(p.moments) > 0 && p.moments[0] <= p.clock; p.moments = p.moments[1:] {
 		for _, each := range p.due[p.moments[0]] {
@@ -123,7 +126,8 @@ func (p *play) start(w *work, at time.Duration) {
 	p.schedule(end, event{node: w.Node.Name})
 	p.end = max(p.end, end)
 	p.steps = append(p.steps, Step{
-		Node: w.Node.Name, Pool: pool.Name, Domain: pool.DomainOf(w.Node), Slot: p.takeLane(at, end) + 1, StartSeconds: seconds(at), EndSeconds: seconds(end),
+		Node: w.Node.Name, Pool: pool.Name, Domain: pool.DomainOf(w.Node), Slot: p.takeLane(at, end) + 1,
+		StartSeconds: seconds(at), EndSeconds: seconds(end),
 	})
 }
 

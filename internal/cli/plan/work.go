@@ -151,7 +151,8 @@ func nodeTimeIn(pool *cluster.Pool, drains []*v1.NodeDrain) (median time.Duratio
 	var took []time.Duration
 	for _, drain := range drains {
 		status := drain.Status
-		if drain.Spec.Mode == v1.ModeMaintain && status.Pool == pool.Name && status.Phase == v1.PhaseCompleted && status.DrainedAt != nil && status.FinishedAt != nil {
+		if drain.Spec.Mode == v1.ModeMaintain && status.Pool == pool.Name && status.Phase == v1.PhaseCompleted &&
+			status.DrainedAt != nil && status.FinishedAt != nil {
 			took = append(took, max(0, status.FinishedAt.Sub(status.DrainedAt.Time)-pool.Soak()))
 		}
 	}

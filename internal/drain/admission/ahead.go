@@ -22,7 +22,7 @@ func Explain(snapshot cluster.Snapshot, drain *v1.NodeDrain, gates map[string]Ga
 	if request == nil || node == nil {
 		return hold, nil
 	}
-	c := s.resolve(drain, request, node)
+	c := s.resolve(drain, request, node, 0)
 	return hold, slices.DeleteFunc(snapshot.DrainsUnderWay(), func(other *v1.NodeDrain) bool { return !s.isAhead(other, c, hold.Reason) })
 }
 

@@ -42,9 +42,16 @@ func (s *cycle) claimBudgets(demand Demand) {
 // drain's message names already, which saves a write.
 func (s *cycle) budgetContested(c *candidate) (message string) {
 	isShown := c.drain != nil && c.drain.Status.Reason == v1.ReasonWaitingForBudget
-	for _, each := range c.demand.Budgets {
+	// A preview asks this of the same nodes thousands of times, and mostly the PDB that held one still does.
+	if c.contested > 0 && s.isContested(c, c.demand.Budgets[c.contested-1]) {
+		return "Waiting for its turn at a PDB."
+	}
+	for i, each := range c.demand.Budgets {
 		if !s.isContested(c, each) {
 			continue
+		}
+		if c.is(previewed) {
+			c.contested = i + 1
 		}
 		s.watch(each.Budget)
 		next := "Waiting for its turn at PDB " + each.Budget + ", which it shares with other drains."

@@ -30,7 +30,8 @@ const (
 	// started drains have had a slot before, and are queued again. gaveWay is for those that yielded it to an older one.
 	started
 	gaveWay
-	// sharesSlot means that the node counts against the limits already.
+	// sharesNode means that the node has another drain, queued or with a slot. With sharesSlot, it counts against the limits already.
+	sharesNode
 	sharesSlot
 	controlPlane
 	// slow and undecided are outlooks. A stuck node is a slow one that would keep its slot for long, and may be put last.
@@ -82,15 +83,17 @@ type candidate struct {
 	chain    time.Duration
 	chains   []*chain
 	unranked bool
+	// contested is which of its PDBs last held it in a preview, from 1.
+	contested int
 	// hold is set where a check for each node has held it. It is current only at the front of a line.
 	hold Hold
 }
 
 // resolve works out once what a drain is and what it may pass.
-func (s *cycle) resolve(drain *v1.NodeDrain, request *v1.DrainRequest, node *cluster.Node) *candidate {
+func (s *cycle) resolve(drain *v1.NodeDrain, request *v1.DrainRequest, node *cluster.Node, has traits) *candidate {
 	status, pool := &drain.Status, s.pools.Of(node)
 	c := &candidate{name: drain.Name, drain: drain, node: node, demand: s.demandOf(drain, node)}
-	has := triggered.when(triggers.Of(request) != "") |
+	has |= triggered.when(triggers.Of(request) != "") |
 		revision.when(rollout.IsRevisionDrain(drain)) |
 		evictsByDeadline.when(passesOf(&request.Spec).is(deadline) && !hostwork.RunsCommand(drain) && !hostwork.UsesAgent(drain)) |
 		retry.when(node.Cordoned && s.hasFailedUpdate(node)) |
@@ -128,7 +131,7 @@ func lineFor(c *candidate, request *v1.DrainRequest, pool *cluster.Pool, outlook
 	l := &line{request: request, pool: pool, byRank: []*candidate{c}}
 	l.traits, l.slot, l.group, l.priority = has, slotFor(node, pool), groupOfNode(node, pool), request.Spec.Priority
 	l.slot.Repair = has.is(repair)
-	if isNotable(node, pool) || has.is(repair|gaveWay) {
+	if isNotable(node, pool) || has.is(repair|gaveWay|sharesNode) {
 		l.alone = c.name
 	}
 	return l

@@ -86,8 +86,8 @@ var startChecks = [...][]startCheck{
 	},
 	behindOthers: {
 		// A drain with a deadline takes its node over.
-		{reason: v1.ReasonNodeBusy, scope: perNode, passedBy: deadline, why: (*cycle).nodeBeingEmptied, behind: onSameNode},
-		{reason: v1.ReasonNodeBusy, scope: perNode, passedBy: evictsByDeadline | previewed, why: (*cycle).hostBusy},
+		{reason: v1.ReasonNodeBusy, scope: perNode, only: sharesNode, passedBy: deadline, why: (*cycle).nodeBeingEmptied, behind: onSameNode},
+		{reason: v1.ReasonNodeBusy, scope: perNode, only: sharesNode, passedBy: evictsByDeadline | previewed, why: (*cycle).hostBusy},
 		{reason: v1.ReasonYielded, scope: perNode, only: gaveWay, why: (*cycle).olderDrainRunning, behind: wasYieldedTo},
 		{reason: v1.ReasonControlPlaneBusy, scope: perLine, only: controlPlane, why: (*cycle).peerDraining},
 		{reason: v1.ReasonWaitingForSlot, scope: perNode, only: repair, passedBy: atOnce, why: (*cycle).otherRepairs},
@@ -170,7 +170,7 @@ func allChecks(yield func(*startCheck) bool) {
 
 // traitsOf adds the one trait that depends on what the cycle has admitted so far.
 func (s *cycle) traitsOf(c *candidate) traits {
-	if c.alone != "" && s.sharesSlot(c) {
+	if c.is(sharesNode) && s.sharesSlot(c) {
 		return c.traits | s.assumed | sharesSlot
 	}
 	return c.traits | s.assumed

@@ -46,7 +46,8 @@ func HaltedBy(snapshot cluster.Snapshot, request *v1.DrainRequest) []string {
 		}
 	}
 	// It failed before it had a node, and so has no pool of its own.
-	if request.Status.Phase == v1.RequestFailed && request.Status.Nodes == 0 && request.Status.Reason != v1.ReasonDeadlinePassed && request.DeletionTimestamp == nil {
+	failedEarly := request.Status.Phase == v1.RequestFailed && request.Status.Nodes == 0
+	if failedEarly && request.Status.Reason != v1.ReasonDeadlinePassed && request.DeletionTimestamp == nil {
 		halt(snapshot.Pools().Default(), request.Status.Reason)
 	}
 	for _, drain := range snapshot.FailedDrainsOf(request) {

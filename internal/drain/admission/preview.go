@@ -26,15 +26,17 @@ func (s *cycle) suppose(request *v1.DrainRequest, candidates []Candidate) map[st
 	byNode := make(map[string]*candidate, len(candidates))
 	for _, each := range candidates {
 		c := &candidate{name: supposed + each.Node.Name, node: each.Node, demand: each.Demand}
-		c.line = lineFor(c, request, s.pools.Of(each.Node), each.Outlook, previewed)
+		c.line = lineFor(c, request, s.pools.Of(each.Node), each.Outlook, previewed|sharesNode.when(s.queue.hasDrain(c.node.Name)))
 		c.requestName, c.roll, c.requestedAt = supposed, supposed, s.now.Time
-		if entry := s.queue.nodes[c.node.Name]; s.queue.rereadAt[c.node.Name].Equal(everyCycle) || entry != nil && len(entry.candidates) > 0 {
-			c.alone = c.name
-		}
 		s.queue.add(c)
 		byNode[c.node.Name] = c
 	}
 	return byNode
+}
+
+func (q *Queue) hasDrain(node string) bool {
+	entry := q.nodes[node]
+	return entry != nil && (len(entry.candidates) > 0 || q.rereadAt[node].Equal(everyCycle))
 }
 
 // QueuedBehind returns the candidates that would wait for the drains that hold or want a slot now, unless one could start.

@@ -193,10 +193,7 @@ func (s *cycle) read(name string, hasSlot bool) {
 		return !IsQueued(drain) || drain.Spec.NodeUID != node.UID || s.snapshot.RequestOf(drain) == nil
 	})
 	for _, drain := range queued {
-		c := s.resolve(drain, s.snapshot.RequestOf(drain), node)
-		if hasSlot || len(queued) > 1 {
-			c.alone = c.name
-		}
+		c := s.resolve(drain, s.snapshot.RequestOf(drain), node, sharesNode.when(hasSlot || len(queued) > 1))
 		if s.place(c) {
 			q.add(c)
 			entry.candidates, s.Verdicts[c.name] = append(entry.candidates, c), Verdict{}

@@ -24,7 +24,8 @@ func (s *cycle) countRepairs() {
 			continue
 		}
 		s.Nodes.Insert(entry.Node)
-		if drain, node := s.snapshot.Drain(name), s.snapshot.Node(entry.Node); drain == nil || node == nil || !wasDead(drain, node) && !s.hasWorked(drain, node) {
+		drain, node := s.snapshot.Drain(name), s.snapshot.Node(entry.Node)
+		if drain == nil || node == nil || !wasDead(drain, node) && !s.hasWorked(drain, node) {
 			s.use.repairs[entry.Node] = entry.Slot
 		}
 	}

@@ -55,7 +55,8 @@ func (s *cycle) findShortDomains() (found []shortDomain) {
 }
 
 func isService(pod *cluster.Pod) bool {
-	return pod.Owner.UID != "" && !pod.RunsToCompletion && !pod.OfDaemonSet() && !pod.Static && !pod.BoundToNode && !pod.Placeholder && !pod.Finished()
+	return pod.Owner.UID != "" && !pod.RunsToCompletion && !pod.OfDaemonSet() && !pod.Static &&
+		!pod.BoundToNode && !pod.Placeholder && !pod.Finished()
 }
 
 // lostOn returns a pod on a dead or sick node that nothing has taken the place of, or nil. A cordon alone breaks no pod.
@@ -84,7 +85,8 @@ func (s *cycle) isUnreplaced(pod *cluster.Pod) bool {
 		return len(elsewhere) < int(wanted)
 	}
 	// Nothing says how many pods a custom controller wants, so one that has started since is taken to be the replacement.
-	return pod.UnreadySince.IsZero() || !slices.ContainsFunc(elsewhere, func(sibling *cluster.Pod) bool { return !sibling.Started.Before(pod.UnreadySince) })
+	return pod.UnreadySince.IsZero() ||
+		!slices.ContainsFunc(elsewhere, func(sibling *cluster.Pod) bool { return !sibling.Started.Before(pod.UnreadySince) })
 }
 
 // pendingService is an unschedulable pod that cannot go to just any node.
@@ -105,9 +107,10 @@ func (s *cycle) pendingServices() (pending []pendingService) {
 // waitingFor returns a pod that finds no node, could run on this one, and is confined to its domain, or nil.
 func (s *cycle) waitingFor(node *cluster.Node, pool *cluster.Pool, pending []pendingService) *cluster.Pod {
 	for _, each := range pending {
-		if each.constraints.Allow(node) && isKeptOffByOutage(each.pod, node, pool) && !slices.ContainsFunc(s.snapshot.Nodes(), func(other *cluster.Node) bool {
+		isElsewhere := func(other *cluster.Node) bool {
 			return pool.DomainOf(other) != pool.DomainOf(node) && each.constraints.Allow(other)
-		}) {
+		}
+		if each.constraints.Allow(node) && isKeptOffByOutage(each.pod, node, pool) && !slices.ContainsFunc(s.snapshot.Nodes(), isElsewhere) {
 			return each.pod
 		}
 	}
