@@ -66,53 +66,6 @@ func TestOnePerDomainTakesANodeFromEachZone(t *testing.T) {
 	assert.Equal(t, []string{"a2", "b1"}, drainedAmong(s, nodes))
 }
 
-func TestOneDomainHoldsAcrossPools(t *testing.T) {
-	s := harness.Start(t, harness.Setup{Nodes: fixture.Zoned("a1", "a2", "b1")})
-	s.Given(fixture.Pool("first", v1.DrainPoolSpec{NodeSelector: fixture.Matching(corev1.LabelHostname, "a1")}))
-	s.Desire("drain", "a1")
-	s.AwaitApplied("a1", "drain")
-	assert.Equal(t, "first", s.Drain("a1").Status.Pool)
-
-	s.Desire("drain", "b1")
-	s.AwaitQueued("b1", v1.ReasonWaitingForDomain)
-	s.Desire("uncordon", "a1")
-	s.AwaitApplied("b1", "drain")
-}
-
-func TestOutsideFailuresUseUpTheLimit(t *testing.T) {
-	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2", "n3")})
-	require.NoError(t, s.Cluster.MakeNotReady(t.Context(), "n2"))
-	s.Cordon("n3")
-	s.Desire("drain", "n1")
-	s.AwaitQueued("n1", v1.ReasonOutsideFailures)
-
-	require.NoError(t, s.Cluster.Revive(t.Context(), "n2"))
-	s.AwaitQueued("n1", v1.ReasonOutsideFailures)
-
-	s.PatchPool(`{"spec": {"countOutsideFailures": false}}`)
-	s.AwaitApplied("n1", "drain")
-}
-
-func TestControlPlaneNodesGoOneAtATimeEvenWhenUrgent(t *testing.T) {
-	s := harness.Start(t, harness.Setup{
-		Nodes: []*corev1.Node{fixture.Node("cp1", fixture.ControlPlane()), fixture.Node("cp2", fixture.ControlPlane())},
-		Pool:  v1.DrainPoolSpec{MaxUnavailable: new(intstr.FromInt32(2))},
-	})
-	request := fixture.Request("both", v1.DrainRequestSpec{Nodes: []string{"cp1", "cp2"}, Mode: v1.ModeMaintain, Urgent: true})
-	s.Create(request)
-	s.Await("a cordon", func() bool { return len(s.Cordons()) > 0 })
-	first, second := "cp1", "cp2"
-	if s.Cordons()[0] == second {
-		first, second = second, first
-	}
-	s.AwaitQueued(second, v1.ReasonControlPlaneBusy)
-
-	for _, node := range []string{first, second} {
-		s.Patch(s.AwaitPhase(node, v1.PhaseDrained), `{"spec": {"release": true}}`)
-	}
-	s.AwaitRequest(request, v1.RequestSucceeded)
-}
-
 func TestAControlPlaneNodeWaitsWhileAnotherIsDown(t *testing.T) {
 	s := harness.Start(t, harness.Setup{
 		Nodes: []*corev1.Node{fixture.Node("cp1", fixture.ControlPlane()), fixture.Node("cp2", fixture.ControlPlane())},

@@ -3,7 +3,6 @@ package scenarios
 import (
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -75,19 +74,6 @@ func TestAnUnreachableNodeIsUnconfirmed(t *testing.T) {
 			s.AwaitRequest(request, v1.RequestSucceeded)
 		})
 	}
-}
-
-func TestANotReadyNodeThatStopsNoPodIsUnconfirmed(t *testing.T) {
-	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2")})
-	s.Given(fixture.Deployment("web", 1, fixture.On("n1"), fixture.Lingers()))
-	require.NoError(t, s.Cluster.MakeNotReady(t.Context(), "n1"))
-	request := fixture.Request("dead", v1.DrainRequestSpec{Nodes: []string{"n1"}, GracePeriodSeconds: new(int64(1)), AcceptUnconfirmed: true})
-	s.Create(request)
-
-	s.AwaitAfter(31*time.Second, "the node to count as drained", func() bool { return harness.Get(s, request).Status.Phase == v1.RequestSucceeded })
-	status := s.Drain("n1").Status
-	assert.Equal(t, v1.PodUnconfirmed, status.Exceptions.Pods[0].State)
-	assert.False(t, status.DrainedAt.Time.Before(s.PodsOn("n1")[0].DeletionTimestamp.Add(30*time.Second)))
 }
 
 func TestANodeDeletedInMidDrainFreesItsSlotOnceItsPodsAreReplaced(t *testing.T) {

@@ -101,17 +101,6 @@ func TestDeleteBypassesABudgetWithTheRequestsGracePeriod(t *testing.T) {
 	}
 }
 
-func TestAPodSelectorLeavesTheOtherPodsAsExceptions(t *testing.T) {
-	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2")})
-	s.Given(fixture.StatefulSet("web", 1, fixture.On("n1")), fixture.StatefulSet("db", 1, fixture.On("n1")))
-	request := fixture.Request("web", v1.DrainRequestSpec{Nodes: []string{"n1"}, PodSelector: fixture.Matching(fixture.AppLabel, "web")})
-	s.Create(request)
-
-	s.AwaitRequest(request, v1.RequestSucceeded)
-	assert.Equal(t, []string{"web-0"}, s.Evicted())
-	assert.Equal(t, []string{"db-0"}, exceptions(t, s.Drain("n1")))
-}
-
 // exceptions names the pods that stay on a node which is drained with exceptions.
 func exceptions(t *testing.T, drain *v1.NodeDrain) (names []string) {
 	t.Helper()

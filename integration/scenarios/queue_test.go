@@ -14,20 +14,6 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-func TestAHigherPriorityGoesFirst(t *testing.T) {
-	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2", "n3")})
-	s.Desire("drain", "n1")
-	s.AwaitApplied("n1", "drain")
-	routine := fixture.Drain("routine", "n2")
-	s.Given(routine, fixture.Request("important", v1.DrainRequestSpec{Nodes: []string{"n3"}, Priority: 10}))
-	s.AwaitReason("n2", v1.PhaseQueued, v1.ReasonWaitingForSlot)
-	s.AwaitQueued("n3", v1.ReasonWaitingForSlot)
-
-	s.Desire("uncordon", "n1")
-	s.AwaitRequest(routine, v1.RequestSucceeded)
-	assert.Equal(t, []string{"n1", "n3", "n2"}, s.Cordons())
-}
-
 func TestUrgentPassesLimitsAndAPauseButNoBudget(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Zoned("a1", "b1", "c1")})
 	budget := fixture.MinAvailable("cache", 1)

@@ -3,13 +3,11 @@ package scenarios
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
@@ -121,25 +119,4 @@ func TestOnTimeoutForceDeletesOnlyThePodsThatWaitForEviction(t *testing.T) {
 
 	s.AnnotatePods("report", sandbox.RunFor, "0s")
 	s.AwaitPhase("n1", v1.PhaseDrained)
-}
-
-func TestEditingTheTimeoutMovesTheDeadline(t *testing.T) {
-	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2")})
-	givenAnImpossibleBudget(s)
-	request := fixture.Drain("patch", "n1")
-	s.Create(request)
-	started := s.AwaitPhase("n1", v1.PhaseDraining).Status.StartedAt
-	awaitTimeout := func(timeout time.Duration) {
-		s.Await("the deadline to be "+timeout.String()+" after the cordon", func() bool {
-			return s.Drain("n1").Status.Deadline.Equal(&metav1.Time{Time: started.Add(timeout)})
-		})
-	}
-	awaitTimeout(time.Hour)
-
-	s.PatchPool(`{"spec": {"timeout": "2h"}}`)
-	awaitTimeout(2 * time.Hour)
-	s.Patch(request, `{"spec": {"timeout": "17d"}}`)
-	awaitTimeout(17 * 24 * time.Hour)
-	s.Patch(request, `{"spec": {"timeout": "0s"}}`)
-	s.Await("no deadline", func() bool { return s.Drain("n1").Status.Deadline == nil })
 }

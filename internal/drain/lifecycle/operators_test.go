@@ -128,4 +128,5 @@ func TestANotReadyNodeThatStopsNoPodCanBeAccepted(t *testing.T) {
 	w.request.Spec.AcceptUnconfirmed = true
 	w.settle()
 	assert.True(t, w.is(v1.ConditionDrained))
+	assert.Equal(t, v1.PodUnconfirmed, w.status().Exceptions.Pods[0].State)
 }
