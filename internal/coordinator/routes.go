@@ -147,7 +147,7 @@ func (t *Term) poolChanged(snapshot cluster.Snapshot, before, after *cluster.Poo
 		t.nodes.enqueue(drain.Spec.NodeName)
 	}
 	for _, node := range snapshot.Nodes() {
-		if node.Annotations[nodestate.Annotation] != "" || isTriggered(snapshot, node) {
+		if node.Annotations[nodestate.Annotation] != "" || snapshot.IsTriggered(node) {
 			t.nodes.enqueue(node.Name)
 		}
 	}
@@ -240,12 +240,8 @@ func isMarked(node *cluster.Node) bool {
 	return len(node.Annotations) > 0 || len(node.Conditions) > 0 || node.HasTaint(v1.UpcomingTaint)
 }
 
-func isTriggered(snapshot cluster.Snapshot, node *cluster.Node) bool {
-	return snapshot.Pools().Of(node).Matching(node) != nil
-}
-
 func (t *Term) nodeChanged(snapshot cluster.Snapshot, node, before, after *cluster.Node) {
-	if isMarked(node) || isTriggered(snapshot, node) || len(snapshot.DrainsOn(node.Name)) > 0 {
+	if isMarked(node) || snapshot.IsTriggered(node) || len(snapshot.DrainsOn(node.Name)) > 0 {
 		t.nodes.enqueue(node.Name)
 	}
 	t.nodeHealthChanged(node.Name)
@@ -261,7 +257,7 @@ func (t *Term) nodeChanged(snapshot cluster.Snapshot, node, before, after *clust
 	}
 	switch {
 	case before == nil || after == nil || before.UID != after.UID || before.Cordoned != after.Cordoned || before.Ready != after.Ready ||
-		before.Leaving != after.Leaving || !maps.Equal(before.Labels, after.Labels) || isTriggered(snapshot, before) != isTriggered(snapshot, after):
+		before.Leaving != after.Leaving || !maps.Equal(before.Labels, after.Labels) || snapshot.IsTriggered(before) != snapshot.IsTriggered(after):
 		t.scheduling.enqueue(clusterKey)
 		t.pools.enqueueAfter(clusterKey, poolsDelay)
 		// It may be the node that a pod is pinned to or stuck on, or the one that the leader's peer could go to.

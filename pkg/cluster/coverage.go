@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -55,7 +54,7 @@ func (s Snapshot) CoverageOf(budget *Budget) Coverage {
 			}
 		}
 		for _, workload := range s.WorkloadsIn(budget.Namespace) {
-			if workload.PodLabels != nil && budget.Selector.Matches(labels.Set(workload.PodLabels)) && (workload.Kind != "ReplicaSet" || s.Workload(workload.Owner.UID) == nil) {
+			if workload.StartsPodsFor(budget.Selector) && (workload.Kind != "ReplicaSet" || s.Workload(workload.Owner.UID) == nil) {
 				coverage.Workloads = append(coverage.Workloads, workload)
 			}
 		}

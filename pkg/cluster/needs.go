@@ -12,8 +12,8 @@ type Needs struct{ encoded unique.Handle[string] }
 
 func needsFrom(spec *corev1.PodSpec, ofDaemonSet bool) Needs {
 	kept := corev1.PodSpec{
-		InitContainers: pareContainers(spec.InitContainers), Containers: pareContainers(spec.Containers), Resources: spec.Resources, Overhead: spec.Overhead,
-		Priority: spec.Priority, PreemptionPolicy: spec.PreemptionPolicy,
+		InitContainers: pareContainers(spec.InitContainers), Containers: pareContainers(spec.Containers),
+		Resources: spec.Resources, Overhead: spec.Overhead, Priority: spec.Priority, PreemptionPolicy: spec.PreemptionPolicy,
 	}
 	// A DaemonSet's pod never moves, and its affinity differs on each node.
 	if !ofDaemonSet {

@@ -239,8 +239,8 @@ func (p *Pod) joinGroup(workload *operators.Workload) {
 func (p *Pod) readVolumes(volumes []corev1.Volume, known operators.Pod) {
 	safe := strings.Split(strings.ReplaceAll(p.Markers["cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"], " ", ""), ",")
 	for _, volume := range volumes {
-		switch {
-		case volume.EmptyDir != nil && volume.EmptyDir.Medium == corev1.StorageMediumDefault && !known.IsScratch(volume.Name) && !slices.Contains(safe, volume.Name):
+		switch isOnDisk := volume.EmptyDir != nil && volume.EmptyDir.Medium == corev1.StorageMediumDefault; {
+		case isOnDisk && !known.IsScratch(volume.Name) && !slices.Contains(safe, volume.Name):
 			p.EmptyDirs = append(p.EmptyDirs, volume.Name)
 		case volume.PersistentVolumeClaim != nil:
 			p.Claims = append(p.Claims, volume.PersistentVolumeClaim.ClaimName)

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"sync"
 	"time"
 
@@ -38,7 +39,7 @@ func (s *Store) Put(objects ...runtime.Object) error {
 			if err != nil {
 				return err
 			}
-			w.update(table, row, func(old any) bool { return old == nil || !isAsNew(old, row) })
+			w.update(table, row)
 		}
 		return nil
 	})
@@ -52,7 +53,9 @@ func (s *Store) Refresh(object runtime.Object) error {
 		return err
 	}
 	return s.write(func(w *writer) error {
-		w.update(table, row, func(old any) bool { return old != nil && metaOf(old).UID == metaOf(row).UID && !isAsNew(old, row) })
+		if old := w.stored(table, row); old != nil && metaOf(old).UID == metaOf(row).UID && !isAsNew(old, row) {
+			w.put(table, old, row)
+		}
 		return nil
 	})
 }
@@ -111,9 +114,10 @@ func (s *Store) write(edit func(*writer) error) error {
 	if err := edit(w); err != nil {
 		return err
 	}
-	if err := w.commit(); err != nil {
+	if err := errors.Join(w.err, w.storePodsByNode()); err != nil {
 		return err
 	}
+	w.txn.Commit()
 	if s.onChange != nil {
 		for _, change := range w.changes {
 			s.onChange(change)

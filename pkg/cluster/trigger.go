@@ -96,5 +96,8 @@ func (p *Pool) Matching(node *Node) *Trigger {
 	return nil
 }
 
+// IsTriggered reports whether a node matches one of its pool's triggers.
+func (s Snapshot) IsTriggered(node *Node) bool { return s.Pools().Of(node).Matching(node) != nil }
+
 // MaxTriggered returns how many nodes may match a trigger when the pool has this many.
 func (p *Pool) MaxTriggered(size int) int { return shareOf(p.Spec.MaxTriggered, size) }

@@ -136,14 +136,15 @@ func (s Snapshot) PodWebhooks() []Webhook {
 // backendsOf is a key of a snapshot's memo.
 type backendsOf struct{ namespace, service string }
 
-// BackendsOf returns the live pods behind a webhook, Ready or not. If two are Ready, it may leave out others. The list is shared, so nothing may modify it.
+// BackendsOf returns the live pods behind a webhook, Ready or not. If two are Ready, it may leave out others. The list is
+// shared, so nothing may modify it.
 func (s Snapshot) BackendsOf(webhook Webhook) []*Pod {
 	return memoize(s, backendsOf{webhook.Namespace, webhook.Service}, func() []*Pod {
 		isOther := func(pod *Pod) bool { return !pod.Live() || !webhook.ServedBy(pod) }
 		// A namespace such as kube-system may have several pods for each node, so first look at the likely controllers' pods.
 		var likely []*Pod
 		for _, workload := range s.WorkloadsIn(webhook.Namespace) {
-			if workload.PodLabels != nil && webhook.Backends.Matches(labels.Set(workload.PodLabels)) {
+			if workload.StartsPodsFor(webhook.Backends) {
 				likely = append(likely, all[Pod](s, pods, byOwner, string(workload.UID))...)
 			}
 		}

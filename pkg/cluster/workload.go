@@ -6,6 +6,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
@@ -21,8 +22,6 @@ type Workload struct {
 	Owner Owner
 	// Replicas is how many pods it is to have.
 	Replicas int32
-	// PodLabels are the labels that its pods start with.
-	PodLabels map[string]string
 	// MaxSurge is how many pods a Deployment may have on top of Replicas: at least 1, or 0 under Recreate.
 	MaxSurge int32
 	// Failure is why a ReplicaSet cannot create a pod, such as a full quota.
@@ -34,8 +33,14 @@ type Workload struct {
 	UpdateRevision string
 	Partition      int32
 
+	podLabels map[string]string
 	// nodes is nil unless the workload is a DaemonSet, and is not being deleted.
 	nodes *unscheduled
+}
+
+// StartsPodsFor reports whether the workload is to have pods, and the selector matches the labels that they start with.
+func (w *Workload) StartsPodsFor(selector labels.Selector) bool {
+	return w.podLabels != nil && selector.Matches(labels.Set(w.podLabels))
 }
 
 // RunsOn reports whether a DaemonSet should have a pod on a node.
@@ -52,7 +57,7 @@ func newWorkload(kind string, object metav1.Object, wanted *int32, template *cor
 	}
 	// Most ReplicaSets are a Deployment's history, and will never start a pod.
 	if template != nil && workload.Replicas > 0 {
-		workload.PodLabels = template.Labels
+		workload.podLabels = template.Labels
 	}
 	return workload
 }

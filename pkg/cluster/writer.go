@@ -36,14 +36,14 @@ func newWriter(db *memdb.MemDB) *writer {
 	}
 }
 
-// update puts a row if it should replace the one of its name, which may be nil.
-func (w *writer) update(table string, row any, replaces func(old any) bool) {
+// update puts a row, unless the one of its name is as new.
+func (w *writer) update(table string, row any) {
 	key := rowKey{table, idOf(row)}
 	old, found := w.written[key]
 	if !found {
 		old = w.stored(table, row)
 	}
-	if replaces(old) {
+	if old == nil || !isAsNew(old, row) {
 		w.written[key] = w.put(table, old, row)
 	}
 }
@@ -79,12 +79,4 @@ func (w *writer) record(change Change, err error) {
 	if pod, is := change.After.(*Pod); is {
 		w.podsOn(pod.Node).add(pod)
 	}
-}
-
-func (w *writer) commit() error {
-	if err := errors.Join(w.err, w.storePodsByNode()); err != nil {
-		return err
-	}
-	w.txn.Commit()
-	return nil
 }

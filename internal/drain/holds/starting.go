@@ -85,7 +85,7 @@ func siblingCannotStart(r replacement) *obstacle {
 }
 
 func (r replacement) isSound(node *cluster.Node) bool {
-	return node != nil && node.Ready && !node.Cordoned && node.Name != r.Node.Name && r.Snapshot.Pools().Of(node).Matching(node) == nil
+	return node != nil && node.Ready && !node.Cordoned && node.Name != r.Node.Name && !r.Snapshot.IsTriggered(node)
 }
 
 // noNodeMatches finds a pod that runs only because the labels which it selects were there when it was scheduled.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/google/cel-go/cel"
 	celtypes "github.com/google/cel-go/common/types"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -65,7 +64,7 @@ func (r replacement) isComingBack(webhook cluster.Webhook, backends []*cluster.P
 		return slices.ContainsFunc(backends, func(pod *cluster.Pod) bool { return !pod.Failing() && !r.needsNodeBack(pod) })
 	}
 	return slices.ContainsFunc(r.Snapshot.WorkloadsIn(webhook.Namespace), func(workload *cluster.Workload) bool {
-		return workload.PodLabels != nil && workload.Failure == "" && webhook.Backends.Matches(labels.Set(workload.PodLabels))
+		return workload.Failure == "" && workload.StartsPodsFor(webhook.Backends)
 	})
 }
 

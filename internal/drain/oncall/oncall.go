@@ -70,7 +70,8 @@ func OfRequest(before v1.RequestPhase, request *v1.DrainRequest) []Item {
 	case status.Phase == v1.RequestInProgress:
 		requester := actors.Requester(request)
 		requester.Reason = text.Line(request.Spec.Reason, 400)
-		item.Reason, item.Message = RequestStarted, fmt.Sprintf("Request %s has started: mode %s, %s.", request.Name, request.Spec.Mode, text.Count(status.Nodes, "node"))
+		item.Reason, item.Message = RequestStarted, fmt.Sprintf("Request %s has started: mode %s, %s.",
+			request.Name, request.Spec.Mode, text.Count(status.Nodes, "node"))
 		if by := requester.By(); by != "" {
 			item.Message += " It was made" + by + "."
 		}

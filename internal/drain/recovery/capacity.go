@@ -134,5 +134,6 @@ func isMember(present *cluster.Pool, node *cluster.Node, pool *cluster.Pool, dra
 // maintenance is meant to leave its pool as large as it was.
 func awaitsReplacement(drain *v1.NodeDrain) bool {
 	status := drain.Status
-	return drain.Spec.Mode == v1.ModeMaintain && status.StartedAt != nil && status.DrainedAt != nil && status.Baseline != nil && status.Baseline.ReadyNodes > 0
+	return drain.Spec.Mode == v1.ModeMaintain && status.StartedAt != nil && status.DrainedAt != nil &&
+		status.Baseline != nil && status.Baseline.ReadyNodes > 0
 }

@@ -88,7 +88,7 @@ func shortfallOf(snapshot cluster.Snapshot, moved v1.MovedWorkload, waited time.
 // a trigger is drained. That other drain may need our slot, so waiting for the pod could deadlock the two.
 func awaitsAnotherDrain(snapshot cluster.Snapshot, pod *cluster.Pod) bool {
 	if node := snapshot.Node(pod.Node); node != nil {
-		return snapshot.Pools().Of(node).Matching(node) != nil
+		return snapshot.IsTriggered(node)
 	}
 	node := snapshot.PinnedTo(pod)
 	return node != nil && node.Cordoned

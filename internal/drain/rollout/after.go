@@ -32,9 +32,11 @@ func OrderOf(pools cluster.Pools, pool *cluster.Pool) Order {
 			switch earlier, chain := pools.Named(name), append(slices.Clip(path), name); {
 			case order.Mistake != "" || done.Has(name):
 			case earlier == nil:
-				order.Mistake = fmt.Sprintf("No revision of pool %s rolls, because pool %s comes after %q, and there is no such pool.", pool.Name, current.Name, text.Line(name, 253))
+				order.Mistake = fmt.Sprintf("No revision of pool %s rolls, because pool %s comes after %q, and there is no such pool.",
+					pool.Name, current.Name, text.Line(name, 253))
 			case slices.Contains(path, name):
-				order.Mistake = text.Line(fmt.Sprintf("No revision of pool %s rolls, because its after leads to a cycle: %s.", pool.Name, strings.Join(chain, " after ")), v1.MaxMessageLength/2)
+				mistake := "No revision of pool " + pool.Name + " rolls, because its after leads to a cycle: " + strings.Join(chain, " after ")
+				order.Mistake = text.Line(mistake+".", v1.MaxMessageLength/2)
 			default:
 				visit(earlier, chain)
 				done.Insert(name)

@@ -37,7 +37,8 @@ func placeholderFor(snapshot cluster.Snapshot, drain *v1.NodeDrain, pod *cluster
 	needs := pod.Needs.Spec()
 	placeholder := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: nameFor(drain, pod), Labels: map[string]string{names.AppLabel: names.Placeholder}, Annotations: map[string]string{forAnnotation: pod.String()},
+			Name: nameFor(drain, pod), Labels: map[string]string{names.AppLabel: names.Placeholder},
+			Annotations: map[string]string{forAnnotation: pod.String()},
 			// Kubernetes deletes it with the drain, even if no coordinator runs.
 			OwnerReferences: []metav1.OwnerReference{{APIVersion: v1.GroupVersion.String(), Kind: "NodeDrain", Name: drain.Name, UID: drain.UID, Controller: new(true)}},
 		},

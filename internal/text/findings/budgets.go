@@ -12,38 +12,32 @@ import (
 
 // BudgetNeverAllows is the blocker for a PDB whose spec leaves no room. patch is the fields that would fix it.
 func BudgetNeverAllows(budget *cluster.Budget, because, remedy, patch string) *v1.Finding {
-	return throughManager(budget, &v1.Finding{
-		Reason:   v1.FindingBudgetNeverAllows,
-		Severity: v1.SeverityBlocker,
-		Subject:  budget.String(),
-		Message:  fmt.Sprintf("PDB %s %s, so it never allows an eviction", budget, because),
-		Remedy:   remedy,
-		Command:  patchBudget(budget, patch),
-	})
+	return neverOpens(v1.FindingBudgetNeverAllows, budget, because, remedy, patchBudget(budget, patch))
+}
+
+// BudgetBroken is the blocker for a PDB whose status Kubernetes cannot work out.
+func BudgetBroken(budget *cluster.Budget, because string) *v1.Finding {
+	const remedy = "give it a whole number as minAvailable; maxUnavailable and percentages need an owner with a scale subresource"
+	return neverOpens(v1.FindingBudgetBroken, budget, because, remedy, "kubectl edit pdb "+budget.Name+" -n "+budget.Namespace)
+}
+
+func neverOpens(reason v1.FindingReason, budget *cluster.Budget, because, remedy, command string) *v1.Finding {
+	finding := &v1.Finding{Reason: reason, Severity: v1.SeverityBlocker, Subject: budget.String()}
+	finding.Message = fmt.Sprintf("PDB %s %s, so it never allows an eviction", budget, because)
+	finding.Remedy, finding.Command = throughManager(budget, remedy, command)
+	return finding
 }
 
 func patchBudget(budget *cluster.Budget, fields string) string {
 	return fmt.Sprintf(`kubectl patch pdb %s -n %s --type=merge -p '{"spec":{%s}}'`, budget.Name, budget.Namespace, fields)
 }
 
-// throughManager takes the command from a remedy where someone would undo the edit, or relies on the budget.
-func throughManager(budget *cluster.Budget, finding *v1.Finding) *v1.Finding {
+// throughManager drops the command from a remedy where the PDB has a manager, which would undo the edit or relies on the PDB.
+func throughManager(budget *cluster.Budget, remedy, command string) (string, string) {
 	if budget.Manager != "" {
-		finding.Remedy, finding.Command = finding.Remedy+"; do that through "+budget.Manager+", which manages the PDB", ""
+		return remedy + "; do that through " + budget.Manager + ", which manages the PDB", ""
 	}
-	return finding
-}
-
-// BudgetBroken is the blocker for a PDB whose status Kubernetes cannot work out.
-func BudgetBroken(budget *cluster.Budget, because string) *v1.Finding {
-	return throughManager(budget, &v1.Finding{
-		Reason:   v1.FindingBudgetBroken,
-		Severity: v1.SeverityBlocker,
-		Subject:  budget.String(),
-		Message:  fmt.Sprintf("PDB %s %s, so it never allows an eviction", budget, because),
-		Remedy:   "give it a whole number as minAvailable; maxUnavailable and percentages need an owner with a scale subresource",
-		Command:  fmt.Sprintf("kubectl edit pdb %s -n %s", budget.Name, budget.Namespace),
-	})
+	return remedy, command
 }
 
 // BudgetsOverlap is the blocker for PDBs that select the same pod.
@@ -106,11 +100,8 @@ func hasStandby(snapshot cluster.Snapshot, pod *cluster.Pod) bool {
 
 // AllowUnhealthyEvictions is the remedy for a PDB that keeps pods which are not Ready.
 func AllowUnhealthyEvictions(budget *cluster.Budget) (remedy, command string) {
-	finding := throughManager(budget, &v1.Finding{
-		Remedy:  "fix the pods, or set unhealthyPodEvictionPolicy: AlwaysAllow, so that the PDB keeps only the pods that are Ready",
-		Command: patchBudget(budget, `"unhealthyPodEvictionPolicy":"AlwaysAllow"`),
-	})
-	return finding.Remedy, finding.Command
+	remedy = "fix the pods, or set unhealthyPodEvictionPolicy: AlwaysAllow, so that the PDB keeps only the pods that are Ready"
+	return throughManager(budget, remedy, patchBudget(budget, `"unhealthyPodEvictionPolicy":"AlwaysAllow"`))
 }
 
 // OpenBudget is what the owners of a PDB that is closed for now can do.
