@@ -172,7 +172,8 @@ func (d *Decisions) DecidePods(interview *prompt.Interview) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.PodActions)) {
 		if pods[name] == nil {
-			return exit.Usage("--pod-action: there is no pod %q on %s%s", name, text.List(interview.Nodes, 3), lookup.DidYouMean(name, slices.Sorted(maps.Keys(pods))))
+			return exit.Usage("--pod-action: there is no pod %q on %s%s", name, text.List(interview.Nodes, 3),
+				lookup.DidYouMean(name, slices.Sorted(maps.Keys(pods))))
 		}
 		interview.DecidePod(pods[name], d.PodActions[name])
 	}

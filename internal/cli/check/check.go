@@ -123,7 +123,8 @@ func (c *checker) record(finding v1.Finding, node string) {
 
 func (c *checker) report() Report {
 	// Empty lists are [] in JSON, so that a script can loop over them.
-	report := Report{Installed: c.Installed, Room: c.missing, Findings: []Finding{}, Gaps: append([]inspect.Gap{}, slices.Concat(c.Gaps, c.placementGaps())...), Order: []Stage{}}
+	report := Report{Installed: c.Installed, Room: c.missing, Findings: []Finding{},
+		Gaps: append([]inspect.Gap{}, slices.Concat(c.Gaps, c.placementGaps())...), Order: []Stage{}}
 	if !c.Lacks("nodes") {
 		report.Order = append(report.Order, c.queue()...)
 		report.Triggers = c.triggers()

@@ -9,9 +9,10 @@ import (
 )
 
 func lastAttempts(t *nodeCheck) {
-	// To let jobs finish is what a Retire is for, so that is no news there.
+	// A Retire is meant to let jobs finish, so a job that it waits for is no risk. One that cannot start is a blocker instead.
 	running := without(t.leaving, func(plan precheck.Plan) bool {
-		return !plan.Pod.Owner.IsJob() || !plan.Pod.Live() || plan.IsStalled() && plan.Action == v1.ActionWait || t.request.Spec.Mode == v1.ModeRetire && plan.Action == v1.ActionWait
+		return !plan.Pod.Owner.IsJob() || !plan.Pod.Live() || plan.IsStalled() && plan.Action == v1.ActionWait ||
+			t.request.Spec.Mode == v1.ModeRetire && plan.Action == v1.ActionWait
 	})
 	for _, plans := range t.byWorkload(running) {
 		job := t.Snapshot.JobOf(plans[0].Pod)

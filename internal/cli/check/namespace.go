@@ -11,7 +11,7 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// longGrace is the grace period from which a team is told of it, whatever the pool's timeout.
+// longGrace is the shortest grace period that a namespace's check reports, whatever the pool's timeout.
 const longGrace = 10 * time.Minute
 
 // teamRisks need nothing from outside the namespace.

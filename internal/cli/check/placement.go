@@ -132,7 +132,7 @@ func (t *nodeCheck) reportDeadlock(deadlock placement.Deadlock, outcome placemen
 			nodes.Insert(plan.Pod.Node)
 		}
 	}
-	// A node's own verdict goes by its own findings.
+	// A node's verdict goes by the findings in its own forecast, so the deadlock is added there too.
 	for i := range t.nodes {
 		if node := &t.nodes[i]; nodes.Has(node.Name) {
 			node.Findings = append(slices.Clip(node.Findings), finding)
@@ -165,7 +165,7 @@ func (t *nodeCheck) deadlocked(deadlock placement.Deadlock, wait *room.Wait) v1.
 	case obstacle.NewNodeHelps:
 		t.needsAutoscaler = true
 	case obstacle.Scope == placement.ThisPod && pod.Owner.UID != "":
-		// To let the pod be Pending is no way out here.
+		// The obstacle's usual remedy is to let the pod be Pending, but here that is what keeps the PDB closed.
 		finding.Remedy = fmt.Sprintf("move its data first, or let the PDB allow %s, which leaves fewer running until the node is back", text.Count(len(deadlock.Held), "more disruption"))
 	}
 	return finding

@@ -19,7 +19,7 @@ func (c *checker) recordPools() {
 	mistakes := pools.Mistakes(c.Snapshot)
 	for _, pool := range c.Snapshot.Pools() {
 		fresh, evaluated := c.Health[pool.Name]
-		// The coordinator's word on the health checks is older.
+		// We have just evaluated the health checks, so what the coordinator last stored about them is out of date.
 		isSuperseded := func(reason v1.Reason) bool {
 			return evaluated && (reason == v1.ReasonUnhealthy || reason == v1.ReasonHealthCheckInvalid)
 		}
@@ -33,7 +33,8 @@ func (c *checker) recordPools() {
 		}
 		for i, each := range fresh {
 			subject := "healthChecks/" + strconv.Itoa(i)
-			gate := &metav1.Condition{Status: metav1.ConditionTrue, Reason: string(each.Reason), Message: admission.Gate{Reason: each.Reason, Why: each.Why}.Message(pool.Name)}
+			gate := &metav1.Condition{Status: metav1.ConditionTrue, Reason: string(each.Reason),
+				Message: admission.Gate{Reason: each.Reason, Why: each.Why}.Message(pool.Name)}
 			if pools.IsMistake(each.Reason) {
 				c.recordMistake(pool, subject, pools.Mistake{Reason: each.Reason, Message: gate.Message, Remedy: pools.GateRemedy(gate), StopsDrains: true})
 			} else {
@@ -113,7 +114,8 @@ func (c *checker) triggers() []Trigger {
 				if trigger.Matches(node) {
 					each.Nodes = append(each.Nodes, node.Name)
 				}
-				each.Unknown = each.Unknown && !slices.ContainsFunc(node.Signals, func(signal cluster.Signal) bool { return strings.EqualFold(signal.Type, trigger.Condition) })
+				each.Unknown = each.Unknown && !slices.ContainsFunc(node.Signals,
+					func(signal cluster.Signal) bool { return strings.EqualFold(signal.Type, trigger.Condition) })
 			}
 			each.Held = len(each.Nodes) > 0 && trigger.CompleteWithin == 0 && tallies[pool.Name].IsTooMany()
 			found = append(found, each)

@@ -62,7 +62,7 @@ func (c *checker) command(spec v1.DrainRequestSpec, about *Finding) string {
 		// A revision's request is the coordinator's to make, so it is answered once it is there.
 		words[1] = "resolve " + about.Nodes[0]
 	case c.forecaster.EachAlone:
-		// Nobody who audits a cluster means to drain all of it at once.
+		// Name one node: whoever checks a whole cluster does not mean to drain all of it at once.
 		words = append(words, about.Nodes[0])
 	case spec.NodeSelector != nil:
 		words = append(words, "-l", shellescape.Quote(cluster.Compile(spec.NodeSelector).String()))
@@ -112,7 +112,8 @@ func (c *checker) offerSurge(finding *Finding) {
 // surgeableOn is empty where surge is on already.
 func (c *checker) surgeableOn(t target) sets.Set[string] {
 	if _, known := c.surgeable[t.Name]; !known && forecast.When(precheck.Policy{Pool: t.pool, Request: c.request}) == v1.SurgeNever {
-		// surge would count each pod's siblings again, only to leave most pods out.
+		// Pass on only the pods that could need a surge. Package surge would find the same, but counts the siblings of each pod
+		// again, which is slow for a whole cluster.
 		needy := without(t.Pods, func(plan precheck.Plan) bool {
 			return !plan.Is(v1.KindStrictBudget) && !surge.IsSurged(plan.Pod) && c.readySiblingsOf(plan.Pod) != 1
 		})

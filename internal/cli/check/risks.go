@@ -99,7 +99,8 @@ func allReplicasLeave(t *nodeCheck) {
 		}
 		pod := plans[0].Pod
 		risk := v1.Finding{Reason: v1.FindingAllReplicasLeave, Subject: t.workloadOf(pod)}
-		risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas %s and no PDB keeps one, so it may be down while they move", risk.Subject, len(plans), t.place)
+		risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas %s and no PDB keeps one, so it may be down while they move",
+			risk.Subject, len(plans), t.place)
 		risk.Remedy = "give it a PodDisruptionBudget, or spread it over more nodes"
 		if kept := t.keptReady(plans); kept > 0 {
 			risk.Message = fmt.Sprintf("%s has all %d of its Ready replicas %s and no PDB. One stays until a replacement is Ready, or for %s if none finds a node",

@@ -51,7 +51,8 @@ func (e *diagnosis) leader(ctx context.Context) (Check, error) {
 	case absent && len(pods) == 0:
 		return reinstall("no coordinator runs in namespace %s, so no drain starts or goes on", e.namespace), nil
 	case absent:
-		return Check{Verdict: Failed, Message: "no coordinator leads, so no drain starts or goes on" + trouble, Fix: "look at its pods and their logs", Command: describe}, nil
+		return Check{Verdict: Failed, Message: "no coordinator leads, so no drain starts or goes on" + trouble,
+			Fix: "look at its pods and their logs", Command: describe}, nil
 	case ready < 2:
 		return Check{
 			Verdict: Warning, Message: leader.Pod + " leads, with no standby, so it stays on its node when that is drained" + trouble,

@@ -121,7 +121,8 @@ func (c *conclusion) printSuccess() {
 		c.Out.Say(terminal.Good, "Request %s succeeded. %s", c.request.Name, c.request.Status.Message)
 		return
 	}
-	c.Out.Say(terminal.Good, "%s drained, and %s cordoned.", text.List(drained, output.NodesNamed)+text.Plural(len(drained), " is", " are"), text.Plural(len(drained), "stays", "stay"))
+	c.Out.Say(terminal.Good, "%s drained, and %s cordoned.",
+		text.List(drained, output.NodesNamed)+text.Plural(len(drained), " is", " are"), text.Plural(len(drained), "stays", "stay"))
 	for _, drain := range c.drains {
 		c.printExceptions(drain)
 		if drain.Status.Reason == v1.ReasonRecovering {
@@ -140,7 +141,8 @@ func (c *conclusion) printRetired(empty []string) {
 		c.Out.Say(terminal.Good, "Request %s succeeded: none of its nodes is left to retire.", c.request.Name)
 	} else {
 		c.Out.Say(terminal.Good, "%s retired, and %s cordoned and tainted until you or an autoscaler remove %s.",
-			text.List(empty, output.NodesNamed)+text.Plural(len(empty), " is", " are"), text.Plural(len(empty), "stays", "stay"), text.Plural(len(empty), "it", "them"))
+			text.List(empty, output.NodesNamed)+text.Plural(len(empty), " is", " are"), text.Plural(len(empty), "stays", "stay"),
+			text.Plural(len(empty), "it", "them"))
 	}
 	for _, drain := range c.drains {
 		c.printExceptions(drain)

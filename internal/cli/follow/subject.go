@@ -83,7 +83,8 @@ func Pool(ctx context.Context, env *command.Env, name, revision string, wait fla
 			return nil, nil
 		},
 		requests: func(snapshot cluster.Snapshot) []*v1.DrainRequest {
-			return slices.DeleteFunc(lookup.UnfinishedRequests(snapshot), func(request *v1.DrainRequest) bool { return request.Annotations[v1.PoolAnnotation] != name })
+			return slices.DeleteFunc(lookup.UnfinishedRequests(snapshot),
+				func(request *v1.DrainRequest) bool { return request.Annotations[v1.PoolAnnotation] != name })
 		},
 	}
 	return start(ctx, state{Env: env, Options: Options{Wait: wait}, subject: what, request: roll}, pool)

@@ -75,7 +75,7 @@ func (f *Forecaster) CheckChosen(request *v1.DrainRequest) []Forecast {
 	forecasts, pools := make([]Forecast, len(f.facts.Nodes)), f.facts.Snapshot.Pools()
 	var workers sync.WaitGroup
 	var next atomic.Int64
-	// The callers need the planner next, and it takes one core as long as a third of the nodes do.
+	// The callers need the planner next. Building it takes one core, so alone it would leave the others idle.
 	workers.Go(func() { f.Planner() })
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {

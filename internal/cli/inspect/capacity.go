@@ -24,7 +24,8 @@ func (r *reader) readDrivers(ctx context.Context) error {
 	uses, storage, devices := r.Inventory.UsesOf(r.chosenPods()), r.client.StorageV1(), r.client.ResourceV1()
 	var sources []watch.Source
 	if uses.CSI {
-		sources = append(sources, watch.Listed("csinodes", storage.CSINodes().List), watch.Listed("csidrivers", storage.CSIDrivers().List), watch.Attachments(r.client))
+		sources = append(sources, watch.Listed("csinodes", storage.CSINodes().List),
+			watch.Listed("csidrivers", storage.CSIDrivers().List), watch.Attachments(r.client))
 	}
 	if uses.NewVolumes {
 		sources = append(sources, watch.Listed("storageclasses", storage.StorageClasses().List))
@@ -60,7 +61,8 @@ func (r *reader) budgetAwaitsReplacements() bool {
 		for _, budget := range r.Snapshot.BudgetsOver(pod) {
 			leaving[budget]++
 			spare := budget.ExpectedPods - budget.DesiredHealthy
-			if (spare > 0 || budget.DisruptionsAllowed() > 0) && leaving[budget] > budget.DisruptionsAllowed() && (leaving[budget] > spare || r.hasUnschedulable(budget)) {
+			if (spare > 0 || budget.DisruptionsAllowed() > 0) && leaving[budget] > budget.DisruptionsAllowed() &&
+				(leaving[budget] > spare || r.hasUnschedulable(budget)) {
 				return true
 			}
 		}

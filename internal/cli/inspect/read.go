@@ -40,7 +40,8 @@ func Read(ctx context.Context, client *kube.Client, nodes []*corev1.Node) (*Fact
 		r.chosen.Insert(node.Name)
 	}
 	for _, step := range []func(context.Context) error{
-		r.discover, r.readNodes, r.readNamespaces, r.readPrerequisites, r.readRelatedPods, r.readVolumes, r.readDrivers, r.readFarPods, r.readCapacity, r.readSelectedNamespaces,
+		r.discover, r.readNodes, r.readNamespaces, r.readPrerequisites, r.readRelatedPods, r.readVolumes, r.readDrivers,
+		r.readFarPods, r.readCapacity, r.readSelectedNamespaces,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err

@@ -114,7 +114,8 @@ func (r *reader) readPrerequisites(ctx context.Context) error {
 	if hasPriority {
 		lists = append(lists, in(everywhere, watch.PriorityClasses(r.client))...)
 	}
-	lists = slices.Concat(lists, r.inEach(withServices, fewLists, watch.ServiceAccounts), r.inEach(withServices, fewLists, watch.Quotas), r.inEach(withClaims, fewLists, watch.Claims))
+	lists = slices.Concat(lists, r.inEach(withServices, fewLists, watch.ServiceAccounts),
+		r.inEach(withServices, fewLists, watch.Quotas), r.inEach(withClaims, fewLists, watch.Claims))
 	if err := r.read(ctx, lists); err != nil {
 		return err
 	}

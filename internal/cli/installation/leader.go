@@ -18,7 +18,7 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// What can be missing. Any other error means that we could not tell.
+// These errors say what is missing. Any other means that we could not find out.
 var (
 	ErrNotInstalled = errors.New("nodedrain is not installed")
 	ErrNoLeader     = errors.New("no nodedrain coordinator is running")

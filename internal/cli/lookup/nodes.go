@@ -201,8 +201,8 @@ func ListNodes(ctx context.Context, conn *connection.Connection, selector string
 	return nodes, exit.Unreadable(err)
 }
 
-// glance bounds the look for the component "surge", which would otherwise wait for a missing leader.
-const glance = 2 * time.Second
+// surgeLookupTimeout bounds the look for the component "surge", which would otherwise wait for a missing leader.
+const surgeLookupTimeout = 2 * time.Second
 
 // Inspect fetches the nodes, and returns their Facts.
 func (n *Nodes) Inspect(ctx context.Context, env *command.Env) (*inspect.Facts, error) {
@@ -228,7 +228,7 @@ func Facts(ctx context.Context, conn *connection.Connection, nodes []*corev1.Nod
 
 // lacksSurge is false for a user who lacks the rights to find out. The drain's own findings tell that user later.
 func lacksSurge(ctx context.Context, conn *connection.Connection) bool {
-	ctx, cancel := context.WithTimeout(ctx, glance)
+	ctx, cancel := context.WithTimeout(ctx, surgeLookupTimeout)
 	defer cancel()
 	leader, err := conn.FindLeader(ctx)
 	if err != nil {

@@ -137,5 +137,6 @@ func (n Node) tip(span Span) string {
 			subjects = append(subjects, wait.String())
 		}
 	}
-	return text.Plain(fmt.Sprintf("%s: %s for %s. %s", n.Name, cmp.Or(string(span.Cause), string(span.Phase)), text.Duration(span.Until.Sub(span.From)), text.List(subjects, 3)))
+	return text.Plain(fmt.Sprintf("%s: %s for %s. %s", n.Name, cmp.Or(string(span.Cause), string(span.Phase)),
+		text.Duration(span.Until.Sub(span.From)), text.List(subjects, 3)))
 }

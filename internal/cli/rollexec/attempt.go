@@ -177,7 +177,7 @@ func (a *attempt) seemsToAwaitReboot(watched cluster.Snapshot) bool {
 		node.BootID == drain.Annotations[hostwork.BootIDAnnotation]
 }
 
-// read does not trust the watch with a decision to touch a host.
+// read asks the API server, since a watch may be behind, and what is read here decides whether a host is touched.
 func (a *attempt) read(ctx context.Context) error {
 	return retryThroughOutage(ctx, func() error {
 		drain, err := a.Client.Drains.Get(ctx, a.seen.Name, metav1.GetOptions{})

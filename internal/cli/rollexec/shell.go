@@ -39,7 +39,8 @@ func runInShell(ctx context.Context, command, node string, lock *os.File, log fu
 	return err
 }
 
-// wasInterrupted asks that the plugin was interrupted too. Programs have exit codes like these of their own: 129 is git's for bad usage.
+// wasInterrupted is true only if the plugin had a signal too. The exit code alone proves nothing, since programs use those
+// codes for failures of their own: git exits 129 for bad usage.
 func (r *Runner) wasInterrupted(err error) bool {
 	if !looksInterrupted(err) {
 		return false

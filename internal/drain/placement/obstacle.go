@@ -103,7 +103,8 @@ func (s *search) blame(failedFilter filter, node *nodeInfo) Obstacle {
 	case byFeatures:
 		return Obstacle{Why: noneUsable + "declares the feature " + s.missingFeature(node), Remedy: "add or upgrade a node", NewNodeHelps: true}
 	case byExclusiveVolume:
-		return Obstacle{Why: fmt.Sprintf("its volume %s is ReadWriteOncePod, and in use", s.volumeInUse().name), Remedy: "give each pod a volume of its own", Scope: ThisPod}
+		return Obstacle{Why: fmt.Sprintf("its volume %s is ReadWriteOncePod, and in use", s.volumeInUse().name),
+			Remedy: "give each pod a volume of its own", Scope: ThisPod}
 	case byAntiAffinity:
 		t := s.violatedAntiAffinity(s.pod, node)
 		return Obstacle{
@@ -122,9 +123,11 @@ func (s *search) blame(failedFilter filter, node *nodeInfo) Obstacle {
 		return s.skewed(violatedSpread(s.skews, node))
 	case byPorts:
 		port, _ := takenPort(s.pod, node)
-		return Obstacle{Why: fmt.Sprintf("%shas host port %d/%s free", noneUsable, port.HostPort, port.Protocol), Remedy: "add a node, or drop the host port", NewNodeHelps: true}
+		return Obstacle{Why: fmt.Sprintf("%shas host port %d/%s free", noneUsable, port.HostPort, port.Protocol),
+			Remedy: "add a node, or drop the host port", NewNodeHelps: true}
 	case byVolumeLimit:
-		return Obstacle{Why: noneUsable + "can attach another volume of " + s.inventory.exhaustedDriver(s.pod, node), Remedy: "add a node with that CSI driver", NewNodeHelps: true}
+		return Obstacle{Why: noneUsable + "can attach another volume of " + s.inventory.exhaustedDriver(s.pod, node),
+			Remedy: "add a node with that CSI driver", NewNodeHelps: true}
 	case byDevices:
 		if claim := s.devices.InUse(s.pod.claims); claim != "" {
 			return Obstacle{
@@ -186,9 +189,10 @@ func (c *constraint) namesItsNodes() bool {
 		return each.Operator == corev1.NodeSelectorOpIn && (each.Key == corev1.LabelHostname || each.Key == metav1.ObjectNameField)
 	}
 	required := requiredNodes(&c.spec)
-	return c.spec.NodeSelector[corev1.LabelHostname] != "" || required != nil && !slices.ContainsFunc(required.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
-		return !slices.ContainsFunc(slices.Concat(term.MatchExpressions, term.MatchFields), names)
-	})
+	return c.spec.NodeSelector[corev1.LabelHostname] != "" || required != nil &&
+		!slices.ContainsFunc(required.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
+			return !slices.ContainsFunc(slices.Concat(term.MatchExpressions, term.MatchFields), names)
+		})
 }
 
 func (s *shape) requirements() string {

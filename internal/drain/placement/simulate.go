@@ -89,7 +89,8 @@ func (t *trial) tryMove(pod *podInfo, placeholder *cluster.Pod) {
 	t.rollBackTo(before)
 	// A pod with an affinity to one that stays needs the same new node, so it takes over that pod's obstacle.
 	for _, other := range t.nodeInfos[pod.Node].pods {
-		if t.Stranded[other.UID].PlaceholderHelps() && slices.ContainsFunc(pod.affinity, func(affinity *term) bool { return slices.Contains(other.matchedBy, affinity) }) {
+		if t.Stranded[other.UID].PlaceholderHelps() && slices.ContainsFunc(pod.affinity,
+			func(affinity *term) bool { return slices.Contains(other.matchedBy, affinity) }) {
 			t.Stranded[pod.UID] = t.Stranded[other.UID]
 		}
 	}

@@ -85,7 +85,8 @@ func (p *Planner) topologyOf(pod *podInfo, rule *spread) *topology {
 	for _, node := range p.nodeInfos {
 		selected, _ := required.Match(node.Node)
 		_, barred := pod.untolerated(node)
-		if rule.honorsAffinity && !selected || rule.honorsTaints && barred || slices.ContainsFunc(keys, func(key string) bool { return !labels.Set(node.Labels).Has(key) }) {
+		if rule.honorsAffinity && !selected || rule.honorsTaints && barred ||
+			slices.ContainsFunc(keys, func(key string) bool { return !labels.Set(node.Labels).Has(key) }) {
 			continue
 		}
 		found.domainOf[node] = node.Labels[rule.topologyKey]

@@ -42,7 +42,8 @@ func (inv *Inventory) addTemplate(workload metav1.Object, source *corev1.PodTemp
 	}
 	for _, each := range requiredAntiAffinity(&source.Spec) {
 		if namespace := workload.GetNamespace(); pods > 0 && each.TopologyKey != corev1.LabelHostname {
-			inv.antiAffinities[namespace] = append(inv.antiAffinities[namespace], antiAffinityTerm{pods: labels.SelectorFromSet(source.Labels), avoids: compile(each.LabelSelector)})
+			inv.antiAffinities[namespace] = append(inv.antiAffinities[namespace],
+				antiAffinityTerm{pods: labels.SelectorFromSet(source.Labels), avoids: compile(each.LabelSelector)})
 		}
 	}
 }

@@ -127,7 +127,7 @@ func (v *volume) reaches(node *nodeInfo) bool {
 	return true
 }
 
-// hasZone tells a node that a volume's labels apply to from one in a cluster of a single zone.
+// hasZone is false in a cluster of a single zone, where the scheduler ignores a volume's zone labels.
 func hasZone(node *nodeInfo) bool {
 	for key := range zoneLabels {
 		if labels.Set(node.Labels).Has(key) {
@@ -190,7 +190,8 @@ func selectorOf(topologies []corev1.TopologySelectorTerm) *corev1.NodeSelector {
 	for i, topology := range topologies {
 		for _, each := range topology.MatchLabelExpressions {
 			term := &selector.NodeSelectorTerms[i]
-			term.MatchExpressions = append(term.MatchExpressions, corev1.NodeSelectorRequirement{Key: each.Key, Operator: corev1.NodeSelectorOpIn, Values: each.Values})
+			term.MatchExpressions = append(term.MatchExpressions,
+				corev1.NodeSelectorRequirement{Key: each.Key, Operator: corev1.NodeSelectorOpIn, Values: each.Values})
 		}
 	}
 	return selector

@@ -60,7 +60,7 @@ func (l *Lease) Annotation() string {
 }
 
 // AwaitFree returns once a request's lease is given up or has run out, and ErrTaken as soon as it is renewed.
-// Nothing else tells a plugin that runs from one that was killed a moment ago.
+// It has to wait: a plugin that was killed a moment ago looks like one that runs, until its next renewal is due.
 func (l *Lease) AwaitFree(ctx context.Context, seen *v1.DrainRequest) error {
 	request := seen
 	// Wait for one LeaseDuration at most, even if a wrong renewal time puts the expiry further off.

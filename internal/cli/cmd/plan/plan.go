@@ -178,7 +178,8 @@ func printTimeline(out *output.Printer, steps []plan.Step) {
 func printSteps(out *output.Printer, steps []plan.Step) {
 	rows := [][]string{{"START", "END", "SLOT", "DOMAIN", "NODE"}}
 	for _, step := range steps[:min(len(steps), out.Most(stepsShown))] {
-		rows = append(rows, []string{text.Seconds(step.StartSeconds), text.Seconds(step.EndSeconds), strconv.Itoa(step.Slot), cmp.Or(step.Domain, "<none>"), step.Node})
+		rows = append(rows, []string{text.Seconds(step.StartSeconds), text.Seconds(step.EndSeconds), strconv.Itoa(step.Slot),
+			cmp.Or(step.Domain, "<none>"), step.Node})
 	}
 	out.Table(rows, true)
 	if more := len(steps) + 1 - len(rows); more > 0 {
@@ -209,7 +210,8 @@ func describeWindow(window plan.Window) string {
 	if window.Fits {
 		return "The roll fits the window from " + stretch + "."
 	}
-	return fmt.Sprintf("The roll does not fit the window from %s. %s in it, and the rest wait for a later one.", stretch, text.Count(window.Nodes, "node")+text.Plural(window.Nodes, " starts", " start"))
+	return fmt.Sprintf("The roll does not fit the window from %s. %s in it, and the rest wait for a later one.", stretch,
+		text.Count(window.Nodes, "node")+text.Plural(window.Nodes, " starts", " start"))
 }
 
 func describePace(pace plan.Pace) string {

@@ -169,7 +169,8 @@ func (o *options) askTheRest(ctx context.Context, res *resolution) error {
 		question, flag string
 		answer         *bool
 	}{
-		{waitsFor(v1.ReasonUnconfirmed), "Count the node as drained? If it is not off, its pods still run.", "--accept-unconfirmed", &res.next.Spec.AcceptUnconfirmed},
+		{waitsFor(v1.ReasonUnconfirmed), "Count the node as drained? If it is not off, its pods still run.", "--accept-unconfirmed",
+			&res.next.Spec.AcceptUnconfirmed},
 		{waitsFor(v1.ReasonRecovering), "Go on although a workload has not recovered?", "--accept-unrecovered", &res.next.Spec.AcceptUnrecovered},
 		{waitsFor(v1.ReasonAwaitingRelease), "Hand the node back?", "--release", &o.release},
 		{len(res.failures()) > 0, "Acknowledge the failure that halts the pool?", "--acknowledge", &o.decide.Acknowledge},

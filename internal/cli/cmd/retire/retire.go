@@ -64,7 +64,8 @@ func printRetirement(out *output.Printer, interview *prompt.Interview, report ch
 	}
 	if len(stranded) > 0 {
 		out.Item(terminal.Bad, "WARNING   ", "%s no other pool to go to: %s. %s",
-			text.Count(len(stranded), "pod")+text.Plural(len(stranded), " has", " have"), text.List(stranded, out.Most(checkview.NamesShown)), fateOf(len(stranded), report.Room))
+			text.Count(len(stranded), "pod")+text.Plural(len(stranded), " has", " have"),
+			text.List(stranded, out.Most(checkview.NamesShown)), fateOf(len(stranded), report.Room))
 		out.Blank()
 	}
 }

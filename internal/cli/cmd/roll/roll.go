@@ -35,7 +35,8 @@ func NewCommand(env *command.Env) *cobra.Command {
 		Short: "Take nodes through maintenance, zone by zone",
 		Long: "With --exec it drains each node, runs the command on this machine, and returns the node; -l, --pool or --all can choose the nodes. With --to it sets the pool's " +
 			"revision, and follows the nodes' own updaters. The first failure stops either. Run it again to carry on where it left off.",
-		Example:           command.Examples(`-l pool=web --exec 'ssh "$NODE" sudo ./patch' --wait-for-reboot`, `--pool web --exec './replace "$NODE"'`, "--pool web --to 2026.12"),
+		Example: command.Examples(`-l pool=web --exec 'ssh "$NODE" sudo ./patch' --wait-for-reboot`,
+			`--pool web --exec './replace "$NODE"'`, "--pool web --to 2026.12"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyNode),
 		RunE:              env.RunE(o),
 	}

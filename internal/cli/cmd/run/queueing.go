@@ -55,7 +55,8 @@ func parseCompleteBy(typed string, now time.Time) (*metav1.Time, error) {
 	}
 	switch {
 	case err != nil:
-		return nil, exit.Usage("--complete-by %q: give a duration such as 110s, or a time with its zone such as %s", typed, now.Add(time.Hour).UTC().Format(time.RFC3339))
+		return nil, exit.Usage("--complete-by %q: give a duration such as 110s, or a time with its zone such as %s", typed,
+			now.Add(time.Hour).UTC().Format(time.RFC3339))
 	case !at.After(now):
 		return nil, exit.Usage("--complete-by %q: that time has passed", typed)
 	}

@@ -61,7 +61,8 @@ func NewCommand(env *command.Env) *cobra.Command {
 		Short: "Drain nodes, and leave them cordoned",
 		Long: "It checks the nodes, asks what to do with the pods that need a decision, and then follows the drain. " +
 			"The drain runs in the cluster, so it goes on if you leave. kubectl drain's flags keep their meaning.",
-		Example:           command.Examples("n1", "-l pool=web --action localStorage=Evict --yes", "n1 --ignore-daemonsets --delete-emptydir-data --timeout 10m --yes"),
+		Example: command.Examples("n1", "-l pool=web --action localStorage=Evict --yes",
+			"n1 --ignore-daemonsets --delete-emptydir-data --timeout 10m --yes"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyNode),
 		RunE:              env.RunE(o),
 	}

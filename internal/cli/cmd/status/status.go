@@ -71,7 +71,8 @@ func printPools(out *output.Printer, pools []overview.Pool) {
 			revision = fmt.Sprintf("%s (%d/%d)", pool.Revision, pool.Updated, pool.Nodes)
 		}
 		rows = append(rows, []string{
-			pool.Name, fmt.Sprintf("%d/%d", pool.Ready, pool.Nodes), fmt.Sprint(pool.Draining), fmt.Sprint(pool.Queued), revision, cmp.Or(strings.Join(pool.States, ","), "-"),
+			pool.Name, fmt.Sprintf("%d/%d", pool.Ready, pool.Nodes), fmt.Sprint(pool.Draining), fmt.Sprint(pool.Queued), revision,
+			cmp.Or(strings.Join(pool.States, ","), "-"),
 		})
 	}
 	out.Blank()

@@ -102,7 +102,8 @@ type Ref struct {
 func RefsOf(pod *corev1.Pod) (refs []Ref) {
 	for _, each := range pod.Spec.ResourceClaims {
 		name := each.ResourceClaimName
-		if i := slices.IndexFunc(pod.Status.ResourceClaimStatuses, func(status corev1.PodResourceClaimStatus) bool { return status.Name == each.Name }); name == nil && i >= 0 {
+		if i := slices.IndexFunc(pod.Status.ResourceClaimStatuses,
+			func(status corev1.PodResourceClaimStatus) bool { return status.Name == each.Name }); name == nil && i >= 0 {
 			// A status without a name says that no claim was needed.
 			if name = pod.Status.ResourceClaimStatuses[i].ResourceClaimName; name == nil {
 				continue
