@@ -22,8 +22,7 @@ import (
 const (
 	// NamesShown is how many pods or nodes a line names, and RisksShown how many risks of one reason are
 	// spelled out. -o wide lifts both.
-	NamesShown = 5
-	RisksShown = 3
+	NamesShown, RisksShown = 5, 3
 	// waitsShown is as many pods as a node usually has room for.
 	waitsShown = 110
 	// Margin is as wide as the labels of findings.

@@ -93,8 +93,8 @@ func (e *diagnosis) surge(ctx context.Context) (Check, error) {
 		return ok(`the component "surge" is installed`), nil
 	}
 	return Check{
-		Verdict: Warning, Message: "surge is set in " + text.Plural(len(surging), "pool ", "pools ") + text.List(surging,
-			5) + `, but the component "surge" is not installed`,
+		Verdict: Warning, Message: "surge is set in " + text.Plural(len(surging), "pool ", "pools ") + text.List(surging, 5) +
+			`, but the component "surge" is not installed`,
 		Fix: "with Helm, set surge.enabled; otherwise, from a clone of nodedrain", Command: "kubectl apply -k manifests/components/surge",
 	}, nil
 }

@@ -118,9 +118,10 @@ func (r *execRoll) adopt(ctx context.Context, seen *v1.DrainRequest) error {
 
 // explain prints what a verdict means for the user, and returns a refusal as an error.
 func (r *execRoll) explain(name string, verdict adoption.Verdict) error {
-	if verdict.Command == adoption.UnknownCommand {
+	switch verdict.Command {
+	case adoption.UnknownCommand:
 		r.Out.Say(terminal.Caution, "Request %s does not say which command it was made for. It goes on with this one.", name)
-	} else if verdict.Command == adoption.OtherCommand {
+	case adoption.OtherCommand:
 		r.Out.Say(terminal.Caution, "Request %s was made for another command. It goes on with this one.", name)
 	}
 	switch nodes := verdict.Nodes; verdict.Refusal {
