@@ -83,6 +83,7 @@ func TestEachDrainNeedsANewAndCompleteAnswerFromASecuredPrometheus(t *testing.T)
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
 	s := harness.Start(t, harness.Setup{
+		Race:  true,
 		Nodes: fixture.Nodes("n1", "n2"),
 		Pool:  v1.DrainPoolSpec{Gate: "up == 0"},
 		Flags: map[string][]string{sandbox.Coordinator: {"--prometheus-url=" + server.URL, "--prometheus-http-config=" + filepath.Join(dir, "http.yaml")}},

@@ -14,7 +14,7 @@ import (
 )
 
 func TestAHookUpdatesAndRebootsEachHostOnce(t *testing.T) {
-	s := harness.StartWithHosts(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2", "n3", "n4")})
+	s := harness.StartWithHosts(t, harness.Setup{Race: true, Nodes: fixture.Nodes("n1", "n2", "n3", "n4")})
 	// Every node to be drained has a budget to wait for, so they go by name.
 	for app, node := range map[string]string{"web": "n2", "db": "n3", "cache": "n4"} {
 		s.Given(fixture.Deployment(app, 2, fixture.On(node)), fixture.MaxUnavailable(app, 1))
@@ -108,6 +108,7 @@ func TestABadRevisionReachesOneHostAndIsRolledBack(t *testing.T) {
 
 func TestASentinelGetsOneReboot(t *testing.T) {
 	s := harness.StartWithHosts(t, harness.Setup{
+		Race:  true,
 		Nodes: fixture.Nodes("n1", "n2"),
 		Allow: promises.Allowed{Warnings: []string{v1.EventDrainFailed, v1.EventDrainTimedOut}, Degraded: true},
 	})

@@ -19,6 +19,7 @@ import (
 func TestNineNodesGoTwoAtATimeByZoneThroughTheLeadersDeath(t *testing.T) {
 	left := []string{"a1", "a2", "a3", "b1", "b2", "b3", "c1", "c2", "c3"}
 	s := harness.Start(t, harness.Setup{
+		Race:  true,
 		Nodes: fixture.Zoned(left...),
 		Pool:  v1.DrainPoolSpec{MaxUnavailable: new(intstr.FromInt32(2))},
 	})

@@ -62,6 +62,7 @@ func TestThePersonOnCallIsToldOnceAndSeesWhatToDo(t *testing.T) {
 	require.NoError(t, os.WriteFile(urls, []byte(dead.URL+"/s3cret\ngeneric+"+dead.URL+"/s3cret\n"+live.URL+"/s3cret\n"), 0o600))
 	queue := []string{"q1", "q2", "q3", "q4", "q5", "q6", "q7", "q8"}
 	s := harness.Start(t, harness.Setup{
+		Race:  true,
 		Nodes: fixture.Nodes(append(queue, "n1")...), Pool: v1.DrainPoolSpec{Timeout: "6s"},
 		Flags: map[string][]string{sandbox.Coordinator: {"--notify-url-file=" + urls, "--cluster-name=prod-eu"}},
 		Allow: promises.Allowed{Degraded: true, Warnings: []string{v1.EventDrainTimedOut, v1.EventInvalidDrainRequest}},

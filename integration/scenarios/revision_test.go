@@ -16,7 +16,7 @@ import (
 func TestARevisionUnderTightBudgetsMovesEachPodAboutOnce(t *testing.T) {
 	const workloads, replicas = 6, 8
 	nodes := strings.Fields("a1 a2 a3 a4 b1 b2 b3 b4 c1 c2 c3 c4")
-	s := harness.Start(t, harness.Setup{Nodes: fixture.Zoned(nodes...)})
+	s := harness.Start(t, harness.Setup{Race: true, Nodes: fixture.Zoned(nodes...)})
 	for i := range workloads {
 		app := fmt.Sprint("app", i)
 		s.Given(fixture.Deployment(app, replicas), fixture.MaxUnavailable(app, 1))

@@ -22,11 +22,20 @@ func Checkout(ctx context.Context) (string, error) {
 // Product builds everything under cmd/ into dir. The caller owns dir, so a
 // rebuild elsewhere never swaps a binary in the middle of a run.
 func Product(ctx context.Context, dir string) error {
+	return buildInto(ctx, dir, "nodedrain", "./cmd/...")
+}
+
+// RaceDaemons builds the coordinator and the agent into dir, with the race detector.
+func RaceDaemons(ctx context.Context, dir string) error {
+	return buildInto(ctx, dir, "the daemons with the race detector", "-race", "./cmd/coordinator", "./cmd/agent")
+}
+
+func buildInto(ctx context.Context, dir, what string, args ...string) error {
 	root, err := Checkout(ctx)
 	if err != nil {
 		return err
 	}
-	defer showProgress("nodedrain")()
-	_, err = run(ctx, root, "go", "build", "-o", dir+string(filepath.Separator), "./cmd/...")
+	defer showProgress(what)()
+	_, err = run(ctx, root, "go", append([]string{"build", "-o", dir + string(filepath.Separator)}, args...)...)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
 	"testing"
 
@@ -15,7 +16,7 @@ import (
 // shared is what the scenarios of one test binary have in common. A cluster
 // serves one scenario at a time, so there are at most as many as -parallel allows.
 var shared struct {
-	binaries func() (string, error)
+	binaries, raceDaemons func() (string, error)
 
 	mu   sync.Mutex
 	idle []*sandbox.Cluster
@@ -24,12 +25,15 @@ var shared struct {
 // Main runs a package's tests, and then stops their clusters. Call it from TestMain.
 func Main(m *testing.M) {
 	dir, err := os.MkdirTemp("", "nodedrain-bin-")
-	shared.binaries = sync.OnceValues(func() (string, error) {
-		if err != nil {
-			return "", err
-		}
-		return dir, programs.Product(context.Background(), dir)
-	})
+	once := func(build func(context.Context, string) error, dir string) func() (string, error) {
+		return sync.OnceValues(func() (string, error) {
+			if err != nil {
+				return "", err
+			}
+			return dir, build(context.Background(), dir)
+		})
+	}
+	shared.binaries, shared.raceDaemons = once(programs.Product, dir), once(programs.RaceDaemons, filepath.Join(dir, "race"))
 
 	m.Run()
 

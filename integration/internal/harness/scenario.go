@@ -39,6 +39,9 @@ type Setup struct {
 	Flags map[string][]string
 	// Proxied puts Scenario.Proxy between the daemons and the API server.
 	Proxied bool
+	// Race builds the daemons with the race detector. A race fails the test, as any log line that is not JSON does. Such a
+	// daemon needs several times the CPU, so it is for a few scenarios that between them run all the daemons' goroutines.
+	Race bool
 	// NoSystemNode spreads the coordinators over Nodes.
 	NoSystemNode bool
 	// NoDaemons is for tests of Kubernetes itself. It implies NoSystemNode.
@@ -104,8 +107,12 @@ func (s *Scenario) startDaemons(setup Setup, namespace string) {
 	if setup.Proxied {
 		server = s.startProxy()
 	}
+	binaries := s.binaries
+	if setup.Race {
+		binaries = shared.raceDaemons
+	}
 	s.Runner = must(runner.Start(s.ctx, s.Cluster, runner.Options{
-		Binaries:  must(s.binaries())(s),
+		Binaries:  must(binaries())(s),
 		Namespace: namespace,
 		Server:    server,
 		Flags: map[string][]string{

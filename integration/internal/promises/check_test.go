@@ -139,6 +139,7 @@ func TestCheck(t *testing.T) {
 		"Degraded":                   {breaks: Quiet, tell: func(s *story) { s.condition(v1.ConditionDegraded, metav1.ConditionTrue) }},
 		"an ordinary log":            {tell: func(s *story) { s.Logs = []string{`{"level":"INFO"}`} }},
 		"an error log":               {breaks: Quiet, tell: func(s *story) { s.Logs = []string{`{"level":"ERROR"}`} }},
+		"a data race":                {breaks: Quiet, tell: func(s *story) { s.Logs = []string{"WARNING: DATA RACE"} }},
 		"a panic":                    {breaks: Quiet, tell: func(s *story) { s.Logs = []string{"panic: oops"} }},
 
 		"our own cordon lifted":    {tell: func(s *story) { s.cordon(us, "a1", true); s.cordon(us, "a1", false) }},
