@@ -180,20 +180,28 @@ func (s *cycle) run(check *startCheck, c *candidate, has traits) Hold {
 	if has&check.only != check.only || has&check.passedBy != 0 {
 		return Hold{}
 	}
-	asked, message, known := question{check, c.slot.Pool}, "", false
-	if check.scope == perRequest {
-		asked.about = c.requestName
+	if message := s.answer(check, c); message != "" {
+		return Hold{Reason: check.reason, Message: message}
 	}
-	if check.scope >= perLine {
-		message = check.why(s, c)
-	} else if message, known = s.answers[asked]; !known {
+	return Hold{}
+}
+
+// answer runs a check that is about a pool or a request only once for it.
+func (s *cycle) answer(check *startCheck, c *candidate) string {
+	asked := question{check, c.slot.Pool}
+	switch check.scope {
+	case perPool:
+	case perRequest:
+		asked.about = c.requestName
+	case perLine, perNode:
+		return check.why(s, c)
+	}
+	message, known := s.answers[asked]
+	if !known {
 		message = check.why(s, c)
 		s.answers[asked] = message
 	}
-	if message == "" {
-		return Hold{}
-	}
-	return Hold{Reason: check.reason, Message: message}
+	return message
 }
 
 func (s *cycle) keepPlace(c *candidate, check *startCheck) {
