@@ -71,7 +71,7 @@ func (p *Pacer) Due(drain *v1.NodeDrain, result precheck.Result, now time.Time) 
 // Observe counts an Event that another Pacer has emitted as this one's own.
 func (p *Pacer) Observe(reason string, result precheck.Result, now time.Time) {
 	p.markEmitted(result.Obstacles(), now)
-	p.emittedTimeout = reason == v1.EventDrainTimedOut
+	p.emittedTimeout = p.emittedTimeout || reason == v1.EventDrainTimedOut
 }
 
 func repeat(drain *v1.NodeDrain, result precheck.Result, now time.Time) Event {

@@ -90,3 +90,12 @@ func TestABlockerInMidDrainHasToLastToBeTold(t *testing.T) {
 	assert.Equal(t, "The drain of node n1 cannot finish as things are. PDB shop/cache has minAvailable 3 and covers 3 pods, "+
 		"so it never allows an eviction (shop/p). Fix: add a replica, or lower minAvailable to 2.", due[0].Message)
 }
+
+func TestAnotherPacersNewObstacleDoesNotMakeItsWarningDueAgain(t *testing.T) {
+	drain, result, late := waiting(v1.PhaseDraining), check(t, testutil.Pod("a"), strict()), testutil.Now.Add(2*time.Hour)
+	pacer := events.Pacer{Interval: time.Minute}
+	pacer.Observe(v1.EventDrainTimedOut, result, late)
+	pacer.Observe(v1.EventDrainBlocked, result, late)
+	due, _ := pacer.Due(drain, result, late.Add(20*time.Second))
+	assert.Empty(t, due)
+}

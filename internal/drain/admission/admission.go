@@ -74,8 +74,14 @@ func Admit(in Input) Decision { return new(Queue).Admit(in) }
 
 // Admit runs one scheduling cycle. Its cost follows what has changed and how many lines there are, not how long they are.
 func (q *Queue) Admit(in Input) Decision {
+	if q.isMidCycle {
+		// The last cycle panicked. It has lost its changes, and may have left some nodes uncounted.
+		*q = Queue{singledOut: q.singledOut}
+	}
+	q.isMidCycle = true
 	s := q.begin(in)
 	s.decide()
+	q.isMidCycle = false
 	return s.Decision
 }
 

@@ -9,13 +9,16 @@ import (
 )
 
 // Explain returns what holds a waiting drain, and the slot holders that are ahead of it. The hold is the one in its status,
-// unless that is the reason that drains give far back in their queue. A cycle then finds the real one.
+// unless a cycle finds one that a drain far back in its queue does not show.
 func Explain(snapshot cluster.Snapshot, drain *v1.NodeDrain, gates map[string]Gate, now time.Time) (hold Hold, ahead []*v1.NodeDrain) {
 	s := new(Queue).begin(Input{Snapshot: snapshot, Ledger: Ledger{Turns: lastTurns(snapshot)}, Gates: gates, Now: now})
 	hold = Hold{drain.Status.Reason, drain.Status.Message}
-	if c := s.queue.candidates[drain.Name]; c != nil && hold.Reason == v1.ReasonWaitingForSlot {
-		if s.decide(); !slices.Contains(s.admitted, c) {
-			hold = s.holdOn(c)
+	if c := s.queue.candidates[drain.Name]; c != nil {
+		s.decide()
+		actual := s.holdOn(c)
+		isStopped := actual.Reason == v1.ReasonPaused || actual.Reason == v1.ReasonHalted
+		if isStopped || hold.Reason == v1.ReasonWaitingForSlot && !slices.Contains(s.admitted, c) {
+			hold = actual
 		}
 	}
 	request, node := snapshot.RequestOf(drain), snapshot.Node(drain.Spec.NodeName)

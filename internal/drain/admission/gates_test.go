@@ -45,6 +45,14 @@ func TestGates(t *testing.T) {
 		"a new leader keeps a held drain's reason, and so its clock": {
 			admission.Gate{}, all(asked("a1", "b1"), held), outcomes{"r-a1": v1.ReasonGateClosed, "r-b1": granted}, nil,
 		},
+		"so does an open answer that only lets another take its place": {
+			admission.Gate{Answered: true}, all(with(node("a0")), asked("a0", "a1"), held),
+			outcomes{"r-a0": v1.ReasonPreChecking, "r-a1": v1.ReasonGateClosed}, []string{"r-a0"},
+		},
+		"once that has started, the rest wait for its slot": {
+			admission.Gate{Answered: true, OpenFor: sets.New("r-a0")}, all(with(node("a0")), asked("a0", "a1"), held),
+			outcomes{"r-a0": granted, "r-a1": noSlot}, nil,
+		},
 		"so does one open answer that is too old for it": {
 			admission.Gate{Answered: true}, all(asked("a1"), held), outcomes{"r-a1": v1.ReasonGateClosed}, []string{"r-a1"},
 		},

@@ -25,6 +25,7 @@ type Queue struct {
 	rereadAt map[string]time.Time
 	// singledOut names the drains whose last verdict was their own, and not their line's.
 	singledOut []string
+	isMidCycle bool
 }
 
 // everyCycle is a time that has always passed.

@@ -239,3 +239,13 @@ func TestADrainKeepsItsReasonOnlyWhileThatIsTrue(t *testing.T) {
 		"the PDB is free again":               {all(full, service("db", 1, "b1", "a2")), outcomes{"r-a2": noSlot}},
 	}.hold(t)
 }
+
+func TestAChangeIsNotLostWithACycleThatPanics(t *testing.T) {
+	var queue admission.Queue
+	queue.Admit(admission.Input{Snapshot: testutil.Cluster(t, node("a1"), node("a2")), Now: testutil.Now})
+	require.Panics(t, func() { queue.Admit(admission.Input{Changed: admission.Changed{"a1": false}, Now: testutil.Now}) })
+	decision := queue.Admit(admission.Input{
+		Snapshot: testutil.Cluster(t, append(asked("a2"), node("a1").NotReady(), node("a2"))...), Changed: admission.Changed{"a2": false}, Now: testutil.Now,
+	})
+	assert.Equal(t, outcomes{"r-a2": v1.ReasonOutsideFailures}, outcomesOf(decision))
+}

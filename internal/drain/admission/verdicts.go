@@ -2,6 +2,7 @@ package admission
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -76,6 +77,9 @@ func (s *cycle) explainWaits(lines []*line, front []*candidate) {
 // farBackHold returns what a line's drains say that are not at the front.
 func (s *cycle) farBackHold(l *line) Hold {
 	switch hold := s.firstHold(l.byName[0], func(check *startCheck) bool { return check.toAll }); {
+	case l.is(undecided) && reasons.Of(l.hold.Reason).StopsQueue:
+		// Otherwise its question would time out, and alert, in a pool that is paused.
+		return l.hold
 	case hold.Reason != "":
 		return hold
 	case l.is(atOnce) && l.hold.Reason != "":
@@ -95,7 +99,17 @@ func (s *cycle) holdOn(c *candidate) Hold {
 	if c.drain != nil && reasons.Of(hold.Reason).BehindOthers && reasons.Of(c.drain.Status.Reason).BehindOthers {
 		shown = s.firstHold(c, func(check *startCheck) bool { return check.reason == c.drain.Status.Reason })
 	}
+	// One stray open answer lets the head of the queue take its place, and must not restart the clocks of those behind it.
+	if c.is(heldByGate) && reasons.Of(hold.Reason).BehindOthers && s.hasNoneGranted(c.slot.Pool) {
+		return Hold{v1.ReasonGateClosed, fmt.Sprintf(awaitsAnswer, c.slot.Pool)}
+	}
 	return cmp.Or(shown, hold)
+}
+
+// hasNoneGranted reports whether some of a pool's drains are next to start, and all of those still await a report or the gate.
+func (s *cycle) hasNoneGranted(pool string) bool {
+	next := slices.DeleteFunc(slices.Clone(s.admitted), func(c *candidate) bool { return c.slot.Pool != pool })
+	return len(next) > 0 && !slices.ContainsFunc(next, func(c *candidate) bool { return s.Verdicts[c.name].Granted })
 }
 
 // verdictOn returns a candidate's verdict as the cycle has it so far.

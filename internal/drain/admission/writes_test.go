@@ -38,3 +38,29 @@ func TestAStepForwardChangesNoMoreVerdictsInALongerQueue(t *testing.T) {
 	closed := map[string]admission.Gate{v1.DefaultPool: {Answered: true, Reason: v1.ReasonGateClosed, Why: "it returns 1 series"}}
 	assert.Equal(t, changes(30, closed), changes(300, closed), "a gate that closes")
 }
+
+// longQueue has 30 queued drains in a paused pool.
+func longQueue(outlook v1.Outlook) (objects testutil.Objects, last *v1.NodeDrain) {
+	request := testutil.Request("all")
+	objects = testutil.Objects{request, testutil.Pool(v1.DefaultPool).With(func(spec *v1.DrainPoolSpec) { spec.Paused = true })}
+	for i := range 30 {
+		drain := request.Drain(fmt.Sprintf("n%03d", i)).Queued(outlook)
+		objects, last = append(objects, testutil.Node(drain.Spec.NodeName), drain), drain.NodeDrain
+	}
+	return objects, last
+}
+
+func TestAQuestionFarBackInAPausedPoolHasNoClock(t *testing.T) {
+	objects, last := longQueue(v1.OutlookHeld)
+	decision := admission.Admit(admission.Input{Snapshot: testutil.Cluster(t, objects...), Now: testutil.Now})
+	assert.Equal(t, v1.ReasonPaused, decision.Verdicts[last.Name].Reason)
+}
+
+func TestExplainFindsThePauseBehindWhatADrainFarBackSays(t *testing.T) {
+	for _, shown := range []v1.Reason{v1.ReasonWaitingForSlot, v1.ReasonOutsideWindow, v1.ReasonGoesLast} {
+		objects, last := longQueue(v1.OutlookClear)
+		last.Status.Reason = shown
+		hold, _ := admission.Explain(testutil.Cluster(t, objects...), last, nil, testutil.Now)
+		assert.Equal(t, v1.ReasonPaused, hold.Reason, shown)
+	}
+}
