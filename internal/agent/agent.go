@@ -127,6 +127,10 @@ func (a *Agent) Ready() error {
 // Metrics implements daemon.Service. It leaves out client-go's, which would be repeated for every node.
 func (a *Agent) Metrics() prometheus.Gatherer {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), metrics.OfAgent(a.drain.Load, a.clock.Now))
+	registry.MustRegister(
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		metrics.OfAgent(a.drain.Load, a.clock.Now),
+	)
 	return registry
 }

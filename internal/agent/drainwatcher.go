@@ -70,7 +70,9 @@ func (a *Agent) watchDrain(ctx context.Context, name string) {
 
 // sourcesFor returns what the pre-check reads besides the pools and the node's pods, each under a key of its own. A large
 // cluster has thousands of PDBs and namespaces, of which one node's pods need few.
-func sourcesFor(client lean.Groups, snapshot cluster.Snapshot, node *cluster.Node, drain *v1.NodeDrain, now time.Time) map[string]watch.Source {
+func sourcesFor(
+	client lean.Groups, snapshot cluster.Snapshot, node *cluster.Node, drain *v1.NodeDrain, now time.Time,
+) map[string]watch.Source {
 	sources := map[string]watch.Source{"request": watch.Requests(client).Named(drain.Spec.Request)}
 	policy := precheck.PolicyOf(snapshot, node, drain)
 	needsLabels := slices.ContainsFunc(policy.Pool.Spec.Rules, func(rule v1.Rule) bool { return rule.NamespaceSelector != nil })
@@ -173,5 +175,6 @@ func (w *DrainWatcher) isCurrent(ctx context.Context, drain *v1.NodeDrain) bool 
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	live, err := w.api.ReadDrain(ctx, drain.Name)
-	return err == nil && live != nil && live.Status.Phase == drain.Status.Phase && equality.Semantic.DeepEqual(live.Status.Wait, drain.Status.Wait)
+	return err == nil && live != nil && live.Status.Phase == drain.Status.Phase &&
+		equality.Semantic.DeepEqual(live.Status.Wait, drain.Status.Wait)
 }

@@ -75,7 +75,7 @@ func (r *reporter) store(ctx context.Context, drain string, update v1.Update, no
 }
 
 // report writes the result if it differs from the stored one, and returns when to look again.
-func (r *reporter) report(ctx context.Context, drain *v1.NodeDrain, result precheck.Result, now time.Time) (requeueAt time.Time, err error) {
+func (r *reporter) report(ctx context.Context, drain *v1.NodeDrain, result precheck.Result, now time.Time) (time.Time, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	report := result.Report(v1.ReporterAgent)

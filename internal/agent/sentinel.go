@@ -95,7 +95,8 @@ func sentinelRequest(node *cluster.Node) string {
 // has failed is not repeated.
 func sentinelRepeat(node *cluster.Node) string {
 	desired := node.Annotations[v1.DesiredAnnotation]
-	if !strings.HasPrefix(desired, hostwork.SentinelDrain) || node.Annotations[v1.StateAnnotation] != string(v1.PhaseCancelled) || nodestate.MarksOf(node).Refused == "" {
+	if !strings.HasPrefix(desired, hostwork.SentinelDrain) || node.Annotations[v1.StateAnnotation] != string(v1.PhaseCancelled) ||
+		nodestate.MarksOf(node).Refused == "" {
 		return ""
 	}
 	return hostwork.SentinelDrain + names.Digest(desired)

@@ -62,7 +62,8 @@ func revisionTask(node *cluster.Node, drain *v1.NodeDrain, update v1.Update) (ta
 	switch phase := drain.Status.Phase; {
 	case revision == "" || nodestate.RunsRevision(node, revision):
 		return noTask, ""
-	case phase == v1.PhaseDrained && node.Annotations[v1.DesiredRevisionAnnotation] == revision && (isNew || update.State != v1.UpdateSucceeded):
+	case phase == v1.PhaseDrained && node.Annotations[v1.DesiredRevisionAnnotation] == revision &&
+		(isNew || update.State != v1.UpdateSucceeded):
 		return apply, revision
 	// A host whose update failed half-way may pass the hook's check, and is updated all the same.
 	case phase == v1.PhaseQueued && !nodestate.MarksOf(node).Tampered && (isNew || update.State == v1.UpdateChecking):
@@ -74,5 +75,6 @@ func revisionTask(node *cluster.Node, drain *v1.NodeDrain, update v1.Update) (ta
 
 func isDrainedForSentinel(node *cluster.Node, drain *v1.NodeDrain) bool {
 	desired := node.Annotations[v1.DesiredAnnotation]
-	return model.SourceOf(drain) == model.FromAnnotation && strings.HasPrefix(desired, hostwork.SentinelDrain) && node.Annotations[v1.AppliedAnnotation] == desired
+	return model.SourceOf(drain) == model.FromAnnotation && strings.HasPrefix(desired, hostwork.SentinelDrain) &&
+		node.Annotations[v1.AppliedAnnotation] == desired
 }

@@ -46,7 +46,8 @@ func (u *updater) prepare(pool *cluster.Pool, node *cluster.Node, drain *v1.Node
 	}
 	machine, update := u.agent.host, u.reporter.currentUpdate(drain)
 	// A pool's update hook takes the place of the host's.
-	next, revision := nextTask(capabilities{hook: machine.HasHook() && (pool.Spec.Hooks.Update == "" || hostwork.InProgress(drain)), sentinel: machine.HasSentinel()}, node, drain, update)
+	usesHook := machine.HasHook() && (pool.Spec.Hooks.Update == "" || hostwork.InProgress(drain))
+	next, revision := nextTask(capabilities{hook: usesHook, sentinel: machine.HasSentinel()}, node, drain, update)
 	if next == noTask {
 		return func() {}
 	}
@@ -214,7 +215,8 @@ func (a *attempt) confirm(ctx context.Context, begins bool) (*cluster.Node, erro
 	if !begins {
 		return node, nil
 	}
-	asked := a.Revision == "" && isDrainedForSentinel(node, drain) || a.Revision != "" && node.Annotations[v1.DesiredRevisionAnnotation] == a.Revision
+	asked := a.Revision == "" && isDrainedForSentinel(node, drain) ||
+		a.Revision != "" && node.Annotations[v1.DesiredRevisionAnnotation] == a.Revision
 	if !asked || hostwork.HasUnconfirmedPods(drain) || !hostwork.MayBegin(node, drain, snapshot.RequestOf(drain)) {
 		return nil, errRecalled
 	}

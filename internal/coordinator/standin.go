@@ -41,7 +41,8 @@ func (r *nodeReconcile) standIn(plan lifecycle.Plan) {
 
 func (r *nodeReconcile) expectsAgent() bool {
 	return r.node.Ready && slices.ContainsFunc(r.snapshot.PodsOn(r.node.Name), func(pod *cluster.Pod) bool {
-		return pod.Namespace == r.config.Namespace && pod.Labels[names.AppLabel] == names.Agent && pod.Live() && pod.Phase == corev1.PodRunning
+		return pod.Namespace == r.config.Namespace && pod.Labels[names.AppLabel] == names.Agent &&
+			pod.Live() && pod.Phase == corev1.PodRunning
 	})
 }
 

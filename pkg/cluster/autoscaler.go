@@ -17,7 +17,8 @@ type AutoscalerStatus struct {
 }
 
 func autoscalerStatusFrom(object *corev1.ConfigMap) *AutoscalerStatus {
-	return &AutoscalerStatus{Meta: metaFrom(object), Updated: object.Annotations["cluster-autoscaler.kubernetes.io/last-updated"], Status: object.Data["status"]}
+	updated := object.Annotations["cluster-autoscaler.kubernetes.io/last-updated"]
+	return &AutoscalerStatus{Meta: metaFrom(object), Updated: updated, Status: object.Data["status"]}
 }
 
 // AutoscalerStatuses returns those of every namespace.

@@ -94,7 +94,8 @@ func PodsOn(c lean.Groups, node string) Source {
 
 // Budgets is the PodDisruptionBudgets of one namespace, or of metav1.NamespaceAll.
 func Budgets(c lean.Groups, namespace string) Source {
-	return source[policyv1.PodDisruptionBudget, policyv1.PodDisruptionBudgetList](c, policyv1.SchemeGroupVersion, "poddisruptionbudgets", namespace)
+	return source[policyv1.PodDisruptionBudget, policyv1.PodDisruptionBudgetList](
+		c, policyv1.SchemeGroupVersion, "poddisruptionbudgets", namespace)
 }
 
 // Workloads is the built-in controllers of one namespace, or of metav1.NamespaceAll.
@@ -104,7 +105,8 @@ func Workloads(c lean.Groups, namespace string) []Source {
 		source[appsv1.ReplicaSet, appsv1.ReplicaSetList](c, appsv1.SchemeGroupVersion, "replicasets", namespace),
 		source[appsv1.StatefulSet, appsv1.StatefulSetList](c, appsv1.SchemeGroupVersion, "statefulsets", namespace),
 		source[appsv1.DaemonSet, appsv1.DaemonSetList](c, appsv1.SchemeGroupVersion, "daemonsets", namespace),
-		source[corev1.ReplicationController, corev1.ReplicationControllerList](c, corev1.SchemeGroupVersion, "replicationcontrollers", namespace),
+		source[corev1.ReplicationController, corev1.ReplicationControllerList](
+			c, corev1.SchemeGroupVersion, "replicationcontrollers", namespace),
 	}
 }
 
@@ -130,7 +132,8 @@ func ServiceAccounts(c lean.Groups, namespace string) Source {
 
 // Claims is the PersistentVolumeClaims of one namespace, or of metav1.NamespaceAll.
 func Claims(c lean.Groups, namespace string) Source {
-	return source[corev1.PersistentVolumeClaim, corev1.PersistentVolumeClaimList](c, corev1.SchemeGroupVersion, "persistentvolumeclaims", namespace)
+	return source[corev1.PersistentVolumeClaim, corev1.PersistentVolumeClaimList](
+		c, corev1.SchemeGroupVersion, "persistentvolumeclaims", namespace)
 }
 
 // PriorityClasses is every PriorityClass.
@@ -172,14 +175,17 @@ func Services(c lean.Groups, namespace string) Source {
 // Webhooks is every admission webhook's configuration.
 func Webhooks(c lean.Groups) []Source {
 	return []Source{
-		source[admissionv1.ValidatingWebhookConfiguration, admissionv1.ValidatingWebhookConfigurationList](c, admissionv1.SchemeGroupVersion, "validatingwebhookconfigurations", ""),
-		source[admissionv1.MutatingWebhookConfiguration, admissionv1.MutatingWebhookConfigurationList](c, admissionv1.SchemeGroupVersion, "mutatingwebhookconfigurations", ""),
+		source[admissionv1.ValidatingWebhookConfiguration, admissionv1.ValidatingWebhookConfigurationList](
+			c, admissionv1.SchemeGroupVersion, "validatingwebhookconfigurations", ""),
+		source[admissionv1.MutatingWebhookConfiguration, admissionv1.MutatingWebhookConfigurationList](
+			c, admissionv1.SchemeGroupVersion, "mutatingwebhookconfigurations", ""),
 	}
 }
 
 // AutoscalerStatuses is the Cluster Autoscaler's ConfigMap, in whichever namespace it runs.
 func AutoscalerStatuses(c lean.Groups) Source {
-	return source[corev1.ConfigMap, corev1.ConfigMapList](c, corev1.SchemeGroupVersion, "configmaps", metav1.NamespaceAll).Named(names.AutoscalerStatus)
+	return source[corev1.ConfigMap, corev1.ConfigMapList](
+		c, corev1.SchemeGroupVersion, "configmaps", metav1.NamespaceAll).Named(names.AutoscalerStatus)
 }
 
 // Pools is every DrainPool.
