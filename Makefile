@@ -59,7 +59,7 @@ faults: ## Crash, freeze and cut off the daemons; then check that a test notices
 fuzz: ## Fuzz each parser for FUZZTIME
 	for package in $$(git grep -l '^func Fuzz' | xargs dirname); do go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) ./$$package || exit; done
 
-bench: ## Measure nodedrain at 5,000 nodes, and beside kubectl drain; needs a quiet machine
+bench: ## Measure nodedrain at 5,000 nodes, and beside kubectl drain; needs a quiet machine, and 20 minutes for its slow roll
 	go test -run '^$$' -bench . -benchtime 3s -count 3 -timeout 1h -p 1 ./internal/...
 	go run ./integration/cmd/bench
 
