@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
@@ -54,7 +53,7 @@ func exposed(snapshot cluster.Snapshot, step lifecycle.Step) (due []events.Share
 
 func waiting(snapshot cluster.Snapshot, step lifecycle.Step, progressInterval time.Duration, now time.Time) ([]events.Shared, time.Time) {
 	switch status := &step.Next.Status; {
-	case status.Phase == v1.PhaseQueued && status.Reason == v1.ReasonOutsideWindow && step.Request != nil:
+	case status.Phase == v1.PhaseQueued && status.Reason == v1.ReasonOutsideWindow:
 		return planned(snapshot, step, now), when.Never
 	case status.Phase == v1.PhaseQueued && status.Reason == v1.ReasonGoesLast:
 		return holding(step, false, now), when.Never
@@ -102,7 +101,7 @@ func planned(snapshot cluster.Snapshot, step lifecycle.Step, now time.Time) (due
 	pool := snapshot.Pools().NamedOrDefault(step.Next.Status.Pool)
 	window := windows.At(pool.Spec.Windows, now)
 	// A drain far back in its queue names the window even while its pool is paused or halted.
-	if window.Closed == "" || window.Until.IsZero() || admission.IsStopped(snapshot, pool, &step.Request.Spec) {
+	if window.Closed == "" || window.Until.IsZero() || pool.Spec.Paused || pool.Status.HaltedBy != "" {
 		return nil
 	}
 	seen := sets.New[types.UID]()
