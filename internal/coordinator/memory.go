@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/evict"
@@ -116,8 +117,15 @@ func changesFacts(step lifecycle.Step) bool {
 		if status.Report != nil {
 			status.Report = &v1.Report{Reporter: status.Report.Reporter}
 		}
+		// Whether a queued drain lacks a slot, a turn or a PDB may change several times as one other drain ends.
+		isBehind := status.Phase == v1.PhaseQueued && reasons.Of(status.Reason).BehindOthers
+		if isBehind {
+			status.Reason = v1.ReasonWaitingForSlot
+		}
 		for i := range status.Conditions {
-			status.Conditions[i].Message = ""
+			if status.Conditions[i].Message = ""; isBehind {
+				status.Conditions[i].Reason = ""
+			}
 		}
 		return status
 	}

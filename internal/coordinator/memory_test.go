@@ -17,13 +17,16 @@ func TestOnlyWordsMayBeHeldBack(t *testing.T) {
 		edit   func(*v1.NodeDrainStatus)
 		isFact bool
 	}{
-		"the message":          {func(status *v1.NodeDrainStatus) { status.Message = "New." }, false},
-		"the report's content": {func(status *v1.NodeDrainStatus) { status.Report.Remaining.Count++ }, false},
-		"who reports":          {func(status *v1.NodeDrainStatus) { status.Report.Reporter = v1.ReporterCoordinator }, true},
-		"the reason":           {func(status *v1.NodeDrainStatus) { status.Reason = v1.ReasonBlocked }, true},
-		"the baseline":         {func(status *v1.NodeDrainStatus) { status.Baseline = &v1.Baseline{} }, true},
+		"the message":            {func(status *v1.NodeDrainStatus) { status.Message = "New." }, false},
+		"the report's content":   {func(status *v1.NodeDrainStatus) { status.Report.Remaining.Count++ }, false},
+		"who reports":            {func(status *v1.NodeDrainStatus) { status.Report.Reporter = v1.ReporterCoordinator }, true},
+		"the reason":             {func(status *v1.NodeDrainStatus) { status.Reason = v1.ReasonBlocked }, true},
+		"which drains are ahead": {func(status *v1.NodeDrainStatus) { status.Reason = v1.ReasonWaitingForBudget }, false},
+		"the baseline":           {func(status *v1.NodeDrainStatus) { status.Baseline = &v1.Baseline{} }, true},
 	} {
-		drain := func() testutil.DrainBuilder { return testutil.Request("r").Drain("n1").Queued(v1.OutlookClear) }
+		drain := func() testutil.DrainBuilder {
+			return testutil.Request("r").Drain("n1").Queued(v1.OutlookClear).With(func(status *v1.NodeDrainStatus) { status.Reason = v1.ReasonWaitingForSlot })
+		}
 		assert.Equal(t, test.isFact, changesFacts(lifecycle.Step{Drain: drain().NodeDrain, Next: drain().With(test.edit).NodeDrain}), change)
 	}
 }

@@ -11,7 +11,7 @@ const (
 	AppliedAnnotation = "nodedrain.dev/applied"
 	// StateAnnotation is the Phase of the node's drain.
 	StateAnnotation = "nodedrain.dev/state"
-	// MessageAnnotation says where the node's drain stands, in one line for people.
+	// MessageAnnotation says where the node's drain stands, in one line for people. New words alone may take 30 s to show.
 	MessageAnnotation = "nodedrain.dev/message"
 	// DrainAnnotation names the node's NodeDrain, and wakes its agent.
 	DrainAnnotation = "nodedrain.dev/drain"
