@@ -112,9 +112,10 @@ func TestAnAgentReadsOnlyWhatItsPodsNeed(t *testing.T) {
 		require.NoError(t, err)
 		found := sets.New[string]()
 		for _, read := range all {
-			if read.Resource == "poddisruptionbudgets" {
+			switch read.Resource {
+			case "poddisruptionbudgets":
 				found.Insert("PDBs in " + read.Namespace)
-			} else if read.Resource == "namespaces" {
+			case "namespaces":
 				found.Insert("namespaces with " + read.Query.Get("fieldSelector"))
 			}
 		}

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/go-memdb"
@@ -31,7 +32,7 @@ func newWriter(db *memdb.MemDB) *writer {
 	// Holding the write lock first means that nothing changes after the snapshot.
 	txn := db.Txn(true)
 	return &writer{
-		txn: txn, before: Snapshot{txn: db.Txn(false)},
+		txn: txn, before: Snapshot{txn: db.Txn(false), memo: &sync.Map{}},
 		written: map[rowKey]any{}, podsByNode: map[string]*nodePods{}, siblings: map[types.UID]*Pod{},
 	}
 }

@@ -20,9 +20,10 @@ import (
 )
 
 const (
-	// NamesShown is how many pods or nodes a line names, and RisksShown how many risks of one reason are
-	// spelled out. -o wide lifts both.
-	NamesShown, RisksShown = 5, 3
+	// NamesShown is how many pods or nodes a line names, but for -o wide.
+	NamesShown = 5
+	// RisksShown is how many risks of one reason are spelled out, but for -o wide.
+	RisksShown = 3
 	// waitsShown is as many pods as a node usually has room for.
 	waitsShown = 110
 	// Margin is as wide as the labels of findings.
