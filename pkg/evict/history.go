@@ -44,9 +44,9 @@ type attempt struct {
 // budgetState is what is known of a budget beyond its status.
 type budgetState struct {
 	probeAt time.Time
-	// refusedVersion is a version of the budget whose room turned out not to be there.
+	// refusedVersion is a version of the budget that claimed to allow a disruption, and then refused one.
 	refusedVersion string
-	// left is the room after our last evictions. It overrides the status until that has caught up.
+	// left is how many disruptions it allows after our last evictions. It overrides the status until that has caught up.
 	left      int32
 	leftUntil time.Time
 }
@@ -93,12 +93,12 @@ func (h *History) Record(outcomes []Outcome, now time.Time) {
 }
 
 func (h *History) charge(budget *cluster.Budget, kind Kind, now time.Time) {
-	room, _ := h.disruptionsAllowed(budget, now)
+	allowed, _ := h.disruptionsAllowed(budget, now)
 	state := h.budgets[budget.UID]
 	state.probeAt = now.Add(probeInterval)
 	switch kind {
 	case Accepted:
-		state.left, state.leftUntil, state.probeAt = max(0, room-1), now.Add(statusLag), now.Add(firstProbe)
+		state.left, state.leftUntil, state.probeAt = max(0, allowed-1), now.Add(statusLag), now.Add(firstProbe)
 	case HeldByBudget:
 		state.refusedVersion = budget.ResourceVersion
 	case Gone, Throttled, Denied, Failed:
@@ -146,8 +146,8 @@ func (h *History) expectsSuccess(removal Removal, now time.Time) bool {
 	if len(removal.Budgets) == 0 {
 		return !tried
 	}
-	room, _ := h.disruptionsAllowed(removal.Budgets[0], now)
-	return len(removal.Budgets) == 1 && room > 0 && (!tried || last.Kind == HeldByBudget)
+	allowed, _ := h.disruptionsAllowed(removal.Budgets[0], now)
+	return len(removal.Budgets) == 1 && allowed > 0 && (!tried || last.Kind == HeldByBudget)
 }
 
 // retryAt is the earliest time for another try at a pod.

@@ -22,7 +22,7 @@ const (
 	Accepted Kind = "Accepted"
 	// Gone means that the API server did not find this pod. Only the snapshot can confirm that it has left.
 	Gone Kind = "Gone"
-	// HeldByBudget means that a disruption budget had no room.
+	// HeldByBudget means that a disruption budget allowed no disruption.
 	HeldByBudget Kind = "HeldByBudget"
 	// Denied means that an admission webhook said no, which some do while they move the pod themselves.
 	Denied Kind = "Denied"

@@ -1,5 +1,5 @@
 // Package evict chooses which pods go now, and removes them. Choosing is pure. It follows each budget's
-// status instead of polling the Eviction API, so a pod goes as soon as there is room, and is seldom
+// status instead of polling the Eviction API, so a pod goes as soon as its budget allows, and is seldom
 // refused.
 package evict
 
@@ -95,7 +95,7 @@ func (s *selection) reached(at time.Time) bool {
 	return false
 }
 
-// atLastMoment deletes a pod. One whose budget has room gets a single eviction first, so that a Warning means that a
+// atLastMoment deletes a pod. One whose budget allows it gets a single eviction first, so that a Warning means that a
 // budget was really passed.
 func (s *selection) atLastMoment(plan precheck.Plan) {
 	if plan.State != v1.PodNext || !s.reached(s.history.lastChanceAt(plan.Pod)) {
@@ -104,8 +104,8 @@ func (s *selection) atLastMoment(plan precheck.Plan) {
 	removal := Removal{Pod: plan.Pod, Delete: true, OutOfTime: true, GracePeriodSeconds: plan.GracePeriodSeconds}
 	if plan.Action == v1.ActionEvict && len(plan.Budgets) > 0 {
 		budget := plan.Budgets[0]
-		room, _ := s.history.disruptionsAllowed(budget, s.now)
-		if removal.Forced = len(plan.Budgets) > 1 || room <= s.taken[budget] || s.history.pods[plan.Pod.UID].OutOfTime; !removal.Forced {
+		allowed, _ := s.history.disruptionsAllowed(budget, s.now)
+		if removal.Forced = len(plan.Budgets) > 1 || allowed <= s.taken[budget] || s.history.pods[plan.Pod.UID].OutOfTime; !removal.Forced {
 			removal.Delete, removal.Budgets = false, plan.Budgets
 			s.taken[budget]++
 		}
@@ -123,15 +123,15 @@ func (s *selection) under(budget *cluster.Budget, plans []precheck.Plan) {
 	slices.SortStableFunc(plans, func(a, b precheck.Plan) int {
 		return s.history.askedAt(a.Pod).Compare(s.history.askedAt(b.Pod))
 	})
-	room, doubtful := s.history.disruptionsAllowed(budget, s.now)
-	s.reached(doubtful)
+	allowed, trustStatusAt := s.history.disruptionsAllowed(budget, s.now)
+	s.reached(trustStatusAt)
 
 	asked := false
 	for _, plan := range plans {
-		// A pod that ran into an error does not wait for room or its turn, or the error would seem to last.
-		if room > 0 && len(plan.Budgets) == 1 || s.history.hasFailed(plan.Pod) {
+		// A pod that ran into an error does not wait for its budget or its turn, or the error would seem to last.
+		if allowed > 0 && len(plan.Budgets) == 1 || s.history.hasFailed(plan.Pod) {
 			s.evict(plan)
-			room--
+			allowed--
 			asked = true
 		}
 	}

@@ -19,8 +19,8 @@ type line struct {
 	pool    *cluster.Pool
 	// byRank is in the order of starting. byName is an order that does not change as pods move.
 	byRank, byName []*candidate
-	// rest is the verdict on the drains that get none of their own, and told what the last cycle gave them.
-	rest, told Verdict
+	// rest is the verdict on the drains that get none of their own, and published what the last cycle gave them.
+	rest, published Verdict
 
 	// The other fields are set anew in each cycle. next is how far down byRank it has got, and hold what stopped it there.
 	next int

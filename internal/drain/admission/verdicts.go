@@ -159,11 +159,11 @@ func (s *cycle) completeVerdicts(lines []*line) {
 		}
 	}
 	for _, l := range lines {
-		if l.rest != l.told {
+		if l.rest != l.published {
 			for _, c := range l.byName {
 				s.Verdicts[c.name] = s.verdictOn(c)
 			}
-			l.told = l.rest
+			l.published = l.rest
 		}
 	}
 }
