@@ -43,8 +43,9 @@ func requestFacts(status v1.DrainRequestStatus) v1.DrainRequestStatus {
 	return status
 }
 
+// poolFacts keeps whether the pool has any drain, so that one which has come to rest says so at once.
 func poolFacts(status v1.DrainPoolStatus) v1.DrainPoolStatus {
-	status.Updated, status.Ready, status.Queued, status.Draining = 0, 0, 0, 0
+	status.Updated, status.Ready, status.Queued, status.Draining = 0, 0, 0, min(1, status.Queued+status.Draining)
 	status.Message, status.Conditions = "", conditionFacts(status.Conditions)
 	return status
 }

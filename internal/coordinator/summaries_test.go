@@ -33,8 +33,9 @@ func TestOnlyCountsAndWordsAreASummary(t *testing.T) {
 	assert.False(t, isSummary(v1.DrainRequestStatus{Failed: 1}))
 	assert.False(t, isSummary(v1.DrainRequestStatus{Targets: []v1.Target{{Name: "n1"}}}))
 
-	pool := v1.DrainPoolStatus{Conditions: degraded(metav1.ConditionTrue, "n1")}
+	pool := v1.DrainPoolStatus{Draining: 2, Conditions: degraded(metav1.ConditionTrue, "n1")}
 	assert.True(t, differsOnlyInSummary(pool, v1.DrainPoolStatus{Queued: 1, Conditions: degraded(metav1.ConditionTrue, "n2")}, poolFacts))
-	assert.False(t, differsOnlyInSummary(pool, v1.DrainPoolStatus{Conditions: degraded(metav1.ConditionFalse, "n1")}, poolFacts))
-	assert.False(t, differsOnlyInSummary(pool, v1.DrainPoolStatus{ObservedGeneration: 2, Conditions: pool.Conditions}, poolFacts))
+	assert.False(t, differsOnlyInSummary(pool, v1.DrainPoolStatus{Draining: 2, Conditions: degraded(metav1.ConditionFalse, "n1")}, poolFacts))
+	assert.False(t, differsOnlyInSummary(pool, v1.DrainPoolStatus{Conditions: pool.Conditions}, poolFacts), "the last drain has ended")
+	assert.False(t, differsOnlyInSummary(pool, v1.DrainPoolStatus{Draining: 2, ObservedGeneration: 2, Conditions: pool.Conditions}, poolFacts))
 }
