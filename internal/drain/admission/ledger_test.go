@@ -77,4 +77,6 @@ func TestACopiedSlotIsNotSharedOnceAnotherNodeHasItsPlace(t *testing.T) {
 	assert.True(t, decide(t, admission.Ledger{}, stale).Verdicts["r-a1"].Granted)
 	stored := admission.Ledger{Slots: map[string]admission.Entry{"x-a2": {Node: "a2", Slot: slotIn("a", false)}}}
 	assert.False(t, decide(t, stored, stale, running("a2", v1.PhaseDraining)).Verdicts["r-a1"].Granted)
+	cordoned := with(node("a1").HeldBy(nodestate.Hold{Drain: "x-a1", OutlivesDrain: true}))
+	assert.False(t, decide(t, stored, stale, cordoned, running("a2", v1.PhaseDraining)).Verdicts["r-a1"].Granted, "nor under a cordon that has stayed")
 }

@@ -106,7 +106,7 @@ func (s *cycle) findPinnedPending() map[string][]*cluster.Pod {
 // sharesSlot reports whether a candidate's node counts against the limits already, so that its drain takes nothing more. A
 // node that is back in service lets the repairs go first all the same: their pods may need it.
 func (s *cycle) sharesSlot(c *candidate) bool {
-	return s.use.nodes.Has(c.node.Name) && (c.node.Cordoned || len(s.use.repairs) == 0 && !s.mayHaveLostSlot(c))
+	return s.use.nodes.Has(c.node.Name) && (c.node.Cordoned || len(s.use.repairs) == 0) && !s.mayHaveLostSlot(c)
 }
 
 // mayHaveLostSlot is true where the node's slot was only copied from a status, and other nodes have taken its place. The
