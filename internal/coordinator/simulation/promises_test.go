@@ -317,7 +317,10 @@ func (p *reconcile) judgeDrain(before, after *v1.NodeDrain) {
 	if was.Slot != nil && is.Phase == v1.PhaseCompleted && was.Phase != is.Phase {
 		p.judgeHealth(after, l)
 	}
-	if is.Slot != nil || was.Slot != nil || is.Reason == v1.ReasonNodeDeleted {
+	// A start that only the Node recorded is forgotten with that Node, however the drain then ends.
+	node := p.nodes.get(after.Spec.NodeName)
+	endsWithoutNode := is.Phase.Finished() && (node == nil || node.UID != after.Spec.NodeUID)
+	if is.Slot != nil || was.Slot != nil || endsWithoutNode {
 		l.out = is.Slot != nil
 	}
 	p.judgeAlarm(before, after)
