@@ -2,14 +2,20 @@ package coordinator
 
 import (
 	"cmp"
+	"context"
+	"log/slog"
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
 // inFlightEvictions is which pods each node's drain is about to remove. Without it, two nodes that each have one of
@@ -23,8 +29,9 @@ type inFlightEvictions struct {
 type inFlightVersion struct {
 	nodeOf map[types.UID]string
 	podsOf map[string]sets.Set[types.UID]
-	// removed are those of the pods whose removal has been accepted.
-	removed sets.Set[types.UID]
+	// removed are those of the pods that count as gone. That includes the unanswered ones, whose removal ended in an error
+	// and may have gone through all the same.
+	removed, unanswered sets.Set[types.UID]
 	// additions counts the versions that have added a pod.
 	additions int
 }
@@ -73,9 +80,10 @@ func (v *inFlightVersion) plan(in lifecycle.Input, planNode func(lifecycle.Input
 
 // with returns the version in which a node has these pods in flight.
 func (v *inFlightVersion) with(node string, pods sets.Set[types.UID]) *inFlightVersion {
+	dropped := v.podsOf[node].Difference(pods)
 	next := &inFlightVersion{
 		nodeOf: map[types.UID]string{}, podsOf: map[string]sets.Set[types.UID]{},
-		removed: v.removed.Difference(v.podsOf[node].Difference(pods)), additions: v.additions,
+		removed: v.removed.Difference(dropped), unanswered: v.unanswered.Difference(dropped), additions: v.additions,
 	}
 	if !v.podsOf[node].IsSuperset(pods) {
 		next.additions++
@@ -92,11 +100,43 @@ func (v *inFlightVersion) with(node string, pods sets.Set[types.UID]) *inFlightV
 	return next
 }
 
-func (f *inFlightEvictions) noteRemoved(pod types.UID) {
+// note takes what has become of a pod's removal: Accepted, Failed, or any other kind where the pod is known to be still there.
+func (f *inFlightEvictions) note(pod types.UID, kind evict.Kind) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if next := *f.load(); next.nodeOf[pod] != "" {
-		next.removed = next.removed.Clone().Insert(pod)
-		f.version.Store(&next)
+	next := *f.load()
+	if next.nodeOf[pod] == "" {
+		return
+	}
+	next.removed, next.unanswered = next.removed.Clone().Delete(pod), next.unanswered.Clone().Delete(pod)
+	if kind == evict.Accepted || kind == evict.Failed {
+		next.removed.Insert(pod)
+	}
+	if kind == evict.Failed {
+		next.unanswered.Insert(pod)
+	}
+	f.version.Store(&next)
+}
+
+// settleRemovals asks the API server what became of a node's unanswered removals. Until it knows, their pods count as gone: a
+// watch that lags would show them Ready, and another node's drain could evict their last sibling.
+func (r *nodeReconcile) settleRemovals(ctx context.Context, node string) {
+	version := r.inFlight.load()
+	unanswered := version.unanswered.Intersection(version.podsOf[node])
+	if unanswered.Len() == 0 {
+		return
+	}
+	live, err := r.api.ListPods(ctx, node)
+	if err != nil {
+		slog.DebugContext(ctx, "cannot tell whether a removal went through", "node", node, "err", err)
+		r.requeue(r.now.Add(time.Second))
+		return
+	}
+	for uid := range unanswered {
+		kind := evict.Accepted
+		if slices.ContainsFunc(live.PodsOn(node), func(pod *cluster.Pod) bool { return pod.UID == uid && !pod.Terminating }) {
+			kind = evict.Denied
+		}
+		r.inFlight.note(uid, kind)
 	}
 }

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"context"
 	"sync"
 	"testing"
 
@@ -10,6 +11,8 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
 func TestAnEvictedPodStaysInFlightUntilTheWatchShowsIt(t *testing.T) {
@@ -21,7 +24,7 @@ func TestAnEvictedPodStaysInFlightUntilTheWatchShowsIt(t *testing.T) {
 	}
 	plan()
 	assert.Len(t, c.load().nodeOf, 2)
-	c.noteRemoved(evicted.UID)
+	c.note(evicted.UID, evict.Accepted)
 
 	request.Spec.Cancel = true
 	plan()
@@ -51,4 +54,30 @@ func TestTwoNodesThatArePlannedAtOnceLeaveOnePodReady(t *testing.T) {
 	})
 	assert.Equal(t, v1.PodKeptReady, slow.Steps[0].Check.Pods[0].State)
 	assert.Equal(t, map[types.UID]string{testutil.UID("web-1"): "n2"}, inFlight.load().nodeOf)
+}
+
+type podList struct {
+	Calls
+	pods cluster.Snapshot
+	err  error
+}
+
+func (l *podList) ListPods(context.Context, string) (cluster.Snapshot, error) { return l.pods, l.err }
+
+func TestARemovalWithNoAnswerCountsUntilTheAPIServerShowsItsPod(t *testing.T) {
+	request := testutil.Request("r", "n1")
+	drain := request.Drain("n1").InPhase(v1.PhaseDraining).Holding(v1.Slot{Pool: v1.DefaultPool})
+	snapshot := testutil.Cluster(t, testutil.Node("n1").Cordoned(), request, drain, testutil.Pod("a"), testutil.Pod("b"))
+	live := &podList{pods: testutil.Cluster(t, testutil.Pod("a").Terminating(), testutil.Pod("b")), err: assert.AnError}
+	r := &nodeReconcile{Term: &Term{api: API{Calls: live}}}
+	r.inFlight.plan(lifecycle.Input{Snapshot: snapshot, NodeName: "n1", Now: testutil.Now}, lifecycle.PlanNode)
+	r.inFlight.note(testutil.UID("a"), evict.Failed)
+	r.inFlight.note(testutil.UID("b"), evict.Failed)
+
+	r.settleRemovals(t.Context(), "n1")
+	assert.Len(t, r.inFlight.load().removed, 2)
+	live.err = nil
+	r.settleRemovals(t.Context(), "n1")
+	assert.Equal(t, []types.UID{testutil.UID("a")}, r.inFlight.load().removed.UnsortedList())
+	assert.Empty(t, r.inFlight.load().unanswered)
 }

@@ -52,6 +52,7 @@ func (t *Term) reconcileNode(ctx context.Context, name string) (time.Time, error
 
 func (r *nodeReconcile) run(ctx context.Context, in lifecycle.Input) error {
 	// 1. Decide. Nothing is written yet.
+	r.settleRemovals(ctx, in.NodeName)
 	plan := r.inFlight.plan(in, lifecycle.PlanNode)
 	r.requeue(plan.RequeueAt)
 	r.standIn(plan)
