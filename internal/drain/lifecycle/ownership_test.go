@@ -162,6 +162,19 @@ func TestARollbackDoesNotWaitForTheDrainThatBrokeItsNode(t *testing.T) {
 	assert.False(t, w.cordoned())
 }
 
+func TestASecondDrainForTheSameRevisionDoesNotReturnABrokenNode(t *testing.T) {
+	w := rolling(t)
+	w.put(network())
+	w.drained().put(network().Unready())
+	w.ask(rollRequest("twice"))
+	w.settle()
+	require.Equal(t, v1.PhaseDrained, w.drains[1].Status.Phase)
+
+	w.node.Annotate(v1.RevisionAnnotation, "v2")
+	w.expect(v1.PhaseReturning, v1.ReasonWaitingForNode)
+	assert.True(t, w.cordoned(), "only the first drain knows what healthy means")
+}
+
 func TestOnlyARepairDeletesThePodsThatKeepTheirOwnBudgetClosed(t *testing.T) {
 	for _, repairs := range []bool{true, false} {
 		w := rolling(t)

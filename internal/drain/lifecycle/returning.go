@@ -49,7 +49,8 @@ func (d *drainPlanner) isCordonStillMine() bool {
 // isTakenOver reports whether the node was updated under this drain, and is already held for a later revision.
 func (d *drainPlanner) isTakenOver() bool {
 	return d.Status.Updated && slices.ContainsFunc(d.otherDrains(), func(other *v1.NodeDrain) bool {
-		return rollout.IsRevisionDrain(other) && model.NeedsCordon(other) && d.marks.HoldOf(other.Name) != nil
+		isForLaterRevision := rollout.IsRevisionDrain(other) && other.Status.Revision != d.Status.Revision
+		return isForLaterRevision && model.NeedsCordon(other) && d.marks.HoldOf(other.Name) != nil
 	})
 }
 
