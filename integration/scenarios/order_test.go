@@ -71,7 +71,8 @@ func TestPlanNeedsNothingInstalled(t *testing.T) {
 
 func TestOfTwoDrainsThatNeedEachOthersNodeOneYields(t *testing.T) {
 	pool := atOnce(2)
-	pool.Timeout = "10s"
+	// The delay lets both nodes be cordoned before any pod moves. Otherwise the first replacement may land on the other node.
+	pool.Timeout, pool.LoadBalancerDelay = "14s", "2s"
 	s := harness.Start(t, harness.Setup{
 		Nodes: fixture.Nodes("n1", "n2"), Pool: pool,
 		Allow: promises.Allowed{Warnings: []string{v1.EventDrainTimedOut}, Degraded: true},
