@@ -46,10 +46,11 @@ func (r *nodeReconcile) evict(ctx context.Context, step lifecycle.Step) error {
 		}
 		slog.Log(ctx, level, "asked to remove a pod",
 			"node", r.node.Name, "pod", outcome.Pod.String(), "delete", outcome.Delete, "outcome", outcome.Kind, "err", outcome.Err)
-		if outcome.Kind == evict.Accepted || outcome.Kind == evict.Failed {
-			r.inFlight.note(outcome.Pod.UID, outcome.Kind)
+		if outcome.Kind == evict.Failed {
+			r.inFlight.note(outcome.Pod.UID, removalUnanswered)
 		}
 		if outcome.Kind == evict.Accepted {
+			r.inFlight.note(outcome.Pod.UID, removalDone)
 			r.recordRemoval(ctx, step, outcome.Removal)
 		}
 	}

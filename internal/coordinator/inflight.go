@@ -15,7 +15,6 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
-	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
 // inFlightEvictions is which pods each node's drain is about to remove. Without it, two nodes that each have one of
@@ -100,8 +99,16 @@ func (v *inFlightVersion) with(node string, pods sets.Set[types.UID]) *inFlightV
 	return next
 }
 
-// note takes what has become of a pod's removal: Accepted, Failed, or any other kind where the pod is known to be still there.
-func (f *inFlightEvictions) note(pod types.UID, kind evict.Kind) {
+// removalState is what is known of a pod's removal.
+type removalState int
+
+const (
+	removalDone removalState = iota
+	removalUnanswered
+	removalMissed
+)
+
+func (f *inFlightEvictions) note(pod types.UID, state removalState) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	next := *f.load()
@@ -109,10 +116,10 @@ func (f *inFlightEvictions) note(pod types.UID, kind evict.Kind) {
 		return
 	}
 	next.removed, next.unanswered = next.removed.Clone().Delete(pod), next.unanswered.Clone().Delete(pod)
-	if kind == evict.Accepted || kind == evict.Failed {
+	if state != removalMissed {
 		next.removed.Insert(pod)
 	}
-	if kind == evict.Failed {
+	if state == removalUnanswered {
 		next.unanswered.Insert(pod)
 	}
 	f.version.Store(&next)
@@ -133,10 +140,10 @@ func (r *nodeReconcile) settleRemovals(ctx context.Context, node string) {
 		return
 	}
 	for uid := range unanswered {
-		kind := evict.Accepted
+		state := removalDone
 		if slices.ContainsFunc(live.PodsOn(node), func(pod *cluster.Pod) bool { return pod.UID == uid && !pod.Terminating }) {
-			kind = evict.Denied
+			state = removalMissed
 		}
-		r.inFlight.note(uid, kind)
+		r.inFlight.note(uid, state)
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
-	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
 func TestAnEvictedPodStaysInFlightUntilTheWatchShowsIt(t *testing.T) {
@@ -24,7 +23,7 @@ func TestAnEvictedPodStaysInFlightUntilTheWatchShowsIt(t *testing.T) {
 	}
 	plan()
 	assert.Len(t, c.load().nodeOf, 2)
-	c.note(evicted.UID, evict.Accepted)
+	c.note(evicted.UID, removalDone)
 
 	request.Spec.Cancel = true
 	plan()
@@ -71,8 +70,8 @@ func TestARemovalWithNoAnswerCountsUntilTheAPIServerShowsItsPod(t *testing.T) {
 	live := &podList{pods: testutil.Cluster(t, testutil.Pod("a").Terminating(), testutil.Pod("b")), err: assert.AnError}
 	r := &nodeReconcile{Term: &Term{api: API{Calls: live}}}
 	r.inFlight.plan(lifecycle.Input{Snapshot: snapshot, NodeName: "n1", Now: testutil.Now}, lifecycle.PlanNode)
-	r.inFlight.note(testutil.UID("a"), evict.Failed)
-	r.inFlight.note(testutil.UID("b"), evict.Failed)
+	r.inFlight.note(testutil.UID("a"), removalUnanswered)
+	r.inFlight.note(testutil.UID("b"), removalUnanswered)
 
 	r.settleRemovals(t.Context(), "n1")
 	assert.Len(t, r.inFlight.load().removed, 2)
