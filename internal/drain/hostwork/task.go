@@ -72,12 +72,15 @@ func reportedFailure(drain model.Drain, _ time.Time) *Task {
 
 // command reads what roll --exec stores in annotations.
 func command(drain model.Drain, now time.Time) *Task {
+	if !RunsCommand(drain.NodeDrain) {
+		return nil
+	}
 	lease := LeaseOf(drain.Request)
 	isAttended := lease.IsHeld(now)
 	// If the plugin left while it waited for a reboot, and that has come since, nothing is left to wait for.
 	hasEnded := !isAttended && hasSucceeded(drain.NodeDrain, drain.Request) && HasRebooted(drain.NodeDrain, drain.Node)
 	isRunning := InProgress(drain.NodeDrain) && !hasEnded
-	if !RunsCommand(drain.NodeDrain) || !isRunning && !NeedsLease(drain.Request) {
+	if !isRunning && !NeedsLease(drain.Request) {
 		return nil
 	}
 	task := &Task{Name: "its command", OutlivesCordon: true, ChangesAt: lease.Expiry()}

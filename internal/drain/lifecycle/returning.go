@@ -23,7 +23,7 @@ func (d *drainPlanner) returning() result {
 	} else {
 		d.hold = nil
 	}
-	d.trackSoak(d.IsMaintenance() && d.hold == nil && d.unhealthy() == "")
+	d.trackSoak(d.IsMaintenance() && d.hold == nil && d.isNodeHealthy())
 	return run(
 		d.awaitHookOnHost, d.awaitUsableNode, d.runBeforeReturn,
 		d.uncordon,
@@ -54,9 +54,8 @@ func (d *drainPlanner) isTakenOver() bool {
 	})
 }
 
-// unhealthy completes "Released, but", or is empty.
-func (d *drainPlanner) unhealthy() string {
-	return cmp.Or(d.recovery().MatchedTrigger(), d.recovery().NodeProblem().Message)
+func (d *drainPlanner) isNodeHealthy() bool {
+	return d.recovery().MatchedTrigger() == "" && d.recovery().NodeProblem().Message == ""
 }
 
 func (d *drainPlanner) awaitHookOnHost() result {
@@ -119,13 +118,17 @@ func (d *drainPlanner) uncordon() result {
 }
 
 func (d *drainPlanner) awaitHealthyNode() result {
-	switch progress := d.recovery(); {
-	case !d.IsMaintenance() || d.unhealthy() == "":
+	if !d.IsMaintenance() {
 		return proceed
-	case progress.NodeProblem().Kind == recovery.Changed && progress.MatchedTrigger() == "":
-		return d.await(v1.ReasonWaitingForNode, "Released, but %s. %s", d.unhealthy(), progress.HowToAcceptChanges())
+	}
+	progress := d.recovery()
+	switch trigger, problem := progress.MatchedTrigger(), progress.NodeProblem(); {
+	case trigger == "" && problem.Message == "":
+		return proceed
+	case trigger == "" && problem.Kind == recovery.Changed:
+		return d.await(v1.ReasonWaitingForNode, "Released, but %s. %s", problem.Message, progress.HowToAcceptChanges())
 	default:
-		return d.await(v1.ReasonWaitingForNode, "Released, but %s.", d.unhealthy())
+		return d.await(v1.ReasonWaitingForNode, "Released, but %s.", cmp.Or(trigger, problem.Message))
 	}
 }
 
