@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,16 +17,7 @@ import (
 
 func TestHooksAndTriggersCarryOnFromWhatEachReleaseStored(t *testing.T) {
 	t.Parallel()
-	if *record != "" {
-		t.Run("record", recordHooksAndTriggers)
-		return
-	}
-	files, err := filepath.Glob("testdata/stored/hooks/*.yaml")
-	require.NoError(t, err)
-	require.NotEmpty(t, files)
-	for _, file := range files {
-		t.Run(filepath.Base(file), func(t *testing.T) { carryOnHooksFrom(t, file) })
-	}
+	forEachStoredState(t, "testdata/stored/hooks", recordHooksAndTriggers, carryOnHooksFrom)
 }
 
 func carryOnHooksFrom(t *testing.T, file string) {

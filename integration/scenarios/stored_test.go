@@ -25,15 +25,20 @@ var savedTrouble = promises.Allowed{Warnings: []string{v1.EventDrainFailed, v1.E
 
 func TestDrainsCarryOnFromWhatEachReleaseStored(t *testing.T) {
 	t.Parallel()
+	forEachStoredState(t, "testdata/stored", recordStoredState, carryOnFrom)
+}
+
+// forEachStoredState carries on from each file in a folder. With -record, it saves a new one instead.
+func forEachStoredState(t *testing.T, folder string, save func(*testing.T), carryOn func(t *testing.T, file string)) {
 	if *record != "" {
-		t.Run("record", recordStoredState)
+		t.Run("record", save)
 		return
 	}
-	files, err := filepath.Glob("testdata/stored/*.yaml")
+	files, err := filepath.Glob(folder + "/*.yaml")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
 	for _, file := range files {
-		t.Run(filepath.Base(file), func(t *testing.T) { carryOnFrom(t, file) })
+		t.Run(filepath.Base(file), func(t *testing.T) { carryOn(t, file) })
 	}
 }
 
