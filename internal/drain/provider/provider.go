@@ -1,6 +1,6 @@
-// Package provider knows how each cloud taints a whole node group. A Node's own taint does not stop an
-// autoscaler from growing a group that has reached zero; only one on the group does. nodedrain prints
-// these commands, and never runs them.
+// Package provider knows each cloud's node groups: how long an upgrade lets a node's drain take, and how to
+// taint a whole group. A Node's own taint does not stop an autoscaler from growing a group that has reached
+// zero; only one on the group does. nodedrain prints these commands, and never runs them.
 package provider
 
 import (
@@ -37,14 +37,16 @@ type provider struct {
 	label string
 	// plan returns no commands where the provider would refuse them.
 	plan func(group) (commands []string, advice string)
+	// drainLimit is zero where no managed upgrade drains the group.
+	drainLimit DrainLimit
 }
 
 // providers starts with Karpenter, whose nodes may carry their cloud's label too.
 var providers = []*provider{
 	{kind: "Karpenter NodePool", label: names.KarpenterPoolLabel, plan: karpenter},
-	{kind: "GKE node pool", label: "cloud.google.com/gke-nodepool", plan: gke},
-	{kind: "EKS node group", label: "eks.amazonaws.com/nodegroup", plan: eks},
-	{kind: "AKS node pool", label: "kubernetes.azure.com/agentpool", plan: aks},
+	{kind: "GKE node pool", label: "cloud.google.com/gke-nodepool", plan: gke, drainLimit: gkeLimit},
+	{kind: "EKS node group", label: "eks.amazonaws.com/nodegroup", plan: eks, drainLimit: eksLimit},
+	{kind: "AKS node pool", label: "kubernetes.azure.com/agentpool", plan: aks, drainLimit: aksLimit},
 }
 
 // group is what the commands are made from.
