@@ -49,6 +49,10 @@ func main() {
 				Name: "handshake", Value: "nodedrain", Destination: &handshake,
 				Usage: "the Node annotations to answer: nodedrain, or openshift for desiredDrain and lastAppliedDrain",
 			},
+			&cli.StringFlag{
+				Name: "webhook-listen", Destination: &config.WebhookListen,
+				Usage: "`ADDRESS` for the admission webhook on evictions; without it, the webhook is off",
+			},
 			&cli.Float64Flag{
 				Name: "eviction-rate", Value: 100, Destination: &config.EvictionRate,
 				Usage: "most evictions a second, over all nodes",

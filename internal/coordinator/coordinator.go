@@ -38,6 +38,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/nodedrain/nodedrain/internal/coordinator/gate"
+	"github.com/nodedrain/nodedrain/internal/coordinator/webhook"
 	"github.com/nodedrain/nodedrain/internal/daemon"
 	"github.com/nodedrain/nodedrain/internal/daemon/metrics"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
@@ -60,6 +61,8 @@ type Config struct {
 	Handshake  nodestate.Handshake
 	// NotifyURLFile and ClusterName may be empty.
 	NotifyURLFile, ClusterName string
+	// WebhookListen is the address of the eviction webhook, which is off without one.
+	WebhookListen string
 }
 
 // Coordinator is the daemon.Service that stands for election, and works while it leads.
@@ -70,6 +73,8 @@ type Coordinator struct {
 	// events and notifier outlast a term. The notifier is nil without a file of URLs.
 	events   *events.Queue
 	notifier *notify.Notifier
+	// webhook is nil without an address.
+	webhook *webhook.Server
 	// term is nil while another leads.
 	term      atomic.Pointer[Term]
 	sawLeader atomic.Bool
@@ -96,9 +101,16 @@ func New(config Config) (*Coordinator, error) {
 	c := &Coordinator{config: config, client: client, identity: cmp.Or(config.PodName, "outside") + "_" + rand.String(8)}
 	c.events = events.NewQueue(events.NewRecorder(client.Events(), names.Coordinator))
 	if config.NotifyURLFile != "" {
-		c.notifier, err = notify.New(config.NotifyURLFile)
+		if c.notifier, err = notify.New(config.NotifyURLFile); err != nil {
+			return nil, err
+		}
 	}
-	return c, err
+	if config.WebhookListen != "" {
+		if c.webhook, err = webhook.Listen(config.WebhookListen, client, config.Namespace, c.judgeEviction); err != nil {
+			return nil, fmt.Errorf("--webhook-listen: %w", err)
+		}
+	}
+	return c, nil
 }
 
 // Run stands for election until ctx ends. Losing the Lease is no reason to exit: the next term starts
@@ -112,6 +124,9 @@ func (c *Coordinator) Run(ctx context.Context) error {
 	running.Go(func() { c.events.Run(sending) })
 	if c.notifier != nil {
 		running.Go(func() { c.notifier.Run(sending) })
+	}
+	if c.webhook != nil {
+		running.Go(func() { c.webhook.Run(sending) })
 	}
 	for ctx.Err() == nil {
 		if err := c.campaign(ctx); err != nil {
@@ -189,6 +204,9 @@ func (c *Coordinator) Ready() error {
 	if t := c.term.Load(); t != nil && !t.synced.Load() {
 		return errors.New("still reading the cluster")
 	}
+	if c.webhook != nil {
+		return c.webhook.Ready()
+	}
 	return nil
 }
 
@@ -198,6 +216,9 @@ func (c *Coordinator) Metrics() prometheus.Gatherer {
 	registry.MustRegister(metrics.OfCoordinator(c.measure, time.Now))
 	if c.notifier != nil {
 		registry.MustRegister(c.notifier.Metrics())
+	}
+	if c.webhook != nil {
+		registry.MustRegister(c.webhook.Metrics())
 	}
 	return prometheus.Gatherers{registry, legacyregistry.DefaultGatherer}
 }

@@ -95,6 +95,11 @@ var (
 		"1 in the coordinator that leads, once it has read the cluster, else 0.")
 	notifications = define("notifications_total", Counter, Coordinators, []string{"service", "outcome"},
 		"Notifications by their URL's scheme, and by outcome: Sent, or Failed after three tries. The service file counts each time that the file of URLs was unusable. Absent without --notify-url-file.")
+	webhookAnswers = define("webhook_answers_total", Counter, Coordinators, []string{"outcome"},
+		"Calls of the eviction webhook, by outcome: Allowed, Refused, FailedOpen (allowed, because it could not be read or judged in time) "+
+			"or WrongPath (turned away, because the caller lacks the secret path). Absent without --webhook-listen.")
+	webhookDuration = define("webhook_duration_seconds", Histogram, Coordinators, nil,
+		"How long the eviction webhook took to answer the API server. Absent without --webhook-listen.")
 	loopFailing = define("loop_failing", Gauge, Leader, []string{"loop"},
 		"1 while one of the leader's loops (node, request, schedule, pools) has been failing on some object for a minute, else 0.")
 )

@@ -238,6 +238,7 @@ func TestEveryMetricIsExportedAsItsRowSays(t *testing.T) {
 	notifications := metrics.NewNotifications()
 	notifications.Open("slack")
 	expose(t, notifications, &page)
+	expose(t, metrics.NewWebhook(), &page)
 
 	for _, metric := range metrics.All() {
 		assert.Contains(t, page.String(), fmt.Sprintf("# TYPE %s %s\n", metric.Name, metric.Kind))
