@@ -6,7 +6,8 @@
 //	pools     status/pools     writes the pools' statuses, prunes the hooks' Jobs
 //	gate                       asks Prometheus and runs health checks, so that the scheduler never has to
 //
-// All state belongs to one term of leadership, and is rebuilt from the API server for the next.
+// Beside those, every replica has a Guard, which answers other programs' evictions. All other state belongs to one term of
+// leadership, and is rebuilt from the API server for the next.
 package coordinator
 
 import (
@@ -75,6 +76,7 @@ type Coordinator struct {
 	notifier *notify.Notifier
 	// webhook is nil without an address.
 	webhook *webhook.Server
+	guard   *Guard
 	// term is nil while another leads.
 	term      atomic.Pointer[Term]
 	sawLeader atomic.Bool
@@ -105,8 +107,9 @@ func New(config Config) (*Coordinator, error) {
 			return nil, err
 		}
 	}
+	c.guard = NewGuard(newAPI(config, client, c.events), clock.RealClock{}, newQueue)
 	if config.WebhookListen != "" {
-		if c.webhook, err = webhook.Listen(config.WebhookListen, client, config.Namespace, c.judgeEviction); err != nil {
+		if c.webhook, err = webhook.Listen(config.WebhookListen, client, config.Namespace, c.guard.Judge); err != nil {
 			return nil, fmt.Errorf("--webhook-listen: %w", err)
 		}
 	}
@@ -127,6 +130,7 @@ func (c *Coordinator) Run(ctx context.Context) error {
 	}
 	if c.webhook != nil {
 		running.Go(func() { c.webhook.Run(sending) })
+		running.Go(func() { c.guard.recording.run(sending, guardWorkers) })
 	}
 	for ctx.Err() == nil {
 		if err := c.campaign(ctx); err != nil {
@@ -140,6 +144,8 @@ func (c *Coordinator) Run(ctx context.Context) error {
 func (c *Coordinator) campaign(ctx context.Context) error {
 	ctx, endTerm := context.WithCancel(ctx)
 	defer endTerm()
+	stopWatching := c.watchForGuard(ctx)
+	defer stopWatching()
 	lock := &lease{endTerm: endTerm, Interface: &resourcelock.LeaseLock{
 		LeaseMeta:  metav1.ObjectMeta{Namespace: c.config.Namespace, Name: names.Coordinator},
 		Client:     c.client.CoordinationV1(),
@@ -173,12 +179,12 @@ func (c *Coordinator) campaign(ctx context.Context) error {
 	case <-ctx.Done():
 	case leading := <-elected:
 		defer context.AfterFunc(leading, endTerm)()
-		c.lead(lock.under(ctx))
+		c.lead(lock.under(ctx), stopWatching)
 	}
 	return nil
 }
 
-func (c *Coordinator) lead(ctx context.Context) {
+func (c *Coordinator) lead(ctx context.Context, stopWatching func()) {
 	slog.InfoContext(ctx, "leading", "identity", c.identity)
 	defer slog.InfoContext(ctx, "no longer leading")
 	t := NewTerm(c.config, newAPI(c.config, c.client, c.events), clock.RealClock{}, newQueue)
@@ -187,7 +193,10 @@ func (c *Coordinator) lead(ctx context.Context) {
 	}
 	c.term.Store(t)
 	defer c.term.Store(nil)
-	t.run(ctx, watch.Everything(c.client))
+	t.run(ctx, watch.Everything(c.client), func() {
+		stopWatching()
+		c.guard.Use(t.store)
+	})
 }
 
 // clusterName falls back on the UID of kube-system, since Kubernetes gives a cluster no name.
@@ -201,7 +210,7 @@ func (c *Coordinator) Ready() error {
 	if !c.sawLeader.Load() {
 		return errors.New("the Lease has not been read from the API server")
 	}
-	if t := c.term.Load(); t != nil && !t.synced.Load() {
+	if t := c.term.Load(); t != nil && !t.synced.Load() && !c.answersMeanwhile(t) || c.webhook != nil && !c.guard.hasStore() {
 		return errors.New("still reading the cluster")
 	}
 	if c.webhook != nil {

@@ -106,7 +106,14 @@ func (r *nodeReconcile) reserve(step lifecycle.Step, batch evict.Batch) int {
 func (r *nodeReconcile) isStillWanted(step lifecycle.Step) bool {
 	snapshot := r.store.Snapshot()
 	node, drain, request := snapshot.Node(r.node.Name), snapshot.Drain(step.Drain.Name), snapshot.RequestOf(step.Drain)
-	if node == nil || node.UID != r.node.UID || !node.Cordoned || drain == nil || request == nil {
+	if node == nil || node.UID != r.node.UID || drain == nil || request == nil {
+		return false
+	}
+	if step.Outside {
+		// Its request changes with each pod that the other program asks for.
+		return node.IsClosed() && !request.Spec.Cancel
+	}
+	if !node.Cordoned {
 		return false
 	}
 	if trigger := snapshot.Pools().Of(node).Trigger(triggers.Of(drain)); trigger != nil && trigger.Matches(r.node) && !trigger.Matches(node) {

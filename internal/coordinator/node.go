@@ -44,7 +44,7 @@ func (t *Term) reconcileNode(ctx context.Context, name string) (time.Time, error
 	}
 	r := &nodeReconcile{Term: t, snapshot: snapshot, node: snapshot.Node(name), memory: t.memoryOf(snapshot, name), now: t.clock.Now()}
 	err := r.run(ctx, lifecycle.Input{
-		Snapshot: snapshot, NodeName: name, Verdicts: verdicts, Attempts: r.attempts(name),
+		Snapshot: snapshot, NodeName: name, Verdicts: verdicts, Attempts: r.attempts(name), Evicted: t.evicted.on(name, r.now),
 		Handshake: t.config.Handshake, Leader: t.leader, Now: r.now,
 	})
 	return r.requeueAt, err
@@ -82,11 +82,12 @@ func (r *nodeReconcile) run(ctx context.Context, in lifecycle.Input) error {
 	for _, step := range plan.Steps {
 		r.emitAgentEvents(ctx, step)
 		r.recordForTeams(ctx, step)
+		r.evicted.forget(in.NodeName, step.Evicted)
 		errs = append(errs, r.syncHooks(ctx, step), r.syncPlaceholders(ctx, step))
-		if !step.Evict {
+		r.surge(ctx, step)
+		if !step.Evict || step.Outside {
 			continue
 		}
-		r.surge(ctx, step)
 		if err := r.evict(ctx, step); err != nil {
 			return err
 		}

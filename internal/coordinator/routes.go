@@ -176,6 +176,9 @@ func (t *Term) podChanged(snapshot cluster.Snapshot, pod, before, after *cluster
 		if unversioned.ResourceVersion = after.ResourceVersion; reflect.DeepEqual(&unversioned, after) {
 			return
 		}
+		if before.UID == after.UID {
+			t.noteEviction(snapshot, before, after)
+		}
 		// A new pod of the same name may be on another node.
 		if before.Node != after.Node {
 			t.enqueueNodes(snapshot.DrainsOn(before.Node))
@@ -246,7 +249,7 @@ func isMarked(node *cluster.Node) bool {
 }
 
 func (t *Term) nodeChanged(snapshot cluster.Snapshot, node, before, after *cluster.Node) {
-	if isMarked(node) || snapshot.HasSignal(node) || len(snapshot.DrainsOn(node.Name)) > 0 {
+	if isMarked(node) || node.IsClosed() || snapshot.HasSignal(node) || len(snapshot.DrainsOn(node.Name)) > 0 {
 		t.nodes.enqueue(node.Name)
 	}
 	t.nodeHealthChanged(node.Name)

@@ -33,12 +33,13 @@ const (
 
 // Term is one stretch of leadership.
 type Term struct {
-	config   Config
-	api      API
-	clock    clock.PassiveClock
-	repeats  events.Repeats
-	counters *metrics.Counters
-	leader   lifecycle.Leader
+	config    Config
+	api       API
+	clock     clock.PassiveClock
+	repeats   events.Repeats
+	counters  *metrics.Counters
+	leader    lifecycle.Leader
+	createdAt time.Time
 
 	store  *cluster.Store
 	synced atomic.Bool
@@ -51,6 +52,7 @@ type Term struct {
 	answers   gate.Cache
 	inFlight  inFlightEvictions
 	surges    surgeClaims
+	evicted   evictedPods
 	// memories holds a *nodeMemory for each node with a drain under way.
 	memories sync.Map
 	// refusals holds the nodeRefusals of each node that has any.
@@ -61,7 +63,7 @@ type Term struct {
 
 // NewTerm returns a Term whose controllers take their keys from the queues that newQueue makes.
 func NewTerm(config Config, api API, clock clock.PassiveClock, newQueue NewQueue) *Term {
-	t := &Term{config: config, api: api, clock: clock, counters: metrics.NewCounters(clock.Now())}
+	t := &Term{config: config, api: api, clock: clock, createdAt: clock.Now(), counters: metrics.NewCounters(clock.Now())}
 	t.limiter = newEvictionLimiter(config.EvictionRate)
 	t.store = cluster.NewStore(t.route)
 	t.nodes = newController("node", t.reconcileNode, clock, newQueue("node", t.isHighPriority))
@@ -104,14 +106,15 @@ func (t *Term) isHighPriority(name string) bool {
 	})
 }
 
-// run works until ctx ends, and returns once every reconcile has.
-func (t *Term) run(ctx context.Context, sources []watch.Source) {
+// run works until ctx ends, and returns once every reconcile has. It calls onFilled once it has read the cluster.
+func (t *Term) run(ctx context.Context, sources []watch.Source, onFilled func()) {
 	slow := time.AfterFunc(lifecycle.ErrorGracePeriod, func() {
 		slog.ErrorContext(ctx, "cannot read the cluster, so no drain goes on; the warnings above name the resource")
 	})
 	filled := watch.Follow(ctx, t.store, sources...)
 	slow.Stop()
 	if filled {
+		onFilled()
 		t.Begin()
 	}
 
@@ -136,7 +139,7 @@ func (t *Term) enqueueAll() {
 		t.nodes.enqueue(drain.Spec.NodeName)
 	}
 	for _, node := range snapshot.Nodes() {
-		if isMarked(node) || snapshot.HasSignal(node) || slices.ContainsFunc(snapshot.PodsOn(node.Name), surge.IsSurged) {
+		if isMarked(node) || node.IsClosed() || snapshot.HasSignal(node) || slices.ContainsFunc(snapshot.PodsOn(node.Name), surge.IsSurged) {
 			t.nodes.enqueue(node.Name)
 		}
 	}

@@ -48,8 +48,17 @@ const AutoscalerStatus = "cluster-autoscaler-status"
 // KarpenterPoolLabel is on every node that Karpenter made.
 const KarpenterPoolLabel = "karpenter.sh/nodepool"
 
-// RemovalTaints mark the nodes that the Cluster Autoscaler and Karpenter are removing.
-var RemovalTaints = []string{"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted"}
+// The taints on the nodes that the Cluster Autoscaler and Karpenter are removing.
+const (
+	AutoscalerTaint = "ToBeDeletedByClusterAutoscaler"
+	KarpenterTaint  = "karpenter.sh/disrupted"
+)
+
+// RemovalTaints has both.
+var RemovalTaints = []string{AutoscalerTaint, KarpenterTaint}
+
+// KarpenterDeadline is the Node annotation with the time by which Karpenter will have deleted the node's pods.
+const KarpenterDeadline = "karpenter.sh/nodeclaim-termination-timestamp"
 
 // IsNodeStateTaint reports whether Kubernetes sets the taint with this key while a node is cordoned, down or under pressure.
 func IsNodeStateTaint(key string) bool { return strings.HasPrefix(key, "node.kubernetes.io/") }

@@ -332,6 +332,17 @@ spec:
                 - message: must be a duration such as 90s, 1h30m or 17d, largest unit
                     first and under 10000d
                   rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+              maxHold:
+                default: 10m
+                description: |-
+                  How long another program's eviction of one pod may be delayed for that pod's sake. It is less where the program is known to
+                  give up sooner. With "0s" no such eviction is delayed. A wait in the queue does not count.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
               maxTriggered:
                 anyOf:
                 - type: integer
@@ -447,6 +458,18 @@ spec:
                 - Alert
                 - Fail
                 - Force
+                type: string
+              outsideDrains:
+                default: Protect
+                description: |-
+                  What to do when another program, such as kubectl, Karpenter or a cloud's upgrade, evicts pods from a node that is cordoned or
+                  tainted for removal. Observe records that as a drain, which counts against the limits. Protect also delays an eviction while the
+                  pod is surged, waits for room or is its workload's last Ready one. Queue also makes the evictions wait for a slot, a turn, a
+                  pause, a halt, a window and the gates, however long that takes. Without the component "webhook", each is Observe.
+                enum:
+                - Observe
+                - Protect
+                - Queue
                 type: string
               paused:
                 description: While true, no drain starts unless it is urgent. Running

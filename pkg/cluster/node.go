@@ -40,8 +40,10 @@ type Node struct {
 	Unreachable bool
 	// ControlPlane includes the nodes that run only etcd. Etcd means that a label says that the node runs it.
 	ControlPlane, Etcd bool
-	// Leaving means that the Node is being deleted, or that an autoscaler is removing it.
-	Leaving bool
+	// Leaving means that the Node is being deleted, or that an autoscaler is removing it. Deleting means the former.
+	Leaving, Deleting bool
+	// ClosedAt is the latest time at which the node can have been cordoned or tainted for removal, by the API server's clock. It may be zero.
+	ClosedAt time.Time
 	// Autoscaled means that Karpenter made the node, that a label says so, or that an autoscaler is removing it.
 	Autoscaled bool
 	// Parked means that someone has labelled the node as down on purpose.
@@ -81,19 +83,23 @@ func NodeFrom(object *corev1.Node) *Node {
 		Parked:      object.Labels[v1.ParkedLabel] == "true",
 		Annotations: keep(object.Annotations, func(key string) bool {
 			return strings.HasPrefix(key, v1.GroupVersion.Group+"/") || slices.Contains(names.KeepNodeAnnotations, key) ||
-				key == names.OpenShiftDesired || key == names.OpenShiftApplied
+				key == names.OpenShiftDesired || key == names.OpenShiftApplied || key == names.KarpenterDeadline
 		}),
 		ControlPlane: slices.ContainsFunc(controlPlaneLabels, hasRole),
 		Etcd:         hasRole(etcdLabel),
 	}
 	isRemoved := node.HasTaint(names.RemovalTaints...)
-	node.Leaving = isRemoved || object.DeletionTimestamp != nil
+	node.Deleting = object.DeletionTimestamp != nil
+	node.Leaving = isRemoved || node.Deleting
 	node.Autoscaled = isRemoved || object.Labels[names.KarpenterPoolLabel] != "" || object.Labels[v1.AutoscaledLabel] == "true"
 	if len(node.Taints) > 0 {
 		node.TaintsWritten = lastWrite(object, "taints")
 	}
 	if node.Cordoned {
-		node.CordonedBy = managerOf(object, "unschedulable")
+		node.CordonedBy, node.ClosedAt = managerOf(object, "unschedulable"), lastWrite(object, "unschedulable")
+	}
+	if isRemoved {
+		node.ClosedAt = node.TaintsWritten
 	}
 	for _, key := range []string{names.OpenShiftDesired, v1.DesiredAnnotation} {
 		if node.Annotations[key] != "" {
@@ -117,6 +123,9 @@ func NodeFrom(object *corev1.Node) *Node {
 	}
 	return node
 }
+
+// IsClosed reports whether the node is cordoned or tainted for removal, as every program leaves a node that it drains.
+func (n *Node) IsClosed() bool { return n.Cordoned || n.HasTaint(names.RemovalTaints...) }
 
 // HasTaint reports whether the node has a taint with one of these keys.
 func (n *Node) HasTaint(keys ...string) bool {

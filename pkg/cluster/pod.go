@@ -58,6 +58,8 @@ type Pod struct {
 
 	Ready       bool
 	Terminating bool
+	// Evicted means that the Eviction API has accepted a request for the pod. It is Terminating a moment later.
+	Evicted bool
 	// Unschedulable means that the scheduler has tried, and found no node.
 	Unschedulable bool
 	// Static pods belong to the kubelet. The API holds only a mirror of them.

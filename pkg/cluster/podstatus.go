@@ -28,6 +28,8 @@ func (p *Pod) readStatus(status *corev1.PodStatus, known operators.Pod) {
 			p.Ready, p.ReadySince = true, condition.LastTransitionTime.Time
 		case condition.Type == corev1.PodReady:
 			p.UnreadySince = condition.LastTransitionTime.Time
+		case condition.Type == corev1.DisruptionTarget:
+			p.Evicted = condition.Status == corev1.ConditionTrue && condition.Reason == "EvictionByEvictionAPI"
 		case condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse:
 			p.Unschedulable = true
 			if p.unscheduled != nil {

@@ -41,6 +41,7 @@ const (
 	defaultTimeout      = time.Hour
 	defaultKeepOneReady = 2 * time.Minute
 	defaultWaitForRoom  = 5 * time.Minute
+	defaultMaxHold      = 10 * time.Minute
 )
 
 func poolFrom(object *v1.DrainPool) *Pool {
@@ -48,6 +49,7 @@ func poolFrom(object *v1.DrainPool) *Pool {
 	spec := &pool.Spec
 	spec.OnTimeout = cmp.Or(spec.OnTimeout, v1.OnTimeoutAlert)
 	spec.OnFailure = cmp.Or(spec.OnFailure, v1.OnFailureHalt)
+	spec.OutsideDrains = cmp.Or(spec.OutsideDrains, v1.OutsideProtect)
 	spec.MaxUnavailable = cmp.Or(spec.MaxUnavailable, new(intstr.FromInt32(1)))
 	spec.MaxTriggered = cmp.Or(spec.MaxTriggered, new(intstr.FromString("20%")))
 	spec.CountOutsideFailures = cmp.Or(spec.CountOutsideFailures, new(true))
@@ -165,6 +167,9 @@ func (p *Pool) WaitForRoom(request *v1.DrainRequestSpec) (limit time.Duration, u
 
 // LoadBalancerDelay returns the pool's loadBalancerDelay.
 func (p *Pool) LoadBalancerDelay() time.Duration { return lengthOf(p.Spec.LoadBalancerDelay, 0) }
+
+// MaxHold returns the pool's maxHold.
+func (p *Pool) MaxHold() time.Duration { return lengthOf(p.Spec.MaxHold, defaultMaxHold) }
 
 // Soak returns the pool's soak.
 func (p *Pool) Soak() time.Duration { return lengthOf(p.Spec.Soak, 0) }

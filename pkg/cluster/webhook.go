@@ -7,6 +7,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/nodedrain/nodedrain/internal/names"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
 // Webhook is an admission webhook that pods in the cluster serve.
@@ -153,4 +156,12 @@ func (s Snapshot) BackendsOf(webhook Webhook) []*Pod {
 		}
 		return slices.DeleteFunc(s.PodsIn(webhook.Namespace), isOther)
 	})
+}
+
+// OutsideDrains returns what a pool does about other programs' drains, which is only to observe them unless our own webhook is installed.
+func (s Snapshot) OutsideDrains(pool *Pool) v1.OutsideDrains {
+	if first[webhookConfiguration](s, validating, byID, Meta{Name: names.Webhook}.String()) == nil {
+		return v1.OutsideObserve
+	}
+	return pool.Spec.OutsideDrains
 }

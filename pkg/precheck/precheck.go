@@ -5,6 +5,7 @@ package precheck
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -155,9 +156,11 @@ type checker struct {
 	now      time.Time
 
 	selected func(*cluster.Pod) bool
-	webhooks []cluster.Webhook
-	notes    map[types.UID]v1.PodNote
-	flaws    map[*cluster.Budget]*v1.Finding
+	// emptiesNode is seemsToEmptyNode, asked at most once.
+	emptiesNode func() bool
+	webhooks    []cluster.Webhook
+	notes       map[types.UID]v1.PodNote
+	flaws       map[*cluster.Budget]*v1.Finding
 	// groups are by the UID of their PDB or workload. The map is nil without a completeBy.
 	groups map[types.UID]*group
 	// changesAt is the first time still to come that hasPassed was asked about.
@@ -183,6 +186,9 @@ func newChecker(snapshot cluster.Snapshot, node *cluster.Node, policy Policy, no
 	if c.request == nil {
 		c.request = &v1.DrainRequest{}
 	}
+	if c.request.Outside() != nil {
+		c.policy.ForceAt, c.emptiesNode = when.Never, sync.OnceValue(c.seemsToEmptyNode)
+	}
 	selector := cluster.Compile(c.request.Spec.PodSelector)
 	c.selected = func(pod *cluster.Pod) bool { return selector.Matches(labels.Set(pod.Labels)) }
 	for _, note := range policy.Notes {
@@ -199,6 +205,8 @@ func (c *checker) plan(pod *cluster.Pod) Plan {
 		return Plan{Pod: pod, Action: v1.ActionSkip, State: v1.PodFinished}
 	case pod.Static:
 		return Plan{Pod: pod, Action: v1.ActionSkip, State: v1.PodResident}
+	case c.request.Outside() != nil:
+		return c.planOutside(pod, c.request.Outside())
 	case pod.HookOf() != "":
 		return c.planHook(pod)
 	}

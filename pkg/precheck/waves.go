@@ -37,7 +37,8 @@ func (p Plan) LeavesLast() bool { return servesNode(p.Pod) && p.Wave >= lateWave
 // keepBoundPods lets a pod that is bound to the node stay with any pod that stays by choice. It would not run
 // elsewhere anyway, and a skipped pod may have its disks from it.
 func (c *checker) keepBoundPods(plans []Plan) {
-	if !slices.ContainsFunc(plans, func(plan Plan) bool { return plan.State == v1.PodSkipped && !plan.Pod.BoundToNode }) {
+	staysByChoice := func(plan Plan) bool { return plan.State == v1.PodSkipped && !plan.Pod.BoundToNode }
+	if c.request.Outside() != nil || !slices.ContainsFunc(plans, staysByChoice) {
 		return
 	}
 	for i, plan := range plans {

@@ -32,6 +32,8 @@ const (
 	// doomed is work on a host that is about to be lost.
 	doomed
 	revision
+	// foreign drains are other programs'. Their nodes are cordoned or tainted already, and go on serving while they wait.
+	foreign
 	// repair takes a broken node off a withdrawn revision. A rollback is a repair that goes back to the one that the node had.
 	repair
 	rollback
@@ -107,6 +109,7 @@ func (s *cycle) resolve(drain *v1.NodeDrain, request *v1.DrainRequest, node *clu
 	status, pool := &drain.Status, s.pools.Of(node)
 	c := &candidate{name: drain.Name, drain: drain, node: node, demand: s.demandOf(drain, node)}
 	has |= triggered.when(triggers.Of(request) != "") |
+		foreign.when(model.IsOutside(drain)) |
 		revision.when(rollout.IsRevisionDrain(drain)) |
 		evictsByDeadline.when(s.passesOf(request, pool).is(deadline) && !hostwork.RunsCommand(drain) && !hostwork.UsesAgent(drain)) |
 		retry.when(node.Cordoned && s.hasFailedUpdate(node)) |
@@ -154,7 +157,7 @@ func (s *cycle) lineFor(c *candidate, request *v1.DrainRequest, pool *cluster.Po
 	has |= stuck.when(c.demand.Stuck && has.is(slow) && !has.is(atOnce|repair|started))
 
 	l := &line{request: request, pool: pool, byRank: []*candidate{c}}
-	l.traits, l.slot, l.group, l.priority = has, slotFor(node, pool), groupOfNode(node, pool), request.Spec.Priority
+	l.traits, l.slot, l.group, l.priority = has, SlotFor(node, pool), groupOfNode(node, pool), request.Spec.Priority
 	l.slot.Repair = has.is(repair)
 	if isNotable(node, pool) || has.is(repair|gaveWay|sharesNode|ailing) {
 		l.alone = c.name

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
@@ -23,8 +24,14 @@ func (s *cycle) requeueAtLeaseExpiry(request *v1.DrainRequest) {
 
 const beingLost = "The node is about to be lost, so it is passed over. If it survives, it has its turn."
 
+func (s *cycle) isForeign(name string) bool {
+	drain := s.snapshot.Drain(name)
+	return drain != nil && model.IsOutside(drain)
+}
+
+// nodeBeingEmptied lets a drain of our own take a node over from another program, which may have given up long ago.
 func (s *cycle) nodeBeingEmptied(c *candidate) string {
-	if other := s.use.evicting[c.node.Name]; other != "" {
+	if other := s.use.evicting[c.node.Name]; other != "" && (c.is(foreign) || !s.isForeign(other)) {
 		return "Waiting for " + other + ", another drain of this node."
 	}
 	return ""

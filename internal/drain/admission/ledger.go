@@ -106,8 +106,8 @@ func IsQueued(drain *v1.NodeDrain) bool {
 	return cmp.Or(drain.Status.Phase, v1.PhaseQueued) == v1.PhaseQueued
 }
 
-// slotFor returns the slot that a drain of this node would take.
-func slotFor(node *cluster.Node, pool *cluster.Pool) v1.Slot {
+// SlotFor returns the slot that a drain of this node would take.
+func SlotFor(node *cluster.Node, pool *cluster.Pool) v1.Slot {
 	return v1.Slot{Pool: pool.Name, Domain: pool.DomainOf(node), Group: groupOf(pool), ControlPlane: node.ControlPlane}
 }
 

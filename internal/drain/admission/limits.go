@@ -95,17 +95,17 @@ func (s *cycle) limitUsedByFailures(c *candidate) string {
 		kinds += ", matched by a trigger"
 	}
 	return fmt.Sprintf("Pool %s allows %s to be unavailable, and that is used up by nodes that are %s or cordoned by others: %s.",
-		c.pool.Name, text.Count(use.limit, "node"), kinds, text.List(sets.List(use.outside), 3))
+		c.pool.Name, text.Count(use.limit, "node"), kinds, text.List(sets.List(s.failuresBefore(c)), 3))
 }
 
 // countsOutsideFailures is false for a node that is out of service already, since to drain it takes nothing more away.
 func (s *cycle) countsOutsideFailures(c *candidate) bool {
-	return *c.pool.Spec.CountOutsideFailures && !isOutOfService(c.node) && !s.use.nodes.Has(c.node.Name) && !c.is(cure)
+	return *c.pool.Spec.CountOutsideFailures && (!isOutOfService(c.node) || c.is(foreign)) && !s.use.nodes.Has(c.node.Name) && !c.is(cure)
 }
 
 // outsideFailuresFor counts the outside failures that hold a candidate back.
 func (s *cycle) outsideFailuresFor(c *candidate) int {
-	outside := s.use.pool(c.pool.Name).outside
+	outside := s.failuresBefore(c)
 	switch {
 	case outside.Len() == 0 || !s.countsOutsideFailures(c):
 		return 0
@@ -115,6 +115,22 @@ func (s *cycle) outsideFailuresFor(c *candidate) int {
 	default:
 		return outside.Len()
 	}
+}
+
+// failuresBefore leaves out, for another program's drain, the nodes that are only cordoned. Such a program may cordon all of its
+// nodes before it drains the first, and leave each so until it has drained the last.
+func (s *cycle) failuresBefore(c *candidate) sets.Set[string] {
+	outside := s.use.pool(c.pool.Name).outside
+	if !c.is(foreign) {
+		return outside
+	}
+	faulty := sets.New[string]()
+	for name := range outside {
+		if isFaulty(s.snapshot.Node(name), c.pool) {
+			faulty.Insert(name)
+		}
+	}
+	return faulty
 }
 
 func (s *cycle) poolFull(c *candidate) string {

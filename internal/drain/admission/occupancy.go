@@ -66,17 +66,18 @@ func (s *cycle) countOccupancy() {
 		for _, slot := range s.slotsOf(name, entry) {
 			o.take(entry.Node, slot)
 		}
-		if drain := s.snapshot.Drain(name); drain != nil && isEmptying(drain) {
-			o.evicting[entry.Node] = min(cmp.Or(o.evicting[entry.Node], name), name)
+		if drain := s.snapshot.Drain(name); drain != nil && isEmptying(drain) && s.emptiesRatherThan(name, o.evicting[entry.Node]) {
+			o.evicting[entry.Node] = name
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.queue.notable)) {
 		node := s.queue.notable[name]
 		pool := s.pools.Of(node)
-		if !o.nodes.Has(name) && isOutsideFailure(node, pool) {
+		isCounted := o.nodes.Has(name) || s.waitsForeign(node, pool)
+		if !isCounted && isOutsideFailure(node, pool) {
 			o.pool(pool.Name).outside.Insert(name)
 		}
-		if !o.nodes.Has(name) && isDown(node, pool) {
+		if !isCounted && isDown(node, pool) {
 			o.down = append(o.down, node)
 		}
 		if unhealthy := controlPlaneUnhealthyReason(s.snapshot, node); unhealthy != "" {
@@ -87,6 +88,21 @@ func (s *cycle) countOccupancy() {
 	}
 }
 
+// emptiesRatherThan chooses between two drains of a node, and prefers one of our own. other may be empty.
+func (s *cycle) emptiesRatherThan(name, other string) bool {
+	return other == "" || cmp.Or(trueFirst(!s.isForeign(name), !s.isForeign(other)), cmp.Compare(name, other)) < 0
+}
+
+// waitsForeign is true of a healthy node that another program has cordoned, and whose evictions wait in the queue.
+func (s *cycle) waitsForeign(node *cluster.Node, pool *cluster.Pool) bool {
+	entry := s.queue.nodes[node.Name]
+	return entry != nil && !isFaulty(node, pool) && slices.ContainsFunc(entry.candidates, func(c *candidate) bool { return c.is(foreign) })
+}
+
+func isFaulty(node *cluster.Node, pool *cluster.Pool) bool {
+	return !node.Ready || pool.Matching(node) != nil || triggers.Holding(node) != ""
+}
+
 // isEmptying is false of a drain that has emptied its node, and only holds back an update. The notice's drain must not wait for that.
 func isEmptying(drain *v1.NodeDrain) bool {
 	return IsQueued(drain) || drain.Status.Phase == v1.PhaseDraining && drain.Status.Reason != v1.ReasonNodeBeingLost
@@ -95,7 +111,7 @@ func isEmptying(drain *v1.NodeDrain) bool {
 // slotsOf returns where a drain's slot counts. If the node or its pool has been edited since it was granted, that is in both places.
 func (s *cycle) slotsOf(name string, entry Entry) []v1.Slot {
 	if node := s.snapshot.Node(entry.Node); node != nil {
-		return []v1.Slot{entry.Slot, slotFor(node, s.pools.Of(node))}
+		return []v1.Slot{entry.Slot, SlotFor(node, s.pools.Of(node))}
 	}
 	if drain := s.snapshot.Drain(name); drain != nil {
 		renamed := s.pools.InChargeOf(drain, nil)

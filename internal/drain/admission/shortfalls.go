@@ -41,7 +41,7 @@ func (s *cycle) findShortDomains() (found []shortDomain) {
 	pending, seen := s.pendingServices(), sets.New[v1.Slot]()
 	for _, node := range s.use.down {
 		pool := s.pools.Of(node)
-		slot := slotFor(node, pool)
+		slot := SlotFor(node, pool)
 		if seen.Has(slot) {
 			continue
 		}

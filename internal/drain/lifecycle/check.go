@@ -25,9 +25,12 @@ func (d *drainPlanner) runPrecheck() {
 	if baseline := d.Status.Baseline; baseline != nil {
 		policy.Notes = slices.Concat(d.Attempts[d.Name].Denials, recovery.Arrivals(d.Snapshot, d.Node, baseline))
 	}
-	d.check = holds.Check(holds.Input{
-		Snapshot: d.Snapshot, Node: d.Node, Policy: policy, Baseline: d.Status.Baseline, Leaving: d.Leaving, Removed: d.Removed, Now: d.Now,
-	}, d.holdOptions(policy))
+	in := holds.Input{Snapshot: d.Snapshot, Node: d.Node, Policy: policy, Baseline: d.Status.Baseline, Leaving: d.Leaving, Removed: d.Removed, Now: d.Now}
+	if d.step.Outside {
+		d.check = d.checkOutside(in)
+	} else {
+		d.check = holds.Check(in, d.holdOptions(policy))
+	}
 	d.Status.Notes, d.checked = slices.Concat(d.check.Notes, d.check.JobNotes()), true
 	d.requeueAt(d.check.RequeueAt)
 }

@@ -106,7 +106,7 @@ func (s Step) starts() bool {
 }
 
 func (s Step) usesNewSlot() bool {
-	return s.starts() || s.Drain.Status.Slot == nil && s.Next.Status.Slot != nil
+	return !s.tookSlot && (s.starts() || s.Drain.Status.Slot == nil && s.Next.Status.Slot != nil)
 }
 
 func (c change) yields() bool {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -71,6 +72,10 @@ func (e clusterError) Error() string { return string(e) }
 func (d *drainPlanner) clusterError() error {
 	status := &d.Status
 	if status.Slot == nil || status.StartedAt == nil || status.Baseline == nil {
+		return nil
+	}
+	if d.Source == model.FromOutside && d.OutsideDrains() != v1.OutsideQueue {
+		// The harm is not our doing, and holds up no other program.
 		return nil
 	}
 	if node, problem := d.returnedNode(); problem.Kind == recovery.Broken {

@@ -9,7 +9,7 @@
 //
 // Start at PlanNode, and then planDrain in step.go. Each phase has a file of its name, which begins with its list of steps.
 // A pool's hooks are among those, and a failed one's retry is the only way back from Failed. tasks.go follows the work on a
-// host, and confirm.go says what a plan has to read afresh.
+// host, outside.go follows another program's drain, and confirm.go says what a plan has to read afresh.
 //
 // A plan is carried out Node first, then statuses, then evictions. Every step can be worked out again
 // from a Node that has been written and a status that has not, so a crash in between loses nothing. Only
@@ -51,6 +51,8 @@ type Input struct {
 	Leaving map[types.UID]string
 	// Removed has those of them whose eviction has been accepted.
 	Removed sets.Set[types.UID]
+	// Evicted are the pods that other programs have evicted from the node since its drain last took note, as they were before that.
+	Evicted []*cluster.Pod
 	// Handshake is the pair of annotations to answer. The zero one is nodedrain's own.
 	Handshake nodestate.Handshake
 	Leader    Leader
@@ -89,7 +91,7 @@ type Plan struct {
 	Node *nodestate.State
 	// Steps has one step for each drain.
 	Steps []Step
-	// Requests are to be created, for the node's desired annotation and its pool's triggers.
+	// Requests are to be created, for the node's desired annotation, its pool's triggers and other programs' drains.
 	Requests []*v1.DrainRequest
 	// Events follow from the write to the Node.
 	Events []events.Event
@@ -107,8 +109,10 @@ type Step struct {
 	Request *v1.DrainRequest
 	// Check is the node's pre-check under this drain, where the phase calls for one.
 	Check precheck.Result
-	// Evict lets the drain remove pods.
-	Evict bool
+	// Evict lets the drain remove pods. With Outside, another program removes them, and the drain only prepares for that.
+	Evict, Outside bool
+	// Evicted are those of the Input's that the drain has taken note of.
+	Evicted []*cluster.Pod
 	// Surge are the pods whose replacements are to be started now.
 	Surge []surge.Start
 	// Room says which placeholders the drain is to have. It has none unless it may evict.
@@ -129,6 +133,8 @@ type Step struct {
 	resolved model.Drain
 	// hold is the drain's need for the cordon, and taint its need for the retiring taint, or nil.
 	hold, taint *nodestate.Hold
+	// tookSlot means that its slot is not one that the ledger has granted.
+	tookSlot bool
 	// softTaint is its need for the soft taint.
 	softTaint bool
 	// surged are the surged pods that are to stay so.
@@ -147,6 +153,7 @@ func PlanNode(in Input) Plan {
 	if n.node != nil {
 		n.answerAnnotation()
 		n.answerSignals()
+		n.observeOutside()
 		n.plan.Node = n.nodeState()
 		n.plan.Unsurge = n.unsurge()
 	}
@@ -216,6 +223,9 @@ func (n *nodePlanner) timestamp() metav1.Time { return metav1.NewTime(n.Now.Trun
 // rankOf orders a node's drains by how much each has to do with the node right now.
 func rankOf(drain *v1.NodeDrain) int {
 	switch status := drain.Status; {
+	case model.IsOutside(drain):
+		// It has to see whether one of our own starts.
+		return 5
 	case status.Phase == v1.PhaseDraining && status.Slot != nil:
 		return 0
 	case status.Slot != nil:

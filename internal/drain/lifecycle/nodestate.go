@@ -44,9 +44,11 @@ func (n *nodePlanner) nodeState() *nodestate.State {
 	return state
 }
 
-// stepsOnNode leaves out the drains of an earlier node of this name, and those that the scheduler has yet to see.
+// stepsOnNode leaves out the drains of an earlier node of this name, those that the scheduler has yet to see, and other programs'.
 func (n *nodePlanner) stepsOnNode() []Step {
-	return slices.DeleteFunc(slices.Clone(n.plan.Steps), func(step Step) bool { return step.resolved.Node == nil || step.Next.Status.Phase == "" })
+	return slices.DeleteFunc(slices.Clone(n.plan.Steps), func(step Step) bool {
+		return step.resolved.Node == nil || step.Next.Status.Phase == "" || step.resolved.Source == model.FromOutside
+	})
 }
 
 // soaks keeps autoscalers off through a soak too. They would remove the node while it is still empty, and

@@ -57,6 +57,8 @@ func (n *nodePlanner) planDrain(stored *v1.NodeDrain) {
 		d.failTask(hostwork.TaskOfHook(failedHook))
 	case d.Status.Phase.Finished():
 		d.afterEnd()
+	case d.Source == model.FromOutside:
+		d.followOutside()
 	default:
 		run(d.repeatUnwrittenStep, d.followTasks, d.interrupt, d.runPhase)
 	}

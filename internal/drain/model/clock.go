@@ -23,9 +23,10 @@ func (d Drain) LostAt() time.Time {
 // IsRushed reports whether the node is lost so soon after this time that the drain waits for no limit and no hook.
 func (d Drain) IsRushed(at time.Time) bool { return d.Pool.IsRushed(d.Request, at) }
 
-// OnTimeout never fails the drain of a node that is being lost, since a failure would uncordon it.
+// OnTimeout never fails the drain of a node that is being lost, since a failure would uncordon it. Another program's drain is
+// not ours to fail or to force.
 func (d Drain) OnTimeout() v1.TimeoutPolicy {
-	if d.Pool.Spec.OnTimeout == v1.OnTimeoutFail && d.IsBeingLost() {
+	if d.Pool.Spec.OnTimeout == v1.OnTimeoutFail && d.IsBeingLost() || d.Source == FromOutside {
 		return v1.OnTimeoutAlert
 	}
 	return d.Pool.Spec.OnTimeout

@@ -40,7 +40,7 @@ func IsActive(phase v1.Phase) bool { return !phase.Finished() && phase != v1.Pha
 
 // NeedsCordon reports whether a drain's status says that it has cordoned its node, and still needs that.
 func NeedsCordon(drain *v1.NodeDrain) bool {
-	return drain.Status.StartedAt != nil && IsActive(drain.Status.Phase)
+	return drain.Status.StartedAt != nil && IsActive(drain.Status.Phase) && !IsOutside(drain)
 }
 
 // AwaitsStep is true of a drain that has emptied its node, and whose roll lets no update begin yet.
@@ -52,7 +52,9 @@ func AwaitsStep(drain *v1.NodeDrain) bool {
 func (d Drain) IsMaintenance() bool { return d.Spec.Mode == v1.ModeMaintain }
 
 // LeavesCordon reports whether the drain has reached an end that leaves its node out of service.
-func (d Drain) LeavesCordon() bool { return !d.IsMaintenance() && d.Status.DrainedAt != nil }
+func (d Drain) LeavesCordon() bool {
+	return !d.IsMaintenance() && d.Status.DrainedAt != nil && d.Source != FromOutside
+}
 
 // OutlivesRequest reports whether the cordon is the result of a finished request, and so stays when that is deleted.
 func (d Drain) OutlivesRequest() bool {
@@ -82,8 +84,17 @@ func (d Drain) Cancellation() string {
 func (d Drain) CronJobFor(point v1.HookPoint) string {
 	undoes := point == v1.HookAfterReturn && d.Status.Hook(v1.HookBeforeDrain) != nil
 	updates := point.IsOnHost() && d.Source == FromRevision
-	if d.IsRushed(cmp.Or(d.Status.StartedAt, &d.CreationTimestamp).Time) && !undoes && !updates {
+	if d.Source == FromOutside || d.IsRushed(cmp.Or(d.Status.StartedAt, &d.CreationTimestamp).Time) && !undoes && !updates {
 		return ""
 	}
 	return d.Pool.Spec.Hooks.At(point)
+}
+
+// OutsideDrains returns what is done about the other program's drain that this one follows. Evictions that the webhook has not
+// seen can only be observed.
+func (d Drain) OutsideDrains() v1.OutsideDrains {
+	if outside := d.Request.Outside(); outside == nil || outside.LastAskedAt == nil {
+		return v1.OutsideObserve
+	}
+	return d.Pool.Spec.OutsideDrains
 }

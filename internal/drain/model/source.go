@@ -13,6 +13,7 @@ type Source string
 const (
 	FromManifest   Source = ""
 	FromAnnotation Source = v1.SourceAnnotation
+	FromOutside    Source = v1.SourceOutside
 	FromPlugin     Source = v1.SourceCLI
 	FromRevision   Source = v1.SourceRevision
 	FromTrigger    Source = v1.SourceTrigger
@@ -22,7 +23,10 @@ const (
 func SourceOf(object metav1.Object) Source { return Source(object.GetLabels()[v1.SourceLabel]) }
 
 // IsPerNode reports whether the source makes one request for each node.
-func (s Source) IsPerNode() bool { return s == FromAnnotation || s == FromTrigger }
+func (s Source) IsPerNode() bool { return s == FromAnnotation || s == FromTrigger || s == FromOutside }
 
 // IsAutomatic reports whether the coordinator makes the source's requests itself.
 func (s Source) IsAutomatic() bool { return s.IsPerNode() || s == FromRevision }
+
+// IsOutside reports whether a request or a NodeDrain only follows another program's drain. That program owns the cordon, and evicts.
+func IsOutside(object metav1.Object) bool { return SourceOf(object) == FromOutside }

@@ -61,11 +61,11 @@ func hasTimedOut(drain *v1.NodeDrain) bool {
 }
 
 // OfRequest returns what follows from a request's status that has been written. One that fails before it has a node has a
-// Warning instead.
+// Warning instead. Other programs' drains are routine, and an autoscaler makes many.
 func OfRequest(before v1.RequestPhase, request *v1.DrainRequest) []Item {
 	item, status := Item{Type: corev1.EventTypeNormal, Kind: "DrainRequest", Name: request.Name}, request.Status
 	switch {
-	case status.Phase == before || status.Nodes == 0:
+	case status.Phase == before || status.Nodes == 0 || model.IsOutside(request):
 		return nil
 	case status.Phase == v1.RequestInProgress:
 		requester := actors.Requester(request)

@@ -117,3 +117,24 @@ func Find(snapshot cluster.Snapshot, workloads []v1.MovedWorkload, pod *cluster.
 	}
 	return nil
 }
+
+// RecordEvicted is Record for pods that another program evicts, which may have gone before the drain first looks. evicted are those
+// pods as they were, and count as Ready if they were so.
+func RecordEvicted(snapshot cluster.Snapshot, baseline *v1.Baseline, plans []precheck.Plan, evicted []*cluster.Pod, now time.Time) {
+	plans, known := slices.Clone(plans), len(baseline.Workloads)
+	for _, pod := range evicted {
+		gone := precheck.Plan{Pod: pod, Action: v1.ActionEvict, State: v1.PodShuttingDown}
+		if pod.RunsToCompletion {
+			gone.Answers = []precheck.Answer{{Kind: v1.KindJob}}
+		}
+		plans = append(slices.DeleteFunc(plans, func(plan precheck.Plan) bool { return plan.Pod.UID == pod.UID }), gone)
+	}
+	Record(snapshot, baseline, plans, now)
+	for _, plan := range plans {
+		present := snapshot.Pod(plan.Pod.Namespace, plan.Pod.Name)
+		wasCounted := present != nil && present.UID == plan.Pod.UID && present.Serving()
+		if moved := Find(snapshot, baseline.Workloads[known:], plan.Pod); moved != nil && plan.IsService() && plan.Pod.Ready && !wasCounted {
+			moved.Ready++
+		}
+	}
+}

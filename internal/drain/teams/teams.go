@@ -34,6 +34,9 @@ const (
 // Due returns the Events about a step of a drain, and when to ask again even if nothing changes.
 func Due(snapshot cluster.Snapshot, step lifecycle.Step, progressInterval time.Duration, now time.Time) ([]events.Shared, time.Time) {
 	due, requeueAt := waiting(snapshot, step, progressInterval, now)
+	for _, pod := range step.Evicted {
+		due = append(due, Removed(snapshot, step, evict.Removal{Pod: pod}))
+	}
 	return append(due, exposed(snapshot, step)...), requeueAt
 }
 
@@ -57,7 +60,7 @@ func waiting(snapshot cluster.Snapshot, step lifecycle.Step, progressInterval ti
 		return planned(snapshot, step, now), when.Never
 	case status.Phase == v1.PhaseQueued && status.Reason == v1.ReasonGoesLast:
 		return holding(step, false, now), when.Never
-	case !step.Evict || len(step.Check.In(v1.PodWaitsForBudget)) == 0:
+	case !step.Evict && (!step.Outside || !isEvicting(status)) || len(step.Check.In(v1.PodWaitsForBudget)) == 0:
 		return nil, when.Never
 	default:
 		if due := status.StartedAt.Add(min(closedFor, progressInterval) + time.Second); now.Before(due) {
@@ -65,6 +68,10 @@ func waiting(snapshot cluster.Snapshot, step lifecycle.Step, progressInterval ti
 		}
 		return holding(step, true, now), when.Never
 	}
+}
+
+func isEvicting(status *v1.NodeDrainStatus) bool {
+	return status.Phase == v1.PhaseDraining && status.Reason != v1.ReasonRecovering
 }
 
 // holding has an Event for each PDB that can never open, and with evenIfPassing for those that are only closed for now.

@@ -1,10 +1,12 @@
 package triggers
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
@@ -40,5 +42,24 @@ func providerOf(trigger *cluster.Trigger) *providerNotice {
 
 func isAdvisory(trigger *cluster.Trigger, signal cluster.Signal) bool {
 	provider := providerOf(trigger)
-	return provider != nil && provider.advisory != "" && strings.HasPrefix(strings.TrimSpace(signal.Message), provider.advisory)
+	return provider != nil && provider.advises(signal)
+}
+
+// HasNotice reports whether a signal says that a node is being taken away: one that a trigger believes, or a provider's own, whether
+// or not any trigger names that.
+func HasNotice(node *cluster.Node) bool {
+	for _, notice := range nodestate.MarksOf(node).Notices {
+		if notice.Doubt == "" {
+			return true
+		}
+	}
+	return slices.ContainsFunc(providerNotices, func(provider providerNotice) bool {
+		return node.HasTaint(provider.signal) || slices.ContainsFunc(node.Signals, func(signal cluster.Signal) bool {
+			return signal.Type == provider.signal && signal.Status == corev1.ConditionTrue && !provider.advises(signal)
+		})
+	})
+}
+
+func (p *providerNotice) advises(signal cluster.Signal) bool {
+	return p.advisory != "" && strings.HasPrefix(strings.TrimSpace(signal.Message), p.advisory)
 }

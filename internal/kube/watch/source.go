@@ -203,6 +203,11 @@ func Drains(c lean.Groups) Source {
 	return source[v1.NodeDrain, v1.NodeDrainList](c, v1.GroupVersion, "nodedrains", "")
 }
 
+// ForGuard is what a replica that does not lead needs in order to answer evictions.
+func ForGuard(c lean.Groups) []Source {
+	return []Source{Nodes(c), Pods(c, metav1.NamespaceAll), AutoscalerStatuses(c), Pools(c), Requests(c), Drains(c)}
+}
+
 // Everything is all that the snapshot can hold.
 func Everything(c lean.Groups) []Source {
 	const all = metav1.NamespaceAll

@@ -40,6 +40,20 @@ func Drained(drain *v1.NodeDrain, now time.Time) string {
 	return fmt.Sprintf("Drained node %s in %s. %s", drain.Spec.NodeName, text.Duration(now.Sub(drain.Status.StartedAt.Time)), Exceptions(drain.Status.Exceptions))
 }
 
+// StartedOutside is Started for another program's drain.
+func StartedOutside(drain *v1.NodeDrain, request *v1.DrainRequest) string {
+	by := request.Outside().By
+	if user := request.Annotations[v1.RequestedByAnnotation]; user != "" {
+		by += ", as user " + text.Line(user, 253)
+	}
+	return fmt.Sprintf("Node %s is being drained by %s. Request %s follows that.", drain.Spec.NodeName, by, request.Name)
+}
+
+// DrainedOutside is Drained for another program's drain.
+func DrainedOutside(drain *v1.NodeDrain, request *v1.DrainRequest, now time.Time) string {
+	return fmt.Sprintf("Node %s was drained by %s in %s.", drain.Spec.NodeName, request.Outside().By, text.Duration(now.Sub(drain.Status.StartedAt.Time)))
+}
+
 // LastingError is the message for an error that has lasted too long to be a passing one.
 func LastingError(drain *v1.NodeDrain, now time.Time) string {
 	return fmt.Sprintf("The drain of node %s has been failing for %s: %s",

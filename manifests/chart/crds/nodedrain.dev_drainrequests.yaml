@@ -226,6 +226,40 @@ spec:
                 x-kubernetes-validations:
                 - message: nodes is immutable; make another request
                   rule: self == oldSelf
+              outside:
+                description: Written by the coordinator, on the request with which
+                  it follows another program's drain.
+                properties:
+                  asked:
+                    additionalProperties:
+                      description: AskedPod is a pod that another program has asked
+                        to evict.
+                      properties:
+                        since:
+                          description: When it first did. maxHold counts from then.
+                          format: date-time
+                          pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                          type: string
+                      required:
+                      - since
+                      type: object
+                    description: When it first asked to evict each pod, by the pod's
+                      UID. Only the webhook sees that.
+                    maxProperties: 2000
+                    type: object
+                  by:
+                    description: The program, as far as the node's taint or the field
+                      manager of its cordon tells.
+                    maxLength: 253
+                    type: string
+                  lastAskedAt:
+                    description: When it last asked to evict any, to within 20 s.
+                    format: date-time
+                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    type: string
+                required:
+                - by
+                type: object
               podActions:
                 additionalProperties:
                   description: Action is what a drain does with a pod.

@@ -847,6 +847,33 @@ spec:
                   While queued: Clear if there is nothing to wait for, Slow if a job or a blocker will delay the
                   drain, Held if it needs a decision first.
                 type: string
+              outside:
+                description: 'For another program''s drain: which of its evictions
+                  may pass.'
+                properties:
+                  cleared:
+                    description: The pods whose next eviction the webhook lets through.
+                    items:
+                      description: |-
+                        UID is a type that holds unique ID values, including UUIDs.  Because we
+                        don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                        intent and helps make sure that UIDs and names do not get conflated.
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  idleSince:
+                    description: Since when no pod has been leaving the node.
+                    format: date-time
+                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    type: string
+                  lastAskedAt:
+                    description: The request's outside.lastAskedAt, as the leader
+                      last saw it. The webhook holds nothing while this lags by over
+                      30 s.
+                    format: date-time
+                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    type: string
+                type: object
               phase:
                 description: Queued, Draining, Drained, Returning, and then Completed,
                   Cancelled or Failed.

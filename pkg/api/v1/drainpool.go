@@ -223,6 +223,22 @@ type DrainPoolSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`type(self) == int ? self >= 1 && self <= 1000000 : size(self) <= 7 && self.matches('^(([1-9][0-9]?|100)%|[1-9][0-9]{0,5})$')`,message="must be a number from 1, or a percentage from 1% to 100%"
 	MaxTriggered *intstr.IntOrString `json:"maxTriggered,omitempty"`
 
+	// What to do when another program, such as kubectl, Karpenter or a cloud's upgrade, evicts pods from a node that is cordoned or
+	// tainted for removal. Observe records that as a drain, which counts against the limits. Protect also delays an eviction while the
+	// pod is surged, waits for room or is its workload's last Ready one. Queue also makes the evictions wait for a slot, a turn, a
+	// pause, a halt, a window and the gates, however long that takes. Without the component "webhook", each is Observe.
+	//
+	// +optional
+	// +kubebuilder:default=Protect
+	OutsideDrains OutsideDrains `json:"outsideDrains,omitempty"`
+
+	// How long another program's eviction of one pod may be delayed for that pod's sake. It is less where the program is known to
+	// give up sooner. With "0s" no such eviction is delayed. A wait in the queue does not count.
+	//
+	// +optional
+	// +kubebuilder:default="10m"
+	MaxHold Duration `json:"maxHold,omitempty"`
+
 	// While true, no drain starts unless it is urgent. Running drains go on.
 	//
 	// +optional

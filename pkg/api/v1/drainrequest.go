@@ -13,6 +13,7 @@ const SourceLabel = "nodedrain.dev/source"
 const (
 	SourceAnnotation = "annotation"
 	SourceCLI        = "cli"
+	SourceOutside    = "outside"
 	SourceRevision   = "revision"
 	SourceTrigger    = "trigger"
 )
@@ -191,6 +192,11 @@ type DrainRequestSpec struct {
 	//
 	// +optional
 	AcceptNodeChanges bool `json:"acceptNodeChanges,omitempty"`
+
+	// Written by the coordinator, on the request with which it follows another program's drain.
+	//
+	// +optional
+	Outside *Outside `json:"outside,omitempty"`
 
 	// Lets a pool that this request's failure halted go on. It covers the failures so far: the
 	// coordinator clears it before it records another.

@@ -273,6 +273,11 @@ type NodeDrainStatus struct {
 	// +listType=atomic
 	Notes []PodNote `json:"notes,omitempty"`
 
+	// For another program's drain: which of its evictions may pass.
+	//
+	// +optional
+	Outside *OutsideStatus `json:"outside,omitempty"`
+
 	// What has happened so far, and where the time went.
 	//
 	// +optional

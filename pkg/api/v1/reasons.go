@@ -123,6 +123,8 @@ const (
 	ReasonWaitingForLoadBalancers Reason = "WaitingForLoadBalancers"
 	// ReasonDetaching means that the pods are gone, and some of their volumes are still attached.
 	ReasonDetaching Reason = "Detaching"
+	// ReasonWaitingForCaller means that nothing holds the node's pods, and that the program which drains it has yet to evict them.
+	ReasonWaitingForCaller Reason = "WaitingForCaller"
 	// ReasonWaitingForJobs means that a retiring node has only pods that are left to finish.
 	ReasonWaitingForJobs Reason = "WaitingForJobs"
 )
@@ -133,7 +135,8 @@ const (
 	ReasonEmpty Reason = "Empty"
 	// ReasonWithExceptions means that the node is drained but for pods that stay by choice.
 	ReasonWithExceptions Reason = "WithExceptions"
-	// ReasonPartlyDrained is the reason of a Node's Drained=False while it is drained of some pods only.
+	// ReasonPartlyDrained is the reason of a Node's Drained=False while it is drained of some pods only. Another program's drain
+	// of some pods ends with it.
 	ReasonPartlyDrained Reason = "PartlyDrained"
 	// ReasonRecovering means that a moved workload has fewer Ready pods than before.
 	ReasonRecovering Reason = "Recovering"
@@ -160,6 +163,10 @@ const (
 	ReasonCancelled Reason = "Cancelled"
 	// ReasonUncordoned means that someone else uncordoned the node in mid-drain.
 	ReasonUncordoned Reason = "Uncordoned"
+	// ReasonCallerGaveUp means that another program has stopped asking to evict pods which are still on the node.
+	ReasonCallerGaveUp Reason = "CallerGaveUp"
+	// ReasonTakenOver means that one of nodedrain's own drains has started on a node that another program was draining.
+	ReasonTakenOver Reason = "TakenOver"
 	// ReasonUpToDate means that a node turned out to run its pool's revision before it was touched.
 	ReasonUpToDate Reason = "UpToDate"
 	// ReasonParked means that the node was labelled as parked while it was queued for a revision.
