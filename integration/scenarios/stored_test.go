@@ -1,6 +1,8 @@
 package scenarios
 
 import (
+	"cmp"
+	"encoding/json"
 	"flag"
 	"path/filepath"
 	"slices"
@@ -48,6 +50,7 @@ func carryOnFrom(t *testing.T, file string) {
 	s.Delete(s.Pool(v1.DefaultPool))
 	require.NoError(t, stored.Restore(t.Context(), s.Cluster, file))
 	before, surged := s.Drains(), surgedPod(s, "solo")
+	rollouts, notices := s.Pool("rolled").Status.Rollouts, noticeMarks(t, s)
 	s.Runner.Release()
 	s.AwaitDaemons()
 
@@ -56,6 +59,14 @@ func carryOnFrom(t *testing.T, file string) {
 			return a.Status.Phase == b.Status.Phase && a.Status.Deadline.Equal(b.Status.Deadline) && (a.Status.Slot == nil) == (b.Status.Slot == nil)
 		})
 	})
+	assert.Equal(t, notices, noticeMarks(t, s), "no notice's clock starts again")
+	// The releases before steps stored none.
+	for i, saved := range rollouts {
+		require.Len(t, s.Pool("rolled").Status.Rollouts, len(rollouts))
+		now := s.Pool("rolled").Status.Rollouts[i]
+		saved.Message = now.Message
+		assert.Equal(t, saved, now, "the roll is in the step that it was in")
+	}
 	assert.NotEmpty(t, s.Pool("broken").Status.HaltedBy)
 	assert.Empty(t, s.Events("misspelt", v1.EventInvalidDrainRequest), "it was refused already")
 
@@ -74,8 +85,7 @@ func carryOnFrom(t *testing.T, file string) {
 	s.Host("rolled-1").Reboot()
 	s.AwaitReason("rolled-1", v1.PhaseCompleted, v1.ReasonReturned)
 	assert.Empty(t, s.Host("rolled-1").Actions())
-	s.Host("rolled-2").AwaitActions("apply v2", "reboot")
-	s.Host("rolled-2").Reboot()
+	finishRolling(s)
 	s.AwaitPool(s.Pool("rolled"), v1.ConditionUpdated, true)
 
 	t.Log("The retiring node ends with its job.")
@@ -84,12 +94,37 @@ func carryOnFrom(t *testing.T, file string) {
 	assert.True(t, s.Cordoned("drained") && s.Cordoned("broken"))
 }
 
+// finishRolling sees the roll's last node through. The surged pod's replacement may have landed there, and then moves again.
+func finishRolling(s *harness.Scenario) {
+	s.Await("the last node's update", func() bool {
+		s.LetStart("solo")
+		return len(s.Host("rolled-2").Actions()) > 0
+	})
+	s.Host("rolled-2").AwaitActions("apply v2", "reboot")
+	s.Host("rolled-2").Reboot()
+}
+
+// noticeMarks returns since when each drain's node has had each of its notices.
+func noticeMarks(t *testing.T, s *harness.Scenario) map[string]string {
+	since := map[string]string{}
+	for _, drain := range s.Drains() {
+		var marks struct {
+			Notices map[string]struct{ Since string }
+		}
+		require.NoError(t, json.Unmarshal([]byte(cmp.Or(s.Node(drain.Spec.NodeName).Annotations["nodedrain.dev/marks"], "{}")), &marks))
+		for signal, notice := range marks.Notices {
+			since[drain.Spec.NodeName+" "+signal] = notice.Since
+		}
+	}
+	return since
+}
+
 // recordStoredState stops in the middle of a drain of each kind.
 func recordStoredState(t *testing.T) {
 	s := harness.StartWithHosts(t, harness.Setup{
 		Nodes: append(fixture.Nodes("surging", "drained", "retiring", "misspelt"),
 			fixture.Node("rolled-1", fixture.Labelled("pool", "rolled")), fixture.Node("rolled-2", fixture.Labelled("pool", "rolled")),
-			fixture.Node("broken", fixture.Labelled("pool", "broken"))),
+			fixture.Node("broken", fixture.Labelled("pool", "broken")), fixture.Node("noticed", fixture.Labelled("pool", "noticed"))),
 		Pool:  v1.DrainPoolSpec{MaxUnavailable: new(intstr.FromInt32(3)), Surge: v1.SurgeWhenNeeded, LoadBalancerDelay: "1s"},
 		Allow: savedTrouble,
 	})
@@ -101,6 +136,11 @@ func recordStoredState(t *testing.T) {
 	s.Create(fixture.Drain("drained", "drained"), fixture.Request("retiring", v1.DrainRequestSpec{Nodes: []string{"retiring"}, Mode: v1.ModeRetire}))
 	s.AwaitReason("drained", v1.PhaseDrained, v1.ReasonEmpty)
 	s.AwaitReason("retiring", v1.PhaseDraining, v1.ReasonWaitingForJobs)
+
+	notice := v1.Trigger{Name: "kernel", Condition: &v1.TriggerCondition{Type: fixture.KernelDeadlock}, CompleteWithin: "1h"}
+	s.Given(fixture.Pool("noticed", v1.DrainPoolSpec{NodeSelector: fixture.Matching("pool", "noticed"), Triggers: []v1.Trigger{notice}}))
+	fallSick(s, "noticed")
+	s.AwaitReason("noticed", v1.PhaseDrained, v1.ReasonEmpty)
 
 	s.Given(fixture.Pool("broken", v1.DrainPoolSpec{NodeSelector: fixture.Matching("pool", "broken")}))
 	assert.Equal(t, 1, s.Plugin("roll", "broken", "--exec", "false", "--yes").Code)
@@ -119,6 +159,5 @@ func recordStoredState(t *testing.T) {
 	require.NoError(t, stored.Save(t.Context(), s.Cluster, "testdata/stored/"+*record+".yaml"))
 	s.Runner.Release()
 	s.Host("rolled-1").Reboot()
-	s.Host("rolled-2").AwaitActions("apply v2", "reboot")
-	s.Host("rolled-2").Reboot()
+	finishRolling(s)
 }
