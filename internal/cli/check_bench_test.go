@@ -32,6 +32,7 @@ func BenchmarkCheckAll(b *testing.B) {
 	}{
 		{"healthy", unchanged, check.Clear},
 		{"troubled", trouble, check.Blocked},
+		{"managed", onEKS, check.Clear},
 	} {
 		for _, size := range []int{500, 5000} {
 			b.Run(fmt.Sprintf("%s/nodes=%d", kind.name, size), func(b *testing.B) {
@@ -87,6 +88,14 @@ func trouble(object runtime.Object) []runtime.Object {
 	return []runtime.Object{object}
 }
 
+// onEKS gives each node a provider, whose time limit is then checked too.
+func onEKS(object runtime.Object) []runtime.Object {
+	if node, is := object.(*corev1.Node); is {
+		node.Labels["eks.amazonaws.com/nodegroup"] = "main"
+	}
+	return []runtime.Object{object}
+}
+
 func localVolumeOf(pod *corev1.Pod) *corev1.PersistentVolume {
 	pod.Spec.Volumes = []corev1.Volume{{VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: pod.Name}}}}
 	here := corev1.NodeSelectorRequirement{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{pod.Spec.NodeName}}
@@ -123,10 +132,11 @@ func unchanged(object runtime.Object) []runtime.Object { return []runtime.Object
 
 func fleetOf(size int, edit func(runtime.Object) []runtime.Object) (nodes []*corev1.Node, others []runtime.Object) {
 	for object := range testutil.Fleet(size) {
+		edited := edit(object)
 		if node, is := object.(*corev1.Node); is {
 			nodes = append(nodes, node)
 		} else {
-			others = append(others, edit(object)...)
+			others = append(others, edited...)
 		}
 	}
 	return nodes, others

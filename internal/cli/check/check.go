@@ -22,28 +22,39 @@ func Check(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) Report
 	c := newChecker(facts, request, now)
 	c.add(c.forecaster.CheckChosen(request))
 	c.assess(c.targets)
+	// A node that is being retired gets no upgrade.
+	if request.Spec.Mode != v1.ModeRetire {
+		c.assessUpgrade()
+	}
 	return c.report()
 }
 
 // Each judges each of the chosen nodes on its own, as in an upgrade that returns one node before it
 // takes the next.
 func Each(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) Report {
-	return Roll(facts, request, now, "")
+	c := newChecker(facts, request, now)
+	c.assessEach()
+	c.assessUpgrade()
+	return c.rollReport()
 }
 
 // Roll is Each for roll --exec. Its suggestions add answers to invocation, which is what follows the plugin's name.
 func Roll(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, invocation string) Report {
 	c := newChecker(facts, request, now)
 	c.invocation = invocation
-	return c.eachAlone()
+	c.assessEach()
+	return c.rollReport()
 }
 
-func (c *checker) eachAlone() Report {
+func (c *checker) assessEach() {
 	c.forecaster.EachAlone = true
 	c.add(c.forecaster.CheckChosen(c.request))
 	for alone := range slices.Chunk(c.targets, 1) {
 		c.assess(alone)
 	}
+}
+
+func (c *checker) rollReport() Report {
 	report := c.report()
 	report.Rollouts = c.rollouts()
 	return report

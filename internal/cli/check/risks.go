@@ -67,8 +67,8 @@ func (t *nodeCheck) warn(risk v1.Finding, plans ...precheck.Plan) {
 }
 
 // workloadOf names what a pod belongs to, or the pod itself where that is nothing.
-func (t *nodeCheck) workloadOf(pod *cluster.Pod) string {
-	if owner := t.Snapshot.WorkloadOf(pod); owner.UID != "" {
+func (c *checker) workloadOf(pod *cluster.Pod) string {
+	if owner := c.Snapshot.WorkloadOf(pod); owner.UID != "" {
 		return owner.Kind + " " + pod.Namespace + "/" + owner.Name
 	}
 	return "pod " + pod.String()

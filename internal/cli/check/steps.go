@@ -22,7 +22,8 @@ type Rollout struct {
 func Revision(facts *inspect.Facts, revision string, now time.Time) Report {
 	c := newChecker(facts, &v1.DrainRequest{Spec: v1.DrainRequestSpec{Mode: v1.ModeMaintain}}, now)
 	c.revision = revision
-	report := c.eachAlone()
+	c.assessEach()
+	report := c.rollReport()
 	// The preview knows nothing of after, and would show pools side by side that go in turn.
 	waits := func(stage Stage) bool { return len(c.Snapshot.Pools().NamedOrDefault(stage.Pool).Spec.After) > 0 }
 	if slices.ContainsFunc(report.Order, waits) && slices.ContainsFunc(report.Order, func(stage Stage) bool { return stage.Pool != report.Order[0].Pool }) {

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/nodedrain/nodedrain/internal/cli/forecast"
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	"github.com/nodedrain/nodedrain/internal/cli/steps"
@@ -111,17 +109,17 @@ type Options struct {
 
 // Roll is the work on some nodes.
 type Roll struct {
-	facts   *inspect.Facts
-	request *v1.DrainRequest
-	readAt  time.Time
-	nodes   []*work
-	work    map[string]*work
-	starts  map[types.UID]guess
+	facts    *inspect.Facts
+	request  *v1.DrainRequest
+	readAt   time.Time
+	nodes    []*work
+	work     map[string]*work
+	startups startups
 }
 
 // New looks at the chosen nodes, under a request that need not exist.
 func New(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) *Roll {
-	r := &Roll{facts: facts, request: request, readAt: now, work: map[string]*work{}, starts: map[types.UID]guess{}}
+	r := &Roll{facts: facts, request: request, readAt: now, work: map[string]*work{}, startups: startupsIn(facts.Snapshot)}
 	forecaster := forecast.New(facts, now)
 	forecaster.EachAlone = true
 	for i, result := range forecaster.CheckChosen(request) {

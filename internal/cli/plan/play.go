@@ -125,7 +125,7 @@ func (p *play) start(w *work, at time.Duration) {
 	}
 	drained, landed := evicting, evicting
 	for _, g := range w.groups {
-		drained = max(drained, evicting+g.lastEvictedAfter(p.pace)+g.stop[p.pace])
+		drained = max(drained, evicting+g.goneAfter(p.pace))
 		if !g.stranded {
 			landed = max(landed, evicting+g.replacedIn(p.pace))
 		}
@@ -158,8 +158,9 @@ func (p *play) start(w *work, at time.Duration) {
 
 func (g *group) atOnce() int32 { return max(1, min(g.pods, g.size)) }
 
-func (g *group) lastEvictedAfter(at pace) time.Duration {
-	return g.timeToReplace(g.pods-g.atOnce(), at)
+// goneAfter is how long after the first eviction the last pod has stopped.
+func (g *group) goneAfter(at pace) time.Duration {
+	return g.timeToReplace(g.pods-g.atOnce(), at) + g.stop[at]
 }
 
 // timeToReplace is how long it takes, round after round, until this many replacements are Ready.

@@ -37,6 +37,10 @@ func (g guess) max(other guess) guess {
 	return guess{max(g[0], other[0]), max(g[1], other[1]), max(g[2], other[2])}
 }
 
+func (g guess) plus(other guess) guess {
+	return guess{g[0] + other[0], g[1] + other[1], g[2] + other[2]}
+}
+
 // work is what a node's drain has to do.
 type work struct {
 	admission.Candidate
@@ -111,14 +115,19 @@ func (r *Roll) add(w *work, plan precheck.Plan, surges, stranded bool) *group {
 		g.size = w.Demand.Budgets[i].Size
 	}
 	w.groups[budget] = g
-	stop, start := stopOf(plan), r.startOf(plan)
+	stop, start := stopOf(plan), r.startups.of(plan)
 	if surges {
 		// It stops only after its replacement has started.
-		stop, start = guess{stop[0] + start[0], stop[1] + start[1], stop[2] + start[2]}, guess{}
+		stop, start = stop.plus(start), guess{}
 	}
-	g.pods, g.stop, g.start = g.pods+1, g.stop.max(stop), g.start.max(start)
-	g.stopsFirst, g.stranded = g.stopsFirst || plan.Pod.Owner.Kind != "ReplicaSet", g.stranded || stranded
+	g.add(plan.Pod, stop, start)
+	g.stranded = g.stranded || stranded
 	return g
+}
+
+func (g *group) add(pod *cluster.Pod, stop, start guess) {
+	g.pods, g.stop, g.start = g.pods+1, g.stop.max(stop), g.start.max(start)
+	g.stopsFirst = g.stopsFirst || pod.Owner.Kind != "ReplicaSet"
 }
 
 // stopOf has only the grace period to go by. Most pods with the default stop at once, and whoever raises it needs some of it.
@@ -130,18 +139,28 @@ func stopOf(plan precheck.Plan) guess {
 	return guess{0, grace / 2, grace}
 }
 
-// startOf goes by how long the workload's pods took: the quickest, the median, and the ninth in ten.
-func (r *Roll) startOf(plan precheck.Plan) guess {
-	workload := r.facts.Snapshot.WorkloadOf(plan.Pod).UID
+// startups remembers how long each workload's pods take to start.
+type startups struct {
+	snapshot cluster.Snapshot
+	known    map[types.UID]guess
+}
+
+func startupsIn(snapshot cluster.Snapshot) startups {
+	return startups{snapshot: snapshot, known: map[types.UID]guess{}}
+}
+
+// of goes by how long the workload's pods took: the quickest, the median, and the ninth in ten.
+func (s startups) of(plan precheck.Plan) guess {
+	workload := s.snapshot.WorkloadOf(plan.Pod).UID
 	if workload == "" || !plan.IsService() {
 		return guess{}
 	}
-	start, known := r.starts[workload]
+	start, known := s.known[workload]
 	if known {
 		return start
 	}
 	var seen []time.Duration
-	for _, pod := range r.facts.Snapshot.PodsOf(workload) {
+	for _, pod := range s.snapshot.PodsOf(workload) {
 		if startup, known := pod.Startup(); known && pod.Serving() {
 			seen = append(seen, startup)
 		}
@@ -149,7 +168,7 @@ func (r *Roll) startOf(plan precheck.Plan) guess {
 	if slices.Sort(seen); len(seen) > 0 {
 		start = guess{seen[0], seen[(len(seen)-1)/2], seen[len(seen)*9/10]}
 	}
-	r.starts[workload] = start
+	s.known[workload] = start
 	return start
 }
 

@@ -93,4 +93,6 @@ const (
 	FindingStaysQueued FindingReason = "StaysQueued"
 	// FindingPassesLimits is a request whose completeBy makes its nodes start together, now or once time runs short.
 	FindingPassesLimits FindingReason = "PassesLimits"
+	// FindingOutlastsUpgrade is a PDB or a grace period that may keep pods on a node for longer than its provider allows in a managed upgrade.
+	FindingOutlastsUpgrade FindingReason = "OutlastsUpgrade"
 )
