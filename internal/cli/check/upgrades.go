@@ -56,7 +56,7 @@ func (c *checker) overrunsOn(t target, upgrade findings.Upgrade, evictions plan.
 			leaving = append(leaving, each)
 		case !t.Surging.Has(pod.UID):
 			overruns = append(overruns, overrun{Finding: upgrade.NeverEvicted(each.Budgets), pods: []*cluster.Pod{pod}})
-		case !c.surgesForOthers(t.pool):
+		case c.Snapshot.OutsideDrains(t.pool) == v1.OutsideObserve:
 			overruns = append(overruns, overrun{Finding: upgrade.NotSurged(each.Budgets[0]), pods: []*cluster.Pod{pod}})
 		default:
 			leaving = append(leaving, each)
@@ -73,11 +73,6 @@ func (c *checker) overrunsOn(t target, upgrade findings.Upgrade, evictions plan.
 func (c *checker) endsWithin(pod *cluster.Pod, limit time.Duration) bool {
 	deadline := c.Snapshot.DeadlineOf(pod)
 	return !deadline.IsZero() && deadline.Add(pod.GracePeriod).Before(c.now.Add(limit))
-}
-
-// surgesForOthers reports whether nodedrain surges the pods that another program asks to evict from a pool's nodes.
-func (c *checker) surgesForOthers(_ *cluster.Pool) bool {
-	return slices.ContainsFunc(c.Snapshot.Webhooks(), func(webhook cluster.Webhook) bool { return webhook.Service == "nodedrain-webhook" })
 }
 
 func (c *checker) describeDelay(upgrade findings.Upgrade, delay plan.Delay) v1.Finding {

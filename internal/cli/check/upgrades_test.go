@@ -81,7 +81,11 @@ func TestWhatOutlastsAProvidersUpgrade(t *testing.T) {
 		"only our own drain surges": {label: onEKS, objects: web("0", 0, "n1"), want: "EKS does not surge pods"},
 		"the webhook surges":        {label: onEKS, objects: append(web("0", 0, "n1"), ourWebhook)},
 		"whatever the flags say":    {label: onEKS, objects: append(web("0", 0, "n1"), ourWebhook), request: v1.DrainRequestSpec{Surge: v1.SurgeNever}},
-		"but not against the pool": {
+		"not where it only observes": {
+			label: onEKS, objects: append(web("0", 0, "n1"), ourWebhook, pool(func(spec *v1.DrainPoolSpec) { spec.OutsideDrains = v1.OutsideObserve })),
+			want: "EKS does not surge pods",
+		},
+		"nor against the pool": {
 			label: onEKS, objects: append(web("0", 0, "n1"), ourWebhook, pool(func(spec *v1.DrainPoolSpec) { spec.Surge = v1.SurgeNever })), want: "never allows",
 		},
 		"a surge that is too slow": {label: onEKS, objects: append(web("0", 20*time.Minute, "n1"), ourWebhook), want: "up to 20m30s to start a replacement"},
