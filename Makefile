@@ -32,8 +32,8 @@ dist: ## Build the plugin's archives, the install YAML and the chart into dist/
 demo: ## Drain three zones of a throwaway cluster, catch a bad patch, and tell the story
 	go run ./integration/cmd/sandbox -demo
 
-sandbox: ## Keep that cluster up until Ctrl-C, and print its kubeconfig
-	go run ./integration/cmd/sandbox
+sandbox: ## Keep that cluster up until Ctrl-C, and print its kubeconfig; WEBHOOK=1 adds that component
+	go run ./integration/cmd/sandbox $(if $(WEBHOOK),-webhook)
 
 quick: ## Run the decision tests and a short simulation, with no cluster, in under a minute
 	go test ./pkg/... ./internal/drain/... ./internal/text/... ./internal/coordinator/...

@@ -51,13 +51,17 @@ func TestTheChartInstallsWhatKustomizeDoes(t *testing.T) {
 
 func TestTheChartFitsAnyNamespace(t *testing.T) {
 	for _, namespace := range []string{"ops", "default", "123"} {
-		objects := render(t, "--namespace="+namespace, "--set=hooks.enabled=true,host.enabled=true,monitoring.enabled=true")
+		objects := render(t, "--namespace="+namespace, "--set=hooks.enabled=true,host.enabled=true,monitoring.enabled=true,webhook.enabled=true")
 		for id, object := range objects {
 			assert.NotContains(t, object, "nodedrain-system", id)
 			assert.NotContains(t, object, "namespace: 123", "%s has a number for a namespace", id)
 		}
 		assert.Contains(t, objects, "Deployment "+namespace+"/nodedrain-coordinator")
-		assert.Contains(t, objects["ValidatingAdmissionPolicy /nodedrain-surge"], "'system:serviceaccount:"+namespace+":nodedrain-coordinator'")
+		for _, id := range []string{
+			"ValidatingAdmissionPolicy /nodedrain-surge", "ValidatingAdmissionPolicy /nodedrain-webhook", "ValidatingWebhookConfiguration /nodedrain-webhook",
+		} {
+			assert.Contains(t, objects[id], "'system:serviceaccount:"+namespace+":nodedrain-coordinator'")
+		}
 		for _, policy := range []string{"nodedrain-agent", "nodedrain-host"} {
 			assert.Contains(t, objects["ValidatingAdmissionPolicy /"+policy], "'system:serviceaccount:"+namespace+":nodedrain-agent'")
 		}

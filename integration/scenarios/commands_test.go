@@ -98,7 +98,8 @@ func TestPauseAndResume(t *testing.T) {
 func TestDoctorFindsWhatIsBrokenAndSaysHowToMendIt(t *testing.T) {
 	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2")})
 	healthy := s.Succeeds("doctor")
-	assert.Equal(t, 8, strings.Count(healthy, "\nok "), healthy)
+	assert.Equal(t, 9, strings.Count(healthy, "\nok "), healthy)
+	assert.Contains(t, healthy, "the component webhook is not installed")
 	expectExit(t, 1, s.Plugin("doctor", "--as", "nobody", "-o", "json"), `"verdict": "unknown"`, `"healthy": false`)
 
 	for _, name := range []string{"a", "b"} {

@@ -2,7 +2,7 @@ package names
 
 // The component "webhook".
 const (
-	// Webhook names its Service, Secret, ValidatingWebhookConfiguration, roles and admission policy.
+	// Webhook names its Service, Secret, ValidatingWebhookConfiguration, roles and the Secret's admission policy.
 	Webhook = "nodedrain-webhook"
 	// WebhookProbe is the name of no pod. The webhook refuses a dry run of its eviction, to show that it was called.
 	WebhookProbe = "nodedrain-webhook-probe"

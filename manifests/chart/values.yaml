@@ -79,6 +79,10 @@ host:
 notifications:
   enabled: false
 
+# Has the API server ask the coordinator before another program evicts a pod. Read docs/security.md for its rights.
+webhook:
+  enabled: false
+
 # A PodMonitor and a PrometheusRule, for the Prometheus Operator.
 monitoring:
   enabled: false

@@ -17,7 +17,7 @@ import (
 var workers = []string{"a1", "a2", "b1", "b2", "c1", "c2"}
 
 // withCluster sets the cluster up, runs an activity in it, and removes it.
-func withCluster(ctx context.Context, activity func(context.Context, *sandbox.Cluster) error) (err error) {
+func withCluster(ctx context.Context, webhook bool, activity func(context.Context, *sandbox.Cluster) error) (err error) {
 	fmt.Println("Starting a Kubernetes control plane on loopback, and installing nodedrain")
 	cluster, err := sandbox.Start(ctx)
 	if err != nil {
@@ -32,7 +32,7 @@ func withCluster(ctx context.Context, activity func(context.Context, *sandbox.Cl
 	if err := furnish(ctx, cluster); err != nil {
 		return err
 	}
-	daemons, err := runner.Start(ctx, cluster, runner.Options{Binaries: binaries, Flags: map[string][]string{
+	daemons, err := runner.Start(ctx, cluster, runner.Options{Binaries: binaries, Webhook: webhook, Flags: map[string][]string{
 		sandbox.Coordinator: {"--progress-interval=4s"},
 		sandbox.Agent:       {"--progress-interval=4s"},
 	}})

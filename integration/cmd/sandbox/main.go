@@ -19,6 +19,7 @@ import (
 
 func main() {
 	demo := flag.Bool("demo", false, "drain every node, then stop")
+	webhook := flag.Bool("webhook", false, "install the component webhook")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -26,7 +27,7 @@ func main() {
 	if *demo {
 		activity = runDemo
 	}
-	err := withCluster(ctx, activity)
+	err := withCluster(ctx, *webhook, activity)
 	interrupted := ctx.Err() != nil
 	stop()
 

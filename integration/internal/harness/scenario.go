@@ -39,6 +39,8 @@ type Setup struct {
 	Flags map[string][]string
 	// Proxied puts Scenario.Proxy between the daemons and the API server.
 	Proxied bool
+	// Webhook installs the component "webhook". Start and AwaitDaemons then wait until it is in force.
+	Webhook bool
 	// Race builds the daemons with the race detector. A race fails the test, as any log line that is not JSON does. Such a
 	// daemon needs several times the CPU, so it is for a few scenarios that between them run all the daemons' goroutines.
 	Race bool
@@ -126,6 +128,7 @@ func (s *Scenario) startDaemons(setup Setup, namespace string) {
 		Binaries:  must(binaries())(s),
 		Namespace: namespace,
 		Server:    server,
+		Webhook:   setup.Webhook,
 		Flags: map[string][]string{
 			sandbox.Coordinator: append([]string{interval}, setup.Flags[sandbox.Coordinator]...),
 			sandbox.Agent:       append([]string{interval}, setup.Flags[sandbox.Agent]...),

@@ -66,9 +66,19 @@ func (c *container) start(ctx context.Context, cluster *sandbox.Cluster, options
 	if err != nil {
 		return err
 	}
+	// Of a flag that is given twice, the last counts. The pod's own address would be on every interface.
+	local := []string{"--kubeconfig=" + kubeconfig, "--listen=" + c.Address}
+	hasFlag := slices.ContainsFunc(command, func(word string) bool { return strings.HasPrefix(word, "--webhook-listen") })
+	if hasFlag || options.Webhook && c.Name == sandbox.Coordinator {
+		if port, err = process.FreePort(ctx); err != nil {
+			return err
+		}
+		c.WebhookAddress = fmt.Sprintf("127.0.0.1:%d", port)
+		local = append(local, "--webhook-listen="+c.WebhookAddress)
+	}
 	c.process, err = process.Start(process.Spec{
 		Path: filepath.Join(options.Binaries, command[0]),
-		Args: slices.Concat(command[1:], []string{"--kubeconfig=" + kubeconfig, "--listen=" + c.Address}, options.Flags[c.Name]),
+		Args: slices.Concat(command[1:], local, options.Flags[c.Name]),
 		Env:  env,
 		Dir:  c.dir,
 		Log:  c.Log,

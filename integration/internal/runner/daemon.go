@@ -19,6 +19,8 @@ type Daemon struct {
 	Pod, Node string
 	// Address is where it listens. It changes with a restart.
 	Address string
+	// WebhookAddress is where a coordinator serves the webhook, if it does. It changes too.
+	WebhookAddress string
 	// Log is the path of its output, across restarts.
 	Log     string
 	Running bool

@@ -11,7 +11,7 @@ import (
 )
 
 // Ready returns nil once there is a leader, and every coordinator and every
-// reachable node's agent answers its readiness probe.
+// reachable node's agent answers its readiness probe. With Options.Webhook, that has to be in force too.
 func (r *Runner) Ready(ctx context.Context) error {
 	client := r.cluster.Client
 	deployment, err := client.AppsV1().Deployments(r.options.Namespace).Get(ctx, sandbox.Coordinator, metav1.GetOptions{})
@@ -40,6 +40,8 @@ func (r *Runner) Ready(ctx context.Context) error {
 			}
 		}
 	}
-	_, err = r.Leader(ctx)
-	return err
+	if _, err = r.Leader(ctx); err != nil || !r.options.Webhook {
+		return err
+	}
+	return r.cluster.ProbeWebhook(ctx)
 }

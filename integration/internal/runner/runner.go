@@ -38,6 +38,8 @@ type Options struct {
 	Flags map[string][]string
 	// Server gives each daemon its address for the API server. The default is the cluster's own.
 	Server func(Daemon) string
+	// Webhook installs the component "webhook" in sandbox.Namespace, and has the coordinators serve it.
+	Webhook bool
 }
 
 // A Runner keeps the daemons' processes in line with their pods.
@@ -74,6 +76,12 @@ func Start(ctx context.Context, cluster *sandbox.Cluster, options Options) (*Run
 		cancel:     cancel,
 		containers: map[types.UID]*container{},
 		held:       map[Selector]bool{},
+	}
+	if options.Webhook {
+		if err := r.serveWebhook(ctx); err != nil {
+			cancel()
+			return nil, err
+		}
 	}
 	factory.Start(ctx.Done())
 	r.loop.Go(func() { wait.UntilWithContext(ctx, r.pass, pollInterval) })

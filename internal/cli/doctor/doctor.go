@@ -59,6 +59,7 @@ func Diagnose(ctx context.Context, client *kube.Client, namespace string) Report
 		{"agents", single(e.agents)},
 		{"rights", single(e.rights)},
 		{"policy", single(e.policy)},
+		{"webhook", single(e.webhook)},
 		{"pools", e.pools},
 	} {
 		checks, err := step.run(ctx)

@@ -50,8 +50,8 @@ type collector func(chan<- prometheus.Metric)
 
 func (collector) Describe(out chan<- *prometheus.Desc) {
 	for _, metric := range defined {
-		// That one has a collector of its own.
-		if metric != notifications {
+		// These have collectors of their own.
+		if metric != notifications && metric != webhookAnswers && metric != webhookDuration {
 			out <- metric.desc
 		}
 	}

@@ -32,10 +32,7 @@ imagePullSecrets:
 {{- end }}
 {{- end }}
 
-{{- define "nodedrain.endpoints" -}}
-ports:
-  - name: http
-    containerPort: 8080
+{{- define "nodedrain.probes" -}}
 livenessProbe:
   httpGet:
     path: /healthz

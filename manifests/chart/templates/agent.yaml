@@ -83,7 +83,10 @@ spec:
             {{- with .Values.agent.extraEnv }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
-          {{- include "nodedrain.endpoints" . | nindent 10 }}
+          ports:
+            - name: http
+              containerPort: 8080
+          {{- include "nodedrain.probes" . | nindent 10 }}
           {{- if $host.enabled }}
           resources:
             {{- omit .Values.agent.resources "limits" | toYaml | nindent 12 }}

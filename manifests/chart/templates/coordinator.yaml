@@ -1,4 +1,5 @@
 {{- $notifies := (.Values.notifications).enabled }}
+{{- $serves := (.Values.webhook).enabled }}
 {{- $volumes := .Values.coordinator.extraVolumes | default list }}
 {{- $mounts := .Values.coordinator.extraVolumeMounts | default list }}
 {{- if $notifies }}
@@ -60,6 +61,9 @@ spec:
             {{- if $notifies }}
             - --notify-url-file=/etc/nodedrain/notifications/urls
             {{- end }}
+            {{- if $serves }}
+            - --webhook-listen=:10250
+            {{- end }}
             {{- range .Values.coordinator.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -84,7 +88,14 @@ spec:
           volumeMounts:
             {{- toYaml . | nindent 12 }}
           {{- end }}
-          {{- include "nodedrain.endpoints" . | nindent 10 }}
+          ports:
+            - name: http
+              containerPort: 8080
+            {{- if $serves }}
+            - name: webhook
+              containerPort: 10250
+            {{- end }}
+          {{- include "nodedrain.probes" . | nindent 10 }}
           resources:
             {{- toYaml .Values.coordinator.resources | nindent 12 }}
           securityContext:

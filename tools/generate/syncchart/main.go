@@ -26,6 +26,10 @@ var copied = []string{
 	"components/host/rbac.yaml",
 	"components/monitoring/podmonitor.yaml",
 	"components/monitoring/prometheusrule.yaml",
+	"components/webhook/policy.yaml",
+	"components/webhook/rbac.yaml",
+	"components/webhook/service.yaml",
+	"components/webhook/webhook.yaml",
 }
 
 func main() {

@@ -42,6 +42,10 @@ properties:
     type: object
     properties:
       enabled: {type: boolean}
+  webhook:
+    type: object
+    properties:
+      enabled: {type: boolean}
   host:
     type: object
     required: [enabled]

@@ -18,6 +18,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 	"github.com/nodedrain/nodedrain/internal/drain/cleanup"
 	"github.com/nodedrain/nodedrain/internal/kube/watch"
+	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/when"
 )
@@ -43,7 +44,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cleanup",
 		Short: "Undo all that nodedrain left on nodes and pods, for an uninstall",
-		Long: "It deletes every request, removes the pools' revisions and triggers, and lifts nodedrain's cordons, taints, labels, annotations, " +
+		Long: "It deletes the webhook and every request, removes the pools' revisions and triggers, and lifts nodedrain's cordons, taints, labels, annotations, " +
 			"conditions and finalizers. Other people's stay. It works with or without a coordinator, and after an uninstall.",
 		Example: command.Examples("--dry-run", "--yes"),
 		RunE:    env.RunE(o),
@@ -67,12 +68,19 @@ func (o *options) Run(ctx context.Context) error {
 	if err != nil {
 		return exit.Unreadable(err)
 	}
+	hasWebhook, err := sweep.hasWebhook(ctx)
+	if err != nil {
+		return exit.Unreadable(err)
+	}
 	plan := cleanup.Survey(snapshot)
-	if plan.IsEmpty() {
+	if plan.IsEmpty() && !hasWebhook {
 		o.Out.Say(terminal.Good, "nodedrain has left nothing to undo in %s.", o.Conn)
 		return nil
 	}
 	o.Out.Say(terminal.Strong, "To undo in %s:", o.Conn)
+	if hasWebhook {
+		o.Out.Item(terminal.Plain, "* ", "The webhook %s, which protects other programs' drains.", names.Webhook)
+	}
 	printCleanup(o.Out, plan)
 	if len(plan.Updating) > 0 && !o.force {
 		return change.RefuseMidUpdate(plan.Updating, "Nothing was changed")
@@ -81,6 +89,11 @@ func (o *options) Run(ctx context.Context) error {
 		return err
 	}
 
+	if hasWebhook && (o.change.DryRun == change.ForReal || o.change.DryRun == change.DryRunOnServer) {
+		if err := sweep.removeWebhook(ctx); err != nil {
+			return err
+		}
+	}
 	switch o.change.DryRun {
 	case change.DryRunOnServer:
 		// Nothing changes, so one round shows all that the API server would refuse.

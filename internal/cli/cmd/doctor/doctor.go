@@ -22,7 +22,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the installation, and say how to fix it",
-		Long: "It checks the resources, versions, leader, agents, rights, admission policy and pools. " +
+		Long: "It checks the resources, versions, leader, agents, rights, admission policy, webhook and pools. " +
 			"It exits 1 if one fails or could not be checked. -n names the installation's namespace.",
 		Example: command.Examples("", "-o json"),
 		RunE:    env.RunE(&options{Env: env}),
