@@ -50,8 +50,10 @@ type cluster struct {
 }
 
 // start gives Karpenter the NodePool blue.
-func start(t *testing.T) cluster {
-	c := cluster{harness.Start(t, harness.Setup{}), t}
+func start(t *testing.T) cluster { return startWith(t, harness.Setup{}) }
+
+func startWith(t *testing.T, setup harness.Setup) cluster {
+	c := cluster{harness.Start(t, setup), t}
 	program, source, err := programs.Karpenter(t.Context())
 	require.NoError(t, err)
 	c.Kubectl("apply", "--server-side", "-f", filepath.Join(source, "charts", "crds"), "-f", filepath.Join(source, "apis", "crds"))

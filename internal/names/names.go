@@ -57,7 +57,8 @@ const (
 // RemovalTaints has both.
 var RemovalTaints = []string{AutoscalerTaint, KarpenterTaint}
 
-// KarpenterDeadline is the Node annotation with the time by which Karpenter will have deleted the node's pods.
+// KarpenterDeadline is the annotation with the time by which Karpenter will have deleted a node's pods. Karpenter keeps it on the
+// NodeClaim, and needs nobody's help to meet it. It counts here where a Node has it too.
 const KarpenterDeadline = "karpenter.sh/nodeclaim-termination-timestamp"
 
 // IsNodeStateTaint reports whether Kubernetes sets the taint with this key while a node is cordoned, down or under pressure.

@@ -48,8 +48,22 @@ func (s *Scenario) StartPlugin(args ...string) *Run {
 // StartPluginWith is StartPlugin with additions to its environment.
 func (s *Scenario) StartPluginWith(env []string, args ...string) *Run {
 	s.t.Helper()
-	run := &Run{s: s, cmd: s.pluginCommand(args)}
-	run.cmd.Env = append(run.cmd.Env, env...)
+	cmd := s.pluginCommand(args)
+	cmd.Env = append(cmd.Env, env...)
+	return s.startCommand(cmd)
+}
+
+// StartKubectl is Kubectl for a command that waits, such as drain.
+func (s *Scenario) StartKubectl(args ...string) *Run {
+	s.t.Helper()
+	ctx, cancel := context.WithTimeout(s.t.Context(), 2*patience)
+	s.t.Cleanup(cancel)
+	return s.startCommand(s.Cluster.Command(ctx, s.Cluster.KubectlPath(), args...))
+}
+
+func (s *Scenario) startCommand(cmd *exec.Cmd) *Run {
+	s.t.Helper()
+	run := &Run{s: s, cmd: cmd}
 	run.cmd.Stdout, run.cmd.Stderr = &run.stdout, &run.stderr
 	require.NoError(s.t, run.cmd.Start())
 	return run

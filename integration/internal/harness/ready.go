@@ -4,27 +4,46 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // FewestReady returns, and logs, the fewest Ready pods that each workload has had since the first
 // request that was made after it. It goes by every stored version, so no dip is too brief to count.
 func (s *Scenario) FewestReady() map[string]int {
 	s.t.Helper()
+	return s.fewestReadySince(func(object runtime.Object) bool {
+		request, is := object.(*v1.DrainRequest)
+		return is && request.Status.Phase == ""
+	})
+}
+
+// FewestReadyOnceClosed is FewestReady for other programs' drains, which begin when a node is cordoned or tainted for removal.
+func (s *Scenario) FewestReadyOnceClosed() map[string]int {
+	s.t.Helper()
+	return s.fewestReadySince(func(object runtime.Object) bool {
+		node, is := object.(*corev1.Node)
+		return is && cluster.NodeFrom(node).IsClosed()
+	})
+}
+
+func (s *Scenario) fewestReadySince(begins func(runtime.Object) bool) map[string]int {
+	s.t.Helper()
 	ready, fewest := map[string]sets.Set[types.UID]{}, map[string]int{}
 	for _, change := range must(s.recorder.Record(s.ctx))(s).Changes {
-		switch object := change.Object.(type) {
-		case *v1.DrainRequest:
+		if begins(change.Object) {
 			for app, pods := range ready {
-				if _, counting := fewest[app]; !counting && object.Status.Phase == "" {
+				if _, counting := fewest[app]; !counting {
 					fewest[app] = pods.Len()
 				}
 			}
-		case *corev1.Pod:
+		}
+		if object, isPod := change.Object.(*corev1.Pod); isPod {
 			app := object.Labels[fixture.AppLabel]
 			if object.Namespace != fixture.Namespace {
 				continue

@@ -28,7 +28,7 @@ func (r *replay) checkDrained(before runtime.Object, change Change) {
 	}
 
 	pods := r.podsThatMustLeave(node, r.facts.isException)
-	if r.cordoned(node) && len(pods) == 0 && !r.nodeClaimsTooMuch(node) {
+	if (r.cordoned(node) || r.isBeingRemoved(r.nodes[node])) && len(pods) == 0 && !r.nodeClaimsTooMuch(node) {
 		delete(r.untrueSince, node)
 	} else if _, known := r.untrueSince[node]; !known {
 		r.untrueSince[node] = r.now
@@ -40,7 +40,7 @@ func (r *replay) checkDrained(before runtime.Object, change Change) {
 	if claimsDrained(before) || !claimsDrained(change.Object) {
 		return
 	}
-	if !r.believedCordoned(node) {
+	if !r.believedCordoned(node) && !r.isBeingRemoved(r.nodes[node]) {
 		r.breach(DrainedIsTrue, "%s was called drained while it was not cordoned", node)
 	}
 	if _, isNode := change.Object.(*corev1.Node); isNode {

@@ -82,7 +82,7 @@ func (r *replay) checkRemoval(before runtime.Object, change Change) {
 		r.deletable = append(r.deletable, pod)
 	}
 	switch drains := r.drainsOf(pod.Spec.NodeName); {
-	case !r.facts.removed(pod):
+	case !r.facts.removed(pod), IsSurged(*pod) && slices.ContainsFunc(drains, isOutside):
 	case !r.believedCordoned(pod.Spec.NodeName):
 		r.breach(CordonComesFirst, "%s was removed while %s was not cordoned", nameOf(pod), pod.Spec.NodeName)
 	case slices.ContainsFunc(drains, onlyWaits) && !slices.ContainsFunc(drains, holdsSlot):

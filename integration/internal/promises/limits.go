@@ -18,7 +18,7 @@ var controlPlaneRoles = []string{"control-plane", "controlplane", "etcd"}
 // checkLimits looks at the moments when a node is taken: by its slot, and by its cordon.
 func (r *replay) checkLimits(before runtime.Object, change Change) {
 	node := r.nodes[nodeOf(change.Object)]
-	if node == nil || !r.takes(before, change.Object) {
+	if node == nil || !r.takes(before, change.Object) || r.startsUnasked(node) {
 		return
 	}
 	var others []*corev1.Node
@@ -46,7 +46,7 @@ func (r *replay) checkLimits(before runtime.Object, change Change) {
 		})
 		r.checkPool(node, pool, slices.DeleteFunc(others, func(other *corev1.Node) bool {
 			hasPassed := r.isUnderRepair(other.Name) || r.unblocking.Has(other.Name)
-			return r.urgent(other.Name) || hasPassed && (!isFirst || !r.hasLongHeldSlot(other.Name))
+			return r.urgent(other.Name) || r.startsUnasked(other) && !r.hasLongHeldSlot(other.Name) || hasPassed && (!isFirst || !r.hasLongHeldSlot(other.Name))
 		}))
 	}
 }

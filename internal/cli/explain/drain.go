@@ -49,6 +49,8 @@ func (e *explainer) drainCauses() []Cause {
 		causes = append(causes, e.queued())
 	case status.Phase == v1.PhaseDraining:
 		causes = append(causes, e.drainingCauses()...)
+	case status.Phase == v1.PhaseDrained && e.outside() != nil:
+		causes = append(causes, e.unrecovered()...)
 	case status.Phase == v1.PhaseDrained:
 		causes = slices.Concat(causes, e.unrecovered(), []Cause{e.drained()})
 	case status.Phase == v1.PhaseReturning:

@@ -133,6 +133,8 @@ func (e *explainer) phase() v1.Phase { return cmp.Or(e.drain.Status.Phase, v1.Ph
 func (e *explainer) summary() string {
 	name, left := e.node.Name, e.whatIsLeft()
 	switch {
+	case e.outside() != nil:
+		return e.outsideSummary()
 	case e.drain != nil:
 		return e.drainSummary()
 	case e.node.Cordoned && e.cordonedBy() != "":
@@ -203,9 +205,9 @@ func (e *explainer) command(verb, flags string) string {
 	return strings.TrimSpace("kubectl nodedrain " + verb + " " + e.node.Name + " " + flags)
 }
 
-// answer returns the command that gives a drain an answer, or starts one with it.
+// answer returns the command that gives a drain an answer, or starts one with it. The latter takes over from another program.
 func (e *explainer) answer(flags string) string {
-	if e.drain != nil {
+	if e.drain != nil && e.outside() == nil {
 		return e.command("resolve", flags)
 	}
 	return e.command("run", flags)

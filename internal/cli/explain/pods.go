@@ -23,7 +23,7 @@ func (e *explainer) podCauses() []Cause {
 	}
 	causes := slices.Concat(e.budgetCauses(), e.obstacles(), e.finalizers(), e.denials())
 	// Pods that only wait their turn are no news until something removes pods.
-	if !e.node.Cordoned {
+	if !e.node.Cordoned && e.outside() == nil {
 		return causes
 	}
 	return slices.Concat(causes, e.heldForReplacements(), e.shuttingDown(), e.advised(), e.waiting())
@@ -143,7 +143,9 @@ func (e *explainer) waiting() []Cause {
 		add(state, "", "")
 	}
 	add(v1.PodNext, start, run)
-	add(v1.PodSkipped, "", "")
+	if e.outside() == nil {
+		add(v1.PodSkipped, "", "")
+	}
 	add(v1.PodLeaderStays, "", "")
 	return causes
 }

@@ -91,7 +91,7 @@ func (e *explainer) unreadySiblings(plans []precheck.Plan) []Cause {
 // offerSurge adds surging to the remedy for a budget that it would open. Another tool's drain does not
 // surge, whatever the pool says.
 func (e *explainer) offerSurge(root *Cause, finding v1.Finding, evictions precheck.Result) {
-	isOff := forecast.When(e.policy) == v1.SurgeNever || e.drain == nil && e.node.Cordoned
+	isOff := forecast.When(e.policy) == v1.SurgeNever || e.isUnsurged()
 	if isOff && finding.Reason == v1.FindingBudgetNeverAllows && e.forecaster.WouldSurge(e.node, evictions).HasAll(finding.Pods...) {
 		root.Remedy, root.Command = forecast.Offer(root.Remedy), e.answer(forecast.Flag)
 	}
@@ -103,6 +103,8 @@ func (e *explainer) drainingCauses() []Cause {
 	cause := Cause{Reason: string(status.Reason), Message: status.Message}
 	switch status.Reason {
 	case v1.ReasonWaitingForLoadBalancers:
+	case v1.ReasonWaitingForCaller:
+		cause.Remedy, cause.Command = "none, if that is meant; or, to drain the rest", e.command("run", "")
 	case v1.ReasonDetaching:
 		root := cause
 		root.Remedy, root.Command = "if that lasts, see what the storage driver says", "kubectl describe volumeattachments"

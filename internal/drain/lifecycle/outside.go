@@ -65,7 +65,7 @@ func (d *drainPlanner) awaitOutsideTurn() result {
 		return proceed
 	case queues && !d.Node.IsClosed(), queues && d.hasFallenSilent():
 		return d.endOutside()
-	case !queues || !outside.MayHoldPods(d.Snapshot, d.Node, d.Now):
+	case !queues || outside.PolicyFor(d.Node, d.Pool) != v1.OutsideQueue || !outside.MayHoldPods(d.Snapshot, d.Node, d.Now):
 		d.step.tookSlot = true
 		return d.startOutside(admission.SlotFor(d.Node, d.Pool))
 	case verdict.Granted && !admission.IsStopped(d.Snapshot, d.Pool, d.Request, d.Now):

@@ -33,7 +33,7 @@ func Unchecked(node string) Answer {
 
 // MayDelay is false of an eviction that passes whether or not its node is closed.
 func MayDelay(snapshot cluster.Snapshot, node *cluster.Node, pod *cluster.Pod, now time.Time) bool {
-	policy := snapshot.Pools().Of(node).Spec.OutsideDrains
+	policy := PolicyFor(node, snapshot.Pools().Of(node))
 	return pod.Live() && !pod.Placeholder && (policy == v1.OutsideQueue || policy == v1.OutsideProtect && pod.Serving()) && MayHoldPods(snapshot, node, now)
 }
 
@@ -98,7 +98,7 @@ func (j judge) inOutsideDrain(request *v1.DrainRequest, drain *v1.NodeDrain) Ans
 		began = request.CreationTimestamp.Time
 		asked = cmp.Or(request.Outside().Asked[j.pod.UID].Since.Time, j.now)
 	}
-	if j.pool.Spec.OutsideDrains == v1.OutsideQueue {
+	if PolicyFor(j.node, j.pool) == v1.OutsideQueue {
 		switch {
 		case status.StartedAt != nil:
 			asked = when.Latest(asked, status.StartedAt.Time)

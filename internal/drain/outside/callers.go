@@ -66,11 +66,23 @@ func autoscalerDeadline(_ *cluster.Node, _ *cluster.Pod, since time.Time) time.T
 // spotNotice is how long AWS leaves a spot instance.
 const spotNotice = 2 * time.Minute
 
-// karpenterDeadline takes any spot node to have had its notice, since Karpenter leaves no sign of that on the Node.
+// mayBeInterrupted is true of any spot node that Karpenter drains, since that leaves no sign of a notice on the Node.
+func mayBeInterrupted(node *cluster.Node) bool {
+	return node.HasTaint(names.KarpenterTaint) && node.Labels["karpenter.sh/capacity-type"] == "spot"
+}
+
+// PolicyFor returns a pool's outsideDrains as it applies to one node. A node that may be gone in two minutes waits in no queue.
+func PolicyFor(node *cluster.Node, pool *cluster.Pool) v1.OutsideDrains {
+	if pool.Spec.OutsideDrains == v1.OutsideQueue && mayBeInterrupted(node) {
+		return v1.OutsideProtect
+	}
+	return pool.Spec.OutsideDrains
+}
+
 func karpenterDeadline(node *cluster.Node, pod *cluster.Pod, since time.Time) time.Time {
 	// A node without the annotation has no such time.
 	lost, _ := time.Parse(time.RFC3339, node.Annotations[names.KarpenterDeadline])
-	if node.Labels["karpenter.sh/capacity-type"] == "spot" {
+	if mayBeInterrupted(node) {
 		lost = when.Earliest(lost, since.Add(spotNotice))
 	}
 	if lost.IsZero() {

@@ -17,6 +17,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/lookup"
 	"github.com/nodedrain/nodedrain/internal/cli/output"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -37,13 +38,14 @@ func NewCommand(env *command.Env) *cobra.Command {
 		Use:   "cancel (NODE... | REQUEST... | --all)",
 		Short: "Stop drains, and restore their nodes",
 		Long: "For a node, the other nodes of its request go on. Pods that have left do not come back. " +
-			"It waits for the outcome of a hook, a roll's command or a reboot that has begun.",
+			"It waits for the outcome of a hook, a roll's command or a reboot that has begun. " +
+			"Another program's drain cannot be stopped from here: to cancel one lets its evictions pass.",
 		Example:           command.Examples("n1", "drain-x7k2p", "--all --yes"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyNode, lookup.AnyRequest),
 		RunE:              env.RunE(o),
 	}
 	f := cmd.Flags()
-	f.BoolVar(&o.all, "all", false, "cancel every unfinished request")
+	f.BoolVar(&o.all, "all", false, "cancel every unfinished request, but for other programs' drains")
 	o.reason.AddFlag(f, "Events and report")
 	o.change = change.AddFlags(env, f)
 	o.wait.AddFlags(f)
@@ -112,8 +114,14 @@ func canCancel(request *v1.DrainRequest) bool {
 // choose returns what there is to cancel, and says where there is nothing.
 func (o *options) choose(ctx context.Context, snapshot cluster.Snapshot, names []string) (requests []*v1.DrainRequest, drains []*v1.NodeDrain, err error) {
 	if o.all {
-		if requests = lookup.UnfinishedRequests(snapshot); len(requests) == 0 {
-			o.Out.Say(terminal.Plain, "No drain is under way.")
+		// Whoever wants everything to stop does not want other programs' evictions let through.
+		unfinished := lookup.UnfinishedRequests(snapshot)
+		requests = slices.DeleteFunc(slices.Clone(unfinished), func(request *v1.DrainRequest) bool { return model.IsOutside(request) })
+		if others := len(unfinished) - len(requests); others > 0 {
+			o.Out.Say(terminal.Caution, "Other programs are draining %s, which only they can stop.", text.Count(others, "node"))
+		}
+		if len(requests) == 0 {
+			o.Out.Say(terminal.Plain, "No drain of nodedrain's is under way.")
 			return nil, nil, nil
 		}
 		return requests, nil, o.change.Confirm(ctx, fmt.Sprintf("Cancel %s in %s?", text.Count(len(requests), "request"), o.Conn))
@@ -138,5 +146,25 @@ func (o *options) choose(ctx context.Context, snapshot cluster.Snapshot, names [
 			drains = append(drains, running...)
 		}
 	}
-	return requests, drains, nil
+	return requests, drains, o.confirmOutside(ctx, requests, drains)
+}
+
+// confirmOutside asks first where a cancel would do the opposite of what its name says.
+func (o *options) confirmOutside(ctx context.Context, requests []*v1.DrainRequest, drains []*v1.NodeDrain) error {
+	var nodes []string
+	for _, request := range requests {
+		if model.IsOutside(request) {
+			nodes = append(nodes, request.Spec.Nodes...)
+		}
+	}
+	for _, drain := range drains {
+		if model.IsOutside(drain) {
+			nodes = append(nodes, drain.Spec.NodeName)
+		}
+	}
+	if len(nodes) == 0 {
+		return nil
+	}
+	return o.change.Confirm(ctx, fmt.Sprintf("Another program is draining %s, and only it can stop. Let its evictions pass at once, unprotected?",
+		text.List(nodes, output.NodesNamed)))
 }

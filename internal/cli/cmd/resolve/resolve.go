@@ -95,6 +95,9 @@ func (o *options) Run(ctx context.Context) error {
 		o.Out.Say(terminal.Plain, "%s has no drain, so there is nothing to answer.", named.Node)
 		return nil
 	}
+	if request.Outside() != nil && (len(o.decide.PodActions)+len(o.given.Actions) > 0 || o.given.DisableEviction || o.given.GracePeriodSeconds != nil) {
+		return exit.Usage("%s decides which pods go, and how. To take its drain over: kubectl nodedrain run %s", request.Outside().By, request.Spec.Nodes[0])
+	}
 	res := &resolution{snapshot: snapshot, request: request, drains: drains, next: request.DeepCopy()}
 
 	byFlags := o.release || o.decide.Acknowledge || len(o.decide.PodActions) > 0 ||
@@ -217,7 +220,7 @@ func (o *options) apply(ctx context.Context, res *resolution) error {
 	if changed {
 		// False leaves the field out of the patch. The coordinator may have cleared it for a new failure since we read it,
 		// and to write true back would acknowledge that failure unseen.
-		spec.Acknowledged = false
+		spec.Acknowledged, spec.Outside = false, nil
 		if err := change.Patch(ctx, o.Conn.Requests, res.request, kube.Fields{"spec": spec}, o.change.DryRun); err != nil {
 			return err
 		}

@@ -21,6 +21,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/lookup"
 	"github.com/nodedrain/nodedrain/internal/cli/output"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/kube/nodewriter"
@@ -69,6 +70,7 @@ func (o *options) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	drains = o.withoutOutside(drains)
 	if busy := lookup.BeingUpdated(drains); len(busy) > 0 && !o.force {
 		return change.RefuseMidUpdate(busy, "Nothing was changed")
 	}
@@ -123,6 +125,16 @@ func (o *options) unfinishedDrains(ctx context.Context, nodes []*corev1.Node) ([
 		drains = append(drains, slices.DeleteFunc(snapshot.DrainsOn(node.Name), lookup.IsFinished)...)
 	}
 	return drains, nil
+}
+
+// withoutOutside leaves out other programs' drains, which no release ends.
+func (o *options) withoutOutside(drains []*v1.NodeDrain) []*v1.NodeDrain {
+	for _, drain := range drains {
+		if model.IsOutside(drain) && drain.Status.DrainedAt == nil {
+			o.Out.Say(terminal.Caution, "Another program is draining %s. Stop it too: nothing delays an eviction from a node that is in service.", drain.Spec.NodeName)
+		}
+	}
+	return slices.DeleteFunc(drains, func(drain *v1.NodeDrain) bool { return model.IsOutside(drain) })
 }
 
 func (o *options) confirm(ctx context.Context, drains []*v1.NodeDrain) error {

@@ -16,6 +16,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
 	"github.com/nodedrain/nodedrain/internal/drain/canary"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
@@ -90,7 +91,9 @@ func (c *census) add(drain *v1.NodeDrain) {
 		c.queued.Insert(node)
 		c.heldByBreaker = c.heldByBreaker || drain.Status.Reason == v1.ReasonTooManyTriggered
 	}
-	if degraded := meta.FindStatusCondition(drain.Status.Conditions, v1.ConditionDegraded); degraded != nil && degraded.Status == metav1.ConditionTrue {
+	// Another program's drain has its own alarm. It must not stall the pool, which would fail a GitOps tool's run.
+	if requests.IsDegraded(drain) && !model.IsOutside(drain) {
+		degraded := meta.FindStatusCondition(drain.Status.Conditions, v1.ConditionDegraded)
 		c.degraded.Insert(node)
 		c.degradedReason = cmp.Or(c.degradedReason, degraded.Reason)
 	}
