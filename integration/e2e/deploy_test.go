@@ -28,8 +28,9 @@ func deploys(t *testing.T, c *cluster) {
 		return len(slices.DeleteFunc(nodes, func(node corev1.Node) bool { return len(node.Spec.Taints) > 0 })) == len(c.nodes)
 	})
 	tag := must(image.ParseName(c.registry+"/nodedrain", version))(t)
-	require.NoError(t, image.Deploy(t.Context(), c.imageOf(image.Daemons...), tag, c.installation(), "", t.Output()))
+	require.NoError(t, image.Deploy(t.Context(), c.imageOf(image.Daemons...), tag, c.installation("webhook"), "", t.Output()))
 	c.awaitDaemons(t)
+	c.awaitWebhook(t)
 	c.recorder = must(promises.StartRecorder(c.ctx, c.Cluster))(t)
 
 	for _, pod := range c.pods(t, sandbox.Namespace) {

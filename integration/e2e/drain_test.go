@@ -21,6 +21,8 @@ import (
 )
 
 func drains(t *testing.T, c *cluster) {
+	// A surge would keep the second pod from waiting for its budget.
+	require.NoError(t, c.Patch(t.Context(), fixture.Pool(v1.DefaultPool, v1.DrainPoolSpec{}), `{"spec": {"surge": "Never"}}`))
 	web := fixture.Deployment("web", 2, fixture.On("n1"), served)
 	require.NoError(t, c.Create(t.Context(), web))
 	c.letStart(t, "n1", 2)

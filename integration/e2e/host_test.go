@@ -42,7 +42,7 @@ func updatesHosts(t *testing.T, c *cluster) {
 		require.NoError(t, os.Mkdir(filepath.Join(node.Root(), "run"), 0o750))
 		require.NoError(t, os.Symlink("/run", filepath.Join(node.Root(), "var", "run")))
 	}
-	installation := c.installation("host")
+	installation := c.installation("host", "webhook")
 	deployed := c.pods(t, sandbox.Namespace)[0].Spec.Containers[0].Image
 	var account strings.Builder
 	err := installation.Apply(t.Context(), defused(t, must(installation.Render(t.Context(), deployed))(t)), &account)

@@ -57,6 +57,7 @@ func TestOnRealKubelets(t *testing.T) {
 		{"the host component updates and reboots each node", updatesHosts},
 		{"a sentinel under the host's root gets its reboot", rebootsOnRequest},
 		{"an update hook outlasts its reboot, and its failure shows its output", updatesFromAnImage},
+		{"the webhook answers through its Service while the coordinators are replaced", servesTheWebhook},
 	} {
 		if !t.Run(stage.name, func(t *testing.T) { stage.run(t, c) }) {
 			c.describe(t)

@@ -13,6 +13,7 @@ import (
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
 	"github.com/nodedrain/nodedrain/integration/internal/runner"
+	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/tools/programs"
 )
@@ -73,14 +74,23 @@ func TestTheChartInstallsUpgradesInMidDrainAndUninstalls(t *testing.T) {
 	s.Succeeds("cleanup", "--yes")
 	s.Finish()
 
+	// No coordinator runs any more, so the test writes what one would.
+	s.HelmSucceeds(release("upgrade", "manifests/chart", "--set=webhook.enabled=true")...)
+	s.Kubectl("patch", "secret", names.Webhook, "--namespace=ops", `--patch={"stringData": {"tls.crt": "made"}}`)
+	s.Kubectl("patch", "validatingwebhookconfiguration", names.Webhook,
+		`--patch={"webhooks": [{"name": "evictions.nodedrain.dev", "clientConfig": {"caBundle": "bWFkZQ==", "service": {"path": "/made"}}}]}`)
+	registered := harness.Get(s, webhookConfiguration).Webhooks
+
 	// Only now, since a changed CRD cuts the watch that the promises rest on.
-	s.HelmSucceeds(release("upgrade", nextChart(t), "--set=pools.web.novelty=new")...)
+	s.HelmSucceeds(release("upgrade", nextChart(t), "--set=pools.web.novelty=new,webhook.enabled=true")...)
+	assert.Equal(t, registered, harness.Get(s, webhookConfiguration).Webhooks, "an upgrade keeps what the coordinator wrote")
+	assert.Contains(t, s.Kubectl("get", "secret", names.Webhook, "--namespace=ops", "--output=jsonpath={.data}"), "tls.crt")
 	assert.Equal(t, "new", s.Kubectl("get", "drainpool", "web", "--output=jsonpath={.spec.novelty}"), "the CRD came first")
 
 	s.HelmSucceeds("uninstall", "drainer", "--namespace=ops")
 	assert.False(t, s.Cordoned("n1"))
 	const kinds = "drainpools,deployments,daemonsets,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings," +
-		"validatingadmissionpolicies,validatingadmissionpolicybindings"
+		"validatingadmissionpolicies,validatingadmissionpolicybindings,validatingwebhookconfigurations,services,secrets"
 	// With --output=name, Kubernetes 1.30 prints a line for an empty list of policies.
 	assert.Empty(t, s.Kubectl("get", kinds, "--all-namespaces", "--selector=app.kubernetes.io/part-of=nodedrain", "--output=jsonpath={.items[*].metadata.name}"))
 	s.Kubectl("delete", "crds", "--selector=app.kubernetes.io/part-of=nodedrain", "--timeout=2m")

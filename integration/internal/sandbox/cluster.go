@@ -47,8 +47,10 @@ type Cluster struct {
 	paths      paths
 	servers    []*process.Process
 	apiServer  *process.Process
-	baseline   baseline
-	auditStart int64
+	// apiServerFlags come on top of those that every sandbox has.
+	apiServerFlags []string
+	baseline       baseline
+	auditStart     int64
 	// scarred means that a server may remember something that no sweep removes.
 	scarred bool
 }
@@ -80,8 +82,10 @@ func StartFilled(ctx context.Context, fill func(context.Context, *Cluster) error
 // Reset. The API server takes port 443 of an address, so this is for a network namespace of the caller's own.
 func StartForKubelets(ctx context.Context, address string) (*Cluster, error) {
 	c := &Cluster{host: address, port: "443"}
+	// No kube-proxy runs, so the API server has to pick one of a Service's endpoints itself.
+	c.apiServerFlags = []string{"--enable-aggregator-routing"}
 	// A kubelet starts no pod until it can mount the cluster's certificate beside the token.
-	return c.start(ctx, func(ctx context.Context) error { return c.startControllers(ctx, "root-ca-cert-publisher") })
+	return c.start(ctx, func(ctx context.Context) error { return c.startControllers(ctx, "root-ca-cert-publisher", "endpoint") })
 }
 
 // start starts the API server, and then takes further steps.

@@ -54,7 +54,7 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 	if err := c.await(ctx, "etcd", func() error { _, err := os.Stat(socket); return err }); err != nil {
 		return err
 	}
-	return c.runAPIServer(ctx)
+	return c.runAPIServer(ctx, c.apiServerFlags...)
 }
 
 func (c *Cluster) runAPIServer(ctx context.Context, further ...string) error {
