@@ -50,7 +50,7 @@ func updatesFromAnImage(t *testing.T, c *cluster) {
 
 	require.NoError(t, c.Patch(t.Context(), pool, `{"spec": {"revision": "broken"}}`))
 	c.await(t, "the hook's output", func() bool {
-		return strings.Contains(c.kubectl(t, "get", "nodedrains", "-o", `jsonpath={..hooks[?(@.state=="Failed")].output}`), "there is no revision broken for "+node.Name())
+		return strings.Contains(c.kubectl(t, "get", "nodedrains", "-o", `jsonpath={..status.hooks[?(@.state=="Failed")].output}`), "there is no revision broken for "+node.Name())
 	})
 	c.kubectl(t, "wait", "--for=condition=Halted", "drainpool/"+pool.Name)
 }
