@@ -53,6 +53,8 @@ type cluster struct {
 func start(t *testing.T) cluster { return startWith(t, harness.Setup{}) }
 
 func startWith(t *testing.T, setup harness.Setup) cluster {
+	// That Warning is Karpenter's own, for any pod that is not gone at once.
+	setup.Allow.Warnings = []string{"FailedDraining"}
 	c := cluster{harness.Start(t, setup), t}
 	program, source, err := programs.Karpenter(t.Context())
 	require.NoError(t, err)

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -29,5 +28,5 @@ func (s Snapshot) AutoscalerStatuses() []*AutoscalerStatus {
 
 // HasAutoscaler reports whether anything shows that nodes are added on demand.
 func (s Snapshot) HasAutoscaler() bool {
-	return len(s.AutoscalerStatuses()) > 0 || slices.ContainsFunc(s.Nodes(), func(node *Node) bool { return node.Autoscaled })
+	return len(s.AutoscalerStatuses()) > 0 || first[Node](s, nodes, byAutoscaled, autoscaled) != nil
 }

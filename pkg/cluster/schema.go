@@ -33,10 +33,12 @@ const (
 	byUnschedulable = "unschedulable"
 	byUnstarted     = "unstarted"
 	byTroubled      = "troubled"
+	byAutoscaled    = "autoscaled"
 
 	holdsSlot     = "held"
 	unschedulable = "yes"
 	troubled      = "yes"
+	autoscaled    = "yes"
 )
 
 // schema is filled in by table.
@@ -44,7 +46,6 @@ var schema = &memdb.DBSchema{Tables: map[string]*memdb.TableSchema{}}
 
 // The tables, each with the indexes that it has besides byID.
 var (
-	nodes         = table("nodes", indexes[Node]{})
 	podsByNode    = table("podsByNode", indexes[nodePods]{})
 	namespaces    = table("namespaces", indexes[Namespace]{})
 	jobs          = table("jobs", indexes[Job]{})
@@ -57,6 +58,7 @@ var (
 	prerequisites = table("prerequisites", indexes[Prerequisite]{})
 	quotas        = table("quotas", indexes[Quota]{})
 
+	nodes       = table("nodes", indexes[Node]{byAutoscaled: func(n *Node) string { return keyIf(n.Autoscaled, autoscaled) }})
 	refusals    = table("refusals", indexes[Refusal]{byOwner: func(r *Refusal) string { return string(r.workload) }})
 	agentEvents = table("agentEvents", indexes[AgentEvent]{byNode: func(e *AgentEvent) string { return e.Node }})
 	budgets     = table("budgets", indexes[Budget]{byAnchor: func(b *Budget) string { return b.Namespace + "/" + b.anchor }})
