@@ -21,6 +21,8 @@ type Project struct {
 	Budgets []Budget `json:"budgets"`
 	// Proxy is nil unless the project adds such a container to other pods.
 	Proxy *Proxy `json:"proxy"`
+	// Gang is nil unless the project marks pods that stop together.
+	Gang *Gang `json:"gang"`
 }
 
 // Proxy is a sidecar that does no work of its own, and runs until it is stopped. Its name alone identifies it.

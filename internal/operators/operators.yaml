@@ -212,6 +212,12 @@
       source: ray-project/kuberay ray-operator/controllers/ray/common/pod.go
 
 - project: LeaderWorkerSet
+  gang:
+    what: a leader and its workers
+    kind: LeaderWorkerSet group
+    nameLabels: [leaderworkerset.sigs.k8s.io/name, leaderworkerset.sigs.k8s.io/group-index]
+    unless: [leaderworkerset.sigs.k8s.io/size=1]
+    source: kubernetes-sigs/lws api/leaderworkerset/v1/leaderworkerset_types.go
   pods:
     # Losing one pod recreates its whole group, with a new StatefulSet for the workers.
     - what: leaders and workers
@@ -219,7 +225,20 @@
       workload: {apiVersion: leaderworkerset.x-k8s.io/v1, kind: LeaderWorkerSet, nameLabel: leaderworkerset.sigs.k8s.io/name}
       source: kubernetes-sigs/lws api/leaderworkerset/v1/leaderworkerset_types.go
 
+- project: JobSet
+  # When one of its Jobs fails, it fails or creates all of them again.
+  gang:
+    what: all of its Jobs, also those of Kubeflow Trainer's TrainJob
+    kind: JobSet
+    nameLabels: [jobset.sigs.k8s.io/jobset-name]
+    source: kubernetes-sigs/jobset api/jobset/v1alpha2/jobset_types.go
+
 - project: Kubeflow
+  gang:
+    what: a job of the Training Operator or the MPI Operator
+    kind: Kubeflow job
+    nameLabels: [training.kubeflow.org/job-name]
+    source: kubeflow/mpi-operator pkg/apis/kubeflow/v2beta1/constants.go
   pods:
     # Their restartPolicy may be Always.
     - what: training jobs
@@ -244,6 +263,44 @@
       runs: Job
       scratch: [spark-local-dir-*]
       source: apache/spark resource-managers/kubernetes/core/src/main/scala/org/apache/spark/deploy/k8s/features/LocalDirsFeatureStep.scala
+
+# Schedulers and queues
+
+- project: Volcano
+  # Its annotation scheduling.k8s.io/group-name is no sign: it makes a PodGroup for every pod that it schedules.
+  gang:
+    what: a Volcano Job
+    kind: Volcano job
+    nameLabels: [volcano.sh/job-name]
+    onlyJobs: true
+    source: volcano-sh/apis pkg/apis/batch/v1alpha1/labels.go
+
+- project: Kueue
+  # It also makes a group of a StatefulSet's pods, and marks that as serving.
+  gang:
+    what: a group of plain pods
+    kind: Kueue group
+    nameLabels: [kueue.x-k8s.io/pod-group-name]
+    onlyJobs: true
+    unless: [kueue.x-k8s.io/pod-group-serving=true, kueue.x-k8s.io/pod-group-total-count=1]
+    source: kubernetes-sigs/kueue pkg/controller/jobs/pod/constants/constants.go
+
+- project: Scheduler plugins
+  gang:
+    what: a PodGroup of the coscheduling plugin
+    kind: coscheduling group
+    nameLabels: [scheduling.x-k8s.io/pod-group]
+    onlyJobs: true
+    source: kubernetes-sigs/scheduler-plugins apis/scheduling/v1alpha1/types.go
+
+- project: Kubernetes
+  # The pod does not show whether its group's policy is gang or basic. In doubt, a job's pods need each other.
+  gang:
+    what: a PodGroup
+    kind: PodGroup
+    schedulingGroup: true
+    onlyJobs: true
+    source: kubernetes/api core/v1/types.go
 
 # CI and workflows
 

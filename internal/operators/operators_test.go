@@ -82,6 +82,19 @@ func TestEveryBudgetEntryHasASourceAndIsFoundByEachOfItsSigns(t *testing.T) {
 	}
 }
 
+func TestEveryGangEntryHasASourceAndAKindOfItsOwn(t *testing.T) {
+	var kinds []string
+	for _, project := range operators.Projects {
+		if gang := project.Gang; gang != nil {
+			assert.Regexp(t, source, gang.Source)
+			assert.NotEqual(t, gang.SchedulingGroup, len(gang.NameLabels) > 0, "%s needs one way to name a gang", project.Name)
+			assert.NotContains(t, kinds, gang.Kind)
+			kinds = append(kinds, gang.Kind)
+		}
+	}
+	assert.NotEmpty(t, kinds)
+}
+
 func TestAKindOfAnotherGroupIsNotKnown(t *testing.T) {
 	for _, owner := range []string{"Cluster.example.com", "Cluster", "InstanceManager.longhorn.io.example.com", "Instance.longhorn.io"} {
 		pod := operators.OfPod(&metav1.ObjectMeta{OwnerReferences: referenceTo(owner)})

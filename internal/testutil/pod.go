@@ -190,3 +190,8 @@ func (b PodBuilder) Selects(key, value string) PodBuilder {
 	b.Spec.NodeSelector = map[string]string{key: value}
 	return b
 }
+
+// InLeaderWorkerSet makes the pod one of a gang: the group of this index.
+func (b PodBuilder) InLeaderWorkerSet(name, group string) PodBuilder {
+	return b.Of("StatefulSet", name+"-"+group).Label("leaderworkerset.sigs.k8s.io/name", name).Label("leaderworkerset.sigs.k8s.io/group-index", group)
+}

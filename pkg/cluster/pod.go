@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
@@ -104,6 +105,8 @@ type Pod struct {
 	runningAfter int32
 	// group is its workload, where that outlives the UID of its controller. Otherwise it is nil.
 	group *Owner
+	// gang is zero for a pod that is in none.
+	gang unique.Handle[string]
 	// lifetime is its activeDeadlineSeconds, or zero.
 	lifetime time.Duration
 	// unscheduled is nil once the pod has a node.
@@ -233,6 +236,7 @@ func podFrom(object *corev1.Pod) *Pod {
 		}
 	}
 	pod.joinGroup(known.Workload)
+	pod.joinGang(object)
 	pod.readClaims(spec.Volumes)
 	pod.judgeLocalVolumes(object, known)
 	pod.readStatus(&object.Status, known)

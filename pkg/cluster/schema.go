@@ -25,6 +25,7 @@ const (
 	byNode          = "node"
 	byOwner         = "owner"
 	byGroup         = "group"
+	byGang          = "gang"
 	byNamespace     = "namespace"
 	byClaim         = "claim"
 	byAnchor        = "anchor"
@@ -71,6 +72,7 @@ var (
 		byUnstarted:     func(p *Pod) string { return keyIf(p.CannotStart && p.Live(), string(p.Owner.UID)) },
 		byTroubled:      func(p *Pod) string { return keyIf(p.IsTroubled(), troubled) },
 		byGroup:         func(p *Pod) string { return string(ptr.Deref(p.group, Owner{}).UID) },
+		byGang:          (*Pod).Gang,
 	})
 	workloads = table("workloads", indexes[Workload]{
 		byUID:       func(w *Workload) string { return string(w.UID) },

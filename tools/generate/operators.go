@@ -29,6 +29,16 @@ func operatorsPage(_ context.Context, p *page) error {
 		}
 	}
 
+	p.text("## Gangs")
+	p.text("A gang's pods stop together: when one is lost, the others end or start again. A scheduler's mark says only that pods start together,\n" +
+		"so it counts only on pods that run to completion, and only if no operator's mark is there.")
+	p.table("Project", "Gang", "Shown as", "Recognised by", "Source")
+	for _, project := range operators.Projects {
+		if gang := project.Gang; gang != nil {
+			p.row(project.Name, gang.What, code(gang.Kind), marksOf(gang), link(gang.Source))
+		}
+	}
+
 	p.text("## Proxies")
 	p.text("These sidecars never end by themselves, so they can [keep a job's pod running](../pods.md#a-sidecar-that-outlives-its-job).")
 	p.table("Project", "Container", "Known to exit with 0 when it is stopped", "Source")
@@ -66,6 +76,17 @@ func meaningOf(pods operators.Pods) string {
 		facts = append(facts, "recovery counts the "+pods.Workload.Kind+" of the same name, under any UID")
 	}
 	return describe("; ", facts...)
+}
+
+func marksOf(gang *operators.Gang) string {
+	marks := []string{listed("label", gang.NameLabels...)}
+	if gang.SchedulingGroup {
+		marks = append(marks, code("spec.schedulingGroup.podGroupName"))
+	}
+	if gang.OnlyJobs {
+		marks = append(marks, "on a job's pods")
+	}
+	return describe("; ", append(marks, listed("not with the annotation", gang.Unless...))...)
 }
 
 func describe(separator string, parts ...string) string {
