@@ -46,8 +46,10 @@ spec:
         [variables.new, variables.old].all(each, each.all(k, k in ['annotations', 'ownerReferences', 'managedFields'] ||
           k in variables.new && k in variables.old && variables.new[k] == variables.old[k]))
       message: the coordinator may not change a pod's labels, finalizers or other metadata
+    # A surge keeps Karpenter from buying room for both the pod and its replacement.
     - expression: >-
         [variables.newAnnotations, variables.oldAnnotations].all(each, each.all(k, k == 'nodedrain.dev/surge' ||
+          k == 'karpenter.sh/do-not-disrupt' && variables.newOwners != variables.oldOwners ||
           k in variables.newAnnotations && k in variables.oldAnnotations && variables.newAnnotations[k] == variables.oldAnnotations[k]))
       message: the coordinator may change no annotation of a pod but nodedrain.dev/surge
     - expression: >-

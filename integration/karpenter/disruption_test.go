@@ -56,7 +56,7 @@ func TestConsolidationCostsNoOutage(t *testing.T) {
 	c.outageUntil("one node to be left", func() bool { return len(c.nodesOf("blue")) == 1 }, "web", "api")
 	fewest := c.FewestReadyOnceClosed()
 	assert.Equal(t, []int{1, 1}, []int{fewest["web"], fewest["api"]})
-	assert.Len(t, c.Drains(), 1)
+	assert.Len(t, c.Drains(), 1, "no spare machine was bought, to be consolidated onto in turn")
 }
 
 // The checker fails this if two zones hold slots at once.

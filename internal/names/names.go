@@ -57,6 +57,12 @@ const (
 // RemovalTaints has both.
 var RemovalTaints = []string{AutoscalerTaint, KarpenterTaint}
 
+// KarpenterDoNotDisrupt is the annotation that keeps Karpenter from evicting a pod, or from disrupting a node.
+const KarpenterDoNotDisrupt = "karpenter.sh/do-not-disrupt"
+
+// SurgeAnnotation marks a pod whose replacement has been started ahead of its eviction.
+const SurgeAnnotation = "nodedrain.dev/surge"
+
 // KarpenterDeadline is the annotation with the time by which Karpenter will have deleted a node's pods. Karpenter keeps it on the
 // NodeClaim, and needs nobody's help to meet it. It counts here where a Node has it too.
 const KarpenterDeadline = "karpenter.sh/nodeclaim-termination-timestamp"
@@ -65,7 +71,7 @@ const KarpenterDeadline = "karpenter.sh/nodeclaim-termination-timestamp"
 func IsNodeStateTaint(key string) bool { return strings.HasPrefix(key, "node.kubernetes.io/") }
 
 // KeepNodeAnnotations keep the cluster autoscaler and Karpenter from removing a node while they are "true".
-var KeepNodeAnnotations = []string{"cluster-autoscaler.kubernetes.io/scale-down-disabled", "karpenter.sh/do-not-disrupt"}
+var KeepNodeAnnotations = []string{"cluster-autoscaler.kubernetes.io/scale-down-disabled", KarpenterDoNotDisrupt}
 
 // PlaceholderPriority is that of the PriorityClass Placeholder. By default the Cluster Autoscaler adds no node for a lower one.
 const PlaceholderPriority = -10

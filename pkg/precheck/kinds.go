@@ -5,13 +5,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // Other projects' markers on pods.
 const (
-	karpenterDoNotDisrupt = "karpenter.sh/do-not-disrupt"
 	karpenterDoNotEvict   = "karpenter.sh/do-not-evict"
 	autoscalerSafeToEvict = "cluster-autoscaler.kubernetes.io/safe-to-evict"
 	clusterAPIDrainLabel  = "cluster.x-k8s.io/drain"
@@ -106,7 +106,11 @@ type protection struct {
 
 func (c *checker) protectionOf(pod *cluster.Pod, isJob bool) protection {
 	clusterAPI, autoscaler := word(pod.Labels[clusterAPIDrainLabel]), word(pod.Markers[autoscalerSafeToEvict])
-	karpenter := word(pod.Markers[karpenterDoNotDisrupt])
+	karpenter := word(pod.Markers[names.KarpenterDoNotDisrupt])
+	if pod.Markers[names.SurgeAnnotation] != "" {
+		// The surge has set it, or else someone had answered for the pod before that began.
+		karpenter = ""
+	}
 	forGood := clusterAPI == "wait-completed" || autoscaler == "false" && !pod.Disposable || autoscaler == "on-completion" ||
 		karpenter == "true" || word(pod.Markers[karpenterDoNotEvict]) == "true"
 	switch {

@@ -16,11 +16,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // Annotation holds a surged pod's mark as JSON. It is a stored format: add fields, and never change one.
-const Annotation = "nodedrain.dev/surge"
+const Annotation = names.SurgeAnnotation
 
 // mark is all that it takes to finish or undo a surge. It goes in the patch that starts one.
 type mark struct {
@@ -31,6 +32,8 @@ type mark struct {
 	Since metav1.Time `json:"since"`
 	// ForSpeed means that the pod does not wait for its replacement.
 	ForSpeed bool `json:"forSpeed,omitempty"`
+	// DoNotDisrupt means that Karpenter's annotation on the pod is ours.
+	DoNotDisrupt bool `json:"doNotDisrupt,omitempty"`
 }
 
 func markOf(pod *cluster.Pod) (m mark, surged bool) {
@@ -57,22 +60,40 @@ func StartPatch(snapshot cluster.Snapshot, start Start, now time.Time) []byte {
 	pod, deployment := start.Pod, snapshot.WorkloadOf(start.Pod)
 	m := mark{ReplicaSet: pod.Owner.Name, ReplicaSetUID: pod.Owner.UID, Since: metav1.NewTime(now), ForSpeed: start.Purpose == ForSpeed}
 	m.Ready = cluster.CountServing(snapshot.PodsOf(deployment.UID))
-	return handOver(pod, string(encode(m)), metav1.OwnerReference{Kind: deployment.Kind, Name: deployment.Name, UID: deployment.UID})
+	annotations := map[string]any{}
+	if m.DoNotDisrupt = wouldBeCountedTwice(snapshot, pod); m.DoNotDisrupt {
+		annotations[names.KarpenterDoNotDisrupt] = "true"
+	}
+	annotations[Annotation] = string(encode(m))
+	return handOver(pod, annotations, metav1.OwnerReference{Kind: deployment.Kind, Name: deployment.Name, UID: deployment.UID})
+}
+
+// wouldBeCountedTwice is true on a node that Karpenter is removing. Karpenter buys room for the pods of such a node, and would do so
+// for this one beside its replacement. It then consolidates the replacement onto that spare machine, and so on for ever. It buys none
+// for a pod that it may not disrupt, and goes on asking to evict one that it has asked for already.
+func wouldBeCountedTwice(snapshot cluster.Snapshot, pod *cluster.Pod) bool {
+	node := snapshot.Node(pod.Node)
+	_, isAnnotated := pod.Markers[names.KarpenterDoNotDisrupt]
+	return node != nil && node.HasTaint(names.KarpenterTaint) && !isAnnotated
 }
 
 // UndoPatch returns the strategic merge patch that gives a surged pod back. If its ReplicaSet has gone
 // meanwhile, the pod is collected, as it would have been anyway.
 func UndoPatch(pod *cluster.Pod) []byte {
 	m, _ := markOf(pod)
-	return handOver(pod, nil, metav1.OwnerReference{Kind: "ReplicaSet", Name: m.ReplicaSet, UID: m.ReplicaSetUID, BlockOwnerDeletion: new(true)})
+	annotations := map[string]any{Annotation: nil}
+	if m.DoNotDisrupt {
+		annotations[names.KarpenterDoNotDisrupt] = nil
+	}
+	return handOver(pod, annotations, metav1.OwnerReference{Kind: "ReplicaSet", Name: m.ReplicaSet, UID: m.ReplicaSetUID, BlockOwnerDeletion: new(true)})
 }
 
-func handOver(pod *cluster.Pod, annotation any, to metav1.OwnerReference) []byte {
+func handOver(pod *cluster.Pod, annotations map[string]any, to metav1.OwnerReference) []byte {
 	to.APIVersion, to.Controller = "apps/v1", new(true)
 	return encode(map[string]any{"metadata": map[string]any{
 		"uid":             pod.UID,
 		"resourceVersion": pod.ResourceVersion,
-		"annotations":     map[string]any{Annotation: annotation},
+		"annotations":     annotations,
 		"ownerReferences": []any{map[string]any{"$patch": "delete", "uid": pod.Owner.UID}, to},
 	}})
 }
