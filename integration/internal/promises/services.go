@@ -61,6 +61,10 @@ func (e eviction) checkLastReady() {
 	workloads := workloadsIn(e.window)
 	workload := workloads.of(e.pod)
 	isSibling := func(other *corev1.Pod) bool { return workloads.of(other) == workload }
+	// A group's workers have a StatefulSet of their own, and none of them serves without the rest.
+	if _, inGang := e.pod.Labels["leaderworkerset.sigs.k8s.io/group-index"]; inGang {
+		return
+	}
 	if workloads.fewestReplicas[workload] < 2 || e.hasBudget(e.pod) || e.anotherSeemsReady(isSibling) || e.movesWithItsSiblings() {
 		return
 	}

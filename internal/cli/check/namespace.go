@@ -15,13 +15,14 @@ import (
 const longGrace = 10 * time.Minute
 
 // teamRisks need nothing from outside the namespace.
-var teamRisks = []func(*nodeCheck){closedBudgets, allReplicasLeave, lastAttempts, endlessWaits, slowShutdowns, toleratesCordon}
+var teamRisks = []func(*nodeCheck){closedBudgets, allReplicasLeave, lastAttempts, stoppedGangs, endlessWaits, slowShutdowns, toleratesCordon}
 
 // teamRemedies replace those that only an operator could apply.
 var teamRemedies = map[v1.FindingReason]string{
 	v1.FindingNeedsDecision: "if they may be evicted, annotate them " + v1.ActionAnnotation + "=Evict, in the pod template",
 	v1.FindingBudgetClosed:  findings.OpenBudget,
 	v1.FindingNoKnownEnd:    "give it an activeDeadlineSeconds; if it may be evicted, annotate its pods " + v1.ActionAnnotation + "=Evict",
+	v1.FindingStopsGang:     "have it write checkpoints if it is a job, or give it a second replica if it serves",
 	v1.FindingLastAttempt:   "raise its backoffLimit, or give it a podFailurePolicy that ignores the condition DisruptionTarget",
 }
 

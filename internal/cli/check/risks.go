@@ -15,7 +15,7 @@ import (
 
 // risks are looked for in every check of nodes. Each calls warn for what it finds.
 var risks = []func(*nodeCheck){
-	closedBudgets, allReplicasLeave, lastAttempts, endlessWaits, longGracePeriods, cutGracePeriods, nowhereToGo,
+	closedBudgets, allReplicasLeave, lastAttempts, stoppedGangs, endlessWaits, longGracePeriods, cutGracePeriods, nowhereToGo,
 	lastWebhookBackends, unreachableNodes, lostQuorum, toleratesCordon, waitsToMove,
 }
 

@@ -44,7 +44,7 @@ func (r *reader) readRelatedPods(ctx context.Context) error {
 	return r.read(ctx, lists)
 }
 
-// relatedPods selects, in a pod's namespace, its replicas, its neighbours, and those that keep its budgets closed.
+// relatedPods selects, in a pod's namespace, its replicas, its gang, its neighbours, and those that keep its budgets closed.
 func (r *reader) relatedPods(pod *cluster.Pod, webhooks []cluster.Webhook) []labels.Selector {
 	related := r.Inventory.Neighbours(pod)
 	for _, budget := range r.Snapshot.BudgetsOver(pod) {
@@ -53,7 +53,7 @@ func (r *reader) relatedPods(pod *cluster.Pod, webhooks []cluster.Webhook) []lab
 		}
 	}
 	switch owner := r.Snapshot.WorkloadOf(pod); {
-	case slices.ContainsFunc(webhooks, func(webhook cluster.Webhook) bool { return webhook.ServedBy(pod) }):
+	case pod.Gang() != "", slices.ContainsFunc(webhooks, func(webhook cluster.Webhook) bool { return webhook.ServedBy(pod) }):
 		return append(related, labels.Everything())
 	case owner.UID == "", pod.Static, pod.OfDaemonSet(), pod.KnownJob && !pod.Idle() && pod.Leftover == nil:
 		return related

@@ -21,11 +21,14 @@ import (
 
 // LastReady returns one pod of each workload that has no PDB, and would have no Ready pod if all of going were evicted, along
 // with those that other drains take down. A workload of one pod is left out: no sibling's replacement could take over from it.
+// Where the pods form gangs, each gang counts as one pod.
 func LastReady(in Input, going []precheck.Plan) []*cluster.Pod {
-	snapshot, goes := in.Snapshot, sets.New[types.UID]()
+	snapshot, exposed := in.Snapshot, sets.New[types.UID]()
 	for _, pod := range exposedElsewhere(in) {
-		goes.Insert(pod.UID)
+		exposed.Insert(pod.UID)
 	}
+	isLost := func(pod *cluster.Pod) bool { return exposed.Has(pod.UID) || in.isTaken(pod) }
+	goes := sets.New[types.UID]()
 	for _, plan := range going {
 		goes.Insert(plan.Pod.UID)
 	}
@@ -38,6 +41,10 @@ func LastReady(in Input, going []precheck.Plan) []*cluster.Pod {
 			continue
 		}
 		seen.Insert(owner.UID)
+		if pod.Gang() != "" {
+			last = append(last, in.lastGang(pod, going, isLost)...)
+			continue
+		}
 		// A virtual machine keeps the pods that it has migrated from, or failed to migrate to.
 		siblings := slices.DeleteFunc(snapshot.PodsOf(owner.UID), (*cluster.Pod).Finished)
 		size, known := snapshot.Replicas(owner)
@@ -48,7 +55,7 @@ func LastReady(in Input, going []precheck.Plan) []*cluster.Pod {
 			}
 		}
 		keepsServing := func(sibling *cluster.Pod) bool {
-			return sibling.Serving() && !goes.Has(sibling.UID) && !in.isTaken(sibling)
+			return sibling.Serving() && !goes.Has(sibling.UID) && !isLost(sibling)
 		}
 		if size > 1 && !slices.ContainsFunc(siblings, keepsServing) && !in.isTiedToSibling(pod) && !slices.ContainsFunc(siblings, snapshot.MayNeverGetRoom) {
 			// The first by name stays, as a StatefulSet may start no later pod while an earlier one is down.
@@ -91,9 +98,9 @@ func (in Input) notInFlightFirst(plans []precheck.Plan) []precheck.Plan {
 const standbyAfter = 10 * time.Minute
 
 // siblingsNeverReady finds a last Ready pod that would be kept in vain. Its siblings are either broken, or are standbys that
-// become Ready only once it has gone. Only a person knows which.
+// become Ready only once it has gone. Only a person knows which. Nothing keeps the last Ready pod of a gang.
 func siblingsNeverReady(r replacement) *obstacle {
-	if r.controller == nil || r.controller.Replicas < 2 || r.plan.Action != v1.ActionEvict || len(r.plan.Budgets) > 0 {
+	if r.controller == nil || r.controller.Replicas < 2 || r.plan.Action != v1.ActionEvict || len(r.plan.Budgets) > 0 || r.pod.Gang() != "" {
 		return nil
 	}
 	siblings := slices.DeleteFunc(r.Snapshot.PodsOf(r.Snapshot.WorkloadOf(r.pod).UID), func(pod *cluster.Pod) bool { return pod == r.pod || !pod.Live() })

@@ -71,6 +71,8 @@ const (
 	FindingAllReplicasLeave FindingReason = "AllReplicasLeave"
 	// FindingLastAttempt is a Job that fails if its pod is removed.
 	FindingLastAttempt FindingReason = "LastAttempt"
+	// FindingStopsGang is a pod whose removal stops the other pods of its gang, on other nodes.
+	FindingStopsGang FindingReason = "StopsGang"
 	// FindingLongGracePeriod is a pod that may take longer to stop than the drain's timeout, or than its completeBy allows.
 	FindingLongGracePeriod FindingReason = "LongGracePeriod"
 	// FindingNowhereToGo is a pod whose replacement no other node can take.
