@@ -10,6 +10,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/drain/triggers"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
@@ -113,7 +114,7 @@ func (r *nodeReconcile) isStillWanted(step lifecycle.Step) bool {
 		// Its request changes with each pod that the other program asks for.
 		return node.IsClosed() && !request.Spec.Cancel
 	}
-	if !node.Cordoned {
+	if !node.Cordoned && (len(step.Members) == 0 || !node.HasTaint(v1.ClosedTaint)) {
 		return false
 	}
 	if trigger := snapshot.Pools().Of(node).Trigger(triggers.Of(drain)); trigger != nil && trigger.Matches(r.node) && !trigger.Matches(node) {

@@ -85,7 +85,9 @@ func (r *nodeReconcile) run(ctx context.Context, in lifecycle.Input) error {
 		r.evicted.forget(in.NodeName, step.Evicted)
 		errs = append(errs, r.syncHooks(ctx, step), r.syncPlaceholders(ctx, step))
 		r.surge(ctx, step)
-		if !step.Evict || step.Outside {
+		if len(step.Members) > 0 {
+			step.Check.Pods = step.Members
+		} else if !step.Evict || step.Outside {
 			continue
 		}
 		if err := r.evict(ctx, step); err != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -88,7 +89,7 @@ func (t *Term) writeRequest(ctx context.Context, request *v1.DrainRequest, plan 
 	if earlier := request.Status; !equality.Semantic.DeepEqual(earlier, plan.Status) {
 		next := *request
 		next.Status = plan.Status
-		request, err = writeStatus(ctx, t, t.api.Requests, &next, func(ctx context.Context) { t.tellOfRequest(ctx, earlier.Phase, &next) })
+		request, err = writeStatus(ctx, t, t.api.Requests, &next, func(ctx context.Context) { t.tellOfRequest(ctx, &earlier, &next) })
 		if err != nil {
 			return err
 		}
@@ -99,8 +100,14 @@ func (t *Term) writeRequest(ctx context.Context, request *v1.DrainRequest, plan 
 	return err
 }
 
-// tellOfRequest logs, notifies and warns as follows from a change to a request's phase.
-func (t *Term) tellOfRequest(ctx context.Context, before v1.RequestPhase, request *v1.DrainRequest) {
+// tellOfRequest logs, notifies and warns as follows from a change to a request's status.
+func (t *Term) tellOfRequest(ctx context.Context, earlier *v1.DrainRequestStatus, request *v1.DrainRequest) {
+	before := earlier.Phase
+	if overdue := requests.JobsOverdue(&request.Status); overdue != "" && !meta.IsStatusConditionTrue(earlier.Conditions, v1.ConditionDegraded) {
+		event := events.New(v1.EventDrainTimedOut, overdue)
+		event.Annotations = map[string]string{v1.RequestAnnotation: request.Name, v1.ModeAnnotation: string(request.Spec.Mode)}
+		t.record(ctx, events.OnOwn("DrainRequest", request), event)
+	}
 	if status := request.Status; before != status.Phase {
 		slog.InfoContext(ctx, "a request changed", "request", request.Name, "phase", status.Phase, "message", status.Message)
 	}

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
@@ -203,6 +204,7 @@ func (t *Term) podChanged(snapshot cluster.Snapshot, pod, before, after *cluster
 		t.scheduling.enqueue(clusterKey)
 	}
 	t.nodeHealthChanged(pod.Node)
+	t.closingsChanged(snapshot, pod)
 	t.judgeRolls(snapshot, before != nil && before.IsTroubled() || after != nil && after.IsTroubled())
 
 	workload := snapshot.WorkloadOf(pod).UID
@@ -210,6 +212,22 @@ func (t *Term) podChanged(snapshot cluster.Snapshot, pod, before, after *cluster
 		isAwaited := healthChanged && holdsForReplacement(drain) || (pod.OfDaemonSet() || pod.Static) && snapshot.NodeOf(drain) == nil
 		if isAwaited || hasMoved(drain, workload, pod.Owner.UID) || pod.Namespace == t.config.Namespace {
 			t.nodes.enqueue(drain.Spec.NodeName)
+		}
+	}
+}
+
+// closingDelay lets the pods that end or arrive in a busy pool share one scheduling cycle.
+const closingDelay = 250 * time.Millisecond
+
+// closingsChanged wakes what a pod's change means to the nodes that are closed ahead, or could be.
+func (t *Term) closingsChanged(snapshot cluster.Snapshot, pod *cluster.Pod) {
+	isQueued := slices.ContainsFunc(snapshot.DrainsOn(pod.Node), admission.IsQueued)
+	if hasClosed := t.scheduler.hasClosed.Load(); isQueued && (hasClosed || pod.RunsToCompletion) || hasClosed && pod.Unschedulable && !pod.RunsToCompletion {
+		t.scheduling.enqueueAfter(clusterKey, closingDelay)
+	}
+	if pod.Gang() != "" && t.scheduler.hasClosed.Load() {
+		for _, member := range snapshot.PodsOfGang(pod.Gang()) {
+			t.enqueueNodes(snapshot.DrainsOn(member.Node))
 		}
 	}
 }
@@ -245,7 +263,7 @@ func (t *Term) budgetChanged(snapshot cluster.Snapshot, budget, before, after *c
 
 // isMarked reports whether a Node has anything on it that may be ours to answer or take away.
 func isMarked(node *cluster.Node) bool {
-	return len(node.Annotations) > 0 || len(node.Conditions) > 0 || node.HasTaint(v1.UpcomingTaint, v1.RegressedTaint)
+	return len(node.Annotations) > 0 || len(node.Conditions) > 0 || node.HasTaint(v1.UpcomingTaint, v1.RegressedTaint, v1.ClosedTaint)
 }
 
 func (t *Term) nodeChanged(snapshot cluster.Snapshot, node, before, after *cluster.Node) {
@@ -292,7 +310,7 @@ func (t *Term) drainChanged(drain, before, after *v1.NodeDrain) {
 		}
 		if a.Phase == b.Phase && a.Outlook == b.Outlook && a.YieldedTo == b.YieldedTo && slices.Equal(a.Notes, b.Notes) &&
 			a.Acknowledged == b.Acknowledged && (a.Slot == nil) == (b.Slot == nil) && a.HasHooksLeft() == b.HasHooksLeft() &&
-			(a.ActiveHook() == nil) == (b.ActiveHook() == nil) && (a.Exceptions == nil) == (b.Exceptions == nil) {
+			a.Closing.IsClosed() == b.Closing.IsClosed() && (a.ActiveHook() == nil) == (b.ActiveHook() == nil) && (a.Exceptions == nil) == (b.Exceptions == nil) {
 			delay := summaryDelay
 			if a.Reason == b.Reason && requests.IsDegraded(before) == requests.IsDegraded(after) {
 				delay = statusDebounce

@@ -30,6 +30,8 @@ type scheduler struct {
 	unpublished map[string]admission.Verdict
 	// namespaces are those whose pods and PDBs the last decision rests on, and nodes those whose health and pods it does.
 	namespaces, nodes watchSet
+	// hasClosed is the last decision's HasClosed.
+	hasClosed atomic.Bool
 	// failure is nil unless the last cycle failed.
 	failure atomic.Pointer[scheduleFailure]
 }
@@ -172,7 +174,7 @@ func (t *Term) schedule(ctx context.Context) (requeueAt time.Time, err error) {
 	}
 	maps.Copy(t.scheduler.unpublished, decision.Verdicts)
 	moreNamespaces, moreNodes := t.scheduler.namespaces.replace(decision.Namespaces), t.scheduler.nodes.replace(decision.Nodes)
-	if moreNamespaces || moreNodes {
+	if hadClosed := t.scheduler.hasClosed.Swap(decision.HasClosed); moreNamespaces || moreNodes || decision.HasClosed && !hadClosed {
 		// A change since the snapshot has woken nobody.
 		t.scheduling.enqueueAfter(clusterKey, budgetDelay)
 	}

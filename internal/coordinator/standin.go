@@ -69,7 +69,7 @@ func (r *nodeReconcile) emitAgentEvents(ctx context.Context, step lifecycle.Step
 	}
 	pacer := &r.memory.of(step.Drain).agent.pacer
 	pacer.Interval = r.config.ProgressInterval
-	if !step.Awake && step.Next.Status.Phase == v1.PhaseQueued {
+	if !step.Awake && step.Next.Status.Phase == v1.PhaseQueued && step.Next.Status.Reason != v1.ReasonWaitingForJobs {
 		if !step.Next.Status.Wait.IsOverdue(r.now) {
 			return
 		}

@@ -135,8 +135,8 @@ spec:
                 properties:
                   awaitedStep:
                     description: Whether the node has been empty while it waited for
-                      its roll's step. That may take days, so it has no deadline from
-                      then on.
+                      its roll's step, or for a slot after its jobs. That may take
+                      days, so it has no deadline from then on.
                     type: boolean
                   boot:
                     description: What tells the statuses of the node's own pods from
@@ -356,6 +356,44 @@ spec:
                       type: object
                     type: array
                     x-kubernetes-list-type: atomic
+                type: object
+              closing:
+                description: Whether the node was closed to new pods while it was
+                  queued.
+                properties:
+                  excessSince:
+                    description: Since when more capacity has been idle on the pool's
+                      closed nodes than maxUnavailable allows. After a minute, this
+                      node is opened.
+                    format: date-time
+                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    type: string
+                  futile:
+                    description: Whether a job has landed on the node all the same.
+                      It then takes a slot, and is cordoned.
+                    type: boolean
+                  gangs:
+                    description: The gangs that have had a pod here since then.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  jobs:
+                    description: The first three jobs that it waits for.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  reopened:
+                    description: Whether the node has been opened to give its capacity
+                      back. It counts as at least half idle from then on.
+                    type: boolean
+                  since:
+                    description: Since when the node has been closed. maxWait counts
+                      from then. It is absent once the node has been opened again.
+                    format: date-time
+                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    type: string
                 type: object
               conditions:
                 description: Progressing, Degraded and Drained, and NodeChangeRefused

@@ -51,6 +51,7 @@ func poolFrom(object *v1.DrainPool) *Pool {
 	spec.OnFailure = cmp.Or(spec.OnFailure, v1.OnFailureHalt)
 	spec.OutsideDrains = cmp.Or(spec.OutsideDrains, v1.OutsideProtect)
 	spec.MaxUnavailable = cmp.Or(spec.MaxUnavailable, new(intstr.FromInt32(1)))
+	spec.CloseAhead = cmp.Or(spec.CloseAhead, new(intstr.FromString("100%")))
 	spec.MaxTriggered = cmp.Or(spec.MaxTriggered, new(intstr.FromString("20%")))
 	spec.CountOutsideFailures = cmp.Or(spec.CountOutsideFailures, new(true))
 	spec.FailureDomain.Label = cmp.Or(spec.FailureDomain.Label, corev1.LabelTopologyZone)
@@ -121,6 +122,17 @@ func (p *Pool) MaxGracePeriod() time.Duration { return lengthOf(p.Spec.MaxGraceP
 
 // Limit returns how many nodes may be unavailable at once when the pool has this many.
 func (p *Pool) Limit(size int) int { return shareOf(p.Spec.MaxUnavailable, size) }
+
+// CloseAhead returns how many queued nodes may be closed when the pool has this many.
+func (p *Pool) CloseAhead(size int) int {
+	if !p.ClosesAhead() {
+		return 0
+	}
+	return shareOf(p.Spec.CloseAhead, size)
+}
+
+// ClosesAhead reports whether closeAhead is above 0.
+func (p *Pool) ClosesAhead() bool { return strings.TrimSuffix(p.Spec.CloseAhead.String(), "%") != "0" }
 
 func shareOf(limit *intstr.IntOrString, size int) int {
 	// A number in quotes means that number.

@@ -52,11 +52,11 @@ func (c *checker) waitLimit(plan Plan, rule v1.Rule) time.Time {
 	if plan.Action != v1.ActionWait || decided || maxWait == 0 {
 		return time.Time{}
 	}
-	if c.policy.CordonedAt.IsZero() {
+	if c.policy.waitsSince().IsZero() {
 		return c.now.Add(maxWait)
 	}
 	// The cordon's time is stored in whole seconds, so it may have come almost a second later.
-	return c.policy.CordonedAt.Add(maxWait + time.Second)
+	return c.policy.waitsSince().Add(maxWait + time.Second)
 }
 
 // gracePeriodOf rounds a cap up, since a grace period of 0 does not wait for the pod to stop at all.

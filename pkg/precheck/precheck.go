@@ -25,8 +25,9 @@ type Policy struct {
 	Notes []v1.PodNote
 	// Moved is what the drain found before it began. Leave it out unless the snapshot has every node's pods.
 	Moved []v1.MovedWorkload
-	// CordonedAt is when maxWait began to run. It is zero for a drain that has not started.
-	CordonedAt time.Time
+	// CordonedAt is zero for a drain that has not started, and ClosedAt for one whose node was not closed ahead of that. maxWait runs
+	// from the earlier.
+	CordonedAt, ClosedAt time.Time
 	// NoticedAt is when the drain first saw its request's completeBy, if it had started by then. Zero stands for CordonedAt.
 	NoticedAt time.Time
 	// ForceAt is when onTimeout: Force deletes the pods that are still held, or zero.
@@ -42,6 +43,9 @@ func PolicyOf(snapshot cluster.Snapshot, node *cluster.Node, drain *v1.NodeDrain
 	if status.StartedAt != nil {
 		policy.CordonedAt, policy.Repairs = status.StartedAt.Time, status.Slot != nil && status.Slot.Repair
 	}
+	if status.Closing.IsClosed() {
+		policy.ClosedAt = status.Closing.Since.Time
+	}
 	if status.Phase == v1.PhaseDraining && status.DrainedAt == nil && status.Deadline != nil && policy.Pool.Spec.OnTimeout == v1.OnTimeoutForce {
 		policy.ForceAt = status.Deadline.Time
 	}
@@ -51,6 +55,8 @@ func PolicyOf(snapshot cluster.Snapshot, node *cluster.Node, drain *v1.NodeDrain
 	policy.Moved = status.Baseline.Moved()
 	return policy
 }
+
+func (p Policy) waitsSince() time.Time { return when.Earliest(p.ClosedAt, p.CordonedAt) }
 
 // Plan is what happens to one pod.
 type Plan struct {
@@ -220,7 +226,7 @@ func (c *checker) plan(pod *cluster.Pod) Plan {
 	plan.Answers = c.answers(plan, c.kindsOf(plan, isJob), rule)
 	plan.Action = c.actionFor(pod, plan.Answers)
 	limit := c.waitLimit(plan, rule)
-	if !limit.IsZero() && !c.policy.CordonedAt.IsZero() && c.hasPassed(limit) {
+	if !limit.IsZero() && !c.policy.waitsSince().IsZero() && c.hasPassed(limit) {
 		plan.Action = v1.ActionEvict
 	}
 	if plan.Action == v1.ActionAsk && c.isTooLateToAsk(plan) {

@@ -83,9 +83,19 @@ func (r *replay) checkRemoval(before runtime.Object, change Change) {
 	}
 	switch drains := r.drainsOf(pod.Spec.NodeName); {
 	case !r.facts.removed(pod), IsSurged(*pod) && slices.ContainsFunc(drains, isOutside):
+	case r.followsItsGang(pod):
 	case !r.believedCordoned(pod.Spec.NodeName):
 		r.breach(CordonComesFirst, "%s was removed while %s was not cordoned", nameOf(pod), pod.Spec.NodeName)
 	case slices.ContainsFunc(drains, onlyWaits) && !slices.ContainsFunc(drains, holdsSlot):
 		r.breach(LimitsHold, "%s was removed while %s held no slot", nameOf(pod), pod.Spec.NodeName)
 	}
+}
+
+// followsItsGang is true of a pod on a closed node whose gang has a pod on a cordoned one, or has just had.
+func (r *replay) followsItsGang(pod *corev1.Pod) bool {
+	const mark = "training.kubeflow.org/job-name"
+	node := r.nodes[pod.Spec.NodeName]
+	return pod.Labels[mark] != "" && node != nil && hasTaint(node, v1.ClosedTaint) && ever(r.lately(), func(member *corev1.Pod) bool {
+		return member.Labels[mark] == pod.Labels[mark] && r.believedCordoned(member.Spec.NodeName)
+	})
 }

@@ -117,9 +117,10 @@ func holdsSlot(drain *v1.NodeDrain) bool {
 	return drain.Status.Slot != nil || drain.Status.Phase == v1.PhaseDraining && !onlyWaits(drain)
 }
 
-// onlyWaits is true of a Retire that lets jobs finish. It needs no slot, as long as it removes no pod.
+// onlyWaits is true of a drain that lets jobs finish. It needs no slot, as long as it removes no pod.
 func onlyWaits(drain *v1.NodeDrain) bool {
-	return drain.Spec.Mode == v1.ModeRetire && drain.Status.Phase == v1.PhaseDraining && drain.Status.Slot == nil
+	mayWait := drain.Spec.Mode == v1.ModeRetire || drain.Status.Reason == v1.ReasonWaitingForJobs
+	return mayWait && drain.Status.Phase == v1.PhaseDraining && drain.Status.Slot == nil
 }
 
 func isControlPlane(node *corev1.Node) bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
 )
@@ -23,9 +24,10 @@ func (c *checker) queue() []Stage {
 	c.recordPools()
 	candidates := make([]admission.Candidate, len(c.targets))
 	for i, t := range c.targets {
-		candidates[i] = t.Candidate(t.Node, precheck.Policy{Pool: t.pool, Request: c.request}, c.now)
+		candidates[i] = t.Candidate(c.Snapshot, t.Node, precheck.Policy{Pool: t.pool, Request: c.request}, c.now)
 	}
 	c.recordDrainsAhead(candidates)
+	c.recordClosingCost(candidates)
 	queue := admission.NewPreview(c.Snapshot, c.request, candidates, c.now)
 	c.recordBlockedDrains(queue)
 	c.recordRush()
@@ -148,5 +150,16 @@ func (c *checker) recordDrainsAhead(candidates []admission.Candidate) {
 			Message: fmt.Sprintf("the drain would queue behind %s under way: %s", text.Count(len(ahead), "drain"), text.List(holders, 3)),
 			Remedy:  "it starts by itself when a slot is free; to see what holds one", Command: "kubectl nodedrain explain " + holders[0],
 		}, node)
+	}
+}
+
+// recordClosingCost says what an autoscaler makes of the jobs that find the closed nodes shut.
+func (c *checker) recordClosingCost(candidates []admission.Candidate) {
+	if !c.Snapshot.HasAutoscaler() {
+		return
+	}
+	closed := admission.ClosedAtOnce(c.Snapshot, c.request, candidates, c.now)
+	for _, node := range closed {
+		c.record(findings.ClosingAddsNodes(len(closed)), node)
 	}
 }

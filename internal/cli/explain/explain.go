@@ -177,6 +177,9 @@ func (e *explainer) drainSummary() string {
 	case v1.PhaseReturning:
 		return fmt.Sprintf("Request %s is returning node %s to service.", request, name)
 	default:
+		if status.Closing.IsClosed() && !e.node.Cordoned {
+			return fmt.Sprintf("Request %s has queued node %s, and closed it to new pods %s ago.", request, name, text.Duration(e.now.Sub(status.Closing.Since.Time)))
+		}
 		return fmt.Sprintf("Request %s has queued node %s.", request, name)
 	}
 }

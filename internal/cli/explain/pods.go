@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/drain/closing"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/findings"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
@@ -23,6 +24,11 @@ func (e *explainer) podCauses() []Cause {
 	}
 	causes := slices.Concat(e.budgetCauses(), e.obstacles(), e.finalizers(), e.denials())
 	// Pods that only wait their turn are no news until something removes pods.
+	if e.drain != nil && closing.AwaitsJobs(e.drain) && !e.node.Cordoned {
+		jobs := inState(v1.PodFinishing, wording.PodNames(e.plan.In(v1.PodFinishing)))
+		jobs.Because, jobs.Remedy, jobs.Command = e.ages(e.plan.In(v1.PodFinishing)), "wait; or, to lose the work so far", e.answer(e.evictFinishing())
+		return append(causes, jobs)
+	}
 	if !e.node.Cordoned && e.outside() == nil {
 		return causes
 	}

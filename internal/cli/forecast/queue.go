@@ -11,11 +11,11 @@ import (
 )
 
 // Candidate returns a node's entry for an admission.Preview.
-func (f Forecast) Candidate(node *cluster.Node, policy precheck.Policy, now time.Time) admission.Candidate {
+func (f Forecast) Candidate(snapshot cluster.Snapshot, node *cluster.Node, policy precheck.Policy, now time.Time) admission.Candidate {
 	for pod := range f.Surging {
 		policy.Notes = append(slices.Clip(policy.Notes), v1.PodNote{UID: pod, State: v1.PodSurging})
 	}
-	candidate := admission.Candidate{Node: node, Outlook: f.Outlook(), Demand: admission.DemandOf(f.Result, policy, now)}
+	candidate := admission.Candidate{Node: node, Outlook: f.Outlook(), Demand: admission.DemandOf(snapshot, node, f.Result, policy, now)}
 	if candidate.Outlook == v1.OutlookHeld {
 		// The others go first while it waits for its answer.
 		candidate.Outlook = v1.OutlookSlow

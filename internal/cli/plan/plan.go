@@ -35,6 +35,8 @@ type Plan struct {
 	Pools                []Pool `json:"pools"`
 	// Room is what the other nodes lack, for the node that lacks most.
 	Room *room.Missing `json:"room,omitempty"`
+	// Closing is absent unless some nodes are closed ahead as the roll begins.
+	Closing *Closing `json:"closing,omitempty"`
 	// Steps are in order of start.
 	Steps []Step `json:"steps"`
 	// Extrapolated is always false, since every node's turn is played.
@@ -52,6 +54,15 @@ type Step struct {
 	EndSeconds   int64  `json:"endSeconds"`
 	// Role is Canary, Load or empty.
 	Role string `json:"role,omitempty"`
+	// ClosedAhead means that the node takes no new pods while it waits for its jobs, before its turn.
+	ClosedAhead bool `json:"closedAhead,omitempty"`
+}
+
+// Closing is the nodes that take no new pods while they wait for their jobs.
+type Closing struct {
+	Nodes []string `json:"nodes"`
+	// AddsNodes means that an autoscaler may add a machine for each.
+	AddsNodes bool `json:"addsNodes"`
 }
 
 // The roles. A node that gives a step its load is emptied onto that step's nodes, and updated once the step is passed.
@@ -155,6 +166,9 @@ func (r *Roll) Plan(options Options) Plan {
 	}
 	for i := range plan.Pools {
 		plan.Pools[i].Window = played.windowOf(r.facts.Snapshot.Pools().NamedOrDefault(plan.Pools[i].Name))
+	}
+	if closed := admission.ClosedAtOnce(r.facts.Snapshot, r.request, candidatesOf(r.nodes), r.readAt); len(closed) > 0 {
+		plan.Closing = &Closing{Nodes: closed, AddsNodes: r.facts.Snapshot.HasAutoscaler()}
 	}
 	plan.UsefulMaxUnavailable = <-useful
 	return plan

@@ -54,20 +54,31 @@ type settings struct {
 	beginnings map[string]stepper
 }
 
+// waitsForJobs is false where the play allows no time for a node's jobs.
+func (s settings) waitsForJobs(w *work) bool {
+	return s.pace != quickest && w.job != "" && w.jobEndsAt.After(s.now)
+}
+
 type event struct {
-	// node ends then, or the pool named in passes has passed a step, or else pods of budget are Ready again.
-	node, passes, budget string
-	pods                 int32
+	// node ends then, or the jobs on the node named in frees do, or the pool named in passes has passed a step, or else pods of
+	// budget are Ready again.
+	node, frees, passes, budget string
+	pods                        int32
 }
 
 // play runs the real scheduler whenever something ends. started has the nodes that are under way, and since when.
 func (r *Roll) play(nodes []*work, started map[string]time.Time, how settings) *play {
-	candidates := make([]admission.Candidate, len(nodes))
+	candidates := candidatesOf(nodes)
 	for i, w := range nodes {
-		candidates[i] = w.Candidate
+		candidates[i].Demand.Work.HasJobs = w.Demand.Work.HasJobs && how.waitsForJobs(w)
 	}
 	p := &play{Roll: r, settings: how, due: map[time.Duration][]event{}, busy: map[string]time.Duration{}, steppers: map[string]*stepper{}}
-	p.queue = admission.NewPreview(r.facts.Snapshot, r.request, candidates, how.now)
+	p.queue = admission.NewClosingPreview(r.facts.Snapshot, r.request, candidates, func(pool string) int { return p.stepper(pool).unhindered() }, how.now)
+	for _, w := range nodes {
+		if how.waitsForJobs(w) {
+			p.schedule(w.jobEndsAt.Sub(how.now), event{frees: w.Node.Name})
+		}
+	}
 	p.queue.Down = map[string]int32{}
 	p.queue.OpenPools(how.maxUnavailable)
 	p.queue.FollowSteps(func(pool string, admitted func() int) canary.Turn { return p.stepper(pool).turn(admitted) })
@@ -94,6 +105,14 @@ func (r *Roll) play(nodes []*work, started map[string]time.Time, how settings) *
 	return p
 }
 
+func candidatesOf(nodes []*work) []admission.Candidate {
+	candidates := make([]admission.Candidate, len(nodes))
+	for i, w := range nodes {
+		candidates[i] = w.Candidate
+	}
+	return candidates
+}
+
 // advance goes on to the next moment at which something ends.
 func (p *play) advance(nodes int) {
 	p.clock = max(p.clock, p.moments[0])
@@ -106,6 +125,8 @@ func (p *play) advance(nodes int) {
 			case each.node != "":
 				p.queue.Finish(each.node)
 				p.stepper(p.work[each.node].pool.Name).out--
+			case each.frees != "":
+				p.queue.EndJobs(each.frees)
 			case each.passes != "":
 				p.stepper(each.passes).isLoading = false
 			default:
@@ -131,7 +152,7 @@ func (p *play) start(w *work, at time.Duration) {
 		}
 	}
 	role, updatesAt := p.takeTurn(pool.Name, at, max(landed, min(drained, at+canary.LoadingTime)))
-	if p.pace != quickest && w.job != "" {
+	if p.waitsForJobs(w) {
 		drained = max(drained, w.jobEndsAt.Sub(p.now))
 	}
 	returned := max(drained, updatesAt) + p.nodeTimes[pool.Name]
@@ -152,7 +173,7 @@ func (p *play) start(w *work, at time.Duration) {
 	p.end, steps.lastEnd = max(p.end, end), max(steps.lastEnd, end)
 	p.steps = append(p.steps, Step{
 		Node: w.Node.Name, Pool: pool.Name, Domain: pool.DomainOf(w.Node), Slot: p.takeLane(at, end) + 1,
-		StartSeconds: seconds(at), EndSeconds: seconds(end), Role: role,
+		StartSeconds: seconds(at), EndSeconds: seconds(end), Role: role, ClosedAhead: p.queue.IsClosed(w.Node.Name),
 	})
 }
 

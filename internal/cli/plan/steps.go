@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/nodedrain/nodedrain/internal/cli/steps"
@@ -43,6 +44,16 @@ func (s *stepper) turn(admitted func() int) canary.Turn {
 	default:
 		return canary.NotYet
 	}
+}
+
+// unhindered is canary.Roll.Unhindered for a roll that is only played.
+func (s *stepper) unhindered() int {
+	for _, step := range s.left {
+		if step.BakeSeconds > 0 || step.Pause {
+			return max(0, step.Nodes-(s.begun-s.out))
+		}
+	}
+	return math.MaxInt
 }
 
 func (s *stepper) isFull() bool { return len(s.left) > 0 && s.begun >= s.left[0].Nodes }

@@ -70,7 +70,7 @@ type group struct {
 
 func (r *Roll) workOf(node *cluster.Node, result forecast.Forecast, forecaster *forecast.Forecaster) *work {
 	policy := precheck.Policy{Pool: r.facts.Snapshot.Pools().Of(node), Request: r.request}
-	w := &work{Candidate: result.Candidate(node, policy, r.readAt), pool: policy.Pool, groups: map[string]*group{}}
+	w := &work{Candidate: result.Candidate(r.facts.Snapshot, node, policy, r.readAt), pool: policy.Pool, groups: map[string]*group{}}
 	if obstacles := result.Obstacles(); len(obstacles) > 0 {
 		w.unknown = "on node " + node.Name + ", " + obstacles[0].Message
 	}

@@ -25,6 +25,7 @@ func OfCoordinator(current func() *Term, now func() time.Time) prometheus.Collec
 		if term != nil {
 			g.readPools(term.Snapshot.Pools())
 			g.readDrains(term.Snapshot.Drains(), now())
+			g.readOverdueJobs(term.Snapshot)
 			for loop, failing := range term.Failing {
 				g.flag(loopFailing, failing, loop)
 			}

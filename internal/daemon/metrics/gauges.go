@@ -8,6 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/drain/closing"
+	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -58,6 +60,19 @@ func (g gauges) readDrains(all []*v1.NodeDrain, now time.Time) {
 			if status.Wait != nil && status.Wait.Until != nil {
 				g.raise(waitsUntil, float64(status.Wait.Until.Unix()), node, status.Pool)
 			}
+		}
+	}
+}
+
+// readOverdueJobs gives a request whose closed nodes have timed out one series, that of the first such node, and so one alert.
+func (g gauges) readOverdueJobs(snapshot cluster.Snapshot) {
+	for _, request := range snapshot.Requests() {
+		if requests.JobsOverdue(&request.Status) == "" {
+			continue
+		}
+		if closed := slices.DeleteFunc(snapshot.DrainsOf(request), func(drain *v1.NodeDrain) bool { return !closing.AwaitsJobs(drain) }); len(closed) > 0 {
+			first := slices.MinFunc(closed, func(a, b *v1.NodeDrain) int { return a.Status.Closing.Since.Compare(b.Status.Closing.Since.Time) })
+			g.flag(degraded, true, first.Spec.NodeName, first.Status.Pool, string(v1.ReasonTimedOut))
 		}
 	}
 }

@@ -37,8 +37,12 @@ type Verdict struct {
 	Awake bool
 	// Upcoming asks for the soft taint on its node.
 	Upcoming bool
-	// YieldTo is the only verdict on a drain that has started. It names the drain to give way to.
-	YieldTo string
+	// Closed asks to close the node to new pods. Excess means that its capacity is needed: at once, or with Closed if that lasts.
+	Closed, Excess bool
+	// YieldTo and StandAside are the only verdicts on a drain that has started. The former names the drain to give way to. The
+	// latter asks it to give up its slot while its jobs finish.
+	YieldTo    string
+	StandAside bool
 }
 
 // Decision is the result of one cycle. Its verdicts hold only once its ledger has been stored.
@@ -54,6 +58,8 @@ type Decision struct {
 	AwaitingGate map[string][]string
 	// Namespaces are those in which a change to a pod or a PDB may change the decision. Nodes are those on which any change may.
 	Namespaces, Nodes sets.Set[string]
+	// HasClosed means that some node is closed ahead, so that a job's end or a pod that finds no node may change it too.
+	HasClosed bool
 	// RequeueAt is when time alone may change it, or zero.
 	RequeueAt time.Time
 }
@@ -104,6 +110,7 @@ type cycle struct {
 	assumed traits
 	// previewedTurn stands in for the rolls in a preview that has steps.
 	previewedTurn func(*candidate) canary.Turn
+	previewedRoom func(pool string) int
 
 	use *occupancy
 	// turns is the ledger's, as they will be once the drains that await a report have started too.
@@ -112,6 +119,11 @@ type cycle struct {
 	granted, yielded []*candidate
 	// controlPlaneRolls are the rolls whose workers have to wait.
 	controlPlaneRolls sets.Set[string]
+	// rivals and closingIn are zero unless some node can be closed. The latter has the domain of each group in which that may be done.
+	rivals    rivals
+	closingIn map[string]string
+	// excess names the closed drains whose capacity is idle beyond the limit, and reopened those that a service's pod needs.
+	excess, reopened sets.Set[string]
 	pass
 
 	roomIn            func(BudgetDemand) Room
@@ -124,6 +136,8 @@ type cycle struct {
 
 // pass is the state of one walk along the lines. A preview makes many in one cycle.
 type pass struct {
+	// closedLines are those whose nodes are closed ahead.
+	closedLines []*line
 	// open are the lines that only other drains hold back, and admitted the candidates that have got past those.
 	open     []*line
 	admitted []*candidate
@@ -147,8 +161,8 @@ func newCycle(q *Queue, in Input) *cycle {
 		},
 		queue: q, snapshot: in.Snapshot, pools: in.Snapshot.Pools(), gates: in.Gates, now: metav1.NewTime(in.Now.Truncate(time.Second)),
 		windows: map[string]windows.State{}, answers: map[question]string{}, rolls: map[rollKey]*canary.Roll{},
-		controlPlaneRolls: sets.New[string](),
-		pass:              newPass(), roomIn: roomsIn(in.Snapshot),
+		controlPlaneRolls: sets.New[string](), excess: sets.New[string](), reopened: sets.New[string](),
+		pass: newPass(), roomIn: roomsIn(in.Snapshot),
 	}
 	s.diagnoser = rollout.Diagnoser{Snapshot: in.Snapshot, Now: s.now.Time}
 	s.halts = sync.OnceValue(func() map[string]*v1.DrainRequest { return Halts(in.Snapshot) })
@@ -186,15 +200,17 @@ func (s *cycle) decide() {
 	s.resumeYielded()
 	s.stopGranted()
 
-	// 5. Admit the heads of the lines, as far as the start checks allow.
-	lines := s.queue.sortedLines()
+	// 5. Close the nodes that would only wait for jobs, and admit the heads of the lines as far as the start checks allow.
+	lines := s.closeAhead()
 	front := frontOf(lines)
 	s.admitHeads(lines)
+	s.standAside()
 
 	// 6. Say why the others wait, whose agents to wake, and which nodes get the soft taint.
 	s.explainWaits(lines, front)
 	s.wakeAgents()
 	s.markUpcoming(lines)
+	s.noteClosings(lines)
 	s.completeVerdicts(lines)
 }
 
@@ -235,15 +251,11 @@ func (s *cycle) admitHeads(lines []*line) {
 
 // setAside holds the lines that are not to start yet even if they could, so that they hold up no other. The rest are open.
 func (s *cycle) setAside(lines []*line) {
-	for _, l := range lines {
-		if l.is(controlPlane) && !l.is(started) {
-			s.controlPlaneRolls.Insert(l.roll)
-		}
-	}
-	// Whether a stuck line goes last depends on which of the others are open.
-	for _, isStuck := range []bool{false, true} {
+	s.noteControlPlaneRolls(lines)
+	// Whether a stuck line or a gang's goes last depends on which of the others are open.
+	for _, mayGoLast := range []bool{false, true} {
 		for _, l := range lines {
-			if l.is(stuck) != isStuck {
+			if l.is(stuck|stopsGang) != mayGoLast {
 				continue
 			}
 			l.next = 0

@@ -1,9 +1,11 @@
 package admission
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"github.com/nodedrain/nodedrain/internal/drain/closing"
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
@@ -14,7 +16,7 @@ import (
 )
 
 // traits are what sets a drain apart: which start checks apply to it, which it may pass, and how it ranks.
-type traits uint32
+type traits uint64
 
 const (
 	urgent traits = 1 << iota
@@ -47,9 +49,18 @@ const (
 	sharesSlot
 	controlPlane
 	// slow and undecided are outlooks. A stuck node is a slow one that would keep its slot for long, and may be put last.
+	// With blocker, that is not for its jobs.
 	slow
 	undecided
 	stuck
+	blocker
+	// awaitsJobs and stopsGang are the two reasons for which a node can be closed ahead. reopened means that it has been opened for
+	// its capacity. A drain that stoodAside has given up its slot while its jobs finished.
+	awaitsJobs
+	stopsGang
+	closed
+	reopened
+	stoodAside
 	// heldByGate means that the drain's status says so.
 	heldByGate
 	maintain
@@ -60,9 +71,12 @@ const (
 	previewed
 	poolsOpen
 
-	atOnce = urgent | deadline
+	atOnce   = urgent | deadline
+	closable = awaitsJobs | stopsGang
 	// A cure is the answer to some harm, which neither a window nor other failures should prolong.
 	cure = triggered | repair
+	// anyTime drains wait for no window.
+	anyTime = atOnce | cure | stoodAside | poolsOpen
 	// stepless drains wait for no step of their roll.
 	stepless = atOnce | repair | retry | previewed
 	// unlimited drains wait for no slot, turn or PDB.
@@ -114,6 +128,7 @@ func (s *cycle) resolve(drain *v1.NodeDrain, request *v1.DrainRequest, node *clu
 		evictsByDeadline.when(s.passesOf(request, pool).is(deadline) && !hostwork.RunsCommand(drain) && !hostwork.UsesAgent(drain)) |
 		retry.when(node.Cordoned && s.hasFailedUpdate(node)) |
 		started.when(status.StartedAt != nil) |
+		stoodAside.when(closing.StandsAside(drain)) |
 		gaveWay.when(status.YieldedTo != "") |
 		heldByGate.when(status.Reason == v1.ReasonGateClosed || status.Reason == v1.ReasonRepairHeld) |
 		maintain.when(drain.Spec.Mode == v1.ModeMaintain) |
@@ -141,6 +156,7 @@ func (s *cycle) resolve(drain *v1.NodeDrain, request *v1.DrainRequest, node *clu
 		loss = model.LossBeside(s.snapshot, drain, s.now.Time)
 	}
 	c.line = s.lineFor(c, request, pool, status.Outlook, has|illness|doomed.when(loss.By != nil))
+	c.traits |= c.closingTraits(status.Closing)
 	if c.changesAt = when.Earliest(loss.ChangesAt, illAt).UTC(); c.is(dated) {
 		c.changesAt = when.Earliest(c.changesAt, pool.RushAt(request, s.now.Time)).UTC()
 	}
@@ -156,6 +172,7 @@ func (s *cycle) lineFor(c *candidate, request *v1.DrainRequest, pool *cluster.Po
 	// It waits for the outlook, since only the node's own reconcile knows which blockers a surge would open.
 	has |= stuck.when(c.demand.Stuck && has.is(slow) && !has.is(atOnce|repair|started))
 
+	has |= blocker.when(has.is(stuck) && !c.demand.Work.HasJobs)
 	l := &line{request: request, pool: pool, byRank: []*candidate{c}}
 	l.traits, l.slot, l.group, l.priority = has, SlotFor(node, pool), groupOfNode(node, pool), request.Spec.Priority
 	l.slot.Repair = has.is(repair)
@@ -164,6 +181,24 @@ func (s *cycle) lineFor(c *candidate, request *v1.DrainRequest, pool *cluster.Po
 	}
 	return l
 }
+
+// closingTraits gives none to a drain that cannot wait, or whose node takes no pods anyway. history may be nil.
+func (c *candidate) closingTraits(history *v1.Closing) traits {
+	history, work := cmp.Or(history, &v1.Closing{}), c.demand.Work
+	if c.is(atOnce) {
+		// It is about to start, and no job should land before that.
+		return closed.when(history.IsClosed())
+	}
+	isExempt := c.is(cure|foreign|started|gaveWay|controlPlane) || c.request.Spec.Mode == v1.ModeRetire || isOutOfService(c.node)
+	if isExempt || history.Futile || !c.pool.ClosesAhead() {
+		return 0
+	}
+	return awaitsJobs.when(work.HasJobs) | stopsGang.when(work.StopsGang) | reopened.when(history.Reopened) |
+		closed.when(history.IsClosed() && !c.is(blocker))
+}
+
+// isReady is true of a node whose jobs have ended while it waited without a slot.
+func (t traits) isReady() bool { return t.is(closed) && !t.is(closable) || t.is(stoodAside) }
 
 func (s *cycle) hasFailedUpdate(node *cluster.Node) bool {
 	return slices.ContainsFunc(s.snapshot.DrainsOn(node.Name), func(drain *v1.NodeDrain) bool {

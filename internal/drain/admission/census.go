@@ -32,7 +32,7 @@ func newCensus() census {
 func groupOfNode(node *cluster.Node, pool *cluster.Pool) nodeGroup {
 	group := nodeGroup{pool: pool.Name, domain: pool.DomainOf(node)}
 	for _, taint := range node.Taints {
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !names.IsNodeStateTaint(taint.Key) {
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !names.IsNodeStateTaint(taint.Key) && taint.Key != v1.ClosedTaint {
 			group.taints += taint.ToString() + " "
 		}
 	}
@@ -67,7 +67,7 @@ func (c *census) adjust(group nodeGroup, node *cluster.Node, by int) {
 	if count.all += by; !node.Parked {
 		count.size += by
 	}
-	if !isOutOfService(node) {
+	if !isOutOfService(node) && !node.HasTaint(v1.ClosedTaint) {
 		count.inService += by
 	}
 	if c.groups[group] = count; count.all == 0 {

@@ -69,8 +69,9 @@ var startChecks = [...][]startCheck{
 		{reason: v1.ReasonAfterInvalid, scope: perPool, only: revision, passedBy: atOnce | started | rollback, why: (*cycle).afterInvalid},
 		{reason: v1.ReasonWaitingForPool, scope: perPool, only: revision, passedBy: atOnce | started | rollback, why: (*cycle).earlierPool},
 		// Each node's teams are told of the window, by a drain that gives this reason.
-		{reason: v1.ReasonOutsideWindow, scope: perPool, passedBy: atOnce | cure | dated | poolsOpen, why: (*cycle).windowClosed, toAll: true},
-		{reason: v1.ReasonOutsideWindow, scope: perLine, only: dated, passedBy: atOnce | cure | poolsOpen, why: (*cycle).windowInTime, toAll: true},
+		// One that stood aside began in a window, and goes on past its end as any running drain does.
+		{reason: v1.ReasonOutsideWindow, scope: perPool, passedBy: anyTime | dated, why: (*cycle).windowClosed, toAll: true},
+		{reason: v1.ReasonOutsideWindow, scope: perLine, only: dated, passedBy: anyTime, why: (*cycle).windowInTime, toAll: true},
 		{reason: v1.ReasonNeedsDecision, scope: perPool, only: undecided, why: always("Waiting for a decision."), toAll: true},
 		{reason: v1.ReasonRepairHeld, scope: perLine, only: ailing, passedBy: atOnce, why: (*cycle).heldByOwnPod},
 		// A gate may stay closed until a broken node is back. But a mistake holds repairs too, since they need their hooks.
@@ -85,7 +86,10 @@ var startChecks = [...][]startCheck{
 		{reason: v1.ReasonOutsideFailures, scope: perLine, passedBy: atOnce | cure, why: (*cycle).otherDomainShort},
 	},
 	deferred: {
+		{reason: v1.ReasonWaitingForJobs, scope: perLine, only: closed | awaitsJobs, why: (*cycle).jobsRunning, toAll: true},
 		{reason: v1.ReasonGoesLast, scope: perLine, only: stuck, why: (*cycle).othersGoFirst},
+		{reason: v1.ReasonWaitingForDomain, scope: perLine, only: awaitsJobs, passedBy: closed, why: (*cycle).closingElsewhere, behind: inOtherDomain},
+		{reason: v1.ReasonWaitingForGang, scope: perLine, only: stopsGang, passedBy: closed, why: (*cycle).gangNotClosed},
 		{
 			reason: v1.ReasonControlPlaneBusy, scope: perLine, passedBy: atOnce | repair | started | controlPlane,
 			why: (*cycle).controlPlaneGoesFirst, behind: onControlPlane,
@@ -96,6 +100,7 @@ var startChecks = [...][]startCheck{
 		{reason: v1.ReasonNodeBusy, scope: perNode, only: sharesNode, passedBy: deadline, why: (*cycle).nodeBeingEmptied, behind: onSameNode},
 		{reason: v1.ReasonNodeBusy, scope: perNode, only: sharesNode, passedBy: evictsByDeadline | previewed, why: (*cycle).hostBusy},
 		{reason: v1.ReasonYielded, scope: perNode, only: gaveWay, passedBy: deadline, why: (*cycle).olderDrainRunning, behind: wasYieldedTo},
+		{reason: v1.ReasonWaitingForGang, scope: perNode, only: stopsGang | closed, why: (*cycle).otherGangsTurn, behind: inSamePool},
 		{reason: v1.ReasonControlPlaneBusy, scope: perLine, only: controlPlane, why: (*cycle).peerDraining},
 		{reason: v1.ReasonWaitingForSlot, scope: perNode, only: repair, passedBy: atOnce, why: (*cycle).otherRepairs},
 		{

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/drain/closing"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -23,6 +24,9 @@ type Demand struct {
 	Stuck bool
 	// Workloads counts the services that have a Ready pod to move.
 	Workloads int
+	// Work is its jobs and gangs. Capacity is worked out only for a node that has some, or is closed.
+	Work closing.Work
+	closing.Capacity
 }
 
 // BudgetDemand is a node's pods under one PDB: those to evict, and those that may go down with the host.
@@ -37,8 +41,11 @@ type BudgetDemand struct {
 }
 
 // DemandOf reads a pre-check that was made under this policy.
-func DemandOf(result precheck.Result, policy precheck.Policy, now time.Time) Demand {
-	demand := Demand{Stuck: isStuck(result, policy, now)}
+func DemandOf(snapshot cluster.Snapshot, node *cluster.Node, result precheck.Result, policy precheck.Policy, now time.Time) Demand {
+	demand := Demand{Stuck: isStuck(result, policy, now), Work: closing.WorkOf(snapshot, result, policy, now)}
+	if demand.Work.HasJobs || demand.Work.StopsGang || !policy.ClosedAt.IsZero() {
+		demand.Capacity = closing.CapacityOf(snapshot, node)
+	}
 	services := sets.New[types.UID]()
 	for _, plan := range result.Pods {
 		if plan.Moves() && plan.IsService() && plan.Pod.Serving() {
@@ -92,12 +99,13 @@ type demandInputs struct {
 	drain, pool                       types.UID
 	poolGeneration, requestGeneration int64
 	outlook                           v1.Outlook
+	isClosed                          bool
 }
 
 // demandOf returns what a drain has yet to evict. It runs the pre-check only if something that this depends on has changed.
 func (s *cycle) demandOf(drain *v1.NodeDrain, node *cluster.Node) Demand {
 	pool, pods, entry := s.pools.OfDrain(drain, node), s.snapshot.PodsOn(node.Name), s.queue.nodes[node.Name]
-	inputs := demandInputs{drain: drain.UID, pool: pool.UID, poolGeneration: pool.Generation, outlook: drain.Status.Outlook}
+	inputs := demandInputs{drain: drain.UID, pool: pool.UID, poolGeneration: pool.Generation, outlook: drain.Status.Outlook, isClosed: drain.Status.Closing.IsClosed()}
 	if request := s.snapshot.RequestOf(drain); request != nil {
 		inputs.requestGeneration = request.Generation
 	}
@@ -108,7 +116,7 @@ func (s *cycle) demandOf(drain *v1.NodeDrain, node *cluster.Node) Demand {
 		// A pod that the timeout deletes takes as much from its PDB as one that is evicted.
 		policy.ForceAt = when.Never
 		result := precheck.Check(s.snapshot, node, policy, s.now.Time)
-		cached = cachedDemand{DemandOf(result, policy, s.now.Time), inputs, pods, drain.Status.Notes, result.ChangesAt}
+		cached = cachedDemand{DemandOf(s.snapshot, node, result, policy, s.now.Time), inputs, pods, drain.Status.Notes, result.ChangesAt}
 		entry.demands[drain.Name] = cached
 	}
 	return cached.Demand

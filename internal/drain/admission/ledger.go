@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/closing"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -82,8 +83,9 @@ func lastTurns(snapshot cluster.Snapshot) map[string]Turn {
 
 func isNeeded(snapshot cluster.Snapshot, name string, entry Entry) bool {
 	drain := snapshot.Drain(name)
-	// A release writes the Node first and the ledger last. Only a Retire keeps its cordon without a slot.
-	if node := snapshot.Node(entry.Node); node != nil && (drain == nil || drain.Spec.Mode != v1.ModeRetire || drain.Status.StartedAt == nil) {
+	// A release writes the Node first and the ledger last. Only a drain that waits for jobs keeps its cordon without a slot.
+	mayGoWithout := drain != nil && drain.Status.StartedAt != nil && (drain.Spec.Mode == v1.ModeRetire || closing.StandsAside(drain))
+	if node := snapshot.Node(entry.Node); node != nil && !mayGoWithout {
 		if hasSlotsHold(node, name) {
 			return true
 		}

@@ -35,7 +35,8 @@ type occupancy struct {
 }
 
 type poolUse struct {
-	limit int
+	// size leaves parked nodes out.
+	size, limit int
 	// noSlot is the message of the drains that wait for a slot.
 	noSlot  string
 	nodes   sets.Set[string]
@@ -60,6 +61,7 @@ func (s *cycle) countOccupancy() {
 		sizes[group.pool] += count.size
 	}
 	for name, size := range sizes {
+		o.pool(name).size = size
 		o.pool(name).setLimit(name, s.pools.NamedOrDefault(name).Limit(size))
 	}
 	for name, entry := range s.Ledger.Slots {

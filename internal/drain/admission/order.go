@@ -62,6 +62,7 @@ func startOrder(a, b *candidate) int {
 		trueFirst(a.is(repair), b.is(repair)),
 		cmp.Compare(b.priority, a.priority),
 		trueFirst(a.is(dated), b.is(dated)),
+		trueFirst(a.isReady(), b.isReady()),
 		trueFirst(a.inTurn, b.inTurn),
 		a.requestedAt.Compare(b.requestedAt),
 		trueFirst(!a.is(slow), !b.is(slow)),

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/canary"
+	"github.com/nodedrain/nodedrain/internal/drain/closing"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -29,6 +30,9 @@ func (s *cycle) suppose(request *v1.DrainRequest, candidates []Candidate) map[st
 		c := &candidate{name: supposed + each.Node.Name, node: each.Node, demand: each.Demand}
 		has := previewed | maintain.when(request.Spec.Mode == v1.ModeMaintain) | sharesNode.when(s.queue.hasDrain(c.node.Name))
 		c.line = s.lineFor(c, request, s.pools.Of(each.Node), each.Outlook, has)
+		if s.previewedRoom != nil {
+			c.traits |= c.closingTraits(nil)
+		}
 		c.requestName, c.roll, c.requestedAt = supposed, supposed, s.now.Time
 		s.queue.add(c)
 		byNode[c.node.Name] = c
@@ -75,9 +79,16 @@ type Preview struct {
 	byNode map[string]*candidate
 }
 
-// NewPreview queues the candidates under a request that need not exist.
+// NewPreview queues the candidates under a request that need not exist. It closes no node ahead.
 func NewPreview(snapshot cluster.Snapshot, request *v1.DrainRequest, candidates []Candidate, now time.Time) *Preview {
+	return NewClosingPreview(snapshot, request, candidates, nil, now)
+}
+
+// NewClosingPreview is for a caller that also says when each node's jobs end. unhindered returns how many more of a pool's nodes can be
+// updated before a step bakes or pauses.
+func NewClosingPreview(snapshot cluster.Snapshot, request *v1.DrainRequest, candidates []Candidate, unhindered func(pool string) int, now time.Time) *Preview {
 	s := newCycle(&Queue{census: censusOf(snapshot), lines: newLines()}, Input{Snapshot: snapshot, Now: now})
+	s.previewedRoom = unhindered
 	s.Ledger = Ledger{Slots: map[string]Entry{}, Turns: lastTurns(snapshot)}
 	s.turns = maps.Clone(s.Ledger.Turns)
 	s.countOccupancy()
@@ -128,13 +139,24 @@ func (p *Preview) Admit(now time.Time) (nodes []string) {
 	} else {
 		s.controlPlaneRolls.Delete(supposed)
 	}
-	s.admitHeads(s.queue.sortedLines())
+	s.admitHeads(s.closeAhead())
 	for _, c := range s.admitted {
 		s.queue.remove(c)
 		nodes = append(nodes, c.node.Name)
 	}
 	return nodes
 }
+
+// EndJobs says that a queued node's jobs have ended.
+func (p *Preview) EndJobs(node string) {
+	if c := p.cycle.queue.candidates[supposed+node]; c != nil {
+		c.demand.Work, c.demand.Idle = closing.Work{}, closing.Whole
+		p.cycle.setTraits(c, c.traits&^(closable|slow|stuck))
+	}
+}
+
+// IsClosed reports whether a node has been closed ahead.
+func (p *Preview) IsClosed(node string) bool { return p.byNode[node].is(closed) }
 
 // Waiting returns the nodes that only other drains held back in the last Admit, as they would start.
 func (p *Preview) Waiting() []string { return p.cycle.waitingNodes() }
@@ -159,4 +181,16 @@ func (p *Preview) Start(node string) {
 func (p *Preview) Finish(node string) {
 	c := p.byNode[node]
 	p.cycle.use.release(c.node, c.pool, c.slot)
+	delete(p.cycle.Ledger.Slots, c.name)
+}
+
+// ClosedAtOnce returns the candidates that would be closed ahead as the request begins, in order of name.
+func ClosedAtOnce(snapshot cluster.Snapshot, request *v1.DrainRequest, candidates []Candidate, now time.Time) (nodes []string) {
+	if !slices.ContainsFunc(candidates, func(each Candidate) bool { return each.Demand.Work.HasJobs }) {
+		return nil
+	}
+	p := NewClosingPreview(snapshot, request, candidates, func(string) int { return math.MaxInt }, now)
+	p.OpenPools(0)
+	p.cycle.closeAhead()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.byNode)), func(node string) bool { return !p.IsClosed(node) })
 }

@@ -51,5 +51,18 @@ func (s *cycle) othersGoFirst(c *candidate) string {
 	goesFirst := func(other *line) bool {
 		return competes(other.slot, c.slot) && !other.is(stuck) && !other.isBehind(c.line)
 	}
-	return messageIf(!c.is(controlPlane) && s.controlPlaneRolls.Has(c.roll) || slices.ContainsFunc(s.open, goesFirst), goesLast)
+	// A blocked node would never give its slot to a closed one whose jobs have ended.
+	isClosed := func(other *line) bool {
+		return competes(other.slot, c.slot) && other.is(closed) && !other.isBehind(c.line)
+	}
+	isLast := slices.ContainsFunc(s.open, goesFirst) || c.is(blocker) && slices.ContainsFunc(s.closedLines, isClosed)
+	return messageIf(!c.is(controlPlane) && s.controlPlaneRolls.Has(c.roll) || isLast, goesLast)
+}
+
+func (s *cycle) noteControlPlaneRolls(lines []*line) {
+	for _, l := range lines {
+		if l.is(controlPlane) && !l.is(started) {
+			s.controlPlaneRolls.Insert(l.roll)
+		}
+	}
 }

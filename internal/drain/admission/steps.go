@@ -76,7 +76,7 @@ func (s *cycle) turnOf(c *candidate) canary.Turn {
 // domain, so that no other order is upset.
 func (s *cycle) chooseForStep(head *candidate) *candidate {
 	prefers := map[canary.Turn]func(a, b *candidate) int{canary.First: asCanary, canary.Load: asLoad}[s.turnOf(head)]
-	if prefers == nil {
+	if prefers == nil || head.isReady() {
 		return head
 	}
 	best := head

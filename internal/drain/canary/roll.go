@@ -7,11 +7,13 @@ package canary
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/closing"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -154,7 +156,7 @@ func (r *Roll) MayUpdate(drain *v1.NodeDrain) bool {
 	ahead := r.Census().Done
 	for _, other := range r.Census().Pending {
 		status := &other.Status
-		if other.Spec.NodeName != drain.Spec.NodeName && status.StartedAt != nil &&
+		if other.Spec.NodeName != drain.Spec.NodeName && status.StartedAt != nil && !closing.StandsAside(other) &&
 			(status.DrainedAt != nil || cmp.Or(status.StartedAt.Compare(drain.Status.StartedAt.Time), cmp.Compare(other.Name, drain.Name)) < 0) {
 			ahead++
 		}
@@ -182,4 +184,16 @@ func IsSuspect(node *cluster.Node, pool *cluster.Pool) bool {
 		return !nodestate.RunsRevision(node, pool.Spec.Revision)
 	}
 	return node.HasTaint(v1.RegressedTaint) && pool.Spec.Revision != "" && !nodestate.RunsRevision(node, pool.Spec.Revision)
+}
+
+// Unhindered returns how many more nodes can be updated before a step bakes or pauses.
+func (r *Roll) Unhindered() int {
+	if r.Step() != nil {
+		for _, step := range r.Steps()[r.Passed:] {
+			if step.Pause || cluster.BakeOf(step) > 0 {
+				return max(0, cluster.StepSize(step, r.Census().Size)-r.Census().Done)
+			}
+		}
+	}
+	return math.MaxInt
 }

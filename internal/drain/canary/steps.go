@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/drain/closing"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/text"
@@ -142,7 +143,9 @@ func isLoad(pod *cluster.Pod) bool {
 // awaitedLoad says what is left of giving the step's nodes their load, or is empty.
 func (j *judge) awaitedLoad() string {
 	census := j.Census()
-	started := slices.DeleteFunc(slices.Clone(census.Pending), func(drain *v1.NodeDrain) bool { return drain.Status.StartedAt == nil })
+	started := slices.DeleteFunc(slices.Clone(census.Pending), func(drain *v1.NodeDrain) bool {
+		return drain.Status.StartedAt == nil || closing.StandsAside(drain)
+	})
 	if len(started) == 0 && census.Left > 0 {
 		return "the next node to be drained, whose pods are to land on the updated ones"
 	}

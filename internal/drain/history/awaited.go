@@ -22,7 +22,9 @@ func awaited(snapshot cluster.Snapshot, drain *v1.NodeDrain, check precheck.Resu
 	}
 	var found []v1.Awaited
 	switch status.Reason {
-	case v1.ReasonEvicting, v1.ReasonBlocked, v1.ReasonUnconfirmed, v1.ReasonWaitingForJobs:
+	case v1.ReasonWaitingForJobs:
+		found = ofPods(check.In(v1.PodFinishing))
+	case v1.ReasonEvicting, v1.ReasonBlocked, v1.ReasonUnconfirmed:
 		found = ofPods(slowest(check.Remaining(), isStarting))
 	case v1.ReasonNeedsDecision:
 		found = ofPods(check.In(v1.PodNeedsDecision))

@@ -15,7 +15,7 @@ import (
 )
 
 func (d *drainPlanner) draining() result {
-	return run(d.returnIfDone, d.passOverIfLost, d.followPoolRevision, d.awaitLoss, d.awaitStep,
+	return run(d.returnIfDone, d.passOverIfLost, d.followPoolRevision, d.queueAfterJobs, d.awaitLoss, d.awaitStep,
 		d.becomeDrainedIfEmpty, d.failAtTimeout, d.continueDraining)
 }
 
@@ -66,9 +66,9 @@ func (d *drainPlanner) continueDraining() result {
 	return run(d.letJobsFinish, d.queueForSlot, d.evict)
 }
 
-// letJobsFinish is for a Retire with nothing to move. It gives up its slot once what it moved has recovered.
+// letJobsFinish is for a Retire, or a drain that stands aside, with nothing to move. It gives up its slot once what it moved has recovered.
 func (d *drainPlanner) letJobsFinish() result {
-	if d.Spec.Mode != v1.ModeRetire || slices.ContainsFunc(d.check.Pods, precheck.Plan.NeedsSlot) || d.awaitsLoadBalancers() {
+	if !d.mayGoWithoutSlot() || slices.ContainsFunc(d.check.Pods, precheck.Plan.NeedsSlot) || d.awaitsLoadBalancers() {
 		return proceed
 	}
 	recovery.RecordVolumes(d.Snapshot, d.Status.Baseline, d.check.Pods)

@@ -113,6 +113,8 @@ type Step struct {
 	Evict, Outside bool
 	// Evicted are those of the Input's that the drain has taken note of.
 	Evicted []*cluster.Pod
+	// Members are the pods of stopped gangs, which a queued drain evicts from its closed node.
+	Members []precheck.Plan
 	// Surge are the pods whose replacements are to be started now.
 	Surge []surge.Start
 	// Room says which placeholders the drain is to have. It has none unless it may evict.
@@ -135,8 +137,8 @@ type Step struct {
 	hold, taint *nodestate.Hold
 	// tookSlot means that its slot is not one that the ledger has granted.
 	tookSlot bool
-	// softTaint is its need for the soft taint.
-	softTaint bool
+	// softTaint and closed are its needs for the soft taint, and for the one that closes the node ahead.
+	softTaint, closed bool
 	// surged are the surged pods that are to stay so.
 	surged sets.Set[types.UID]
 }

@@ -37,6 +37,7 @@ func (n *nodePlanner) nodeState() *nodestate.State {
 	n.announceRevision(state, &next, steps)
 	state.Apply(n.node, next, nodestate.Wishes{
 		SoftTaint:        slices.ContainsFunc(steps, func(step Step) bool { return step.softTaint }),
+		Closed:           slices.ContainsFunc(steps, func(step Step) bool { return step.closed }),
 		Suspect:          canary.IsSuspect(n.node, n.pools.Of(n.node)) && n.reachedRevision == "",
 		BlockScaleDown:   slices.ContainsFunc(steps, soaks),
 		BeforeDrainLabel: slices.ContainsFunc(steps, func(step Step) bool { return hooks.NeedsLabel(n.Snapshot, n.node, step.Next) }),

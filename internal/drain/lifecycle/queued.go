@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
+	"github.com/nodedrain/nodedrain/internal/drain/closing"
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/provider"
@@ -16,7 +17,10 @@ import (
 )
 
 func (d *drainPlanner) queued() result {
-	return run(d.returnIfDone, d.skipIfParked, d.passOverIfLost, d.followPoolRevision, d.joinQueue, d.awaitTurn, d.runBeforeDrain, d.start)
+	return run(
+		d.returnIfDone, d.skipIfParked, d.passOverIfLost, d.followPoolRevision,
+		d.joinQueue, d.followClosing, d.stopGangs, d.awaitTurn, d.runBeforeDrain, d.start,
+	)
 }
 
 func (d *drainPlanner) skipIfParked() result {
@@ -76,6 +80,11 @@ func (d *drainPlanner) awaitTurn() result {
 		return proceed
 	case verdict.Granted && reasons.Of(d.Status.Reason).BehindOthers && d.Status.Outlook != v1.OutlookHeld:
 		// It starts in a moment, once the Node names it.
+	case verdict.Reason == v1.ReasonWaitingForJobs && closing.AwaitsJobs(d.NodeDrain):
+		d.awaitJobsClosed()
+	case verdict.Reason == v1.ReasonWaitingForJobs:
+		// The scheduler has yet to see that they have ended, or that the node is open again.
+		d.wait(admission.Verdict{Reason: v1.ReasonWaitingForSlot, Message: "Waiting for a slot."})
 	case judged:
 		d.wait(verdict)
 	}

@@ -115,6 +115,7 @@ func (d *drainPlanner) finishStep() Step {
 	step := d.step
 	step.resolved, step.Check, step.Withdrawn = d.Drain, d.check.Result, d.withdrawal()
 	step.hold, step.taint, step.softTaint = d.hold, d.retiringHold(), d.needsSoftTaint()
+	step.closed = d.isClosed()
 	if step.Evict {
 		step.Surge, step.surged, step.Room = d.check.Surges.Start, d.check.Surges.Wanted, d.check.Room
 	}

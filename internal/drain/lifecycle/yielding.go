@@ -51,5 +51,5 @@ func (d *drainPlanner) requeue() {
 	status := &d.Status
 	d.enter(v1.PhaseQueued)
 	d.hold, status.StartedAt, status.Deadline, status.ThrottledSeconds = nil, nil, nil, 0
-	status.Slot, status.Baseline, status.Notes = nil, nil, nil
+	status.Slot, status.Baseline, status.Notes, status.Closing = nil, nil, nil, nil
 }

@@ -44,7 +44,7 @@ type Refusal struct {
 
 // OptionalChanges lists those that it takes to bring a node to the state.
 func (s *State) OptionalChanges(node *cluster.Node) (changes []OptionalChange) {
-	for _, key := range []string{v1.UpcomingTaint, v1.RetiringTaint} {
+	for _, key := range []string{v1.UpcomingTaint, v1.RetiringTaint, v1.ClosedTaint} {
 		if has, wants := len(taintsWith(node.Taints, key)), len(taintsWith(s.Taints, key)); has != wants {
 			changes = append(changes, OptionalChange{taintField, key, wants < has})
 		}

@@ -26,8 +26,8 @@ type State struct {
 type Wishes struct {
 	// SoftTaint steers new pods away.
 	SoftTaint bool
-	// Suspect keeps them off, after a regression.
-	Suspect bool
+	// Closed keeps them off while jobs finish, and Suspect after a regression.
+	Closed, Suspect bool
 	// BlockScaleDown keeps autoscalers off a node that no drain holds any more.
 	BlockScaleDown bool
 	// BeforeDrainLabel keeps the pod of the node's beforeDrain hook off it.
@@ -44,6 +44,7 @@ func (s *State) Apply(node *cluster.Node, next Marks, wishes Wishes) {
 	s.Taints, s.Labels = slices.Clone(node.Taints), map[string]string{}
 	next.Tainted = s.setRetiringTaint(len(next.Retiring) > 0, stored.Tainted)
 	s.setTaint(corev1.Taint{Key: v1.UpcomingTaint, Effect: corev1.TaintEffectPreferNoSchedule}, wishes.SoftTaint)
+	s.setTaint(corev1.Taint{Key: v1.ClosedTaint, Effect: corev1.TaintEffectNoSchedule}, wishes.Closed)
 	s.setTaint(corev1.Taint{Key: v1.RegressedTaint, Effect: corev1.TaintEffectNoSchedule}, wishes.Suspect)
 	next.Excluded = s.setLabel(node, corev1.LabelNodeExcludeBalancers, excludes, stored.Excluded)
 	next.NoRemediation = s.setLabel(node, names.NoRemediationLabel, blocksScaleDown, stored.NoRemediation)

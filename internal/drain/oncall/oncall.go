@@ -34,9 +34,9 @@ type Item struct {
 	Message string `json:"message"`
 }
 
-// OfEvent passes on a Warning. DrainTimedOut repeats, and mostly comes from an agent, so OfDrain takes that from the status.
+// OfEvent passes on a Warning. A Node's DrainTimedOut repeats, and mostly comes from an agent, so OfDrain takes that from the status.
 func OfEvent(about corev1.ObjectReference, event events.Event) []Item {
-	if event.Type != corev1.EventTypeWarning || event.Reason == v1.EventDrainTimedOut {
+	if event.Type != corev1.EventTypeWarning || event.Reason == v1.EventDrainTimedOut && about.Kind == "Node" {
 		return nil
 	}
 	return []Item{{Type: event.Type, Reason: event.Reason, Kind: about.Kind, Name: about.Name, Message: event.Message}}

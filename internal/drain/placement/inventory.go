@@ -19,6 +19,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/nodedrain/nodedrain/internal/drain/placement/dra"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
@@ -115,7 +116,8 @@ func (inv *Inventory) Add(object runtime.Object) {
 var cordon = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
 
 func (inv *Inventory) addNode(node *corev1.Node) {
-	taints := node.Spec.Taints
+	// A node that is closed ahead is opened again for a service's pod that finds no other.
+	taints := slices.DeleteFunc(slices.Clone(node.Spec.Taints), func(taint corev1.Taint) bool { return taint.Key == v1.ClosedTaint })
 	// The node controller adds the taint a moment after a cordon. Add it here, so that taints alone decide.
 	if node.Spec.Unschedulable && !slices.ContainsFunc(taints, func(taint corev1.Taint) bool { return taint.MatchTaint(&cordon) }) {
 		taints = append(slices.Clip(taints), cordon)

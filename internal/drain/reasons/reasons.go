@@ -44,6 +44,7 @@ var table = map[v1.Reason]Info{
 	v1.ReasonWaitingForDomain: {BehindOthers: true, TimesOutIfSick: true},
 	v1.ReasonWaitingForBudget: {BehindOthers: true, TimesOutIfSick: true},
 	v1.ReasonWaitingForStep:   {BehindOthers: true},
+	v1.ReasonWaitingForGang:   {BehindOthers: true},
 	v1.ReasonGoesLast:         {TimesOutIfSick: true},
 	v1.ReasonControlPlaneBusy: {TimesOutIfSick: true},
 	v1.ReasonNodeBusy:         {TimesOutIfSick: true},

@@ -76,7 +76,7 @@ func repellingTaints(node *cluster.Node) []string {
 		}
 	}
 	keys.Delete(corev1.TaintNodeUnschedulable, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
-	keys.Delete(v1.RetiringTaint, v1.RegressedTaint).Delete(names.RemovalTaints...)
+	keys.Delete(v1.RetiringTaint, v1.RegressedTaint, v1.ClosedTaint).Delete(names.RemovalTaints...)
 	return slices.Sorted(maps.Keys(keys))
 }
 

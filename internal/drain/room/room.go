@@ -204,6 +204,6 @@ func Placeholders(snapshot cluster.Snapshot, drain *v1.NodeDrain) []*cluster.Pod
 // isUsable is false of a placeholder that holds no room, and asks for none.
 func isUsable(snapshot cluster.Snapshot, placeholder *cluster.Pod) bool {
 	node := snapshot.Node(placeholder.Node)
-	isInService := node != nil && node.Ready && !node.Cordoned && !node.Leaving && !node.HasTaint(v1.RetiringTaint)
+	isInService := node != nil && node.Ready && !node.Cordoned && !node.Leaving && !node.HasTaint(v1.RetiringTaint, v1.ClosedTaint)
 	return placeholder.Live() && (placeholder.Node == "" || isInService)
 }

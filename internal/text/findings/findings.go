@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -55,4 +56,14 @@ func WorkloadName(pod *cluster.Pod) string {
 // RaiseBackoffLimit returns the command that gives a pod's Job more attempts.
 func RaiseBackoffLimit(pod *cluster.Pod, limit int32) string {
 	return fmt.Sprintf(`kubectl patch job %s -n %s --type=merge -p '{"spec":{"backoffLimit":%d}}'`, pod.Owner.Name, pod.Namespace, limit)
+}
+
+// ClosingAddsNodes is the cost of closing this many nodes ahead, in a cluster with an autoscaler.
+func ClosingAddsNodes(closed int) v1.Finding {
+	return v1.Finding{
+		Reason: v1.FindingClosingAddsNodes, Severity: v1.SeverityRisk,
+		Message: text.Count(closed, "node") + " would be closed to new pods at once while jobs finish. An autoscaler may add a machine for each, " +
+			"for the jobs that are waiting, and keep it until that node is back",
+		Remedy: "accept that, or lower the pool's closeAhead; the roll then takes longer",
+	}
 }

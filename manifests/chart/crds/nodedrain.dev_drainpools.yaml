@@ -105,6 +105,20 @@ spec:
                 maxItems: 32
                 type: array
                 x-kubernetes-list-type: atomic
+              closeAhead:
+                anyOf:
+                - type: integer
+                - type: string
+                default: 100%
+                description: |-
+                  How many queued nodes may be closed to new pods while their jobs finish, so that they wait without a slot: a number, or a
+                  percentage, which is rounded down but is at least 1. The capacity that is idle on them stays within maxUnavailable. With 0, each
+                  node waits for its jobs in its slot, and a gang's nodes do not go together.
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: must be a number from 0, or a percentage from 0% to 100%
+                  rule: 'type(self) == int ? self >= 0 && self <= 1000000 : size(self)
+                    <= 7 && self.matches(''^(([1-9]?[0-9]|100)%|0|[1-9][0-9]{0,5})$'')'
               countOutsideFailures:
                 default: true
                 description: |-
@@ -377,7 +391,7 @@ spec:
               maxWait:
                 default: 0s
                 description: |-
-                  How long a pod that is left to finish may hold a node, from its cordon, before it is evicted.
+                  How long a pod that is left to finish may hold a node, from its cordon or its closing, before it is evicted.
                   "0s" means no limit.
                 maxLength: 64
                 type: string

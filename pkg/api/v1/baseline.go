@@ -69,7 +69,7 @@ type Baseline struct {
 	// +optional
 	EmptyAt *metav1.Time `json:"emptyAt,omitempty"`
 
-	// Whether the node has been empty while it waited for its roll's step. That may take days, so it has no deadline from then on.
+	// Whether the node has been empty while it waited for its roll's step, or for a slot after its jobs. That may take days, so it has no deadline from then on.
 	//
 	// +optional
 	AwaitedStep bool `json:"awaitedStep,omitempty"`

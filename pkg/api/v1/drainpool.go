@@ -80,6 +80,16 @@ type DrainPoolSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`type(self) == int ? self >= 1 && self <= 1000000 : size(self) <= 7 && self.matches('^(([1-9][0-9]?|100)%|[1-9][0-9]{0,5})$')`,message="must be a number from 1, or a percentage from 1% to 100%; to start no drains, set paused"
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
 
+	// How many queued nodes may be closed to new pods while their jobs finish, so that they wait without a slot: a number, or a
+	// percentage, which is rounded down but is at least 1. The capacity that is idle on them stays within maxUnavailable. With 0, each
+	// node waits for its jobs in its slot, and a gang's nodes do not go together.
+	//
+	// +optional
+	// +kubebuilder:default="100%"
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:XValidation:rule=`type(self) == int ? self >= 0 && self <= 1000000 : size(self) <= 7 && self.matches('^(([1-9]?[0-9]|100)%|0|[1-9][0-9]{0,5})$')`,message="must be a number from 0, or a percentage from 0% to 100%"
+	CloseAhead *intstr.IntOrString `json:"closeAhead,omitempty"`
+
 	// Whether nodes that are NotReady, that match a trigger, or that someone else cordoned use up maxUnavailable, and
 	// hold their failure domain's turn while a workload misses them. Those with the label nodedrain.dev/parked=true never do.
 	//
@@ -108,7 +118,7 @@ type DrainPoolSpec struct {
 	// +kubebuilder:validation:MaxItems=128
 	Rules []Rule `json:"rules,omitempty"`
 
-	// How long a pod that is left to finish may hold a node, from its cordon, before it is evicted.
+	// How long a pod that is left to finish may hold a node, from its cordon or its closing, before it is evicted.
 	// "0s" means no limit.
 	//
 	// +optional

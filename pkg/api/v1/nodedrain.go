@@ -177,6 +177,11 @@ type NodeDrainStatus struct {
 	// +optional
 	Slot *Slot `json:"slot,omitempty"`
 
+	// Whether the node was closed to new pods while it was queued.
+	//
+	// +optional
+	Closing *Closing `json:"closing,omitempty"`
+
 	// When the node was cordoned.
 	//
 	// +optional

@@ -61,6 +61,8 @@ const (
 	ReasonWaitingForBudget Reason = "WaitingForBudget"
 	// ReasonGoesLast means that the node has a blocker, or a job with no known end within the timeout, so other nodes go first.
 	ReasonGoesLast Reason = "GoesLast"
+	// ReasonWaitingForGang means that the drain would stop a gang. Its nodes go after the others, and one gang at a time.
+	ReasonWaitingForGang Reason = "WaitingForGang"
 	// ReasonYielded means that the drain and an older one each needed the other's node for their pods. It gives its node back until that one is done.
 	ReasonYielded Reason = "Yielded"
 	// ReasonWaitingForStep means that the roll updates no more nodes until its present step is passed. A node that has been emptied to
@@ -125,7 +127,8 @@ const (
 	ReasonDetaching Reason = "Detaching"
 	// ReasonWaitingForCaller means that nothing holds the node's pods, and that the program which drains it has yet to evict them.
 	ReasonWaitingForCaller Reason = "WaitingForCaller"
-	// ReasonWaitingForJobs means that a retiring node has only pods that are left to finish.
+	// ReasonWaitingForJobs means that a node waits for pods that are left to finish, and holds no slot. A queued node that is closed to
+	// new pods has it too.
 	ReasonWaitingForJobs Reason = "WaitingForJobs"
 )
 

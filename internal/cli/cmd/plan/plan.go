@@ -22,6 +22,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/steps"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -123,6 +124,13 @@ func printPlan(out *output.Printer, foreseen plan.Plan, options plan.Options) {
 	}
 	if len(foreseen.Steps) > 1 {
 		out.Item(terminal.Faint, "Pace:     ", "%s A maxUnavailable above %d gains nothing.", describePace(foreseen.Pace), foreseen.UsefulMaxUnavailable)
+	}
+	switch closing := foreseen.Closing; {
+	case closing == nil:
+	case closing.AddsNodes:
+		out.Item(terminal.Caution, "Closing:  ", "%s", text.Sentence(findings.ClosingAddsNodes(len(closing.Nodes)).Message))
+	default:
+		out.Item(terminal.Faint, "Closing:  ", "%s would be closed to new pods at once, and wait for jobs without a slot.", text.Count(len(closing.Nodes), "node"))
 	}
 	if missing := foreseen.Room; missing != nil {
 		described := checkview.DescribeRoom(missing)

@@ -62,7 +62,9 @@ func Next(snapshot cluster.Snapshot, request *v1.DrainRequest, trouble error, no
 	if status.Phase.Finished() && status.FinishedAt == nil {
 		status.FinishedAt = &stamp
 	}
-	setConditions(status, request, drains, trouble, stamp)
+	var overdue string
+	overdue, plan.RequeueAt = overdueJobs(snapshot, request, drains, now)
+	setConditions(status, request, drains, trouble, overdue, stamp)
 
 	// A pool is halted only for as long as the request exists, and a hook may yet fail after the request has finished.
 	plan.Finalizer = !status.Phase.Finished() || request.DeletionTimestamp != nil && len(admission.HaltedBy(snapshot, request)) > 0 ||

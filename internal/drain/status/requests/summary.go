@@ -122,7 +122,7 @@ func IsDegraded(drain *v1.NodeDrain) bool {
 	return meta.IsStatusConditionTrue(drain.Status.Conditions, v1.ConditionDegraded)
 }
 
-func setConditions(status *v1.DrainRequestStatus, request *v1.DrainRequest, drains []*v1.NodeDrain, trouble error, now metav1.Time) {
+func setConditions(status *v1.DrainRequestStatus, request *v1.DrainRequest, drains []*v1.NodeDrain, trouble error, overdueJobs string, now metav1.Time) {
 	progressing := metav1.Condition{Type: v1.ConditionProgressing, Status: metav1.ConditionTrue, Reason: string(status.Phase)}
 	if status.Phase.Finished() {
 		progressing.Status = metav1.ConditionFalse
@@ -131,6 +131,8 @@ func setConditions(status *v1.DrainRequestStatus, request *v1.DrainRequest, drai
 	if i := slices.IndexFunc(drains, IsDegraded); i >= 0 {
 		degraded = *meta.FindStatusCondition(drains[i].Status.Conditions, v1.ConditionDegraded)
 		degraded.Message = drains[i].Spec.NodeName + ": " + degraded.Message
+	} else if overdueJobs != "" {
+		degraded.Status, degraded.Reason, degraded.Message = metav1.ConditionTrue, string(v1.ReasonWaitingForJobs), overdueJobs
 	} else if trouble != nil {
 		status.Reason, status.Message = v1.ReasonError, text.Sentence(text.Line(trouble.Error(), v1.MaxMessageLength))
 		degraded.Status, degraded.Reason, degraded.Message = metav1.ConditionTrue, string(v1.ReasonError), status.Message
