@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/outside"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -33,8 +32,7 @@ func (t *Term) noteEviction(snapshot cluster.Snapshot, before, after *cluster.Po
 		return
 	}
 	node := snapshot.Node(after.Node)
-	isOurs := slices.ContainsFunc(snapshot.DrainsOn(after.Node), model.NeedsCordon) || t.inFlight.load().removed.Has(after.UID)
-	if node != nil && node.IsClosed() && !isOurs {
+	if node != nil && node.IsClosed() && !outside.IsOurs(snapshot, node) && !t.inFlight.load().removed.Has(after.UID) {
 		t.evicted.add(before, t.clock.Now())
 		t.nodes.enqueue(node.Name)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
+	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -15,7 +16,7 @@ import (
 // Observed returns the request for a drain that shows in what has happened to a node's pods, or nil. evicted are the pods that
 // others have evicted of late, which may be gone by now.
 func Observed(snapshot cluster.Snapshot, node *cluster.Node, evicted []*cluster.Pod) *v1.DrainRequest {
-	if !node.IsClosed() || ownDrain(snapshot, node) != nil || isCalledOff(snapshot, node) {
+	if !node.IsClosed() || IsOurs(snapshot, node) || isCalledOff(snapshot, node) {
 		return nil
 	}
 	if len(evicted) == 0 && !hasEvictedPod(snapshot, node) && !isStuckInRemoval(snapshot, node) {
@@ -26,6 +27,12 @@ func Observed(snapshot cluster.Snapshot, node *cluster.Node, evicted []*cluster.
 		return nil
 	}
 	return newRequest(node, name, actors.Actor{Manager: cmp.Or(node.CordonedBy, callerOf(node).name)})
+}
+
+// IsOurs reports whether a drain of our own holds a node, so that its evicted pods say nothing of other programs. The Node may show
+// that when the NodeDrain does not yet, or no longer does.
+func IsOurs(snapshot cluster.Snapshot, node *cluster.Node) bool {
+	return ownDrain(snapshot, node) != nil || slices.ContainsFunc(nodestate.MarksOf(node).Holds, func(hold nodestate.Hold) bool { return !hold.OutlivesDrain })
 }
 
 // IsEvidence reports whether an evicted pod says that its node is being drained. We evict a surged pod ourselves when such a drain ends.
