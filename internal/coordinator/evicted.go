@@ -48,9 +48,14 @@ func (e *evictedPods) add(pod *cluster.Pod, now time.Time) {
 	e.byNode[pod.Node] = append(e.byNode[pod.Node], evictedPod{pod, now})
 }
 
-func (e *evictedPods) on(node string, now time.Time) (pods []*cluster.Pod) {
+// on first forgets the evictions that are part of a drain which has ended, or is our own. No drain will take note of those, and each
+// reconcile would make another request for them.
+func (e *evictedPods) on(snapshot cluster.Snapshot, node string, now time.Time) (pods []*cluster.Pod) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if known, has := e.byNode[node]; has {
+		e.keep(node, slices.DeleteFunc(known, func(each evictedPod) bool { return outside.IsAccountedFor(snapshot, node, each.at) }))
+	}
 	for _, each := range e.byNode[node] {
 		if now.Sub(each.at) <= evictedLifetime {
 			pods = append(pods, each.pod)
@@ -63,7 +68,11 @@ func (e *evictedPods) on(node string, now time.Time) (pods []*cluster.Pod) {
 func (e *evictedPods) forget(node string, pods []*cluster.Pod) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if left := slices.DeleteFunc(e.byNode[node], func(each evictedPod) bool { return slices.Contains(pods, each.pod) }); len(left) > 0 {
+	e.keep(node, slices.DeleteFunc(e.byNode[node], func(each evictedPod) bool { return slices.Contains(pods, each.pod) }))
+}
+
+func (e *evictedPods) keep(node string, left []evictedPod) {
+	if len(left) > 0 {
 		e.byNode[node] = left
 	} else {
 		delete(e.byNode, node)

@@ -44,7 +44,7 @@ func (t *Term) reconcileNode(ctx context.Context, name string) (time.Time, error
 	}
 	r := &nodeReconcile{Term: t, snapshot: snapshot, node: snapshot.Node(name), memory: t.memoryOf(snapshot, name), now: t.clock.Now()}
 	err := r.run(ctx, lifecycle.Input{
-		Snapshot: snapshot, NodeName: name, Verdicts: verdicts, Attempts: r.attempts(name), Evicted: t.evicted.on(name, r.now),
+		Snapshot: snapshot, NodeName: name, Verdicts: verdicts, Attempts: r.attempts(name), Evicted: t.evicted.on(snapshot, name, r.now),
 		Handshake: t.config.Handshake, Leader: t.leader, Now: r.now,
 	})
 	return r.requeueAt, err

@@ -3,6 +3,7 @@ package outside
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
@@ -38,6 +39,13 @@ func IsOurs(snapshot cluster.Snapshot, node *cluster.Node) bool {
 // IsEvidence reports whether an evicted pod says that its node is being drained. We evict a surged pod ourselves when such a drain ends.
 func IsEvidence(pod *cluster.Pod) bool {
 	return pod.Evicted && !pod.OfDaemonSet() && !pod.Placeholder && pod.Markers[surge.Annotation] == ""
+}
+
+// IsAccountedFor reports whether an eviction that was seen at some time belongs to a drain that has ended since, or to one of our own.
+func IsAccountedFor(snapshot cluster.Snapshot, node string, at time.Time) bool {
+	return slices.ContainsFunc(snapshot.DrainsOn(node), func(drain *v1.NodeDrain) bool {
+		return model.NeedsCordon(drain) || (model.IsOutside(drain) || drain.Status.StartedAt != nil) && hasEndedSince(drain, at.Truncate(time.Second))
+	})
 }
 
 // hasEvictedPod is for evictions that no leader was there to see. It leaves out those from before the cordon, and an earlier drain's.
