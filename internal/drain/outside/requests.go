@@ -87,7 +87,8 @@ func Silence(snapshot cluster.Snapshot, drain model.Drain) time.Duration {
 			lastAsked = when.Latest(lastAsked, earlier.LastAskedAt.Time)
 		}
 	}
-	if lastAsked.IsZero() {
+	// After a longer gap it is a new attempt, which must not keep its slot for hours once it is given up.
+	if drain.CreationTimestamp.Sub(lastAsked) > greatestSilence {
 		return leastSilence
 	}
 	return min(max(leastSilence, 2*drain.CreationTimestamp.Sub(lastAsked)), greatestSilence)
