@@ -50,6 +50,10 @@ func IsAccountedFor(snapshot cluster.Snapshot, node string, at time.Time) bool {
 
 // hasEvictedPod is for evictions that no leader was there to see. It leaves out those from before the cordon, and an earlier drain's.
 func hasEvictedPod(snapshot cluster.Snapshot, node *cluster.Node) bool {
+	if len(nodestate.MarksOf(node).Holds) > 0 {
+		// The cordon is the result of a drain of our own, whose NodeDrain may be gone before its pods are.
+		return false
+	}
 	return slices.ContainsFunc(snapshot.PodsOn(node.Name), func(pod *cluster.Pod) bool {
 		at := pod.StopBy.Add(-pod.StopGrace)
 		isAccountedFor := func(drain *v1.NodeDrain) bool {
