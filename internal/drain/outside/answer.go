@@ -34,7 +34,8 @@ func Unchecked(node string) Answer {
 // MayDelay is false of an eviction that passes whether or not its node is closed.
 func MayDelay(snapshot cluster.Snapshot, node *cluster.Node, pod *cluster.Pod, now time.Time) bool {
 	policy := PolicyFor(node, snapshot.Pools().Of(node))
-	return pod.Live() && !pod.Placeholder && (policy == v1.OutsideQueue || policy == v1.OutsideProtect && pod.Serving()) && MayHoldPods(snapshot, node, now)
+	protects := policy == v1.OutsideProtect && pod.Serving() && snapshot.Pools().Of(node).MaxHold() > 0
+	return pod.Live() && !pod.Placeholder && (policy == v1.OutsideQueue || protects) && MayHoldPods(snapshot, node, now)
 }
 
 // MayHoldPods is false of a node whose pods gain nothing by staying, because it is down or about to be lost.
