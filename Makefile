@@ -52,7 +52,7 @@ chaos: simulation faults fuzz ## Try to break the promises: the next three
 
 simulation: ## Play HISTORIES random histories from SEED and INCIDENTS incidents, and roll FLEETS random fleets
 	go test -count=1 -timeout 0 -v ./internal/coordinator/simulation -histories $(HISTORIES) -rapid.seed $(SEED) -fleets $(FLEETS) -incidents $(INCIDENTS) \
-		-trials $(FLEETS) -first-trial 1000
+		-visits $(INCIDENTS) -trials $(FLEETS) -first-trial 1000
 
 faults: ## Crash, freeze and cut off the daemons; then check that a test notices each missing safeguard
 	@$(PINNED) kubernetes etcd kwok >/dev/null

@@ -158,6 +158,7 @@ func (w *world) configurePool(spec *v1.DrainPoolSpec) {
 	w.configureTriggers(spec)
 	w.configureHooks(spec)
 	w.configureRollout(spec)
+	w.configureOutsideDrains(spec)
 }
 
 func (w *world) join(name string) {
@@ -187,7 +188,7 @@ func (w *world) addNode(node *corev1.Node, defect defect) {
 }
 
 func (w *world) deleteNode(node *corev1.Node) {
-	w.nodes.delete(node)
+	w.nodes.purge(node)
 	for _, l := range w.lives {
 		l.holding = l.holding && l.node != node.Name
 	}
@@ -253,8 +254,10 @@ func (w *world) finishLonePods() {
 	}
 }
 
-func (w *world) setBudget(maxUnavailable int) {
-	if budget := w.budgets.rows[0]; budget.Spec.MaxUnavailable.IntValue() != maxUnavailable {
+func (w *world) setBudget(maxUnavailable int) { w.setBudgetOf(w.budgets.rows[0], maxUnavailable) }
+
+func (w *world) setBudgetOf(budget *policyv1.PodDisruptionBudget, maxUnavailable int) {
+	if budget.Spec.MaxUnavailable.IntValue() != maxUnavailable {
 		w.budgets.editSpec(budget, func(budget *policyv1.PodDisruptionBudget) {
 			budget.Spec.MaxUnavailable = new(intstr.FromInt(maxUnavailable))
 		})
@@ -262,12 +265,12 @@ func (w *world) setBudget(maxUnavailable int) {
 }
 
 func (w *world) cordon(node *corev1.Node) {
-	w.nodes.edit(node, func(node *corev1.Node) { setCordon(node, true, someone) })
+	w.nodes.edit(node, func(node *corev1.Node) { setCordon(node, true, someone, w.stamp()) })
 	w.noteCordon(node)
 }
 
 func (w *world) uncordon(node *corev1.Node) {
-	w.nodes.edit(node, func(node *corev1.Node) { setCordon(node, false, someone) })
+	w.nodes.edit(node, func(node *corev1.Node) { setCordon(node, false, someone, w.stamp()) })
 	w.noteUncordon(node)
 }
 

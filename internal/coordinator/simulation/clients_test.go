@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -41,11 +42,15 @@ func (nodeClient) Get(ctx context.Context, name string, _ metav1.GetOptions) (*c
 type patch struct {
 	Metadata struct {
 		ResourceVersion     string
+		UID                 types.UID
 		Annotations, Labels map[string]*string
 		OwnerReferences     []metav1.OwnerReference
 		Finalizers          json.RawMessage
 	}
-	Spec   struct{ Unschedulable, Taints, Acknowledged json.RawMessage }
+	Spec struct {
+		Unschedulable, Taints, Acknowledged json.RawMessage
+		Outside                             *v1.Outside
+	}
 	Status struct {
 		Conditions []struct {
 			corev1.NodeCondition
@@ -84,7 +89,7 @@ func (nodeClient) Patch(ctx context.Context, name string, _ types.PatchType, bod
 		if !change.appliesTo(c.nodes.versionOf(name)) {
 			return errStale
 		}
-		after = c.nodes.edit(before, func(node *corev1.Node) { change.applyTo(node, options.FieldManager) })
+		after = c.nodes.edit(before, func(node *corev1.Node) { change.applyTo(node, options.FieldManager, c.stamp()) })
 		c.wroteNode = after
 		c.judgeNode(before, after)
 		return nil
@@ -95,11 +100,11 @@ func (nodeClient) Patch(ctx context.Context, name string, _ types.PatchType, bod
 	return after, nil
 }
 
-func (p patch) applyTo(node *corev1.Node, manager string) {
+func (p patch) applyTo(node *corev1.Node, manager string, now metav1.Time) {
 	merge(&node.Annotations, p.Metadata.Annotations)
 	merge(&node.Labels, p.Metadata.Labels)
 	if p.Spec.Unschedulable != nil {
-		setCordon(node, decode[bool](p.Spec.Unschedulable), manager)
+		setCordon(node, decode[bool](p.Spec.Unschedulable), manager, now)
 	}
 	if p.Spec.Taints != nil {
 		node.Spec.Taints = decode[[]corev1.Taint](p.Spec.Taints)
@@ -117,26 +122,26 @@ func (p patch) applyTo(node *corev1.Node, manager string) {
 
 var cordonField = metav1.NewFieldsV1(`{"f:spec":{"f:unschedulable":{}}}`)
 
-func setCordon(node *corev1.Node, cordoned bool, manager string) {
+func setCordon(node *corev1.Node, cordoned bool, manager string, now metav1.Time) {
 	if node.Spec.Unschedulable != cordoned {
 		node.Spec.Unschedulable = cordoned
-		manage(node, metav1.ManagedFieldsEntry{Manager: manager, FieldsV1: cordonField}, cordoned)
+		manage(node, metav1.ManagedFieldsEntry{Manager: manager, FieldsV1: cordonField, Time: &now}, cordoned)
 	}
 }
 
 // cordonedBy is empty for a node that is schedulable.
 func cordonedBy(node *corev1.Node) string {
 	for _, entry := range node.ManagedFields {
-		if entry.Subresource == "" {
+		if entry.FieldsV1 != nil && entry.FieldsV1.Equal(*cordonField) {
 			return entry.Manager
 		}
 	}
 	return ""
 }
 
-// manage keeps one entry for the cordon and one for the conditions, for as long as those exist.
+// manage keeps one entry for the cordon, one for Karpenter's taint and one for the conditions, for as long as those exist.
 func manage(node *corev1.Node, entry metav1.ManagedFieldsEntry, exists bool) {
-	node.ManagedFields = slices.DeleteFunc(node.ManagedFields, func(old metav1.ManagedFieldsEntry) bool { return old.Subresource == entry.Subresource })
+	node.ManagedFields = slices.DeleteFunc(node.ManagedFields, func(old metav1.ManagedFieldsEntry) bool { return reflect.DeepEqual(old.FieldsV1, entry.FieldsV1) })
 	if exists {
 		node.ManagedFields = append(node.ManagedFields, entry)
 	}

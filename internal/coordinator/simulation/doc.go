@@ -19,5 +19,6 @@
 //	rollbacks   fleets that get a bad revision and then the old one; replacements has those whose new nodes are broken
 //	incidents   fleets that are rolled while nodes fall sick and get notices, and witness what has to hold of them
 //	steps       the rolls' steps, pauses and regressions in a history, and what has to hold of them
+//	drainers    other programs that drain nodes; outside has what always has to hold of them, and visits what has to in a calm fleet
 //	regressions fleets that get a bad revision, or a good one beside other trouble; services has their workloads, and kubelet a crash loop
 package simulation

@@ -37,6 +37,11 @@ func (w *world) end() {
 	for i := range l.watches {
 		l.watches[i].lagging = false
 	}
+	for _, d := range w.drainers {
+		if w.chance(40) {
+			w.stopDrainer(d, w.chance(40))
+		}
+	}
 	for _, stage := range []func(){
 		func() { w.rest(func() {}) }, w.leaveBroken, w.judgeAtRest, w.judgeSignalsAtRest, w.judgeHooksAtRest, w.judgeHealthAtRest,
 		w.helpUntilDone, w.judgeAtRest, w.judgeEnd,
@@ -54,6 +59,7 @@ func (w *world) rest(meanwhile func()) {
 		l := w.leaders[0]
 		version := w.version
 		meanwhile()
+		w.runDrainers()
 		l.work()
 		w.runAgents()
 		w.judgeLimits()
@@ -89,6 +95,20 @@ func (w *world) helpUntilDone() {
 		w.wait(time.Hour)
 	}
 	w.rest(w.help)
+	// A drainer may ask seldom, and be held for maxHold on each of its nodes.
+	for rounds := 0; rounds < maxRounds && len(w.drainers) > 0 && w.broken == nil; rounds++ {
+		w.wait(20 * time.Second)
+		w.rest(w.help)
+	}
+	if len(w.drainers) > 0 {
+		w.breach("23: another program's drain never ends", w.drainers[0].nodes[0].Name)
+	}
+	// One that has been seen to ask seldom is waited for up to two hours. Evictions are remembered for a minute.
+	isFollowed := func(drain *v1.NodeDrain) bool { return isOutside(drain) && !drain.Status.Phase.Finished() }
+	for rounds := 0; w.hasDrainers && w.broken == nil && (rounds == 0 || rounds < 25 && slices.ContainsFunc(w.drains.rows, isFollowed)); rounds++ {
+		w.wait(5 * time.Minute)
+		w.rest(w.help)
+	}
 	for rounds := 0; rounds < maxRounds/4 && w.unfinished() != "" && w.broken == nil; rounds++ {
 		w.wait(20 * time.Second)
 		w.rest(w.help)
@@ -103,6 +123,7 @@ func (w *world) help() {
 	w.finishUpdates()
 	w.healNodes()
 	w.mend()
+	w.removeAbandonedNodes()
 	for _, pool := range w.pools.rows {
 		if pool.Spec.Paused || pool.Spec.Windows != nil || pool.Spec.CountOutsideFailures == nil || *pool.Spec.CountOutsideFailures {
 			w.pools.editSpec(pool, func(pool *v1.DrainPool) {
@@ -178,6 +199,10 @@ func (w *world) judgeAtRest() {
 	for _, drain := range w.drains.rows {
 		status, l := drain.Status, w.lifeOf(drain.Name, drain.Spec.NodeName)
 		switch {
+		case isOutside(drain):
+			if node := w.nodes.get(drain.Spec.NodeName); status.Phase == v1.PhaseDrained && (node == nil || !isClosed(node) || len(w.stragglers(node, nil)) > 0) {
+				w.breach("1: a drain's Drained is not withdrawn", drain.Name)
+			}
 		case status.Phase == v1.PhaseDrained && !isDrained(w.nodes.get(drain.Spec.NodeName), w.podSelectorOf(drain)):
 			w.breach("1: a drain's Drained is not withdrawn", drain.Name)
 		case l.owesWarning == w.leaders[0]:
@@ -260,7 +285,7 @@ func (w *world) judgeLeftovers() {
 // mayStayCordoned is true where the cordon is the result of a Drain or Retire, or of an update that failed.
 func (w *world) mayStayCordoned(node *corev1.Node) bool {
 	for _, change := range w.drains.log {
-		if drain := change.object.(*v1.NodeDrain); drain.Spec.NodeUID == node.UID && w.isResult(drain.UID) {
+		if drain := change.object.(*v1.NodeDrain); isOwn(drain) && drain.Spec.NodeUID == node.UID && w.isResult(drain.UID) {
 			return true
 		}
 	}

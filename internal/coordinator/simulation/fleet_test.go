@@ -44,13 +44,17 @@ type app struct {
 	grace, shutdown time.Duration
 	// hasData gives its pods an emptyDir that a person is asked about.
 	hasData bool
+	// hasNoBudget leaves its PDB out.
+	hasNoBudget bool
 }
 
 // add starts an app.
 func (f *fleet) add(a *app) {
 	f.apps = append(f.apps, a)
 	f.workloads = append(f.workloads, testutil.Deployment(a.name, a.replicas), testutil.ReplicaSet(a.name+"-1", a.name, a.replicas))
-	must(f.budgets.create(testutil.Budget(a.name).Over(a.name).MaxUnavailable(fmt.Sprint(a.size)).Stale().PodDisruptionBudget))
+	if !a.hasNoBudget {
+		must(f.budgets.create(testutil.Budget(a.name).Over(a.name).MaxUnavailable(fmt.Sprint(a.size)).Stale().PodDisruptionBudget))
+	}
 	for range a.replicas {
 		open := f.nodesFor(a)
 		if f.packed {

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/nodedrain/nodedrain/internal/names"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -60,7 +61,7 @@ func (p *reconcile) noteOutset(drain *v1.NodeDrain, l *life) {
 		// A watch may not have shown the pod yet.
 		found.daemon = found.daemon || p.hasDefects && !slices.ContainsFunc(p.snapshot.PodsOn(node.Name), func(pod *cluster.Pod) bool { return pod.Labels["app"] == network })
 		// Times are in whole seconds, so a node from the same second may be a replacement.
-		if !found.any() && node.CreationTimestamp.Before(drain.Status.StartedAt) {
+		if !found.any() && !isBeingRemoved(node) && node.CreationTimestamp.Before(drain.Status.StartedAt) {
 			l.outset.sound.Insert(node.UID)
 		}
 		if node.UID == drain.Spec.NodeUID {
@@ -90,7 +91,12 @@ func (p *reconcile) judgeHealth(drain *v1.NodeDrain, l *life) {
 // judgeReplacement looks for a node that the pool did not have to count on when the drain started. One that has a slot of its own
 // will do in any state, since its drain waits for it.
 func (p *reconcile) judgeReplacement(drain *v1.NodeDrain, l *life) {
-	if !l.outset.sound.Has(drain.Spec.NodeUID) || sharesSlot(p.snapshot.DrainsOn(l.node), drain) {
+	// An autoscaler that removes a node decides for itself whether to replace it.
+	wasRemoved := slices.ContainsFunc(p.nodes.log, func(c change) bool {
+		node := c.object.(*corev1.Node)
+		return node.UID == drain.Spec.NodeUID && hasTaint(node, names.KarpenterTaint)
+	})
+	if wasRemoved || !l.outset.sound.Has(drain.Spec.NodeUID) || sharesSlot(p.snapshot.DrainsOn(l.node), drain) {
 		return
 	}
 	if slices.ContainsFunc(p.snapshot.Drains(), func(other *v1.NodeDrain) bool {

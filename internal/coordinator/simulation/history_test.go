@@ -100,9 +100,9 @@ func TestThePromisesHoldInRandomHistories(t *testing.T) {
 	for _, state := range slices.Sorted(maps.Keys(reached)) {
 		t.Logf("%7d  %s", reached[state], state)
 	}
-	wanted := commonStates
+	wanted := slices.Concat(commonStates, commonOutsideStates)
 	if played >= longRun {
-		wanted = slices.Concat(commonStates, stepStates, rareStates)
+		wanted = slices.Concat(wanted, stepStates, rareStates, rareOutsideStates)
 	}
 	for _, state := range wanted {
 		assert.NotZero(t, reached[state], "no history reached: %s", state)

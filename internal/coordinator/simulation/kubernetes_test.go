@@ -93,7 +93,7 @@ func (w *world) place() string {
 }
 
 func isOpen(node *corev1.Node) bool {
-	return !node.Spec.Unschedulable && isReady(node) && !hasTaint(node, v1.RetiringTaint) && !hasPressure(node) && !hasTaint(node, startupTaint) &&
+	return !isClosed(node) && isReady(node) && !hasTaint(node, v1.RetiringTaint) && !hasPressure(node) && !hasTaint(node, startupTaint) &&
 		!hasTaint(node, v1.RegressedTaint)
 }
 
@@ -159,6 +159,9 @@ func (w *world) countBudget(app string, replicas int32) {
 		}
 	}
 	budget := w.budgets.get(app)
+	if budget == nil {
+		return
+	}
 	needed := replicas - budget.Spec.MaxUnavailable.IntVal
 	status := policyv1.PodDisruptionBudgetStatus{
 		ObservedGeneration: budget.Generation, ExpectedPods: replicas,
@@ -188,6 +191,11 @@ func (w *world) remove(removal evict.Removal) evict.Kind {
 		w.budgets.edit(budget, func(budget *policyv1.PodDisruptionBudget) {
 			budget.Status.DisruptionsAllowed--
 			budget.Status.CurrentHealthy--
+		})
+	}
+	if !removal.Delete && pod.DeletionTimestamp == nil {
+		pod = w.pods.edit(pod, func(pod *corev1.Pod) {
+			pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "EvictionByEvictionAPI"})
 		})
 	}
 	w.terminate(pod, removal.GracePeriodSeconds)

@@ -27,8 +27,9 @@ var (
 // leader is one coordinator's term.
 type leader struct {
 	*world
-	id   int
-	term *coordinator.Term
+	id    int
+	term  *coordinator.Term
+	guard *coordinator.Guard
 	// skew is how wrong its clock is.
 	skew time.Duration
 	// ticks keeps any two readings of its clock apart.
@@ -64,15 +65,14 @@ func (w *world) elect() { w.electWith(0) }
 func (w *world) electWith(skew time.Duration) {
 	w.terms++
 	l := &leader{world: w, id: w.terms, skew: skew, watches: make([]watch, len(w.watched)), openGates: map[string]bool{}, removed: map[types.UID]bool{}}
-	l.term = coordinator.NewTerm(config, clients, l, func(controller string, _ func(string) bool) coordinator.Queue {
-		return queue{leader: l, controller: controller}
-	})
+	l.term = coordinator.NewTerm(config, clients, l, l.newQueue)
 	l.store = l.term.Store()
 	must(l.store.Put(w.workloads...))
 	for i, kind := range w.watched {
 		l.deliver(i, len(kind.log))
 	}
 	l.term.Begin()
+	l.startGuard()
 	w.leaders = append(w.leaders, l)
 }
 
@@ -191,7 +191,12 @@ type reconcileKey struct{}
 func reconcileOf(ctx context.Context) *reconcile { return ctx.Value(reconcileKey{}).(*reconcile) }
 
 func (p *reconcile) run() {
-	err := p.term.Reconcile(context.WithValue(context.Background(), reconcileKey{}, p), p.key.controller, p.key.name)
+	var err error
+	if ctx := context.WithValue(context.Background(), reconcileKey{}, p); p.key.controller == "asks" {
+		err = p.guard.Reconcile(ctx, p.key.name)
+	} else {
+		err = p.term.Reconcile(ctx, p.key.controller, p.key.name)
+	}
 	switch {
 	case err == nil:
 	case strings.Contains(err.Error(), "internal error"):
@@ -238,4 +243,6 @@ func (p *reconcile) call(what string, serve func() error) error {
 	return err
 }
 
-func (p *reconcile) died() bool { return !slices.Contains(p.leaders, p.leader) }
+func (p *reconcile) died() bool {
+	return !slices.Contains(p.leaders, p.leader) && p.leader != p.standby
+}

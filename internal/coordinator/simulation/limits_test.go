@@ -24,6 +24,8 @@ type grant struct {
 	urgent, dated, triggered, repair bool
 	// unblocks means that a sick node may pass slots which would not come free without it.
 	unblocks bool
+	// joins means that another program was draining the node already.
+	joins bool
 	// clock is the leader's, and gateIsOpen the last answer that it had.
 	clock      time.Time
 	gateIsOpen bool
@@ -70,6 +72,7 @@ func (p *reconcile) noteGrants(before, after *corev1.ConfigMap) {
 		l.grant = p.grantFor(drain)
 		l.grant.repair, l.grant.unblocks = slot.Repair, l.grant.triggered && p.isHeldByIllness(slot.Node, slots)
 		if l.cordonedAt.IsZero() {
+			p.judgeBesideOutside(drain, l.grant, slots)
 			p.judgeGrant(drain, l.grant, slots)
 		}
 	}
@@ -107,14 +110,14 @@ func (p *reconcile) judgeOutsideFailures(drain *v1.NodeDrain, g *grant, slots ma
 		hasSlot[slot.Node] = hasSlot[slot.Node] || name != drain.Name
 	}
 	pool := g.poolOf(own.Name)
-	if !*pool.Spec.CountOutsideFailures || !isReady(own) || own.Spec.Unschedulable || hasSlot[own.Name] {
+	if !*pool.Spec.CountOutsideFailures || !isReady(own) || isClosed(own) && isOwn(drain) || hasSlot[own.Name] {
 		return
 	}
 	for _, seen := range p.snapshot.Nodes() {
 		node := p.nodeIn(p.snapshot, seen.Name)
 		other := g.poolOf(node.Name)
 		isElsewhere := takeTurns(pool, other) && *other.Spec.CountOutsideFailures && node.Labels[corev1.LabelTopologyZone] != own.Labels[corev1.LabelTopologyZone]
-		if isElsewhere && !isReady(node) && !hasSlot[node.Name] && node.Annotations[marksKey] == "" && p.strandsService(node) {
+		if isElsewhere && !isReady(node) && !isBeingRemoved(node) && !hasSlot[node.Name] && node.Annotations[marksKey] == "" && p.strandsService(node) {
 			p.breach("3: a drain is let start while another domain is short of a pod", drain.Name+" beside "+node.Name)
 		}
 	}
@@ -269,6 +272,9 @@ func (g *grant) poolHaltedBy(drain *v1.NodeDrain) string {
 
 // excess says which limit a node would break beside others, or is empty.
 func (g *grant) excess(node string, others []string) string {
+	if g.joins {
+		return ""
+	}
 	pool, inPool := g.poolOf(node), 1
 	domains := pool.Spec.FailureDomain
 	for _, other := range others {

@@ -118,6 +118,7 @@ func (w *world) noteStripped(node *corev1.Node) {
 
 func (p *reconcile) judgeNode(before, after *corev1.Node) {
 	p.tell("    leader %d writes %v", p.id, describeNode{after})
+	p.judgeUntouched(after)
 	if cordonedBy(before) == someone && !after.Spec.Unschedulable {
 		p.breach("5: someone else's cordon is lifted", after.Name)
 	}
@@ -191,7 +192,7 @@ func isWithdrawal(was, is v1.NodeDrainStatus) bool {
 // judgeWithdrawal is for a node that has just been uncordoned. Its leader may die before it writes anything more.
 func (p *reconcile) judgeWithdrawal(node *corev1.Node) {
 	for _, drain := range p.drains.rows {
-		if drain.Spec.NodeUID == node.UID && meta.IsStatusConditionTrue(drain.Status.Conditions, v1.ConditionDrained) {
+		if isOwn(drain) && drain.Spec.NodeUID == node.UID && meta.IsStatusConditionTrue(drain.Status.Conditions, v1.ConditionDrained) {
 			p.breach("1: a node is uncordoned while its drain is called drained", drain.Name)
 		}
 	}
@@ -419,6 +420,11 @@ func (p *reconcile) judgeEvent(event *corev1.Event) {
 	}
 	if event.Reason == v1.EventDrainTimedOut {
 		p.lifeOf(name, event.InvolvedObject.Name).warned = true
+	}
+	for _, drain := range p.drainsAsKnown() {
+		if drain.Name == name && isOutside(drain) {
+			p.judgeOutsideWarning(drain, event)
+		}
 	}
 	if !slices.ContainsFunc(p.drainsAsKnown(), func(drain *v1.NodeDrain) bool {
 		return drain.Name == name && (isDegraded(drain) || drain.Status.Phase == v1.PhaseFailed || drain.Status.Wait.IsOverdue(p.clock))

@@ -17,6 +17,7 @@ func (p *reconcile) judgeRemoval(removal evict.Removal) {
 	if removal.Pod.Owner.Kind == "Deployment" && !removal.Delete && removal.Budgets == nil {
 		p.tell("    leader %d removes %s, which is surged", p.id, removal.Pod.Name)
 		p.reach("a surge is ended early")
+		p.judgeEndedSurge(p.pods.at(removal.Pod.ResourceVersion))
 		p.unkept[removal.Pod.UID] = p.version
 		return
 	}
@@ -119,7 +120,7 @@ func (p *reconcile) judgeLastReady(drain *v1.NodeDrain, pod *cluster.Pod) {
 // evictingDrain returns the drain for which the reconcile removes pods, or nil.
 func (p *reconcile) evictingDrain() *v1.NodeDrain {
 	drains := slices.DeleteFunc(p.drainsAsKnown(), func(drain *v1.NodeDrain) bool {
-		return drain.Status.Phase != v1.PhaseDraining || drain.Status.Slot == nil || drain.Status.Reason == v1.ReasonNodeBusy
+		return isOutside(drain) || drain.Status.Phase != v1.PhaseDraining || drain.Status.Slot == nil || drain.Status.Reason == v1.ReasonNodeBusy
 	})
 	if len(drains) == 0 {
 		return nil

@@ -32,6 +32,9 @@ var (
 	requestClient = resource[*v1.DrainRequest]{
 		tableIn: func(p *reconcile) *table[*v1.DrainRequest] { return &p.requests },
 		wrote: func(p *reconcile, before, after *v1.DrainRequest) {
+			if isOutside(after) {
+				defer p.judgeOutsideRequest(before, after)
+			}
 			if before == nil {
 				p.tell("    leader %d creates request %s for %v", p.id, after.Name, after.Spec.Nodes)
 			} else if before.Status.Phase != after.Status.Phase {
@@ -47,7 +50,11 @@ var (
 				return
 			}
 			p.written = append(p.written, after)
-			p.judgeDrain(before, after)
+			if isOutside(after) {
+				p.judgeOutsideDrain(before, after)
+			} else {
+				p.judgeDrain(before, after)
+			}
 		},
 	}
 )
@@ -95,6 +102,10 @@ func (r resource[T]) Patch(ctx context.Context, name string, _ types.PatchType, 
 		switch {
 		case !change.appliesTo(rows.versionOf(name)):
 			return errStale
+		case change.Spec.Outside != nil && change.Metadata.UID != rows.get(name).GetUID():
+			return errStale
+		case change.Spec.Outside != nil:
+			written = rows.editSpec(rows.get(name), func(row T) { mergeOutside(any(row).(*v1.DrainRequest), change.Spec.Outside) })
 		case change.Spec.Acknowledged != nil:
 			written = rows.editSpec(rows.get(name), func(row T) { any(row).(*v1.DrainRequest).Spec.Acknowledged = false })
 		default:

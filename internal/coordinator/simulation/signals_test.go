@@ -195,7 +195,8 @@ func (p *reconcile) isHeldByIllness(node string, slots map[string]slot) bool {
 			continue
 		}
 		isSick := other != nil && (matchesTrigger(p.snapshot, other) || strings.Contains(other.Annotations[marksKey], `"signals"`))
-		if isSick && !isTriggered(drain) && drain.Status.DrainedAt != nil ||
+		awaitsStep := drain.Status.Reason == v1.ReasonWaitingForStep || drain.Status.Reason == v1.ReasonBaking
+		if awaitsStep || isSick && !isTriggered(drain) && drain.Status.DrainedAt != nil ||
 			slices.ContainsFunc(p.snapshot.PodsOn(slot.Node), func(pod *cluster.Pod) bool { return hasBroken(pod.Labels["app"]) }) ||
 			slices.ContainsFunc(drain.Status.Baseline.Moved(), func(moved v1.MovedWorkload) bool { return hasBroken(moved.Name) }) {
 			return true
@@ -222,7 +223,7 @@ func (w *world) judgeSignalsAtRest() {
 	}
 	for _, drain := range w.drains.rows {
 		request := snapshot.RequestOf(drain)
-		if request == nil || request.Spec.CompleteBy == nil || drain.Status.Phase != v1.PhaseDraining || drain.Status.Slot == nil || w.now.Before(request.Spec.CompleteBy.Add(-margin)) {
+		if isOutside(drain) || request == nil || request.Spec.CompleteBy == nil || drain.Status.Phase != v1.PhaseDraining || drain.Status.Slot == nil || w.now.Before(request.Spec.CompleteBy.Add(-margin)) {
 			continue
 		}
 		for _, pod := range w.podsOn(drain.Spec.NodeName) {

@@ -54,6 +54,7 @@ func (p *reconcile) judgeHandOver(pod *corev1.Pod) {
 		return
 	}
 	p.reach("a pod is surged")
+	p.judgeSurgesCause(pod)
 	if strings.Contains(pod.Annotations[surge.Annotation], "forSpeed") {
 		p.reach("a pod is surged for speed")
 	}

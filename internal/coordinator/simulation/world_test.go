@@ -30,6 +30,7 @@ const scatter = 0x9e3779b97f4a7c15
 // world is one history being played.
 type world struct {
 	*api
+	outsiders
 	// workloads never change, so each leader is simply given them.
 	workloads testutil.Objects
 	dice      *rand.Rand
@@ -88,12 +89,14 @@ func newWorld(source rand.Source, story *strings.Builder) *world {
 	return &world{
 		api: newAPI(testutil.Now), dice: rand.New(source), story: story,
 		agents: map[string]*nodeAgent{}, lives: map[string]*life{}, stripped: map[types.UID]bool{}, reached: map[string]bool{},
-		lateJobs: map[string]bool{}, unkept: map[types.UID]int{},
+		outsiders: outsiders{occasions: map[string]int{}, requested: map[string]int{}},
+		lateJobs:  map[string]bool{}, unkept: map[types.UID]int{},
 		hosts: map[types.UID]*host{}, brokenApps: map[string]defect{}, brokenPods: map[types.UID]defect{},
 	}
 }
 
 func (w *world) stop() {
+	w.stopStandby()
 	for len(w.leaders) > 0 {
 		w.leaders[0].die()
 	}
@@ -132,6 +135,9 @@ func (w *world) found() (possible []action) {
 		w.workloads = append(slices.Clone(workloads), testutil.DaemonSet(network, int32(len(nodeNames))))
 		w.tell("on revision %s of a node, %s", badRevision, w.revisionsDefect)
 	}
+	if w.hasDrainers = w.chance(30); w.hasDrainers && w.chance(75) {
+		w.installWebhook()
+	}
 	w.anHourAgo(func() {
 		for _, name := range nodeNames {
 			w.join(name)
@@ -148,6 +154,7 @@ func (w *world) found() (possible []action) {
 		w.ask()
 	}
 	w.elect()
+	w.startStandby()
 
 	w.stopping, w.losing, w.delaying = pick(w, []int{0, 25, 60}), pick(w, []int{0, 0, 10}), pick(w, []int{0, 30, 85})
 	if w.chance(30) {
@@ -159,6 +166,10 @@ func (w *world) found() (possible []action) {
 	}
 	if len(w.firstRevisions) > 1 {
 		possible = append(possible, stepActions...)
+	}
+	if w.hasDrainers {
+		w.startAnyDrainer()
+		possible = append(possible, drainerActions...)
 	}
 	share := 45
 	if w.hasDefects {
@@ -182,6 +193,7 @@ func (w *world) step(possible []action) {
 	if w.chance(50) {
 		w.runControllers()
 	}
+	w.runDrainers()
 	// This is as long as the controllers put off a summary or a retry.
 	w.now = w.now.Add(250 * time.Millisecond)
 	for _, l := range w.leaders {
