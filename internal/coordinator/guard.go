@@ -93,6 +93,8 @@ func (g *Guard) answer(ctx context.Context, eviction webhook.Eviction) outside.A
 		return outside.Answer{}
 	case !node.IsClosed():
 		if outside.MayDelay(snapshot, node, pod, now) && g.hasJustClosed(ctx, node.Name, now) {
+			// maxHold counts from the recorded ask. If the watch is still behind by then, the next try is recorded instead.
+			g.note(pod, eviction.User, now)
 			return outside.Unchecked(node.Name)
 		}
 		return outside.Answer{}

@@ -31,6 +31,10 @@ type Record struct {
 
 // RecordOf takes the Asks for a node that is closed.
 func RecordOf(snapshot cluster.Snapshot, node *cluster.Node, asks Asks, now time.Time) Record {
+	if ownDrain(snapshot, node) != nil {
+		// The cordon that the asks overtook was our own.
+		return Record{}
+	}
 	stamp := metav1.NewTime(now.Truncate(time.Second))
 	request, drain, name := current(snapshot, node)
 	record := Record{Request: request}
