@@ -55,11 +55,7 @@ func (r *nodeReconcile) evict(ctx context.Context, step lifecycle.Step) error {
 			continue
 		}
 		r.counters.Removed(step.Next, outcome)
-		if outcome.Kind == evict.Failed {
-			r.inFlight.note(outcome.Pod.UID, removalUnanswered)
-		}
-		if outcome.Kind == evict.Accepted {
-			r.inFlight.note(outcome.Pod.UID, removalDone)
+		if r.inFlight.noteOutcome(outcome); outcome.Kind == evict.Accepted {
 			r.recordRemoval(ctx, step, outcome.Removal)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
+	"github.com/nodedrain/nodedrain/pkg/evict"
 )
 
 // inFlightEvictions is which pods each node's drain is about to remove. Without it, two nodes that each have one of
@@ -66,6 +67,11 @@ func (v *inFlightVersion) plan(in lifecycle.Input, planNode func(lifecycle.Input
 			if step.Evict && (each.IsImminent() || each.Pod.Terminating) {
 				pods.Insert(each.Pod.UID)
 			}
+		}
+	}
+	for _, end := range plan.Unsurge {
+		if end.Evict {
+			pods.Insert(end.Pod.UID)
 		}
 	}
 	for _, pod := range in.Snapshot.PodsOn(in.NodeName) {
@@ -123,6 +129,16 @@ func (f *inFlightEvictions) note(pod types.UID, state removalState) {
 		next.unanswered.Insert(pod)
 	}
 	f.version.Store(&next)
+}
+
+func (f *inFlightEvictions) noteOutcome(outcome evict.Outcome) {
+	switch outcome.Kind {
+	case evict.Accepted:
+		f.note(outcome.Pod.UID, removalDone)
+	case evict.Failed:
+		f.note(outcome.Pod.UID, removalUnanswered)
+	default:
+	}
 }
 
 // settleRemovals asks the API server what became of a node's unanswered removals. Until it knows, their pods count as gone: a

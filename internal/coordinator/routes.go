@@ -206,7 +206,11 @@ func (t *Term) podChanged(snapshot cluster.Snapshot, pod, before, after *cluster
 	t.nodeHealthChanged(pod.Node)
 	t.closingsChanged(snapshot, pod)
 	t.judgeRolls(snapshot, before != nil && before.IsTroubled() || after != nil && after.IsTroubled())
+	t.enqueueAwaiting(snapshot, pod, healthChanged)
+}
 
+// enqueueAwaiting wakes the drains of other nodes that wait for a pod.
+func (t *Term) enqueueAwaiting(snapshot cluster.Snapshot, pod *cluster.Pod, healthChanged bool) {
 	workload := snapshot.WorkloadOf(pod).UID
 	for _, drain := range snapshot.DrainsUnderWay() {
 		isAwaited := healthChanged && holdsForReplacement(drain) || (pod.OfDaemonSet() || pod.Static) && snapshot.NodeOf(drain) == nil

@@ -80,7 +80,9 @@ func (r *nodeReconcile) unsurge(ctx context.Context, ends []lifecycle.Unsurge) e
 // evictAtOnce goes ahead of the line for the rate limit, since the node's restoring waits for it. Later evictions make up for it.
 func (r *nodeReconcile) evictAtOnce(ctx context.Context, pod *cluster.Pod) (accepted bool) {
 	r.limiter.reserve(&reservation{}, 1, r.clock.Now())
-	return r.api.Evictions.Remove(ctx, []evict.Removal{{Pod: pod}}, nil)[0].Kind == evict.Accepted
+	outcome := r.api.Evictions.Remove(ctx, []evict.Removal{{Pod: pod}}, nil)[0]
+	r.inFlight.noteOutcome(outcome)
+	return outcome.Kind == evict.Accepted
 }
 
 func (r *nodeReconcile) patchPod(ctx context.Context, pod *cluster.Pod, patch []byte) error {
