@@ -43,7 +43,9 @@ func TestTheSchemaRefusesBadObjects(t *testing.T) {
 		"an empty selector":        {request(v1.DrainRequestSpec{NodeSelector: &v1.Selector{}}), "nodeSelector"},
 		"an empty name":            {request(v1.DrainRequestSpec{Nodes: []string{""}}), "nodes"},
 		"an unknown mode":          {request(v1.DrainRequestSpec{Nodes: n1, Mode: "Reboot"}), "mode"},
-		"some pods for Maintain":   {request(v1.DrainRequestSpec{Nodes: n1, Mode: v1.ModeMaintain, PodSelector: web}), "podSelector"},
+		"some pods for Retire":     {request(v1.DrainRequestSpec{Nodes: n1, Mode: v1.ModeRetire, PodSelector: web}), "podSelector"},
+		"a resource for Retire":    {request(v1.DrainRequestSpec{Nodes: n1, Mode: v1.ModeRetire, PodResource: fixture.GPU}), "podResource"},
+		"a resource's amount":      {request(v1.DrainRequestSpec{Nodes: n1, PodResource: fixture.GPU + "=1"}), "one resource"},
 		"a timeout with no unit":   {request(v1.DrainRequestSpec{Nodes: n1, Timeout: "90"}), "timeout"},
 		"a negative grace period":  {request(v1.DrainRequestSpec{Nodes: n1, GracePeriodSeconds: new(int64(-1))}), "gracePeriodSeconds"},
 		"an unknown kind of pod":   {request(v1.DrainRequestSpec{Nodes: n1, Actions: v1.Actions{"emptyDir": v1.ActionEvict}}), "localStorage"},
@@ -93,8 +95,16 @@ func TestARequestsTargetsAreImmutable(t *testing.T) {
 		`{"nodes": null, "nodeSelector": {"matchLabels": {"pool": "web"}}}`,
 		`{"mode": "Maintain"}`,
 		`{"podSelector": {"matchLabels": {"app": "web"}}}`,
+		`{"podResource": "nvidia.com/gpu"}`,
 	} {
 		assert.ErrorContains(t, s.Cluster.Patch(t.Context(), request, `{"spec": `+spec+`}`), "immutable", spec)
+	}
+	partial := fixture.Request("driver", v1.DrainRequestSpec{
+		Nodes: []string{"n1"}, Mode: v1.ModeMaintain, PodResource: fixture.GPU, PodSelector: fixture.Matching("team", "ml"),
+	})
+	s.Create(partial)
+	for _, spec := range []string{`{"podResource": null}`, `{"podResource": "amd.com/gpu"}`, `{"podSelector": null}`} {
+		assert.ErrorContains(t, s.Cluster.Patch(t.Context(), partial, `{"spec": `+spec+`}`), "immutable", spec)
 	}
 	s.Patch(request, `{"spec": {"timeout": "17d", "priority": 5, "urgent": true, "cancel": true}}`)
 }

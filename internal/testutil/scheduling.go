@@ -14,8 +14,11 @@ func Worker(name string) NodeBuilder {
 }
 
 // CPU makes the pod's first container request this much.
-func (b PodBuilder) CPU(amount string) PodBuilder {
-	requests := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(amount)}
+func (b PodBuilder) CPU(amount string) PodBuilder { return b.Requests(corev1.ResourceCPU, amount) }
+
+// Requests has the pod request one resource, and no other.
+func (b PodBuilder) Requests(name corev1.ResourceName, amount string) PodBuilder {
+	requests := corev1.ResourceList{name: resource.MustParse(amount)}
 	b.container().Resources = corev1.ResourceRequirements{Requests: requests}
 	return b
 }
@@ -50,5 +53,11 @@ func (b PodBuilder) CrashLooping() PodBuilder {
 		State:                corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}},
 		LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"}},
 	}}
+	return b
+}
+
+// Offers adds a resource to a Worker.
+func (b NodeBuilder) Offers(name, amount string) NodeBuilder {
+	b.Status.Allocatable[corev1.ResourceName(name)] = resource.MustParse(amount)
 	return b
 }

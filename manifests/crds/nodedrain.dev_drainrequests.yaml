@@ -274,9 +274,22 @@ spec:
                 x-kubernetes-validations:
                 - message: keys must be pod UIDs, not names
                   rule: self.all(k, k.matches('^[0-9a-f-]{36}$'))
+              podResource:
+                description: |-
+                  Like podSelector, for the pods that request this resource, such as nvidia.com/gpu. For a name with a domain, every pod
+                  with a ResourceClaim counts too. With both fields, a pod has to match both. If none of the nodes has the resource, the
+                  request fails before anything is touched. Immutable.
+                maxLength: 317
+                type: string
+                x-kubernetes-validations:
+                - message: podResource must be the name of one resource, such as nvidia.com/gpu
+                  rule: self.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$')
+                - message: podResource is immutable; make another request
+                  rule: self == oldSelf
               podSelector:
-                description: Only these pods leave; the others stay, as exceptions.
-                  For mode Drain. Immutable.
+                description: |-
+                  Only these pods leave; the others stay, as exceptions, and the Node does not say Drained. Their PDBs are not asked, so
+                  do not reboot such a node. For the modes Drain and Maintain. Immutable.
                 properties:
                   matchExpressions:
                     description: Requirements that must all hold.
@@ -384,8 +397,12 @@ spec:
                 request
               rule: has(self.nodes) == has(oldSelf.nodes) && has(self.podSelector)
                 == has(oldSelf.podSelector)
-            - message: podSelector is for mode Drain only
-              rule: '!has(self.podSelector) || self.mode == ''Drain'''
+            - message: podResource is immutable; make another request
+              rule: has(self.podResource) == has(oldSelf.podResource)
+            - message: podSelector and podResource are for the modes Drain and Maintain
+                only
+              rule: '!has(self.podSelector) && !has(self.podResource) || self.mode
+                != ''Retire'''
           status:
             default:
               observedGeneration: -1

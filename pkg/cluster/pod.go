@@ -95,6 +95,8 @@ type Pod struct {
 	// HasLocalData means that one of its LocalVolumes holds data.
 	HasLocalData bool
 
+	// claimsDevices means that it has a ResourceClaim, of its own or from the scheduler for an extended resource.
+	claimsDevices bool
 	// admission is zero for a DaemonSet's or a static pod.
 	admission admission
 	// localVolumes is zero for a pod that has none.
@@ -211,6 +213,7 @@ func podFrom(object *corev1.Pod) *Pod {
 		ToleratesCordon:   tolerates(spec, corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule),
 		ToleratesRetiring: tolerates(spec, v1.RetiringTaint, corev1.TaintEffectNoSchedule),
 		ToleratesUpcoming: tolerates(spec, v1.UpcomingTaint, corev1.TaintEffectPreferNoSchedule),
+		claimsDevices:     len(spec.ResourceClaims) > 0 || object.Status.ExtendedResourceClaimStatus != nil,
 		indexFailures:     countIn(object.Annotations, batchv1.JobIndexFailureCountAnnotation),
 		lifetime:          seconds(spec.ActiveDeadlineSeconds),
 	}

@@ -11,21 +11,22 @@ import (
 )
 
 // A skipped pod stays on its node through a maintenance, and goes down if the host is rebooted. No eviction asks its PDB
-// about that, so the drain has to.
+// about that, so the drain has to. A request for only some pods says that the work does not touch the others.
 
 func (c *checker) isExposed(plan Plan) bool {
-	return c.request.Spec.Mode == v1.ModeMaintain && isSkippedWorkload(plan) && plan.Pod.Serving() && !c.isRushed()
+	return c.request.Spec.Mode == v1.ModeMaintain && c.isSkippedWorkload(plan) && plan.Pod.Serving() && !c.isRushed()
 }
 
-func isSkippedWorkload(plan Plan) bool {
-	return plan.Action == v1.ActionSkip && plan.State != v1.PodResident && plan.Pod.Live() && !plan.Pod.OfDaemonSet() && !plan.Pod.BoundToNode
+func (c *checker) isSkippedWorkload(plan Plan) bool {
+	pod := plan.Pod
+	return plan.Action == v1.ActionSkip && plan.State != v1.PodResident && pod.Live() && !pod.OfDaemonSet() && !pod.BoundToNode && c.selected(pod)
 }
 
 // isSkippedByItsTeam is false where the request says so too. Whoever made that has then accepted the consequences.
 func (c *checker) isSkippedByItsTeam(plan Plan) bool {
 	own, _ := annotatedAction(plan.Pod)
 	_, decided := c.request.Spec.PodActions[plan.Pod.UID]
-	return (own == v1.ActionSkip || c.protectionOf(plan.Pod, false).action == v1.ActionSkip) && !decided && c.selected(plan.Pod) &&
+	return (own == v1.ActionSkip || c.protectionOf(plan.Pod, false).action == v1.ActionSkip) && !decided &&
 		!slices.ContainsFunc(plan.Answers, func(answer Answer) bool { return c.request.Spec.Actions[answer.Kind] == v1.ActionSkip })
 }
 
@@ -79,7 +80,7 @@ func (c *checker) skippedPastBudget(budget *cluster.Budget, plans []Plan, most i
 
 // staysDuringUpdate is also for a team's wish in any mode, since nearly every node is drained in order to be worked on.
 func (c *checker) staysDuringUpdate(plan Plan) []v1.Finding {
-	if !isSkippedWorkload(plan) || c.request.Spec.Mode != v1.ModeMaintain && !c.isSkippedByItsTeam(plan) {
+	if !c.isSkippedWorkload(plan) || c.request.Spec.Mode != v1.ModeMaintain && !c.isSkippedByItsTeam(plan) {
 		return nil
 	}
 	subject := findings.WorkloadName(plan.Pod)

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -185,6 +184,7 @@ func (c *checker) hasPassed(at time.Time) bool {
 func newChecker(snapshot cluster.Snapshot, node *cluster.Node, policy Policy, now time.Time) *checker {
 	c := &checker{
 		snapshot: snapshot, node: node, policy: policy, request: policy.Request, now: now,
+		selected: snapshot.SelectionOf(policy.Request),
 		webhooks: snapshot.Webhooks(),
 		notes:    map[types.UID]v1.PodNote{},
 		flaws:    map[*cluster.Budget]*v1.Finding{},
@@ -195,8 +195,6 @@ func newChecker(snapshot cluster.Snapshot, node *cluster.Node, policy Policy, no
 	if c.request.Outside() != nil {
 		c.policy.ForceAt, c.emptiesNode = when.Never, sync.OnceValue(c.seemsToEmptyNode)
 	}
-	selector := cluster.Compile(c.request.Spec.PodSelector)
-	c.selected = func(pod *cluster.Pod) bool { return selector.Matches(labels.Set(pod.Labels)) }
 	for _, note := range policy.Notes {
 		if note.Action == "" {
 			c.notes[note.UID] = note

@@ -80,7 +80,7 @@ func Check(record Record, allowed Allowed) []Breach {
 	r := newReplay(record, allowed)
 	r.checkLogs()
 	r.run(
-		r.checkDrained, r.checkVolumes, r.checkRemoval, r.checkEviction, r.checkLimits, r.checkHolds, r.checkCapacity(), r.checkHealth(),
+		r.checkDrained, r.checkVolumes, r.checkRemoval, r.checkPartial, r.checkEviction, r.checkLimits, r.checkHolds, r.checkCapacity(), r.checkHealth(),
 		r.checkQuiet, r.checkUndo, r.checkHostWork(), r.checkHooks, r.checkOwnPool, r.checkSurges(), r.checkSteps, r.checkOutside,
 	)
 	r.checkCalls()

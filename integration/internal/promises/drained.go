@@ -54,7 +54,7 @@ func (r *replay) checkDrained(before runtime.Object, change Change) {
 	}
 }
 
-// staysOnDrainedNode is true of an exception to a drain of the whole node. A podSelector's says nothing about the Node.
+// staysOnDrainedNode is true of an exception to a drain of the whole node. That of a drain for some pods says nothing about the Node.
 func (r *replay) staysOnDrainedNode(pod *corev1.Pod) bool {
 	return r.facts.exceptions[pod.UID].Difference(r.facts.partial).Len() > 0
 }
@@ -62,8 +62,10 @@ func (r *replay) staysOnDrainedNode(pod *corev1.Pod) bool {
 // nodeClaimsTooMuch is true while the Node says Drained of a part of its pods, or while a later drain removes an earlier one's exception.
 func (r *replay) nodeClaimsTooMuch(node string) bool {
 	isDraining := slices.ContainsFunc(r.drainsOf(node), func(drain *v1.NodeDrain) bool { return drain.Status.Phase == v1.PhaseDraining })
-	// A Maintain's claim stands all the same, since work on the host goes by it.
-	isMaintained := slices.ContainsFunc(r.drainsOf(node), func(drain *v1.NodeDrain) bool { return drain.Spec.Mode == v1.ModeMaintain && claimsDrained(drain) })
+	// The claim of a Maintain for the whole node stands all the same, since work on the host goes by it.
+	isMaintained := slices.ContainsFunc(r.drainsOf(node), func(drain *v1.NodeDrain) bool {
+		return drain.Spec.Mode == v1.ModeMaintain && claimsDrained(drain) && !r.facts.partial.Has(drain.Spec.Request)
+	})
 	stays := func(pod *corev1.Pod) bool {
 		return r.staysOnDrainedNode(pod) && (!isDraining || isMaintained || !r.facts.removed(pod))
 	}

@@ -16,18 +16,19 @@ import (
 // facts are drawn from the whole record beforehand. nodedrain writes several
 // objects for one decision, and promises no order among those writes.
 type facts struct {
-	byCoordinator     map[string]bool                // by a Node's resourceVersion
-	removals          map[string][]sandbox.Call      // by namespace/name: the coordinator's calls that removed a pod
-	exceptions        map[types.UID]sets.Set[string] // by pod: the requests whose drains listed it as staying
-	settings          map[string][]v1.DrainPoolSpec  // every spec of each pool
-	repairs           sets.Set[string]               // drains that were repairs at some time
-	partial           sets.Set[string]               // requests with a podSelector
-	deleting          sets.Set[string]               // requests that may delete pods
-	urgent            sets.Set[string]               // requests
-	withDeadline      sets.Set[string]               // requests
-	rushes            map[string]time.Time           // the earliest at which each request's completeBy may pass the limits
-	deadlines         map[string]time.Time           // the earliest that each node had
-	lastMoments       map[string]time.Time           // by namespace/name
+	byCoordinator     map[string]bool                  // by a Node's resourceVersion
+	removals          map[string][]sandbox.Call        // by namespace/name: the coordinator's calls that removed a pod
+	exceptions        map[types.UID]sets.Set[string]   // by pod: the requests whose drains listed it as staying
+	settings          map[string][]v1.DrainPoolSpec    // every spec of each pool
+	requests          map[string][]v1.DrainRequestSpec // and of each request
+	repairs           sets.Set[string]                 // drains that were repairs at some time
+	partial           sets.Set[string]                 // requests with a podSelector or a podResource
+	deleting          sets.Set[string]                 // requests that may delete pods
+	urgent            sets.Set[string]                 // requests
+	withDeadline      sets.Set[string]                 // requests
+	rushes            map[string]time.Time             // the earliest at which each request's completeBy may pass the limits
+	deadlines         map[string]time.Time             // the earliest that each node had
+	lastMoments       map[string]time.Time             // by namespace/name
 	acceptUnconfirmed bool
 	acceptUnrecovered bool
 	overridesGrace    bool
@@ -76,6 +77,7 @@ func gather(record Record) facts {
 		removals:      map[string][]sandbox.Call{},
 		exceptions:    map[types.UID]sets.Set[string]{},
 		settings:      map[string][]v1.DrainPoolSpec{},
+		requests:      map[string][]v1.DrainRequestSpec{},
 		repairs:       sets.New[string](),
 		partial:       sets.New[string](),
 		deleting:      sets.New[string](),
@@ -118,6 +120,7 @@ func gather(record Record) facts {
 }
 
 func (f *facts) noteRequest(request *v1.DrainRequest) {
+	f.requests[request.Name] = append(f.requests[request.Name], request.Spec)
 	if request.Spec.Urgent {
 		f.urgent.Insert(request.Name)
 	}
@@ -128,7 +131,7 @@ func (f *facts) noteRequest(request *v1.DrainRequest) {
 	f.acceptUnconfirmed = f.acceptUnconfirmed || request.Spec.AcceptUnconfirmed
 	f.acceptUnrecovered = f.acceptUnrecovered || request.Spec.AcceptUnrecovered
 	f.overridesGrace = f.overridesGrace || request.Spec.GracePeriodSeconds != nil
-	if request.Spec.PodSelector != nil {
+	if request.Spec.PodSelector != nil || request.Spec.PodResource != "" {
 		f.partial.Insert(request.Name)
 	}
 	if spec := request.Spec; spec.CompleteBy != nil || spec.DisableEviction || hasDelete(spec.Actions) || hasDelete(spec.PodActions) {

@@ -7,13 +7,16 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/nodedrain/nodedrain/internal/cli/command"
 	"github.com/nodedrain/nodedrain/internal/cli/exit"
 	"github.com/nodedrain/nodedrain/internal/cli/flags"
+	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	"github.com/nodedrain/nodedrain/internal/cli/lookup"
 	"github.com/nodedrain/nodedrain/internal/cli/prompt"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -28,6 +31,7 @@ type Flags struct {
 	byKind      []string
 	surge       string
 	waitForRoom flags.Duration
+	podResource string
 
 	// These are kubectl drain's.
 	ignoreDaemonSets, deleteEmptyDirData, force, disableEviction bool
@@ -35,7 +39,7 @@ type Flags struct {
 	podSelector                                                  string
 }
 
-// AddFlags adds all of them but --pod-selector.
+// AddFlags adds all of them but those of AddPodChoice.
 func (a *Flags) AddFlags(f *pflag.FlagSet) {
 	f.StringSliceVar(&a.byKind, "action", nil, "answer a question with `KIND=ACTION`; repeatable. Kinds: "+text.Join(prompt.Kinds)+". Actions: "+text.Join(actions))
 	f.StringVar(&a.surge, "surge", "", "`WHEN` to start a Deployment pod's replacement before the pod is evicted: "+text.Join(surges))
@@ -49,9 +53,18 @@ func (a *Flags) AddFlags(f *pflag.FlagSet) {
 	f.Int64Var(&a.gracePeriod, "grace-period", -1, "give each pod these `SECONDS` to stop; if negative, its own")
 }
 
-// AddPodSelector is apart from the rest because resolve cannot take it: a request's podSelector cannot be changed.
-func (a *Flags) AddPodSelector(f *pflag.FlagSet) {
+// AddPodChoice is apart from the rest because resolve cannot take these: which pods a request is about cannot be changed.
+func (a *Flags) AddPodChoice(f *pflag.FlagSet) {
 	f.StringVar(&a.podSelector, "pod-selector", "", "remove only the pods that match the label `SELECTOR`")
+	f.StringVar(&a.podResource, "pod-resource", "", "remove only the pods that request this `RESOURCE`, such as nvidia.com/gpu, or have a ResourceClaim")
+}
+
+// CheckResource refuses a --pod-resource that would move no pod, because none of the nodes has it.
+func CheckResource(facts *inspect.Facts, spec v1.DrainRequestSpec) error {
+	if unknown := findings.UnknownResource(facts.Snapshot, lookup.Names(facts.Nodes), spec.PodResource); unknown != "" {
+		return exit.Usage("--pod-resource: %s", unknown)
+	}
+	return nil
 }
 
 const maxGracePeriod = 365 * 24 * 60 * 60
@@ -70,6 +83,10 @@ func (a *Flags) Spec(env *command.Env) (spec v1.DrainRequestSpec, err error) {
 	}
 	if spec.PodSelector, err = flags.ParseSelector(a.podSelector); err != nil {
 		return spec, exit.Usage("--pod-selector %q: %v", a.podSelector, err)
+	}
+	// An empty one, as from a script's unset variable, would drain every pod.
+	if spec.PodResource = a.podResource; env.IsSet("pod-resource") && len(validation.IsQualifiedName(a.podResource)) > 0 {
+		return spec, exit.Usage("--pod-resource %q: give the name of one resource, such as nvidia.com/gpu", a.podResource)
 	}
 	spec.Actions, err = a.actions(env)
 	return spec, err

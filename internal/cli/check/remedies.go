@@ -85,6 +85,9 @@ func AnswerFlags(spec v1.DrainRequestSpec) (words []string) {
 	if spec.PodSelector != nil {
 		words = append(words, "--pod-selector="+shellescape.Quote(cluster.Compile(spec.PodSelector).String()))
 	}
+	if spec.PodResource != "" {
+		words = append(words, "--pod-resource="+spec.PodResource)
+	}
 	if spec.GracePeriodSeconds != nil {
 		words = append(words, fmt.Sprintf("--grace-period=%d", *spec.GracePeriodSeconds))
 	}

@@ -20,11 +20,26 @@ import (
 func SameDrain(snapshot cluster.Snapshot, spec v1.DrainRequestSpec) *v1.DrainRequest {
 	for _, earlier := range adoptable(snapshot, spec.Mode) {
 		if slices.Equal(earlier.Spec.Nodes, spec.Nodes) && equality.Semantic.DeepEqual(earlier.Spec.NodeSelector, spec.NodeSelector) &&
-			equality.Semantic.DeepEqual(earlier.Spec.PodSelector, spec.PodSelector) {
+			PodsOf(spec).areThoseOf(earlier) {
 			return earlier
 		}
 	}
 	return nil
+}
+
+// Pods says which of its nodes' pods a request is about. The zero value is all.
+type Pods struct {
+	Selector *v1.Selector
+	Resource string
+}
+
+// PodsOf returns a request's.
+func PodsOf(spec v1.DrainRequestSpec) Pods {
+	return Pods{Selector: spec.PodSelector, Resource: spec.PodResource}
+}
+
+func (p Pods) areThoseOf(request *v1.DrainRequest) bool {
+	return equality.Semantic.DeepEqual(p, PodsOf(request.Spec))
 }
 
 // adoptable returns the plugin's requests that could go on.

@@ -38,3 +38,12 @@ func TestANodeIsDoneOnlyIfItsCommandSucceeded(t *testing.T) {
 		Ended: []string{"drain-deleted", "handed-back", "failed"}, Pending: []string{"rebooting", "queued"}, Out: []string{"rebooting"},
 	}, adoption.ResultOf(request.DrainRequest, drains, nodes))
 }
+
+func TestADrainOfOtherPodsIsNotTheSame(t *testing.T) {
+	earlier := testutil.Request("r", "n1").From(v1.SourceCLI).With(func(spec *v1.DrainRequestSpec) { spec.PodResource = "nvidia.com/gpu" })
+	for resource, same := range map[string]bool{"nvidia.com/gpu": true, "amd.com/gpu": false, "": false} {
+		spec := earlier.Spec
+		spec.PodResource = resource
+		assert.Equal(t, same, adoption.SameDrain(testutil.Cluster(t, earlier), spec) != nil, resource)
+	}
+}

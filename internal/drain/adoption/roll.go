@@ -23,6 +23,7 @@ type Roll struct {
 	// Nodes are those that were asked for, in order of name. Rule is the flag that chose them, or empty if they were named.
 	Nodes []string
 	Rule  string
+	Pods  Pods
 	// Digest identifies the command.
 	Digest string
 	// TakeOver is the user's word that no earlier command still runs on another machine.
@@ -43,6 +44,10 @@ func (r Roll) Annotations() map[string]string {
 // Same returns the unfinished roll that this one is a repeat of, or nil.
 func (r Roll) Same() *v1.DrainRequest {
 	for _, earlier := range adoptable(r.Snapshot, v1.ModeMaintain) {
+		if !r.Pods.areThoseOf(earlier) {
+			// Its nodes would be drained of other pods than this command needs gone.
+			continue
+		}
 		// The same rule counts even if it now selects other nodes. A roll can take days, in which nodes come and go, and
 		// to begin again would repeat the nodes that are done.
 		isSameRule := r.Rule != "" && earlier.Annotations[selectorAnnotation] == r.Rule

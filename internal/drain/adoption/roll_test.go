@@ -90,6 +90,9 @@ func noDigest(s *scene)     { delete(s.earlier.Annotations, hostwork.DigestAnnot
 func cGone(s *scene)        { s.gone = "c" }
 
 func TestWhichEarlierRollIsRepeatedReplacedOrInTheWay(t *testing.T) {
+	wasForGPUs := func(s *scene) { s.earlier.Spec.PodResource = "nvidia.com/gpu" }
+	isForGPUs := func(s *scene) { s.roll.Pods.Resource = "nvidia.com/gpu" }
+	isForOneApp := func(s *scene) { s.roll.Pods.Selector = testutil.Selector("app", "web") }
 	for rule, c := range map[string]struct {
 		states, asked string
 		edits         []edit
@@ -98,6 +101,10 @@ func TestWhichEarlierRollIsRepeatedReplacedOrInTheWay(t *testing.T) {
 		"the same nodes":                    {"done queued queued", "a b c", nil, "same"},
 		"the nodes that are left":           {"done queued queued", "b c", nil, "same"},
 		"the same rule, with other nodes":   {"done queued queued", "c d", []edit{sameRule}, "same"},
+		"the same resource":                 {"done queued queued", "a b c", []edit{wasForGPUs, isForGPUs}, "same"},
+		"all pods, after only some":         {"done queued queued", "a b c", []edit{wasForGPUs, sameRule}, "replaces b c"},
+		"the same while a node is out":      {"done running queued", "a b c", []edit{wasForGPUs}, "blocked by b"},
+		"some pods, after all":              {"done queued queued", "a b c", []edit{isForOneApp}, "replaces b c"},
 		"a cancelled request":               {"done queued queued", "a b c", []edit{func(s *scene) { s.earlier.Spec.Cancel = true }}, ""},
 		"a manifest's request":              {"done queued queued", "a b c", []edit{func(s *scene) { s.earlier.Labels = nil }}, ""},
 		"some of the nodes that are left":   {"done queued queued", "c d", nil, ""},

@@ -13,8 +13,9 @@ func exposedElsewhere(in Input) (exposed []*cluster.Pod) {
 		if stayers == nil || drain.Spec.Mode != v1.ModeMaintain || drain.Spec.NodeName == in.Node.Name {
 			continue
 		}
+		isAffected := in.Snapshot.SelectionOf(in.Snapshot.RequestOf(drain))
 		for _, entry := range stayers.Pods {
-			if pod := in.Snapshot.Pod(entry.Namespace, entry.Name); pod != nil && pod.UID == entry.UID && pod.Serving() {
+			if pod := in.Snapshot.Pod(entry.Namespace, entry.Name); pod != nil && pod.UID == entry.UID && pod.Serving() && isAffected(pod) {
 				exposed = append(exposed, pod)
 			}
 		}

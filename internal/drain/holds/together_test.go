@@ -86,6 +86,10 @@ func TestASiblingThatMayGoDownWithItsHostKeepsNothingUp(t *testing.T) {
 		in = input(t, testutil.Pod("web-0"), testutil.Pod("web-2"), testutil.Pod("web-1").On("n2"), request, drain, testutil.Budget("b").MaxUnavailable(allowed).Counting(3, 3))
 		assert.Len(t, holds.SpareForExposed(in, in.Pods), held, "nor does it leave a PDB its room")
 	}
+
+	request.Spec.PodResource = "nvidia.com/gpu"
+	in = input(t, testutil.StatefulSet("web", 2), testutil.Pod("web-0"), testutil.Pod("web-1").On("n2"), request, drain)
+	assert.Empty(t, holds.LastReady(in, in.Pods), "work on a device does not touch it")
 }
 
 func TestForceTakesAPinnedPodPastABlockerThatStays(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -26,6 +27,10 @@ const SentinelDrain = "drain-reboot-"
 func MayBegin(node *cluster.Node, drain *v1.NodeDrain, request *v1.DrainRequest) bool {
 	if !MayContinue(node, drain) || drain.Status.Phase != v1.PhaseDrained || IsRecalled(drain, request) {
 		return false
+	}
+	if request.IsPartial() {
+		// The Node speaks only of all its pods. An agent or a hook may reboot the host, so only the command that the request was made for begins.
+		return RunsCommand(drain) && meta.IsStatusConditionTrue(drain.Status.Conditions, v1.ConditionDrained)
 	}
 	return slices.ContainsFunc(node.Conditions, func(condition corev1.NodeCondition) bool {
 		return condition.Type == v1.NodeDrained && condition.Status == corev1.ConditionTrue

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/testutil"
@@ -40,6 +41,28 @@ func TestWhenAHostMayBeTouched(t *testing.T) {
 		node := testutil.Cluster(t, s.node).Node("n1")
 		assert.Equal(t, test.begin, hostwork.MayBegin(node, s.drain.NodeDrain, s.request.DrainRequest), rule)
 		assert.Equal(t, test.carryOn, hostwork.MayContinue(node, s.drain.NodeDrain), rule)
+	}
+}
+
+func TestOnlyARollsCommandBeginsOnAPartlyDrainedNode(t *testing.T) {
+	for rule, test := range map[string]struct {
+		source  string
+		drained metav1.ConditionStatus
+		begin   bool
+	}{
+		"a roll's command":       {v1.SourceCLI, metav1.ConditionTrue, true},
+		"once that is withdrawn": {v1.SourceCLI, metav1.ConditionFalse, false},
+		"a revision's update":    {v1.SourceRevision, metav1.ConditionTrue, false},
+		"the agent's reboot":     {v1.SourceAnnotation, metav1.ConditionTrue, false},
+	} {
+		request := testutil.Request("r", "n1").Maintain().From(test.source).With(func(spec *v1.DrainRequestSpec) { spec.PodResource = "nvidia.com/gpu" })
+		drain, node := request.Drain("n1").InPhase(v1.PhaseDrained), testutil.Node("n1").Cordoned()
+		drain.Status.Conditions = []metav1.Condition{{Type: v1.ConditionDrained, Status: test.drained}}
+		if !test.begin {
+			// Not even another drain's word helps.
+			node.SaysDrained()
+		}
+		assert.Equal(t, test.begin, hostwork.MayBegin(testutil.Cluster(t, node).Node("n1"), drain.NodeDrain, request.DrainRequest), rule)
 	}
 }
 

@@ -46,6 +46,9 @@ func (d *drainPlanner) freeSlotOnceRecovered() result {
 }
 
 func (d *drainPlanner) drainedMessage() string {
+	if d.Request.IsPartial() && d.Status.Exceptions != nil {
+		return "The node is drained of the chosen pods only. " + wording.Exceptions(d.Status.Exceptions)
+	}
 	return "The node is drained. " + wording.Exceptions(d.Status.Exceptions)
 }
 

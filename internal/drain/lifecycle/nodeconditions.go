@@ -56,12 +56,12 @@ func (n *nodePlanner) nodeConditions(steps []Step) []corev1.NodeCondition {
 // isPartial is true of a drained drain that has not emptied the whole node: it was for some pods only, or it has left pods
 // that another drain is to remove. Whoever waits on the Node cannot tell which drain the condition is from.
 //
-// A Maintain's claim stands, since work on the host goes by it, and the other drain may be waiting for that work.
+// The claim of a Maintain for the whole node stands, since work on the host goes by it, and the other drain may be waiting for that work.
 func isPartial(step Step, steps []Step) bool {
-	if step.Drain.Spec.Mode == v1.ModeMaintain || step.Next.Status.Exceptions == nil {
+	if step.Next.Status.Exceptions == nil {
 		return false
 	}
-	return step.Request != nil && step.Request.Spec.PodSelector != nil ||
+	return step.Request.IsPartial() || step.Drain.Spec.Mode != v1.ModeMaintain &&
 		slices.ContainsFunc(steps, func(other Step) bool {
 			return other.Next.Status.Phase != v1.PhaseDrained && model.IsActive(other.Next.Status.Phase) && len(other.Check.Remaining()) > 0
 		})

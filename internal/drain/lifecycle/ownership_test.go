@@ -94,6 +94,13 @@ func TestTheNodeIsDrainedOnlyWhenAllOfItIs(t *testing.T) {
 	}
 }
 
+func TestAMaintenanceOfSomePodsDoesNotCallTheNodeDrained(t *testing.T) {
+	w := newWorld(t, testutil.Request("r", "n1").Maintain().With(func(spec *v1.DrainRequestSpec) { spec.PodResource = "nvidia.com/gpu" }))
+	w.expect(v1.PhaseDrained, v1.ReasonAwaitingRelease)
+	assert.Contains(t, w.status().Message, "chosen pods only")
+	assert.NotContains(t, w.nodeConditions(), "Drained")
+}
+
 func TestSomeoneElsesConditionIsLeftAloneAndOursIsNoSignal(t *testing.T) {
 	trigger := v1.Trigger{Name: "planned", Condition: &v1.TriggerCondition{Type: string(v1.NodeMaintenancePlanned)}}
 	for _, theirs := range []bool{true, false} {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -65,5 +67,20 @@ func ClosingAddsNodes(closed int) v1.Finding {
 		Message: text.Count(closed, "node") + " would be closed to new pods at once while jobs finish. An autoscaler may add a machine for each, " +
 			"for the jobs that are waiting, and keep it until that node is back",
 		Remedy: "accept that, or lower the pool's closeAhead; the roll then takes longer",
+	}
+}
+
+// UnknownResource says that a request's podResource is on none of its nodes. It is empty if one has it, or if there is no podResource.
+func UnknownResource(snapshot cluster.Snapshot, nodes []string, resource string) string {
+	if resource == "" {
+		return ""
+	}
+	switch shown, devices := snapshot.ShowsResource(nodes, corev1.ResourceName(resource)); {
+	case shown:
+		return ""
+	case len(devices) > 0:
+		return fmt.Sprintf("no chosen node has %s; they have %s", resource, text.List(devices, 5))
+	default:
+		return fmt.Sprintf("no chosen node lists %s or any device, and no pod there has a ResourceClaim for one", resource)
 	}
 }

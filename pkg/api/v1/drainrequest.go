@@ -67,11 +67,17 @@ type DrainRequest struct {
 	Status DrainRequestStatus `json:"status,omitzero"`
 }
 
+// IsPartial reports whether the request is for only some of its nodes' pods. It may be nil.
+func (r *DrainRequest) IsPartial() bool {
+	return r != nil && (r.Spec.PodSelector != nil || r.Spec.PodResource != "")
+}
+
 // DrainRequestSpec says which nodes to drain, and how.
 //
 // +kubebuilder:validation:XValidation:rule=`has(self.nodes) != has(self.nodeSelector)`,message="give exactly one of nodes and nodeSelector"
 // +kubebuilder:validation:XValidation:rule=`has(self.nodes) == has(oldSelf.nodes) && has(self.podSelector) == has(oldSelf.podSelector)`,message="nodes, nodeSelector and podSelector are immutable; make another request"
-// +kubebuilder:validation:XValidation:rule=`!has(self.podSelector) || self.mode == 'Drain'`,message="podSelector is for mode Drain only"
+// +kubebuilder:validation:XValidation:rule=`has(self.podResource) == has(oldSelf.podResource)`,message="podResource is immutable; make another request"
+// +kubebuilder:validation:XValidation:rule=`!has(self.podSelector) && !has(self.podResource) || self.mode != 'Retire'`,message="podSelector and podResource are for the modes Drain and Maintain only"
 type DrainRequestSpec struct {
 	// The nodes, by name. A name that does not exist fails the request before anything is touched.
 	// Immutable.
@@ -102,11 +108,22 @@ type DrainRequestSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="mode is immutable; make another request"
 	Mode Mode `json:"mode,omitempty"`
 
-	// Only these pods leave; the others stay, as exceptions. For mode Drain. Immutable.
+	// Only these pods leave; the others stay, as exceptions, and the Node does not say Drained. Their PDBs are not asked, so
+	// do not reboot such a node. For the modes Drain and Maintain. Immutable.
 	//
 	// +optional
 	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="podSelector is immutable; make another request"
 	PodSelector *Selector `json:"podSelector,omitempty"`
+
+	// Like podSelector, for the pods that request this resource, such as nvidia.com/gpu. For a name with a domain, every pod
+	// with a ResourceClaim counts too. With both fields, a pod has to match both. If none of the nodes has the resource, the
+	// request fails before anything is touched. Immutable.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxLength=317
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$')`,message="podResource must be the name of one resource, such as nvidia.com/gpu"
+	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="podResource is immutable; make another request"
+	PodResource string `json:"podResource,omitempty"`
 
 	// Why the nodes are drained, for people. It appears in Events.
 	//

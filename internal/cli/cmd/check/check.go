@@ -60,7 +60,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 	f.BoolVar(&o.all, "all", false, "judge every node, each on its own, as for an upgrade")
 	f.StringVar(&o.namespace, "for-namespace", "", "judge only the pods of this `NAMESPACE`; the role view in it is enough")
 	f.StringSliceVarP(&o.files, "filename", "f", nil, "judge as if the DrainPools in this `FILE` had been applied; - reads them from standard input")
-	o.answers.AddPodSelector(f)
+	o.answers.AddPodChoice(f)
 	o.answers.AddFlags(f)
 	env.Out.AddFlag(cmd, "wide")
 	o.cmd = cmd
@@ -105,6 +105,9 @@ func (o *options) Run(ctx context.Context) error {
 	}
 	facts, err := o.inspect(ctx)
 	if err != nil {
+		return err
+	}
+	if err := answers.CheckResource(facts, o.request.Spec); err != nil {
 		return err
 	}
 	if err := suppose(ctx, o.Conn, facts, o.supposed); err != nil {

@@ -54,6 +54,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 	f.BoolVar(&o.nodes.All, "all", false, "choose every node of the cluster")
 	f.Int32Var(&o.maxUnavailable, "max-unavailable", 0, "try this `NUMBER` of nodes at once, in place of the pools' maxUnavailable")
 	f.Var(&o.nodeTime, "node-time", "allow this `DURATION` for each node's maintenance; by default, as long as earlier ones took")
+	o.answers.AddPodChoice(f)
 	o.answers.AddFlags(f)
 	env.Out.AddFlag(cmd, "wide")
 	return cmd
@@ -85,6 +86,9 @@ func (o *options) Run(ctx context.Context) error {
 	}
 	facts, err := o.nodes.Inspect(ctx, o.Env)
 	if err != nil {
+		return err
+	}
+	if err := answers.CheckResource(facts, o.request.Spec); err != nil {
 		return err
 	}
 	foreseen := plan.New(facts, &o.request, time.Now()).Plan(options)

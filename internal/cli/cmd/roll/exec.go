@@ -37,7 +37,7 @@ type execRoll struct {
 func newExecRoll(o *options, snapshot cluster.Snapshot) *execRoll {
 	return &execRoll{options: o, lease: execlease.New(o.Conn.Client, o.Conn.Clock.Now), roll: adoption.Roll{
 		Snapshot: snapshot, Nodes: o.Request.Spec.Nodes, Rule: o.Nodes.Rule(), Digest: hostwork.Digest(o.command, o.waitForReboot),
-		TakeOver: o.takeOver, BeganHere: rollexec.BeganHere,
+		Pods: adoption.PodsOf(o.Request.Spec), TakeOver: o.takeOver, BeganHere: rollexec.BeganHere,
 	}}
 }
 

@@ -73,6 +73,8 @@ func (o *options) Validate() error {
 		return exit.Usage("give nodes and --exec COMMAND, or else --pool POOL and --to REVISION")
 	case o.Wait.NoWait:
 		return exit.Usage("--no-wait does not go with --exec, which runs on this machine")
+	case o.waitForReboot && o.Request.IsPartial():
+		return exit.Usage("--wait-for-reboot does not go with --pod-resource or --pod-selector: a reboot would stop the pods that stay")
 	}
 	return o.Options.Validate()
 }

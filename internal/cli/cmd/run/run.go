@@ -79,8 +79,8 @@ func NewCommand(env *command.Env) *cobra.Command {
 // AddRequestFlags adds the flags that end up in the request's spec.
 func (o *Options) AddRequestFlags(f *pflag.FlagSet) {
 	o.Answers.AddFlags(f)
-	if o.Mode == v1.ModeDrain {
-		o.Answers.AddPodSelector(f)
+	if o.Mode != v1.ModeRetire {
+		o.Answers.AddPodChoice(f)
 	}
 	o.Decisions.AddFlags(f)
 	o.Queueing.addFlags(f)
@@ -155,6 +155,12 @@ func (o *Options) Prepare(ctx context.Context) (*inspect.Facts, error) {
 // Review shows the pre-check and gets every answer, the confirmation last. It changes nothing but the
 // request, and returns the halts to lift.
 func (o *Options) Review(ctx context.Context, facts *inspect.Facts) (change.Halts, error) {
+	// The pods that showed an earlier request's resource to exist may have left by now.
+	if o.Earlier == nil {
+		if err := answers.CheckResource(facts, o.Request.Spec); err != nil {
+			return change.Halts{}, err
+		}
+	}
 	request, nodes, now := o.Request, lookup.Names(facts.Nodes), time.Now()
 	interview := &prompt.Interview{Snapshot: facts.Snapshot, Nodes: nodes, Request: request, Now: now, Forecaster: forecast.New(facts, now)}
 	interview.Skip(slices.Collect(maps.Keys(request.Spec.Actions))...)
@@ -186,6 +192,8 @@ func (o *Options) Review(ctx context.Context, facts *inspect.Facts) (change.Halt
 	}
 	if staying := interview.Staying(); o.Mode == v1.ModeMaintain && len(staying) > 0 {
 		o.Out.Item(terminal.Caution, "Staying: ", "%s. The command runs with %s on the node.", text.List(staying, 20), text.Plural(len(staying), "it", "them"))
+	} else if request.IsPartial() && len(staying) > 0 {
+		o.Out.Item(terminal.Caution, "Staying: ", "%s.", text.List(staying, 20))
 	}
 	halts := o.haltsOf(facts.Snapshot, now)
 	if err := o.Change.ReviewHalts(ctx, halts, o.Decisions.Acknowledge); err != nil {
@@ -242,6 +250,9 @@ func (o *Options) confirmation(interview *prompt.Interview) string {
 		if staying := interview.Staying(); len(staying) > 0 {
 			question += fmt.Sprintf("; %d to stay while it runs: %s", len(staying), text.List(staying, 3))
 		}
+	}
+	if staying := interview.Staying(); o.Mode == v1.ModeDrain && o.Request.IsPartial() && len(staying) > 0 {
+		question += fmt.Sprintf("; %d to stay: %s", len(staying), text.List(staying, 3))
 	}
 	if lost := interview.Request.Spec.CompleteBy; lost != nil {
 		question += fmt.Sprintf("; any that are left are deleted within %s, past their PDBs", text.Duration(lost.Sub(interview.Now)))

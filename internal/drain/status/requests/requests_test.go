@@ -30,6 +30,8 @@ func inZone(zone string) testutil.RequestBuilder {
 
 func cancel(spec *v1.DrainRequestSpec) { spec.Cancel = true }
 
+func forGPUs(spec *v1.DrainRequestSpec) { spec.PodResource = "nvidia.com/gpu" }
+
 func TestResolving(t *testing.T) {
 	for rule, test := range map[string]struct {
 		request testutil.RequestBuilder
@@ -41,6 +43,7 @@ func TestResolving(t *testing.T) {
 		"a selector finds its nodes":                   {inZone("a"), v1.RequestPending, v1.ReasonPreChecking, 1},
 		"one missing name fails all":                   {testutil.Request("r", "n1", "n9"), v1.RequestFailed, v1.ReasonNodeNotFound, 0},
 		"so does matching nothing":                     {inZone("z"), v1.RequestFailed, v1.ReasonNoNodesMatched, 0},
+		"and a resource that no node has":              {testutil.Request("r", "n1").With(forGPUs), v1.RequestFailed, v1.ReasonNoNodesMatched, 0},
 		"an annotated node that is gone is no failure": {testutil.Request("r", "n9").From(v1.SourceAnnotation), v1.RequestCancelled, v1.ReasonNodeDeleted, 0},
 		"it can be cancelled before it begins":         {testutil.Request("r", "n1").With(cancel), v1.RequestCancelled, v1.ReasonCancelled, 0},
 	} {

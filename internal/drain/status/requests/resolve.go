@@ -11,6 +11,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -29,7 +30,8 @@ func (p *Plan) resolve(snapshot cluster.Snapshot, request *v1.DrainRequest) {
 
 	// Where nobody typed the names, a missing node is no mistake to halt a pool for.
 	isAutomatic := model.SourceOf(request).IsAutomatic()
-	switch targets, missing := Targets(snapshot, request.Spec); {
+	targets, missing := Targets(snapshot, request.Spec)
+	switch unknown := findings.UnknownResource(snapshot, namesOf(targets), request.Spec.PodResource); {
 	case request.Spec.CompleteBy != nil && request.Spec.CompleteBy.Add(precheck.Outlived).Before(request.CreationTimestamp.Time):
 		// An old manifest, or a wrong time zone, would otherwise delete every pod at once.
 		end(v1.RequestFailed, v1.ReasonDeadlinePassed, "Its completeBy, %s, had passed when it was made.", request.Spec.CompleteBy.UTC().Format(time.RFC3339))
@@ -41,6 +43,8 @@ func (p *Plan) resolve(snapshot cluster.Snapshot, request *v1.DrainRequest) {
 		end(v1.RequestFailed, v1.ReasonNoNodesMatched, "No node matches %s.", cluster.Compile(request.Spec.NodeSelector))
 	case len(targets) > v1.MaxNodes:
 		end(v1.RequestFailed, v1.ReasonTooManyNodes, "The selector matches %d nodes, and a request covers at most %d.", len(targets), v1.MaxNodes)
+	case unknown != "":
+		end(v1.RequestFailed, v1.ReasonNoNodesMatched, "Its podResource would move no pod: %s.", unknown)
 	default:
 		// Control-plane nodes go first, so their NodeDrains are created first.
 		isControlPlane := func(target v1.Target) bool { return snapshot.Node(target.Name).ControlPlane }
@@ -48,6 +52,14 @@ func (p *Plan) resolve(snapshot cluster.Snapshot, request *v1.DrainRequest) {
 		targets = append(slices.DeleteFunc(slices.Clone(targets), isWorker), slices.DeleteFunc(slices.Clone(targets), isControlPlane)...)
 		p.Status.Targets, p.Status.Nodes = targets, int32(len(targets))
 	}
+}
+
+func namesOf(targets []v1.Target) []string {
+	nodes := make([]string, len(targets))
+	for i, target := range targets {
+		nodes[i] = target.Name
+	}
+	return nodes
 }
 
 // Targets returns a request's nodes in order of name, each once, and the names that no node has.
