@@ -62,6 +62,11 @@ func (s Snapshot) ShowsResource(nodes []string, resource corev1.ResourceName) (s
 			}
 			isClaimed = isClaimed || pod.mayClaim(resource)
 		}
+		// A node whose update has failed is tried again without its pods, which showed the resource the first time.
+		isClaimed = isClaimed || slices.ContainsFunc(s.DrainsOn(name), func(drain *v1.NodeDrain) bool {
+			earlier := s.RequestOf(drain)
+			return earlier != nil && earlier.Spec.PodResource == string(resource)
+		})
 	}
 	// A Node does not list the devices of a DRA driver, so a claim is the only sign of them. It must not cover up a slip in either
 	// half of a name that is listed.

@@ -47,6 +47,7 @@ func TestWhichPodsARequestIsAbout(t *testing.T) {
 func TestWhetherNodesHaveAResource(t *testing.T) {
 	has := func(name, amount string) testutil.NodeBuilder { return testutil.Worker("n1").Offers(name, amount) }
 	plain, claim := testutil.Worker("n1"), testutil.Pod("p").Edit(claiming)
+	earlier := testutil.Request("r", "n1").With(func(spec *v1.DrainRequestSpec) { spec.PodResource = gpu })
 	for name, test := range map[string]struct {
 		objects testutil.Objects
 		want    bool
@@ -56,6 +57,7 @@ func TestWhetherNodesHaveAResource(t *testing.T) {
 		"only another node does":         {testutil.Objects{plain, testutil.Worker("n2").Offers(gpu, "8")}, false},
 		"a pod gets it by name from DRA": {testutil.Objects{plain, testutil.Pod("p").Requests(gpu, "1")}, true},
 		"a pod has a claim":              {testutil.Objects{plain, claim}, true},
+		"an earlier drain has moved it":  {testutil.Objects{plain, earlier, earlier.Drain("n1")}, true},
 		"beside another kind of device":  {testutil.Objects{has("rdma/ib", "1"), claim}, true},
 		"beside one of its domain":       {testutil.Objects{has("nvidia.com/gpu.shared", "8"), claim}, false},
 		"beside another vendor's":        {testutil.Objects{has("amd.com/gpu", "8"), claim}, false},

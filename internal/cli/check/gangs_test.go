@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -30,13 +31,13 @@ func TestEvictingOnePodOfAGangIsARiskToTheOthers(t *testing.T) {
 		"the others have finished": {testutil.Objects{member("a", "n1"), member("b", "n2").InPhase(corev1.PodSucceeded)}, v1.ActionEvict, ""},
 	} {
 		facts := factsOf(t, 1, append(testutil.Objects{testutil.Worker("n1"), testutil.Worker("n2")}, test.pods...)...)
-		var message string
+		var messages []string
 		for _, finding := range check.Check(facts, &v1.DrainRequest{Spec: v1.DrainRequestSpec{Actions: v1.Actions{v1.KindJob: test.action}}}, testutil.Now).Findings {
 			if finding.Reason == v1.FindingStopsGang {
-				message += finding.Message
+				messages = append(messages, finding.Message)
 				assert.Equal(t, v1.SeverityRisk, finding.Severity, name)
 			}
 		}
-		assert.Equal(t, test.want, message, name)
+		assert.Equal(t, test.want, strings.Join(messages, "\n"), name)
 	}
 }

@@ -134,8 +134,12 @@ func (c *conclusion) printSuccess() {
 		c.Out.Say(terminal.Good, "Request %s succeeded. %s", c.request.Name, c.request.Status.Message)
 		return
 	}
-	c.Out.Say(terminal.Good, "%s drained, and %s cordoned.",
-		text.List(drained, output.NodesNamed)+text.Plural(len(drained), " is", " are"), text.Plural(len(drained), "stays", "stay"))
+	state := "drained"
+	if c.request.IsPartial() {
+		state = "drained of the chosen pods"
+	}
+	c.Out.Say(terminal.Good, "%s %s, and %s cordoned.",
+		text.List(drained, output.NodesNamed)+text.Plural(len(drained), " is", " are"), state, text.Plural(len(drained), "stays", "stay"))
 	for _, drain := range c.drains {
 		c.printExceptions(drain)
 		if drain.Status.Reason == v1.ReasonRecovering {

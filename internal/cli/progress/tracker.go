@@ -21,7 +21,7 @@ import (
 // fewNodes is the size up to which a request gets a message for each node that is queued.
 const fewNodes = 10
 
-const emptyForStep = "Empty, and updated once the nodes before it have proved themselves."
+const emptyForStep = "Ready for its update, which starts once the nodes before it have proved themselves."
 
 // Message is one thing that has happened.
 type Message struct {

@@ -45,7 +45,7 @@ func (d *drainPlanner) awaitStep() result {
 	if !model.AwaitsStep(d.stored) {
 		d.Status.Wait = nil
 	}
-	const held = "The node is empty, and is updated once the nodes before it have proved themselves. %s"
+	const held = "The node is ready for its update, which starts once the nodes before it have proved themselves. %s"
 	if roll.BakingSince == nil {
 		return d.await(v1.ReasonWaitingForStep, held, roll.Message)
 	}

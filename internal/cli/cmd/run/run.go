@@ -155,7 +155,7 @@ func (o *Options) Prepare(ctx context.Context) (*inspect.Facts, error) {
 // Review shows the pre-check and gets every answer, the confirmation last. It changes nothing but the
 // request, and returns the halts to lift.
 func (o *Options) Review(ctx context.Context, facts *inspect.Facts) (change.Halts, error) {
-	// The pods that showed an earlier request's resource to exist may have left by now.
+	// A roll that is carried on has only some of its nodes left, and those need not be the ones with the resource.
 	if o.Earlier == nil {
 		if err := answers.CheckResource(facts, o.Request.Spec); err != nil {
 			return change.Halts{}, err
