@@ -34,7 +34,7 @@ var EventKinds = []EventKind{
 	{v1.EventStaysDuringUpdate, corev1.EventTypeNormal, false,
 		"a node is drained for maintenance while a skipped pod runs on it. It is on the pod's workload, at most every hour for each node"},
 	{v1.EventDrainTimedOut, corev1.EventTypeWarning, true,
-		"a wait has outlasted the timeout; repeated every `--progress-interval` while it lasts, or every 30 minutes far back in the queue"},
+		"a wait has outlasted the timeout; repeated every `--progress-interval` while it lasts, or every 30 minutes far back in the queue. For nodes that are closed ahead, the coordinator sends one, on their DrainRequest"},
 	{v1.EventDrainError, corev1.EventTypeWarning, false, "an error has lasted a minute, such as a missing right, a replacement that is refused or keeps crashing, or a node that came back broken"},
 	{v1.EventDrainFailed, corev1.EventTypeWarning, false,
 		"`onTimeout: Fail` gives up, or an update fails; or, on the DrainRequest, a request fails before it has a node"},

@@ -200,8 +200,8 @@ const (
 const (
 	// ReasonNodeNotFound means that no node has one of the names.
 	ReasonNodeNotFound Reason = "NodeNotFound"
-	// ReasonNoNodesMatched means that the selector matches no node. It is also a reason of Misconfigured=True, for a
-	// pool with a revision.
+	// ReasonNoNodesMatched means that the selector matches no node, or that none has the podResource. It is also a reason of
+	// Misconfigured=True, for a pool with a revision.
 	ReasonNoNodesMatched Reason = "NoNodesMatched"
 	// ReasonDeadlinePassed means that completeBy was over a minute in the past when the request was made. It halts no pool.
 	ReasonDeadlinePassed Reason = "DeadlinePassed"
