@@ -2,6 +2,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 
 resources:
+  - crds/nodedrain.dev_drainpolicies.yaml
   - crds/nodedrain.dev_drainpools.yaml
   - crds/nodedrain.dev_drainrequests.yaml
   - crds/nodedrain.dev_nodedrains.yaml

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/calendar"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/drain/status/pools"
 	"github.com/nodedrain/nodedrain/internal/names"
@@ -41,7 +41,7 @@ func (t *Term) reconcilePools(ctx context.Context, _ string) (time.Time, error) 
 	requeueAt = when.Earliest(requeueAt, judgeAt)
 	for _, pool := range snapshot.Pools() {
 		t.settleUnanswered(ctx, pool.DrainPool)
-		requeueAt = when.Earliest(requeueAt, windows.At(pool.Spec.Windows, now).Until)
+		requeueAt = when.Earliest(requeueAt, calendar.OfPool(pool).At(now).Until)
 		if differsOnlyInSummary(pool.Status, statuses[pool.Name], poolFacts) && !t.summaries.allow(pool.UID, now) {
 			requeueAt = when.Earliest(requeueAt, now.Add(summaryInterval))
 		} else if next := *pool.DrainPool; !equality.Semantic.DeepEqual(next.Status, statuses[pool.Name]) {

@@ -155,6 +155,36 @@ spec:
                     - Pool
                     type: string
                 type: object
+              freezes:
+                description: No drain starts during one of these, as outside the windows.
+                items:
+                  description: Freeze is one stretch of time in which no routine drain
+                    starts, even if a window is open.
+                  properties:
+                    from:
+                      description: When it begins, such as 2027-11-24T00:00:00Z. Without
+                        it, it has begun.
+                      format: date-time
+                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                      type: string
+                    reason:
+                      description: Why, for people. Statuses and Events quote it.
+                      maxLength: 128
+                      type: string
+                    until:
+                      description: When it ends.
+                      format: date-time
+                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                      type: string
+                  required:
+                  - until
+                  type: object
+                  x-kubernetes-validations:
+                  - message: a freeze's from must be before its until
+                    rule: '!has(self.from) || self.from < self.until'
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               gate:
                 description: |-
                   A PromQL query. Nothing starts while it returns a series or a warning, or cannot be answered. It needs the
@@ -351,6 +381,16 @@ spec:
                 description: |-
                   How long another program's eviction of one pod may be delayed for that pod's sake. It is less where the program is known to
                   give up sooner. With "0s" no such eviction is delayed. A wait in the queue does not count.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+              maxTeamDelay:
+                default: 7d
+                description: How long DrainPolicies may keep a node queued, from when
+                  one first holds it. With "0s" they are ignored.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
@@ -1043,7 +1083,8 @@ spec:
                 description: One line for people.
                 type: string
               nextWindow:
-                description: When the next window opens, while none is open.
+                description: When drains may next start, while no window is open or
+                  a freeze lasts.
                 format: date-time
                 pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                 type: string

@@ -829,6 +829,13 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              longestJobSeconds:
+                description: How long the longest job has run that was seen on the
+                  node while the drain waited for its notBefore, rounded up.
+                format: int64
+                maximum: 1000000000
+                minimum: 0
+                type: integer
               message:
                 description: Why the drain is in this phase, for people.
                 type: string
@@ -1222,6 +1229,29 @@ spec:
                 format: date-time
                 pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
                 type: string
+              teams:
+                description: How DrainPolicies have held the drain.
+                properties:
+                  inParts:
+                    description: Whether the node is emptied in parts, because its
+                      teams' windows do not overlap. The pods of those policies then
+                      stay for now.
+                    type: boolean
+                  policies:
+                    description: The policies that hold it now, or did last, as namespace/name.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  since:
+                    description: When one first did. The pool's maxTeamDelay counts
+                      from then.
+                    format: date-time
+                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    type: string
+                required:
+                - since
+                type: object
               throttledSeconds:
                 description: The time added to the timeout because evictions waited
                   for the coordinator's --eviction-rate. It grows in steps of 10.

@@ -51,7 +51,7 @@ func deletedPool(status *v1.NodeDrainStatus) *Pool {
 func (p *Pool) SettingsForDrain() *v1.DrainPoolSpec {
 	spec := p.Spec
 	spec.Paused, spec.Windows, spec.Gate, spec.HealthChecks, spec.After, spec.Triggers = false, nil, "", nil, nil, nil
-	spec.MaxUnavailable, spec.MaxTriggered, spec.CountOutsideFailures, spec.Rollout = nil, nil, nil, v1.Rollout{}
+	spec.MaxUnavailable, spec.MaxTriggered, spec.CountOutsideFailures, spec.Rollout, spec.Freezes = nil, nil, nil, v1.Rollout{}, nil
 	return &spec
 }
 

@@ -42,6 +42,7 @@ const (
 	defaultKeepOneReady = 2 * time.Minute
 	defaultWaitForRoom  = 5 * time.Minute
 	defaultMaxHold      = 10 * time.Minute
+	defaultMaxTeamDelay = 7 * 24 * time.Hour
 )
 
 func poolFrom(object *v1.DrainPool) *Pool {
@@ -182,6 +183,11 @@ func (p *Pool) LoadBalancerDelay() time.Duration { return lengthOf(p.Spec.LoadBa
 
 // MaxHold returns the pool's maxHold.
 func (p *Pool) MaxHold() time.Duration { return lengthOf(p.Spec.MaxHold, defaultMaxHold) }
+
+// MaxTeamDelay returns the pool's maxTeamDelay. Zero means that DrainPolicies are ignored.
+func (p *Pool) MaxTeamDelay() time.Duration {
+	return lengthOf(p.Spec.MaxTeamDelay, defaultMaxTeamDelay)
+}
 
 // Soak returns the pool's soak.
 func (p *Pool) Soak() time.Duration { return lengthOf(p.Spec.Soak, 0) }

@@ -54,6 +54,7 @@ var (
 	validating    = table("validating", indexes[webhookConfiguration]{})
 	mutating      = table("mutating", indexes[webhookConfiguration]{})
 	pools         = table("pools", indexes[Pool]{})
+	policies      = table("policies", indexes[Policy]{})
 	requests      = table("requests", indexes[v1.DrainRequest]{})
 	autoscalers   = table("autoscalers", indexes[AutoscalerStatus]{})
 	prerequisites = table("prerequisites", indexes[Prerequisite]{})
@@ -141,6 +142,8 @@ func rowFrom(object runtime.Object) (table string, row any, err error) {
 		return mutating, mutatingFrom(object), nil
 	case *v1.DrainPool:
 		return pools, poolFrom(object), nil
+	case *v1.DrainPolicy:
+		return policies, policyFrom(object), nil
 	case *v1.DrainRequest:
 		return requests, slim(object), nil
 	case *v1.NodeDrain:

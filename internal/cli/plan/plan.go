@@ -14,7 +14,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
 	"github.com/nodedrain/nodedrain/internal/cli/steps"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
-	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/calendar"
 	"github.com/nodedrain/nodedrain/internal/drain/canary"
 	"github.com/nodedrain/nodedrain/internal/drain/room"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -261,8 +261,8 @@ func (r *Roll) usefulLimit(how settings) int32 {
 
 // windowOf goes by when nodes start, since a drain that has started goes on after its window.
 func (p *play) windowOf(pool *cluster.Pool) *Window {
-	opens, closes := windows.Next(pool.Spec.Windows, p.now)
-	if opens.IsZero() {
+	opens, closes := calendar.OfPool(pool).Next(p.now)
+	if closes.IsZero() {
 		return nil
 	}
 	window, all, length := &Window{Opens: opens, Closes: closes}, 0, closes.Sub(opens)

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/calendar"
 	"github.com/nodedrain/nodedrain/internal/drain/canary"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/drain/triggers"
@@ -101,7 +101,7 @@ type cycle struct {
 	now      metav1.Time
 	gates    map[string]Gate
 	// windows is keyed by pool.
-	windows map[string]windows.State
+	windows map[string]calendar.State
 	// answers holds what each check that is about a pool or a request has found.
 	answers map[question]string
 	// rolls has the rolls that candidates have been found to be part of.
@@ -160,7 +160,7 @@ func newCycle(q *Queue, in Input) *cycle {
 			Namespaces: sets.New[string](), Nodes: sets.New[string](),
 		},
 		queue: q, snapshot: in.Snapshot, pools: in.Snapshot.Pools(), gates: in.Gates, now: metav1.NewTime(in.Now.Truncate(time.Second)),
-		windows: map[string]windows.State{}, answers: map[question]string{}, rolls: map[rollKey]*canary.Roll{},
+		windows: map[string]calendar.State{}, answers: map[question]string{}, rolls: map[rollKey]*canary.Roll{},
 		controlPlaneRolls: sets.New[string](), excess: sets.New[string](), reopened: sets.New[string](),
 		pass: newPass(), roomIn: roomsIn(in.Snapshot),
 	}
@@ -170,7 +170,7 @@ func newCycle(q *Queue, in Input) *cycle {
 	s.tallies = sync.OnceValue(func() map[string]triggers.Tally { return triggers.Count(in.Snapshot, in.Now) })
 	s.shortDomains, s.pinnedPending = sync.OnceValue(s.findShortDomains), sync.OnceValue(s.findPinnedPending)
 	for _, pool := range s.pools {
-		state := windows.At(pool.Spec.Windows, in.Now)
+		state := calendar.OfPool(pool).At(in.Now)
 		s.windows[pool.Name], s.RequeueAt = state, when.Earliest(s.RequeueAt, state.Until)
 	}
 	return s

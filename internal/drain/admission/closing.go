@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/calendar"
 	"github.com/nodedrain/nodedrain/internal/drain/closing"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -242,9 +242,9 @@ func (k *closer) wouldSitIdle(c *candidate) bool {
 	if !c.is(awaitsJobs) {
 		return false
 	}
-	if len(c.pool.Spec.Windows) > 0 && !c.is(dated) {
-		_, closes := windows.Next(c.pool.Spec.Windows, k.now.Time)
-		if ends := c.demand.Work.EndsBy; ends.IsZero() || !ends.Before(closes) {
+	if _, closes := calendar.OfPool(c.pool).Next(k.now.Time); !closes.IsZero() && !c.is(dated) {
+		// A freeze may be months away, so it rules out only the jobs that are known to run into it.
+		if ends := c.demand.Work.EndsBy; ends.IsZero() && len(c.pool.Spec.Windows) > 0 || !ends.Before(closes) {
 			return true
 		}
 	}

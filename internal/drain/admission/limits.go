@@ -54,8 +54,11 @@ func (s *cycle) earlierPool(c *candidate) string {
 }
 
 func (s *cycle) windowClosed(c *candidate) string {
-	closed := s.windows[c.pool.Name].Closed
-	return messageIf(closed != "", "Pool %s starts drains only in its windows. %s", c.pool.Name, closed)
+	state := s.windows[c.pool.Name]
+	if state.Freeze != nil {
+		return fmt.Sprintf("Pool %s starts no drain now. %s", c.pool.Name, state.Describe())
+	}
+	return messageIf(state.Closed, "Pool %s starts drains only in its windows. %s", c.pool.Name, state.Describe())
 }
 
 // windowInTime lets a request with a completeBy pass a window that would open too late. Its nodes then go in turn now, and

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/calendar"
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
@@ -106,9 +106,9 @@ func blockerOf(check precheck.Result, plan precheck.Plan) v1.Finding {
 
 func planned(snapshot cluster.Snapshot, step lifecycle.Step, now time.Time) (due []events.Shared) {
 	pool := snapshot.Pools().NamedOrDefault(step.Next.Status.Pool)
-	window := windows.At(pool.Spec.Windows, now)
+	window := calendar.OfPool(pool).At(now)
 	// A drain far back in its queue names the window even while its pool is paused or halted.
-	if window.Closed == "" || window.Until.IsZero() || pool.Spec.Paused || pool.Status.HaltedBy != "" {
+	if !window.Closed || window.Until.IsZero() || pool.Spec.Paused || pool.Status.HaltedBy != "" {
 		return nil
 	}
 	seen := sets.New[types.UID]()

@@ -226,6 +226,13 @@ spec:
                 x-kubernetes-validations:
                 - message: nodes is immutable; make another request
                   rule: self == oldSelf
+              notBefore:
+                description: |-
+                  The nodes stay queued until then, with no timeout, and their pods' owners are told now. The pools' windows and limits
+                  still apply afterwards. It may be moved or removed.
+                format: date-time
+                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                type: string
               outside:
                 description: Written by the coordinator, on the request with which
                   it follows another program's drain.
@@ -378,6 +385,12 @@ spec:
                 - message: must be a duration such as 90s, 1h30m or 17d, largest unit
                     first and under 10000d
                   rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
+              together:
+                description: |-
+                  Start all of the nodes at once, across pools and domains, and past maxUnavailable and steps. The request waits until no
+                  other node is out, and holds back other routine drains meanwhile. It obeys pauses, windows, gates, DrainPolicies and
+                  PDBs, and control-plane nodes still go one at a time. Immutable.
+                type: boolean
               urgent:
                 description: |-
                   Start at once, past every limit, pause, halt, window and gate. PDBs still hold, and
@@ -406,6 +419,14 @@ spec:
                 only
               rule: '!has(self.podSelector) && !has(self.podResource) || self.mode
                 != ''Retire'''
+            - message: notBefore must be before completeBy
+              rule: '!has(self.notBefore) || !has(self.completeBy) || self.notBefore
+                < self.completeBy'
+            - message: together is immutable; make another request
+              rule: (has(self.together) && self.together) == (has(oldSelf.together)
+                && oldSelf.together)
+            - message: together is for the modes Drain and Maintain only
+              rule: '!has(self.together) || !self.together || self.mode != ''Retire'''
           status:
             default:
               observedGeneration: -1
@@ -418,8 +439,8 @@ spec:
                 minimum: -2147483648
                 type: integer
               conditions:
-                description: Ready, Reconciling, Stalled, Progressing, and Degraded
-                  while one of the request's drains is.
+                description: Ready, Reconciling, Stalled, Progressing, Drained while
+                  every node is, and Degraded while one of the request's drains is.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -173,6 +173,19 @@ type DrainPoolSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	Windows []Window `json:"windows,omitempty"`
 
+	// No drain starts during one of these, as outside the windows.
+	//
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	Freezes []Freeze `json:"freezes,omitempty"`
+
+	// How long DrainPolicies may keep a node queued, from when one first holds it. With "0s" they are ignored.
+	//
+	// +optional
+	// +kubebuilder:default="7d"
+	MaxTeamDelay Duration `json:"maxTeamDelay,omitempty"`
+
 	// A PromQL query. Nothing starts while it returns a series or a warning, or cannot be answered. It needs the
 	// coordinator's --prometheus-url.
 	//

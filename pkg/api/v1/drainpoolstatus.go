@@ -60,7 +60,7 @@ type DrainPoolStatus struct {
 	// +listType=atomic
 	Rollouts []RolloutStatus `json:"rollouts,omitempty"`
 
-	// When the next window opens, while none is open.
+	// When drains may next start, while no window is open or a freeze lasts.
 	//
 	// +optional
 	NextWindow *metav1.Time `json:"nextWindow,omitempty"`

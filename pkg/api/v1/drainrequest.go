@@ -78,6 +78,9 @@ func (r *DrainRequest) IsPartial() bool {
 // +kubebuilder:validation:XValidation:rule=`has(self.nodes) == has(oldSelf.nodes) && has(self.podSelector) == has(oldSelf.podSelector)`,message="nodes, nodeSelector and podSelector are immutable; make another request"
 // +kubebuilder:validation:XValidation:rule=`has(self.podResource) == has(oldSelf.podResource)`,message="podResource is immutable; make another request"
 // +kubebuilder:validation:XValidation:rule=`!has(self.podSelector) && !has(self.podResource) || self.mode != 'Retire'`,message="podSelector and podResource are for the modes Drain and Maintain only"
+// +kubebuilder:validation:XValidation:rule=`!has(self.notBefore) || !has(self.completeBy) || self.notBefore < self.completeBy`,message="notBefore must be before completeBy"
+// +kubebuilder:validation:XValidation:rule=`(has(self.together) && self.together) == (has(oldSelf.together) && oldSelf.together)`,message="together is immutable; make another request"
+// +kubebuilder:validation:XValidation:rule=`!has(self.together) || !self.together || self.mode != 'Retire'`,message="together is for the modes Drain and Maintain only"
 type DrainRequestSpec struct {
 	// The nodes, by name. A name that does not exist fails the request before anything is touched.
 	// Immutable.
@@ -143,6 +146,19 @@ type DrainRequestSpec struct {
 	//
 	// +optional
 	Urgent bool `json:"urgent,omitempty"`
+
+	// The nodes stay queued until then, with no timeout, and their pods' owners are told now. The pools' windows and limits
+	// still apply afterwards. It may be moved or removed.
+	//
+	// +optional
+	NotBefore *metav1.Time `json:"notBefore,omitempty"`
+
+	// Start all of the nodes at once, across pools and domains, and past maxUnavailable and steps. The request waits until no
+	// other node is out, and holds back other routine drains meanwhile. It obeys pauses, windows, gates, DrainPolicies and
+	// PDBs, and control-plane nodes still go one at a time. Immutable.
+	//
+	// +optional
+	Together bool `json:"together,omitempty"`
 
 	// When the nodes will be lost. The pool's limits hold while there is time. The nodes that are still queued start at once,
 	// as with urgent, when half of the time is left, but no more than the timeout and no less than 5 minutes. From then on no
@@ -313,7 +329,7 @@ type DrainRequestStatus struct {
 	// +optional
 	FinishedAt *metav1.Time `json:"finishedAt,omitempty"`
 
-	// Ready, Reconciling, Stalled, Progressing, and Degraded while one of the request's drains is.
+	// Ready, Reconciling, Stalled, Progressing, Drained while every node is, and Degraded while one of the request's drains is.
 	//
 	// +optional
 	// +listType=map

@@ -182,6 +182,18 @@ type NodeDrainStatus struct {
 	// +optional
 	Closing *Closing `json:"closing,omitempty"`
 
+	// How long the longest job has run that was seen on the node while the drain waited for its notBefore, rounded up.
+	//
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000000000
+	LongestJobSeconds int64 `json:"longestJobSeconds,omitempty"`
+
+	// How DrainPolicies have held the drain.
+	//
+	// +optional
+	Teams *TeamWait `json:"teams,omitempty"`
+
 	// When the node was cordoned.
 	//
 	// +optional

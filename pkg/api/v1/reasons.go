@@ -91,8 +91,14 @@ const (
 	ReasonTooManyTriggered Reason = "TooManyTriggered"
 	// ReasonTriggerInvalid is a reason of a pool's Misconfigured=True. One of its triggers would match healthy nodes, and is ignored.
 	ReasonTriggerInvalid Reason = "TriggerInvalid"
-	// ReasonOutsideWindow means that none of the pool's windows is open.
+	// ReasonScheduled means that the request's notBefore has yet to come.
+	ReasonScheduled Reason = "Scheduled"
+	// ReasonOutsideWindow means that none of the pool's windows is open, or that one of its freezes lasts.
 	ReasonOutsideWindow Reason = "OutsideWindow"
+	// ReasonWaitingForTeam means that a DrainPolicy does not let one of the node's pods move yet. The pool's maxTeamDelay ends that.
+	ReasonWaitingForTeam Reason = "WaitingForTeam"
+	// ReasonWaitingTogether means that the request's nodes start together, and that another node is out or one of them cannot start.
+	ReasonWaitingTogether Reason = "WaitingTogether"
 	// ReasonGateClosed means that the pool's gate returns a series or cannot be answered, that a health check is not true, or
 	// that a hook cannot be run.
 	ReasonGateClosed Reason = "GateClosed"

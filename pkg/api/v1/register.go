@@ -12,6 +12,7 @@ var GroupVersion = schema.GroupVersion{Group: "nodedrain.dev", Version: "v1"}
 // AddToScheme registers nodedrain's resources.
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
+		&DrainPolicy{}, &DrainPolicyList{},
 		&DrainPool{}, &DrainPoolList{},
 		&DrainRequest{}, &DrainRequestList{},
 		&NodeDrain{}, &NodeDrainList{},

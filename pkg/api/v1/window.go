@@ -1,5 +1,7 @@
 package v1
 
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 // Window is a stretch of time that comes round on some days of the week.
 type Window struct {
 	// The days on which it opens, such as [Sat, Sun]. Without any, it opens every day.
@@ -29,4 +31,23 @@ type Window struct {
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[A-Za-z]') && self != 'Local' && timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0`,message="must be a time zone such as UTC or Europe/Berlin"
 	TimeZone string `json:"timeZone,omitempty"`
+}
+
+// Freeze is one stretch of time in which no routine drain starts, even if a window is open.
+//
+// +kubebuilder:validation:XValidation:rule=`!has(self.from) || self.from < self.until`,message="a freeze's from must be before its until"
+type Freeze struct {
+	// When it begins, such as 2027-11-24T00:00:00Z. Without it, it has begun.
+	//
+	// +optional
+	From *metav1.Time `json:"from,omitempty"`
+
+	// When it ends.
+	Until metav1.Time `json:"until"`
+
+	// Why, for people. Statuses and Events quote it.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxLength=128
+	Reason string `json:"reason,omitempty"`
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
-	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/calendar"
 	"github.com/nodedrain/nodedrain/internal/drain/canary"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/reasons"
@@ -165,8 +165,8 @@ func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
 	if status.Draining > 0 {
 		draining = "Draining " + text.List(sets.List(count.draining), 3) + "."
 	}
-	window := windows.At(pool.Spec.Windows, now)
-	if window.Closed != "" && !window.Until.IsZero() {
+	window := calendar.OfPool(pool).At(now)
+	if window.Closed && !window.Until.IsZero() {
 		status.NextWindow = new(metav1.NewTime(window.Until))
 	}
 	updating, outdated := describeRoll(pool, f)
@@ -174,7 +174,7 @@ func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
 	mistaken, mistakeReason := describeMistakes(f.mistakes)
 	trouble, routine := cmp.Or(halted, f.rolledBack(), degraded), ""
 	if trouble == "" {
-		routine = cmp.Or(text.Plain(draining+" "+f.commandSteps()), window.Closed, closedGate(f.gate))
+		routine = cmp.Or(text.Plain(draining+" "+f.commandSteps()), window.Describe(), closedGate(f.gate))
 	}
 	status.Message = text.Line(strings.Join([]string{paused, mistaken, describeTriggered(pool, f), trouble, cmp.Or(updating, outdated, failedUpdates(count), routine), parked(roll), overlap}, " "), v1.MaxMessageLength)
 

@@ -1,35 +1,20 @@
-// Package windows tells whether a pool's maintenance windows are open. It is pure.
-package windows
+package calendar
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
-
-	// The image has no time zone database of its own.
-	_ "time/tzdata"
 
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
-// State is a pool's windows at one moment.
-type State struct {
-	// Closed says when the next one opens. It is empty while one is open, or if there are none.
-	Closed string
-	// Until is when to look again, or zero.
-	Until time.Time
-}
-
-// At works out the state. A window that cannot be read never opens.
-func At(windows []v1.Window, now time.Time) State {
-	if len(windows) == 0 {
-		return State{}
-	}
-	var closes, opens time.Time
-	var unreadable error
+// windowsAt returns when the first of the open windows closes, which is zero if none is open, and when the next one opens. A window
+// that cannot be read never opens.
+func windowsAt(windows []v1.Window, now time.Time) (closes, opens time.Time, unreadable error) {
 	for _, window := range windows {
 		last, next, err := around(window, now)
 		length, lengthErr := window.Duration.Parse()
@@ -42,31 +27,26 @@ func At(windows []v1.Window, now time.Time) State {
 		}
 		opens = when.Earliest(opens, next)
 	}
-	switch {
-	case !closes.IsZero():
-		return State{Until: closes}
-	case opens.IsZero():
-		return State{Closed: fmt.Sprintf("No window will open: %v.", unreadable)}
-	default:
-		return State{Closed: "The next window opens " + opens.Format("Mon 2 Jan 15:04 MST") + ".", Until: opens}
-	}
+	return closes, opens, unreadable
 }
 
-// Next returns the stretch in which windows are open now, or else the next. It is zero if none opens.
-func Next(windows []v1.Window, now time.Time) (opens, closes time.Time) {
-	if opens = now; At(windows, now).Closed != "" || len(windows) == 0 {
-		opens = At(windows, now).Until
+// zones has each zone that has been loaded, which takes longer than all the rest.
+var zones sync.Map
+
+func loadZone(name string) (*time.Location, error) {
+	if zone, loaded := zones.Load(name); loaded {
+		return zone.(*time.Location), nil
 	}
-	// Windows may overlap, and may never all be closed.
-	for closes = opens; !opens.IsZero() && closes.Sub(opens) < 7*24*time.Hour && At(windows, closes).Closed == ""; {
-		closes = At(windows, closes).Until
+	zone, err := time.LoadLocation(name)
+	if err == nil {
+		zones.Store(name, zone)
 	}
-	return opens, closes
+	return zone, err
 }
 
 // around returns a window's last opening, which may be now, and its next.
 func around(window v1.Window, now time.Time) (last, next time.Time, err error) {
-	zone, err := time.LoadLocation(window.TimeZone)
+	zone, err := loadZone(window.TimeZone)
 	if err != nil {
 		return last, next, err
 	}
@@ -96,7 +76,10 @@ func wallClock(reading time.Time, zone *time.Location) time.Time {
 		_, offset := reading.Add(shift).In(zone).Zone()
 		return reading.Add(-time.Duration(offset) * time.Second).In(zone)
 	}
-	shows := func(moment time.Time) bool { return moment.Format(time.DateTime) == reading.Format(time.DateTime) }
+	shows := func(moment time.Time) bool {
+		_, offset := moment.Zone()
+		return moment.Unix()+int64(offset) == reading.Unix()
+	}
 	before, after := withOffsetAt(-24*time.Hour), withOffsetAt(24*time.Hour)
 	if !shows(before) && shows(after) {
 		return after

@@ -1,4 +1,4 @@
-package windows_test
+package calendar_test
 
 import (
 	"strings"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodedrain/nodedrain/internal/drain/admission/windows"
+	"github.com/nodedrain/nodedrain/internal/drain/calendar"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
@@ -20,15 +20,15 @@ func FuzzAWindowOpensWhenItSays(f *testing.F) {
 	f.Fuzz(func(t *testing.T, days, start, length, zone string, seconds uint32) {
 		window := []v1.Window{{Days: strings.Fields(days), Start: start, Duration: v1.Duration(length), TimeZone: zone}}
 		now := time.Unix(int64(seconds), 0)
-		state := windows.At(window, now)
+		state := calendar.Calendar{Windows: window}.At(now)
 		if state.Until.IsZero() {
-			require.Contains(t, state.Closed, "No window will open")
+			require.Contains(t, state.Describe(), "No window will open")
 			return
 		}
 		require.True(t, state.Until.After(now), "a time that has passed would make the scheduler spin")
-		if lasts, _ := window[0].Duration.Parse(); state.Closed != "" && lasts > 0 {
-			require.Empty(t, windows.At(window, state.Until).Closed)
-			require.NotEmpty(t, windows.At(window, state.Until.Add(-time.Nanosecond)).Closed)
+		if lasts, _ := window[0].Duration.Parse(); state.Closed && lasts > 0 {
+			require.False(t, calendar.Calendar{Windows: window}.At(state.Until).Closed)
+			require.True(t, calendar.Calendar{Windows: window}.At(state.Until.Add(-time.Nanosecond)).Closed)
 		}
 	})
 }
