@@ -19,7 +19,10 @@ rules:
     resources: [nodedrains]
     verbs: [get, list, watch, create, patch]
   - apiGroups: [nodedrain.dev]
-    resources: [drainpools/status, drainrequests/status, nodedrains/status]
+    resources: [drainpolicies]
+    verbs: [list, watch]
+  - apiGroups: [nodedrain.dev]
+    resources: [drainpolicies/status, drainpools/status, drainrequests/status, nodedrains/status]
     verbs: [update]
 
   # The cordon, our annotations and our conditions.

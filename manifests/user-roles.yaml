@@ -1,4 +1,4 @@
-# Roles for people. Each is complete in itself, and nothing binds them. None is aggregated into a built-in role:
+# Roles for people. The first three are complete in themselves, and nothing binds them. None of those is aggregated into a built-in role:
 # the viewer reads every namespace, and the other two can have any pod removed.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -6,7 +6,7 @@ metadata:
   name: nodedrain-viewer
 rules:
   - apiGroups: [nodedrain.dev]
-    resources: [drainpools, drainrequests, nodedrains]
+    resources: [drainpolicies, drainpools, drainrequests, nodedrains]
     verbs: [get, list, watch]
   # Whether a coordinator is at work, in whichever namespace.
   - apiGroups: [coordination.k8s.io]
@@ -65,7 +65,7 @@ rules:
 
   # The rest is nodedrain-viewer.
   - apiGroups: [nodedrain.dev]
-    resources: [drainpools, drainrequests, nodedrains]
+    resources: [drainpolicies, drainpools, drainrequests, nodedrains]
     verbs: [get, list, watch]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
@@ -121,7 +121,7 @@ rules:
 
   # The rest is nodedrain-viewer.
   - apiGroups: [nodedrain.dev]
-    resources: [drainpools, drainrequests, nodedrains]
+    resources: [drainpolicies, drainpools, drainrequests, nodedrains]
     verbs: [get, list, watch]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
@@ -158,3 +158,28 @@ rules:
     resources: [configmaps]
     resourceNames: [cluster-autoscaler-status]
     verbs: [list]
+---
+# Whoever may read a namespace may read its DrainPolicies.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodedrain-aggregate-to-view
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [nodedrain.dev]
+    resources: [drainpolicies]
+    verbs: [get, list, watch]
+---
+# Whoever may write a namespace's PodDisruptionBudgets may write its DrainPolicies. Only the coordinator writes their status.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodedrain-aggregate-to-edit
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+rules:
+  - apiGroups: [nodedrain.dev]
+    resources: [drainpolicies]
+    verbs: [get, list, watch, create, update, patch, delete, deletecollection]

@@ -148,7 +148,7 @@ func (e *diagnosis) resources(ctx context.Context) (Check, error) {
 	if err != nil {
 		return Check{}, err
 	}
-	wanted := []string{"drainpools", "drainrequests", "nodedrains"}
+	wanted := []string{"drainpolicies", "drainpools", "drainrequests", "nodedrains"}
 	if missing := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return slices.Contains(served, name) }); len(missing) > 0 {
 		return reinstall("no CRD serves %s", strings.Join(missing, " or ")), nil
 	}

@@ -35,6 +35,7 @@ var unchecked = map[string][]string{
 	"workloads' replicas":                           {"deployments", "replicasets", "statefulsets", "daemonsets", "replicationcontrollers"},
 	"admission webhooks' backends":                  {"services", "validatingwebhookconfigurations", "mutatingwebhookconfigurations"},
 	"the pools' actions, timeouts and limits":       {"drainpools"},
+	"teams' windows, freezes and warm-ups":          {policies},
 	"drains under way, and halted pools":            {"drainrequests", "nodedrains"},
 }
 
@@ -52,7 +53,7 @@ func (f *Facts) Lacks(resource string) bool {
 	return slices.ContainsFunc(f.Gaps, func(gap Gap) bool { return gap.Resource == resource })
 }
 
-const configMaps = "configmaps"
+const configMaps, policies = "configmaps", "drainpolicies"
 
 // AutoscalerGaps returns the gap, if any, in the Cluster Autoscaler's status. It is not among Gaps, since only a
 // deadlock depends on them.

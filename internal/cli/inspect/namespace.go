@@ -27,7 +27,8 @@ func ReadNamespace(ctx context.Context, client *kube.Client, namespace *corev1.N
 	}
 	lists := in(name, append(watch.Workloads(client, name), watch.Pods(client, name), watch.Budgets(client, name), watch.Jobs(client, name),
 		watch.ServiceAccounts(client, name), watch.Quotas(client, name), watch.LimitRanges(client, name), watch.Claims(client, name))...)
-	if err := r.read(ctx, append(lists, in(everywhere, watch.Nodes(client), watch.Pools(client))...)); err != nil {
+	lists = slices.Concat(lists, r.policiesIn(sets.New(name)), in(everywhere, watch.Nodes(client), watch.Pools(client)))
+	if err := r.read(ctx, lists); err != nil {
 		return nil, err
 	}
 	facts.Gaps = slices.DeleteFunc(facts.Gaps, func(gap Gap) bool { return len(gap.Namespaces) == 0 })

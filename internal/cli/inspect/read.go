@@ -59,17 +59,29 @@ type reader struct {
 	surveyed      sets.Set[string]
 	allPods       bool
 	allNamespaces bool
+	// servesPolicies is false also under a release that has no DrainPolicies.
+	servesPolicies bool
 }
 
 // discover asks whether nodedrain is installed. Listing its resources would not tell: to a user without
 // the right, the API server says Forbidden whether they exist or not.
 func (r *reader) discover(ctx context.Context) error {
-	err := r.client.Discovery().RESTClient().Get().AbsPath("/apis", v1.GroupVersion.String()).Do(ctx).Error()
+	var served metav1.APIResourceList
+	err := r.client.Discovery().RESTClient().Get().AbsPath("/apis", v1.GroupVersion.String()).Do(ctx).Into(&served)
 	if err != nil && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
 		return fmt.Errorf("looking for %s: %w", v1.GroupVersion, err)
 	}
 	r.Installed = !apierrors.IsNotFound(err)
+	r.servesPolicies = apierrors.IsForbidden(err) ||
+		slices.ContainsFunc(served.APIResources, func(resource metav1.APIResource) bool { return resource.Name == policies })
 	return nil
+}
+
+func (r *reader) policiesIn(namespaces sets.Set[string]) []list {
+	if !r.servesPolicies {
+		return nil
+	}
+	return r.inEach(namespaces, fewLists, watch.Policies)
 }
 
 func (r *reader) readNodes(ctx context.Context) error {
@@ -104,7 +116,7 @@ func (r *reader) readNamespaces(ctx context.Context) error {
 	for _, namespace := range scopes(namespaces, fewNamespaces) {
 		lists = append(lists, in(namespace, append(watch.Workloads(r.client, namespace), watch.Budgets(r.client, namespace))...)...)
 	}
-	return r.read(ctx, slices.Concat(lists, r.inEach(withJobs, fewNamespaces, watch.Jobs),
+	return r.read(ctx, slices.Concat(lists, r.policiesIn(namespaces), r.inEach(withJobs, fewNamespaces, watch.Jobs),
 		r.inEach(withWebhooks, fewNamespaces, watch.Services), r.podsOn(r.controlPlanePeers())))
 }
 

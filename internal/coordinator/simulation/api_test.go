@@ -42,6 +42,8 @@ type api struct {
 	pools       table[*v1.DrainPool]
 	requests    table[*v1.DrainRequest]
 	drains      table[*v1.NodeDrain]
+	// policies need names that differ across namespaces, as pods do.
+	policies table[*v1.DrainPolicy]
 	// agentEvents has only the last Event of each node, under the node's name.
 	agentEvents table[*corev1.Event]
 	ledger      table[*corev1.ConfigMap]
@@ -54,7 +56,7 @@ func newAPI(now time.Time) *api {
 	a.watched = []*changes{
 		a.nodes.open(a, "nodes"), a.pods.open(a, "pods"), a.budgets.open(a, "budgets"), a.attachments.open(a, "attachments"),
 		a.pools.open(a, "pools"), a.requests.open(a, "requests"), a.drains.open(a, "drains"), a.jobs.open(a, "jobs"),
-		a.agentEvents.open(a, "agents' Events"),
+		a.agentEvents.open(a, "agents' Events"), a.policies.open(a, "policies"),
 	}
 	a.ledger.open(a, "ledger")
 	return a

@@ -118,6 +118,11 @@ func (c *Client) Nodes() *gentype.ClientWithList[*corev1.Node, *corev1.NodeList]
 	return Resource[corev1.Node, corev1.NodeList](c, corev1.SchemeGroupVersion.WithResource("nodes"), "")
 }
 
+// Policies returns the client of one namespace's DrainPolicies.
+func (c *Client) Policies(namespace string) *gentype.ClientWithList[*v1.DrainPolicy, *v1.DrainPolicyList] {
+	return Resource[v1.DrainPolicy, v1.DrainPolicyList](c, v1.GroupVersion.WithResource("drainpolicies"), namespace)
+}
+
 // Events creates each Event in its own namespace.
 type Events struct{ client *Client }
 

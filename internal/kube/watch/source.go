@@ -203,9 +203,15 @@ func Drains(c lean.Groups) Source {
 	return source[v1.NodeDrain, v1.NodeDrainList](c, v1.GroupVersion, "nodedrains", "")
 }
 
+// Policies is the DrainPolicies of one namespace, or of metav1.NamespaceAll.
+func Policies(c lean.Groups, namespace string) Source {
+	return source[v1.DrainPolicy, v1.DrainPolicyList](c, v1.GroupVersion, "drainpolicies", namespace)
+}
+
 // ForGuard is what a replica that does not lead needs in order to answer evictions.
 func ForGuard(c lean.Groups) []Source {
-	return []Source{Nodes(c), Pods(c, metav1.NamespaceAll), AutoscalerStatuses(c), Pools(c), Requests(c), Drains(c)}
+	const all = metav1.NamespaceAll
+	return []Source{Nodes(c), Pods(c, all), AutoscalerStatuses(c), Pools(c), Requests(c), Drains(c), Policies(c, all)}
 }
 
 // Everything is all that the snapshot can hold.
@@ -214,7 +220,7 @@ func Everything(c lean.Groups) []Source {
 	sources := []Source{
 		Nodes(c), Namespaces(c), Pods(c, all), Budgets(c, all), Volumes(c), Attachments(c), Jobs(c, all), Services(c, all),
 		Quotas(c, all), LimitRanges(c, all), ServiceAccounts(c, all), Claims(c, all), PriorityClasses(c), refusals(c),
-		agentEvents(c), AutoscalerStatuses(c), Pools(c), Requests(c), Drains(c),
+		agentEvents(c), AutoscalerStatuses(c), Pools(c), Requests(c), Drains(c), Policies(c, all),
 	}
 	return append(append(sources, Workloads(c, all)...), Webhooks(c)...)
 }
