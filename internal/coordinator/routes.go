@@ -65,6 +65,10 @@ func (t *Term) route(change cluster.Change) {
 	case *cluster.Pool:
 		before, after := sides[cluster.Pool](change)
 		t.poolChanged(snapshot, before, after)
+	case *cluster.Policy:
+		if admission.IsPolicyEdit(change) {
+			t.policyEdited(snapshot, row.Namespace)
+		}
 	case *cluster.Namespace:
 		if before, after := sides[cluster.Namespace](change); before != nil && after != nil && !maps.Equal(before.Labels, after.Labels) {
 			t.enqueueNodes(snapshot.Drains())
@@ -158,6 +162,13 @@ func (t *Term) poolChanged(snapshot cluster.Snapshot, before, after *cluster.Poo
 	}
 }
 
+func (t *Term) policyEdited(snapshot cluster.Snapshot, namespace string) {
+	t.scheduling.enqueueAfter(clusterKey, budgetDelay)
+	for _, pod := range snapshot.PodsIn(namespace) {
+		t.enqueueNodes(snapshot.DrainsOn(pod.Node))
+	}
+}
+
 func (t *Term) jobChanged(snapshot cluster.Snapshot, job *cluster.Job) {
 	if job.Hook != nil {
 		t.nodes.enqueue(job.Hook.Node)
@@ -223,10 +234,10 @@ func (t *Term) enqueueAwaiting(snapshot cluster.Snapshot, pod *cluster.Pod, heal
 // closingDelay lets the pods that end or arrive in a busy pool share one scheduling cycle.
 const closingDelay = 250 * time.Millisecond
 
-// closingsChanged wakes what a pod's change means to the nodes that are closed ahead, or could be.
+// closingsChanged wakes what a pod's change means to the nodes that are closed ahead or could be, and to those that its team holds.
 func (t *Term) closingsChanged(snapshot cluster.Snapshot, pod *cluster.Pod) {
 	isQueued := slices.ContainsFunc(snapshot.DrainsOn(pod.Node), admission.IsQueued)
-	if hasClosed := t.scheduler.hasClosed.Load(); isQueued && (hasClosed || pod.RunsToCompletion) || hasClosed && pod.Unschedulable && !pod.RunsToCompletion {
+	if hasClosed := t.scheduler.hasClosed.Load(); isQueued && (hasClosed || pod.RunsToCompletion || len(snapshot.PoliciesOf(pod)) > 0) || hasClosed && pod.Unschedulable && !pod.RunsToCompletion {
 		t.scheduling.enqueueAfter(clusterKey, closingDelay)
 	}
 	if pod.Gang() != "" && t.scheduler.hasClosed.Load() {
@@ -314,6 +325,7 @@ func (t *Term) drainChanged(drain, before, after *v1.NodeDrain) {
 		}
 		if a.Phase == b.Phase && a.Outlook == b.Outlook && a.YieldedTo == b.YieldedTo && slices.Equal(a.Notes, b.Notes) &&
 			a.Acknowledged == b.Acknowledged && (a.Slot == nil) == (b.Slot == nil) && a.HasHooksLeft() == b.HasHooksLeft() &&
+			a.LongestJobSeconds == b.LongestJobSeconds && (a.Teams == nil) == (b.Teams == nil) &&
 			a.Closing.IsClosed() == b.Closing.IsClosed() && (a.ActiveHook() == nil) == (b.ActiveHook() == nil) && (a.Exceptions == nil) == (b.Exceptions == nil) {
 			delay := summaryDelay
 			if a.Reason == b.Reason && requests.IsDegraded(before) == requests.IsDegraded(after) {

@@ -566,8 +566,12 @@ spec:
                         description: Up to 16 things.
                         items:
                           description: Awaited is one thing that a drain waits for.
-                            Its subject is a PDB, a workload or a pod, or absent.
+                            Its subject is a PDB, a DrainPolicy, a workload or a pod,
+                            or absent.
                           properties:
+                            because:
+                              description: For a DrainPolicy, the reason of its freeze.
+                              type: string
                             cause:
                               description: A pod's state, such as WaitsForBudget,
                                 or a drain's reason, such as WaitingForSlot.
@@ -766,6 +770,9 @@ spec:
                     items:
                       description: WaitTotal is the time spent on one thing.
                       properties:
+                        because:
+                          description: For a DrainPolicy, the reason of its freeze.
+                          type: string
                         cause:
                           description: A pod's state, such as WaitsForBudget, or a
                             drain's reason, such as WaitingForSlot.

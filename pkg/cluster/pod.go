@@ -105,6 +105,8 @@ type Pod struct {
 	indexFailures int32
 	// runningAfter is how many seconds after Started the last container of a Running pod that is not Ready began to run.
 	runningAfter int32
+	// ranFor is how many seconds after Started the last container of a pod that has succeeded ended.
+	ranFor int32
 	// group is its workload, where that outlives the UID of its controller. Otherwise it is nil.
 	group *Owner
 	// gang is zero for a pod that is in none.

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -44,6 +45,9 @@ func (p *Pod) readStatus(status *corev1.PodStatus, known operators.Pod) {
 	switch {
 	case p.Ready:
 		p.readRestarts(status)
+	case p.Phase == corev1.PodSucceeded:
+		p.readEnd(status)
+		fallthrough
 	case !p.Unschedulable:
 		p.readWaiting(status, known)
 		p.readCrashes(status)
@@ -142,3 +146,14 @@ func (p *Pod) readInitialization(status *corev1.PodStatus) (hasWorked bool) {
 	}
 	return hasWorked
 }
+
+func (p *Pod) readEnd(status *corev1.PodStatus) {
+	for _, container := range status.ContainerStatuses {
+		if ended := container.State.Terminated; ended != nil && !p.Started.IsZero() {
+			p.ranFor = max(p.ranFor, int32(min(ended.FinishedAt.Sub(p.Started).Seconds(), math.MaxInt32)))
+		}
+	}
+}
+
+// RanFor returns how long a pod that has succeeded ran, and otherwise zero.
+func (p *Pod) RanFor() time.Duration { return time.Duration(p.ranFor) * time.Second }

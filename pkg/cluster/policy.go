@@ -33,6 +33,9 @@ func (p *Policy) WarmUp() time.Duration { return lengthOf(p.Spec.WarmUp, 0) }
 // Policies returns every DrainPolicy, also those that are not in effect.
 func (s Snapshot) Policies() []*Policy { return all[Policy](s, policies, byID) }
 
+// Policy returns the one of this namespace/name, or nil.
+func (s Snapshot) Policy(name string) *Policy { return first[Policy](s, policies, byID, name) }
+
 // PoliciesIn returns those of a namespace that are in effect. The cap bounds what one tenant can cost each decision.
 func (s Snapshot) PoliciesIn(namespace string) (inEffect []*Policy) {
 	found := must(s.txn.Get(policies, byPrefix, namespace+"/"))

@@ -30,6 +30,7 @@ var states = map[v1.PodState]stateInfo{
 	v1.PodWaitsForWave:   {needsSlot: true, forcible: true},
 	v1.PodWaitsForDetach: {needsSlot: true},
 	v1.PodLeaderWaits:    {needsSlot: true, skipsTurns: true},
+	v1.PodWaitsForTeam:   {holdsWave: true},
 	v1.PodMovesTogether:  {skipsTurns: true},
 	v1.PodKeepsReturning: {skipsTurns: true},
 }

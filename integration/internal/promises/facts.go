@@ -24,7 +24,7 @@ type facts struct {
 	repairs           sets.Set[string]                 // drains that were repairs at some time
 	partial           sets.Set[string]                 // requests with a podSelector or a podResource
 	deleting          sets.Set[string]                 // requests that may delete pods
-	urgent            sets.Set[string]                 // requests
+	urgent, together  sets.Set[string]                 // requests
 	withDeadline      sets.Set[string]                 // requests
 	rushes            map[string]time.Time             // the earliest at which each request's completeBy may pass the limits
 	deadlines         map[string]time.Time             // the earliest that each node had
@@ -82,6 +82,7 @@ func gather(record Record) facts {
 		partial:       sets.New[string](),
 		deleting:      sets.New[string](),
 		urgent:        sets.New[string](),
+		together:      sets.New[string](),
 		withDeadline:  sets.New[string](),
 		rushes:        map[string]time.Time{},
 		deadlines:     map[string]time.Time{},
@@ -123,6 +124,9 @@ func (f *facts) noteRequest(request *v1.DrainRequest) {
 	f.requests[request.Name] = append(f.requests[request.Name], request.Spec)
 	if request.Spec.Urgent {
 		f.urgent.Insert(request.Name)
+	}
+	if request.Spec.Together {
+		f.together.Insert(request.Name)
 	}
 	if lost := request.Spec.CompleteBy; lost != nil {
 		lower(f.rushes, request.Name, lost.Add(-max(lost.Sub(request.CreationTimestamp.Time)/2, leastReserve)))

@@ -32,6 +32,8 @@ func (r *replay) checkLimits(before runtime.Object, change Change) {
 	}
 	switch pool := r.poolOf(node); {
 	case pool == nil, r.urgent(node.Name), r.hasSlotOfAnother(node, pool):
+	case r.requestTogether(node.Name) != "":
+		r.checkTogether(node, others)
 	case r.isCordonedForRepair(change.Object):
 		// The Node is written before the status that shows the slot. That write is judged next, as a repair's.
 	case r.isUnderRepair(node.Name):
@@ -117,9 +119,9 @@ func holdsSlot(drain *v1.NodeDrain) bool {
 	return drain.Status.Slot != nil || drain.Status.Phase == v1.PhaseDraining && !onlyWaits(drain)
 }
 
-// onlyWaits is true of a drain that lets jobs finish. It needs no slot, as long as it removes no pod.
+// onlyWaits is true of a drain that lets jobs finish, or waits for a team's window. It needs no slot, as long as it removes no pod.
 func onlyWaits(drain *v1.NodeDrain) bool {
-	mayWait := drain.Spec.Mode == v1.ModeRetire || drain.Status.Reason == v1.ReasonWaitingForJobs
+	mayWait := drain.Spec.Mode == v1.ModeRetire || drain.Status.Reason == v1.ReasonWaitingForJobs || drain.Status.Reason == v1.ReasonWaitingForTeam
 	return mayWait && drain.Status.Phase == v1.PhaseDraining && drain.Status.Slot == nil
 }
 

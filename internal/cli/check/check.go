@@ -47,8 +47,12 @@ func Roll(facts *inspect.Facts, request *v1.DrainRequest, now time.Time, invocat
 }
 
 func (c *checker) assessEach() {
-	c.forecaster.EachAlone = true
+	c.forecaster.EachAlone = !c.request.Spec.Together
 	c.add(c.forecaster.CheckChosen(c.request))
+	if c.request.Spec.Together {
+		c.assess(c.targets)
+		return
+	}
 	for alone := range slices.Chunk(c.targets, 1) {
 		c.assess(alone)
 	}

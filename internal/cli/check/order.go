@@ -31,11 +31,15 @@ func (c *checker) queue() []Stage {
 	queue := admission.NewPreview(c.Snapshot, c.request, candidates, c.now)
 	c.recordBlockedDrains(queue)
 	c.recordRush()
+	c.recordSplitUnit()
 	if len(c.targets) == 1 {
 		return nil
 	}
 
 	queue.OpenPools(0)
+	for _, t := range c.targets {
+		queue.OpenTeams(t.Name)
+	}
 	var stages []Stage
 	for step := 1; step <= mostSteps; step++ {
 		started := c.nextStages(queue, step)
@@ -103,10 +107,14 @@ func (c *checker) recordBlockedDrains(queue *admission.Preview) {
 		if halt := halts[t.pool.Name]; halt != nil && hold.Reason == v1.ReasonHalted {
 			hold.Message = text.Plain(hold.Message + " " + halt.Status.Message)
 		}
+		subject := t.pool.Name + "/" + string(hold.Reason)
+		if hold.Reason == v1.ReasonWaitingForTeam {
+			subject += "/" + strings.Join(queue.TeamsOf(t.Name).Names(), ",")
+		}
 		// A missing label is a blocker, and recorded as that.
 		if remedy, command := reasons.Of(hold.Reason).Fix, reasons.Of(hold.Reason).Command(t.pool.Name); remedy != "" && hold.Reason != v1.ReasonDomainLabelMissing {
 			c.record(v1.Finding{
-				Reason: v1.FindingStaysQueued, Severity: v1.SeverityRisk, Subject: t.pool.Name + "/" + string(hold.Reason),
+				Reason: v1.FindingStaysQueued, Severity: v1.SeverityRisk, Subject: subject,
 				Message: "the drain would stay queued. " + strings.TrimSuffix(hold.Message, "."), Remedy: remedy, Command: command,
 			}, t.Name)
 		}
@@ -131,6 +139,21 @@ func (c *checker) recordRush() {
 		}
 		finding.Remedy = "unless the nodes will really be lost, leave the deadline out"
 		c.record(finding, t.Name)
+	}
+}
+
+// recordSplitUnit is for control-plane nodes that were asked to go together, which they never do.
+func (c *checker) recordSplitUnit() {
+	peers := slices.DeleteFunc(slices.Clone(c.targets), func(t target) bool { return !t.ControlPlane })
+	if !c.request.Spec.Together || len(peers) < 2 {
+		return
+	}
+	for _, t := range peers {
+		c.record(v1.Finding{
+			Reason: v1.FindingNotTogether, Severity: v1.SeverityBlocker,
+			Message: fmt.Sprintf("%d of the nodes belong to the control plane, and those go one at a time", len(peers)),
+			Remedy:  "leave all but one of them out, and do not switch those off",
+		}, t.Name)
 	}
 }
 

@@ -40,7 +40,7 @@ func (c *checker) rollouts() (rollouts []Rollout) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
 		pool, size := c.Snapshot.Pools().NamedOrDefault(name), chosen[name]
-		if pool.StartsAtOnce(c.request, c.now) || c.isKnownToWork(pool) {
+		if pool.StartsAtOnce(c.request, c.now) || c.request.Spec.Together || c.isKnownToWork(pool) {
 			continue
 		}
 		if c.revision != "" {

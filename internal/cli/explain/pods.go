@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/closing"
+	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/findings"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
@@ -145,6 +146,7 @@ func (e *explainer) waiting() []Cause {
 		add(v1.PodUnconfirmed, confirm, accept)
 	}
 	add(v1.PodFinishing, "wait; or, to lose the work so far", e.answer(e.evictFinishing()))
+	add(v1.PodWaitsForTeam, reasons.Of(v1.ReasonWaitingForTeam).Fix, "")
 	for _, state := range []v1.PodState{v1.PodServesNode, v1.PodWaitsForDetach, v1.PodWaitsForWave, v1.PodLeaderWaits} {
 		add(state, "", "")
 	}

@@ -23,6 +23,8 @@ type Overview struct {
 	// Out has the nodes that are cordoned, not Ready or hold a slot. Those with a slot come first.
 	Out   []Node `json:"outOfService"`
 	Needs []Need `json:"needsAPerson"`
+	// Planned has what waits for a time that someone has chosen.
+	Planned []Wait `json:"planned,omitempty"`
 }
 
 // Pool is one DrainPool.
@@ -69,7 +71,7 @@ var rollStates = map[v1.RolloutPhase]string{
 
 // Of sums up a snapshot that has the nodes, pools, requests and drains.
 func Of(snapshot cluster.Snapshot) Overview {
-	overview, halts := Overview{Pools: []Pool{}, Out: []Node{}, Needs: needsOf(snapshot)}, admission.Halts(snapshot)
+	overview, halts := Overview{Pools: []Pool{}, Out: []Node{}, Needs: needsOf(snapshot), Planned: plannedOf(snapshot)}, admission.Halts(snapshot)
 	for _, pool := range snapshot.Pools() {
 		overview.Pools = append(overview.Pools, poolOf(snapshot, pool, halts[pool.Name]))
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/calendar"
 	"github.com/nodedrain/nodedrain/internal/drain/canary"
 	"github.com/nodedrain/nodedrain/internal/drain/room"
+	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -37,6 +38,8 @@ type Plan struct {
 	Room *room.Missing `json:"room,omitempty"`
 	// Closing is absent unless some nodes are closed ahead as the roll begins.
 	Closing *Closing `json:"closing,omitempty"`
+	// Teams has each DrainPolicy that holds nodes as the roll begins.
+	Teams []Team `json:"teams,omitempty"`
 	// Steps are in order of start.
 	Steps []Step `json:"steps"`
 	// Extrapolated is always false, since every node's turn is played.
@@ -63,6 +66,14 @@ type Closing struct {
 	Nodes []string `json:"nodes"`
 	// AddsNodes means that an autoscaler may add a machine for each.
 	AddsNodes bool `json:"addsNodes"`
+}
+
+// Team is a DrainPolicy that is closed.
+type Team struct {
+	// Policy is its namespace/name.
+	Policy  string   `json:"policy"`
+	Message string   `json:"message"`
+	Nodes   []string `json:"nodes"`
 }
 
 // The roles. A node that gives a step its load is emptied onto that step's nodes, and updated once the step is passed.
@@ -101,10 +112,13 @@ type Pool struct {
 	Rollout []steps.Step `json:"rollout,omitempty"`
 }
 
-// Window is a pool's open window, or else its next.
+// Window is the time in which a pool's windows and freezes let drains start: now, or else next.
 type Window struct {
-	Opens  time.Time `json:"opens"`
-	Closes time.Time `json:"closes"`
+	Opens time.Time `json:"opens"`
+	// Closes is absent if nothing ends it.
+	Closes time.Time `json:"closes,omitzero"`
+	// AfterFreeze is the reason of the freeze that comes before it, if one does.
+	AfterFreeze string `json:"afterFreeze,omitempty"`
 	// Nodes of the pool's start in time, if the roll begins when the window opens. Fits means that all do.
 	Nodes int  `json:"nodes"`
 	Fits  bool `json:"fits"`
@@ -132,7 +146,7 @@ type Roll struct {
 func New(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) *Roll {
 	r := &Roll{facts: facts, request: request, readAt: now, work: map[string]*work{}, startups: startupsIn(facts.Snapshot)}
 	forecaster := forecast.New(facts, now)
-	forecaster.EachAlone = true
+	forecaster.EachAlone = !request.Spec.Together
 	for i, result := range forecaster.CheckChosen(request) {
 		node := facts.Snapshot.Node(facts.Nodes[i].Name)
 		r.work[node.Name] = r.workOf(node, result, forecaster)
@@ -170,8 +184,22 @@ func (r *Roll) Plan(options Options) Plan {
 	if closed := admission.ClosedAtOnce(r.facts.Snapshot, r.request, candidatesOf(r.nodes), r.readAt); len(closed) > 0 {
 		plan.Closing = &Closing{Nodes: closed, AddsNodes: r.facts.Snapshot.HasAutoscaler()}
 	}
-	plan.UsefulMaxUnavailable = <-useful
+	plan.Teams, plan.UsefulMaxUnavailable = played.teams(), <-useful
 	return plan
+}
+
+func (p *play) teams() (teams []Team) {
+	at := map[string]int{}
+	for _, w := range p.nodes {
+		for _, closed := range p.queue.TeamsOf(w.Node.Name).Closed {
+			name := closed.Policy.String()
+			if _, seen := at[name]; !seen {
+				at[name], teams = len(teams), append(teams, Team{Policy: name, Message: closed.Message()})
+			}
+			teams[at[name]].Nodes = append(teams[at[name]].Nodes, w.Node.Name)
+		}
+	}
+	return teams
 }
 
 // pools also fills in each one's node time.
@@ -262,17 +290,20 @@ func (r *Roll) usefulLimit(how settings) int32 {
 // windowOf goes by when nodes start, since a drain that has started goes on after its window.
 func (p *play) windowOf(pool *cluster.Pool) *Window {
 	opens, closes := calendar.OfPool(pool).Next(p.now)
-	if closes.IsZero() {
+	if opens.IsZero() || closes.IsZero() && opens.Equal(p.now) {
 		return nil
 	}
-	window, all, length := &Window{Opens: opens, Closes: closes}, 0, closes.Sub(opens)
+	window, all := &Window{Opens: opens, Closes: closes}, 0
+	if freeze := calendar.OfPool(pool).At(p.now).Freeze; freeze != nil {
+		window.AfterFreeze = cmp.Or(text.Plain(freeze.Reason), "no reason given")
+	}
 	for _, w := range p.nodes {
 		if w.pool.Name == pool.Name {
 			all++
 		}
 	}
 	for _, step := range p.steps {
-		if step.Pool == pool.Name && step.StartSeconds < seconds(length) {
+		if step.Pool == pool.Name && (closes.IsZero() || step.StartSeconds < seconds(closes.Sub(opens))) {
 			window.Nodes++
 		}
 	}

@@ -60,10 +60,10 @@ func (s settings) waitsForJobs(w *work) bool {
 }
 
 type event struct {
-	// node ends then, or the jobs on the node named in frees do, or the pool named in passes has passed a step, or else pods of
-	// budget are Ready again.
-	node, frees, passes, budget string
-	pods                        int32
+	// node ends then, or the jobs on the node named in frees do, or the DrainPolicies on the one in opens let it go, or the pool named
+	// in passes has passed a step, or else pods of budget are Ready again.
+	node, frees, opens, passes, budget string
+	pods                               int32
 }
 
 // play runs the real scheduler whenever something ends. started has the nodes that are under way, and since when.
@@ -77,6 +77,9 @@ func (r *Roll) play(nodes []*work, started map[string]time.Time, how settings) *
 	for _, w := range nodes {
 		if how.waitsForJobs(w) {
 			p.schedule(w.jobEndsAt.Sub(how.now), event{frees: w.Node.Name})
+		}
+		if teams := p.queue.TeamsOf(w.Node.Name); len(teams.Closed) > 0 {
+			p.schedule(max(0, teams.GoesAt.Sub(how.now)), event{opens: w.Node.Name})
 		}
 	}
 	p.queue.Down = map[string]int32{}
@@ -127,6 +130,8 @@ func (p *play) advance(nodes int) {
 				p.stepper(p.work[each.node].pool.Name).out--
 			case each.frees != "":
 				p.queue.EndJobs(each.frees)
+			case each.opens != "":
+				p.queue.OpenTeams(each.opens)
 			case each.passes != "":
 				p.stepper(each.passes).isLoading = false
 			default:

@@ -127,7 +127,9 @@ func (t *drainProgress) update(drain *v1.NodeDrain, reportQueued bool) []Message
 
 // isUnexpectedWait is true of the reasons that a person would not guess from the other nodes' messages.
 func isUnexpectedWait(reason v1.Reason) bool {
-	return reason == v1.ReasonPaused || reason == v1.ReasonOutsideWindow || reason == v1.ReasonNodeBusy
+	return slices.Contains([]v1.Reason{
+		v1.ReasonPaused, v1.ReasonScheduled, v1.ReasonOutsideWindow, v1.ReasonWaitingForTeam, v1.ReasonWaitingTogether, v1.ReasonNodeBusy,
+	}, reason)
 }
 
 // updatePods reports each pod that has left since the last report.

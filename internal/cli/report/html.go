@@ -64,7 +64,8 @@ func colourOf(span Span) colour {
 		return replacement
 	case v1.ReasonRunningHook:
 		return maintenance
-	case v1.ReasonPaused, v1.ReasonHalted, v1.ReasonOutsideWindow, v1.ReasonGateClosed, v1.ReasonStepPaused, v1.ReasonRevisionRegressed:
+	case v1.ReasonPaused, v1.ReasonHalted, v1.ReasonScheduled, v1.ReasonOutsideWindow, v1.ReasonWaitingForTeam, v1.ReasonGateClosed,
+		v1.ReasonStepPaused, v1.ReasonRevisionRegressed:
 		return held
 	case v1.ReasonWaitingForStep, v1.ReasonBaking:
 		return step

@@ -199,11 +199,11 @@ func (n Node) timeIn(phase v1.Phase) string {
 	return text.Duration(total)
 }
 
-// longestWait names the PDB or workload that the node waited longest for.
+// longestWait names the PDB, DrainPolicy or workload that the node waited longest for.
 func (n Node) longestWait() string {
 	for _, wait := range n.Waits {
 		if wait.Kind != "" && wait.Milliseconds >= 1000 {
-			return fmt.Sprintf("%s, %s", wait.Subject, text.Duration(time.Duration(wait.Milliseconds)*time.Millisecond))
+			return fmt.Sprintf("%s, %s", wait.Awaited, text.Duration(time.Duration(wait.Milliseconds)*time.Millisecond))
 		}
 	}
 	return "-"

@@ -136,6 +136,7 @@ type cycle struct {
 
 // pass is the state of one walk along the lines. A preview makes many in one cycle.
 type pass struct {
+	unit unit
 	// closedLines are those whose nodes are closed ahead.
 	closedLines []*line
 	// open are the lines that only other drains hold back, and admitted the candidates that have got past those.
@@ -252,6 +253,7 @@ func (s *cycle) admitHeads(lines []*line) {
 // setAside holds the lines that are not to start yet even if they could, so that they hold up no other. The rest are open.
 func (s *cycle) setAside(lines []*line) {
 	s.noteControlPlaneRolls(lines)
+	s.findUnits(lines)
 	// Whether a stuck line or a gang's goes last depends on which of the others are open.
 	for _, mayGoLast := range []bool{false, true} {
 		for _, l := range lines {
@@ -285,7 +287,7 @@ func (s *cycle) admit(c *candidate) (newTurn bool) {
 		s.turns[group] = Turn{Domain: c.slot.Domain, Since: s.now}
 	}
 
-	if check, hold := s.firstCheck(c, preChecking, awaitingGate); check != nil {
+	if check, hold := s.firstCheck(c, preChecking, awaitingPeers); check != nil {
 		s.keepPlace(c, check)
 		s.Verdicts[c.name] = Verdict{Reason: hold.Reason, Message: hold.Message, Awake: true}
 		return newTurn

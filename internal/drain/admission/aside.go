@@ -44,7 +44,7 @@ func (s *cycle) standAside() {
 	idleAside := sync.OnceValue(s.idleAside)
 	for _, drain := range s.snapshot.DrainsUnderWay() {
 		slot := *drain.Status.Slot
-		isWanted := slices.ContainsFunc(wanting, func(l *line) bool { return competes(l.slot, slot) })
+		isWanted := slices.ContainsFunc(wanting, func(l *line) bool { return competes(l.slot, slot) || l.is(together) })
 		if !isWanted || !s.workOfHolder(drain.Name).OnlyJobs || !s.mayStandAside(drain) || s.Verdicts[drain.Name] != (Verdict{}) {
 			continue
 		}
@@ -60,5 +60,5 @@ func (s *cycle) mayStandAside(drain *v1.NodeDrain) bool {
 	d, slot := model.Resolve(s.snapshot, drain), drain.Status.Slot
 	return d.Request != nil && d.Pool.ClosesAhead() && drain.Status.DrainedAt == nil && drain.Status.Hook(v1.HookBeforeDrain) == nil &&
 		!slot.ControlPlane && !slot.Repair && d.Source != model.FromTrigger && d.Source != model.FromOutside &&
-		!d.Pool.StartsAtOnce(d.Request, s.now.Time) && drain.Spec.Mode != v1.ModeRetire
+		!d.Pool.StartsAtOnce(d.Request, s.now.Time) && drain.Spec.Mode != v1.ModeRetire && !d.Asked.Together
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/closing"
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
+	"github.com/nodedrain/nodedrain/internal/drain/policies"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -25,6 +26,15 @@ const (
 	dated
 	deadline
 	evictsByDeadline
+	// timed is a request's notBefore, and early means that it has yet to come.
+	timed
+	early
+	// together means that the drain is to start with the others of its request.
+	together
+	// heldByTeam and inParts are the stance of the node's DrainPolicies. midway means that some parts have gone.
+	heldByTeam
+	inParts
+	midway
 	triggered
 	// ailing is a triggered drain whose node has a service's pod that is not Ready. If it is also spent, it has none that is.
 	ailing
@@ -78,9 +88,9 @@ const (
 	// anyTime drains wait for no window.
 	anyTime = atOnce | cure | stoodAside | poolsOpen
 	// stepless drains wait for no step of their roll.
-	stepless = atOnce | repair | retry | previewed
+	stepless = atOnce | together | repair | retry | previewed
 	// unlimited drains wait for no slot, turn or PDB.
-	unlimited = atOnce | repair | sharesSlot | unblocks
+	unlimited = atOnce | together | repair | sharesSlot | unblocks
 )
 
 func (t traits) is(anyOf traits) bool { return t&anyOf != 0 }
@@ -95,7 +105,8 @@ func (t traits) when(applies bool) traits {
 // passesOf returns the traits that a request gives all of its drains in a pool.
 func (s *cycle) passesOf(request *v1.DrainRequest, pool *cluster.Pool) traits {
 	isRushed := pool.IsRushed(request, s.now.Time)
-	return urgent.when(request.Spec.Urgent) | deadline.when(isRushed) | dated.when(request.Spec.CompleteBy != nil && !isRushed)
+	return urgent.when(request.Spec.Urgent) | deadline.when(isRushed) | dated.when(request.Spec.CompleteBy != nil && !isRushed) |
+		timed.when(request.Spec.NotBefore != nil) | early.when(s.now.Time.Before(request.StartsAt())) | together.when(request.Spec.Together)
 }
 
 // candidate is a queued drain with all that its admission depends on. Its line has what it shares with others.
@@ -106,6 +117,7 @@ type candidate struct {
 	drain  *v1.NodeDrain
 	node   *cluster.Node
 	demand Demand
+	teams  policies.Stance
 	// brokenPods are those that make it a repair, or ailing.
 	brokenPods []*cluster.Pod
 	// chain is the longest of its chains. unranked means that this has to be worked out again.
@@ -128,7 +140,8 @@ func (s *cycle) resolve(drain *v1.NodeDrain, request *v1.DrainRequest, node *clu
 		evictsByDeadline.when(s.passesOf(request, pool).is(deadline) && !hostwork.RunsCommand(drain) && !hostwork.UsesAgent(drain)) |
 		retry.when(node.Cordoned && s.hasFailedUpdate(node)) |
 		started.when(status.StartedAt != nil) |
-		stoodAside.when(closing.StandsAside(drain)) |
+		stoodAside.when(closing.StandsAside(drain) && !status.Teams.IsInParts()) |
+		midway.when(closing.StandsAside(drain) && status.Teams.IsInParts()) |
 		gaveWay.when(status.YieldedTo != "") |
 		heldByGate.when(status.Reason == v1.ReasonGateClosed || status.Reason == v1.ReasonRepairHeld) |
 		maintain.when(drain.Spec.Mode == v1.ModeMaintain) |
@@ -157,8 +170,11 @@ func (s *cycle) resolve(drain *v1.NodeDrain, request *v1.DrainRequest, node *clu
 	}
 	c.line = s.lineFor(c, request, pool, status.Outlook, has|illness|doomed.when(loss.By != nil))
 	c.traits |= c.closingTraits(status.Closing)
-	if c.changesAt = when.Earliest(loss.ChangesAt, illAt).UTC(); c.is(dated) {
+	if c.changesAt = when.Earliest(loss.ChangesAt, illAt, c.teams.ChangesAt).UTC(); c.is(dated) {
 		c.changesAt = when.Earliest(c.changesAt, pool.RushAt(request, s.now.Time)).UTC()
+	}
+	if c.is(early) {
+		c.changesAt = when.Earliest(c.changesAt, request.StartsAt())
 	}
 	c.requestName, c.roll, c.requestedAt = request.Name, rollOf(request), request.CreationTimestamp.Time
 	return c
@@ -169,8 +185,19 @@ func (s *cycle) lineFor(c *candidate, request *v1.DrainRequest, pool *cluster.Po
 	node := c.node
 	has |= s.passesOf(request, pool) | controlPlane.when(node.ControlPlane) |
 		slow.when(outlook == v1.OutlookSlow) | undecided.when(outlook == v1.OutlookHeld)
+	if has.is(started) {
+		has &^= early | together
+	}
+	teams := policies.Drain{Node: node, Pool: pool, Request: request}
+	if c.drain != nil {
+		teams.Wait = c.drain.Status.Teams
+	}
+	if !has.is(early | repair | retry) {
+		c.teams = policies.Judge(c.demand.Teams, teams, s.now.Time)
+		has |= heldByTeam.when(c.teams.Holds) | inParts.when(c.teams.InParts)
+	}
 	// It waits for the outlook, since only the node's own reconcile knows which blockers a surge would open.
-	has |= stuck.when(c.demand.Stuck && has.is(slow) && !has.is(atOnce|repair|started))
+	has |= stuck.when(c.demand.Stuck && has.is(slow) && !has.is(atOnce|together|repair|started))
 
 	has |= blocker.when(has.is(stuck) && !c.demand.Work.HasJobs)
 	l := &line{request: request, pool: pool, byRank: []*candidate{c}}
@@ -185,8 +212,8 @@ func (s *cycle) lineFor(c *candidate, request *v1.DrainRequest, pool *cluster.Po
 // closingTraits gives none to a drain that cannot wait, or whose node takes no pods anyway. history may be nil.
 func (c *candidate) closingTraits(history *v1.Closing) traits {
 	history, work := cmp.Or(history, &v1.Closing{}), c.demand.Work
-	if c.is(atOnce) {
-		// It is about to start, and no job should land before that.
+	if c.is(atOnce | early | together) {
+		// It has its own time to start, and no job should land before that.
 		return closed.when(history.IsClosed())
 	}
 	isExempt := c.is(cure|foreign|started|gaveWay|controlPlane) || c.request.Spec.Mode == v1.ModeRetire || isOutOfService(c.node)
@@ -198,7 +225,7 @@ func (c *candidate) closingTraits(history *v1.Closing) traits {
 }
 
 // isReady is true of a node whose jobs have ended while it waited without a slot.
-func (t traits) isReady() bool { return t.is(closed) && !t.is(closable) || t.is(stoodAside) }
+func (t traits) isReady() bool { return t.is(closed) && !t.is(closable) || t.is(stoodAside|midway) }
 
 func (s *cycle) hasFailedUpdate(node *cluster.Node) bool {
 	return slices.ContainsFunc(s.snapshot.DrainsOn(node.Name), func(drain *v1.NodeDrain) bool {

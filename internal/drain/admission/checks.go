@@ -38,21 +38,23 @@ const (
 type stage int
 
 const (
-	// stopped drains wait for a person's word, or for a bake. That also stops one that has its slot, but has yet to cordon its node.
+	// stopped drains wait for a person's word, for their time, or for a bake. That also stops one that has its slot, but has yet to cordon its node.
 	stopped stage = iota
 	// blocked drains could not start even if no other were running, and deferred ones let others go first. Neither holds up another.
 	blocked
 	deferred
 	// behindOthers is plain queueing.
 	behindOthers
-	// preChecking and awaitingGate drains are next to start, and count against the limits meanwhile.
+	// Drains at the last three stages are next to start, and count against the limits meanwhile.
 	preChecking
 	awaitingGate
+	awaitingPeers
 )
 
 // startChecks has every check, in order. The first that holds a drain gives it its reason.
 var startChecks = [...][]startCheck{
 	stopped: {
+		{reason: v1.ReasonScheduled, scope: perRequest, only: early, why: (*cycle).notYet, toAll: true},
 		{reason: v1.ReasonPaused, scope: perPool, passedBy: atOnce | poolsOpen, why: (*cycle).poolPaused},
 		{reason: v1.ReasonHalted, scope: perLine, passedBy: atOnce | poolsOpen, why: (*cycle).poolHalted},
 		// A sick node may well be one that the update has harmed.
@@ -72,6 +74,8 @@ var startChecks = [...][]startCheck{
 		// One that stood aside began in a window, and goes on past its end as any running drain does.
 		{reason: v1.ReasonOutsideWindow, scope: perPool, passedBy: anyTime | dated, why: (*cycle).windowClosed, toAll: true},
 		{reason: v1.ReasonOutsideWindow, scope: perLine, only: dated, passedBy: anyTime, why: (*cycle).windowInTime, toAll: true},
+		{reason: v1.ReasonWaitingForTeam, scope: perLine, only: heldByTeam, why: (*cycle).teamsSay},
+		{reason: v1.ReasonWaitingForTeam, scope: perPool, only: inParts, passedBy: midway, why: (*cycle).enoughInParts},
 		{reason: v1.ReasonNeedsDecision, scope: perPool, only: undecided, why: always("Waiting for a decision."), toAll: true},
 		{reason: v1.ReasonRepairHeld, scope: perLine, only: ailing, passedBy: atOnce, why: (*cycle).heldByOwnPod},
 		// A gate may stay closed until a broken node is back. But a mistake holds repairs too, since they need their hooks.
@@ -82,26 +86,31 @@ var startChecks = [...][]startCheck{
 		{reason: v1.ReasonControlPlaneUnhealthy, scope: perLine, only: controlPlane, why: (*cycle).peerDown},
 		// Two sick nodes would otherwise each wait for the other.
 		{reason: v1.ReasonControlPlaneUnhealthy, scope: perLine, only: controlPlane, passedBy: atOnce | triggered, why: (*cycle).peerSick},
-		{reason: v1.ReasonOutsideFailures, scope: perLine, passedBy: atOnce | cure, why: (*cycle).limitUsedByFailures},
+		{reason: v1.ReasonOutsideFailures, scope: perLine, passedBy: atOnce | cure | together, why: (*cycle).limitUsedByFailures},
+		{reason: v1.ReasonOutsideFailures, scope: perLine, only: together, passedBy: atOnce, why: (*cycle).failuresBeside},
 		{reason: v1.ReasonOutsideFailures, scope: perLine, passedBy: atOnce | cure, why: (*cycle).otherDomainShort},
 	},
 	deferred: {
+		{reason: v1.ReasonWaitingTogether, scope: perLine, only: together, passedBy: atOnce, why: (*cycle).peerHeld},
 		{reason: v1.ReasonWaitingForJobs, scope: perLine, only: closed | awaitsJobs, why: (*cycle).jobsRunning, toAll: true},
 		{reason: v1.ReasonGoesLast, scope: perLine, only: stuck, why: (*cycle).othersGoFirst},
 		{reason: v1.ReasonWaitingForDomain, scope: perLine, only: awaitsJobs, passedBy: closed, why: (*cycle).closingElsewhere, behind: inOtherDomain},
 		{reason: v1.ReasonWaitingForGang, scope: perLine, only: stopsGang, passedBy: closed, why: (*cycle).gangNotClosed},
 		{
-			reason: v1.ReasonControlPlaneBusy, scope: perLine, passedBy: atOnce | repair | started | controlPlane,
+			reason: v1.ReasonControlPlaneBusy, scope: perLine, passedBy: atOnce | together | repair | started | controlPlane,
 			why: (*cycle).controlPlaneGoesFirst, behind: onControlPlane,
 		},
 	},
 	behindOthers: {
+		{reason: v1.ReasonWaitingTogether, scope: perLine, only: together, passedBy: atOnce, why: (*cycle).othersOut, behind: ofOtherRequest},
+		{reason: v1.ReasonWaitingTogether, scope: perLine, passedBy: unlimited | cure, why: (*cycle).unitGoesFirst, behind: ofOtherRequest},
 		// A drain with a deadline takes its node over.
 		{reason: v1.ReasonNodeBusy, scope: perNode, only: sharesNode, passedBy: deadline, why: (*cycle).nodeBeingEmptied, behind: onSameNode},
 		{reason: v1.ReasonNodeBusy, scope: perNode, only: sharesNode, passedBy: evictsByDeadline | previewed, why: (*cycle).hostBusy},
 		{reason: v1.ReasonYielded, scope: perNode, only: gaveWay, passedBy: deadline, why: (*cycle).olderDrainRunning, behind: wasYieldedTo},
 		{reason: v1.ReasonWaitingForGang, scope: perNode, only: stopsGang | closed, why: (*cycle).otherGangsTurn, behind: inSamePool},
 		{reason: v1.ReasonControlPlaneBusy, scope: perLine, only: controlPlane, why: (*cycle).peerDraining},
+		{reason: v1.ReasonWaitingForSlot, scope: perLine, only: inParts, passedBy: midway, why: (*cycle).otherPartsStarting},
 		{reason: v1.ReasonWaitingForSlot, scope: perNode, only: repair, passedBy: atOnce, why: (*cycle).otherRepairs},
 		{
 			reason: v1.ReasonWaitingForDomain, scope: perLine, passedBy: unlimited,
@@ -125,6 +134,9 @@ var startChecks = [...][]startCheck{
 		// One stray open answer must not restart the timeout of a drain that the gate has held.
 		{reason: v1.ReasonGateClosed, scope: perNode, only: heldByGate, passedBy: atOnce, why: (*cycle).noNewAnswer, keep: (*cycle).askGate},
 		{reason: v1.ReasonPreChecking, scope: perNode, passedBy: atOnce, why: (*cycle).noNewAnswer, keep: (*cycle).askGate},
+	},
+	awaitingPeers: {
+		{reason: v1.ReasonPreChecking, scope: perRequest, only: together, passedBy: atOnce | previewed, why: (*cycle).peerNotReady, keep: (*cycle).askGate},
 	},
 }
 

@@ -21,7 +21,7 @@ import (
 
 // opensNodes has the waits in which a closed node would sit idle for nobody knows how long. A gate or another node's failure often
 // passes within minutes, and to open the nodes for that would throw away days of waiting.
-var opensNodes = []v1.Reason{v1.ReasonOutsideWindow, v1.ReasonNeedsDecision, v1.ReasonNodeBeingLost, v1.ReasonWaitingForPool}
+var opensNodes = []v1.Reason{v1.ReasonOutsideWindow, v1.ReasonWaitingForTeam, v1.ReasonNeedsDecision, v1.ReasonNodeBeingLost, v1.ReasonWaitingForPool}
 
 // closer is the state of one round of closing.
 type closer struct {
@@ -40,15 +40,27 @@ type closer struct {
 // closeAhead opens and closes nodes, and returns the lines as they are then.
 func (s *cycle) closeAhead() []*line {
 	lines := s.queue.sortedLines()
-	if !slices.ContainsFunc(lines, func(l *line) bool { return l.is(closable | closed) }) {
+	if !slices.ContainsFunc(lines, func(l *line) bool { return l.is(closable | closed | early) }) {
 		return lines
 	}
 	k := &closer{cycle: s, idle: s.idleAside(), count: map[string]int{}, byGang: map[string][]*candidate{}, needed: sets.New[string]()}
 	s.noteControlPlaneRolls(lines)
-	kept := k.sortOut(lines)
+	s.findUnits(lines)
+	var scheduled []*line
+	var closedEarly []*candidate
+	for _, l := range lines {
+		if hasOwnTime(l) {
+			scheduled = append(scheduled, l)
+		}
+		if hasOwnTime(l) && l.is(closed) {
+			closedEarly = append(closedEarly, l.byName...)
+		}
+	}
+	kept := k.sortOut(slices.DeleteFunc(lines, hasOwnTime))
 	s.rivals = s.countRivals(k.free)
-	k.findNeeded(kept)
+	k.findNeeded(slices.Concat(kept, closedEarly))
 	k.keep(kept)
+	k.closeForStart(scheduled)
 	s.closingIn = k.chooseDomains(kept)
 	for _, l := range k.free {
 		if l.is(closable) && !l.is(closed) {

@@ -125,7 +125,7 @@ func (s *cycle) keptPods(drain *v1.NodeDrain) []*cluster.Pod {
 
 // shouldYield is only ever true of a node that is meant to come back, and that no one else keeps cordoned.
 func (s *cycle) shouldYield(younger, older starved) bool {
-	if model.Resolve(s.snapshot, younger.drain).IsRushed(s.now.Time) ||
+	if d := model.Resolve(s.snapshot, younger.drain); d.IsRushed(s.now.Time) || d.Asked.Together ||
 		s.pools.Of(younger.node).Matching(younger.node) != nil || younger.drain.Status.Slot.Repair {
 		// No pod should land on it.
 		return false

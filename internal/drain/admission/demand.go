@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/closing"
+	"github.com/nodedrain/nodedrain/internal/drain/policies"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -24,6 +25,8 @@ type Demand struct {
 	Stuck bool
 	// Workloads counts the services that have a Ready pod to move.
 	Workloads int
+	// Teams is the DrainPolicies over those pods.
+	Teams policies.Cover
 	// Work is its jobs and gangs. Capacity is worked out only for a node that has some, or is closed.
 	Work closing.Work
 	closing.Capacity
@@ -42,7 +45,7 @@ type BudgetDemand struct {
 
 // DemandOf reads a pre-check that was made under this policy.
 func DemandOf(snapshot cluster.Snapshot, node *cluster.Node, result precheck.Result, policy precheck.Policy, now time.Time) Demand {
-	demand := Demand{Stuck: isStuck(result, policy, now), Work: closing.WorkOf(snapshot, result, policy, now)}
+	demand := Demand{Stuck: isStuck(result, policy, now), Work: closing.WorkOf(snapshot, result, policy, now), Teams: policies.CoverOf(snapshot, result.Pods)}
 	if demand.Work.HasJobs || demand.Work.StopsGang || !policy.ClosedAt.IsZero() {
 		demand.Capacity = closing.CapacityOf(snapshot, node)
 	}

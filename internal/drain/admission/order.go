@@ -61,7 +61,7 @@ func startOrder(a, b *candidate) int {
 		trueFirst(a.is(atOnce), b.is(atOnce)),
 		trueFirst(a.is(repair), b.is(repair)),
 		cmp.Compare(b.priority, a.priority),
-		trueFirst(a.is(dated), b.is(dated)),
+		trueFirst(a.is(dated|timed), b.is(dated|timed)),
 		trueFirst(a.isReady(), b.isReady()),
 		trueFirst(a.inTurn, b.inTurn),
 		a.requestedAt.Compare(b.requestedAt),

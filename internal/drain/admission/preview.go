@@ -10,6 +10,8 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/canary"
 	"github.com/nodedrain/nodedrain/internal/drain/closing"
+	"github.com/nodedrain/nodedrain/internal/drain/policies"
+	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -30,6 +32,8 @@ func (s *cycle) suppose(request *v1.DrainRequest, candidates []Candidate) map[st
 		c := &candidate{name: supposed + each.Node.Name, node: each.Node, demand: each.Demand}
 		has := previewed | maintain.when(request.Spec.Mode == v1.ModeMaintain) | sharesNode.when(s.queue.hasDrain(c.node.Name))
 		c.line = s.lineFor(c, request, s.pools.Of(each.Node), each.Outlook, has)
+		// A preview takes a node that goes in parts to start with its last.
+		c.traits |= heldByTeam.when(c.is(inParts))
 		if s.previewedRoom != nil {
 			c.traits |= c.closingTraits(nil)
 		}
@@ -87,7 +91,7 @@ func NewPreview(snapshot cluster.Snapshot, request *v1.DrainRequest, candidates 
 // NewClosingPreview is for a caller that also says when each node's jobs end. unhindered returns how many more of a pool's nodes can be
 // updated before a step bakes or pauses.
 func NewClosingPreview(snapshot cluster.Snapshot, request *v1.DrainRequest, candidates []Candidate, unhindered func(pool string) int, now time.Time) *Preview {
-	s := newCycle(&Queue{census: censusOf(snapshot), lines: newLines()}, Input{Snapshot: snapshot, Now: now})
+	s := newCycle(&Queue{census: censusOf(snapshot), lines: newLines()}, Input{Snapshot: snapshot, Now: when.Latest(now, request.StartsAt())})
 	s.previewedRoom = unhindered
 	s.Ledger = Ledger{Slots: map[string]Entry{}, Turns: lastTurns(snapshot)}
 	s.turns = maps.Clone(s.Ledger.Turns)
@@ -152,6 +156,16 @@ func (p *Preview) EndJobs(node string) {
 	if c := p.cycle.queue.candidates[supposed+node]; c != nil {
 		c.demand.Work, c.demand.Idle = closing.Work{}, closing.Whole
 		p.cycle.setTraits(c, c.traits&^(closable|slow|stuck))
+	}
+}
+
+// TeamsOf returns what DrainPolicies say of a node as the preview begins.
+func (p *Preview) TeamsOf(node string) policies.Stance { return p.byNode[node].teams }
+
+// OpenTeams says that DrainPolicies no longer hold a queued node.
+func (p *Preview) OpenTeams(node string) {
+	if c := p.cycle.queue.candidates[supposed+node]; c != nil && c.is(heldByTeam|inParts) {
+		p.cycle.setTraits(c, c.traits&^(heldByTeam|inParts))
 	}
 }
 

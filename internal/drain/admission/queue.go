@@ -39,7 +39,7 @@ type nodeEntry struct {
 	demands map[string]cachedDemand
 }
 
-// Changed has the nodes that a cycle has to read again. Its value is true where a PDB over the node's pods has been edited.
+// Changed has the nodes that a cycle has to read again. Its value is true where a PDB or a DrainPolicy over the node's pods has been edited.
 type Changed map[string]bool
 
 // Changes collects what changes in a cluster.Store between two cycles. The zero Changes is empty. It is safe for concurrent use.
@@ -66,12 +66,26 @@ func (c *Changes) Note(snapshot cluster.Snapshot, change cluster.Change) {
 			}
 		case *cluster.Budget:
 			if isEdit(change, isSameBudget) {
-				for _, pod := range slices.DeleteFunc(snapshot.PodsIn(row.Namespace), func(pod *cluster.Pod) bool { return !row.Selects(pod) }) {
-					c.add(pod.Node, true)
-				}
+				c.addNodesOf(slices.DeleteFunc(snapshot.PodsIn(row.Namespace), func(pod *cluster.Pod) bool { return !row.Selects(pod) }))
+			}
+		case *cluster.Policy:
+			// All of the namespace, since another of its policies may have come into effect.
+			if IsPolicyEdit(change) {
+				c.addNodesOf(snapshot.PodsIn(row.Namespace))
 			}
 		}
 	}
+}
+
+func (c *Changes) addNodesOf(pods []*cluster.Pod) {
+	for _, pod := range pods {
+		c.add(pod.Node, true)
+	}
+}
+
+// IsPolicyEdit is false of a change to a DrainPolicy's status.
+func IsPolicyEdit(change cluster.Change) bool {
+	return isEdit(change, func(a, b *cluster.Policy) bool { return a.UID == b.UID && a.Generation == b.Generation })
 }
 
 func isEdit[Row any](change cluster.Change, isSame func(a, b *Row) bool) bool {

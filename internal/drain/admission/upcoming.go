@@ -49,7 +49,7 @@ func (s *cycle) markUpcoming(lines []*line) {
 	for _, c := range holders {
 		wanting = append(wanting, c.line)
 	}
-	wanting = slices.DeleteFunc(wanting, func(l *line) bool { return !l.is(cure | maintain) })
+	wanting = slices.DeleteFunc(wanting, func(l *line) bool { return !l.is(cure|maintain) || l.is(early) })
 	// The nodes that have the taint come early, so that a change in the queue's order is no write. Next are those that go soonest.
 	open := sets.New(s.open...)
 	slices.SortStableFunc(wanting, func(a, b *line) int {

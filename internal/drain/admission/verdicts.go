@@ -85,6 +85,9 @@ func (s *cycle) farBackHold(l *line) Hold {
 	case l.is(atOnce) && l.hold.Reason != "":
 		// It would wait for no slot.
 		return l.hold
+	case l.hold.Reason == v1.ReasonWaitingForTeam:
+		// Its teams are told, and maxTeamDelay begins, only once they are what it waits for.
+		return l.hold
 	case l.is(stuck):
 		return Hold{v1.ReasonGoesLast, goesLast}
 	default:

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
@@ -17,8 +18,13 @@ import (
 
 // SameDrain returns the plugin's unfinished request for the same nodes and pods, or nil. A second request would only queue
 // behind that one, so without adoption a command that is run again with an answer would hang.
-func SameDrain(snapshot cluster.Snapshot, spec v1.DrainRequestSpec) *v1.DrainRequest {
+//
+// A drain for now is not the same as one for next week: to adopt that would either do nothing now, or call off the later one.
+func SameDrain(snapshot cluster.Snapshot, spec v1.DrainRequestSpec, now time.Time) *v1.DrainRequest {
 	for _, earlier := range adoptable(snapshot, spec.Mode) {
+		if earlier.Spec.Together != spec.Together || earlier.StartsAt().After(now) != (spec.NotBefore != nil) {
+			continue
+		}
 		if slices.Equal(earlier.Spec.Nodes, spec.Nodes) && equality.Semantic.DeepEqual(earlier.Spec.NodeSelector, spec.NodeSelector) &&
 			PodsOf(spec).areThoseOf(earlier) {
 			return earlier

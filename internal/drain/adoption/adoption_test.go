@@ -2,6 +2,7 @@ package adoption_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -44,6 +45,18 @@ func TestADrainOfOtherPodsIsNotTheSame(t *testing.T) {
 	for resource, same := range map[string]bool{"nvidia.com/gpu": true, "amd.com/gpu": false, "": false} {
 		spec := earlier.Spec
 		spec.PodResource = resource
-		assert.Equal(t, same, adoption.SameDrain(testutil.Cluster(t, earlier), spec) != nil, resource)
+		assert.Equal(t, same, adoption.SameDrain(testutil.Cluster(t, earlier), spec, testutil.Now) != nil, resource)
 	}
+}
+
+func TestADrainForNowIsNotTheOneForNextWeek(t *testing.T) {
+	nextWeek := func(spec *v1.DrainRequestSpec) { spec.NotBefore = new(testutil.Ago(-7 * 24 * time.Hour)) }
+	scheduled := testutil.Request("r", "n1").From(v1.SourceCLI).With(nextWeek)
+	snapshot, now, moved := testutil.Cluster(t, scheduled), testutil.Request("", "n1").Spec, scheduled.Spec
+	moved.NotBefore = new(testutil.Ago(-time.Hour))
+	assert.Nil(t, adoption.SameDrain(snapshot, now, testutil.Now))
+	assert.NotNil(t, adoption.SameDrain(snapshot, now, scheduled.StartsAt()))
+	assert.NotNil(t, adoption.SameDrain(snapshot, moved, testutil.Now))
+	moved.Together = true
+	assert.Nil(t, adoption.SameDrain(snapshot, moved, testutil.Now))
 }

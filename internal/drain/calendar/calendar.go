@@ -113,13 +113,17 @@ func (c Calendar) Next(now time.Time) (opens, closes time.Time) {
 	return opens, closes
 }
 
-// maxLeaps bounds the search of FirstOverlap. Daily windows take two a day.
-const maxLeaps = 64
+// The search of FirstOverlap leaps from one opening to the next, which for two daily windows is twice a day. It gives up sooner where
+// there are hundreds of windows, so that no tenant can slow the scheduler with them.
+const leastLeaps, mostLeaps, windowsTried = 3, 64, 1024
 
 // FirstOverlap returns the first moment from one time and before another at which all the calendars are open, or zero.
 func FirstOverlap(calendars []Calendar, from, before time.Time) time.Time {
-	at := from
-	for range maxLeaps {
+	at, windows := from, 1
+	for _, each := range calendars {
+		windows += len(each.Windows)
+	}
+	for range min(max(leastLeaps, windowsTried/windows), mostLeaps) {
 		next := at
 		for _, each := range calendars {
 			if state := each.At(at); state.Closed && state.Until.IsZero() {

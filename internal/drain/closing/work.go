@@ -87,3 +87,16 @@ func StandsAside(drain *v1.NodeDrain) bool {
 func AwaitsJobs(drain *v1.NodeDrain) bool {
 	return drain.Status.Phase == v1.PhaseQueued && drain.Status.Closing.IsClosed() && len(drain.Status.Closing.Jobs) > 0
 }
+
+// shortestJob is the least that RoundLength returns.
+const shortestJob = 10 * time.Second
+
+// RoundLength returns the next of a few lengths above a job's, each a quarter longer than the last. That leaves a margin, and bounds
+// the writes for a job that goes on.
+func RoundLength(ran time.Duration) time.Duration {
+	length := shortestJob
+	for length <= min(ran, 365*24*time.Hour) {
+		length += (length / 4).Truncate(time.Second)
+	}
+	return length
+}

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nodedrain/nodedrain/internal/drain/calendar"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
+	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -28,6 +30,8 @@ func awaited(snapshot cluster.Snapshot, drain *v1.NodeDrain, check precheck.Resu
 		found = ofPods(slowest(check.Remaining(), isStarting))
 	case v1.ReasonNeedsDecision:
 		found = ofPods(check.In(v1.PodNeedsDecision))
+	case v1.ReasonWaitingForTeam:
+		found = ofPolicies(snapshot, status.Teams, now)
 	case v1.ReasonRecovering:
 		leftAt := cmp.Or(status.DrainedAt, status.StartedAt, &drain.CreationTimestamp)
 		for _, shortfall := range recovery.Shortfalls(snapshot, status.Baseline, now.Sub(leftAt.Time)) {
@@ -80,12 +84,26 @@ func ofPods(plans []precheck.Plan) (found []v1.Awaited) {
 	return found
 }
 
+func ofPolicies(snapshot cluster.Snapshot, wait *v1.TeamWait, now time.Time) (found []v1.Awaited) {
+	for _, name := range cmp.Or(wait, &v1.TeamWait{}).Policies {
+		if policy := snapshot.Policy(name); policy != nil {
+			each := v1.Awaited{Cause: v1.Cause(v1.ReasonWaitingForTeam), Subject: v1.Subject{Kind: "DrainPolicy", Namespace: policy.Namespace, Name: policy.Name}}
+			if freeze := calendar.OfPolicy(policy).At(now).Freeze; freeze != nil {
+				each.Because = text.Plain(freeze.Reason)
+			}
+			found = append(found, each)
+		}
+	}
+	return found
+}
+
 func subjectOf(moved v1.MovedWorkload) v1.Subject {
 	return v1.Subject{Kind: moved.Kind, Namespace: moved.Namespace, Name: moved.Name}
 }
 
 func compare(a, b v1.Awaited) int {
-	return cmp.Or(cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+	return cmp.Or(cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind),
+		cmp.Compare(a.Because, b.Because))
 }
 
 // mainCause is the one with the most subjects.

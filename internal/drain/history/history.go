@@ -106,7 +106,7 @@ func bounded(waits []v1.WaitTotal) []v1.WaitTotal {
 		if last < 0 {
 			break
 		}
-		waits[last].Subject = v1.Subject{}
+		waits[last].Subject, waits[last].Because = v1.Subject{}, ""
 		waits = sum(waits)
 	}
 	return waits

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/nodedrain/nodedrain/internal/drain/policies"
 	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -16,7 +17,7 @@ import (
 // passes lists every hold, in order. Within a pass, a hold leaves alone the pods that an earlier one has taken. The pre-check
 // is made again between passes, because a hold can free the pods of a later wave, or keep a pod that another is tied to.
 var passes = [][]func(*checker) []v1.PodNote{
-	{(*checker).leader},
+	{(*checker).teams, (*checker).leader},
 	{(*checker).order},
 	{(*checker).surgeOrAwaitRoom, (*checker).irreplaceable, (*checker).spareForExposed, (*checker).keepOneReady},
 	{(*checker).order},
@@ -47,6 +48,8 @@ type Options struct {
 	// Leader is the pod of the leading coordinator, or zero. LeaderStays is a pod that has been left on the node for being that.
 	Leader      types.NamespacedName
 	LeaderStays types.UID
+	// Teams is zero unless the node is emptied in parts.
+	Teams policies.Drain
 	// Throttled is how long the drain has waited for the eviction rate limit.
 	Throttled time.Duration
 	// Incomplete means that some kinds could not be read, so that an object's absence proves nothing.
@@ -123,6 +126,12 @@ func (c *checker) atStage(notes []v1.PodNote) []v1.PodNote {
 		c.requeueAt(c.Now.Add(blockerRecheck))
 	}
 	return notes
+}
+
+func (c *checker) teams() []v1.PodNote {
+	notes, changesAt := policies.Staying(c.Snapshot, c.Pods, c.Teams, c.Now)
+	c.requeueAt(changesAt)
+	return c.atStage(notes)
 }
 
 // order holds the pods that have to let others go first, or with them.

@@ -49,7 +49,7 @@ func (d *drainPlanner) recordNotice() {
 }
 
 func (d *drainPlanner) holdOptions(policy precheck.Policy) holds.Options {
-	options := holds.Options{Stage: holds.Waiting, Leader: d.Leader.Pod, Throttled: d.Throttled()}
+	options := holds.Options{Stage: holds.Waiting, Leader: d.Leader.Pod, Throttled: d.Throttled(), Teams: d.forTeams()}
 	if d.Status.Phase == v1.PhaseDraining {
 		options.Stage = holds.Evicting
 	}

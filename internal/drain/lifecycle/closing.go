@@ -51,7 +51,7 @@ func (d *drainPlanner) closeNode() {
 	earlier := cmp.Or(d.Status.Closing, &v1.Closing{})
 	// The verdict may be older than our own opening of the node.
 	isStale := earlier.Futile || earlier.ExcessSince != nil && d.Verdicts[d.Name].Excess
-	if work := closing.WorkOf(d.Snapshot, d.check.Result, precheck.PolicyOf(d.Snapshot, d.Node, d.NodeDrain), d.Now); !isStale && (work.HasJobs || work.StopsGang) {
+	if work := closing.WorkOf(d.Snapshot, d.check.Result, precheck.PolicyOf(d.Snapshot, d.Node, d.NodeDrain), d.Now); !isStale && (work.HasJobs || work.StopsGang || d.isEarly()) {
 		d.Status.Closing = &v1.Closing{Since: new(d.timestamp()), Reopened: earlier.Reopened}
 		d.checked = false
 		d.runPrecheck()
@@ -140,12 +140,12 @@ func (d *drainPlanner) queueAfterJobs() result {
 	if !closing.StandsAside(d.NodeDrain) || !d.IsMaintenance() {
 		return proceed
 	}
-	if d.runPrecheck(); len(d.check.In(v1.PodFinishing)) > 0 {
+	if d.runPrecheck(); len(d.check.In(v1.PodFinishing))+len(d.check.In(v1.PodWaitsForTeam)) > 0 {
 		return proceed
 	}
 	d.keepCordon()
 	d.enter(v1.PhaseQueued)
 	d.Status.Baseline.AwaitedStep = true
-	d.setReason(v1.ReasonPreChecking, "Its jobs have ended, so it is next for a slot.")
+	d.setReason(v1.ReasonPreChecking, "Its wait is over, so it is next for a slot.")
 	return stop
 }

@@ -42,7 +42,7 @@ func (d *drainPlanner) staysCordoned() bool {
 
 // retiringHold returns a Retire's hold on its taint. That begins in the queue, and ends with the cordon.
 func (d *drainPlanner) retiringHold() *nodestate.Hold {
-	if d.Spec.Mode != v1.ModeRetire || d.Node == nil || d.Status.Phase == "" || d.Status.Phase != v1.PhaseQueued && d.hold == nil {
+	if d.Spec.Mode != v1.ModeRetire || d.Node == nil || d.Status.Phase == "" || d.Status.Phase != v1.PhaseQueued && d.hold == nil || d.isEarly() {
 		return nil
 	}
 	return &nodestate.Hold{Drain: d.Name, Since: d.CreationTimestamp, OutlivesDrain: d.LeavesCordon()}

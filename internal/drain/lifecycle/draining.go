@@ -63,7 +63,7 @@ func (d *drainPlanner) continueDraining() result {
 	if len(d.remaining()) > 0 {
 		d.Status.Baseline.EmptyAt = nil
 	}
-	return run(d.letJobsFinish, d.queueForSlot, d.evict)
+	return run(d.restBetweenParts, d.letJobsFinish, d.queueForSlot, d.evict)
 }
 
 // letJobsFinish is for a Retire, or a drain that stands aside, with nothing to move. It gives up its slot once what it moved has recovered.
@@ -71,9 +71,8 @@ func (d *drainPlanner) letJobsFinish() result {
 	if !d.mayGoWithoutSlot() || slices.ContainsFunc(d.check.Pods, precheck.Plan.NeedsSlot) || d.awaitsLoadBalancers() {
 		return proceed
 	}
-	recovery.RecordVolumes(d.Snapshot, d.Status.Baseline, d.check.Pods)
-	if lagging := d.recovery().Workloads(); lagging != "" {
-		return d.await(v1.ReasonRecovering, "Its services have left. %s", lagging)
+	if d.awaitMovedServices() == stop {
+		return stop
 	}
 	d.Status.Slot = nil
 	reason, message := d.describeRemaining(v1.ReasonWaitingForJobs)
@@ -84,6 +83,15 @@ func (d *drainPlanner) letJobsFinish() result {
 	d.setReason(reason, "%s", message)
 	d.Status.Wait = &v1.Wait{Since: *d.Status.StartedAt, Until: d.PendingDeadline()}
 	return stop
+}
+
+// awaitMovedServices comes before a node that is not empty gives up its slot.
+func (d *drainPlanner) awaitMovedServices() result {
+	recovery.RecordVolumes(d.Snapshot, d.Status.Baseline, d.check.Pods)
+	if lagging := d.recovery().Workloads(); lagging != "" {
+		return d.await(v1.ReasonRecovering, "Its services have left. %s", lagging)
+	}
+	return proceed
 }
 
 // queueForSlot is for a drain that has given up its slot, since no pod is removed without one.
@@ -106,6 +114,9 @@ func (d *drainPlanner) evict() result {
 	if d.awaitsLoadBalancers() {
 		return d.await(v1.ReasonWaitingForLoadBalancers,
 			"Giving load balancers %s to stop sending traffic to the node (loadBalancerDelay).", text.Duration(d.Pool.LoadBalancerDelay()))
+	}
+	if d.awaitsPeers() {
+		return d.await(v1.ReasonWaitingTogether, "Waiting for the request's other nodes to be cordoned.")
 	}
 	d.step.Evict = true
 	recovery.Record(d.Snapshot, d.Status.Baseline, d.check.Pods, d.Now)

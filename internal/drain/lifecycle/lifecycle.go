@@ -28,6 +28,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
+	"github.com/nodedrain/nodedrain/internal/drain/policies"
 	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
 	"github.com/nodedrain/nodedrain/internal/drain/triggers"
@@ -115,6 +116,8 @@ type Step struct {
 	Evicted []*cluster.Pod
 	// Members are the pods of stopped gangs, which a queued drain evicts from its closed node.
 	Members []precheck.Plan
+	// Teams is what DrainPolicies say, while the drain waits for them.
+	Teams policies.Stance
 	// Surge are the pods whose replacements are to be started now.
 	Surge []surge.Start
 	// Room says which placeholders the drain is to have. It has none unless it may evict.

@@ -19,7 +19,7 @@ import (
 func (d *drainPlanner) queued() result {
 	return run(
 		d.returnIfDone, d.skipIfParked, d.passOverIfLost, d.followPoolRevision,
-		d.joinQueue, d.followClosing, d.stopGangs, d.awaitTurn, d.runBeforeDrain, d.start,
+		d.joinQueue, d.measureJobs, d.followClosing, d.stopGangs, d.awaitTurn, d.runBeforeDrain, d.start,
 	)
 }
 
@@ -85,6 +85,8 @@ func (d *drainPlanner) awaitTurn() result {
 	case verdict.Reason == v1.ReasonWaitingForJobs:
 		// The scheduler has yet to see that they have ended, or that the node is open again.
 		d.wait(admission.Verdict{Reason: v1.ReasonWaitingForSlot, Message: "Waiting for a slot."})
+	case verdict.Reason == v1.ReasonWaitingForTeam:
+		d.awaitTeams(verdict)
 	case judged:
 		d.wait(verdict)
 	}
@@ -101,8 +103,8 @@ func (d *drainPlanner) mayStart() bool {
 	case d.stored.Status.Outlook == v1.OutlookHeld || d.Status.Outlook == v1.OutlookHeld:
 		// The scheduler goes by the stored outlook, so it may be dropping the slot even where the question has been answered.
 		return false
-	case d.Status.StartedAt == nil && (admission.IsStopped(d.Snapshot, d.pools.Of(d.Node), d.Request, d.Now) || d.isPausedByStep()):
-		// The verdict is from before the pause or the halt.
+	case d.Status.StartedAt == nil && (admission.IsStopped(d.Snapshot, d.pools.Of(d.Node), d.Request, d.Now) || d.isPausedByStep() || d.isEarly()):
+		// The verdict is from before the pause, the halt or the new notBefore.
 		return false
 	case !d.Node.Cordoned && slices.ContainsFunc(d.Snapshot.DrainsOn(d.NodeName), d.hasYetToSeeUncordon):
 		// A new cordon would hide the uncordon from a drain whose status does not show it yet.
@@ -121,7 +123,9 @@ func (d *drainPlanner) hasYetToSeeUncordon(drain *v1.NodeDrain) bool {
 }
 
 // outranksQuestion has the waits in which an answer would start nothing, so that no question times out in them.
-var outranksQuestion = []v1.Reason{v1.ReasonPaused, v1.ReasonHalted, v1.ReasonRevisionRegressed, v1.ReasonStepPaused, v1.ReasonOutsideWindow}
+var outranksQuestion = []v1.Reason{
+	v1.ReasonScheduled, v1.ReasonPaused, v1.ReasonHalted, v1.ReasonRevisionRegressed, v1.ReasonStepPaused, v1.ReasonOutsideWindow, v1.ReasonWaitingForTeam,
+}
 
 func (d *drainPlanner) wait(verdict admission.Verdict) {
 	reason, message := cmp.Or(verdict.Reason, v1.ReasonPreChecking), cmp.Or(verdict.Message, "About to start.")
@@ -161,6 +165,7 @@ func (d *drainPlanner) runBeforeDrain() result {
 // start cordons the node. The baseline is stored with the phase, before the first eviction.
 func (d *drainPlanner) start() result {
 	slot := d.Verdicts[d.Name].Slot
+	d.choosePart()
 	d.enter(v1.PhaseDraining)
 	d.Status.Slot, d.Status.Domain = &slot, slot.Domain
 	if d.Status.StartedAt == nil {

@@ -12,7 +12,7 @@ func (d *drainPlanner) roll() *canary.Roll {
 	if !d.IsMaintenance() || d.Request == nil || status.DrainedAt != nil {
 		return nil
 	}
-	if status.Slot != nil && status.Slot.Repair || d.Pool.StartsAtOnce(d.Request, d.Now) || d.retriesUpdate() {
+	if status.Slot != nil && status.Slot.Repair || d.Pool.StartsAtOnce(d.Request, d.Now) || d.Asked.Together || d.retriesUpdate() {
 		return nil
 	}
 	return canary.Of(d.Snapshot, canary.PoolOf(d.pools, d.NodeDrain, d.Node), d.Request, d.Now)

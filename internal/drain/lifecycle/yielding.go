@@ -52,4 +52,7 @@ func (d *drainPlanner) requeue() {
 	d.enter(v1.PhaseQueued)
 	d.hold, status.StartedAt, status.Deadline, status.ThrottledSeconds = nil, nil, nil, 0
 	status.Slot, status.Baseline, status.Notes, status.Closing = nil, nil, nil, nil
+	if status.Teams != nil {
+		status.Teams.InParts = false
+	}
 }

@@ -45,6 +45,7 @@ var table = map[v1.Reason]Info{
 	v1.ReasonWaitingForBudget: {BehindOthers: true, TimesOutIfSick: true},
 	v1.ReasonWaitingForStep:   {BehindOthers: true},
 	v1.ReasonWaitingForGang:   {BehindOthers: true},
+	v1.ReasonWaitingTogether:  {BehindOthers: true},
 	v1.ReasonGoesLast:         {TimesOutIfSick: true},
 	v1.ReasonControlPlaneBusy: {TimesOutIfSick: true},
 	v1.ReasonNodeBusy:         {TimesOutIfSick: true},
@@ -74,6 +75,13 @@ var table = map[v1.Reason]Info{
 	v1.ReasonOutsideWindow: {
 		StopsQueue: true,
 		Fix:        "wait for the window, or make the request urgent",
+	},
+	v1.ReasonScheduled: {
+		StopsQueue: true,
+		Fix:        "wait, or move the request's notBefore",
+	},
+	v1.ReasonWaitingForTeam: {
+		Fix: "wait, ask the team to change its DrainPolicy, or make the request urgent",
 	},
 	v1.ReasonGateClosed: {
 		StopsQueue: true, TimesOut: true,

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/nodedrain/nodedrain/internal/drain/calendar"
 	"github.com/nodedrain/nodedrain/internal/drain/lifecycle"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
@@ -56,8 +55,12 @@ func exposed(snapshot cluster.Snapshot, step lifecycle.Step) (due []events.Share
 
 func waiting(snapshot cluster.Snapshot, step lifecycle.Step, progressInterval time.Duration, now time.Time) ([]events.Shared, time.Time) {
 	switch status := &step.Next.Status; {
-	case status.Phase == v1.PhaseQueued && status.Reason == v1.ReasonOutsideWindow:
+	case status.Phase == v1.PhaseQueued && (status.Reason == v1.ReasonOutsideWindow || status.Reason == v1.ReasonScheduled):
 		return planned(snapshot, step, now), when.Never
+	case status.Phase == v1.PhaseCancelled && step.Drain.Status.Reason == v1.ReasonScheduled:
+		return calledOff(snapshot, step, now), when.Never
+	case status.Reason == v1.ReasonWaitingForTeam:
+		return heldByPolicies(step), when.Never
 	case status.Phase == v1.PhaseQueued && status.Reason == v1.ReasonGoesLast:
 		return holding(step, false, now), when.Never
 	case !step.Evict && (!step.Outside || !isEvicting(status)) || len(step.Check.In(v1.PodWaitsForBudget)) == 0:
@@ -102,27 +105,6 @@ func blockerOf(check precheck.Result, plan precheck.Plan) v1.Finding {
 		}
 	}
 	return v1.Finding{}
-}
-
-func planned(snapshot cluster.Snapshot, step lifecycle.Step, now time.Time) (due []events.Shared) {
-	pool := snapshot.Pools().NamedOrDefault(step.Next.Status.Pool)
-	window := calendar.OfPool(pool).At(now)
-	// A drain far back in its queue names the window even while its pool is paused or halted.
-	if !window.Closed || window.Until.IsZero() || pool.Spec.Paused || pool.Status.HaltedBy != "" {
-		return nil
-	}
-	seen := sets.New[types.UID]()
-	for _, plan := range step.Check.Remaining() {
-		if workload := workloadOf(snapshot, plan.Pod); plan.Pod.Live() && plan.Action != v1.ActionWait && !seen.Has(workload.UID) {
-			seen.Insert(workload.UID)
-			due = append(due, events.Shared{
-				About: workload,
-				Event: events.ForDrain(step.Next, &step.Check, v1.EventMaintenancePlanned, wording.MaintenancePlanned(step.Next, step.Request, plan.Pod, window.Until)),
-				Topic: window.Until.UTC().String(), Every: eventLifetime,
-			})
-		}
-	}
-	return due
 }
 
 // Removed returns the Event about a pod that a drain has removed.

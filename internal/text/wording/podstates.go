@@ -33,6 +33,7 @@ var podStates = []podState{
 	{v1.PodShuttingDown, "is shutting down", "are shutting down", ""},
 	{v1.PodNext, "is next to go", "are next to go", ""},
 	{v1.PodWaitsForWave, "waits for an earlier wave", "wait for an earlier wave", ""},
+	{v1.PodWaitsForTeam, "waits for its DrainPolicy", "wait for their DrainPolicies", ""},
 	{v1.PodServesNode, "serves the node", "serve the node", ", until its other pods are done"},
 	{v1.PodWaitsForDetach, "serves the node", "serve the node", ", until the other pods' volumes have detached"},
 	{v1.PodLeaderWaits, "leads nodedrain", "lead nodedrain", ", and goes last, once a peer is Ready elsewhere"},

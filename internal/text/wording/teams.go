@@ -40,9 +40,27 @@ func EvictedForDrain(drain *v1.NodeDrain, request *v1.DrainRequest, pod *cluster
 }
 
 // MaintenancePlanned is the message for the owners of a workload whose pod will have to move.
-func MaintenancePlanned(drain *v1.NodeDrain, request *v1.DrainRequest, pod *cluster.Pod, earliest time.Time) string {
-	return fmt.Sprintf("Node %s will be drained at %s at the earliest (request %s). Pod %s will have to move then, and other pods may too.%s",
-		drain.Spec.NodeName, clockTime(earliest), request.Name, pod.Name, reasonOf(request))
+func MaintenancePlanned(drain *v1.NodeDrain, request *v1.DrainRequest, plan precheck.Plan, earliest time.Time) string {
+	fate := "will have to move then, and other pods may too"
+	if plan.Action == v1.ActionWait {
+		fate = "is left to finish, and holds up the drain if it is still running then"
+	}
+	return fmt.Sprintf("Node %s will be drained at %s at the earliest (request %s). Pod %s %s.%s",
+		drain.Spec.NodeName, clockTime(earliest), request.Name, plan.Pod.Name, fate, reasonOf(request))
+}
+
+// MaintenanceCancelled takes that back. isWhole means that all of the request is cancelled.
+func MaintenanceCancelled(drain *v1.NodeDrain, isWhole bool) string {
+	if isWhole {
+		return fmt.Sprintf("Request %s is cancelled, so neither node %s nor its other nodes will be drained as planned.", drain.Spec.Request, drain.Spec.NodeName)
+	}
+	return fmt.Sprintf("The planned drain of node %s (request %s) is cancelled.", drain.Spec.NodeName, drain.Spec.Request)
+}
+
+// PolicyHoldsDrain is the message for the owners of a DrainPolicy that keeps a node queued.
+func PolicyHoldsDrain(drain *v1.NodeDrain, request *v1.DrainRequest, endsAt time.Time) string {
+	return fmt.Sprintf("This policy holds the drain of node %s (request %s). From %s on, its pods there are moved whatever it says (the pool's maxTeamDelay).%s",
+		drain.Spec.NodeName, request.Name, clockTime(endsAt), reasonOf(request))
 }
 
 // StaysDuringUpdate is the message for the owners of a pod that is skipped on a node which is drained for maintenance.

@@ -107,3 +107,6 @@ type TeamWait struct {
 	// +optional
 	InParts bool `json:"inParts,omitempty"`
 }
+
+// IsInParts takes nil, the TeamWait of a drain that no policy has held.
+func (w *TeamWait) IsInParts() bool { return w != nil && w.InParts }

@@ -1,6 +1,8 @@
 package v1
 
 import (
+	"time"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -70,6 +72,14 @@ type DrainRequest struct {
 // IsPartial reports whether the request is for only some of its nodes' pods. It may be nil.
 func (r *DrainRequest) IsPartial() bool {
 	return r != nil && (r.Spec.PodSelector != nil || r.Spec.PodResource != "")
+}
+
+// StartsAt returns the request's notBefore, or zero. The request may be nil.
+func (r *DrainRequest) StartsAt() time.Time {
+	if r == nil || r.Spec.NotBefore == nil {
+		return time.Time{}
+	}
+	return r.Spec.NotBefore.UTC()
 }
 
 // DrainRequestSpec says which nodes to drain, and how.

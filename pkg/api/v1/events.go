@@ -35,10 +35,11 @@ const (
 
 // Reasons of Normal Events on a PodDisruptionBudget or a workload, in its own namespace.
 const (
-	EventHoldingDrain       = "HoldingDrain"
-	EventEvictedForDrain    = "EvictedForDrain"
-	EventMaintenancePlanned = "MaintenancePlanned"
-	EventStaysDuringUpdate  = "StaysDuringUpdate"
+	EventHoldingDrain         = "HoldingDrain"
+	EventEvictedForDrain      = "EvictedForDrain"
+	EventMaintenancePlanned   = "MaintenancePlanned"
+	EventMaintenanceCancelled = "MaintenanceCancelled"
+	EventStaysDuringUpdate    = "StaysDuringUpdate"
 )
 
 // Keys of an Event's annotations, besides PoolAnnotation and DrainAnnotation.

@@ -95,6 +95,8 @@ const (
 	FindingStaysQueued FindingReason = "StaysQueued"
 	// FindingPassesLimits is a request whose completeBy makes its nodes start together, now or once time runs short.
 	FindingPassesLimits FindingReason = "PassesLimits"
+	// FindingNotTogether is a request with together that has several control-plane nodes.
+	FindingNotTogether FindingReason = "NotTogether"
 	// FindingClosingAddsNodes means that an autoscaler may add a machine for each node that is closed ahead.
 	FindingClosingAddsNodes FindingReason = "ClosingAddsNodes"
 	// FindingOutlastsUpgrade is a PDB or a grace period that may keep pods on a node for longer than its provider allows in a managed upgrade.

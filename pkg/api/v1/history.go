@@ -1,6 +1,8 @@
 package v1
 
 import (
+	"strconv"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -92,12 +94,25 @@ func (s Subject) String() string {
 	}
 }
 
-// Awaited is one thing that a drain waits for. Its subject is a PDB, a workload or a pod, or absent.
+// Awaited is one thing that a drain waits for. Its subject is a PDB, a DrainPolicy, a workload or a pod, or absent.
 type Awaited struct {
 	// A pod's state, such as WaitsForBudget, or a drain's reason, such as WaitingForSlot.
 	Cause Cause `json:"cause"`
 
 	Subject `json:",inline"`
+
+	// For a DrainPolicy, the reason of its freeze.
+	//
+	// +optional
+	Because string `json:"because,omitempty"`
+}
+
+// String is empty where there is no subject.
+func (a Awaited) String() string {
+	if a.Because == "" {
+		return a.Subject.String()
+	}
+	return a.Subject.String() + " (" + strconv.Quote(a.Because) + ")"
 }
 
 // WaitTotal is the time spent on one thing.

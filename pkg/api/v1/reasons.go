@@ -97,7 +97,8 @@ const (
 	ReasonOutsideWindow Reason = "OutsideWindow"
 	// ReasonWaitingForTeam means that a DrainPolicy does not let one of the node's pods move yet. The pool's maxTeamDelay ends that.
 	ReasonWaitingForTeam Reason = "WaitingForTeam"
-	// ReasonWaitingTogether means that the request's nodes start together, and that another node is out or one of them cannot start.
+	// ReasonWaitingTogether means that a request's nodes start together. They wait while another node is out or one of them cannot start, and
+	// other drains wait for them.
 	ReasonWaitingTogether Reason = "WaitingTogether"
 	// ReasonGateClosed means that the pool's gate returns a series or cannot be answered, that a health check is not true, or
 	// that a hook cannot be run.

@@ -112,6 +112,8 @@ const (
 	PodWaitsForBudget PodState = "WaitsForBudget"
 	// PodWaitsForWave waits until the pods of an earlier wave are gone.
 	PodWaitsForWave PodState = "WaitsForWave"
+	// PodWaitsForTeam stays until its DrainPolicy allows it to move, while other teams' pods leave in their own windows.
+	PodWaitsForTeam PodState = "WaitsForTeam"
 	// PodServesNode stays while pods that may need it are left to finish, or wait for a decision.
 	PodServesNode PodState = "ServesNode"
 	// PodFinishing is left to run until it ends, its do-not-disturb marker expires, or maxWait has passed.

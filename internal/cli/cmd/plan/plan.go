@@ -21,6 +21,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/plan"
 	"github.com/nodedrain/nodedrain/internal/cli/steps"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
+	"github.com/nodedrain/nodedrain/internal/drain/calendar"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -125,6 +126,9 @@ func printPlan(out *output.Printer, foreseen plan.Plan, options plan.Options) {
 		if window := pool.Window; window != nil {
 			out.Item(terminal.Faint, "Window:   ", "%s", describeWindow(*window))
 		}
+	}
+	for _, team := range foreseen.Teams[:min(len(foreseen.Teams), out.Most(checkview.RisksShown))] {
+		out.Item(terminal.Caution, "Team:     ", "%s It holds %s.", team.Message, text.List(team.Nodes, checkview.NamesShown))
 	}
 	if len(foreseen.Steps) > 1 {
 		out.Item(terminal.Faint, "Pace:     ", "%s A maxUnavailable above %d gains nothing.", describePace(foreseen.Pace), foreseen.UsefulMaxUnavailable)
@@ -236,13 +240,18 @@ func describeRoles(pool string, turns []plan.Step) (described string) {
 	return described
 }
 
-func describeWindow(window plan.Window) string {
-	const layout = "Mon 2 Jan 15:04 MST"
-	stretch := window.Opens.In(window.Closes.Location()).Format(layout) + " to " + window.Closes.Format(layout)
-	if window.Fits {
-		return "The roll fits the window from " + stretch + "."
+func describeWindow(window plan.Window) (described string) {
+	if window.AfterFreeze != "" {
+		described = fmt.Sprintf("A freeze (%s) lets no drain start before %s. ", window.AfterFreeze, calendar.Format(window.Opens))
 	}
-	return fmt.Sprintf("The roll does not fit the window from %s. %s in it, and the rest wait for a later one.", stretch,
+	if window.Closes.IsZero() {
+		return described + "The plan is for after that."
+	}
+	stretch := calendar.Format(window.Opens.In(window.Closes.Location())) + " to " + calendar.Format(window.Closes)
+	if window.Fits {
+		return described + "The roll fits the window from " + stretch + "."
+	}
+	return described + fmt.Sprintf("The roll does not fit the window from %s. %s in it, and the rest wait for a later one.", stretch,
 		text.Count(window.Nodes, "node")+text.Plural(window.Nodes, " starts", " start"))
 }
 

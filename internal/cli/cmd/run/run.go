@@ -29,6 +29,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/adoption"
+	"github.com/nodedrain/nodedrain/internal/drain/calendar"
 	"github.com/nodedrain/nodedrain/internal/kube"
 	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/text"
@@ -83,7 +84,7 @@ func (o *Options) AddRequestFlags(f *pflag.FlagSet) {
 		o.Answers.AddPodChoice(f)
 	}
 	o.Decisions.AddFlags(f)
-	o.Queueing.addFlags(f)
+	o.Queueing.addFlags(f, o.Mode)
 }
 
 // AddCommandFlags adds the flags that say how to confirm, wait and print.
@@ -118,7 +119,7 @@ func (o *Options) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if o.Earlier = adoption.SameDrain(facts.Snapshot, o.Request.Spec); o.Earlier != nil {
+	if o.Earlier = adoption.SameDrain(facts.Snapshot, o.Request.Spec, time.Now()); o.Earlier != nil {
 		adoption.KeepAnswers(&o.Request.Spec, o.Earlier)
 	}
 	halts, err := o.Review(ctx, facts)
@@ -237,8 +238,17 @@ func (o *Options) confirmation(interview *prompt.Interview) string {
 			text.List(interview.Nodes, 3), o.Conn, text.Count(finishing, "pod"), leaving-finishing)
 	}
 	if o.Mode == v1.ModeMaintain {
-		question = fmt.Sprintf("Drain %s in turn, in %s, and run the command for each? %s to move",
-			text.List(interview.Nodes, 3), o.Conn, text.Count(leaving, "pod"))
+		order := "in turn"
+		if o.Request.Spec.Together {
+			order = "all at once"
+		}
+		question = fmt.Sprintf("Drain %s %s, in %s, and run the command for each? %s to move",
+			text.List(interview.Nodes, 3), order, o.Conn, text.Count(leaving, "pod"))
+	} else if o.Request.Spec.Together {
+		question += ", from all nodes at once"
+	}
+	if at := o.Request.StartsAt(); !at.IsZero() {
+		question += ", not before " + calendar.Format(at)
 	}
 	if deleted > 0 {
 		question += fmt.Sprintf(", %d of them past any PDB", deleted)
@@ -292,7 +302,9 @@ func (o *Options) Submit(ctx context.Context, halts change.Halts, nodes []string
 		})
 	}
 	o.Out.Say(terminal.Plain, "Request %s is in the cluster.", started.Name)
-	if o.Mode == v1.ModeRetire && !o.Wait.NoWait {
+	if at := started.StartsAt(); o.Mode != v1.ModeMaintain && at.After(time.Now()) && !o.Wait.NoWait {
+		o.Out.Say(terminal.Plain, "It starts in %s, also if you leave with Ctrl-C.", text.Duration(time.Until(at).Round(time.Second)))
+	} else if o.Mode == v1.ModeRetire && !o.Wait.NoWait {
 		o.Out.Say(terminal.Plain, "It lasts as long as the longest job, and goes on if you leave with Ctrl-C.")
 	}
 	return started, nil

@@ -59,6 +59,7 @@ func (o *options) Run(ctx context.Context) error {
 	return o.Out.Report(found, func() {
 		o.Out.Say(terminal.Strong, "nodedrain in %s", o.Conn)
 		printPools(o.Out, found.Pools)
+		printPlanned(o.Out, found.Planned)
 		printOutOfService(o.Out, found.Out, time.Now())
 		printNeeds(o.Out, found.Needs)
 	})
@@ -92,6 +93,14 @@ func printPools(out *output.Printer, pools []overview.Pool) {
 			out.Say(terminal.Plain, "The next window of pool %s opens at %s.", pool.Name, pool.NextWindow.UTC().Format(time.RFC3339))
 		}
 	}
+}
+
+func printPlanned(out *output.Printer, waits []overview.Wait) {
+	shown := waits[:min(len(waits), out.Most(needsShown))]
+	for _, wait := range shown {
+		out.Say(terminal.Plain, "%s %s: %s", text.List(wait.Nodes, out.Most(3)), text.Plural(len(wait.Nodes), "waits", "wait"), wait.Message)
+	}
+	out.LeftOut(len(waits) - len(shown))
 }
 
 func printOutOfService(out *output.Printer, nodes []overview.Node, now time.Time) {

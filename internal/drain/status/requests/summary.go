@@ -137,8 +137,19 @@ func setConditions(status *v1.DrainRequestStatus, request *v1.DrainRequest, drai
 		status.Reason, status.Message = v1.ReasonError, text.Sentence(text.Line(trouble.Error(), v1.MaxMessageLength))
 		degraded.Status, degraded.Reason, degraded.Message = metav1.ConditionTrue, string(v1.ReasonError), status.Message
 	}
-	for _, condition := range append([]metav1.Condition{progressing, degraded}, readinessOf(status, request, degraded).Conditions()...) {
+	for _, condition := range append([]metav1.Condition{progressing, degraded, drainedCondition(status, drains)}, readinessOf(status, request, degraded).Conditions()...) {
 		condition.ObservedGeneration, condition.LastTransitionTime = status.ObservedGeneration, now
 		meta.SetStatusCondition(&status.Conditions, condition)
 	}
+}
+
+// drainedCondition is what to wait for before a rack's power is cut. A node that was cancelled or has returned makes it False.
+func drainedCondition(status *v1.DrainRequestStatus, drains []*v1.NodeDrain) metav1.Condition {
+	isInService := func(drain *v1.NodeDrain) bool {
+		return !meta.IsStatusConditionTrue(drain.Status.Conditions, v1.ConditionDrained)
+	}
+	if len(drains) == 0 || len(drains) < int(status.Nodes) || slices.ContainsFunc(drains, isInService) {
+		return metav1.Condition{Type: v1.ConditionDrained, Status: metav1.ConditionFalse, Reason: string(status.Phase)}
+	}
+	return metav1.Condition{Type: v1.ConditionDrained, Status: metav1.ConditionTrue, Reason: string(v1.PhaseDrained)}
 }
