@@ -32,11 +32,13 @@ var oddValues = map[string][]string{
 func TestWhatTheSchemaAcceptsCanBeDecoded(t *testing.T) {
 	s := harness.Start(t, harness.Setup{NoDaemons: true})
 	drain := &v1.NodeDrain{ObjectMeta: metav1.ObjectMeta{Name: "x"}, Spec: v1.NodeDrainSpec{NodeName: "n1", NodeUID: "n1", Request: "x", Mode: v1.ModeDrain}}
-	s.Create(fixture.Pool("x", v1.DrainPoolSpec{NodeSelector: fixture.Matching("a", "b")}), fixture.Drain("x", "n1"), drain)
+	s.Create(fixture.Pool("x", v1.DrainPoolSpec{NodeSelector: fixture.Matching("a", "b")}), fixture.Drain("x", "n1"), drain,
+		&v1.DrainPolicy{ObjectMeta: metav1.ObjectMeta{Name: "x", Namespace: metav1.NamespaceDefault}})
 
 	client := s.Cluster.Client
 	tryOddValues(t, s, "drainpools", client.Pools)
 	tryOddValues(t, s, "drainrequests", client.Requests)
+	tryOddValues(t, s, "drainpolicies", client.Policies(metav1.NamespaceDefault))
 	tryOddValues(t, s, "nodedrains", client.Drains)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -29,6 +30,7 @@ func TestTheSchemaRefusesBadObjects(t *testing.T) {
 		each.Name = cmp.Or(each.Name, "t")
 		return pool(v1.DrainPoolSpec{Triggers: []v1.Trigger{each}})
 	}
+	sooner, later := metav1.Unix(2e9, 0), metav1.Unix(3e9, 0)
 	var tooManyNodes []string
 	for i := range 5001 {
 		tooManyNodes = append(tooManyNodes, fmt.Sprint("n", i))
@@ -77,6 +79,12 @@ func TestTheSchemaRefusesBadObjects(t *testing.T) {
 		"a maxWait in words":       {pool(v1.DrainPoolSpec{Rules: []v1.Rule{{MaxWait: "2 hours"}}}), "must be a duration"},
 		"too many rules":           {pool(v1.DrainPoolSpec{Rules: slices.Repeat([]v1.Rule{{PodSelector: web, Action: v1.ActionSkip}}, 129)}), "at most 128"},
 		"too many windows":         {pool(v1.DrainPoolSpec{Windows: slices.Repeat([]v1.Window{{Start: "02:00", Duration: "1h"}}, 33)}), "at most 32"},
+		"a freeze that ends first": {pool(v1.DrainPoolSpec{Freezes: []v1.Freeze{{From: &later, Until: sooner}}}), "before its until"},
+		"a freeze with no end":     {pool(v1.DrainPoolSpec{Freezes: []v1.Freeze{{From: &later}}}), "until"},
+		"too many freezes":         {pool(v1.DrainPoolSpec{Freezes: slices.Repeat([]v1.Freeze{{Until: later}}, 33)}), "at most 32"},
+		"a maxTeamDelay in weeks":  {pool(v1.DrainPoolSpec{MaxTeamDelay: "1w"}), "must be a duration"},
+		"a start after the end":    {request(v1.DrainRequestSpec{Nodes: n1, NotBefore: &later, CompleteBy: &sooner}), "before completeBy"},
+		"together for Retire":      {request(v1.DrainRequestSpec{Nodes: n1, Mode: v1.ModeRetire, Together: true}), "together is for"},
 		"too long a timeout":       {pool(v1.DrainPoolSpec{Timeout: "10000d"}), "under 10000d"},
 	} {
 		err := s.Cluster.Create(t.Context(), test.object)
@@ -94,6 +102,7 @@ func TestARequestsTargetsAreImmutable(t *testing.T) {
 		`{"nodes": ["n2"]}`,
 		`{"nodes": null, "nodeSelector": {"matchLabels": {"pool": "web"}}}`,
 		`{"mode": "Maintain"}`,
+		`{"together": true}`,
 		`{"podSelector": {"matchLabels": {"app": "web"}}}`,
 		`{"podResource": "nvidia.com/gpu"}`,
 	} {

@@ -35,6 +35,7 @@ type API struct {
 	Pools        Resource[*v1.DrainPool]
 	Requests     Resource[*v1.DrainRequest]
 	Drains       Resource[*v1.NodeDrain]
+	Policies     func(namespace string) Resource[*v1.DrainPolicy]
 	Ledger       ledger.Store
 	Evictions    Evictor
 	Placeholders PlaceholderClient
@@ -97,7 +98,8 @@ func newAPI(config Config, client *kube.Client, sink events.Sink) API {
 	core := client.CoreV1()
 	return API{
 		Calls: calls{client}, Nodes: core.Nodes(), Pools: client.Pools, Requests: client.Requests, Drains: client.Drains,
-		Ledger: ledger.NewStore(core, config.Namespace), Events: sink,
+		Policies: func(namespace string) Resource[*v1.DrainPolicy] { return client.Policies(namespace) },
+		Ledger:   ledger.NewStore(core, config.Namespace), Events: sink,
 		Evictions: evict.NewRemover(core.RESTClient()), Prometheus: config.Prometheus,
 		Placeholders: &placeholderClient{pods: core.Pods(config.Namespace), podName: config.PodName},
 		Jobs:         client.BatchV1().Jobs(v1.HookNamespace), CronJobs: client.BatchV1().CronJobs(v1.HookNamespace),

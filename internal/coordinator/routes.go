@@ -44,6 +44,7 @@ func (t *Term) route(change cluster.Change) {
 			t.summaries.forget(gone.GetUID())
 		}
 	}
+	t.routeToPolicies(snapshot, change, row)
 	switch row := row.(type) {
 	case *cluster.Pod:
 		before, after := sides[cluster.Pod](change)

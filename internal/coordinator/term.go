@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
@@ -44,7 +45,7 @@ type Term struct {
 	store  *cluster.Store
 	synced atomic.Bool
 
-	nodes, requests, scheduling, pools, gates *controller
+	nodes, requests, scheduling, pools, gates, policies *controller
 
 	scheduler scheduler
 	limiter   *evictionLimiter
@@ -53,6 +54,8 @@ type Term struct {
 	inFlight  inFlightEvictions
 	surges    surgeClaims
 	evicted   evictedPods
+	// policyWrites paces the statuses of DrainPolicies.
+	policyWrites *rate.Limiter
 	// memories holds a *nodeMemory for each node with a drain under way.
 	memories sync.Map
 	// refusals holds the nodeRefusals of each node that has any.
@@ -64,13 +67,14 @@ type Term struct {
 // NewTerm returns a Term whose controllers take their keys from the queues that newQueue makes.
 func NewTerm(config Config, api API, clock clock.PassiveClock, newQueue NewQueue) *Term {
 	t := &Term{config: config, api: api, clock: clock, createdAt: clock.Now(), counters: metrics.NewCounters(clock.Now())}
-	t.limiter = newEvictionLimiter(config.EvictionRate)
+	t.limiter, t.policyWrites = newEvictionLimiter(config.EvictionRate), newPolicyLimiter()
 	t.store = cluster.NewStore(t.route)
 	t.nodes = newController("node", t.reconcileNode, clock, newQueue("node", t.isHighPriority))
 	t.requests = newController("request", t.reconcileRequest, clock, newQueue("request", nil))
 	t.scheduling = newController("schedule", t.reconcileSchedule, clock, newQueue("schedule", nil))
 	t.pools = newController("pools", t.reconcilePools, clock, newQueue("pools", nil))
 	t.gates = newController("gate", t.reconcileGate, clock, newQueue("gate", nil))
+	t.policies = newController("policies", t.reconcilePolicies, clock, newQueue("policies", nil))
 	return t
 }
 
@@ -87,7 +91,7 @@ func (t *Term) Begin() {
 // Reconcile is what a worker does with a key that it has taken from a controller's queue. It has dealt with
 // the error that it returns.
 func (t *Term) Reconcile(ctx context.Context, name, key string) error {
-	all := []*controller{t.nodes, t.requests, t.scheduling, t.pools, t.gates}
+	all := []*controller{t.nodes, t.requests, t.scheduling, t.pools, t.gates, t.policies}
 	return all[slices.IndexFunc(all, func(each *controller) bool { return each.name == name })].process(ctx, key)
 }
 
@@ -124,6 +128,7 @@ func (t *Term) run(ctx context.Context, sources []watch.Source, onFilled func())
 	running.Go(func() { t.scheduling.run(ctx, 1) })
 	running.Go(func() { t.pools.run(ctx, 1) })
 	running.Go(func() { t.gates.run(ctx, gateWorkers) })
+	running.Go(func() { t.policies.run(ctx, 1) })
 	running.Wait()
 }
 
@@ -132,6 +137,9 @@ func (t *Term) enqueueAll() {
 	snapshot := t.store.Snapshot()
 	t.scheduling.enqueue(clusterKey)
 	t.pools.enqueue(clusterKey)
+	for _, policy := range snapshot.Policies() {
+		t.policies.enqueue(policy.Namespace)
+	}
 	for _, request := range snapshot.Requests() {
 		t.requests.enqueue(request.Name)
 	}

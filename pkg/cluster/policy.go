@@ -36,6 +36,11 @@ func (s Snapshot) Policies() []*Policy { return all[Policy](s, policies, byID) }
 // Policy returns the one of this namespace/name, or nil.
 func (s Snapshot) Policy(name string) *Policy { return first[Policy](s, policies, byID, name) }
 
+// AllPoliciesIn returns those of a namespace, in order of name.
+func (s Snapshot) AllPoliciesIn(namespace string) []*Policy {
+	return all[Policy](s, policies, byPrefix, namespace+"/")
+}
+
 // PoliciesIn returns those of a namespace that are in effect. The cap bounds what one tenant can cost each decision.
 func (s Snapshot) PoliciesIn(namespace string) (inEffect []*Policy) {
 	found := must(s.txn.Get(policies, byPrefix, namespace+"/"))

@@ -24,6 +24,7 @@ var states = map[v1.PodState]stateInfo{
 	v1.PodDenied:         onItsWay,
 	v1.PodSurging:        onItsWay,
 	v1.PodKeptReady:      onItsWay,
+	v1.PodWaitsForWarmUp: onItsWay,
 	v1.PodWaitsForRoom:   onItsWay,
 	v1.PodNoReplacement:  onItsWay,
 	v1.PodShuttingDown:   {holdsWave: true, needsSlot: true},

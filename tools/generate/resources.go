@@ -38,7 +38,7 @@ type schema struct {
 
 func resources(_ context.Context, p *page) error {
 	p.text("# Resources")
-	p.text("Group `nodedrain.dev/v1`; all are cluster-scoped. The API server refuses what is past a limit. `kubectl explain` has the same text.")
+	p.text("Group `nodedrain.dev/v1`; DrainPolicy is namespaced, and the others are cluster-scoped. The API server refuses what is past a limit. `kubectl explain` has the same text.")
 	files, err := definitionFiles()
 	if err != nil {
 		return err

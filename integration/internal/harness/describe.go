@@ -18,7 +18,7 @@ func (s *Scenario) describeIfFailed() {
 	}
 	out := s.t.Output()
 	for _, args := range [][]string{
-		{"get", "nodes,drainpools,drainrequests,nodedrains,poddisruptionbudgets"},
+		{"get", "nodes,drainpools,drainrequests,nodedrains,poddisruptionbudgets,drainpolicies"},
 		{"get", "pods", "--all-namespaces", "--output=wide"},
 	} {
 		table, _ := s.Cluster.Kubectl(s.ctx, args...) // on an error, that is what it printed

@@ -37,6 +37,7 @@ func Namespace(facts *inspect.Facts, now time.Time) Report {
 		c.assess(alone)
 		report.Nodes = append(report.Nodes, c.planOf(alone[0], report.Gaps))
 	}
+	report.Policies = policiesIn(facts.Snapshot, now)
 	report.Verdict = verdictOf(c.findings, report.Gaps)
 	for _, finding := range c.merged() {
 		if findings.IsAboutLocalStorage(finding.Finding) {

@@ -19,6 +19,8 @@ type Report struct {
 	Room *room.Missing `json:"room,omitempty"`
 	// Triggers has every trigger of every pool.
 	Triggers []Trigger `json:"triggers,omitempty"`
+	// Policies has the DrainPolicies of the namespace, where one is checked.
+	Policies []Policy `json:"policies,omitempty"`
 	// Gaps are what could not be checked.
 	Gaps []inspect.Gap `json:"gaps"`
 	// Order has at most 50 steps, and is as it would be once no pool is paused, halted or outside its windows. It is empty for a single node.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/hooks"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
@@ -264,6 +265,10 @@ func (e *explainer) unrecovered() []Cause {
 			roots = e.unreplaced(pods)
 		}
 		lagging = append(lagging, Cause{Reason: string(v1.ReasonRecovering), Message: shortfall.Summary(), Because: roots})
+	}
+	progress := recovery.Progress{Drain: model.Resolve(e.Snapshot, e.drain), Snapshot: e.Snapshot, Now: e.now}
+	if waits := progress.WarmUps(); len(waits) > 0 {
+		lagging = append(lagging, Cause{Reason: string(v1.ReasonRecovering), Message: waits.Last().String()})
 	}
 	if len(lagging) == 0 {
 		return nil

@@ -22,6 +22,9 @@ func (e *explainer) heldForReplacements() []Cause {
 		cause.Because = e.unreadySiblings(plans)
 		causes = append(causes, cause)
 	}
+	for _, plan := range e.plan.In(v1.PodWaitsForWarmUp) {
+		causes = append(causes, about(v1.PodWaitsForWarmUp, []string{plan.Pod.String()}, "waits for a warm-up: "+plan.Detail))
+	}
 	// A pod with a PDB is never kept as its workload's last one, only for a sibling that stays on a node under maintenance.
 	hasBudget := func(plan precheck.Plan) bool { return len(plan.Budgets) > 0 }
 	for _, plan := range e.plan.In(v1.PodKeptReady) {

@@ -55,6 +55,11 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(code)
 		return
 	}
+	if resource == "v1" {
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(map[string]any{"resources": a.others[resource]})
+		return
+	}
 	items := slices.Clone(a.others[resource])
 	switch resource {
 	case "nodes":
@@ -180,4 +185,24 @@ func TestARefusalIsAGapAndAFaultIsAnError(t *testing.T) {
 	a.codes["deployments"] = http.StatusInternalServerError
 	_, err = a.read(t, 2)
 	assert.ErrorContains(t, err, "listing deployments")
+}
+
+func TestPoliciesAreAGapOnlyWhereTheyAreServed(t *testing.T) {
+	a := newAPI(2, "1")
+	a.codes = map[string]int{"drainpolicies": http.StatusForbidden}
+	facts, err := a.read(t, 1)
+	require.NoError(t, err)
+	assert.Empty(t, facts.Gaps, "a release without DrainPolicies")
+
+	a.others = map[string][]any{
+		"v1": {metav1.APIResource{Name: "drainpolicies"}}, "drainpolicies": {map[string]any{"metadata": map[string]any{"namespace": testutil.Namespace, "name": "p"}}},
+	}
+	facts, err = a.read(t, 1)
+	require.NoError(t, err)
+	assert.True(t, facts.Lacks("drainpolicies"))
+
+	a.codes = nil
+	facts, err = a.read(t, 1)
+	require.NoError(t, err)
+	assert.Len(t, facts.Snapshot.PoliciesIn(testutil.Namespace), 1)
 }

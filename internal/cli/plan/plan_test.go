@@ -66,6 +66,14 @@ func TestAChainOfOnePDBSetsThePace(t *testing.T) {
 	assert.Equal(t, []string{"n0@0", "n4@0", "n5@0", "n6@2", "n7@2", "n1@3", "n2@6", "n3@9"}, starts)
 }
 
+func TestAWarmUpAddsToEachStart(t *testing.T) {
+	policy := testutil.DrainPolicy("warm", v1.DrainPolicySpec{WarmUp: "10m"})
+	assert.InDelta(t, 4*(181+600), *roll(t, testutil.Objects{policy}).Plan(twoMinutesEach).EstimatedSeconds, 2)
+
+	ignoring := pool("3").With(func(spec *v1.DrainPoolSpec) { spec.MaxTeamDelay = "0s" })
+	assert.InDelta(t, 4*181, *roll(t, testutil.Objects{policy, ignoring}).Plan(twoMinutesEach).EstimatedSeconds, 2)
+}
+
 func TestAnotherLimitCanBeTried(t *testing.T) {
 	got := roll(t).Plan(plan.Options{NodeTime: twoMinutesEach.NodeTime, MaxUnavailable: 1})
 	assert.InDelta(t, 4*181+4*120, *got.EstimatedSeconds, 4)

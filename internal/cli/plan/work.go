@@ -15,6 +15,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/placement"
 	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
+	"github.com/nodedrain/nodedrain/internal/drain/warmup"
 	"github.com/nodedrain/nodedrain/internal/text/findings"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -116,6 +117,9 @@ func (r *Roll) add(w *work, plan precheck.Plan, surges, stranded bool) *group {
 	}
 	w.groups[budget] = g
 	stop, start := stopOf(plan), r.startups.of(plan)
+	if warmUp, _ := warmup.Of(r.facts.Snapshot, plan.Pod); plan.IsService() && warmup.Binds(w.pool, &r.request.Spec) {
+		start = start.plus(guess{warmUp, warmUp, warmUp})
+	}
 	if surges {
 		// It stops only after its replacement has started.
 		stop, start = stop.plus(start), guess{}

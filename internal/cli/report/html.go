@@ -53,7 +53,7 @@ func colourOf(span Span) colour {
 		return job
 	case v1.PodNeedsDecision, v1.PodKeepsReturning, v1.PodUnconfirmed:
 		return person
-	case v1.PodWaitsForRoom, v1.PodSurging, v1.PodKeptReady:
+	case v1.PodWaitsForRoom, v1.PodSurging, v1.PodKeptReady, v1.PodWaitsForWarmUp:
 		return replacement
 	default:
 	}

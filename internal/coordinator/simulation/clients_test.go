@@ -29,6 +29,7 @@ var clients = coordinator.API{
 	Calls: calls{}, Nodes: nodeClient{}, Pools: poolClient, Requests: requestClient, Drains: drainClient,
 	Ledger: ledger.NewStore(ledgerClient{}, ""), Events: events.NewRecorder(eventClient{}, "coordinator"), Evictions: evictor{}, Prometheus: prometheus{},
 	Jobs: jobClient{}, CronJobs: cronJobClient{},
+	Policies: func(string) coordinator.Resource[*v1.DrainPolicy] { return policyClient },
 }
 
 type nodeClient struct{}

@@ -29,6 +29,10 @@ var (
 			}
 		},
 	}
+	policyClient = resource[*v1.DrainPolicy]{
+		tableIn: func(p *reconcile) *table[*v1.DrainPolicy] { return &p.policies },
+		wrote:   func(*reconcile, *v1.DrainPolicy, *v1.DrainPolicy) {},
+	}
 	requestClient = resource[*v1.DrainRequest]{
 		tableIn: func(p *reconcile) *table[*v1.DrainRequest] { return &p.requests },
 		wrote: func(p *reconcile, before, after *v1.DrainRequest) {

@@ -103,8 +103,8 @@ func awaitsReturn(drain *v1.NodeDrain) bool {
 var (
 	podStates = []v1.PodState{
 		v1.PodNext, v1.PodShuttingDown, v1.PodUnconfirmed, v1.PodWaitsForBudget, v1.PodWaitsForWave, v1.PodFinishing,
-		v1.PodNeedsDecision, v1.PodDenied, v1.PodSurging, v1.PodKeptReady, v1.PodKeepsReturning, v1.PodLeaderWaits, v1.PodServesNode, v1.PodWaitsForTeam,
-		v1.PodWaitsForRoom,
+		v1.PodNeedsDecision, v1.PodDenied, v1.PodSurging, v1.PodKeptReady, v1.PodKeepsReturning, v1.PodLeaderWaits, v1.PodServesNode,
+		v1.PodWaitsForRoom, v1.PodWaitsForWarmUp, v1.PodWaitsForTeam,
 	}
 	obstacles = []v1.FindingReason{
 		v1.FindingBudgetNeverAllows, v1.FindingBudgetBroken, v1.FindingBudgetsOverlap, v1.FindingKeepsReturning,

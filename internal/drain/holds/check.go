@@ -9,6 +9,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/policies"
 	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
+	"github.com/nodedrain/nodedrain/internal/drain/warmup"
 	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/precheck"
@@ -19,7 +20,7 @@ import (
 var passes = [][]func(*checker) []v1.PodNote{
 	{(*checker).teams, (*checker).leader},
 	{(*checker).order},
-	{(*checker).surgeOrAwaitRoom, (*checker).irreplaceable, (*checker).spareForExposed, (*checker).keepOneReady},
+	{(*checker).surgeOrAwaitRoom, (*checker).irreplaceable, (*checker).spareForExposed, (*checker).keepOneReady, (*checker).awaitWarmUps},
 	{(*checker).order},
 }
 
@@ -52,6 +53,8 @@ type Options struct {
 	Teams policies.Drain
 	// Throttled is how long the drain has waited for the eviction rate limit.
 	Throttled time.Duration
+	// WarmUps means that the drain waits for the warmUp of DrainPolicies.
+	WarmUps bool
 	// Incomplete means that some kinds could not be read, so that an object's absence proves nothing.
 	Incomplete bool
 }
@@ -63,6 +66,8 @@ type Result struct {
 	Notes  []v1.PodNote
 	Surges surge.Outcome
 	Room   room.Outcome
+	// WarmUps are those that pods are held for.
+	WarmUps warmup.Waits
 	// RequeueAt is when to check again even if nothing on the node changes, or zero.
 	RequeueAt time.Time
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/recovery"
 	"github.com/nodedrain/nodedrain/internal/drain/room"
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
+	"github.com/nodedrain/nodedrain/internal/drain/warmup"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -33,6 +34,7 @@ func (d *drainPlanner) runPrecheck() {
 	}
 	d.Status.Notes, d.checked = slices.Concat(d.check.Notes, d.check.JobNotes()), true
 	d.requeueAt(d.check.RequeueAt)
+	d.noteWarmUps(d.check.WarmUps)
 }
 
 // recordNotice is for a completeBy that is set or moved in the middle of a drain. Counted from the cordon, the turns of its
@@ -51,7 +53,7 @@ func (d *drainPlanner) recordNotice() {
 func (d *drainPlanner) holdOptions(policy precheck.Policy) holds.Options {
 	options := holds.Options{Stage: holds.Waiting, Leader: d.Leader.Pod, Throttled: d.Throttled(), Teams: d.forTeams()}
 	if d.Status.Phase == v1.PhaseDraining {
-		options.Stage = holds.Evicting
+		options.Stage, options.WarmUps = holds.Evicting, warmup.Applies(d.Snapshot, d.Drain, d.Now)
 	}
 	// An exception that Drained was reported with stays one, whoever leads now.
 	for _, earlier := range d.stored.Status.Notes {
@@ -87,6 +89,9 @@ func (d *drainPlanner) recordHolds() {
 		}
 		if plan.State == v1.PodKeptReady && workload.KeptAt == nil {
 			workload.KeptAt = new(d.timestamp())
+		}
+		if plan.State == v1.PodWaitsForWarmUp && surge.IsSurged(plan.Pod) {
+			workload.AwaitedWarmUp = true
 		}
 		if d.check.Room.Fits[workload.UID] {
 			workload.RoomAskedAt = nil

@@ -78,5 +78,6 @@ func (d *drainPlanner) setTimers() {
 	}
 	if d.awaitedWorkloads() != "" {
 		d.requeueAt(d.recovery().PodsLeftAt().Add(recovery.PresumedDeletedAfter))
+		d.requeueAt(d.recovery().WarmUps().Until())
 	}
 }

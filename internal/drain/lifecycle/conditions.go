@@ -39,11 +39,15 @@ func (d *drainPlanner) setConditions() {
 
 // awaitedWorkloads says which workloads the slot depends on, once their pods have left.
 func (d *drainPlanner) awaitedWorkloads() string {
-	status := &d.Status
-	if status.Phase == v1.PhaseDrained || status.Phase == v1.PhaseReturning || status.Reason == v1.ReasonRecovering || d.Node == nil {
+	if d.awaitsRecovery() {
 		return d.recovery().Workloads()
 	}
 	return ""
+}
+
+func (d *drainPlanner) awaitsRecovery() bool {
+	status := &d.Status
+	return status.Phase == v1.PhaseDrained || status.Phase == v1.PhaseReturning || status.Reason == v1.ReasonRecovering || d.Node == nil
 }
 
 func (d *drainPlanner) setDegraded() {

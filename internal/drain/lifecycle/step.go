@@ -48,6 +48,7 @@ func (n *nodePlanner) planDrain(stored *v1.NodeDrain) {
 	d.updateBaseline()
 	d.noteThrottling()
 	d.noteRepair()
+	d.noteRecoveryWarmUps()
 	d.forgetHalfAppliedRevision()
 	failedHook := d.followHooks()
 

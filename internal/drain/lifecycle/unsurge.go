@@ -22,7 +22,7 @@ func (n *nodePlanner) unsurge() []Unsurge {
 		switch {
 		case !surge.IsSurged(pod):
 		case index < 0:
-			ends = append(ends, Unsurge{Pod: pod, Evict: surge.IsReplaced(n.Snapshot, pod)})
+			ends = append(ends, Unsurge{Pod: pod, Evict: surge.IsReplaced(n.Snapshot, pod) && !n.hasYoungSibling(pod)})
 		case !n.plan.Steps[index].surged.Has(pod.UID):
 			ends = append(ends, Unsurge{Pod: pod})
 		}

@@ -37,13 +37,29 @@ func (d Drain) Throttled() time.Duration {
 	return time.Duration(d.Status.ThrottledSeconds) * time.Second
 }
 
+// WarmedUp is how long the drain has given replacements to warm up. That is waiting on purpose, so no timeout counts it either.
+func (d Drain) WarmedUp() time.Duration {
+	if spent := d.Status.Baseline.WarmUpsSoFar(); spent != nil {
+		return time.Duration(spent.Seconds) * time.Second
+	}
+	return 0
+}
+
+// warmedUpAfter is at least as much of that as came after a time.
+func (d Drain) warmedUpAfter(since metav1.Time) time.Duration {
+	if spent := d.Status.Baseline.WarmUpsSoFar(); spent != nil {
+		return min(d.WarmedUp(), max(0, spent.Until.Sub(since.Time)))
+	}
+	return 0
+}
+
 // Deadline returns when a started drain times out, or nil for never.
 func (d Drain) Deadline() *metav1.Time {
 	if baseline := d.Status.Baseline; baseline != nil && baseline.AwaitedStep {
 		// After a long bake, a pod that lands would find the deadline passed, and be forced out or fail the drain at once.
 		return nil
 	}
-	return d.notBeforeLoss(after(*d.Status.StartedAt, d.Pool.Timeout(d.Asked), d.Throttled()))
+	return d.notBeforeLoss(after(*d.Status.StartedAt, d.Pool.Timeout(d.Asked), d.Throttled()+d.WarmedUp()))
 }
 
 // PendingDeadline is the Deadline for as long as it applies, which is until the node is first empty.
@@ -64,7 +80,7 @@ func (d Drain) WaitFrom(since metav1.Time) *v1.Wait {
 		// A soak is waiting on purpose.
 		extra = d.Pool.Soak()
 	}
-	until := after(since, d.Pool.WaitTimeout(d.Asked), extra)
+	until := after(since, d.Pool.WaitTimeout(d.Asked), extra+d.warmedUpAfter(since))
 	if d.Status.Phase == v1.PhaseDraining && !d.usesOthersTime(until) {
 		until = d.notBeforeLoss(until)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nodedrain/nodedrain/internal/drain/warmup"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -145,6 +146,9 @@ func (j judge) isSurelySafe() bool {
 	if pod.Owner.UID == "" || pod.KnownJob || pod.OfDaemonSet() || pod.Static {
 		return true
 	}
+	if _, policy := warmup.Of(j.snapshot, pod); policy != nil && j.pool.MaxTeamDelay() > 0 {
+		return false
+	}
 	maySurge := surges != v1.SurgeNever && (pod.Owner.Kind == "ReplicaSet" || pod.Owner.Kind == "Deployment")
 	waitForRoom, _ := j.pool.WaitForRoom(&v1.DrainRequestSpec{})
 	if maySurge && surges == v1.SurgeAlways || waitForRoom > 0 && j.snapshot.HasAutoscaler() {
@@ -167,7 +171,7 @@ func hasSiblingInService(snapshot cluster.Snapshot, pod *cluster.Pod) bool {
 // Holds reports whether a pod in this state is kept from another program. Of the pods that could not come back, only a workload's
 // last is: to hold the others would delay the drain, and mend nothing.
 func Holds(snapshot cluster.Snapshot, pod *cluster.Pod, state v1.PodState) bool {
-	return state == v1.PodSurging || state == v1.PodWaitsForRoom || state == v1.PodKeptReady ||
+	return state == v1.PodSurging || state == v1.PodWaitsForRoom || state == v1.PodKeptReady || state == v1.PodWaitsForWarmUp ||
 		state == v1.PodNoReplacement && !hasSiblingInService(snapshot, pod)
 }
 

@@ -33,6 +33,9 @@ func (p Progress) Workloads() string {
 	for _, shortfall := range Shortfalls(p.Snapshot, p.Status.Baseline, p.Now.Sub(p.PodsLeftAt())) {
 		lagging = append(lagging, shortfall.String())
 	}
+	if waits := p.WarmUps(); len(waits) > 0 {
+		lagging = append(lagging, waits.Last().String())
+	}
 	if len(lagging) == 0 {
 		return ""
 	}

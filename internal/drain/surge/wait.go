@@ -138,7 +138,9 @@ func (p *planner) awaitReplacement(plan precheck.Plan, m mark, deployment *clust
 		return isBroken || sibling.Unschedulable || !sibling.Crashing && p.waitUntil(dueAt(sibling, pod, m.Since.Time))
 	}
 	isAwaited := slices.ContainsFunc(starting, isWorthWaiting) || len(starting) == 0 && p.waitUntil(m.Since.Add(creationLimit))
-	if isAwaited || isHeldByBudget(plan) {
+	// A replacement that was Ready beside the pod does not need it to stop. It has restarted during its warm-up.
+	moved := recovery.Find(p.snapshot, p.policy.Moved, pod)
+	if isAwaited || isHeldByBudget(plan) || moved != nil && moved.AwaitedWarmUp {
 		p.hold(pod, trouble)
 		return
 	}

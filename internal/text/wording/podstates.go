@@ -28,6 +28,7 @@ var podStates = []podState{
 	{v1.PodDenied, "waits for a webhook", "wait for a webhook", ""},
 	{v1.PodSurging, "waits for its replacement", "wait for their replacements", " to be Ready"},
 	{v1.PodKeptReady, "stays Ready", "stay Ready", " until a sibling is Ready elsewhere"},
+	{v1.PodWaitsForWarmUp, "waits for a warm-up", "wait for a warm-up", ""},
 	{v1.PodFinishing, "is left to finish", "are left to finish", ""},
 	{v1.PodMovesTogether, "waits for another pod", "wait for another pod", ""},
 	{v1.PodShuttingDown, "is shutting down", "are shutting down", ""},

@@ -88,7 +88,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               podSelector:
-                description: The pods. Without it, every pod in the namespace.
+                description: The pods. Without it, every pod in the namespace. An
+                  expression may have up to 64 values.
                 properties:
                   matchExpressions:
                     description: Requirements that must all hold.
@@ -144,12 +145,19 @@ spec:
                       rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
                         && k.indexOf('/') <= 253)
                 type: object
+                x-kubernetes-validations:
+                - message: an expression may have at most 64 values
+                  rule: '!has(self.matchExpressions) || self.matchExpressions.all(e,
+                    !has(e.values) || size(e.values) <= 64)'
               warmUp:
-                description: How long a moved pod's replacement has to be Ready before
-                  it counts.
+                description: |-
+                  How long a moved pod's replacement has to be Ready before it counts, at most 1h. Until then, no other pod of its workload or
+                  PDB is evicted, and the drain keeps its slot.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
+                - message: must be at most 1h
+                  rule: '!self.contains(''d'') && duration(self) <= duration(''1h'')'
                 - message: must be a duration such as 90s, 1h30m or 17d, largest unit
                     first and under 10000d
                   rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')

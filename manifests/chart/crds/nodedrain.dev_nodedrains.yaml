@@ -255,6 +255,39 @@ spec:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
+                  warmUps:
+                    description: The time that the drain has given replacements to
+                      warm up.
+                    properties:
+                      pods:
+                        description: The replacements that it was given to. One that
+                          restarts gets no more.
+                        items:
+                          description: |-
+                            UID is a type that holds unique ID values, including UUIDs.  Because we
+                            don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                            intent and helps make sure that UIDs and names do not get conflated.
+                          type: string
+                        maxItems: 256
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      seconds:
+                        description: How much in all. After 4 hours, or the pool's
+                          maxTeamDelay if that is shorter, the drain waits for no
+                          more warm-ups.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      until:
+                        description: When the latest of them ends.
+                        format: date-time
+                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        type: string
+                    required:
+                    - seconds
+                    - until
+                    type: object
                   workloads:
                     description: The workloads whose pods the drain moves.
                     items:
@@ -264,6 +297,10 @@ spec:
                         apiVersion:
                           description: The controller's API version.
                           type: string
+                        awaitedWarmUp:
+                          description: Whether a surged pod has waited for its replacement's
+                            warmUp. It then goes on waiting if the replacement restarts.
+                          type: boolean
                         budget:
                           description: The PodDisruptionBudget that selects its pods,
                             if there is just one.

@@ -78,6 +78,11 @@ type Baseline struct {
 	//
 	// +optional
 	Notice *Notice `json:"notice,omitempty"`
+
+	// The time that the drain has given replacements to warm up.
+	//
+	// +optional
+	WarmUps *WarmUps `json:"warmUps,omitempty"`
 }
 
 // Notice is a completeBy, and when a started drain first saw it.
@@ -195,6 +200,11 @@ type MovedWorkload struct {
 	//
 	// +optional
 	KeptAt *metav1.Time `json:"keptAt,omitempty"`
+
+	// Whether a surged pod has waited for its replacement's warmUp. It then goes on waiting if the replacement restarts.
+	//
+	// +optional
+	AwaitedWarmUp bool `json:"awaitedWarmUp,omitempty"`
 
 	// When its pods began to wait for room on another node.
 	//

@@ -33,9 +33,10 @@ type DrainPolicy struct {
 
 // DrainPolicySpec says when some of a namespace's pods may move. A pod under several policies needs all of them to allow it.
 type DrainPolicySpec struct {
-	// The pods. Without it, every pod in the namespace.
+	// The pods. Without it, every pod in the namespace. An expression may have up to 64 values.
 	//
 	// +optional
+	// +kubebuilder:validation:XValidation:rule=`!has(self.matchExpressions) || self.matchExpressions.all(e, !has(e.values) || size(e.values) <= 64)`,message="an expression may have at most 64 values"
 	PodSelector *Selector `json:"podSelector,omitempty"`
 
 	// If there are any, the drain of such a pod's node starts only inside one. Running drains go on past its end.
@@ -52,9 +53,11 @@ type DrainPolicySpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	Freezes []Freeze `json:"freezes,omitempty"`
 
-	// How long a moved pod's replacement has to be Ready before it counts.
+	// How long a moved pod's replacement has to be Ready before it counts, at most 1h. Until then, no other pod of its workload or
+	// PDB is evicted, and the drain keeps its slot.
 	//
 	// +optional
+	// +kubebuilder:validation:XValidation:rule=`!self.contains('d') && duration(self) <= duration('1h')`,message="must be at most 1h"
 	WarmUp Duration `json:"warmUp,omitempty"`
 }
 

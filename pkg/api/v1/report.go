@@ -128,6 +128,8 @@ const (
 	PodWaitsForRoom PodState = "WaitsForRoom"
 	// PodKeptReady is its workload's last Ready pod, and waits for a sibling's replacement.
 	PodKeptReady PodState = "KeptReady"
+	// PodWaitsForWarmUp waits until a replacement in its workload or under its PDB has been Ready for a DrainPolicy's warmUp.
+	PodWaitsForWarmUp PodState = "WaitsForWarmUp"
 	// PodNoReplacement stays because its replacement could not be created or started.
 	PodNoReplacement PodState = "NoReplacement"
 	// PodMovesTogether stays with a pod that is not going yet, because its replacement could not start while that one is here.

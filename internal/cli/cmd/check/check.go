@@ -183,6 +183,7 @@ func (o *options) show(report check.Report, subject, note string) error {
 		}
 		o.Out.Blank()
 		checkview.PrintTriggers(o.Out, report.Triggers)
+		checkview.PrintPolicies(o.Out, report.Policies)
 		checkview.Print(o.Out, report)
 	})
 	return cmp.Or(err, exit.With(verdictCodes[report.Verdict]))
