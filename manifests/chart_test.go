@@ -75,7 +75,7 @@ func TestValuesReachTheirObjects(t *testing.T) {
 			"--update-hook=/usr/local/sbin/node-update", "--hook-timeout=1h",
 			`'--reboot-sentinel-command=/bin/sh -c "a: #b"'`, "--sentinel-interval=30s", "--log-level=debug", "name: pull", "key: edge",
 		},
-		"Deployment ops/nodedrain-coordinator": {"replicas: 3", "--eviction-rate=10", "team: ops", "pool: system", "memory: 4Gi", "name: pull"},
+		"Deployment ops/nodedrain-coordinator": {"replicas: 3", "--keep-requests=90d", "--eviction-rate=10", "team: ops", "pool: system", "memory: 4Gi", "name: pull"},
 		"DrainPool /web":                       {"maxUnavailable: 25%", "pool: web", "bake: 30m", "nodes: 1\n", "nodes: 10%", "onRegression: Rollback"},
 		"DrainPool /batch":                     {"steps: []"},
 		"PodMonitor ops/nodedrain":             {"release: prometheus"},

@@ -111,13 +111,10 @@ rules:
   - apiGroups: [nodedrain.dev]
     resources: [drainpools]
     verbs: [create, update, patch, delete]
-  # resume acknowledges failed requests, and deletes the drains that keep nodes out of a roll.
+  # resume acknowledges failed requests, and retries the drains that keep nodes out of a roll.
   - apiGroups: [nodedrain.dev]
-    resources: [drainrequests]
+    resources: [drainrequests, nodedrains]
     verbs: [patch]
-  - apiGroups: [nodedrain.dev]
-    resources: [nodedrains]
-    verbs: [delete]
 
   # The rest is nodedrain-viewer.
   - apiGroups: [nodedrain.dev]

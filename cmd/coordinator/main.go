@@ -13,13 +13,15 @@ import (
 	"github.com/nodedrain/nodedrain/internal/daemon"
 	"github.com/nodedrain/nodedrain/internal/drain/nodestate"
 	"github.com/nodedrain/nodedrain/internal/names"
+	"github.com/nodedrain/nodedrain/internal/text"
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
 var handshakes = map[string]nodestate.Handshake{"nodedrain": nodestate.OwnHandshake, "openshift": nodestate.OpenShiftHandshake}
 
 func main() {
 	var config coordinator.Config
-	var prometheusURL, prometheusConfig, handshake string
+	var prometheusURL, prometheusConfig, handshake, keepRequests string
 	os.Exit(daemon.Main(daemon.Program{
 		Name:  names.Coordinator,
 		Usage: "schedule and carry out node drains",
@@ -53,6 +55,10 @@ func main() {
 				Name: "webhook-listen", Destination: &config.WebhookListen,
 				Usage: "`ADDRESS` for the admission webhook on evictions; without it, the webhook is off",
 			},
+			&cli.StringFlag{
+				Name: "keep-requests", Value: text.Duration(v1.DefaultKeepRequests), Destination: &keepRequests,
+				Usage: "for what `DURATION` a finished request is kept, and so how far back a report reaches",
+			},
 			&cli.Float64Flag{
 				Name: "eviction-rate", Value: 100, Destination: &config.EvictionRate,
 				Usage: "most evictions a second, over all nodes",
@@ -63,6 +69,11 @@ func main() {
 			if config.Handshake, known = handshakes[handshake]; !known {
 				return nil, fmt.Errorf("--handshake is nodedrain or openshift, not %q", handshake)
 			}
+			keep, err := v1.Duration(keepRequests).Parse()
+			if err != nil {
+				return nil, fmt.Errorf("--keep-requests: %w", err)
+			}
+			config.KeepRequests = keep.Truncate(time.Second)
 			prometheus, err := gate.NewClient(prometheusURL, prometheusConfig)
 			if err != nil {
 				return nil, err

@@ -57,6 +57,8 @@ type Config struct {
 	PodName       string
 	LeaseDuration time.Duration
 	EvictionRate  float64
+	// KeepRequests is how long a finished request is kept, in whole seconds.
+	KeepRequests time.Duration
 	// Prometheus answers the pools' gates.
 	Prometheus gate.Client
 	Handshake  nodestate.Handshake
@@ -92,6 +94,9 @@ func New(config Config) (*Coordinator, error) {
 	}
 	if !(config.EvictionRate >= 1) {
 		return nil, errors.New("--eviction-rate must be at least 1")
+	}
+	if config.KeepRequests < time.Second {
+		return nil, errors.New("--keep-requests must be at least 1s")
 	}
 	connection := rest.CopyConfig(config.Connection)
 	connection.Wrap(func(next http.RoundTripper) http.RoundTripper { return leaseGuard{next} })

@@ -41,11 +41,13 @@ func (t *Term) reconcilePools(ctx context.Context, _ string) (time.Time, error) 
 	requeueAt = when.Earliest(requeueAt, judgeAt)
 	for _, pool := range snapshot.Pools() {
 		t.settleUnanswered(ctx, pool.DrainPool)
+		status := statuses[pool.Name]
+		status.Record = pools.Record(pool, t.config.KeepRequests, now)
 		requeueAt = when.Earliest(requeueAt, calendar.OfPool(pool).At(now).Until)
-		if differsOnlyInSummary(pool.Status, statuses[pool.Name], poolFacts) && !t.summaries.allow(pool.UID, now) {
+		if differsOnlyInSummary(pool.Status, status, poolFacts) && !t.summaries.allow(pool.UID, now) {
 			requeueAt = when.Earliest(requeueAt, now.Add(summaryInterval))
-		} else if next := *pool.DrainPool; !equality.Semantic.DeepEqual(next.Status, statuses[pool.Name]) {
-			next.Status = statuses[pool.Name]
+		} else if next := *pool.DrainPool; !equality.Semantic.DeepEqual(next.Status, status) {
+			next.Status = status
 			if _, err := writeStatus(ctx, t, t.api.Pools, &next, func(ctx context.Context) { t.tellOfPool(ctx, pool, next.Status) }); err != nil {
 				errs = append(errs, fmt.Errorf("writing DrainPool %s: %w", pool.Name, err))
 			}

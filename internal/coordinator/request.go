@@ -32,6 +32,7 @@ func (t *Term) reconcileRequest(ctx context.Context, name string) (time.Time, er
 	}
 	t.settleUnanswered(ctx, request)
 	plan := requests.Next(snapshot, request, t.requests.failing(name, lifecycle.ErrorGracePeriod), t.clock.Now())
+	plan.PruneAfter(t.config.KeepRequests, snapshot, request, t.clock.Now())
 	if request.Status.Phase == "" {
 		if err := t.confirmTargets(ctx, snapshot, request); err != nil {
 			return when.Never, err

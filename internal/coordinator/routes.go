@@ -312,7 +312,7 @@ func (t *Term) nodeChanged(snapshot cluster.Snapshot, node, before, after *clust
 	case before.Annotations[nodestate.Annotation] != after.Annotations[nodestate.Annotation]:
 		t.scheduling.enqueue(clusterKey)
 		t.pools.enqueueAfter(clusterKey, poolsDelay)
-	case before.Annotations[v1.RevisionAnnotation] != after.Annotations[v1.RevisionAnnotation]:
+	case before.Annotations[v1.RevisionAnnotation] != after.Annotations[v1.RevisionAnnotation] || !before.FreshAt().Equal(after.FreshAt()):
 		t.pools.enqueueAfter(clusterKey, poolsDelay)
 	}
 }

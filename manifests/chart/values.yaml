@@ -10,6 +10,8 @@ pools:
 
 coordinator:
   replicas: 2
+  # How long a finished request is kept for reports, such as 90d. Empty means 7d.
+  keepRequests: ""
   # Further flags, such as --prometheus-url=http://prometheus.monitoring:9090
   extraArgs: []
   # Further entries of the container's env and volumeMounts and of the pod's volumes, such as a Secret for

@@ -529,6 +529,16 @@ spec:
                 description: While true, no drain starts unless it is urgent. Running
                   drains go on.
                 type: boolean
+              repeatEvery:
+                description: |-
+                  A node is out of date this long after its last update, and the pool's updater gets it again, as for a new revision.
+                  Each round begins early enough that no node is late. Without it, a revision is rolled once.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 90s, 1h30m or 17d, largest unit
+                    first and under 10000d
+                  rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
               revision:
                 description: |-
                   The configuration that the nodes should run. Each node whose annotation nodedrain.dev/revision
@@ -1116,6 +1126,80 @@ spec:
                 maximum: 2147483647
                 minimum: -2147483648
                 type: integer
+              record:
+                description: How far back the record of the whole cluster's requests
+                  reaches. Only the pool default has it.
+                properties:
+                  keepSeconds:
+                    description: The coordinator's --keep-requests.
+                    format: int64
+                    maximum: 9000000000
+                    minimum: 0
+                    type: integer
+                  since:
+                    description: Where the record began when the coordinator got that
+                      setting.
+                    format: date-time
+                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    type: string
+                required:
+                - keepSeconds
+                - since
+                type: object
+              repeat:
+                description: Where repeatEvery stands.
+                properties:
+                  nextRound:
+                    description: When the next round is to begin. It waits for a roll
+                      that is under way, paused or halted.
+                    format: date-time
+                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    type: string
+                  nodeSeconds:
+                    description: How long a node's update took, on average, from its
+                      cordon until it was back in service. The next round is planned
+                      with it.
+                    format: int64
+                    maximum: 1000000000
+                    minimum: 0
+                    type: integer
+                  overdue:
+                    description: How many nodes were last updated longer ago than
+                      repeatEvery. Parked nodes do not count.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
+                    type: integer
+                  round:
+                    description: The latest round of the pool's revision.
+                    properties:
+                      finishedAt:
+                        description: When it first had no node left to update.
+                        format: date-time
+                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        type: string
+                      revision:
+                        description: 'The revision that hooks and updaters get: the
+                          pool''s, and the time at which the round began, as in v2.r20270103-220000.'
+                        pattern: ^[a-z0-9._][a-z0-9._-]{0,62}$
+                        type: string
+                      sparesAfter:
+                        description: The round leaves out the nodes that run the pool's
+                          revision, and were updated or created after this time.
+                        format: date-time
+                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        type: string
+                      startedAt:
+                        description: When it began.
+                        format: date-time
+                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        type: string
+                    required:
+                    - revision
+                    - sparesAfter
+                    - startedAt
+                    type: object
+                type: object
               rollouts:
                 description: Where the roll of its revision stands, and each roll
                   --exec of its nodes.
@@ -1190,7 +1274,8 @@ spec:
                       description: The DrainRequest, for a roll --exec.
                       type: string
                     revision:
-                      description: The pool's spec.revision, for the roll of that.
+                      description: The pool's spec.revision or its round, for the
+                        roll of that.
                       type: string
                     startedAt:
                       description: When the coordinator first saw the roll.
@@ -1240,6 +1325,16 @@ spec:
             so it has no spec.nodeSelector
           rule: self.metadata.name != 'default' || !has(self.spec) || !has(self.spec.nodeSelector)
             || !has(self.spec.nodeSelector.matchLabels) && !has(self.spec.nodeSelector.matchExpressions)
+        - message: spec.repeatEvery must be longer than 0; to repeat nothing, leave
+            it out
+          rule: '!has(self.spec) || !has(self.spec.repeatEvery) || self.spec.repeatEvery.matches(''[1-9]'')'
+        - message: with spec.repeatEvery, spec.revision has at most 46 characters,
+            since each round adds 17
+          rule: '!has(self.spec) || !has(self.spec.repeatEvery) || !has(self.spec.revision)
+            || size(self.spec.revision) <= 46'
+        - message: spec.revision names a round of repeatEvery; leave out its last
+            part, the r and the time
+          rule: '!has(self.spec) || !has(self.spec.revision) || !self.spec.revision.matches(''(^|[.])r[0-9]{8}-[0-9]{6}$'')'
     served: true
     storage: true
     subresources:

@@ -112,6 +112,11 @@ spec:
                 maxLength: 253
                 minLength: 1
                 type: string
+              retry:
+                description: |-
+                  Put the node back in its pool's roll, after this drain for a revision was cancelled or timed out. The node gets a new drain, and this
+                  one stays on record. "kubectl nodedrain resume" sets it.
+                type: boolean
             required:
             - mode
             - nodeName
@@ -119,7 +124,7 @@ spec:
             - request
             type: object
             x-kubernetes-validations:
-            - message: only release, cancel and fail can be changed
+            - message: only release, cancel, fail and retry can be changed
               rule: self.nodeName == oldSelf.nodeName && self.nodeUID == oldSelf.nodeUID
                 && self.request == oldSelf.request && self.mode == oldSelf.mode
           status:
@@ -979,7 +984,8 @@ spec:
                 maxLength: 64
                 type: string
               previousRevision:
-                description: The revision that the node ran when it was cordoned.
+                description: The revision that the node ran when it was cordoned,
+                  without its round.
                 type: string
               reason:
                 description: Why the drain is in this phase, as one word.

@@ -11,6 +11,7 @@ pools:
     rollout: {steps: []}
 coordinator:
   replicas: 3
+  keepRequests: 90d
   extraArgs: [--eviction-rate=10]
   podAnnotations: {team: ops}
   nodeSelector: {pool: system}

@@ -52,6 +52,7 @@ func (p *Pool) SettingsForDrain() *v1.DrainPoolSpec {
 	spec := p.Spec
 	spec.Paused, spec.Windows, spec.Gate, spec.HealthChecks, spec.After, spec.Triggers = false, nil, "", nil, nil, nil
 	spec.MaxUnavailable, spec.MaxTriggered, spec.CountOutsideFailures, spec.Rollout, spec.Freezes = nil, nil, nil, v1.Rollout{}, nil
+	spec.RepeatEvery = ""
 	return &spec
 }
 

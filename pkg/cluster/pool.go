@@ -24,6 +24,8 @@ type Pool struct {
 	Deleted bool
 	// Withdrawn is the stored spec.revision while onRegression has rolled that back. Spec.Revision is then the previous one.
 	Withdrawn string
+	// Round is the latest round of repeatEvery, or nil. Spec.Revision is then the round's.
+	Round *v1.Round
 
 	nodes labels.Selector
 	rules []rule
@@ -60,6 +62,7 @@ func poolFrom(object *v1.DrainPool) *Pool {
 	spec.FailureDomain.Scope = cmp.Or(spec.FailureDomain.Scope, v1.ScopeCluster)
 
 	pool.readRollout()
+	pool.readRound()
 	if spec.NodeSelector != nil && pool.Name != v1.DefaultPool {
 		pool.nodes = Compile(spec.NodeSelector)
 	}

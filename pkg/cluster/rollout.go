@@ -3,7 +3,6 @@ package cluster
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -23,8 +22,11 @@ func (p *Pool) readRollout() {
 	}
 }
 
-// AskedRevision returns the spec.revision that is stored, also while that is rolled back.
-func (p *Pool) AskedRevision() string { return cmp.Or(p.Withdrawn, p.Spec.Revision) }
+// AskedRevision returns the spec.revision that is stored, also while that is rolled back or repeated.
+func (p *Pool) AskedRevision() string { return v1.WithoutRound(p.TriedRevision()) }
+
+// TriedRevision returns the revision that the pool's steps try out: the one that is asked for, or its latest round.
+func (p *Pool) TriedRevision() string { return cmp.Or(p.Withdrawn, p.Spec.Revision) }
 
 // RevisionRollout returns what the status says of the roll of a revision, which may be an earlier one, or nil.
 func (p *Pool) RevisionRollout() *v1.RolloutStatus { return p.RolloutOf("") }
@@ -37,16 +39,13 @@ func (p *Pool) RolloutOf(request string) *v1.RolloutStatus {
 	return nil
 }
 
-// HasSameSpec reports whether two versions of a pool have the same settings. A rollback changes those, but not the generation.
+// HasSameSpec reports whether two versions of a pool have the same settings. A rollback or a round changes those, but not the generation.
 func (p *Pool) HasSameSpec(other *Pool) bool {
 	return p.UID == other.UID && p.Generation == other.Generation && p.Spec.Revision == other.Spec.Revision
 }
 
 // ResumedAt returns the time in the annotation that resume sets, or zero.
-func (p *Pool) ResumedAt() time.Time {
-	at, _ := time.Parse(time.RFC3339, strings.TrimSpace(p.Annotations[v1.ResumedAnnotation]))
-	return at
-}
+func (p *Pool) ResumedAt() time.Time { return timeIn(p.Annotations, v1.ResumedAnnotation) }
 
 // StepSize returns how many of a roll's nodes are updated in all when a step ends.
 func StepSize(step v1.RolloutStep, nodes int) int { return min(nodes, shareOf(&step.Nodes, nodes)) }

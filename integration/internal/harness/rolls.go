@@ -72,8 +72,8 @@ func (s *Scenario) nodes() []corev1.Node {
 // quietPools keeps the pools from asking again for the requests that windDown deletes.
 func (s *Scenario) quietPools() {
 	for _, pool := range must(s.Cluster.Client.Pools.List(s.ctx, metav1.ListOptions{}))(s).Items {
-		if pool.Spec.Revision != "" || len(pool.Spec.Triggers) > 0 || pool.Spec.Hooks != (v1.Hooks{}) {
-			s.Patch(&pool, `{"spec": {"revision": null, "triggers": null, "hooks": null}}`)
+		if pool.Spec.Revision != "" || pool.Spec.RepeatEvery != "" || len(pool.Spec.Triggers) > 0 || pool.Spec.Hooks != (v1.Hooks{}) {
+			s.Patch(&pool, `{"spec": {"revision": null, "repeatEvery": null, "triggers": null, "hooks": null}}`)
 		}
 	}
 }

@@ -21,6 +21,11 @@ var answers = sets.New[mark](
 	"the annotation nodedrain.dev/marks",
 )
 
+// lasting are the record of a node's updates, which outlives their requests.
+var lasting = sets.New[mark](
+	"the annotation "+v1.RevisionAnnotation, "the annotation "+v1.UpdatedAtAnnotation, "the annotation "+v1.RebootedAtAnnotation,
+)
+
 func marksOn(node *corev1.Node) sets.Set[mark] {
 	marks := sets.New[mark]()
 	if node == nil {
@@ -114,7 +119,7 @@ func (r *replay) checkUndo(before runtime.Object, change Change) {
 }
 
 // Leftovers returns what nodedrain still has in the cluster at the end of a
-// record. Once every request is gone and every node is back, that must be nothing, but for the revision that a hook has applied.
+// record. Once every request is gone and every node is back, that must be nothing, but for the lasting marks.
 func Leftovers(record Record) []Breach {
 	r := newReplay(record, Allowed{})
 	requests := map[string]*v1.DrainRequest{}
@@ -125,7 +130,7 @@ func Leftovers(record Record) []Breach {
 	})
 
 	for name, node := range r.nodes {
-		for _, left := range sets.List(marksOn(node).Intersection(r.ours[name]).Delete("the annotation " + v1.RevisionAnnotation)) {
+		for _, left := range sets.List(marksOn(node).Intersection(r.ours[name]).Difference(lasting)) {
 			r.breach(NothingLeftBehind, "%s is still on %s", left, name)
 		}
 	}

@@ -67,7 +67,9 @@ func (r *replay) checkOwnPool(before runtime.Object, change Change) {
 }
 
 func hasRevision(revision string) func(v1.DrainPoolSpec) bool {
-	return func(spec v1.DrainPoolSpec) bool { return spec.Revision == revision }
+	return func(spec v1.DrainPoolSpec) bool {
+		return spec.Revision == revision || spec.RepeatEvery != "" && spec.Revision == v1.WithoutRound(revision)
+	}
 }
 
 // mayHave reports whether a drain has yet to start, or its own pool has had a setting at some time.

@@ -97,6 +97,6 @@ func rolledBackSpec(pool *v1.DrainPool) (spec v1.DrainPoolSpec, isRolledBack boo
 // isRegressed is true of a pool that a regression halts. Its status goes on saying so for a moment after a change of revision.
 func isRegressed(pool *v1.DrainPool) bool {
 	return slices.ContainsFunc(pool.Status.Rollouts, func(roll v1.RolloutStatus) bool {
-		return roll.Phase == v1.RolloutRegressed && (roll.Request != "" || roll.Revision == pool.Spec.Revision)
+		return roll.Phase == v1.RolloutRegressed && (roll.Request != "" || hasRevision(roll.Revision)(pool.Spec))
 	})
 }

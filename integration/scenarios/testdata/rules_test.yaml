@@ -217,3 +217,29 @@ tests:
                 Workloads in pool db did worse on the nodes that got a roll's command, so the pool has stopped that roll.
                 Run: kubectl describe drainpool db
               runbook: docs/alerts.md#nodedrainrevisionregressed
+
+  - name: overdue nodes are one alert through a change of leader, and a node that is a moment late is none
+    interval: 30s
+    input_series:
+      - {series: 'nodedrain_leader{pod="a"}', values: 1x9 stale}
+      - {series: 'nodedrain_leader{pod="b"}', values: 0x12 1x40}
+      - {series: 'nodedrain_pool_nodes_overdue{pool="web",pod="a"}', values: 3x9 stale}
+      - {series: 'nodedrain_pool_nodes_overdue{pool="web",pod="b"}', values: _x13 1x7 0x20}
+      - {series: 'nodedrain_pool_nodes_overdue{pool="db",pod="a"}', values: 0 1 1 0x6 stale}
+    promql_expr_test:
+      - eval_time: 10m
+        expr: count_over_time(ALERTS{alertstate="firing"}[1h])
+        exp_samples:
+          - {value: 11, labels: '{alertstate="firing",severity="warning",alertname="NodedrainNodesOverdue",pool="web"}'}
+      - {eval_time: 13m, expr: *firing, exp_samples: []}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: NodedrainNodesOverdue
+        exp_alerts:
+          - exp_labels: {severity: warning, pool: web}
+            exp_annotations:
+              summary: Nodes are overdue for an update.
+              description: >-
+                Pool web has nodes that were last updated longer ago than its repeatEvery.
+                Run: kubectl nodedrain report --by-node
+              runbook: docs/alerts.md#nodedrainnodesoverdue

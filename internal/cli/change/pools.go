@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodedrain/nodedrain/internal/cli/output"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
@@ -42,8 +41,8 @@ func IsRetried(drain *v1.NodeDrain, pool *cluster.Pool) bool {
 		(drain.Status.Phase != v1.PhaseFailed || pool.Spec.OnFailure != v1.OnFailureHalt)
 }
 
-// RetrySetAside puts the nodes of such drains back in their pools' rolls. It only deletes the drains: the coordinator
-// then makes new ones.
+// RetrySetAside puts the nodes of such drains back in their pools' rolls. It only marks the drains, which stay on record: the
+// coordinator then makes new ones.
 func (w *Writer) RetrySetAside(ctx context.Context, snapshot cluster.Snapshot, pools cluster.Pools) error {
 	var nodes []string
 	for _, drain := range snapshot.Drains() {
@@ -51,11 +50,7 @@ func (w *Writer) RetrySetAside(ctx context.Context, snapshot cluster.Snapshot, p
 			continue
 		}
 		nodes = append(nodes, drain.Spec.NodeName)
-		if w.DryRun == DryRunOnClient {
-			continue
-		}
-		options := metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(drain.UID)), DryRun: w.DryRun.Option()}
-		if err := w.env.Conn.Drains.Delete(ctx, drain.Name, options); err != nil && !apierrors.IsNotFound(err) {
+		if err := Patch(ctx, w.env.Conn.Drains, drain, SetSpec("retry", true), w.DryRun); err != nil && !apierrors.IsNotFound(err) {
 			return err
 		}
 	}

@@ -59,13 +59,13 @@ func (c *checker) rollouts() (rollouts []Rollout) {
 func (c *checker) isKnownToWork(pool *cluster.Pool) bool {
 	roll := pool.RevisionRollout()
 	return c.revision != "" && (c.revision == pool.Status.PreviousRevision ||
-		roll != nil && roll.Revision == c.revision && (roll.GoesBack || roll.Phase == v1.RolloutCompleted))
+		roll != nil && v1.WithoutRound(roll.Revision) == c.revision && (roll.GoesBack || roll.Phase == v1.RolloutCompleted))
 }
 
 // recordRegressions records each regression that halts a node's pool, unless the revision that is being checked ends it.
 func (c *checker) recordRegressions(t target) {
 	for _, roll := range steps.Stopped(c.Snapshot, t.pool) {
-		if roll.Halts() && (roll.Request != "" || c.revision == "" || c.revision == roll.Revision) {
+		if roll.Halts() && (roll.Request != "" || c.revision == "" || c.revision == v1.WithoutRound(roll.Revision)) {
 			remedy := roll.Remedies()[0]
 			c.record(v1.Finding{
 				Reason: v1.FindingStaysQueued, Severity: v1.SeverityRisk, Subject: t.pool.Name + "/" + roll.Subject(),

@@ -163,7 +163,7 @@ func (e *explainer) alarms() []Cause {
 		cause := Cause{Reason: string(v1.ReasonError), Blocked: true, Message: status.Error.Message, Remedy: "fix that, and the drain goes on by itself"}
 		if status.Revision != "" {
 			cause.Remedy += "; if revision " + status.Revision + " is to blame, set the pool back, and the broken nodes go first"
-			if status.PreviousRevision != "" && status.Updated {
+			if status.PreviousRevision != "" && status.PreviousRevision != v1.WithoutRound(status.Revision) && status.Updated {
 				cause.Command = "kubectl nodedrain roll --pool " + status.Pool + " --to " + shellescape.Quote(status.PreviousRevision)
 			}
 		}

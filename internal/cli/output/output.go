@@ -24,7 +24,7 @@ import (
 // NodesNamed is how many nodes a message names, or a suggested command takes, before the rest are counted.
 const NodesNamed = 10
 
-// Printer writes for people. With -o json or yaml it writes to standard error, so that standard output stays parsable.
+// Printer writes for people. With -o json, yaml or csv it writes to standard error, so that standard output stays parsable.
 type Printer struct {
 	*terminal.Printer
 	Streams genericiooptions.IOStreams
@@ -99,7 +99,7 @@ func (p *Printer) LeftOut(count int) {
 
 // Console returns where to ask questions.
 func (p *Printer) Console() terminal.Console {
-	if p.IsStructured() {
+	if p.IsStructured() || p.Format == "csv" {
 		return terminal.Console{In: p.Streams.In, Out: p.Streams.ErrOut}
 	}
 	return terminal.Console{In: p.Streams.In, Out: p.Streams.Out}

@@ -45,6 +45,8 @@ type Pool struct {
 	// RolledBackTo is set while onRegression has taken the pool off its Revision. Updated then counts the nodes that are back.
 	RolledBackTo     string `json:"rolledBackTo,omitempty"`
 	PreviousRevision string `json:"previousRevision,omitempty"`
+	// Repeat is the pool's status.repeat.
+	Repeat *v1.RepeatStatus `json:"repeat,omitempty"`
 	// Rollouts has the rolls that are in a step, or stopped.
 	Rollouts []steps.Report `json:"rollouts,omitempty"`
 }
@@ -94,13 +96,21 @@ func Of(snapshot cluster.Snapshot) Overview {
 	return overview
 }
 
+// Round returns the revision of the pool's latest round, or nothing.
+func (p Pool) Round() string {
+	if p.Repeat == nil || p.Repeat.Round == nil {
+		return ""
+	}
+	return p.Repeat.Round.Revision
+}
+
 // poolOf does not rely on the status for a pause or a halt, since there may be no coordinator to write it.
 func poolOf(snapshot cluster.Snapshot, pool *cluster.Pool, halt *v1.DrainRequest) Pool {
 	status := pool.Status
 	summary := Pool{
 		Name: pool.Name, Revision: pool.AskedRevision(), Nodes: status.Nodes, Ready: status.Ready, Updated: status.Updated,
 		Draining: status.Draining, Queued: status.Queued, States: []string{}, NextWindow: status.NextWindow,
-		PreviousRevision: status.PreviousRevision,
+		PreviousRevision: status.PreviousRevision, Repeat: status.Repeat,
 	}
 	rolls := steps.In(snapshot, pool)
 	known := map[string]bool{v1.ConditionPaused: pool.Spec.Paused, v1.ConditionHalted: halt != nil || slices.ContainsFunc(rolls, steps.Roll.Halts)}

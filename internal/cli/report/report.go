@@ -3,6 +3,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/actors"
 	"github.com/nodedrain/nodedrain/internal/drain/history"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
+	"github.com/nodedrain/nodedrain/internal/drain/status/pools"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/when"
@@ -27,6 +29,10 @@ type Report struct {
 	Cluster string    `json:"cluster"`
 	From    time.Time `json:"from"`
 	Until   time.Time `json:"until"`
+	// RecordBegins is set where the period that was asked for begins before the record does.
+	RecordBegins *time.Time `json:"recordBegins,omitempty"`
+	// shortfall says so for people.
+	shortfall string
 
 	Requests []progress.Summary `json:"requests"`
 	// Rolls has one entry for each of the requests that is for a pool's revision.
@@ -106,8 +112,26 @@ func OfPeriod(snapshot cluster.Snapshot, period time.Duration, now time.Time) Re
 		}
 	}
 	slices.SortStableFunc(covered, func(a, b *v1.DrainRequest) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
-	return build(snapshot, "Drains of the last "+text.Duration(period), covered, drains, now)
+	report := build(snapshot, "Drains of the last "+text.Duration(period), covered, drains, now)
+	if pool := snapshot.Pools().Default(); since.Before(pools.RecordBegins(pool, now)) {
+		report.noteShortfall(pool, period, now)
+	}
+	return report
 }
+
+// noteShortfall takes the pool default. Some requests stay for longer than others, so the report may still have older drains.
+func (r *Report) noteShortfall(pool *cluster.Pool, period time.Duration, now time.Time) {
+	begins := pools.RecordBegins(pool, now)
+	r.RecordBegins = unlessZero(begins)
+	r.shortfall = fmt.Sprintf("The record is complete only for the last %s of the %s asked for", text.Duration(now.Sub(begins)), text.Duration(period))
+	if keep := pools.KeptFor(pool); keep < period {
+		r.shortfall += fmt.Sprintf(": requests are kept for %s, by the coordinator's --keep-requests", text.Duration(keep))
+	}
+	r.shortfall += "."
+}
+
+// Shortfall is a sentence if the record is shorter than the period that was asked for, and else empty.
+func (r Report) Shortfall() string { return r.shortfall }
 
 func build(snapshot cluster.Snapshot, title string, covered []*v1.DrainRequest, drains []*v1.NodeDrain, now time.Time) Report {
 	report := Report{Title: title, From: now, Requests: []progress.Summary{}, Rolls: []Roll{}, Nodes: []Node{}}

@@ -38,7 +38,7 @@ func rollOf(snapshot cluster.Snapshot, request *v1.DrainRequest) Roll {
 func wasSetBack(snapshot cluster.Snapshot, pools cluster.Pools, drain *v1.NodeDrain) bool {
 	status := &drain.Status
 	if result := requests.ResultOf(drain); result != requests.Updated && result != requests.Incomplete ||
-		status.PreviousRevision == "" || status.PreviousRevision == status.Revision {
+		status.PreviousRevision == "" || status.PreviousRevision == v1.WithoutRound(status.Revision) {
 		return false
 	}
 	later := slices.DeleteFunc(snapshot.DrainsOn(drain.Spec.NodeName), func(other *v1.NodeDrain) bool {
@@ -50,7 +50,7 @@ func wasSetBack(snapshot cluster.Snapshot, pools cluster.Pools, drain *v1.NodeDr
 		return next.Status.Revision == status.PreviousRevision
 	}
 	pool := pools.Named(status.Pool)
-	return pool != nil && pool.Spec.Revision == status.PreviousRevision
+	return pool != nil && v1.WithoutRound(pool.Spec.Revision) == status.PreviousRevision
 }
 
 // rollNamed returns nil for a request that is not for a revision.

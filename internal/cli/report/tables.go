@@ -24,10 +24,10 @@ type Table struct {
 	Rows  [][]string
 }
 
-// Summary is the report in one sentence, and one more for each roll whose revision was withdrawn.
+// Summary is the report in one sentence, and one more for each roll whose revision was withdrawn, and for a record that is too short.
 func (r Report) Summary() string {
 	if len(r.Nodes) == 0 {
-		return "No node was drained in " + r.Cluster + "."
+		return strings.TrimSpace("No node was drained in " + r.Cluster + ". " + r.shortfall)
 	}
 	counts := map[v1.Phase]int{}
 	for _, node := range r.Nodes {
@@ -44,7 +44,7 @@ func (r Report) Summary() string {
 			summary += " " + withdrawal
 		}
 	}
-	return summary
+	return strings.TrimSpace(summary + " " + r.shortfall)
 }
 
 // Tables returns those that have rows. What needs attention comes first, and the long list of nodes last.

@@ -30,7 +30,7 @@ type Roll struct {
 func In(snapshot cluster.Snapshot, pool *cluster.Pool) (rolls []Roll) {
 	for _, status := range pool.Status.Rollouts {
 		isResumed := status.StoppedAt != nil && !pool.ResumedAt().Before(status.StoppedAt.Time)
-		if isResumed || status.Request == "" && status.Revision != pool.AskedRevision() {
+		if isResumed || status.Request == "" && status.Revision != pool.TriedRevision() {
 			continue
 		}
 		request := snapshot.Request(status.Request)
@@ -164,6 +164,8 @@ func (r Roll) Remedies() []Remedy {
 		return []Remedy{
 			remedy("to keep the pool at "+previous, "rollback", pool), remedy("to accept that, and roll to "+r.Revision+" again", "resume", pool),
 		}
+	case v1.IsRound(r.Revision):
+		return []Remedy{remedy("to go on to a fixed revision", "roll --pool", pool, "--to REVISION"), accept}
 	case previous == "":
 		return []Remedy{remedy("to go back, or on to a fixed revision", "roll --pool", pool, "--to REVISION"), accept}
 	default:

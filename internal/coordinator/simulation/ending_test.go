@@ -313,7 +313,7 @@ func (w *world) isResult(uid types.UID) bool {
 
 func (w *world) leftOn(node *corev1.Node) string {
 	for key := range node.Annotations {
-		if strings.HasPrefix(key, ours) && key != v1.RevisionAnnotation {
+		if strings.HasPrefix(key, ours) && !slices.Contains([]string{v1.RevisionAnnotation, v1.UpdatedAtAnnotation, v1.RebootedAtAnnotation}, key) {
 			return "an annotation"
 		}
 	}

@@ -58,7 +58,7 @@ type watch struct {
 	lagging bool
 }
 
-var config = coordinator.Config{Common: daemon.Common{Namespace: "system", ProgressInterval: 5 * time.Minute}, Handshake: nodestate.OwnHandshake, EvictionRate: 100}
+var config = coordinator.Config{Common: daemon.Common{Namespace: "system", ProgressInterval: 5 * time.Minute}, Handshake: nodestate.OwnHandshake, KeepRequests: v1.DefaultKeepRequests, EvictionRate: 100}
 
 func (w *world) elect() { w.electWith(0) }
 

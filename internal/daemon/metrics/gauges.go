@@ -29,6 +29,9 @@ func (g gauges) readPools(pools cluster.Pools) {
 			g.add(poolTriggered, float64(status.Triggered), pool.Name)
 			g.flag(poolTooManyTriggered, meta.IsStatusConditionTrue(status.Conditions, v1.ConditionTooManyTriggered), pool.Name)
 		}
+		if status.Repeat != nil {
+			g.add(poolOverdue, float64(status.Repeat.Overdue), pool.Name)
+		}
 		if pool.Spec.Revision != "" {
 			g.flag(poolRevision, true, pool.Name, pool.Spec.Revision)
 		}

@@ -75,6 +75,8 @@ var (
 		"Nodes that run the revision in nodedrain_pool_revision_info. Without a revision, all do.")
 	poolRevision = define("pool_revision_info", Gauge, Leader, []string{"pool", "revision"},
 		"1 for the revision that the pool takes its nodes to, if it has one. While onRegression has rolled it back, that is the previous revision.")
+	poolOverdue = define("pool_nodes_overdue", Gauge, Leader, []string{"pool"},
+		"Nodes that were last updated longer ago than the pool's repeatEvery, as report --by-node lists them. Absent without repeatEvery.")
 	poolSlots = define("pool_slots", Gauge, Leader, []string{"pool"},
 		"The pool's maxUnavailable, in nodes.")
 	poolSlotsHeld = define("pool_slots_held", Gauge, Leader, []string{"pool"},

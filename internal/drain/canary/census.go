@@ -106,7 +106,7 @@ func (r *Roll) drains() (drains []*v1.NodeDrain) {
 func (r *Roll) countPool(c *Census) {
 	pools := r.snapshot.Pools()
 	for _, node := range r.snapshot.Nodes() {
-		if pools.Of(node).Name != r.Pool.Name || node.Leaving || node.Parked || node.HasTaint(v1.RetiringTaint) {
+		if pools.Of(node).Name != r.Pool.Name || node.Leaving || node.Parked || node.HasTaint(v1.RetiringTaint) || rollout.IsSpared(node, r.Pool) {
 			continue
 		}
 		if c.Size++; nodestate.RunsRevision(node, r.Revision) {

@@ -59,16 +59,16 @@ func (r *Roll) isResumed() bool {
 }
 
 // previousRevision changes only with the revision. One that did not complete its roll, or that the pool was set back
-// from, is nothing to go back to.
+// from, is nothing to go back to. One that has come to be repeated is, however its last round went.
 func previousRevision(snapshot cluster.Snapshot, pool *cluster.Pool) string {
 	asked, previous, stored := pool.AskedRevision(), pool.Status.PreviousRevision, pool.RevisionRollout()
 	switch {
-	case stored != nil && stored.Revision == asked:
+	case stored != nil && v1.WithoutRound(stored.Revision) == asked:
 		return previous
 	case previous == asked:
 		return ""
-	case stored != nil && stored.Phase == v1.RolloutCompleted:
-		return stored.Revision
+	case stored != nil && (stored.Phase == v1.RolloutCompleted || v1.IsRound(stored.Revision)):
+		return v1.WithoutRound(stored.Revision)
 	case asked == "" || stored != nil && previous != "":
 		return previous
 	default:
@@ -80,7 +80,7 @@ func previousRevision(snapshot cluster.Snapshot, pool *cluster.Pool) string {
 func commonestRevision(snapshot cluster.Snapshot, pool *cluster.Pool) (commonest string) {
 	counts, pools := map[string]int{}, snapshot.Pools()
 	for _, node := range snapshot.Nodes() {
-		revision := strings.TrimSpace(node.Annotations[v1.RevisionAnnotation])
+		revision := v1.WithoutRound(strings.TrimSpace(node.Annotations[v1.RevisionAnnotation]))
 		if pools.Of(node).Name == pool.Name && revision != pool.AskedRevision() && (revision == "" || v1.IsRevision(revision)) {
 			if counts[revision]++; counts[revision] > counts[commonest] {
 				commonest = revision
@@ -122,6 +122,11 @@ func (j *judge) advance() {
 	if j.request == nil && !j.isStored() && j.Census().isOver() {
 		// Every node ran the revision before it was set, so there is nothing to try out.
 		j.Phase = v1.RolloutCompleted
+		return
+	}
+	if v1.IsRound(j.Revision) && j.Census().Size == 0 {
+		// The nodes that were due have gone, or were updated in another way.
+		j.enter(v1.RolloutCompleted, "")
 		return
 	}
 	j.noteAlreadyDown()
@@ -179,6 +184,9 @@ func (j *judge) regress(regression *v1.Regression) {
 	switch {
 	case j.request != nil:
 		j.enter(v1.RolloutRegressed, "%s The pool is halted. To stop the roll: kubectl nodedrain cancel %s. %s", found, j.Request, accept)
+	case v1.IsRound(j.Revision):
+		// The nodes ran this same revision before, so the previous one is not what they had.
+		j.enter(v1.RolloutRegressed, "%s The pool is halted. To go on to a fix: kubectl nodedrain roll --pool %s --to REVISION. %s", found, pool, accept)
 	case j.previous == "":
 		j.enter(v1.RolloutRegressed, "%s The pool is halted. To go back: kubectl nodedrain roll --pool %s --to REVISION. %s", found, pool, accept)
 	case j.Pool.Spec.Rollout.OnRegression == v1.OnRegressionRollback && !j.WasRolledBack:

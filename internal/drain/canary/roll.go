@@ -62,11 +62,11 @@ func PoolOf(pools cluster.Pools, drain *v1.NodeDrain, node *cluster.Node) *clust
 
 // OfRevision returns the roll of a pool's revision, or nil if it has none.
 func OfRevision(snapshot cluster.Snapshot, pool *cluster.Pool, now time.Time) *Roll {
-	if pool.AskedRevision() == "" {
+	if pool.TriedRevision() == "" {
 		return nil
 	}
 	roll := &Roll{RolloutStatus: beginning(now), Pool: pool, snapshot: snapshot}
-	roll.Revision, roll.GoesBack = pool.AskedRevision(), pool.AskedRevision() == pool.Status.PreviousRevision
+	roll.Revision, roll.GoesBack = pool.TriedRevision(), pool.TriedRevision() == pool.Status.PreviousRevision
 	if stored := pool.RevisionRollout(); stored != nil && stored.Revision == roll.Revision {
 		roll.RolloutStatus = *stored.DeepCopy()
 	}

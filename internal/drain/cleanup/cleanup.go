@@ -34,7 +34,7 @@ type Plan struct {
 
 // Requests are what asks for drains. While one stands, a coordinator would put back whatever is undone.
 type Requests struct {
-	// Annotated have a desired annotation, and Pools a revision or triggers.
+	// Annotated have a desired annotation, and Pools a revision, repeatEvery or triggers.
 	Annotated []*cluster.Node
 	Pools     []*cluster.Pool
 	Requests  []*v1.DrainRequest
@@ -52,7 +52,7 @@ func (p Plan) IsEmpty() bool {
 func Survey(snapshot cluster.Snapshot) Plan {
 	plan := Plan{Requests: snapshot.Requests(), Drains: snapshot.Drains()}
 	for _, pool := range snapshot.Pools() {
-		if pool.AskedRevision() != "" || len(pool.Triggers) > 0 {
+		if pool.AskedRevision() != "" || pool.RepeatEvery() > 0 || len(pool.Triggers) > 0 {
 			plan.Running.Pools = append(plan.Running.Pools, pool)
 		}
 	}

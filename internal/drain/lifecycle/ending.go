@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/drain/hostwork"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
+	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -100,7 +101,8 @@ func (d *drainPlanner) aftermath() string {
 
 // afterEnd is the step of a drain that has ended. It may still have a hook to run or to retry, and a slot to give up.
 func (d *drainPlanner) afterEnd() {
-	d.Status.Acknowledged = d.Status.Acknowledged || d.isSuperseded() || d.Status.Phase == v1.PhaseFailed && d.Asked.Acknowledged
+	d.Status.Acknowledged = d.Status.Acknowledged || d.isSuperseded() || rollout.IsRetried(d.stored) ||
+		d.Status.Phase == v1.PhaseFailed && d.Asked.Acknowledged
 	if d.retryHook() == stop {
 		return
 	}

@@ -35,6 +35,7 @@ func (n *nodePlanner) nodeState() *nodestate.State {
 	state.Annotations = n.statusAnnotations(steps)
 	state.Annotations[n.Handshake.Applied] = n.applied(next.Holds)
 	n.announceRevision(state, &next, steps)
+	n.recordUpdate(state, steps)
 	state.Apply(n.node, next, nodestate.Wishes{
 		SoftTaint:        slices.ContainsFunc(steps, func(step Step) bool { return step.softTaint }),
 		Closed:           slices.ContainsFunc(steps, func(step Step) bool { return step.closed }),

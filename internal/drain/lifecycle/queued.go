@@ -201,6 +201,6 @@ func (d *drainPlanner) recordStart() {
 	d.Pool = d.pools.OfDrain(d.NodeDrain, d.Node)
 	d.countReadyNodes()
 	if d.Source == model.FromRevision {
-		status.PreviousRevision = text.Line(d.Node.Annotations[v1.RevisionAnnotation], maxRevision)
+		status.PreviousRevision = v1.WithoutRound(text.Line(d.Node.Annotations[v1.RevisionAnnotation], maxRevision))
 	}
 }

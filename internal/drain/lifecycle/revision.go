@@ -20,13 +20,13 @@ func (d *drainPlanner) followPoolRevision() result {
 	return proceed
 }
 
-// setRevision knows who set only the pool's present revision.
+// setRevision knows who set only the pool's present revision. Nobody sets a round.
 func (d *drainPlanner) setRevision(revision string) {
 	if d.Status.Revision == revision {
 		return
 	}
 	d.Status.Revision, d.Status.RevisedBy = revision, ""
-	if revision == d.Pool.Spec.Revision {
+	if revision == d.Pool.Spec.Revision && d.Pool.Round == nil {
 		d.Status.RevisedBy = actors.Reviser(d.Pool.DrainPool).Name()
 	}
 }

@@ -109,9 +109,10 @@ func decode(encoded string) (marks Marks) {
 	return marks
 }
 
-// RunsRevision reports whether a node is known to run a revision.
+// RunsRevision reports whether a node is known to run a revision. Any round of a revision counts as that revision.
 func RunsRevision(node *cluster.Node, revision string) bool {
-	return strings.TrimSpace(node.Annotations[v1.RevisionAnnotation]) == revision && !MarksOf(node).Tampered
+	runs := strings.TrimSpace(node.Annotations[v1.RevisionAnnotation])
+	return (runs == revision || v1.WithoutRound(runs) == revision) && !MarksOf(node).Tampered
 }
 
 // Encode returns the annotation's value, which is empty when there is nothing to remember.

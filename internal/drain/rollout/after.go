@@ -55,7 +55,10 @@ func OrderOf(pools cluster.Pools, pool *cluster.Pool) Order {
 	return order
 }
 
-// IsUpdated does not believe a status about an earlier spec.
+// IsUpdated does not believe a status about an earlier spec, nor the one that begins a round, whose conditions are about the last.
 func IsUpdated(pool *cluster.Pool) bool {
+	if roll := pool.RevisionRollout(); pool.Round != nil && (roll == nil || roll.Revision != pool.Round.Revision) {
+		return false
+	}
 	return pool.Status.ObservedGeneration == pool.Generation && meta.IsStatusConditionTrue(pool.Status.Conditions, v1.ConditionUpdated)
 }

@@ -72,10 +72,10 @@ func (d *Diagnoser) Diagnose(drain *v1.NodeDrain, node *cluster.Node, pool *clus
 }
 
 // withdrawnUpdate returns the drain that last updated a node, if the pool has since been set back to the revision before that, or
-// was given another while that one was still being rolled out. Otherwise it returns nil.
+// was given another while that one was still being rolled out. Otherwise it returns nil. A new round withdraws nothing.
 func withdrawnUpdate(snapshot cluster.Snapshot, drain *v1.NodeDrain, pool *cluster.Pool) *v1.NodeDrain {
 	last := lastUpdateBefore(snapshot, drain)
-	if last == nil || last.Status.Revision == pool.Spec.Revision {
+	if last == nil || v1.WithoutRound(last.Status.Revision) == v1.WithoutRound(pool.Spec.Revision) {
 		return nil
 	}
 	request := snapshot.RequestOf(last)

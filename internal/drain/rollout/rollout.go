@@ -28,6 +28,8 @@ type Roll struct {
 	SetAside []string
 	// Parked do not run it either, and are left alone.
 	Parked []string
+	// Repeating counts the Outdated that lack only the latest round.
+	Repeating int
 	// UnderWay counts the nodes whose drain for a revision has not finished.
 	UnderWay int
 }
@@ -38,12 +40,41 @@ func IsRevisionDrain(drain *v1.NodeDrain) bool {
 }
 
 // IsSetAside is true of a drain that ended without its node being updated. Someone or something stopped
-// it, so the node is not tried again until the failure is acknowledged, the drain is deleted or the
+// it, so the node is not tried again until the failure is acknowledged, the drain is retried or deleted, or the
 // revision changes.
 func IsSetAside(drain *v1.NodeDrain) bool {
 	status := drain.Status
-	return IsRevisionDrain(drain) && status.Phase.Finished() && !status.Updated && !status.Acknowledged &&
+	return IsRevisionDrain(drain) && status.Phase.Finished() && !status.Updated && !status.Acknowledged && !IsRetried(drain) &&
 		status.Reason != v1.ReasonNodeDeleted && status.Reason != v1.ReasonParked
+}
+
+// IsRetried is true of a drain that has ended, and whose node is to get another. A failed update is answered on its request instead.
+func IsRetried(drain *v1.NodeDrain) bool {
+	return drain.Spec.Retry && IsRevisionDrain(drain) && drain.Status.Phase.Finished() && drain.Status.Reason != v1.ReasonUpdateFailed
+}
+
+// IsCurrent reports whether a pool's revision asks nothing more of a node.
+func IsCurrent(node *cluster.Node, pool *cluster.Pool) bool {
+	return pool.Spec.Revision == "" || nodestate.RunsRevision(node, pool.Spec.Revision) || IsSpared(node, pool)
+}
+
+// IsSpared is true of a node that the pool's round leaves out, because it was updated a short while before, or has joined since.
+func IsSpared(node *cluster.Node, pool *cluster.Pool) bool {
+	return pool.Round != nil && node.FreshAt().After(pool.Round.SparesAfter.Time) && runsAskedRevision(node, pool) &&
+		!nodestate.RunsRevision(node, pool.Spec.Revision)
+}
+
+// runsAskedRevision takes any revision for that of a pool which only repeats.
+func runsAskedRevision(node *cluster.Node, pool *cluster.Pool) bool {
+	if pool.AskedRevision() == "" {
+		return !nodestate.MarksOf(node).Tampered
+	}
+	return nodestate.RunsRevision(node, pool.AskedRevision())
+}
+
+// IsOnItsWayOut is true of a node that is not worth an update, and does not keep its pool from being Updated.
+func IsOnItsWayOut(node *cluster.Node) bool {
+	return node.Leaving || len(nodestate.MarksOf(node).Retiring) > 0
 }
 
 // Survey returns the Roll of each pool that has a revision.
@@ -62,13 +93,15 @@ func Survey(snapshot cluster.Snapshot) map[string]Roll {
 			roll.UnderWay++
 		}
 		underWay := slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return isUnderWay(drain) && !isOvertaken(drain, pool) })
-		// A node that is on its way out is not worth an update, and does not keep its pool from being Updated.
 		switch {
-		case nodestate.RunsRevision(node, pool.Spec.Revision) || node.Leaving || len(nodestate.MarksOf(node).Retiring) > 0:
+		case IsCurrent(node, pool) || IsOnItsWayOut(node):
 		case node.Parked && !underWay:
 			roll.Parked = append(roll.Parked, node.Name)
 		default:
 			roll.Outdated = append(roll.Outdated, node.Name)
+			if pool.Round != nil && runsAskedRevision(node, pool) {
+				roll.Repeating++
+			}
 			switch {
 			case underWay:
 			case slices.ContainsFunc(drains, IsSetAside):
@@ -116,7 +149,11 @@ func Requests(snapshot cluster.Snapshot) []*v1.DrainRequest {
 			},
 			Spec: v1.DrainRequestSpec{Nodes: due[:min(len(due), v1.MaxNodes)], Mode: v1.ModeMaintain, Reason: "the revision of pool " + pool.Name},
 		}
-		actors.Reviser(pool.DrainPool).Annotate(request)
+		if pool.Round != nil {
+			request.Spec.Reason = "the repeatEvery of pool " + pool.Name
+		} else {
+			actors.Reviser(pool.DrainPool).Annotate(request)
+		}
 		requests = append(requests, request)
 	}
 	return requests

@@ -64,6 +64,9 @@ spec:
             {{- if $serves }}
             - --webhook-listen=:10250
             {{- end }}
+            {{- with .Values.coordinator.keepRequests }}
+            - {{ printf "--keep-requests=%s" . | quote }}
+            {{- end }}
             {{- range .Values.coordinator.extraArgs }}
             - {{ quote . }}
             {{- end }}

@@ -68,6 +68,20 @@ groups:
             Run: kubectl describe drainpool {{ $labels.pool }}
           runbook: docs/alerts.md#nodedrainrevisionregressed
 
+      # The wait passes over a node whose update ends a moment late.
+      - alert: NodedrainNodesOverdue
+        expr: |
+          max by (pool) (max_over_time(nodedrain_pool_nodes_overdue[2m])) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Nodes are overdue for an update.
+          description: >-
+            Pool {{ $labels.pool }} has nodes that were last updated longer ago than its repeatEvery.
+            Run: kubectl nodedrain report --by-node
+          runbook: docs/alerts.md#nodedrainnodesoverdue
+
       - alert: NodedrainTooManyTriggered
         expr: |
           max by (pool) (max_over_time(nodedrain_pool_too_many_triggered[2m])) == 1

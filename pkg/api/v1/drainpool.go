@@ -17,6 +17,9 @@ const DefaultPool = "default"
 // +kubebuilder:subresource:status
 // +kubebuilder:validation:XValidation:rule=`self.metadata.name == 'default' || has(self.spec) && has(self.spec.nodeSelector)`,message="spec.nodeSelector is required, except in the pool named default"
 // +kubebuilder:validation:XValidation:rule=`self.metadata.name != 'default' || !has(self.spec) || !has(self.spec.nodeSelector) || !has(self.spec.nodeSelector.matchLabels) && !has(self.spec.nodeSelector.matchExpressions)`,message="the pool named default takes every node that no other pool selects, so it has no spec.nodeSelector"
+// +kubebuilder:validation:XValidation:rule=`!has(self.spec) || !has(self.spec.repeatEvery) || self.spec.repeatEvery.matches('[1-9]')`,message="spec.repeatEvery must be longer than 0; to repeat nothing, leave it out"
+// +kubebuilder:validation:XValidation:rule=`!has(self.spec) || !has(self.spec.repeatEvery) || !has(self.spec.revision) || size(self.spec.revision) <= 46`,message="with spec.repeatEvery, spec.revision has at most 46 characters, since each round adds 17"
+// +kubebuilder:validation:XValidation:rule=`!has(self.spec) || !has(self.spec.revision) || !self.spec.revision.matches('(^|[.])r[0-9]{8}-[0-9]{6}$')`,message="spec.revision names a round of repeatEvery; leave out its last part, the r and the time"
 // +kubebuilder:printcolumn:name="Revision",type=string,JSONPath=`.spec.revision`
 // +kubebuilder:printcolumn:name="Nodes",type=integer,JSONPath=`.status.nodes`
 // +kubebuilder:printcolumn:name="Updated",type=integer,JSONPath=`.status.updated`
@@ -221,6 +224,12 @@ type DrainPoolSpec struct {
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^([a-z0-9._][a-z0-9._-]*)?$')`,message="must be lower-case letters, digits, dots, underscores and hyphens, and not start with a hyphen"
 	Revision string `json:"revision,omitempty"`
+
+	// A node is out of date this long after its last update, and the pool's updater gets it again, as for a new revision.
+	// Each round begins early enough that no node is late. Without it, a revision is rolled once.
+	//
+	// +optional
+	RepeatEvery Duration `json:"repeatEvery,omitempty"`
 
 	// The steps in which the revision, or a roll --exec, reaches the nodes, and what happens if it harms their workloads.
 	//

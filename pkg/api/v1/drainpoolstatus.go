@@ -1,6 +1,10 @@
 package v1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // DrainPoolStatus says where a pool stands.
 type DrainPoolStatus struct {
@@ -60,6 +64,16 @@ type DrainPoolStatus struct {
 	// +listType=atomic
 	Rollouts []RolloutStatus `json:"rollouts,omitempty"`
 
+	// Where repeatEvery stands.
+	//
+	// +optional
+	Repeat *RepeatStatus `json:"repeat,omitempty"`
+
+	// How far back the record of the whole cluster's requests reaches. Only the pool default has it.
+	//
+	// +optional
+	Record *RecordStatus `json:"record,omitempty"`
+
 	// When drains may next start, while no window is open or a freeze lasts.
 	//
 	// +optional
@@ -77,4 +91,19 @@ type DrainPoolStatus struct {
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// DefaultKeepRequests is the default of the coordinator's --keep-requests.
+const DefaultKeepRequests = 7 * 24 * time.Hour
+
+// RecordStatus tells "kubectl nodedrain report" which requests may have been deleted for their age.
+type RecordStatus struct {
+	// The coordinator's --keep-requests.
+	//
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=9000000000
+	KeepSeconds int64 `json:"keepSeconds"`
+
+	// Where the record began when the coordinator got that setting.
+	Since metav1.Time `json:"since"`
 }

@@ -19,6 +19,10 @@ const (
 	DesiredRevisionAnnotation = "nodedrain.dev/desired-revision"
 	// RevisionAnnotation is the configuration that the node runs. The updater writes it.
 	RevisionAnnotation = "nodedrain.dev/revision"
+	// UpdatedAtAnnotation is when the node last finished an update, in RFC 3339. Whoever updates a node in another way may write it too.
+	UpdatedAtAnnotation = "nodedrain.dev/updated-at"
+	// RebootedAtAnnotation is when the node last rebooted during a drain, in RFC 3339.
+	RebootedAtAnnotation = "nodedrain.dev/rebooted-at"
 )
 
 // ParkedLabel says, with the value "true", that a node is down on purpose. It is then no outside failure,

@@ -40,7 +40,7 @@ type NodeDrain struct {
 
 // NodeDrainSpec ties a node to a request.
 //
-// +kubebuilder:validation:XValidation:rule=`self.nodeName == oldSelf.nodeName && self.nodeUID == oldSelf.nodeUID && self.request == oldSelf.request && self.mode == oldSelf.mode`,message="only release, cancel and fail can be changed"
+// +kubebuilder:validation:XValidation:rule=`self.nodeName == oldSelf.nodeName && self.nodeUID == oldSelf.nodeUID && self.request == oldSelf.request && self.mode == oldSelf.mode`,message="only release, cancel, fail and retry can be changed"
 type NodeDrainSpec struct {
 	// The Node's name.
 	//
@@ -84,6 +84,12 @@ type NodeDrainSpec struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=512
 	Fail string `json:"fail,omitempty"`
+
+	// Put the node back in its pool's roll, after this drain for a revision was cancelled or timed out. The node gets a new drain, and this
+	// one stays on record. "kubectl nodedrain resume" sets it.
+	//
+	// +optional
+	Retry bool `json:"retry,omitempty"`
 }
 
 // Phase is where a NodeDrain stands.
@@ -233,7 +239,7 @@ type NodeDrainStatus struct {
 	// +kubebuilder:validation:Pattern=`^[a-z0-9._][a-z0-9._-]{0,62}$`
 	Revision string `json:"revision,omitempty"`
 
-	// The revision that the node ran when it was cordoned.
+	// The revision that the node ran when it was cordoned, without its round.
 	//
 	// +optional
 	PreviousRevision string `json:"previousRevision,omitempty"`

@@ -82,7 +82,7 @@ const (
 
 // RolloutStatus is where one roll stands in a pool.
 type RolloutStatus struct {
-	// The pool's spec.revision, for the roll of that.
+	// The pool's spec.revision or its round, for the roll of that.
 	//
 	// +optional
 	Revision string `json:"revision,omitempty"`
@@ -172,5 +172,5 @@ type Regression struct {
 
 var revisionSyntax = regexp.MustCompile(`^[a-z0-9._][a-z0-9._-]{0,62}$`)
 
-// IsRevision reports whether the schema accepts a name as a pool's revision.
+// IsRevision reports whether a name has the form of a revision.
 func IsRevision(name string) bool { return revisionSyntax.MatchString(name) }

@@ -165,6 +165,9 @@ func printCleanup(out *output.Printer, plan cleanup.Plan) {
 		if pool.AskedRevision() != "" {
 			item("The revision %s of pool %s.", pool.AskedRevision(), pool.Name)
 		}
+		if pool.RepeatEvery() > 0 {
+			item("The repeatEvery of pool %s, and its nodes' record of updates. To save that first: report --by-node -o csv", pool.Name)
+		}
 		if len(pool.Triggers) > 0 {
 			item("%s of pool %s.", text.Count(len(pool.Triggers), "trigger"), pool.Name)
 		}

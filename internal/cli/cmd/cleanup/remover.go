@@ -59,7 +59,7 @@ func (r remover) withdraw(ctx context.Context, plan cleanup.Plan) error {
 				return change.Patch(ctx, r.client.CoreV1().Nodes(), &metav1.ObjectMeta{Name: node.Name, UID: node.UID}, patch, r.dryRun)
 			}),
 			each(requests.Pools, func(pool *cluster.Pool) error {
-				return change.Patch(ctx, r.client.Pools, pool, kube.Fields{"spec": kube.Fields{"revision": nil, "triggers": nil}}, r.dryRun)
+				return change.Patch(ctx, r.client.Pools, pool, kube.Fields{"spec": kube.Fields{"revision": nil, "repeatEvery": nil, "triggers": nil}}, r.dryRun)
 			}),
 			each(requests.Requests, func(request *v1.DrainRequest) error { return r.client.Requests.Delete(ctx, request.Name, r.deletion()) }),
 		)

@@ -17,11 +17,13 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/output"
 	"github.com/nodedrain/nodedrain/internal/cli/report"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
+	"github.com/nodedrain/nodedrain/internal/kube/watch"
 )
 
 type options struct {
 	*command.Env
-	since flags.Duration
+	since  flags.Duration
+	byNode bool
 }
 
 // NewCommand returns the command.
@@ -31,18 +33,26 @@ func NewCommand(env *command.Env) *cobra.Command {
 		Use:   "report [REQUEST]",
 		Short: "Tell what happened to each node, and where the time went",
 		Long: "Without a request it covers every drain that was under way within --since. " +
-			"It reads the NodeDrains, so it reaches back for as long as their requests are kept.",
-		Example:           command.Examples("drain-x7k2p", "--since 7d -o markdown", "-o html > report.html"),
+			"It reads the NodeDrains, so it reaches back for as long as their requests are kept. " +
+			"With --by-node it lists when each node was last updated, and exits 1 if one is overdue under its pool's repeatEvery.",
+		Example:           command.Examples("drain-x7k2p", "--since 7d -o markdown", "-o html > report.html", "--by-node -o csv"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyRequest),
 		RunE:              env.RunE(o),
 	}
 	cmd.Flags().Var(&o.since, "since", "cover this `DURATION` up to now")
-	env.Out.AddFlag(cmd, "markdown", "html")
+	cmd.Flags().BoolVar(&o.byNode, "by-node", false, "list every node with its last update, in place of the drains")
+	env.Out.AddFlag(cmd, "markdown", "html", "csv")
 	return cmd
 }
 
 func (o *options) Validate() error {
 	switch {
+	case o.byNode && (len(o.Args) > 0 || o.IsSet("since")):
+		return exit.Usage("--by-node lists every node as it is now, and takes no request and no --since")
+	case o.byNode && (o.Out.Format == "markdown" || o.Out.Format == "html"):
+		return exit.Usage("with --by-node, the formats are csv, json and yaml")
+	case !o.byNode && o.Out.Format == "csv":
+		return exit.Usage("-o csv needs --by-node")
 	case len(o.Args) > 1:
 		return exit.Usage("give one request, or --since for all of a period")
 	case len(o.Args) == 1 && o.IsSet("since"):
@@ -54,6 +64,9 @@ func (o *options) Validate() error {
 }
 
 func (o *options) Run(ctx context.Context) error {
+	if o.byNode {
+		return o.listNodes(ctx)
+	}
 	snapshot, err := o.Conn.ReadInstalled(ctx)
 	if err != nil {
 		return err
@@ -71,9 +84,38 @@ func (o *options) Run(ctx context.Context) error {
 	return o.write(report.OfRequest(snapshot, named.Request, time.Now()))
 }
 
+// clusterName leaves out the API server's address, since a report is passed on.
+func (o *options) clusterName() string { return cmp.Or(o.Conn.ContextName, "the cluster") }
+
+func (o *options) listNodes(ctx context.Context) error {
+	snapshot, err := o.Conn.ReadInstalled(ctx, watch.Nodes(o.Conn.Client))
+	if err != nil {
+		return err
+	}
+	found := report.OfNodes(snapshot, time.Now())
+	found.Cluster = o.clusterName()
+	if o.Out.Format == "csv" {
+		err = found.CSV(o.Out.Streams.Out)
+	} else {
+		err = o.Out.Report(found, func() { o.Out.Table(found.Rows(), true) })
+	}
+	if err != nil {
+		return err
+	}
+	if len(found.Overdue()) == 0 {
+		o.Out.Say(terminal.Plain, "%s", found.Summary())
+		return nil
+	}
+	o.Out.Say(terminal.Bad, "%s", found.Summary())
+	o.Out.Hint("To see what holds them up:", "status")
+	return exit.With(exit.Blocked)
+}
+
 func (o *options) write(found report.Report) error {
-	// A report is passed on, so it does not name the API server's address.
-	found.Cluster = cmp.Or(o.Conn.ContextName, "the cluster")
+	found.Cluster = o.clusterName()
+	if o.Out.IsStructured() && found.Shortfall() != "" {
+		o.Out.Say(terminal.Caution, "%s", found.Shortfall())
+	}
 	switch o.Out.Format {
 	case "html":
 		return found.HTML(o.Out.Streams.Out)

@@ -41,6 +41,8 @@ func (o *options) validateRevision() error {
 		return exit.Usage("--all does not go with --pool")
 	case !o.Nodes.All && !o.IsSet("pool") || o.revision == "":
 		return exit.Usage("give --pool POOL or --all, and --to REVISION or --exec COMMAND")
+	case v1.IsRound(o.revision):
+		return exit.Usage("--to %q names a round of repeatEvery: leave out its last part, the r and the time", o.revision)
 	case !v1.IsRevision(o.revision):
 		return exit.Usage("--to %q: a revision is at most 63 lower-case letters, digits, dots, underscores and hyphens, and starts with no hyphen", o.revision)
 	}
@@ -120,13 +122,21 @@ func (o *Revision) targets(ctx context.Context, snapshot cluster.Snapshot, pools
 		case pool.AskedRevision() == "":
 			continue
 		}
-		outdated := slices.DeleteFunc(slices.Clone(nodes), func(node *corev1.Node) bool { return nodestate.RunsRevision(cluster.NodeFrom(node), o.To) })
+		outdated := slices.DeleteFunc(slices.Clone(nodes), func(node *corev1.Node) bool { return o.isCurrent(cluster.NodeFrom(node), pool) })
 		targets = append(targets, target{Pool: pool, nodes: nodes, outdated: outdated})
 	}
 	if len(followed) == 0 {
 		return nil, nil, exit.Usage("there are no nodes in %s", o.Conn)
 	}
 	return targets, followed, nil
+}
+
+// isCurrent allows for a round of the same revision, which the command would follow.
+func (o *Revision) isCurrent(node *cluster.Node, pool *cluster.Pool) bool {
+	if pool.Round != nil && pool.AskedRevision() == o.To {
+		return rollout.IsCurrent(node, pool)
+	}
+	return nodestate.RunsRevision(node, o.To)
 }
 
 // earlierFirst puts each chosen pool behind those that its after leads to, also through pools that are not chosen. A pool counts
@@ -261,5 +271,5 @@ func (o *Revision) haltsOf(snapshot cluster.Snapshot, targets []target) (halts c
 }
 
 func (o *Revision) hasFailed(drain *v1.NodeDrain) bool {
-	return rollout.IsSetAside(drain) && drain.Status.Phase == v1.PhaseFailed && drain.Status.Revision == o.To
+	return rollout.IsSetAside(drain) && drain.Status.Phase == v1.PhaseFailed && v1.WithoutRound(drain.Status.Revision) == o.To
 }

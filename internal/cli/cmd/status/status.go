@@ -69,8 +69,8 @@ func printPools(out *output.Printer, pools []overview.Pool) {
 	rows := [][]string{{"POOL", "READY", "DRAINING", "QUEUED", "REVISION", "STATE"}}
 	for _, pool := range pools {
 		revision := "-"
-		if pool.Revision != "" {
-			revision = fmt.Sprintf("%s (%d/%d)", cmp.Or(pool.RolledBackTo, pool.Revision), pool.Updated, pool.Nodes)
+		if aim := cmp.Or(pool.RolledBackTo, pool.Round(), pool.Revision); aim != "" {
+			revision = fmt.Sprintf("%s (%d/%d)", aim, pool.Updated, pool.Nodes)
 		}
 		rows = append(rows, []string{
 			pool.Name, fmt.Sprintf("%d/%d", pool.Ready, pool.Nodes), fmt.Sprint(pool.Draining), fmt.Sprint(pool.Queued), revision,
@@ -88,6 +88,11 @@ func printPools(out *output.Printer, pools []overview.Pool) {
 			if !slices.Contains([]v1.RolloutPhase{v1.RolloutPaused, v1.RolloutRegressed, v1.RolloutRolledBack}, roll.Phase) {
 				out.Say(terminal.Plain, "%s", roll.Message)
 			}
+		}
+		if repeat := pool.Repeat; repeat != nil && repeat.Overdue > 0 {
+			out.Say(terminal.Caution, "Pool %s has %s overdue for an update: see report --by-node.", pool.Name, text.Count(repeat.Overdue, "node"))
+		} else if repeat != nil && repeat.NextRound != nil && pool.Updated == pool.Nodes {
+			out.Say(terminal.Plain, "The next round of pool %s is due at %s.", pool.Name, repeat.NextRound.UTC().Format(time.RFC3339))
 		}
 		if pool.NextWindow != nil && pool.Queued > 0 {
 			out.Say(terminal.Plain, "The next window of pool %s opens at %s.", pool.Name, pool.NextWindow.UTC().Format(time.RFC3339))

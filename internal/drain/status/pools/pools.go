@@ -18,6 +18,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/canary"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/reasons"
+	"github.com/nodedrain/nodedrain/internal/drain/repeat"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/drain/status/requests"
 	"github.com/nodedrain/nodedrain/internal/drain/triggers"
@@ -39,6 +40,8 @@ type census struct {
 	failedUpdates []string
 	// heldByBreaker means that a queued drain says that too many nodes match a trigger.
 	heldByBreaker bool
+	// isUpdating means that a drain for a revision holds a slot.
+	isUpdating bool
 }
 
 // Statuses returns the status of each pool that exists. gates holds their gates' last answers. It also returns when
@@ -65,13 +68,16 @@ func Statuses(snapshot cluster.Snapshot, gates map[string]admission.Gate, now ti
 
 	halts, overlaps, rolls := admission.Halts(snapshot), Overlaps(snapshot), rollout.Survey(snapshot)
 	statuses, mistakes, tallies := map[string]v1.DrainPoolStatus{}, mistakesInSnapshot(snapshot), triggers.Count(snapshot, now)
+	rounds := repeat.Planner{Snapshot: snapshot, Now: now}
 	for _, pool := range pools {
 		gate, judgement := gateCondition(pool, gates[pool.Name]), canary.Judge(snapshot, pool, now)
-		requeueAt = when.Earliest(requeueAt, judgement.RequeueAt)
-		statuses[pool.Name] = statusOf(pool, facts{
+		f := facts{
 			Judgement: judgement, count: of(pool), roll: rolls[pool.Name], halt: halts[pool.Name], overlap: overlaps[pool.Name],
 			triggered: tallies[pool.Name], gate: gate, mistakes: append(mistakes[pool.Name], gateMistake(gate)...),
-		}, now)
+		}
+		var roundAt time.Time
+		f.repeat, roundAt = rounds.Next(pool, f.presentRoll())
+		statuses[pool.Name], requeueAt = statusOf(pool, f, now), when.Earliest(requeueAt, judgement.RequeueAt, roundAt)
 	}
 	return statuses, requeueAt
 }
@@ -87,6 +93,7 @@ func (c *census) add(drain *v1.NodeDrain) {
 	}
 	if drain.Status.Slot != nil {
 		c.draining.Insert(node)
+		c.isUpdating = c.isUpdating || rollout.IsRevisionDrain(drain) && !drain.Status.Phase.Finished()
 	} else if drain.Status.Phase == v1.PhaseQueued {
 		c.queued.Insert(node)
 		c.heldByBreaker = c.heldByBreaker || drain.Status.Reason == v1.ReasonTooManyTriggered
@@ -127,6 +134,8 @@ type facts struct {
 	// gate is nil if the pool has none.
 	gate     *metav1.Condition
 	mistakes []Mistake
+	// repeat is nil without repeatEvery.
+	repeat *v1.RepeatStatus
 }
 
 func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
@@ -143,6 +152,7 @@ func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
 		Conditions:         slices.Clone(pool.Status.Conditions),
 		Rollouts:           f.Rollouts,
 		PreviousRevision:   f.PreviousRevision,
+		Repeat:             f.repeat,
 	}
 	var halted, degraded, paused, draining string
 	if halt != nil {
@@ -176,7 +186,10 @@ func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
 	if trouble == "" {
 		routine = cmp.Or(text.Plain(draining+" "+f.commandSteps()), window.Describe(), closedGate(f.gate))
 	}
-	status.Message = text.Line(strings.Join([]string{paused, mistaken, describeTriggered(pool, f), trouble, cmp.Or(updating, outdated, failedUpdates(count), routine), parked(roll), overlap}, " "), v1.MaxMessageLength)
+	status.Message = text.Line(strings.Join([]string{
+		paused, mistaken, describeTriggered(pool, f), trouble, cmp.Or(updating, outdated, failedUpdates(count), routine),
+		f.describeRepeat(), parked(roll), overlap,
+	}, " "), v1.MaxMessageLength)
 
 	put := func(condition metav1.Condition) {
 		condition.ObservedGeneration, condition.LastTransitionTime = pool.Generation, metav1.NewTime(now.Truncate(time.Second))
@@ -210,14 +223,14 @@ func statusOf(pool *cluster.Pool, f facts, now time.Time) v1.DrainPoolStatus {
 	} else {
 		meta.RemoveStatusCondition(&status.Conditions, v1.ConditionGateClosed)
 	}
-	for _, condition := range readinessOf(&status, count.telling).Conditions() {
+	for _, condition := range readinessOf(&status, count.telling, f.onlyRepeats(pool)).Conditions() {
 		put(condition)
 	}
 	return status
 }
 
 // readinessOf goes by the other conditions. A drain that is no part of the revision does not make a pool Reconciling.
-func readinessOf(status *v1.DrainPoolStatus, telling *v1.NodeDrain) requests.Readiness {
+func readinessOf(status *v1.DrainPoolStatus, telling *v1.NodeDrain, onlyRepeats bool) requests.Readiness {
 	as := func(is string, because *metav1.Condition) requests.Readiness {
 		return requests.Readiness{Is: is, Reason: v1.Reason(because.Reason), Message: status.Message}
 	}
@@ -234,6 +247,8 @@ func readinessOf(status *v1.DrainPoolStatus, telling *v1.NodeDrain) requests.Rea
 		return requests.Readiness{Is: v1.ConditionReady, Reason: v1.ReasonUpToDate}
 	case telling != nil && reasons.Of(telling.Status.Reason).Stalls && rollout.IsRevisionDrain(telling):
 		return requests.Readiness{Is: v1.ConditionStalled, Reason: telling.Status.Reason, Message: status.Message}
+	case updating.Status == metav1.ConditionTrue && onlyRepeats:
+		return requests.Readiness{Is: v1.ConditionReady, Reason: v1.ReasonUpToDate}
 	case updating.Status == metav1.ConditionTrue:
 		return as(v1.ConditionReconciling, updating)
 	default:
@@ -303,7 +318,7 @@ func describeRoll(pool *cluster.Pool, f facts) (updating, outdated string) {
 	if len(roll.SetAside) > 0 {
 		outdated += " To try " + text.List(roll.SetAside, 3) + " again, resume the pool."
 	}
-	if roll.UnderWay+len(roll.Due) > 0 || f.isProving() {
+	if f.isRolling() {
 		updating = fmt.Sprintf("Updating to %s, with %s to go. %s", pool.Spec.Revision, text.Count(len(roll.Outdated), "node"), steps)
 		if telling != nil && !f.isProving() {
 			updating += " " + telling.Spec.NodeName + ": " + telling.Status.Message

@@ -27,6 +27,9 @@ func (f facts) ofRevision() v1.RolloutStatus {
 	return v1.RolloutStatus{}
 }
 
+// isRolling reports whether the revision has nodes to update, or steps to pass.
+func (f facts) isRolling() bool { return f.roll.UnderWay+len(f.roll.Due) > 0 || f.isProving() }
+
 // isProving reports whether the revision waits for its updated nodes to prove themselves. The pool is not Updated meanwhile, even if
 // those are all of its nodes.
 func (f facts) isProving() bool {

@@ -18,9 +18,6 @@ import (
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
-// retention is how long a finished request that nodedrain created is kept, after the last of its drains has ended.
-const retention = 7 * 24 * time.Hour
-
 // Plan is what to do about one request.
 type Plan struct {
 	Status v1.DrainRequestStatus
@@ -70,7 +67,6 @@ func Next(snapshot cluster.Snapshot, request *v1.DrainRequest, trouble error, no
 	plan.Finalizer = !status.Phase.Finished() || request.DeletionTimestamp != nil && len(admission.HaltedBy(snapshot, request)) > 0 ||
 		slices.ContainsFunc(drains, func(drain *v1.NodeDrain) bool { return drain.Status.ActiveHook() != nil })
 	plan.Unacknowledge = request.Status.Phase == "" && status.Phase == v1.RequestFailed && request.Spec.Acknowledged
-	plan.prune(snapshot, request, drains, now)
 	return plan
 }
 
@@ -122,19 +118,20 @@ func newDrain(request *v1.DrainRequest, target v1.Target, nodes int32) *v1.NodeD
 	}
 }
 
-// prune lets an old request go, unless it halts a pool, taints late joiners, or has a drain that is still needed.
-func (p *Plan) prune(snapshot cluster.Snapshot, request *v1.DrainRequest, drains []*v1.NodeDrain, now time.Time) {
+// PruneAfter lets a request that nodedrain created go, that long after the last of its drains has ended. It stays while it halts a pool,
+// taints late joiners, or has a drain that is still needed.
+func (p *Plan) PruneAfter(keep time.Duration, snapshot cluster.Snapshot, request *v1.DrainRequest, now time.Time) {
 	if p.Status.FinishedAt == nil || TakesJoiners(request) || model.SourceOf(request) == model.FromManifest || request.DeletionTimestamp != nil {
 		return
 	}
 	// A Drain's request ends when its nodes are empty, and each drain only when its node returns, which may be weeks later.
-	ended := p.Status.FinishedAt
+	ended, drains := p.Status.FinishedAt, snapshot.DrainsOf(request)
 	for _, drain := range drains {
 		if ended.Before(drain.Status.FinishedAt) {
 			ended = drain.Status.FinishedAt
 		}
 	}
-	if due := ended.Add(retention); now.Before(due) {
+	if due := ended.Add(keep); now.Before(due) {
 		p.RequeueAt = due
 		return
 	}

@@ -21,7 +21,9 @@ import (
 
 func next(t *testing.T, request testutil.RequestBuilder, objects ...runtime.Object) requests.Plan {
 	snapshot := testutil.Cluster(t, append(objects, request, testutil.Node("n1").Zone("a"), testutil.Node("n2"))...)
-	return requests.Next(snapshot, request.DrainRequest, nil, testutil.Now)
+	plan := requests.Next(snapshot, request.DrainRequest, nil, testutil.Now)
+	plan.PruneAfter(v1.DefaultKeepRequests, snapshot, request.DrainRequest, testutil.Now)
+	return plan
 }
 
 func inZone(zone string) testutil.RequestBuilder {
