@@ -53,6 +53,7 @@ var benchmarks = []benchmark{
 	{"roll", startEmpty, aRoll.measure},
 	{"small-roll", startEmpty, aSmallRoll.measure},
 	{"chains", startEmpty, twoChains.measure},
+	{"jobs", startEmpty, aBusyPool.measure},
 	{"calls", startEmpty, aLargeRoll.measure},
 	{"slow-roll", startEmpty, measureSlowRoll},
 	{"waiting", startEmpty, measureWaiting},

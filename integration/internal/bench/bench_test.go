@@ -7,6 +7,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+
+	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 )
 
 func lapsOf(seconds ...int) (l laps) {
@@ -43,6 +49,23 @@ func TestTheChartsBarsShareOneScale(t *testing.T) {
 
 	_, err = Chart(nil)
 	assert.ErrorContains(t, err, "nothing to chart")
+}
+
+func TestANodeIsIdleOnlyWhileItHasNoJobAndTakesNone(t *testing.T) {
+	node := func(cordoned bool, taints ...corev1.Taint) runtime.Object {
+		return &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "n1"}, Spec: corev1.NodeSpec{Unschedulable: cordoned, Taints: taints}}
+	}
+	pod := func(name string, phase corev1.PodPhase) runtime.Object {
+		return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: corev1.PodSpec{NodeName: "n1"}, Status: corev1.PodStatus{Phase: phase}}
+	}
+	tally := newIdleTally(time.Now())
+	for second, object := range []runtime.Object{
+		pod("first", corev1.PodRunning), node(false, corev1.Taint{Key: v1.ClosedTaint}), pod("first", corev1.PodSucceeded), node(true), node(false),
+		pod("next", corev1.PodPending), pod("next", corev1.PodSucceeded), node(false),
+	} {
+		require.True(t, tally.note(watch.Event{Type: watch.Modified, Object: object}, tally.start.Add(time.Duration(second)*time.Second)))
+	}
+	assert.Equal(t, batch{longest: 2 * time.Second, idle: 2 * time.Second}, tally.batch)
 }
 
 func TestBadOptionsStartNothing(t *testing.T) {

@@ -17,6 +17,8 @@ type race struct {
 	title     string
 	nodes     []*corev1.Node
 	workloads []sandbox.Object
+	// jobs, if there are any, start just before each lap.
+	jobs []sandbox.Object
 	// evictions is the fewest that the work can take. A lap with fewer did not do it.
 	evictions float64
 	// replicas, unless it is zero, has the Ready pods counted until there are as many again.
@@ -33,6 +35,7 @@ type lap struct {
 	calls    calls
 	forecast float64
 	service  service
+	batch    batch
 }
 
 type laps []lap
@@ -99,6 +102,9 @@ func (c race) lap(ctx context.Context, r *rig, withDaemons bool) (lap, error) {
 }
 
 func (c race) time(ctx context.Context, r *rig, who string, work func(context.Context, *rig) error) (lap, error) {
+	if c.jobs != nil {
+		return r.timeAmongJobs(ctx, who, work, c.jobs)
+	}
 	if c.replicas == 0 {
 		return r.time(ctx, who, work)
 	}
