@@ -131,7 +131,7 @@ func (k *closer) findNeeded(kept []*candidate) {
 	}
 }
 
-// keep leaves nodes closed while the capacity that is idle on those before them is within the limit. Those that are nearest to
+// keep leaves nodes closed while the capacity that is idle on them is within the limit. Those that are nearest to
 // being free come first, and a gang's nodes stay or go together.
 func (k *closer) keep(kept []*candidate) {
 	slices.SortFunc(kept, func(a, b *candidate) int {
@@ -151,7 +151,7 @@ func (k *closer) keep(kept []*candidate) {
 		case k.count[pool] >= c.pool.CloseAhead(k.use.pool(pool).size):
 			k.setClosed(c, false)
 			continue
-		case c.demand.Idle > 0 && k.idle[pool] >= k.allowance(pool) && !gangs.HasAny(its...):
+		case c.demand.Idle > 0 && k.idle[pool]+c.demand.Idle > k.allowance(pool) && !gangs.HasAny(its...):
 			k.excess.Insert(c.name)
 		default:
 			gangs.Insert(its...)
