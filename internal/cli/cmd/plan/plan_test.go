@@ -42,3 +42,23 @@ func TestHowAPlanLooks(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlanNamesWhatAnAutoscalerMakesOfClosedNodes(t *testing.T) {
+	for file, label := range map[string]string{"plan-closing.golden": "pool", "plan-autoscaled.golden": "karpenter.sh/nodepool"} {
+		var nodes []*corev1.Node
+		var jobs testutil.Objects
+		for i := range 3 {
+			name := fmt.Sprint("batch-", i)
+			nodes = append(nodes, testutil.Worker(name).Label(label, "batch").Node)
+			jobs = append(jobs, testutil.Pod(name).OfJob(name).On(name).CPU("3").Edit(func(pod *corev1.Pod) {
+				pod.Spec.ActiveDeadlineSeconds = new(int64(2+i) * 3600)
+			}))
+		}
+		facts, err := inspect.Of(nodes, testutil.Plain(jobs...)...)
+		require.NoError(t, err)
+		options := plan.Options{NodeTime: new(5 * time.Minute)}
+		foreseen := plan.New(facts, testutil.Request("r").Maintain().DrainRequest, testutil.Now).Plan(options)
+		require.Equal(t, &plan.Closing{Nodes: []string{"batch-0", "batch-1", "batch-2"}, AddsNodes: label != "pool"}, foreseen.Closing)
+		clitest.AssertLooksLike(t, file, "", func(out *output.Printer) { printPlan(out, foreseen, options) })
+	}
+}
