@@ -81,7 +81,7 @@ func Check(record Record, allowed Allowed) []Breach {
 	r.checkLogs()
 	r.run(
 		r.checkDrained, r.checkVolumes, r.checkRemoval, r.checkPartial, r.checkEviction, r.checkLimits, r.checkHolds, r.checkCapacity(), r.checkHealth(),
-		r.checkQuiet, r.checkUndo, r.checkHostWork(), r.checkHooks, r.checkOwnPool, r.checkSurges(), r.checkSteps, r.checkOutside,
+		r.checkQuiet, r.checkUndo, r.checkHostWork(), r.checkHooks, r.checkOwnPool, r.checkSurges(), r.checkSteps, r.checkOutside, r.checkClosings(),
 	)
 	r.checkCalls()
 	for node := range r.untrueSince {

@@ -151,7 +151,9 @@ func poolAmong(pools map[string]*v1.DrainPool, node *corev1.Node) *v1.DrainPool 
 	return pools[v1.DefaultPool]
 }
 
-func (r *replay) limitOf(pool *v1.DrainPool) int {
+func (r *replay) limitOf(pool *v1.DrainPool) int { return r.shareOf(pool, pool.Spec.MaxUnavailable) }
+
+func (r *replay) shareOf(pool *v1.DrainPool, share *intstr.IntOrString) int {
 	size := 0
 	for _, node := range r.nodes {
 		if r.poolOf(node) == pool {
@@ -159,7 +161,7 @@ func (r *replay) limitOf(pool *v1.DrainPool) int {
 		}
 	}
 	// The schema also accepts a plain number in quotes.
-	value := intstr.Parse(pool.Spec.MaxUnavailable.String())
+	value := intstr.Parse(share.String())
 	limit, _ := intstr.GetScaledValueFromIntOrPercent(&value, size, false) // what it cannot read counts as 1
 	return max(limit, 1)
 }
