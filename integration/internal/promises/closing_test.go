@@ -32,7 +32,9 @@ func TestClosingAheadIsBounded(t *testing.T) {
 	nothing, pause := func(*story) {}, pool(func(pool *v1.DrainPool) { pool.Spec.Paused = true })
 	halt := pool(func(pool *v1.DrainPool) { pool.Status.HaltedBy = "r" })
 	limit := pool(func(pool *v1.DrainPool) { pool.Spec.CloseAhead = new(intstr.FromInt32(1)) })
-	bake := pool(func(pool *v1.DrainPool) { pool.Status.Rollouts = []v1.RolloutStatus{{Request: "a1", Phase: v1.RolloutBaking}} })
+	bake := pool(func(pool *v1.DrainPool) {
+		pool.Status.Rollouts = []v1.RolloutStatus{{Request: "a1", Phase: v1.RolloutBaking}}
+	})
 	cancel := drain(func(status *v1.NodeDrainStatus) { status.Phase = v1.PhaseCancelled })
 	gang := drain(func(status *v1.NodeDrainStatus) { status.Closing = &v1.Closing{Gangs: []string{"train"}} })
 

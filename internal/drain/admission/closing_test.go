@@ -110,7 +110,9 @@ func TestWhichNodesStayClosed(t *testing.T) {
 		return slices.Concat(asked("a1", "a2"), busy(cpus, "a1", "a2"), closedAhead("a1", "a2"))
 	}
 	night := poolWith(func(spec *v1.DrainPoolSpec) { spec.Windows = []v1.Window{{Start: "22:00", Duration: "1h"}} })
-	web := func(cpus string) testutil.Objects { return with(testutil.Pod("web").CPU(cpus).Unschedulable("no room")) }
+	web := func(cpus string) testutil.Objects {
+		return with(testutil.Pod("web").CPU(cpus).Unschedulable("no room"))
+	}
 	closingRules{
 		"while their jobs run":            {all(both("3")), closings{closed: "a1 a2"}},
 		"with maxUnavailable idle":        {all(both("2")), closings{closed: "a1 a2"}},
