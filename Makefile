@@ -6,6 +6,7 @@ RUN ?= .
 HISTORIES ?= 100000
 SEED ?= 1
 FLEETS ?= 200
+BUSY_FLEETS ?= 12
 INCIDENTS ?= 5000
 FUZZTIME ?= 30s
 
@@ -52,7 +53,7 @@ chaos: simulation faults fuzz ## Try to break the promises: the next three
 
 simulation: ## Play HISTORIES random histories from SEED and INCIDENTS incidents, and roll FLEETS random fleets
 	go test -count=1 -timeout 0 -v ./internal/coordinator/simulation -histories $(HISTORIES) -rapid.seed $(SEED) -fleets $(FLEETS) -incidents $(INCIDENTS) \
-		-visits $(INCIDENTS) -trials $(FLEETS) -first-trial 1000
+		-visits $(INCIDENTS) -trials $(FLEETS) -first-trial 1000 -busy-fleets $(BUSY_FLEETS)
 
 faults: ## Crash, freeze and cut off the daemons; then check that a test notices each missing safeguard
 	@$(PINNED) kubernetes etcd kwok >/dev/null
@@ -62,8 +63,10 @@ fuzz: ## Fuzz each parser for FUZZTIME
 	for package in $$(git grep -l '^func Fuzz' | xargs dirname); do go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) ./$$package || exit; done
 
 bench: ## Measure nodedrain at 5,000 nodes, and beside kubectl drain; needs a quiet machine, and 20 minutes for its slow roll
+ifndef CASES
 	go test -run '^$$' -bench . -benchtime 3s -count 3 -timeout 1h -p 1 ./internal/...
-	go run ./integration/cmd/bench
+endif
+	go run ./integration/cmd/bench $(if $(CASES),-cases $(CASES))
 
 dist-test: ## Drain a node with what make dist and go install produce
 	go test -tags dist -count=1 -timeout 30m ./integration/artifacts

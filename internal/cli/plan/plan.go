@@ -140,11 +140,14 @@ type Roll struct {
 	nodes    []*work
 	work     map[string]*work
 	startups startups
+	// hasBacklog means that jobs wait for a node.
+	hasBacklog bool
 }
 
 // New looks at the chosen nodes, under a request that need not exist.
 func New(facts *inspect.Facts, request *v1.DrainRequest, now time.Time) *Roll {
 	r := &Roll{facts: facts, request: request, readAt: now, work: map[string]*work{}, startups: startupsIn(facts.Snapshot)}
+	r.hasBacklog = hasBacklog(facts.Snapshot)
 	forecaster := forecast.New(facts, now)
 	forecaster.EachAlone = !request.Spec.Together
 	for i, result := range forecaster.CheckChosen(request) {

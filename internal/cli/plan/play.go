@@ -36,6 +36,8 @@ type play struct {
 	// busy adds up how long each PDB has had pods down, once for each pod, over how many it lets go at once.
 	busy map[string]time.Duration
 	end  time.Duration
+	// busyNodes is empty unless jobs wait for a node.
+	busyNodes map[string]*busyNode
 
 	// steppers is keyed by pool. baked adds up their bakes, and pauses says where each waits for a person.
 	steppers map[string]*stepper
@@ -60,10 +62,10 @@ func (s settings) waitsForJobs(w *work) bool {
 }
 
 type event struct {
-	// node ends then, or the jobs on the node named in frees do, or the DrainPolicies on the one in opens let it go, or the pool named
-	// in passes has passed a step, or else pods of budget are Ready again.
-	node, frees, opens, passes, budget string
-	pods                               int32
+	// node ends then, or the jobs on the node named in frees do, or one on jobOn may, or the DrainPolicies on the one in opens let it go,
+	// or the pool named in passes has passed a step, or else pods of budget are Ready again.
+	node, frees, jobOn, opens, passes, budget string
+	pods                                      int32
 }
 
 // play runs the real scheduler whenever something ends. started has the nodes that are under way, and since when.
@@ -74,8 +76,11 @@ func (r *Roll) play(nodes []*work, started map[string]time.Time, how settings) *
 	}
 	p := &play{Roll: r, settings: how, due: map[time.Duration][]event{}, busy: map[string]time.Duration{}, steppers: map[string]*stepper{}}
 	p.queue = admission.NewClosingPreview(r.facts.Snapshot, r.request, candidates, func(pool string) int { return p.stepper(pool).unhindered() }, how.now)
+	p.busyNodes = map[string]*busyNode{}
 	for _, w := range nodes {
-		if how.waitsForJobs(w) {
+		if n := p.busyNodeOf(w); n != nil {
+			p.busyNodes[w.Node.Name] = n
+		} else if how.waitsForJobs(w) {
 			p.schedule(w.jobEndsAt.Sub(how.now), event{frees: w.Node.Name})
 		}
 		if teams := p.queue.TeamsOf(w.Node.Name); len(teams.Closed) > 0 {
@@ -96,6 +101,7 @@ func (r *Roll) play(nodes []*work, started map[string]time.Time, how settings) *
 		for _, node := range p.queue.Admit(how.now.Add(p.clock)) {
 			p.start(r.work[node], p.clock)
 		}
+		p.followClosings()
 		if len(p.moments) == 0 || len(p.steps) == len(nodes) {
 			break
 		}
@@ -132,6 +138,8 @@ func (p *play) advance(nodes int) {
 				p.queue.EndJobs(each.frees)
 			case each.opens != "":
 				p.queue.OpenTeams(each.opens)
+			case each.jobOn != "":
+				p.countIdle(each.jobOn)
 			case each.passes != "":
 				p.stepper(each.passes).isLoading = false
 			default:
@@ -158,7 +166,7 @@ func (p *play) start(w *work, at time.Duration) {
 	}
 	role, updatesAt := p.takeTurn(pool.Name, at, max(landed, min(drained, at+canary.LoadingTime)))
 	if p.waitsForJobs(w) {
-		drained = max(drained, w.jobEndsAt.Sub(p.now))
+		drained = max(drained, p.jobsEnd(w, at))
 	}
 	returned := max(drained, updatesAt) + p.nodeTimes[pool.Name]
 	end := returned + pool.Soak()

@@ -51,6 +51,7 @@ type work struct {
 	// job is the pod to wait for that has the latest deadline, and jobEndsAt that deadline.
 	job       string
 	jobEndsAt time.Time
+	jobs      []precheck.Plan
 	missing   room.Missing
 	// unknown says why nobody can tell when it ends, or is empty.
 	unknown string
@@ -72,6 +73,7 @@ type group struct {
 func (r *Roll) workOf(node *cluster.Node, result forecast.Forecast, forecaster *forecast.Forecaster) *work {
 	policy := precheck.Policy{Pool: r.facts.Snapshot.Pools().Of(node), Request: r.request}
 	w := &work{Candidate: result.Candidate(r.facts.Snapshot, node, policy, r.readAt), pool: policy.Pool, groups: map[string]*group{}}
+	w.jobs = result.In(v1.PodFinishing)
 	if obstacles := result.Obstacles(); len(obstacles) > 0 {
 		w.unknown = "on node " + node.Name + ", " + obstacles[0].Message
 	}

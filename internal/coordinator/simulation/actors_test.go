@@ -249,7 +249,7 @@ func (w *world) land(node *corev1.Node) {
 func (w *world) finishLonePods() {
 	for _, pod := range w.pods.rows {
 		if pod.Labels["app"] == "lone" && pod.Status.Phase != corev1.PodSucceeded {
-			w.pods.edit(pod, func(pod *corev1.Pod) { pod.Status = corev1.PodStatus{Phase: corev1.PodSucceeded} })
+			w.finishPod(pod)
 		}
 	}
 }

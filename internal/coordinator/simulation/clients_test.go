@@ -28,9 +28,14 @@ import (
 var clients = coordinator.API{
 	Calls: calls{}, Nodes: nodeClient{}, Pools: poolClient, Requests: requestClient, Drains: drainClient,
 	Ledger: ledger.NewStore(ledgerClient{}, ""), Events: events.NewRecorder(eventClient{}, "coordinator"), Evictions: evictor{}, Prometheus: prometheus{},
-	Jobs: jobClient{}, CronJobs: cronJobClient{},
 	Policies: func(string) coordinator.Resource[*v1.DrainPolicy] { return policyClient },
+	Jobs:     jobClient{}, CronJobs: cronJobClient{}, Placeholders: placeholderClient{},
 }
+
+// placeholderClient stores nothing, since there is no autoscaler that a placeholder could ask for room.
+type placeholderClient struct{ coordinator.PlaceholderClient }
+
+func (placeholderClient) Create(context.Context, *corev1.Pod) error { return nil }
 
 type nodeClient struct{}
 

@@ -43,7 +43,7 @@ func (w *world) end() {
 		}
 	}
 	for _, stage := range []func(){
-		func() { w.rest(func() {}) }, w.leaveBroken, w.judgeAtRest, w.judgeSignalsAtRest, w.judgeHooksAtRest, w.judgeHealthAtRest,
+		func() { w.rest(func() {}) }, w.leaveBroken, w.judgeAtRest, w.judgeSignalsAtRest, w.judgeHooksAtRest, w.judgeHealthAtRest, w.judgeClosingsInTime,
 		w.helpUntilDone, w.judgeAtRest, w.judgeEnd,
 		func() { w.rest(w.withdraw) }, w.judgeLeftovers, w.judgeLeftoverJobs,
 	} {
@@ -120,6 +120,7 @@ func (w *world) help() {
 	w.alerting = false
 	w.setBudget(1)
 	w.finishLonePods()
+	w.makeRoom()
 	w.finishUpdates()
 	w.healNodes()
 	w.mend()
@@ -325,6 +326,8 @@ func (w *world) leftOn(node *corev1.Node) string {
 		return "the soft taint"
 	case hasTaint(node, v1.RegressedTaint):
 		return "the taint of a regression"
+	case isClosedAhead(node):
+		return "the taint of a closing"
 	case w.stripped[node.UID]:
 		// Only the marks said that the rest were ours.
 		return ""

@@ -100,9 +100,9 @@ func TestThePromisesHoldInRandomHistories(t *testing.T) {
 	for _, state := range slices.Sorted(maps.Keys(reached)) {
 		t.Logf("%7d  %s", reached[state], state)
 	}
-	wanted := slices.Concat(commonStates, commonOutsideStates)
+	wanted := slices.Concat(commonStates, commonOutsideStates, closingStates)
 	if played >= longRun {
-		wanted = slices.Concat(wanted, stepStates, rareStates, rareOutsideStates)
+		wanted = slices.Concat(wanted, stepStates, rareStates, rareOutsideStates, rareClosingStates)
 	}
 	for _, state := range wanted {
 		assert.NotZero(t, reached[state], "no history reached: %s", state)

@@ -94,7 +94,7 @@ func (w *world) place() string {
 
 func isOpen(node *corev1.Node) bool {
 	return !isClosed(node) && isReady(node) && !hasTaint(node, v1.RetiringTaint) && !hasPressure(node) && !hasTaint(node, startupTaint) &&
-		!hasTaint(node, v1.RegressedTaint)
+		!hasTaint(node, v1.RegressedTaint) && !isClosedAhead(node)
 }
 
 func (w *world) replacePods() {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
@@ -231,12 +232,16 @@ func (w *world) standstill(g *grant, name string) string {
 		return "past a gate that is not open"
 	case g.triggered && w.hasTooManyTriggered(g, pool):
 		return "past maxTriggered"
-	case pool.Spec.Windows != nil && !g.triggered && !g.dated && (g.clock.Hour() != 12 || g.clock.Minute() >= 10):
+	case g.isOutsideWindow(pool) && !g.triggered && !g.dated:
 		// The next window is a day away, which is too late for any completeBy.
 		return "outside its window"
 	default:
 		return ""
 	}
+}
+
+func (g *grant) isOutsideWindow(pool *cluster.Pool) bool {
+	return pool.Spec.Windows != nil && (g.clock.Hour() != 12 || g.clock.Minute() >= 10)
 }
 
 // stoppage says why only an urgent drain may start in a pool, or is empty.
@@ -306,8 +311,10 @@ func takeTurns(pool, other *cluster.Pool) bool {
 	return own.Policy == v1.OneDomain && others.Policy == v1.OneDomain && (pool.Name == other.Name || own.Scope == v1.ScopeCluster && others.Scope == v1.ScopeCluster)
 }
 
-func (g *grant) limitOf(pool *cluster.Pool) int {
-	percent, isShare := strings.CutSuffix(pool.Spec.MaxUnavailable.String(), "%")
+func (g *grant) limitOf(pool *cluster.Pool) int { return g.shareOf(pool, pool.Spec.MaxUnavailable) }
+
+func (g *grant) shareOf(pool *cluster.Pool, value *intstr.IntOrString) int {
+	percent, isShare := strings.CutSuffix(value.String(), "%")
 	limit, err := strconv.Atoi(percent)
 	must(err)
 	if isShare {

@@ -119,6 +119,7 @@ func (w *world) noteStripped(node *corev1.Node) {
 func (p *reconcile) judgeNode(before, after *corev1.Node) {
 	p.tell("    leader %d writes %v", p.id, describeNode{after})
 	p.judgeUntouched(after)
+	p.noteClosing(before, after)
 	if cordonedBy(before) == someone && !after.Spec.Unschedulable {
 		p.breach("5: someone else's cordon is lifted", after.Name)
 	}
@@ -277,6 +278,7 @@ func (p *reconcile) noteStates(before, after *v1.NodeDrain) {
 		p.tell("    leader %d writes %v", p.id, describeDrain{after})
 		p.reach(string(is.Phase) + " " + string(is.Reason))
 	}
+	p.noteClosingStates(was, is)
 	for _, note := range is.Notes {
 		if note.State == v1.PodKeptReady || note.State == v1.PodMovesTogether {
 			p.reach("a pod is " + string(note.State))

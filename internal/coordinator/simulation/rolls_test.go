@@ -65,12 +65,12 @@ func (f *fleet) roll(limit int, meanwhile func()) (took time.Duration) {
 	return f.now.Sub(began)
 }
 
-func (f *fleet) askForAll() {
+func (w *world) askForAll() {
 	request := testutil.Request("roll").Maintain().DrainRequest
-	for _, node := range f.nodes.rows {
+	for _, node := range w.nodes.rows {
 		request.Spec.Nodes = append(request.Spec.Nodes, node.Name)
 	}
-	must(f.requests.create(request))
+	must(w.requests.create(request))
 }
 
 // run reports whether something comes about within a time. It does not if there is nothing left to wait for.

@@ -181,6 +181,10 @@ func (w *world) found() (possible []action) {
 			possible = append(possible, slices.Repeat([]action{each}, each.weight)...)
 		}
 	}
+	if w.chance(25) {
+		w.becomeBusy()
+		possible = slices.Concat(possible, jobActions, jobActions)
+	}
 	return possible
 }
 

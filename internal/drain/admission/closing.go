@@ -330,3 +330,18 @@ func (s *cycle) unhindered(c *candidate) int {
 	}
 	return math.MaxInt
 }
+
+// SetIdle says how much of a queued node is idle, now that some of its jobs have ended or been replaced.
+func (p *Preview) SetIdle(node string, idle closing.Share) { p.byNode[node].demand.Idle = idle }
+
+// OpenExcess opens the nodes that the last Admit found idle beyond the limit, as their drains would a minute later. Those whose jobs
+// have all ended stay closed, since they are next for a slot.
+func (p *Preview) OpenExcess() {
+	s := p.cycle
+	for name := range s.excess {
+		if c := s.queue.candidates[name]; c != nil && c.is(awaitsJobs) {
+			s.setTraits(c, c.traits&^closed|reopened)
+		}
+	}
+	s.excess.Clear()
+}
