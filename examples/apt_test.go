@@ -155,3 +155,15 @@ func TestAptDoesNotPretendToRollBack(t *testing.T) {
 	h.expect("check v2", needed, "revision v3 is installed")
 	h.expect("apply v4", needed, "")
 }
+
+func TestAptUpgradesOnEachRound(t *testing.T) {
+	h := upgraded(t)
+	for i, round := range []string{"v2.r20270103-220000", "v2.r20270201-220000", "r20270301-220000"} {
+		h.remove("fetched")
+		h.expect("check "+round, needed, "")
+		h.expect("apply "+round, needed, "")
+		assert.True(t, h.has("fetched"), round)
+		h.boot(string(rune('a'+i)), newKernel)
+		h.expect("check "+round, current, "")
+	}
+}

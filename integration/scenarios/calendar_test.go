@@ -42,6 +42,8 @@ func TestARackGoesOutTogetherAtItsTime(t *testing.T) {
 		return typed
 	}
 
+	assert.Regexp(t, `(?m)^0s +\S+ +3 `, s.Succeeds("plan", "-l", "rack=r7", "--together", "--action", "job=Evict"), "three slots at the start")
+
 	t.Log("The owners hear of it at once, and again when it is called off or moved.")
 	tuesday := schedule(time.Now().Add(72 * time.Hour))
 	awaitInNamespace(s, v1.EventMaintenancePlanned, "Job [^;]*"+tuesday+"[^;]*new switch")

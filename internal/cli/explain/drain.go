@@ -202,7 +202,7 @@ func (e *explainer) queued() Cause {
 	if hold.Reason == v1.ReasonRepairHeld && status.Reason == hold.Reason {
 		cause.Message = status.Message
 	}
-	cause.Blocked = cause.Remedy != ""
+	cause.Blocked = cause.Remedy != "" && !reasons.Of(hold.Reason).IsPlanned
 	if halt := admission.Halts(e.Snapshot)[status.Pool]; halt != nil && hold.Reason == v1.ReasonHalted {
 		cause.Because = []Cause{{Reason: string(halt.Status.Reason), Message: "request " + halt.Name + " failed. " + halt.Status.Message}}
 	}

@@ -105,7 +105,7 @@ func (e *explainer) drainingCauses() []Cause {
 	status := e.drain.Status
 	cause := Cause{Reason: string(status.Reason), Message: status.Message}
 	switch status.Reason {
-	case v1.ReasonWaitingForLoadBalancers:
+	case v1.ReasonWaitingForLoadBalancers, v1.ReasonWaitingForTeam, v1.ReasonWaitingTogether:
 	case v1.ReasonWaitingForCaller:
 		cause.Remedy, cause.Command = "none, if that is meant; or, to drain the rest", e.command("run", "")
 	case v1.ReasonDetaching:

@@ -26,16 +26,13 @@ func (e *explainer) ownRoll() []Cause {
 	return e.rolls(func(roll steps.Roll) bool { return e.policy.Request != nil && roll.Covers(e.policy.Request) })
 }
 
-// heldByRoll adds what the roll says to the cause of a queued drain, if a roll is what holds it. A pause is meant to
-// be, so it blocks nothing.
+// heldByRoll adds what the roll says to the cause of a queued drain, if a roll is what holds it.
 func (e *explainer) heldByRoll(cause Cause) Cause {
 	var roots []Cause
 	switch v1.Reason(cause.Reason) {
 	case v1.ReasonRevisionRegressed:
 		roots = e.rolls(steps.Roll.Halts)
-	case v1.ReasonStepPaused:
-		roots, cause.Blocked = e.ownRoll(), false
-	case v1.ReasonWaitingForStep, v1.ReasonBaking, v1.ReasonWaitingForSlot, v1.ReasonWaitingForDomain:
+	case v1.ReasonStepPaused, v1.ReasonWaitingForStep, v1.ReasonBaking, v1.ReasonWaitingForSlot, v1.ReasonWaitingForDomain:
 		roots = e.ownRoll()
 	default:
 	}

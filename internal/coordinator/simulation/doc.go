@@ -21,5 +21,6 @@
 //	steps       the rolls' steps, pauses and regressions in a history, and what has to hold of them
 //	drainers    other programs that drain nodes; outside has what always has to hold of them, and visits what has to in a calm fleet
 //	closing     jobs in a history, and what has to hold of closed nodes; batch has fleets that are full of jobs
+//	calendar    fleets with start times, freezes and DrainPolicies, and those that are rolled again and again
 //	regressions fleets that get a bad revision, or a good one beside other trouble; services has their workloads, and kubelet a crash loop
 package simulation

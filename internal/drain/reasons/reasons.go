@@ -28,6 +28,8 @@ type Info struct {
 	// Stalls means that the request is Stalled at once, and so is the pool if the drain is for its revision. That fails a
 	// GitOps tool's run, so it is only for waits that nothing in the cluster can end.
 	Stalls bool
+	// IsPlanned means that someone chose this wait. It has a Fix, and still blocks nothing.
+	IsPlanned bool
 	// Fix says what would start a queued drain.
 	Fix string
 	// command is to be followed by the pool's name.
@@ -65,8 +67,8 @@ var table = map[v1.Reason]Info{
 		Fix: "roll the pool back, or accept the evidence and resume it", command: "kubectl describe drainpool ",
 	},
 	v1.ReasonStepPaused: {
-		StopsQueue: true,
-		Fix:        "once the updated nodes have proved themselves, resume the pool", command: resume,
+		StopsQueue: true, IsPlanned: true,
+		Fix: "once the updated nodes have proved themselves, resume the pool", command: resume,
 	},
 	v1.ReasonUnattended: {
 		StopsQueue: true, TimesOut: true, NeedsPerson: true, Stalls: true,
@@ -77,11 +79,12 @@ var table = map[v1.Reason]Info{
 		Fix:        "wait for the window, or make the request urgent",
 	},
 	v1.ReasonScheduled: {
-		StopsQueue: true,
-		Fix:        "wait, or move the request's notBefore",
+		StopsQueue: true, IsPlanned: true,
+		Fix: "wait, or move the request's notBefore",
 	},
 	v1.ReasonWaitingForTeam: {
-		Fix: "wait, ask the team to change its DrainPolicy, or make the request urgent",
+		IsPlanned: true,
+		Fix:       "wait, ask the team to change its DrainPolicy, or make the request urgent",
 	},
 	v1.ReasonGateClosed: {
 		StopsQueue: true, TimesOut: true,

@@ -33,6 +33,7 @@ type options struct {
 	answers        answers.Flags
 	maxUnavailable int32
 	nodeTime       flags.Duration
+	together       bool
 
 	request v1.DrainRequest
 }
@@ -55,6 +56,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 	f.BoolVar(&o.nodes.All, "all", false, "choose every node of the cluster")
 	f.Int32Var(&o.maxUnavailable, "max-unavailable", 0, "try this `NUMBER` of nodes at once, in place of the pools' maxUnavailable")
 	f.Var(&o.nodeTime, "node-time", "allow this `DURATION` for each node's maintenance; by default, as long as earlier ones took")
+	f.BoolVar(&o.together, "together", false, "have all of the nodes start at once, as run --together does")
 	o.answers.AddPodChoice(f)
 	o.answers.AddFlags(f)
 	env.Out.AddFlag(cmd, "wide")
@@ -63,7 +65,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 
 func (o *options) Complete() (err error) {
 	o.request.Spec, err = o.answers.Spec(o.Env)
-	o.request.Spec.Mode = v1.ModeMaintain
+	o.request.Spec.Mode, o.request.Spec.Together = v1.ModeMaintain, o.together
 	return err
 }
 
