@@ -24,12 +24,14 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: os-patch
+  labels: {app.kubernetes.io/name: os-patch}
   namespace: nodedrain-hooks
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: os-patch
+  labels: {app.kubernetes.io/name: os-patch}
 rules:
   - {apiGroups: [""], resources: [nodes], verbs: [get]}
 ---
@@ -37,6 +39,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: os-patch
+  labels: {app.kubernetes.io/name: os-patch}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: os-patch}
 subjects: [{kind: ServiceAccount, name: os-patch, namespace: nodedrain-hooks}]
 ---
@@ -44,6 +47,7 @@ apiVersion: batch/v1
 kind: CronJob
 metadata:
   name: os-patch
+  labels: {app.kubernetes.io/name: os-patch}
   namespace: nodedrain-hooks
 spec:
   schedule: "@yearly"

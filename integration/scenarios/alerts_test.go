@@ -94,7 +94,7 @@ func TestEachAlertHasARunbookEntry(t *testing.T) {
 	runbook, err := os.ReadFile("../../docs/alerts.md")
 	require.NoError(t, err)
 	for _, rule := range shippedRules(t) {
-		assert.Equal(t, "docs/alerts.md#"+strings.ToLower(rule.Alert), rule.Annotations["runbook"])
+		assert.Equal(t, "docs/guides/alerts.md#"+strings.ToLower(rule.Alert), rule.Annotations["runbook_url"])
 		assert.Contains(t, string(runbook), "\n### "+rule.Alert+"\n")
 	}
 }

@@ -88,7 +88,7 @@ func TestTheSchemaBoundsAPolicy(t *testing.T) {
 
 	for _, spec := range []string{
 		`{"warmUp": "1h1s"}`, `{"warmUp": "61m"}`, `{"warmUp": "1d"}`, `{"warmUp": "-1m"}`, `{"warmUp": "10"}`, `{"warmUp": 10}`, `{"warmUp": ""}`,
-		until(`"2030-01-01"`), until(`"2030-01-01T00:00:00+01:00"`), until(`"10000-01-01T00:00:00Z"`), until(`"2030-13-01T00:00:00Z"`),
+		until(`"2030-01-01"`), until(`"2030-01-01T00:00:00+25:00"`), until(`"0000-01-01T00:00:00+01:00"`), until(`"10000-01-01T00:00:00Z"`), until(`"2030-13-01T00:00:00Z"`),
 		until(`"2030-01-01T24:00:00Z"`), until(`"2030-01-01T00:00:00.Z"`), until(`"2030-01-01T00:00:00Z\n"`), until(`""`), until(`null`), until(`5`),
 		`{"freezes": [null]}`, `{"freezes": [{"from": "2031-01-01T00:00:00Z", "until": "2030-01-01T00:00:00Z"}]}`,
 		`{"freezes": [{"until": "2030-01-01T00:00:00Z", "reason": "` + strings.Repeat("x", 129) + `"}]}`,
@@ -105,7 +105,7 @@ func TestTheSchemaBoundsAPolicy(t *testing.T) {
 	}
 	for _, spec := range []string{
 		`null`, `{"warmUp": "1h"}`, `{"warmUp": "0"}`, `{"warmUp": "0.5h30m"}`, `{"podSelector": {}}`, values(64), zone("Asia/Kathmandu"),
-		until(`"0000-01-01T00:00:00Z"`), until(`"0001-01-01T00:00:00Z"`), until(`"9999-12-31T23:59:59.999999999Z"`),
+		until(`"2030-01-01T00:00:00+01:00"`), until(`"0000-01-01T00:00:00Z"`), until(`"0001-01-01T00:00:00Z"`), until(`"9999-12-31T23:59:59.999999999Z"`),
 		`{"windows": [{"start": "2:00", "duration": "9999d99999h", "days": ["MONDAY"]}]}`,
 	} {
 		policy, err := try(spec)

@@ -38,7 +38,6 @@ import (
 	"github.com/nodedrain/nodedrain/internal/cli/cmd/watch"
 	"github.com/nodedrain/nodedrain/internal/cli/command"
 	"github.com/nodedrain/nodedrain/internal/cli/exit"
-	"github.com/nodedrain/nodedrain/internal/cli/lookup"
 	"github.com/nodedrain/nodedrain/internal/cli/terminal"
 	"github.com/nodedrain/nodedrain/internal/text"
 )
@@ -105,27 +104,6 @@ func rootCommand(env *command.Env) *cobra.Command {
 		})
 	}
 	return root
-}
-
-func unknownCommand(root *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	var names []string
-	for _, cmd := range root.Commands() {
-		names = append(names, cmd.Name())
-	}
-	return exit.Usage("unknown command %q%s; see kubectl nodedrain --help", args[0], lookup.DidYouMean(args[0], names))
-}
-
-func flagError(cmd *cobra.Command, err error) error {
-	nearest := ""
-	if unknown, is := errors.AsType[*pflag.NotExistError](err); is && unknown.GetSpecifiedShortnames() == "" {
-		var names []string
-		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
-		nearest = lookup.DidYouMean("--"+unknown.GetSpecifiedName(), names)
-	}
-	return exit.Usage("%v%s; see %s --help", err, nearest, cmd.CommandPath())
 }
 
 const rootHelp = `Empty Kubernetes nodes safely, and always see why they wait.

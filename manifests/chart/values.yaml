@@ -90,6 +90,8 @@ monitoring:
   enabled: false
   # Labels by which your Prometheus selects them, such as release: kube-prometheus-stack
   labels: {}
+  # Where you serve docs/guides/alerts.md. Each alert's runbook_url is this and its own anchor.
+  runbookURL: ""
 
 crds:
   # Helm installs CRDs, but leaves them alone on an upgrade. With this, Helm 4 applies them before each one.

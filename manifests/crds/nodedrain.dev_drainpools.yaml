@@ -165,7 +165,7 @@ spec:
                       description: When it begins, such as 2027-11-24T00:00:00Z. Without
                         it, it has begun.
                       format: date-time
-                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                      pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                       type: string
                     reason:
                       description: Why, for people. Statuses and Events quote it.
@@ -174,7 +174,7 @@ spec:
                     until:
                       description: When it ends.
                       format: date-time
-                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                      pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                       type: string
                   required:
                   - until
@@ -546,9 +546,9 @@ spec:
                 maxLength: 63
                 type: string
                 x-kubernetes-validations:
-                - message: must be lower-case letters, digits, dots, underscores and
-                    hyphens, and not start with a hyphen
-                  rule: self.matches('^([a-z0-9._][a-z0-9._-]*)?$')
+                - message: must be letters, digits, dots, underscores, plus signs
+                    and hyphens, and start with neither of the last two
+                  rule: self.matches('^([A-Za-z0-9._][A-Za-z0-9._+-]*)?$')
               rollout:
                 default: {}
                 description: The steps in which the revision, or a roll --exec, reaches
@@ -1023,7 +1023,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
-                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                      pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-
@@ -1096,7 +1096,7 @@ spec:
                 description: When drains may next start, while no window is open or
                   a freeze lasts.
                 format: date-time
-                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                 type: string
               nodes:
                 description: How many nodes the pool has.
@@ -1140,7 +1140,7 @@ spec:
                     description: Where the record began when the coordinator got that
                       setting.
                     format: date-time
-                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                     type: string
                 required:
                 - keepSeconds
@@ -1153,7 +1153,7 @@ spec:
                     description: When the next round is to begin. It waits for a roll
                       that is under way, paused or halted.
                     format: date-time
-                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                     type: string
                   nodeSeconds:
                     description: How long a node's update took, on average, from its
@@ -1176,23 +1176,23 @@ spec:
                       finishedAt:
                         description: When it first had no node left to update.
                         format: date-time
-                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                         type: string
                       revision:
                         description: 'The revision that hooks and updaters get: the
                           pool''s, and the time at which the round began, as in v2.r20270103-220000.'
-                        pattern: ^[a-z0-9._][a-z0-9._-]{0,62}$
+                        pattern: ^[A-Za-z0-9._][A-Za-z0-9._+-]{0,62}$
                         type: string
                       sparesAfter:
                         description: The round leaves out the nodes that run the pool's
                           revision, and were updated or created after this time.
                         format: date-time
-                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                         type: string
                       startedAt:
                         description: When it began.
                         format: date-time
-                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                         type: string
                     required:
                     - revision
@@ -1227,7 +1227,7 @@ spec:
                       description: Since when the present step's nodes have run their
                         pods, Ready.
                       format: date-time
-                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                      pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                       type: string
                     goesBack:
                       description: Whether the revision is the pool's previous one.
@@ -1280,13 +1280,13 @@ spec:
                     startedAt:
                       description: When the coordinator first saw the roll.
                       format: date-time
-                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                      pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                       type: string
                     stoppedAt:
                       description: Since when the roll has been Paused, Regressed
                         or RolledBack.
                       format: date-time
-                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                      pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                       type: string
                     unloaded:
                       description: Whether no pod could land on the nodes of the last

@@ -116,7 +116,7 @@ spec:
                   question holds a pod. Each pod that is still there at its last moment is deleted, past its PDB: that is this time, less
                   its grace period and 5 s. Replicas give up some of their grace to leave in turn.
                 format: date-time
-                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                 type: string
               disableEviction:
                 description: Turn every Evict into Delete, which bypasses PDBs, as
@@ -228,7 +228,7 @@ spec:
                   The nodes stay queued until then, with no timeout, and their pods' owners are told now. The pools' windows and limits
                   still apply afterwards. It may be moved or removed.
                 format: date-time
-                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                 type: string
               outside:
                 description: Written by the coordinator, on the request with which
@@ -242,7 +242,7 @@ spec:
                         since:
                           description: When it first did. maxHold counts from then.
                           format: date-time
-                          pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                          pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                           type: string
                       required:
                       - since
@@ -259,7 +259,7 @@ spec:
                   lastAskedAt:
                     description: When it last asked to evict any, to within 20 s.
                     format: date-time
-                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                     type: string
                 required:
                 - by
@@ -366,6 +366,14 @@ spec:
                   Events.
                 maxLength: 1024
                 type: string
+              skipWaitForDeleteSeconds:
+                description: |-
+                  A deleted pod that is still there this long after its grace period stays as an exception, although it may still run.
+                  With 0, the drain waits for it.
+                format: int64
+                maximum: 31536000
+                minimum: 0
+                type: integer
               surge:
                 description: Replaces the pool's surge.
                 enum:
@@ -447,7 +455,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
-                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                      pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-
@@ -506,7 +514,7 @@ spec:
               finishedAt:
                 description: When the request finished.
                 format: date-time
-                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                 type: string
               message:
                 description: Why the request is in this phase, for people.

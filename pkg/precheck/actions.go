@@ -28,7 +28,8 @@ func (c *checker) answers(plan Plan, kinds []Answer, rule v1.Rule) []Answer {
 		if answer.Kind == v1.KindStrictBudget {
 			requested, pooled = c.onceSettled(requested, plan.Budgets), c.onceSettled(pooled, plan.Budgets)
 		}
-		kinds[i].Action = cmp.Or(requested, ruled, own, pooled, answer.Action)
+		given := cmp.Or(requested, ruled, own)
+		kinds[i].Action, kinds[i].OutranksPool = cmp.Or(given, pooled, answer.Action), given != ""
 	}
 	return kinds
 }

@@ -22,6 +22,9 @@ func (c *checker) findings(plans []Plan, found []v1.Finding) []v1.Finding {
 		if finding.Reason == v1.FindingNeedsDecision && finding.Subject == string(v1.KindUnmanaged) {
 			found[i].Message += alsoRemoved(plans)
 		}
+		if finding.Reason == v1.FindingNeedsDecision && !(Result{Pods: plans}).PoolCanAnswer(v1.PodKind(finding.Subject)) {
+			found[i].Remedy = "set actions." + finding.Subject + " to Evict or Skip in the request, or change the pod's annotation or the rule that says Ask"
+		}
 		if findings.IsAboutLocalStorage(finding) {
 			found[i].Message = findings.LocalStorageMessage(c.snapshot, finding.Pods)
 		}

@@ -128,6 +128,8 @@ func (p Plan) AdvisingBudget() *cluster.Budget {
 type Answer struct {
 	Kind   v1.PodKind
 	Action v1.Action
+	// OutranksPool means that the request, a rule or the pod's annotation gave the action, so the pool's actions cannot change it.
+	OutranksPool bool
 }
 
 // Check plans the drain of a node.
@@ -264,13 +266,18 @@ func (c *checker) isUnconfirmed(pod *cluster.Pod) bool {
 	return c.node.Unreachable || !c.node.Ready && c.hasPassed(pod.StopBy.Add(confirmationDelay))
 }
 
+func (c *checker) isGivenUp(pod *cluster.Pod) bool {
+	seconds := c.request.Spec.SkipWaitForDeleteSeconds
+	return seconds > 0 && c.hasPassed(pod.StopBy.Add(time.Duration(seconds)*time.Second))
+}
+
 func (c *checker) stateOf(plan Plan) (state v1.PodState, detail string) {
 	pod := plan.Pod
 	note := c.notes[pod.UID]
 	switch {
 	case plan.Action == v1.ActionSkip && pod.OfDaemonSet():
 		return v1.PodResident, ""
-	case plan.Action == v1.ActionSkip:
+	case plan.Action == v1.ActionSkip, pod.Terminating && c.isGivenUp(pod):
 		return v1.PodSkipped, ""
 	case pod.Terminating && c.isUnconfirmed(pod):
 		return v1.PodUnconfirmed, ""

@@ -80,6 +80,13 @@ func (r Result) IsBlocked(plan Plan) bool {
 	})
 }
 
+// PoolCanAnswer reports whether the pool's actions would settle the question about a kind of pod.
+func (r Result) PoolCanAnswer(kind v1.PodKind) bool {
+	return !slices.ContainsFunc(r.In(v1.PodNeedsDecision), func(plan Plan) bool {
+		return slices.Contains(plan.Answers, Answer{Kind: kind, Action: v1.ActionAsk, OutranksPool: true})
+	})
+}
+
 // Outlook says what to expect of the drain. A budget that is closed for now does not count: budgets
 // open and close all the time, and each change of outlook is a write for every queued node.
 func (r Result) Outlook() v1.Outlook {

@@ -12,6 +12,9 @@ var (
 	int32Field = regexp.MustCompile(`(?m)^( +)format: int32\n( +maximum: .*\n)?( +minimum: .*\n)?`)
 )
 
+// timePattern takes an offset only in years where the time is still one of four digits in UTC.
+const timePattern = `^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])`
+
 // tightenSchemas makes the API server refuse the times and numbers that Go cannot decode, such as a time
 // with a lower-case z. Its own checks of those formats let them through, and one such object would make
 // every list of its kind fail. Markers will not do: the times in conditions are in a type that is not ours.
@@ -25,7 +28,7 @@ func tightenSchemas() error {
 		if err != nil {
 			return err
 		}
-		crd := timeField.ReplaceAllString(string(content), "${1}format: date-time\n${1}pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$$\n")
+		crd := timeField.ReplaceAllString(string(content), "${1}format: date-time\n${1}pattern: "+timePattern+"$$\n")
 		crd = int32Field.ReplaceAllStringFunc(crd, func(field string) string {
 			parts := int32Field.FindStringSubmatch(field)
 			indent := parts[1]

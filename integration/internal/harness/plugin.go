@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/stretchr/testify/require"
@@ -59,6 +60,17 @@ func (s *Scenario) StartKubectl(args ...string) *Run {
 	ctx, cancel := context.WithTimeout(s.t.Context(), 2*patience)
 	s.t.Cleanup(cancel)
 	return s.startCommand(s.Cluster.Command(ctx, s.Cluster.KubectlPath(), args...))
+}
+
+// StartShell runs a script in a directory, as a person would type it, with kubectl and the plugin on the PATH.
+func (s *Scenario) StartShell(dir, script string) *Run {
+	s.t.Helper()
+	ctx, cancel := context.WithTimeout(s.t.Context(), 2*patience)
+	s.t.Cleanup(cancel)
+	cmd := s.Cluster.Command(ctx, "/bin/sh", "-ec", script)
+	path := []string{filepath.Dir(s.PluginPath()), filepath.Dir(s.Cluster.KubectlPath()), "/usr/bin", "/bin"}
+	cmd.Dir, cmd.Env = dir, append(cmd.Env, "PATH="+strings.Join(path, string(filepath.ListSeparator)))
+	return s.startCommand(cmd)
 }
 
 func (s *Scenario) startCommand(cmd *exec.Cmd) *Run {

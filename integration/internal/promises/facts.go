@@ -115,6 +115,8 @@ func gather(record Record) facts {
 			f.overridesGrace = f.overridesGrace || limit > 0
 		case *v1.NodeDrain:
 			f.noteDrain(object)
+			f.acceptUnconfirmed = f.acceptUnconfirmed || object.Spec.AcceptUnconfirmed
+			f.acceptUnrecovered = f.acceptUnrecovered || object.Spec.AcceptUnrecovered
 		}
 	}
 	return f

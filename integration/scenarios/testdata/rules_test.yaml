@@ -39,7 +39,7 @@ tests:
             exp_annotations:
               summary: A drain has passed its timeout.
               description: "The drain of node n1 in pool web has passed its timeout. Run: kubectl nodedrain explain n1"
-              runbook: docs/alerts.md#nodedraindraintimedout
+              runbook_url: docs/guides/alerts.md#nodedraindraintimedout
 
   - name: with no coordinator the agent raises the timeout, and after five minutes the leader is missed
     interval: 30s
@@ -209,14 +209,14 @@ tests:
               description: >-
                 Workloads in pool web did worse on the nodes that got revision v2, so the pool has stopped that roll.
                 Run: kubectl describe drainpool web
-              runbook: docs/alerts.md#nodedrainrevisionregressed
+              runbook_url: docs/guides/alerts.md#nodedrainrevisionregressed
           - exp_labels: {severity: warning, pool: db}
             exp_annotations:
               summary: An update harms workloads.
               description: >-
                 Workloads in pool db did worse on the nodes that got a roll's command, so the pool has stopped that roll.
                 Run: kubectl describe drainpool db
-              runbook: docs/alerts.md#nodedrainrevisionregressed
+              runbook_url: docs/guides/alerts.md#nodedrainrevisionregressed
 
   - name: overdue nodes are one alert through a change of leader, and a node that is a moment late is none
     interval: 30s
@@ -242,4 +242,4 @@ tests:
               description: >-
                 Pool web has nodes that were last updated longer ago than its repeatEvery.
                 Run: kubectl nodedrain report --by-node
-              runbook: docs/alerts.md#nodedrainnodesoverdue
+              runbook_url: docs/guides/alerts.md#nodedrainnodesoverdue

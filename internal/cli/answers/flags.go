@@ -35,7 +35,7 @@ type Flags struct {
 
 	// These are kubectl drain's.
 	ignoreDaemonSets, deleteEmptyDirData, force, disableEviction bool
-	gracePeriod                                                  int64
+	gracePeriod, skipWaitForDelete                               int64
 	podSelector                                                  string
 }
 
@@ -51,6 +51,11 @@ func (a *Flags) AddFlags(f *pflag.FlagSet) {
 	f.BoolVar(&a.force, "force", false, "the same as --action unmanaged=Evict")
 	f.BoolVar(&a.disableEviction, "disable-eviction", false, "delete the pods that would be evicted, past their PDBs")
 	f.Int64Var(&a.gracePeriod, "grace-period", -1, "give each pod these `SECONDS` to stop; if negative, its own")
+	f.Int64Var(&a.skipWaitForDelete, "skip-wait-for-delete-timeout", 0,
+		"stop waiting for a pod that is still there this many `SECONDS` after its grace period; if 0, never")
+	// Lists are always read in pages.
+	f.Int64("chunk-size", 0, "")
+	f.Lookup("chunk-size").Hidden = true
 }
 
 // AddPodChoice is apart from the rest because resolve cannot take these: which pods a request is about cannot be changed.
@@ -77,6 +82,9 @@ func (a *Flags) Spec(env *command.Env) (spec v1.DrainRequestSpec, err error) {
 	}
 	if a.gracePeriod > maxGracePeriod {
 		return spec, exit.Usage("--grace-period is at most %d seconds", maxGracePeriod)
+	}
+	if spec.SkipWaitForDeleteSeconds = max(0, a.skipWaitForDelete); a.skipWaitForDelete > maxGracePeriod {
+		return spec, exit.Usage("--skip-wait-for-delete-timeout is at most %d seconds", maxGracePeriod)
 	}
 	if a.gracePeriod >= 0 {
 		spec.GracePeriodSeconds = &a.gracePeriod

@@ -15,6 +15,12 @@ import (
 // recordPools records what is wrong with the pools themselves.
 func (c *checker) recordPools() {
 	mistakes := pools.Mistakes(c.Snapshot)
+	for _, name := range c.Supposed {
+		// An empty pool with a revision is among the mistakes already.
+		if pool := c.Snapshot.Pools().Named(name); name != v1.DefaultPool && pool.Spec.Revision == "" && !pools.Populated(c.Snapshot).Has(name) {
+			mistakes[name] = append(mistakes[name], pools.NoNodes(pool))
+		}
+	}
 	for _, pool := range c.Snapshot.Pools() {
 		fresh, evaluated := c.Health[pool.Name]
 		// We have just evaluated the health checks, so what the coordinator last stored about them is out of date.

@@ -37,11 +37,15 @@ func (c *checker) offerAnswer(question *Finding) {
 	}
 }
 
-// poolCommands is empty where there is no pool to patch yet.
+// poolCommands is empty where there is no pool to patch yet, or where that would not settle the question.
 func (c *checker) poolCommands(question *Finding) []string {
 	commands := sets.New[string]()
 	for _, node := range question.Nodes {
-		if pool := c.Snapshot.Pools().Named(c.targetOf(node).pool.Name); pool != nil {
+		t := c.targetOf(node)
+		if !t.PoolCanAnswer(v1.PodKind(question.Subject)) {
+			return nil
+		}
+		if pool := c.Snapshot.Pools().Named(t.pool.Name); pool != nil {
 			commands.Insert(fmt.Sprintf(`kubectl patch drainpool %s --type=merge -p '{"spec":{"actions":{%q:"Evict"}}}'`, pool.Name, question.Subject))
 		}
 	}
@@ -90,6 +94,9 @@ func AnswerFlags(spec v1.DrainRequestSpec) (words []string) {
 	}
 	if spec.GracePeriodSeconds != nil {
 		words = append(words, fmt.Sprintf("--grace-period=%d", *spec.GracePeriodSeconds))
+	}
+	if spec.SkipWaitForDeleteSeconds > 0 {
+		words = append(words, fmt.Sprintf("--skip-wait-for-delete-timeout=%d", spec.SkipWaitForDeleteSeconds))
 	}
 	if spec.DisableEviction {
 		words = append(words, "--disable-eviction")

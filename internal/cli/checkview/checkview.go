@@ -132,7 +132,7 @@ func PrintRemedy(out *output.Printer, label, remedy, command string) {
 		return
 	}
 	out.Item(terminal.Faint, label, "%s:", strings.TrimSuffix(text.Sentence(remedy), "."))
-	out.Command(len(label), command)
+	out.Command(max(len(label), 4), command)
 }
 
 // PrintGaps has one item for each thing that went unchecked in one place, however many rights it takes.

@@ -5,11 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"al.essio.dev/pkg/shellescape"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/nodedrain/nodedrain/internal/cli/overview"
+	"github.com/nodedrain/nodedrain/internal/cli/steps"
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/hooks"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
@@ -21,6 +24,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/triggers"
 	"github.com/nodedrain/nodedrain/internal/text"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 const doctor = "kubectl nodedrain doctor"
@@ -112,7 +116,7 @@ func (e *explainer) failures() []Cause {
 			continue
 		}
 		if drain.Status.Reason == v1.ReasonUpdateFailed {
-			causes = append(causes, failedUpdate(drain))
+			causes = append(causes, failedUpdate(drain, e.node.Cordoned))
 			continue
 		}
 		causes = append(causes, Cause{
@@ -124,35 +128,26 @@ func (e *explainer) failures() []Cause {
 	return causes
 }
 
-func failedUpdate(drain *v1.NodeDrain) Cause {
-	cause := Cause{
-		Reason: string(v1.ReasonUpdateFailed), Blocked: true, Message: drain.Status.Message,
-		Remedy: "fix that, and acknowledge the failure", Command: "kubectl nodedrain resume " + drain.Status.Pool,
-	}
-	if drain.Status.Revision != "" {
-		cause.Remedy = "give the pool another revision, or fix the cause and try this one again"
-	}
+func failedUpdate(drain *v1.NodeDrain, isCordoned bool) Cause {
+	cause := Cause{Reason: string(v1.ReasonUpdateFailed), Blocked: true, Message: drain.Status.Message}
 	if hook := drain.Status.FailedHook(); hook != nil {
-		cause.Because = lastLine(hook.Output)
-		if drain.Status.Revision == "" || hook.Hook == v1.HookAfterReturn {
-			cause.Remedy = "fix that, and run the hook again"
-		}
+		cause.Output = lastLines(hook.Output)
 	} else if report := drain.Status.Report; report != nil && report.Update != nil {
-		cause.Because = lastLine(report.Update.Output)
+		cause.Output = lastLines(report.Update.Output)
 	}
-	return cause
+	return cause.withWays(steps.AfterFailure(drain, isCordoned))
 }
 
-func lastLine(output string) []Cause {
-	if output == "" {
-		return nil
-	}
-	return []Cause{{Reason: string(v1.ReasonUpdateFailed), Message: "its last line of output was: " + output[strings.LastIndex(output, "\n")+1:]}}
+// lastLines has several, since a script's last line mostly says only that the command before it failed.
+func lastLines(output string) []string {
+	const most = 10
+	lines := strings.FieldsFunc(output, func(r rune) bool { return r == '\n' })
+	return lines[max(0, len(lines)-most):]
 }
 
 func runningHook(run *v1.HookRun) Cause {
 	return Cause{
-		Reason: string(v1.ReasonRunningHook), Message: hooks.Describe(run), Because: lastLine(run.Output),
+		Reason: string(v1.ReasonRunningHook), Message: hooks.Describe(run), Output: lastLines(run.Output),
 		Remedy: "see how far it is; deleting its Job fails it", Command: hooks.LogsCommand(run),
 	}
 }
@@ -187,15 +182,22 @@ func (e *explainer) alarms() []Cause {
 }
 
 func (e *explainer) queued() Cause {
-	status := e.drain.Status
-	gate, gates := pools.Gate(e.policy.Pool), map[string]admission.Gate{}
+	return e.heldByRoll(queued(e.Snapshot, e.drain, e.policy.Pool, e.now))
+}
+
+func queued(snapshot cluster.Snapshot, drain *v1.NodeDrain, pool *cluster.Pool, now time.Time) Cause {
+	status := drain.Status
+	gate, gates := pools.Gate(pool), map[string]admission.Gate{}
 	isClosed := gate != nil && gate.Status == metav1.ConditionTrue
 	if isClosed {
-		gates[e.policy.Pool.Name] = admission.Gate{Answered: true, Reason: v1.Reason(gate.Reason)}
+		gates[pool.Name] = admission.Gate{Answered: true, Reason: v1.Reason(gate.Reason)}
 	}
-	hold, holders := admission.Explain(e.Snapshot, e.drain, gates, e.now)
+	hold, holders := admission.Explain(snapshot, drain, gates, now)
 	cause := Cause{Reason: string(hold.Reason), Message: hold.Message}
 	cause.Remedy, cause.Command = reasons.Of(hold.Reason).Fix, reasons.Of(hold.Reason).Command(status.Pool)
+	if hold.Reason == v1.ReasonWaitingForPool {
+		return behindPool(snapshot, cause, pool, now)
+	}
 	if hold.Reason == v1.ReasonGateClosed && isClosed {
 		cause.Message, cause.Remedy = gate.Message, pools.GateRemedy(gate)
 	}
@@ -203,20 +205,23 @@ func (e *explainer) queued() Cause {
 		cause.Message = status.Message
 	}
 	cause.Blocked = cause.Remedy != "" && !reasons.Of(hold.Reason).IsPlanned
-	if halt := admission.Halts(e.Snapshot)[status.Pool]; halt != nil && hold.Reason == v1.ReasonHalted {
+	if halt := admission.Halts(snapshot)[status.Pool]; halt != nil && hold.Reason == v1.ReasonHalted {
 		cause.Because = []Cause{{Reason: string(halt.Status.Reason), Message: "request " + halt.Name + " failed. " + halt.Status.Message}}
+		if ways := overview.NeedOfHalt(snapshot, pool, halt).Ways; len(ways) > 0 {
+			cause = cause.withWays(ways)
+		}
 	}
 	for _, other := range holders[:min(len(holders), mostRoots)] {
 		ahead := Cause{
 			Reason:  reasonOtherDrain,
 			Message: fmt.Sprintf("node %s holds a slot for request %s (%s). %s", other.Spec.NodeName, other.Spec.Request, other.Status.Phase, other.Status.Message),
 		}
-		if other.Spec.NodeName != e.node.Name && e.Snapshot.Node(other.Spec.NodeName) != nil {
+		if other.Spec.NodeName != drain.Spec.NodeName && snapshot.Node(other.Spec.NodeName) != nil {
 			ahead.Remedy, ahead.Command = "see what that one waits for", "kubectl nodedrain explain "+other.Spec.NodeName
 		}
 		cause.Because = append(cause.Because, ahead)
 	}
-	return e.heldByRoll(cause)
+	return cause
 }
 
 func (e *explainer) drained() Cause {
@@ -253,7 +258,7 @@ func (e *explainer) drained() Cause {
 
 func (e *explainer) unrecovered() []Cause {
 	status := e.drain.Status
-	if status.Slot == nil || status.Baseline == nil || e.policy.Request != nil && e.policy.Request.Spec.AcceptUnrecovered {
+	if status.Slot == nil || status.Baseline == nil || model.Resolve(e.Snapshot, e.drain).Asked.AcceptUnrecovered {
 		return nil
 	}
 	waited := e.now.Sub(cmp.Or(status.DrainedAt, status.StartedAt, &metav1.Time{Time: e.now}).Time)

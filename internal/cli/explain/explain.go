@@ -13,6 +13,7 @@ import (
 
 	"github.com/nodedrain/nodedrain/internal/cli/forecast"
 	"github.com/nodedrain/nodedrain/internal/cli/inspect"
+	"github.com/nodedrain/nodedrain/internal/cli/steps"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/wording"
@@ -23,7 +24,9 @@ import (
 
 // Explanation is why a node is as it is. Its JSON is public: add fields, and never change one.
 type Explanation struct {
-	Node    string `json:"node"`
+	Node string `json:"node"`
+	// Pool is set in place of Node where a pool is explained.
+	Pool    string `json:"pool,omitempty"`
 	Summary string `json:"summary"`
 	Ready   bool   `json:"ready"`
 	// CordonedBy is nodedrain, kubectl, kured, OpenShift or a field manager, where that is known.
@@ -45,11 +48,21 @@ type Cause struct {
 	Reason  string   `json:"reason"`
 	Message string   `json:"message"`
 	Pods    []string `json:"pods,omitempty"`
+	// Output is the last lines that a hook or an update has printed.
+	Output []string `json:"output,omitempty"`
 	// Blocked marks a chain that has a blocker, a question or a failure in it. Only its first link has it.
 	Blocked bool    `json:"blocked,omitempty"`
 	Because []Cause `json:"because,omitempty"`
 	Remedy  string  `json:"remedy,omitempty"`
 	Command string  `json:"command,omitempty"`
+	// Then has the ways on that come after the Remedy, the safest first.
+	Then []steps.Remedy `json:"then,omitempty"`
+}
+
+// withWays takes at least one.
+func (c Cause) withWays(ways []steps.Remedy) Cause {
+	c.Remedy, c.Command, c.Then = ways[0].Purpose, ways[0].Command, ways[1:]
+	return c
 }
 
 // The reasons that only an explanation has.
@@ -63,6 +76,7 @@ const (
 	reasonNoCoordinator  = "NoCoordinator"
 	reasonInvalidDesired = "InvalidDesired"
 	reasonOtherDrain     = "OtherDrain"
+	reasonPool           = "Pool"
 	reasonFinalizer      = "Finalizer"
 	reasonPodPending     = "PodPending"
 	reasonPodNotReady    = "PodNotReady"
@@ -93,7 +107,7 @@ func Node(facts *inspect.Facts, now time.Time) Explanation {
 	if e.drain != nil {
 		explanation.Drain, explanation.Request, explanation.Phase = e.drain.Name, e.drain.Spec.Request, e.phase()
 	}
-	explanation.Blocked = slices.ContainsFunc(explanation.Causes, func(cause Cause) bool { return cause.Blocked })
+	explanation.Blocked = isAnyBlocked(explanation.Causes)
 	return explanation
 }
 
@@ -214,4 +228,12 @@ func (e *explainer) answer(flags string) string {
 		return e.command("resolve", flags)
 	}
 	return e.command("run", flags)
+}
+
+// answerAll is answer for the flags that cannot be given to one node alone. It names the request if that has others.
+func (e *explainer) answerAll(flags string) string {
+	if request := e.policy.Request; e.drain != nil && e.outside() == nil && request != nil && request.Status.Nodes > 1 {
+		return "kubectl nodedrain resolve request/" + request.Name + " " + flags
+	}
+	return e.answer(flags)
 }

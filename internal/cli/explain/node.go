@@ -88,6 +88,8 @@ func (e *explainer) cordon() Cause {
 		cause.Remedy = "if kured has given up or is gone, return it to service yourself"
 	case e.drain != nil:
 		return Cause{Reason: reasonCordoned, Message: "its cordon was set by " + cmp.Or(by, "someone else") + ", and stays when this drain ends"}
+	case slices.ContainsFunc(e.failures(), func(failure Cause) bool { return failure.Reason == string(v1.ReasonUpdateFailed) }):
+		return Cause{Reason: reasonCordoned, Message: "it stays cordoned, since its update has failed"}
 	default:
 		cause.Message = "it takes no new pods until someone uncordons it"
 	}

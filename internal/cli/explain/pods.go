@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/closing"
+	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/text"
 	"github.com/nodedrain/nodedrain/internal/text/findings"
@@ -55,7 +56,7 @@ func (e *explainer) obstacles() []Cause {
 		case v1.FindingNeedsDecision:
 			cause = inState(v1.PodNeedsDecision, finding.Pods)
 			root.Remedy, root.Command = "answer Evict to accept that, or Skip to leave them on the node", e.answer("--action "+finding.Subject+"=Evict")
-			if findings.IsAboutLocalStorage(finding) {
+			if findings.IsAboutLocalStorage(finding) && e.plan.PoolCanAnswer(v1.KindLocalStorage) {
 				root.Remedy = "set actions.localStorage in pool " + e.policy.Pool.Name + " for every drain; or for this one, " + root.Remedy
 			}
 			if finding.Subject == "podActions" {
@@ -142,7 +143,7 @@ func (e *explainer) waiting() []Cause {
 	} else {
 		start, run = "to finish the drain", e.command("run", "")
 	}
-	if e.policy.Request == nil || !e.policy.Request.Spec.AcceptUnconfirmed {
+	if e.drain == nil || !model.Resolve(e.Snapshot, e.drain).Asked.AcceptUnconfirmed {
 		add(v1.PodUnconfirmed, confirm, accept)
 	}
 	add(v1.PodFinishing, "wait; or, to lose the work so far", e.answer(e.evictFinishing()))

@@ -72,7 +72,7 @@ func (e *explainer) waitingForRoom(plans []precheck.Plan) Cause {
 	if limit, unlimited := e.policy.Pool.WaitForRoom(&cmp.Or(e.policy.Request, &v1.DrainRequest{}).Spec); !unlimited {
 		cause.Message += ", for at most " + text.Duration(limit) + " (waitForRoom)"
 	}
-	cause.Remedy, cause.Command = "wait, or add a node; or, to evict at once and leave the replacements Pending", e.answer("--wait-for-room 0s")
+	cause.Remedy, cause.Command = "wait, or add a node; or, to evict at once and leave the replacements Pending", e.answerAll("--wait-for-room 0s")
 	for _, plan := range plans[:min(mostRoots, len(plans))] {
 		cause.Because = append(cause.Because, Cause{Reason: string(v1.FindingNowhereToGo), Message: "pod " + plan.Pod.String() + " has nowhere to go: " + plan.Detail})
 	}
@@ -96,7 +96,7 @@ func (e *explainer) unreadySiblings(plans []precheck.Plan) []Cause {
 func (e *explainer) offerSurge(root *Cause, finding v1.Finding, evictions precheck.Result) {
 	isOff := forecast.When(e.policy) == v1.SurgeNever || e.isUnsurged()
 	if isOff && finding.Reason == v1.FindingBudgetNeverAllows && e.forecaster.WouldSurge(e.node, evictions).HasAll(finding.Pods...) {
-		root.Remedy, root.Command = forecast.Offer(root.Remedy), e.answer(forecast.Flag)
+		root.Remedy, root.Command = forecast.Offer(root.Remedy), e.answerAll(forecast.Flag)
 	}
 }
 

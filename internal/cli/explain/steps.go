@@ -15,7 +15,7 @@ func (e *explainer) rolls(picks func(steps.Roll) bool) (causes []Cause) {
 		}
 		cause := Cause{Reason: string(roll.Phase), Message: roll.Summary()}
 		if remedies := roll.Remedies(); len(remedies) > 0 {
-			cause.Remedy, cause.Command = remedies[0].Purpose, remedies[0].Command
+			cause = cause.withWays(remedies)
 		}
 		causes = append(causes, cause)
 	}

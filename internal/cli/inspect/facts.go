@@ -38,7 +38,9 @@ type Facts struct {
 	Installed bool
 	// Health has, for each pool whose health checks could be evaluated, those that are not true. Read leaves that to its caller.
 	Health map[string][]Unhealthy
-	Gaps   []Gap
+	// Supposed names the pools that come from a file.
+	Supposed []string
+	Gaps     []Gap
 
 	store *cluster.Store
 	// mu guards the maps, the inventory and the gaps while several sources are read at once.
@@ -75,6 +77,7 @@ func (f *Facts) Suppose(pool *v1.DrainPool) error {
 	supposed := *pool
 	// A file may have been exported from a cluster. Its times must not make its triggers look as if they were in force already.
 	supposed.ResourceVersion, supposed.CreationTimestamp, supposed.ManagedFields = "", metav1.Time{}, nil
+	f.Supposed = append(f.Supposed, pool.Name)
 	return f.add(&supposed)
 }
 

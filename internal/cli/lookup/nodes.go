@@ -32,7 +32,7 @@ const fewNodes = 10
 // Nodes is a choice of nodes: by name in the arguments or by a selector, never both and never neither.
 type Nodes struct {
 	Selector string
-	// IsRoll allows pools and All in place of either. A roll returns each node before it takes the next.
+	// IsRoll allows All in place of either. A roll returns each node before it takes the next.
 	IsRoll, All bool
 	// pools has each --pool as it was typed.
 	pools []string

@@ -116,6 +116,14 @@ func (p *Printer) Hint(purpose, format string, args ...any) {
 	p.Command(2, p.Pin("kubectl nodedrain "+fmt.Sprintf(format, args...)))
 }
 
+// PinAll returns the remedies with each command pinned.
+func (p *Printer) PinAll(remedies []steps.Remedy) (pinned []steps.Remedy) {
+	for _, remedy := range remedies {
+		pinned = append(pinned, steps.Remedy{Purpose: remedy.Purpose, Command: p.Pin(remedy.Command)})
+	}
+	return pinned
+}
+
 // Remedies prints each way on from a stopped roll, as Hint does.
 func (p *Printer) Remedies(roll steps.Roll) {
 	for _, remedy := range roll.Remedies() {

@@ -25,6 +25,8 @@ type Need struct {
 	Message string   `json:"message"`
 	Nodes   []string `json:"nodes,omitempty"`
 	Command string   `json:"command"`
+	// Ways has each way on where there are several, the safest first. Command is that one's.
+	Ways []steps.Remedy `json:"ways,omitempty"`
 }
 
 const plugin = "kubectl nodedrain "
@@ -33,10 +35,7 @@ const plugin = "kubectl nodedrain "
 func needsOf(snapshot cluster.Snapshot) []Need {
 	needs, halts, mistakes := []Need{}, admission.Halts(snapshot), pools.Mistakes(snapshot)
 	for _, pool := range snapshot.Pools() {
-		needs = append(needs, needsOfPool(pool, halts[pool.Name], mistakes[pool.Name])...)
-		for _, roll := range steps.Stopped(snapshot, pool) {
-			needs = append(needs, needOfRoll(roll))
-		}
+		needs = append(needs, needsOfPool(snapshot, pool, halts[pool.Name], mistakes[pool.Name])...)
 	}
 	type cause struct {
 		request string
@@ -63,12 +62,30 @@ func needsOf(snapshot cluster.Snapshot) []Need {
 	return needs
 }
 
-func needsOfPool(pool *cluster.Pool, halt *v1.DrainRequest, mistakes []pools.Mistake) (needs []Need) {
+// NeedOfHalt takes the request that halts the pool.
+func NeedOfHalt(snapshot cluster.Snapshot, pool *cluster.Pool, halt *v1.DrainRequest) Need {
+	need := Need{
+		Reason: v1.ReasonHalted, Command: plugin + "resume " + pool.Name,
+		Message: text.Plain(fmt.Sprintf("Pool %s is halted by request %s, which was made%s. %s", pool.Name, halt.Name, cmp.Or(actors.Requester(halt).By(), " earlier"), halt.Status.Message)),
+	}
+	for _, drain := range snapshot.DrainsOf(halt) {
+		if node := snapshot.NodeOf(drain); drain.Status.Reason == v1.ReasonUpdateFailed && !drain.Status.Acknowledged {
+			need.Ways = steps.AfterFailure(drain, node != nil && node.Cordoned)
+			need.Command = need.Ways[0].Command
+			break
+		}
+	}
+	return need
+}
+
+// NeedsOfPool returns what stops a pool as a whole.
+func NeedsOfPool(snapshot cluster.Snapshot, pool *cluster.Pool) []Need {
+	return needsOfPool(snapshot, pool, admission.Halts(snapshot)[pool.Name], pools.Mistakes(snapshot)[pool.Name])
+}
+
+func needsOfPool(snapshot cluster.Snapshot, pool *cluster.Pool, halt *v1.DrainRequest, mistakes []pools.Mistake) (needs []Need) {
 	if halt != nil {
-		needs = append(needs, Need{
-			Reason: v1.ReasonHalted, Command: plugin + "resume " + pool.Name,
-			Message: text.Plain(fmt.Sprintf("Pool %s is halted by request %s, which was made%s. %s", pool.Name, halt.Name, cmp.Or(actors.Requester(halt).By(), " earlier"), halt.Status.Message)),
-		})
+		needs = append(needs, NeedOfHalt(snapshot, pool, halt))
 	}
 	for _, mistake := range mistakes {
 		needs = append(needs, Need{Reason: mistake.Reason, Message: text.Plain(mistake.Message), Command: cmp.Or(mistake.Command(pool.Name), plugin+"doctor")})
@@ -80,6 +97,9 @@ func needsOfPool(pool *cluster.Pool, halt *v1.DrainRequest, mistakes []pools.Mis
 	if stalled := meta.FindStatusCondition(pool.Status.Conditions, v1.ConditionStalled); stalled != nil && stalled.Reason == string(v1.ReasonOutdated) {
 		needs = append(needs, Need{Reason: v1.ReasonOutdated, Message: text.Plain("Pool " + pool.Name + ": " + stalled.Message), Command: plugin + "resume " + pool.Name})
 	}
+	for _, roll := range steps.Stopped(snapshot, pool) {
+		needs = append(needs, needOfRoll(roll))
+	}
 	return needs
 }
 
@@ -88,7 +108,12 @@ var stopReasons = map[v1.RolloutPhase]v1.Reason{
 }
 
 func needOfRoll(roll steps.Roll) Need {
-	return Need{Reason: stopReasons[roll.Phase], Message: roll.Summary(), Command: roll.Remedies()[0].Command}
+	ways := roll.Remedies()
+	need := Need{Reason: stopReasons[roll.Phase], Message: roll.Summary(), Command: ways[0].Command}
+	if len(ways) > 1 {
+		need.Ways = ways
+	}
+	return need
 }
 
 // needOf is zero for a drain that only needs time.

@@ -319,7 +319,7 @@ const overrun = 30 * time.Second
 
 // Left estimates what remains of a roll that is under way, from its drains and its steps. known is false if a wait has no known end.
 func (r *Roll) Left(drains []*v1.NodeDrain, now time.Time, rolls ...steps.Roll) (left time.Duration, known bool) {
-	how := settings{pace: expected, nodeTimes: map[string]time.Duration{}, now: now}
+	how := settings{pace: expected, nodeTimes: map[string]time.Duration{}, now: now, longestDrains: longestDrains(drains)}
 	for _, pool := range append(r.facts.Snapshot.Pools(), r.facts.Snapshot.Pools().Default()) {
 		how.nodeTimes[pool.Name], _ = nodeTimeIn(pool, drains)
 	}

@@ -54,6 +54,22 @@ type settings struct {
 	share          int
 	// beginnings says where each pool's steps stand when the play begins.
 	beginnings map[string]stepper
+	// longestDrains has, by pool, the longest that a node of a running roll has needed to move its pods.
+	longestDrains map[string]time.Duration
+}
+
+// groupsOf expects no pod to take longer to stop than whole nodes have taken so far. A grace period alone says little.
+func (s settings) groupsOf(w *work) map[string]*group {
+	longest, isKnown := s.longestDrains[w.pool.Name]
+	if !isKnown {
+		return w.groups
+	}
+	groups := map[string]*group{}
+	for budget, g := range w.groups {
+		groups[budget] = new(*g)
+		groups[budget].stop[expected] = min(g.stop[expected], longest)
+	}
+	return groups
 }
 
 // waitsForJobs is false where the play allows no time for a node's jobs.
@@ -157,8 +173,8 @@ func (p *play) start(w *work, at time.Duration) {
 		// Nothing says how long a machine takes to boot, and the room that one node gets may do for the next.
 		evicting += time.Duration(w.missing.WaitSeconds) * time.Second
 	}
-	drained, landed := evicting, evicting
-	for _, g := range w.groups {
+	drained, landed, groups := evicting, evicting, p.groupsOf(w)
+	for _, g := range groups {
 		drained = max(drained, evicting+g.goneAfter(p.pace))
 		if !g.stranded {
 			landed = max(landed, evicting+g.replacedIn(p.pace))
@@ -170,7 +186,7 @@ func (p *play) start(w *work, at time.Duration) {
 	}
 	returned := max(drained, updatesAt) + p.nodeTimes[pool.Name]
 	end := returned + pool.Soak()
-	for budget, g := range w.groups {
+	for budget, g := range groups {
 		recovered := evicting + g.timeToReplace(g.pods, p.pace)
 		if g.stranded {
 			recovered = returned + g.start[p.pace]

@@ -194,3 +194,14 @@ func nodeTimeIn(pool *cluster.Pool, drains []*v1.NodeDrain) (median time.Duratio
 	slices.Sort(took)
 	return took[(len(took)-1)/2], len(took)
 }
+
+// longestDrains leaves out the nodes that had no pod to move.
+func longestDrains(drains []*v1.NodeDrain) map[string]time.Duration {
+	longest := map[string]time.Duration{}
+	for _, drain := range drains {
+		if status := &drain.Status; status.StartedAt != nil && status.DrainedAt != nil && status.History != nil && len(status.History.Moved) > 0 {
+			longest[status.Pool] = max(longest[status.Pool], status.DrainedAt.Sub(status.StartedAt.Time))
+		}
+	}
+	return longest
+}

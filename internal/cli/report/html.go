@@ -22,9 +22,9 @@ var pageSource string
 var page = template.Must(template.New("page").Funcs(template.FuncMap{"plain": text.Plain}).Parse(pageSource))
 
 const (
-	// Past denseFrom nodes a row is too thin for its name, which is then in its tooltip and in the table.
-	denseFrom = 60
-	ticks     = 6
+	ticks = 6
+	// longestName is the most characters that the column of names is widened for.
+	longestName = 60
 )
 
 // colour is a class of page.html, and its name in the legend.
@@ -79,12 +79,13 @@ type (
 		Legend []colour
 		Ticks  []tick
 		Zones  []zone
-		Dense  bool
+		// NameWidth is that of the longest name, in characters.
+		NameWidth int
 	}
 	tick struct{ Left, Label string }
 	zone struct {
 		Name string
-		Rows []row
+		Rows []*row
 	}
 	row struct {
 		Name   string
@@ -107,7 +108,7 @@ func (r Report) chart() chart {
 	share := func(length time.Duration) string {
 		return strconv.FormatFloat(100*max(0, length.Seconds())/whole.Seconds(), 'f', 2, 64)
 	}
-	c, used := chart{Dense: len(r.Nodes) > denseFrom}, sets.New[colour]()
+	c, used := chart{}, sets.New[colour]()
 	layout := time.TimeOnly
 	if whole > 12*time.Hour {
 		layout = "Jan 2 15:04"
@@ -116,18 +117,26 @@ func (r Report) chart() chart {
 		at := whole / ticks * time.Duration(i)
 		c.Ticks = append(c.Ticks, tick{share(at), r.From.Add(at).Format(layout)})
 	}
-	for i, node := range r.Nodes {
-		if i == 0 || node.Domain != r.Nodes[i-1].Domain {
-			c.Zones = append(c.Zones, zone{Name: cmp.Or(node.Domain, "No failure domain")})
+	// Nodes are in order of start, so within a domain each has its row where its first drain comes.
+	nodes := slices.Clone(r.Nodes)
+	slices.SortStableFunc(nodes, func(a, b Node) int { return cmp.Compare(a.Pool, b.Pool) })
+	var rows map[string]*row
+	for i, node := range nodes {
+		if i == 0 || node.Pool != nodes[i-1].Pool || node.Domain != nodes[i-1].Domain {
+			c.Zones = append(c.Zones, zone{Name: "Pool " + cmp.Or(node.Pool, "unknown") + ", " + cmp.Or(node.Domain, "no failure domain")})
+			rows = map[string]*row{}
 		}
-		each := row{Name: node.Name, Failed: node.Phase == v1.PhaseFailed}
+		if last := &c.Zones[len(c.Zones)-1]; rows[node.Name] == nil {
+			rows[node.Name] = &row{Name: node.Name}
+			last.Rows, c.NameWidth = append(last.Rows, rows[node.Name]), min(longestName, max(c.NameWidth, len(node.Name)))
+		}
+		each := rows[node.Name]
+		each.Failed = each.Failed || node.Phase == v1.PhaseFailed
 		for _, span := range node.Timeline {
 			length, colour := span.Until.Sub(span.From), colourOf(span)
 			used.Insert(colour)
 			each.Bars = append(each.Bars, bar{colour.Class, share(span.From.Sub(r.From)), share(length), node.tip(span)})
 		}
-		last := &c.Zones[len(c.Zones)-1]
-		last.Rows = append(last.Rows, each)
 	}
 	c.Legend = slices.DeleteFunc(slices.Clone(legend), func(each colour) bool { return !used.Has(each) })
 	return c
@@ -141,6 +150,6 @@ func (n Node) tip(span Span) string {
 			subjects = append(subjects, wait.String())
 		}
 	}
-	return text.Plain(fmt.Sprintf("%s: %s for %s. %s", n.Name, cmp.Or(string(span.Cause), string(span.Phase)),
+	return text.Plain(fmt.Sprintf("%s, %s: %s for %s. %s", n.Name, n.Request, cmp.Or(string(span.Cause), string(span.Phase)),
 		text.Duration(span.Until.Sub(span.From)), text.List(subjects, 3)))
 }

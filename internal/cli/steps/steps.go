@@ -138,10 +138,11 @@ func (r Roll) Report() Report {
 	}
 }
 
-// Remedy is one way on from a stop.
+// Remedy is one way on from a stop. Its JSON is public.
 type Remedy struct {
 	// Purpose is a phrase, such as "to go on".
-	Purpose, Command string
+	Purpose string `json:"remedy"`
+	Command string `json:"command"`
 }
 
 // Remedies returns the ways on, the safest first. There is at least one for a roll that is stopped, and none for another.

@@ -143,14 +143,23 @@ func wrap(s string, width int) []string {
 	return strings.Split(wordwrap.WrapString(text.Plain(s), uint(max(narrowest, width))), "\n")
 }
 
-// Table writes rows in kubectl's style. The first row is the heading. Unless wide is set, each line is
-// cut to the width, so the column that matters least goes last.
+// Table writes rows in kubectl's style. The first row is the heading. Unless wide is set, a last cell that does not
+// fit the width goes on in further lines: in its column, or under its row where that column is too narrow.
 func (p *Printer) Table(rows [][]string, wide bool) {
-	for _, line := range tabulate(rows) {
-		if !wide {
-			line = cut(line, p.width)
+	const narrowestColumn, underRow = 30, "  "
+	for i, line := range tabulate(rows) {
+		if wide || lipgloss.Width(line) <= p.width {
+			fmt.Fprintln(p.out, line)
+			continue
 		}
-		fmt.Fprintln(p.out, line)
+		last := text.Plain(rows[i][len(rows[i])-1])
+		switch before := strings.TrimSuffix(line, last); {
+		case p.width-lipgloss.Width(before) >= narrowestColumn || !strings.Contains(last, " "):
+			p.Item(Plain, before, "%s", last)
+		default:
+			fmt.Fprintln(p.out, strings.TrimRight(before, " "))
+			p.Item(Plain, underRow, "%s", last)
+		}
 	}
 }
 

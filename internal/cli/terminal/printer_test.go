@@ -38,3 +38,14 @@ func TestProseBreaksOnlyAtSpaces(t *testing.T) {
 	name := "shop/" + strings.Repeat("cart-", 10)
 	assert.Equal(t, "Pods: "+name+"\n      "+name+"\n", printed(func(p *Printer) { p.Item(Plain, "Pods: ", "%s %[1]s", name) }))
 }
+
+func TestATablesLastCellSurvivesANarrowTerminal(t *testing.T) {
+	const why = "1 pod remaining. 1 is left to finish: default/train-0, which has run for 16d and has no deadline."
+	for _, name := range []string{"n1", "ip-10-120-200-113.eu-central-1.compute.internal"} {
+		out := printed(func(p *Printer) { p.Table([][]string{{"NODE", "STATE", "WHY"}, {name, "Draining", why}}, false) })
+		assert.Contains(t, strings.Join(strings.Fields(out), " "), name+" Draining "+why)
+		for line := range strings.Lines(out) {
+			assert.LessOrEqual(t, len(line), pipeWidth+1, out)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,7 +21,12 @@ const (
 	openInterval = time.Minute
 	// openLifetime is how long after it came an open answer may start a drain.
 	openLifetime = 5 * time.Second
+	// applyTakes is how long after a pool the other objects of one apply may come, and applyInterval how often to look for them.
+	applyTakes, applyInterval = 10 * time.Second, 500 * time.Millisecond
 )
+
+// missesObject has the reasons that a CronJob, a CRD or a role would end.
+var missesObject = []v1.Reason{v1.ReasonHookInvalid, v1.ReasonHealthCheckInvalid, v1.ReasonHealthCheckForbidden}
 
 // Cache stands between the scheduler, which never waits, and the workers that ask Prometheus and evaluate health checks.
 //
@@ -39,6 +45,8 @@ type entry struct {
 	returns             rollout.Returns
 	answer              Answer
 	askedAt, answeredAt time.Time
+	// madeAt is when the entry was made. retryAt is set while its only answers may have come too early.
+	madeAt, retryAt time.Time
 	// awaiting maps each drain that waits for nothing but an answer to when that began.
 	awaiting map[string]time.Time
 }
@@ -118,7 +126,7 @@ func (c *Cache) Await(pools cluster.Pools, awaiting map[string][]string, now tim
 		}
 		e := c.of(pool)
 		if e == nil {
-			e = &entry{spec: &pool.Spec}
+			e = &entry{spec: &pool.Spec, madeAt: now}
 		}
 		since := map[string]time.Time{}
 		for _, drain := range awaiting[pool.Name] {
@@ -142,6 +150,8 @@ func (c *Cache) Due(pool *cluster.Pool, now time.Time) (due bool, requeueAt time
 	switch e := c.of(pool); {
 	case e == nil:
 		return false, time.Time{}
+	case now.Before(e.retryAt):
+		requeueAt = e.retryAt
 	case e.isAwaited(now):
 		return true, time.Time{}
 	case e.answer.Reason != "":
@@ -165,6 +175,11 @@ func (c *Cache) Put(pool *cluster.Pool, answer Answer, askedAt, now time.Time) (
 	defer c.mu.Unlock()
 	e := c.of(pool)
 	if e == nil {
+		return false
+	}
+	// To report this at once would make the pool Stalled for a moment, and that fails a GitOps tool's run.
+	if e.answeredAt.IsZero() && slices.Contains(missesObject, answer.Reason) && now.Sub(e.madeAt) < applyTakes {
+		e.retryAt = now.Add(applyInterval)
 		return false
 	}
 	changed = e.answeredAt.IsZero() || e.answer.Why != answer.Why

@@ -16,7 +16,7 @@ type Drain struct {
 	*v1.NodeDrain
 	// Node is nil if it is gone, also where another node has taken its name.
 	Node *cluster.Node
-	// Request is nil if it is gone. Asked is its spec, and is empty then.
+	// Request is nil if it is gone. Asked is its spec, or is empty then, with what has been accepted for this node alone.
 	Request *v1.DrainRequest
 	Asked   *v1.DrainRequestSpec
 	// Pool has the settings that apply, also when that pool has been deleted.
@@ -29,6 +29,12 @@ func Resolve(snapshot cluster.Snapshot, drain *v1.NodeDrain) Drain {
 	d := Drain{NodeDrain: drain, Request: snapshot.RequestOf(drain), Asked: &v1.DrainRequestSpec{}, Source: SourceOf(drain)}
 	if d.Request != nil {
 		d.Asked = &d.Request.Spec
+	}
+	if own := &drain.Spec; own.AcceptUnconfirmed || own.AcceptUnrecovered || own.AcceptNodeChanges {
+		d.Asked = new(*d.Asked)
+		d.Asked.AcceptUnconfirmed = d.Asked.AcceptUnconfirmed || own.AcceptUnconfirmed
+		d.Asked.AcceptUnrecovered = d.Asked.AcceptUnrecovered || own.AcceptUnrecovered
+		d.Asked.AcceptNodeChanges = d.Asked.AcceptNodeChanges || own.AcceptNodeChanges
 	}
 	d.Node = snapshot.NodeOf(drain)
 	d.Pool = snapshot.Pools().OfDrain(drain, d.Node)

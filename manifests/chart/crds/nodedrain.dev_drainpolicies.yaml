@@ -67,7 +67,7 @@ spec:
                       description: When it begins, such as 2027-11-24T00:00:00Z. Without
                         it, it has begun.
                       format: date-time
-                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                      pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                       type: string
                     reason:
                       description: Why, for people. Statuses and Events quote it.
@@ -76,7 +76,7 @@ spec:
                     until:
                       description: When it ends.
                       format: date-time
-                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                      pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                       type: string
                   required:
                   - until
@@ -227,7 +227,7 @@ spec:
               nextWindow:
                 description: When they may next move, while they may not.
                 format: date-time
-                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                 type: string
               observedGeneration:
                 description: The generation of the spec that this status describes.

@@ -76,6 +76,15 @@ spec:
           spec:
             description: Which node, for which request.
             properties:
+              acceptNodeChanges:
+                description: The request's acceptNodeChanges, for this node alone.
+                type: boolean
+              acceptUnconfirmed:
+                description: The request's acceptUnconfirmed, for this node alone.
+                type: boolean
+              acceptUnrecovered:
+                description: The request's acceptUnrecovered, for this node alone.
+                type: boolean
               cancel:
                 description: Stop this node's drain and restore the node. The request's
                   other nodes go on.
@@ -127,7 +136,7 @@ spec:
             - request
             type: object
             x-kubernetes-validations:
-            - message: only release, cancel, fail and retry can be changed
+            - message: nodeName, nodeUID, request and mode are immutable
               rule: self.nodeName == oldSelf.nodeName && self.nodeUID == oldSelf.nodeUID
                 && self.request == oldSelf.request && self.mode == oldSelf.mode
           status:
@@ -157,18 +166,18 @@ spec:
                         description: When the last of the node's own Ready pods became
                           so, by the node's clock.
                         format: date-time
-                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                         type: string
                       lastReadyBefore:
                         description: What lastReady was before that. A pod that became
                           Ready no later has a status from before the reboot.
                         format: date-time
-                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                         type: string
                       rebootedAt:
                         description: When the boot ID was last seen to change.
                         format: date-time
-                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                         type: string
                     required:
                     - id
@@ -187,13 +196,13 @@ spec:
                     description: When the node was seen empty while a workload that
                       tolerates the cordon could still come back.
                     format: date-time
-                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                     type: string
                   newestNode:
                     description: When the newest node of its pool was created, for
                       a Maintain. A later one may be the node's replacement.
                     format: date-time
-                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                     type: string
                   node:
                     description: What the node itself was like.
@@ -223,13 +232,13 @@ spec:
                       completeBy:
                         description: When the node will be lost.
                         format: date-time
-                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                         type: string
                       since:
                         description: The start of the drain, unless the request got
                           this completeBy later.
                         format: date-time
-                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                         type: string
                     required:
                     - completeBy
@@ -287,7 +296,7 @@ spec:
                       until:
                         description: When the latest of them ends.
                         format: date-time
-                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                         type: string
                     required:
                     - seconds
@@ -316,7 +325,7 @@ spec:
                             at:
                               description: When the surge was undone.
                               format: date-time
-                              pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                              pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                               type: string
                             message:
                               description: Why not.
@@ -329,7 +338,7 @@ spec:
                           description: When its last Ready pod began to wait for a
                             sibling's replacement.
                           format: date-time
-                          pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                          pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                           type: string
                         kind:
                           description: The controller's kind. For a ReplicaSet that
@@ -373,7 +382,7 @@ spec:
                           description: When its pods began to wait for room on another
                             node.
                           format: date-time
-                          pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                          pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                           type: string
                         template:
                           description: |-
@@ -411,7 +420,7 @@ spec:
                       closed nodes than maxUnavailable allows. After a minute, this
                       node is opened.
                     format: date-time
-                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                     type: string
                   futile:
                     description: Whether a job has landed on the node all the same.
@@ -437,7 +446,7 @@ spec:
                     description: Since when the node has been closed. maxWait counts
                       from then. It is absent once the node has been opened again.
                     format: date-time
-                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                     type: string
                 type: object
               conditions:
@@ -452,7 +461,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
-                      pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                      pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-
@@ -506,7 +515,7 @@ spec:
                 description: startedAt plus the timeout and throttledSeconds. It moves
                   when the timeout is edited, and is absent without one.
                 format: date-time
-                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                 type: string
               domain:
                 description: The node's failure domain. It is fixed once the drain
@@ -515,7 +524,7 @@ spec:
               drainedAt:
                 description: When the node was first drained.
                 format: date-time
-                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                 type: string
               error:
                 description: An error that keeps the drain from going on. It raises
@@ -531,7 +540,7 @@ spec:
                   since:
                     description: When it was first seen.
                     format: date-time
-                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                     type: string
                 required:
                 - message
@@ -593,13 +602,13 @@ spec:
               finishedAt:
                 description: When the drain finished.
                 format: date-time
-                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                 type: string
               healthySince:
                 description: Since when a returned node has been healthy, while it
                   soaks.
                 format: date-time
-                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                 type: string
               history:
                 description: What has happened so far, and where the time went.
@@ -638,7 +647,7 @@ spec:
                       since:
                         description: When it began.
                         format: date-time
-                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                         type: string
                     required:
                     - for
@@ -800,7 +809,7 @@ spec:
                         since:
                           description: When it began.
                           format: date-time
-                          pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                          pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                           type: string
                       required:
                       - phase
@@ -958,14 +967,14 @@ spec:
                   idleSince:
                     description: Since when no pod has been leaving the node.
                     format: date-time
-                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                     type: string
                   lastAskedAt:
                     description: The request's outside.lastAskedAt, as the leader
                       last saw it. The webhook holds nothing while this lags by over
                       30 s.
                     format: date-time
-                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                     type: string
                 type: object
               phase:
@@ -1125,7 +1134,7 @@ spec:
                       When the report was last written, by the reporter's clock. A report is not written again while it stays the same, so
                       an old time does not mean that the reporter has stopped.
                     format: date-time
-                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                     type: string
                   remaining:
                     description: The pods that still have to leave.
@@ -1221,7 +1230,7 @@ spec:
                       since:
                         description: When the state began, by the agent's clock.
                         format: date-time
-                        pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                        pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                         type: string
                       state:
                         description: Checking, Needed, Applying, Rebooting, Succeeded
@@ -1251,7 +1260,7 @@ spec:
                 description: |-
                   The revision that the node is drained for, if its pool's revision brought the drain about. The
                   agent's hook gets it as an argument, so it is held to the pool's rule.
-                pattern: ^[a-z0-9._][a-z0-9._-]{0,62}$
+                pattern: ^[A-Za-z0-9._][A-Za-z0-9._+-]{0,62}$
                 type: string
               slot:
                 description: The drain's slot, while it holds one. The node counts
@@ -1280,7 +1289,7 @@ spec:
               startedAt:
                 description: When the node was cordoned.
                 format: date-time
-                pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                 type: string
               teams:
                 description: How DrainPolicies have held the drain.
@@ -1300,7 +1309,7 @@ spec:
                     description: When one first did. The pool's maxTeamDelay counts
                       from then.
                     format: date-time
-                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                     type: string
                 required:
                 - since
@@ -1322,13 +1331,13 @@ spec:
                   since:
                     description: When it began.
                     format: date-time
-                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                     type: string
                   until:
                     description: When it will have lasted too long. Absent without
                       a timeout.
                     format: date-time
-                    pattern: ^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$
+                    pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                     type: string
                 required:
                 - since

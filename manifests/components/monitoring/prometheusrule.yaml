@@ -24,7 +24,7 @@ spec:
             description: >-
               The drain of node {{ $labels.node }} in pool {{ $labels.pool }} has passed its timeout.
               Run: kubectl nodedrain explain {{ $labels.node }}
-            runbook: docs/alerts.md#nodedraindraintimedout
+            runbook_url: docs/guides/alerts.md#nodedraindraintimedout
 
         - alert: NodedrainNodeNotReturned
           expr: |
@@ -36,7 +36,7 @@ spec:
             description: >-
               Node {{ $labels.node }} has not come back into service, and holds a slot of pool {{ $labels.pool }}.
               Run: kubectl nodedrain explain {{ $labels.node }}
-            runbook: docs/alerts.md#nodedrainnodenotreturned
+            runbook_url: docs/guides/alerts.md#nodedrainnodenotreturned
 
         - alert: NodedrainDrainError
           expr: |
@@ -48,7 +48,7 @@ spec:
             description: >-
               The drain of node {{ $labels.node }} in pool {{ $labels.pool }} has been failing for over a minute.
               Run: kubectl nodedrain explain {{ $labels.node }}
-            runbook: docs/alerts.md#nodedraindrainerror
+            runbook_url: docs/guides/alerts.md#nodedraindrainerror
 
         - alert: NodedrainPoolHalted
           expr: |
@@ -60,7 +60,7 @@ spec:
             description: >-
               Pool {{ $labels.pool }} starts no drain until its failure is acknowledged.
               Run: kubectl describe drainpool {{ $labels.pool }}
-            runbook: docs/alerts.md#nodedrainpoolhalted
+            runbook_url: docs/guides/alerts.md#nodedrainpoolhalted
 
         # nodedrain_pool_halted is only for failures, so a regression is one alert. A rollback does not end it, because the
         # pool's spec still names the bad revision.
@@ -75,7 +75,7 @@ spec:
               Workloads in pool {{ $labels.pool }} did worse on the nodes that got
               {{ with $labels.revision }}revision {{ . }}{{ else }}a roll's command{{ end }}, so the pool has stopped that roll.
               Run: kubectl describe drainpool {{ $labels.pool }}
-            runbook: docs/alerts.md#nodedrainrevisionregressed
+            runbook_url: docs/guides/alerts.md#nodedrainrevisionregressed
 
         # The wait passes over a node whose update ends a moment late.
         - alert: NodedrainNodesOverdue
@@ -89,7 +89,7 @@ spec:
             description: >-
               Pool {{ $labels.pool }} has nodes that were last updated longer ago than its repeatEvery.
               Run: kubectl nodedrain report --by-node
-            runbook: docs/alerts.md#nodedrainnodesoverdue
+            runbook_url: docs/guides/alerts.md#nodedrainnodesoverdue
 
         - alert: NodedrainTooManyTriggered
           expr: |
@@ -101,7 +101,7 @@ spec:
             description: >-
               More nodes of pool {{ $labels.pool }} match a trigger than its maxTriggered allows, so none of them starts to drain.
               Run: kubectl nodedrain check --all
-            runbook: docs/alerts.md#nodedraintoomanytriggered
+            runbook_url: docs/guides/alerts.md#nodedraintoomanytriggered
 
         # With onTimeout: Fail the timeout is over before a scrape, and with onFailure: Continue nothing halts.
         - alert: NodedrainDrainFailed
@@ -116,7 +116,7 @@ spec:
             description: >-
               A drain in pool {{ $labels.pool }} has failed in the last 15 minutes, and the pool goes on with other nodes.
               Run: kubectl get nodedrains -o wide
-            runbook: docs/alerts.md#nodedraindrainfailed
+            runbook_url: docs/guides/alerts.md#nodedraindrainfailed
 
         # An error that a drain reports has its own alert, which the wait gives time to fire.
         - alert: NodedrainCoordinatorFailing
@@ -131,7 +131,7 @@ spec:
             description: >-
               The leader's {{ $labels.loop }} loop keeps failing, and its log has the error.
               Run: kubectl nodedrain doctor
-            runbook: docs/alerts.md#nodedraincoordinatorfailing
+            runbook_url: docs/guides/alerts.md#nodedraincoordinatorfailing
 
         - alert: NodedrainNotificationsFailing
           expr: |
@@ -144,7 +144,7 @@ spec:
               In the last hour the coordinator could not use a notification {{ if eq $labels.service "file" }}file{{ else }}URL for {{ $labels.service }}{{ end }}.
               The leader's log says why.
               Run: kubectl nodedrain status
-            runbook: docs/alerts.md#nodedrainnotificationsfailing
+            runbook_url: docs/guides/alerts.md#nodedrainnotificationsfailing
 
         - alert: NodedrainNoLeader
           expr: |
@@ -157,4 +157,4 @@ spec:
             description: >-
               No coordinator has led for 5 minutes, so no drain goes on and no node is uncordoned.
               Run: kubectl nodedrain doctor
-            runbook: docs/alerts.md#nodedrainnoleader
+            runbook_url: docs/guides/alerts.md#nodedrainnoleader

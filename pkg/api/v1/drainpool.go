@@ -222,7 +222,7 @@ type DrainPoolSpec struct {
 	//
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:XValidation:rule=`self.matches('^([a-z0-9._][a-z0-9._-]*)?$')`,message="must be lower-case letters, digits, dots, underscores and hyphens, and not start with a hyphen"
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^([A-Za-z0-9._][A-Za-z0-9._+-]*)?$')`,message="must be letters, digits, dots, underscores, plus signs and hyphens, and start with neither of the last two"
 	Revision string `json:"revision,omitempty"`
 
 	// A node is out of date this long after its last update, and the pool's updater gets it again, as for a new revision.

@@ -219,6 +219,14 @@ type DrainRequestSpec struct {
 	// +kubebuilder:validation:Maximum=31536000
 	GracePeriodSeconds *int64 `json:"gracePeriodSeconds,omitempty"`
 
+	// A deleted pod that is still there this long after its grace period stays as an exception, although it may still run.
+	// With 0, the drain waits for it.
+	//
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=31536000
+	SkipWaitForDeleteSeconds int64 `json:"skipWaitForDeleteSeconds,omitempty"`
+
 	// Count a node that is not Ready as drained although nothing confirms that its pods have stopped. Set
 	// it only when you know that the machine is off.
 	//

@@ -40,7 +40,7 @@ type NodeDrain struct {
 
 // NodeDrainSpec ties a node to a request.
 //
-// +kubebuilder:validation:XValidation:rule=`self.nodeName == oldSelf.nodeName && self.nodeUID == oldSelf.nodeUID && self.request == oldSelf.request && self.mode == oldSelf.mode`,message="only release, cancel, fail and retry can be changed"
+// +kubebuilder:validation:XValidation:rule=`self.nodeName == oldSelf.nodeName && self.nodeUID == oldSelf.nodeUID && self.request == oldSelf.request && self.mode == oldSelf.mode`,message="nodeName, nodeUID, request and mode are immutable"
 type NodeDrainSpec struct {
 	// The Node's name.
 	//
@@ -90,6 +90,21 @@ type NodeDrainSpec struct {
 	//
 	// +optional
 	Retry bool `json:"retry,omitempty"`
+
+	// The request's acceptUnconfirmed, for this node alone.
+	//
+	// +optional
+	AcceptUnconfirmed bool `json:"acceptUnconfirmed,omitempty"`
+
+	// The request's acceptUnrecovered, for this node alone.
+	//
+	// +optional
+	AcceptUnrecovered bool `json:"acceptUnrecovered,omitempty"`
+
+	// The request's acceptNodeChanges, for this node alone.
+	//
+	// +optional
+	AcceptNodeChanges bool `json:"acceptNodeChanges,omitempty"`
 }
 
 // Phase is where a NodeDrain stands.
@@ -236,7 +251,7 @@ type NodeDrainStatus struct {
 	// agent's hook gets it as an argument, so it is held to the pool's rule.
 	//
 	// +optional
-	// +kubebuilder:validation:Pattern=`^[a-z0-9._][a-z0-9._-]{0,62}$`
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9._][A-Za-z0-9._+-]{0,62}$`
 	Revision string `json:"revision,omitempty"`
 
 	// The revision that the node ran when it was cordoned, without its round.

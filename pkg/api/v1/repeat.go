@@ -36,7 +36,7 @@ type RepeatStatus struct {
 type Round struct {
 	// The revision that hooks and updaters get: the pool's, and the time at which the round began, as in v2.r20270103-220000.
 	//
-	// +kubebuilder:validation:Pattern=`^[a-z0-9._][a-z0-9._-]{0,62}$`
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9._][A-Za-z0-9._+-]{0,62}$`
 	Revision string `json:"revision"`
 
 	// When it began.

@@ -170,7 +170,7 @@ type Regression struct {
 	Nodes []string `json:"nodes,omitempty"`
 }
 
-var revisionSyntax = regexp.MustCompile(`^[a-z0-9._][a-z0-9._-]{0,62}$`)
+var revisionSyntax = regexp.MustCompile(`^[A-Za-z0-9._][A-Za-z0-9._+-]{0,62}$`)
 
 // IsRevision reports whether a name has the form of a revision.
 func IsRevision(name string) bool { return revisionSyntax.MatchString(name) }

@@ -62,6 +62,7 @@ properties:
     properties:
       enabled: {type: boolean}
       labels: *strings
+      runbookURL: {type: string, pattern: '^(https?://[^\s#]+)?$'}
   crds:
     type: object
     properties:

@@ -57,6 +57,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 	}
 	f := cmd.Flags()
 	o.nodes.AddFlags(f)
+	o.nodes.AddPoolFlag(f, "choose the nodes of this `POOL`")
 	f.BoolVar(&o.all, "all", false, "judge every node, each on its own, as for an upgrade")
 	f.StringVar(&o.namespace, "for-namespace", "", "judge only the pods of this `NAMESPACE`; the role view in it is enough")
 	f.StringSliceVarP(&o.files, "filename", "f", nil, "judge as if the DrainPools in this `FILE` had been applied; - reads them from standard input")
@@ -76,13 +77,13 @@ func (o *options) Complete() (err error) {
 
 func (o *options) Validate() error {
 	others := slices.Concat(o.Args, flags.Given(o.cmd.LocalFlags(), "for-namespace", "output"))
-	switch named := len(o.Args) > 0 || o.IsSet("selector"); {
+	switch named := len(o.Args) > 0 || o.IsSet("selector") || o.IsSet("pool"); {
 	case o.IsSet("for-namespace") && len(others) > 0:
 		return exit.Usage("--for-namespace does not go with %s", text.List(others, 3))
 	case o.IsSet("for-namespace") && len(validation.IsDNS1123Label(namespaceName(o.namespace))) > 0:
 		return exit.Usage("--for-namespace %q is not the name of a namespace", o.namespace)
 	case o.all && named:
-		return exit.Usage("--all takes no node names and no -l")
+		return exit.Usage("--all takes no node names, -l or --pool")
 	case o.all || o.IsSet("for-namespace"):
 		return nil
 	case !named:

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -45,8 +47,8 @@ func NewCommand(env *command.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resolve (NODE | REQUEST)",
 		Short: "Answer what a drain waits for",
-		Long: "Without flags it shows what is waited for, and asks. An action given for a node covers only that node's pods. " +
-			"The other answers cover its whole request.",
+		Long: "Without flags it shows what is waited for, and asks. An action or an acceptance that is given for a node covers only that node. " +
+			"The other answers cover its whole request, and the output says so.",
 		Example:           command.Examples("n1", "n1 --action localStorage=Evict", "drain-x7k2p --accept-unrecovered"),
 		ValidArgsFunction: lookup.Complete(env.Conn, lookup.AnyNode, lookup.AnyRequest),
 		RunE:              env.RunE(o),
@@ -79,6 +81,8 @@ type resolution struct {
 	drains []*v1.NodeDrain
 	// next is the request with the answers.
 	next *v1.DrainRequest
+	// isOfNode means that a node was named, and not its request.
+	isOfNode bool
 }
 
 func (o *options) Run(ctx context.Context) error {
@@ -98,7 +102,7 @@ func (o *options) Run(ctx context.Context) error {
 	if request.Outside() != nil && (len(o.decide.PodActions)+len(o.given.Actions) > 0 || o.given.DisableEviction || o.given.GracePeriodSeconds != nil) {
 		return exit.Usage("%s decides which pods go, and how. To take its drain over: kubectl nodedrain run %s", request.Outside().By, request.Spec.Nodes[0])
 	}
-	res := &resolution{snapshot: snapshot, request: request, drains: drains, next: request.DeepCopy()}
+	res := &resolution{snapshot: snapshot, request: request, drains: drains, next: request.DeepCopy(), isOfNode: named.Request == nil}
 
 	byFlags := o.release || o.decide.Acknowledge || len(o.decide.PodActions) > 0 ||
 		!equality.Semantic.DeepEqual(o.given, v1.DrainRequestSpec{Mode: o.given.Mode})
@@ -173,8 +177,8 @@ func (o *options) askTheRest(ctx context.Context, res *resolution) error {
 		answer         *bool
 	}{
 		{waitsFor(v1.ReasonUnconfirmed), "Count the node as drained? If it is not off, its pods still run.", "--accept-unconfirmed",
-			&res.next.Spec.AcceptUnconfirmed},
-		{waitsFor(v1.ReasonRecovering), "Go on although a workload has not recovered?", "--accept-unrecovered", &res.next.Spec.AcceptUnrecovered},
+			&o.given.AcceptUnconfirmed},
+		{waitsFor(v1.ReasonRecovering), "Go on although a workload has not recovered?", "--accept-unrecovered", &o.given.AcceptUnrecovered},
 		{waitsFor(v1.ReasonAwaitingRelease), "Hand the node back?", "--release", &o.release},
 		{len(res.failures()) > 0, "Acknowledge the failure that halts the pool?", "--acknowledge", &o.decide.Acknowledge},
 	}
@@ -208,24 +212,65 @@ func (res *resolution) failures() []*v1.DrainRequest {
 	return change.Halting(res.snapshot, pools)
 }
 
-func (o *options) apply(ctx context.Context, res *resolution) error {
-	spec := &res.next.Spec
-	spec.AcceptUnconfirmed = spec.AcceptUnconfirmed || o.given.AcceptUnconfirmed
-	spec.AcceptUnrecovered = spec.AcceptUnrecovered || o.given.AcceptUnrecovered
-	spec.AcceptNodeChanges = spec.AcceptNodeChanges || o.given.AcceptNodeChanges
+// accept stores the acceptances on the node's own drain, if a node was named. Whoever knows that one machine is off
+// has not said so of the request's other nodes.
+func (o *options) accept(ctx context.Context, res *resolution) (changed bool, _ error) {
+	given := map[string]bool{
+		"acceptUnconfirmed": o.given.AcceptUnconfirmed, "acceptUnrecovered": o.given.AcceptUnrecovered, "acceptNodeChanges": o.given.AcceptNodeChanges,
+	}
+	maps.DeleteFunc(given, func(_ string, isGiven bool) bool { return !isGiven })
+	patch, accepted := kube.Fields{"spec": given}, strings.Join(slices.Sorted(maps.Keys(given)), ", ")
+	switch {
+	case len(given) == 0:
+		return false, nil
+	case res.isOfNode:
+		if err := change.Patch(ctx, o.Conn.Drains, res.drains[0], patch, o.change.DryRun); err != nil {
+			return false, err
+		}
+		o.change.Done("Set %s for node %s alone", accepted, res.drains[0].Spec.NodeName)
+	default:
+		if err := change.Patch(ctx, o.Conn.Requests, res.request, patch, o.change.DryRun); err != nil {
+			return false, err
+		}
+		o.change.Done("Set %s for every node of request %s", accepted, res.request.Name)
+	}
+	return true, nil
+}
+
+// answerRequest stores the answers that only a request can hold.
+func (o *options) answerRequest(ctx context.Context, res *resolution) (changed bool, _ error) {
+	spec, forPods := &res.next.Spec, res.next.Spec
 	spec.DisableEviction = spec.DisableEviction || o.given.DisableEviction
 	spec.Surge, spec.WaitForRoom = cmp.Or(o.given.Surge, spec.Surge), cmp.Or(o.given.WaitForRoom, spec.WaitForRoom)
 	spec.GracePeriodSeconds = cmp.Or(o.given.GracePeriodSeconds, spec.GracePeriodSeconds)
-	changed := !equality.Semantic.DeepEqual(*spec, res.request.Spec)
-	if changed {
-		// False leaves the field out of the patch. The coordinator may have cleared it for a new failure since we read it,
-		// and to write true back would acknowledge that failure unseen.
-		spec.Acknowledged, spec.Outside = false, nil
-		if err := change.Patch(ctx, o.Conn.Requests, res.request, kube.Fields{"spec": spec}, o.change.DryRun); err != nil {
-			return err
-		}
-		o.change.Done("Gave request %s the answers", res.request.Name)
+	spec.SkipWaitForDeleteSeconds = cmp.Or(o.given.SkipWaitForDeleteSeconds, spec.SkipWaitForDeleteSeconds)
+	if equality.Semantic.DeepEqual(*spec, res.request.Spec) {
+		return false, nil
 	}
+	coversOthers := spec.Surge != res.request.Spec.Surge || !equality.Semantic.DeepEqual(*spec, forPods)
+	if nodes := res.request.Status.Nodes; coversOthers && res.isOfNode && nodes > 1 {
+		o.Out.Say(terminal.Caution, "This covers all %d nodes of request %s.", nodes, res.request.Name)
+	}
+	// False leaves the field out of the patch. The coordinator may have cleared it for a new failure since we read it,
+	// and to write true back would acknowledge that failure unseen.
+	spec.Acknowledged, spec.Outside = false, nil
+	if err := change.Patch(ctx, o.Conn.Requests, res.request, kube.Fields{"spec": spec}, o.change.DryRun); err != nil {
+		return false, err
+	}
+	o.change.Done("Gave request %s the answers", res.request.Name)
+	return true, nil
+}
+
+func (o *options) apply(ctx context.Context, res *resolution) error {
+	answered, err := o.answerRequest(ctx, res)
+	if err != nil {
+		return err
+	}
+	accepted, err := o.accept(ctx, res)
+	if err != nil {
+		return err
+	}
+	changed := answered || accepted
 	for _, drain := range res.drains {
 		isIdle := drain.Status.Phase == v1.PhaseDrained && drain.Status.Reason == v1.ReasonUnattended && !hostwork.InProgress(drain)
 		if o.release && (drain.Status.Reason == v1.ReasonAwaitingRelease || isIdle) {

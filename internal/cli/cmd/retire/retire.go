@@ -43,6 +43,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 		RunE:              env.RunE(o),
 	}
 	o.Nodes.AddFlags(cmd.Flags())
+	o.Nodes.AddPoolFlag(cmd.Flags(), "choose the nodes that are in this `POOL` now")
 	o.AddRequestFlags(cmd.Flags())
 	o.AddCommandFlags(cmd)
 	return cmd

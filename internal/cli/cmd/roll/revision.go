@@ -44,7 +44,7 @@ func (o *options) validateRevision() error {
 	case v1.IsRound(o.revision):
 		return exit.Usage("--to %q names a round of repeatEvery: leave out its last part, the r and the time", o.revision)
 	case !v1.IsRevision(o.revision):
-		return exit.Usage("--to %q: a revision is at most 63 lower-case letters, digits, dots, underscores and hyphens, and starts with no hyphen", o.revision)
+		return exit.Usage("--to %q: a revision is at most 63 letters, digits, dots, underscores, plus signs and hyphens, and starts with neither of the last two", o.revision)
 	}
 	return o.Nodes.Validate(o.Env)
 }

@@ -62,8 +62,9 @@ type Options struct {
 func NewCommand(env *command.Env) *cobra.Command {
 	o := &Options{Env: env, Mode: v1.ModeDrain, Check: check.Check}
 	cmd := &cobra.Command{
-		Use:   "run (NODE... | -l SELECTOR)",
-		Short: "Drain nodes, and leave them cordoned",
+		Use:     "run (NODE... | -l SELECTOR | --pool POOL)",
+		Aliases: []string{"drain"},
+		Short:   "Drain nodes, and leave them cordoned; drain is the same",
 		Long: "It checks the nodes, asks what to do with the pods that need a decision, and then follows the drain. " +
 			"The drain runs in the cluster, so it goes on if you leave. kubectl drain's flags keep their meaning.",
 		Example: command.Examples("n1", "-l pool=web --action localStorage=Evict --yes",
@@ -72,6 +73,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 		RunE:              env.RunE(o),
 	}
 	o.Nodes.AddFlags(cmd.Flags())
+	o.Nodes.AddPoolFlag(cmd.Flags(), "choose the nodes of this `POOL`")
 	o.AddRequestFlags(cmd.Flags())
 	o.AddCommandFlags(cmd)
 	return cmd

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nodedrain/nodedrain/internal/cli/checkview"
 	"github.com/nodedrain/nodedrain/internal/cli/command"
 	"github.com/nodedrain/nodedrain/internal/cli/installation"
 	"github.com/nodedrain/nodedrain/internal/cli/output"
@@ -54,7 +55,7 @@ func (o *options) Run(ctx context.Context) error {
 		})
 	}
 	for i, need := range found.Needs {
-		found.Needs[i].Command = o.Out.Pin(need.Command)
+		found.Needs[i].Command, found.Needs[i].Ways = o.Out.Pin(need.Command), o.Out.PinAll(need.Ways)
 	}
 	return o.Out.Report(found, func() {
 		o.Out.Say(terminal.Strong, "nodedrain in %s", o.Conn)
@@ -121,7 +122,7 @@ func printOutOfService(out *output.Printer, nodes []overview.Node, now time.Time
 		if node.Since != nil {
 			age = text.Duration(now.Sub(node.Since.Time))
 		}
-		rows = append(rows, []string{node.Name, node.State, age, node.Why})
+		rows = append(rows, []string{node.Name, node.State, age, text.Line(node.Why, out.Most(needLength))})
 	}
 	out.Table(rows, out.IsWide())
 	out.LeftOut(len(nodes) - len(shown))
@@ -141,7 +142,12 @@ func printNeeds(out *output.Printer, needs []overview.Need) {
 			message += " Also: " + text.List(need.Nodes[1:], out.Most(3)) + "."
 		}
 		out.Item(terminal.Plain, "- ", "%s", message)
-		out.Command(4, need.Command)
+		for _, way := range need.Ways {
+			checkview.PrintRemedy(out, "  ", way.Purpose, way.Command)
+		}
+		if len(need.Ways) == 0 {
+			out.Command(4, need.Command)
+		}
 	}
 	out.LeftOut(len(needs) - len(shown))
 }

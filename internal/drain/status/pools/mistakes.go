@@ -2,7 +2,9 @@ package pools
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -11,6 +13,7 @@ import (
 	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/drain/rollout"
 	"github.com/nodedrain/nodedrain/internal/text"
+	"github.com/nodedrain/nodedrain/internal/when"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
@@ -47,13 +50,10 @@ func mistakesInSnapshot(snapshot cluster.Snapshot) map[string][]Mistake {
 		remedy := reasons.Of(v1.ReasonDomainLabelMissing).Fix
 		mistakes[pool] = []Mistake{{Reason: v1.ReasonDomainLabelMissing, Message: message, Remedy: remedy, StopsDrains: true}}
 	}
-	populated := sets.New[string]()
-	for _, node := range snapshot.Nodes() {
-		populated.Insert(pools.Of(node).Name)
-	}
+	populated := Populated(snapshot)
 	for _, pool := range pools {
 		if pool.Spec.Revision != "" && !populated.Has(pool.Name) {
-			mistakes[pool.Name] = append(mistakes[pool.Name], noNodes(pool))
+			mistakes[pool.Name] = append(mistakes[pool.Name], NoNodes(pool))
 		}
 		if message := rollout.OrderOf(pools, pool).Mistake; message != "" {
 			remedy := reasons.Of(v1.ReasonAfterInvalid).Fix
@@ -69,16 +69,39 @@ func mistakesInSnapshot(snapshot cluster.Snapshot) map[string][]Mistake {
 	return mistakes
 }
 
-func noNodes(pool *cluster.Pool) Mistake {
+// Populated names the pools that have a node.
+func Populated(snapshot cluster.Snapshot) sets.Set[string] {
+	pools, populated := snapshot.Pools(), sets.New[string]()
+	for _, node := range snapshot.Nodes() {
+		populated.Insert(pools.Of(node).Name)
+	}
+	return populated
+}
+
+// NoNodes words that a pool has no node.
+func NoNodes(pool *cluster.Pool) Mistake {
 	why, remedy := "other pools take every node", "set the revision on the pools that have the nodes"
 	if pool.Name != v1.DefaultPool {
 		why = "its nodeSelector (" + text.Line(cluster.Compile(pool.Spec.NodeSelector).String(), 200) + ") gives it none"
 		remedy = "correct the pool's nodeSelector, unless the pool is meant to be empty for now"
 	}
-	return Mistake{
-		Reason: v1.ReasonNoNodesMatched, Remedy: remedy,
-		Message: fmt.Sprintf("Revision %s of pool %s reaches no node, because %s.", pool.Spec.Revision, pool.Name, why),
+	subject := "Pool " + pool.Name
+	if pool.Spec.Revision != "" {
+		subject = "Revision " + pool.Spec.Revision + " of pool " + pool.Name
 	}
+	return Mistake{Reason: v1.ReasonNoNodesMatched, Remedy: remedy, Message: subject + " reaches no node, because " + why + "."}
+}
+
+// applyTakes is how long the other objects of one apply may come after a pool.
+const applyTakes = 5 * time.Second
+
+// settled leaves out what is wrong with the after of a new pool, since the pool that it names may come next. It also returns when that changes.
+func settled(mistakes []Mistake, pool *cluster.Pool, now time.Time) ([]Mistake, time.Time) {
+	isAboutAfter := func(mistake Mistake) bool { return mistake.Reason == v1.ReasonAfterInvalid }
+	if at := pool.CreationTimestamp.Add(applyTakes); now.Before(at) && slices.ContainsFunc(mistakes, isAboutAfter) {
+		return slices.DeleteFunc(mistakes, isAboutAfter), at
+	}
+	return mistakes, when.Never
 }
 
 func gateMistake(gate *metav1.Condition) []Mistake {

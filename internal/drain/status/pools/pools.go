@@ -71,13 +71,14 @@ func Statuses(snapshot cluster.Snapshot, gates map[string]admission.Gate, now ti
 	rounds := repeat.Planner{Snapshot: snapshot, Now: now}
 	for _, pool := range pools {
 		gate, judgement := gateCondition(pool, gates[pool.Name]), canary.Judge(snapshot, pool, now)
+		lasting, settlesAt := settled(mistakes[pool.Name], pool, now)
 		f := facts{
 			Judgement: judgement, count: of(pool), roll: rolls[pool.Name], halt: halts[pool.Name], overlap: overlaps[pool.Name],
-			triggered: tallies[pool.Name], gate: gate, mistakes: append(mistakes[pool.Name], gateMistake(gate)...),
+			triggered: tallies[pool.Name], gate: gate, mistakes: append(lasting, gateMistake(gate)...),
 		}
 		var roundAt time.Time
 		f.repeat, roundAt = rounds.Next(pool, f.presentRoll())
-		statuses[pool.Name], requeueAt = statusOf(pool, f, now), when.Earliest(requeueAt, judgement.RequeueAt, roundAt)
+		statuses[pool.Name], requeueAt = statusOf(pool, f, now), when.Earliest(requeueAt, judgement.RequeueAt, roundAt, settlesAt)
 	}
 	return statuses, requeueAt
 }
@@ -271,7 +272,7 @@ func updatedCondition(pool *cluster.Pool, f facts, updating, outdated string) me
 	case failed != "":
 		return condition(metav1.ConditionFalse, v1.ReasonUpdateFailed, failed)
 	case pool.Spec.Revision != "" && f.count.nodes == 0:
-		return condition(metav1.ConditionFalse, v1.ReasonNoNodesMatched, noNodes(pool).Message)
+		return condition(metav1.ConditionFalse, v1.ReasonNoNodesMatched, NoNodes(pool).Message)
 	default:
 		return condition(metav1.ConditionTrue, v1.ReasonUpToDate, parked(f.roll))
 	}
