@@ -1,4 +1,4 @@
-# Every task installs what it needs. docs/testing.md has the details and the variables.
+# Every task installs what it needs. docs/contributing/testing.md has the details and the variables.
 
 # Scenarios mostly wait, so more of them run at once than there are cores.
 CLUSTERS ?= 6

@@ -1,5 +1,5 @@
 # A configuration for kubernetes-event-exporter that posts nodedrain's Warnings to a webhook, and logs
-# its Events about Nodes and pools. Put in your own endpoint. See docs/alerts.md.
+# its Events about Nodes and pools. Put in your own endpoint. See docs/guides/alerts.md.
 logLevel: warn
 logFormat: json
 # Events about Nodes are kept here.

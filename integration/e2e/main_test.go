@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package e2e runs nodedrain's image on real kubelets. It needs Linux and root: see docs/testing.md.
+// Package e2e runs nodedrain's image on real kubelets. It needs Linux and root: see docs/contributing/testing.md.
 package e2e
 
 import (

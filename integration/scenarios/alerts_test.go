@@ -91,7 +91,7 @@ func TestTheRulesPassPromtool(t *testing.T) {
 }
 
 func TestEachAlertHasARunbookEntry(t *testing.T) {
-	runbook, err := os.ReadFile("../../docs/alerts.md")
+	runbook, err := os.ReadFile("../../docs/guides/alerts.md")
 	require.NoError(t, err)
 	for _, rule := range shippedRules(t) {
 		assert.Equal(t, "docs/guides/alerts.md#"+strings.ToLower(rule.Alert), rule.Annotations["runbook_url"])

@@ -1,3 +1,3 @@
 // Package scenarios tests nodedrain from outside, on a real control plane.
-// docs/testing.md says how to run them and how to add one.
+// docs/contributing/testing.md says how to run them and how to add one.
 package scenarios

@@ -31,7 +31,7 @@ type promotion struct {
 
 // promote starts the guide's loop, with a kubeconfig whose only contexts are the two clusters.
 func promote(t *testing.T, staging, production *patchedFleet, revision string) *promotion {
-	guide, err := os.ReadFile("../../docs/rollouts.md")
+	guide, err := os.ReadFile("../../docs/guides/rollouts.md")
 	require.NoError(t, err)
 	script := regexp.MustCompile("(?s)# promote.sh POOL REVISION\n.*?\ndone\n").Find(guide)
 	require.NotEmpty(t, script)

@@ -131,7 +131,7 @@ func TestASickNodeGoesAheadOfARollAndHoldsItUntilItHasHealed(t *testing.T) {
 	assert.Equal(t, []string{"n1", "n3", "n2"}, s.Cordons())
 }
 
-// The signals are spelled as their sources do: docs/triggers.md names those.
+// The signals are spelled as their sources do: examples/triggers names those.
 func TestTheExampleTriggersMatchTheirSourcesSignals(t *testing.T) {
 	s := harness.Start(t, harness.Setup{NoDaemons: true})
 	signals := map[string]struct{ label, condition, reason, taint string }{

@@ -1,6 +1,13 @@
 // Package agent is the observer on each node. Idle, it holds one watch, on its own Node. When that names a
 // drain, it pre-checks the node, keeps the drain's report current and emits the Events about waiting. It goes
 // on when no coordinator runs. Only where it is told to does it update and reboot its host.
+//
+// The agent takes the time from the API server's replies, and reads its drain afresh before a Warning. A wrong clock or a stale
+// watch on one node raises no alarm.
+//
+// The agent reads less than the coordinator: no workloads, Jobs, Services or webhooks, and only the PDBs of its own pods'
+// namespaces. What it cannot see about a pod reaches it in status.notes. It may tell of a webhook's backend as next to go while that
+// waits for its wave.
 package agent
 
 import (

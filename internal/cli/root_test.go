@@ -112,7 +112,7 @@ func TestBadUsageIsToldWithoutACluster(t *testing.T) {
 		"roll --all --pool web --exec true":   "only one of",
 		"roll --pool a --pool= --exec true":   "--pool is empty",
 		"roll --all --pool web --to v2":       "--all does not go with",
-		"roll --pool web --to V2":             "lower-case",
+		"roll --pool web --to v/2":            "plus signs",
 		"roll --pool web --to v2 n1":          "take no nodes",
 		"roll --pool web --to v2 --exec true": "--exec does not go with",
 		"resolve":                             "one node or request",

@@ -8,6 +8,16 @@
 //
 // Beside those, every replica has a Guard, which answers other programs' evictions. All other state belongs to one term of
 // leadership, and is rebuilt from the API server for the next.
+//
+// No reconcile waits for the eviction rate limit. A drain reserves a turn, and chooses its pods afresh when that comes. A pod that
+// is late for a deadline needs no turn. Before each request it looks for an uncordon or a cancel. The deadline moves ahead of the
+// wait, because the agent goes by the stored one.
+//
+// No drain waits for an Event or a notification. A reconcile only queues them in memory, and other goroutines send them. A daemon
+// that is killed loses those, and one that stops has 2 s to send its Events. A notification follows from a write that has succeeded,
+// so a new leader does not repeat it. If the reply to that write is lost, the notification follows once the watch shows the write.
+//
+// Nodes under way overtake queued ones in the coordinator's work queue, so a request for 5,000 nodes does not stall a running drain.
 package coordinator
 
 import (

@@ -1,5 +1,8 @@
 // Package localdata judges whether a pod's emptyDirs and writable hostPaths hold data, from the pod alone. In doubt, they do.
 // It is pure, and runs for every pod in the cluster, so it allocates next to nothing.
+//
+// In doubt, a volume holds data. A needless question costs one answer, and a wrong eviction cannot be taken back. Only the pod is
+// read, so the agent, the coordinator and the plugin agree.
 package localdata
 
 import (

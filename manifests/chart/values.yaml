@@ -5,6 +5,7 @@ imagePullSecrets: []
 
 # DrainPools: each key is a name, and each value a spec. Keep "default", even empty. Otherwise the coordinator creates
 # it, and Helm later refuses to take it over.
+# If someone changes a field that is set here, Helm 4 stops with a conflict: copy the change, or pass --force-conflicts.
 pools:
   default: {}
 
@@ -81,7 +82,7 @@ host:
 notifications:
   enabled: false
 
-# Has the API server ask the coordinator before another program evicts a pod. Read docs/security.md for its rights.
+# Has the API server ask the coordinator before another program evicts a pod. Read docs/concepts/security.md for its rights.
 webhook:
   enabled: false
 

@@ -85,6 +85,9 @@ spec:
                   The action for each kind of pod, such as {localStorage: Evict}. The kinds and their defaults are
                   daemonSet (Skip), strictBudget (Evict), localStorage (Ask), unmanaged (Ask; Wait in a Retire), job (Wait),
                   protected (Wait where that can end, else Ask) and other (Evict).
+
+                  For strictBudget, Delete waits until a PDB has been broken for 3 minutes, or has overlapped with another for 30 s, since a rollout
+                  can cause either for a moment. Evicting a DaemonSet's pod only restarts it. Static and finished pods never hold a drain.
                 maxProperties: 16
                 type: object
                 x-kubernetes-validations:
@@ -93,8 +96,12 @@ spec:
                   rule: self.all(k, k in ['daemonSet', 'strictBudget', 'localStorage',
                     'unmanaged', 'job', 'protected', 'other'])
               after:
-                description: The pools that must be Updated for this pool's revision
-                  to roll. So must those that they come after.
+                description: |-
+                  The pools that must be Updated for this pool's revision to roll. So must those that they come after.
+
+                  It holds only drains for a revision that have not started, with no timeout. A pool that bakes, is paused after a step or has
+                  regressed is not Updated. If an earlier pool has another revision, this one waits 5 s in case that is about to change too. After
+                  that, an earlier pool that runs its own revision holds nothing back.
                 items:
                   maxLength: 253
                   minLength: 1
@@ -111,6 +118,12 @@ spec:
                   How many queued nodes may be closed to new pods while their jobs finish, so that they wait without a slot: a number, or a
                   percentage, which is rounded down but is at least 1. The capacity that is idle on them stays within maxUnavailable. With 0, each
                   node waits for its jobs in its slot, and a gang's nodes do not go together.
+
+                  A node is full, and so free to close, if it has no room for another pod like one of its own. If the idle capacity stays above the
+                  bound for a minute, nodes are opened again, and so is one that a Pending service's pod would fit on. A closed gate opens none. A
+                  node is not closed if it has a blocker or a question, is a control-plane node, lies beyond the next bake or pause, or is in a pool
+                  with windows and has no deadline inside this one. A job that has run for an hour, or for the timeout if that is less, no longer
+                  holds its domain's turn. A cordoned node that waits only for jobs gives up its slot when another drain wants it.
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
                 - message: must be a number from 0, or a percentage from 0% to 100%
@@ -121,11 +134,19 @@ spec:
                 description: |-
                   Whether nodes that are NotReady, that match a trigger, or that someone else cordoned use up maxUnavailable, and
                   hold their failure domain's turn while a workload misses them. Those with the label nodedrain.dev/parked=true never do.
+
+                  Nor do nodes that nodedrain has drained, or that an autoscaler is removing; but a drained node that matches a trigger does. They
+                  hold back no trigger's drain, no repair, and no drain of a node that is itself out of service. A workload misses a node if a pod
+                  on it has no replacement, or if a pod that is confined to its domain finds no node. A parked control-plane node that is down still
+                  holds back the others.
                 type: boolean
               failureDomain:
                 default: {}
-                description: How drains are spread over zones, racks or other failure
-                  domains.
+                description: |-
+                  How drains are spread over zones, racks or other failure domains.
+
+                  A domain keeps its turn until a node in another starts. A request that is made more than a minute into the turn waits behind older
+                  ones that could start elsewhere.
                 properties:
                   label:
                     default: topology.kubernetes.io/zone
@@ -189,11 +210,18 @@ spec:
                 description: |-
                   A PromQL query. Nothing starts while it returns a series or a warning, or cannot be answered. It needs the
                   coordinator's --prometheus-url.
+
+                  Each start needs an answer from after its slot became free. A closed gate is asked again every 5 s, and an open one every minute
+                  while nothing is queued. An answer may take 5 s. Urgent and rushed drains and repairs pass it.
                 maxLength: 4096
                 type: string
               healthChecks:
-                description: Nothing starts unless each of these is true, of at least
-                  one object and of all that it matches.
+                description: |-
+                  Nothing starts unless each of these is true, of at least one object and of all that it matches.
+
+                  They are part of the gate, have Kubernetes' CEL libraries and cost limit, and may take 10 s in all and match 10,000 objects each.
+                  A node whose failed update left it cordoned passes one that is false, and so does a sick node with no Ready pod but its
+                  DaemonSets', since either may be the cause.
                 items:
                   description: HealthCheck is an expression that has to be true of
                     some objects before a drain starts.
@@ -303,13 +331,23 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               hooks:
-                description: Jobs to run around each drain. They need the component
-                  "hooks".
+                description: |-
+                  Jobs to run around each drain. They need the component "hooks".
+
+                  Each attempt gets one Job, with no owner and no TTL. It is deleted when the drain ends, but for each CronJob's last failed one. A
+                  hook on the node tolerates every taint, and its own selectors must match. It has its outcome once its Job has ended and none of
+                  its pods runs on a Ready node. A rushed drain starts no hook but a revision's, and an afterReturn that is owed.
+
+                  A cancel deletes the Job of beforeDrain, and waits for update and beforeReturn. Deleting the Node deletes the Job, and is no
+                  failure. After a failure, resume queues the node again for beforeDrain, starts a new drain for a revision's update or
+                  beforeReturn, and otherwise runs the hook again. A missing CronJob is reported once the pool has had it for 10 s.
                 properties:
                   afterReturn:
-                    description: Runs after the uncordon, before the slot is freed.
-                      It also runs after a drain that ends early, if beforeDrain had
-                      started.
+                    description: |-
+                      Runs after the uncordon, before the slot is freed. It also runs after a drain that ends early, if beforeDrain had started.
+
+                      Of a node's several drains only the last runs it. It runs at once if the Node is deleted, and otherwise whenever the cordon is
+                      lifted, however late.
                     maxLength: 52
                     type: string
                     x-kubernetes-validations:
@@ -317,8 +355,11 @@ spec:
                         without that namespace
                       rule: self.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$')
                   beforeDrain:
-                    description: Runs once the slot is held, before the cordon; on
-                      another node, where there is one.
+                    description: |-
+                      Runs once the slot is held, before the cordon; on another node, where there is one.
+
+                      Beside Karpenter, its pod avoids the node by the label nodedrain.dev/before-drain-HASH, so keep matchFields and the hostname label
+                      out of its template.
                     maxLength: 52
                     type: string
                     x-kubernetes-validations:
@@ -335,8 +376,11 @@ spec:
                         without that namespace
                       rule: self.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$')
                   update:
-                    description: Runs on a node that is drained for the pool's revision.
-                      Its success writes that revision.
+                    description: |-
+                      Runs on a node that is drained for the pool's revision. Its success writes that revision.
+
+                      It replaces every other updater in the pool. If the revision changes meanwhile, it finishes and runs again. A kubelet that is
+                      shutting down rejects the Job's next pods, which no podFailurePolicy can exempt, so set a high backoffLimit.
                     maxLength: 52
                     type: string
                     x-kubernetes-validations:
@@ -349,6 +393,10 @@ spec:
                 description: |-
                   How long the last Ready pod of a workload with no PDB waits for a sibling's replacement that can run only once
                   the node is back. For any other it waits with no limit. It is also how long a surge's replacement may find no node. "0s" turns all of that off.
+
+                  It waits with no limit in a Retire too, and while another node that the replacement could use is out for maintenance. If its
+                  siblings have not been Ready for 10 minutes, nor for twice its own start, that is the blocker CannotBeReplaced. A gang's last pod
+                  is not kept, but a LeaderWorkerSet with several replicas keeps one whole group.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
@@ -360,6 +408,8 @@ spec:
                 description: |-
                   Above 0: exclude the node from external load balancers with the cordon, and wait this long before
                   the first eviction.
+
+                  With completeBy it lasts at most a quarter of the time that is left.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
@@ -389,8 +439,11 @@ spec:
                   rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
               maxTeamDelay:
                 default: 7d
-                description: How long DrainPolicies may keep a node queued, from when
-                  one first holds it. With "0s" they are ignored.
+                description: |-
+                  How long DrainPolicies may keep a node queued, from when one first holds it. With "0s" they are ignored.
+
+                  A node whose teams' windows never overlap is emptied in parts, unless it is a control-plane node, has a beforeDrain hook, starts
+                  with others, or is another program's. At most maxUnavailable such nodes are cordoned without a slot.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
@@ -419,6 +472,14 @@ spec:
                 description: |-
                   How many of the pool's nodes may be out of service at once: a number, or a percentage, which is
                   rounded down but is at least 1.
+
+                  Two drains of one node count once. A cancelled or failed drain keeps its slot until its node is healthy, unless that was not Ready
+                  to begin with. A deleted node keeps it until the moved workloads have recovered and, after a Maintain had drained it, until the
+                  pool has as many Ready nodes as before, healthy and soaked. A new node counts only if it is of the same role and no autoscaler
+                  made it, and for the drain that began first.
+
+                  A control-plane node has the role control-plane, master, controlplane or etcd, or is one of MicroK8s's. Those go one at a time
+                  whatever this says, and before their request's workers.
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
                 - message: must be a number from 1, or a percentage from 1% to 100%;
@@ -430,6 +491,8 @@ spec:
                 description: |-
                   How long a pod that is left to finish may hold a node, from its cordon or its closing, before it is evicted.
                   "0s" means no limit.
+
+                  Its PDB still applies, and its markers and emptyDirs do not. A pod with Wait in the request's podActions is exempt.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
@@ -437,8 +500,11 @@ spec:
                     first and under 10000d
                   rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
               nodeSelector:
-                description: The pool's nodes. Where several pools select a node,
-                  the first by name takes it.
+                description: |-
+                  The pool's nodes. Where several pools select a node, the first by name takes it.
+
+                  A drain that has started keeps its pool's last settings if the pool is deleted, but for onTimeout: Force. It counts against the
+                  limits of the pool that has its node now, and its failure halts that one. Queued drains follow the node's new pool at once.
                 properties:
                   matchExpressions:
                     description: Requirements that must all hold.
@@ -499,6 +565,9 @@ spec:
                 description: |-
                   What a failed drain does to the others. Halt starts nothing in the pool until the failed
                   request is acknowledged or deleted. Continue goes on.
+
+                  A failed update or hook, and a regression, halt the pool in either case. A pause or a halt also stops a drain that has its slot
+                  and no cordon yet.
                 enum:
                 - Halt
                 - Continue
@@ -508,6 +577,9 @@ spec:
                 description: |-
                   What happens when a drain passes its timeout. Alert raises Degraded and keeps trying. Fail gives
                   up and restores the node. Force deletes the pods that still wait for eviction, past their PDBs.
+
+                  It applies only before the node is first drained. Force gives each pod its own grace period, and also deletes pods that are kept
+                  Ready or could not come back. With completeBy, Force waits for that time and Fail does not apply.
                 enum:
                 - Alert
                 - Fail
@@ -520,6 +592,11 @@ spec:
                   tainted for removal. Observe records that as a drain, which counts against the limits. Protect also delays an eviction while the
                   pod is surged, waits for room or is its workload's last Ready one. Queue also makes the evictions wait for a slot, a turn, a
                   pause, a halt, a window and the gates, however long that takes. Without the component "webhook", each is Observe.
+
+                  Such a drain gets a request with the label nodedrain.dev/source=outside. It warns at the timeout only if something holds a pod,
+                  never halts a pool, and runs no hook. It ends after a minute with no eviction and no try. Without the webhook, only evictions that
+                  succeed are seen. Dry runs pass at once, and so do evictions from a node that is in service, is not Ready or has a notice. On a
+                  node that Karpenter removes, a surged pod gets karpenter.sh/do-not-disrupt, or Karpenter would buy room for it twice.
                 enum:
                 - Observe
                 - Protect
@@ -533,6 +610,10 @@ spec:
                 description: |-
                   A node is out of date this long after its last update, and the pool's updater gets it again, as for a new revision.
                   Each round begins early enough that no node is late. Without it, a revision is rolled once.
+
+                  A round is planned to end a tenth of this early. It allows for windows, freezes, maxTeamDelay and earlier pools, and for 1.5 times
+                  what a node took last time, or 30 minutes. It takes the nodes that are at least half as old as the oldest. Parked nodes are never
+                  due.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
@@ -543,6 +624,14 @@ spec:
                 description: |-
                   The configuration that the nodes should run. Each node whose annotation nodedrain.dev/revision
                   differs is drained in turn, and returns when an updater or the update hook has written the annotation.
+
+                  Parked, retiring and leaving nodes are left out. After a change in mid-roll, each node goes straight to the new revision, whose
+                  steps begin anew. A node whose drain is cancelled is set aside until resume. A node whose update failed is out of date for every
+                  revision. If the roll's request is deleted, another is made.
+
+                  A node's drain is a repair if its revision was withdrawn, and since its update it is unhealthy, or has a pod that fails there and
+                  not on other revisions. Among themselves, repairs keep to maxUnavailable and the domain policy, plus one whose broken pods keep a
+                  PDB closed for a running drain.
                 maxLength: 63
                 type: string
                 x-kubernetes-validations:
@@ -560,6 +649,12 @@ spec:
                       What happens when workloads do worse on the updated nodes than on the others. Halt starts no drain in the pool until it is
                       resumed or gets another revision. Rollback returns the nodes to status.previousRevision, and leaves spec.revision as it is.
                       It halts instead for a roll --exec, without a previous revision, and the second time.
+
+                      A pod on an updated node fails if it crash-loops or cannot start for 30 s; if it is not Ready after a minute plus three times its
+                      siblings' start (at least 10 minutes if it is Pending, and 20 if their start is unknown); or if two were OOM-killed or restarted
+                      more than once. That is a regression if over half of the workload's pods on updated nodes fail and none elsewhere does, or if two
+                      or more do, in a split that chance would give less than once in 1,000 times. A workload with no pod elsewhere is judged only if
+                      the roll moved it while it was Ready.
                     enum:
                     - Halt
                     - Rollback
@@ -574,8 +669,12 @@ spec:
                       description: RolloutStep is one stage of a roll.
                       properties:
                         bake:
-                          description: How long those nodes must run their pods, Ready,
-                            before another node is updated.
+                          description: |-
+                            How long those nodes must run their pods, Ready, before another node is updated.
+
+                            The node that gave them their pods stays cordoned meanwhile, unless one of those finds no other node. If no pod could land, the
+                            step goes by DaemonSets. Without a bake, a pod with no readiness probe must stay up for a third of a node's update, from 2 s to 30
+                            s.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -795,8 +894,10 @@ spec:
                 x-kubernetes-list-type: atomic
               soak:
                 default: 0s
-                description: How long a node that returns from maintenance must stay
-                  healthy before its slot is freed.
+                description: |-
+                  How long a node that returns from maintenance must stay healthy before its slot is freed.
+
+                  A break starts it again. The node is empty meanwhile, so this tests the node and not its workloads.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
@@ -809,6 +910,17 @@ spec:
                   When to start a Deployment pod's replacement before the pod is evicted. WhenNeeded does so for a
                   Deployment's only Ready pod, and for a pod that would otherwise wait for its PDB. It does only what
                   the Deployment's own rollout would, so nothing under Recreate or maxSurge 0, and nothing beyond maxSurge.
+
+                  A pod that is surged only for speed goes at its PDB's turn anyway. That surge starts only if the replacement fits on an existing
+                  node, none of the Deployment's pods fails, and the namespace has no quota with scopes. Always surges every Ready pod of a
+                  Deployment, one at a time even if it is paused or has maxSurge 0.
+
+                  The old pod goes once its replacement has been Ready for minReadySeconds. A rollout, a scale to zero or a cancel gives it back to
+                  its ReplicaSet. The surge is undone if the replacement is refused, or is unschedulable for 10 s (keepOneReady with an autoscaler
+                  or a closed PDB), and is tried again after 5 minutes. If the replacement runs and is not Ready, as when it needs the old pod's
+                  lock, the old pod is evicted after twice its own start: 30 s to 5 minutes more than that, and 10 minutes more if no container has
+                  started. If the replacement cannot pull or keeps crashing, the drain reports an error; after crashes the old pod still goes if the
+                  Deployment's maxUnavailable is at least 1.
                 enum:
                 - Never
                 - WhenNeeded
@@ -819,6 +931,9 @@ spec:
                 description: |-
                   How long a drain may take, from its cordon, before onTimeout applies; and how long any other
                   wait may last before it raises Degraded. Days are accepted (17d). "0s" means no limit.
+
+                  An edit moves the deadline. Time spent waiting for the coordinator's --eviction-rate does not count. A node that is emptied for a
+                  step has no deadline. Nodes that are closed ahead time out together, on their request.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
@@ -826,8 +941,12 @@ spec:
                     first and under 10000d
                   rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
               triggers:
-                description: Conditions and taints on which a node is drained, and
-                  then returned once they are gone.
+                description: |-
+                  Conditions and taints on which a node is drained, and then returned once they are gone.
+
+                  The drain has priority 1,000,000,000. A signal's clock is the coordinator's, and is kept on the Node. If the signal goes while the
+                  drain is queued, that is cancelled. The clock of the return runs only while the node is Ready and matches no trigger. Removing a
+                  trigger returns its nodes. Signals that healthy nodes have, or that a drain sets, are refused.
                 items:
                   description: Trigger drains a node for as long as it has a condition
                     or a taint.
@@ -837,6 +956,10 @@ spec:
                         How long after the signal appears the node will be lost. It becomes the request's completeBy. A signal gets an
                         ordinary drain instead if it is older than this, was there before the trigger, or is on most of the pool's nodes and
                         is not known as a provider's notice.
+
+                        It counts from the condition's lastTransitionTime, corrected for the node's clock, or from when the taint was added. A notice that
+                        is withdrawn cancels its drain unless the node is empty. The providers' notices are the AWS termination handler's three taints,
+                        AKS's PreemptionScheduled unless it is an advisory, and GKE's impending-node-termination.
                       maxLength: 64
                       type: string
                       x-kubernetes-validations:
@@ -944,6 +1067,10 @@ spec:
                 description: |-
                   How long a Ready pod that fits on no other node stays while an autoscaler adds one. With "0s" it is
                   evicted at once. It does not apply to mode Retire, in which such a pod stays until there is room.
+
+                  These never wait: a pod that is tied to its node, a job, a bare pod, one that is not Ready or is below priority -10, and one whose
+                  PDB never opens unless it is surged. One whose replacement would preempt a pod of priority 0 or more does wait. A placeholder has
+                  the pod's requests, selectors, tolerations and zone.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
@@ -951,8 +1078,11 @@ spec:
                     first and under 10000d
                   rule: self == '0' || size(self) > 0 && self.matches('^([0-9]{1,4}([.][0-9]{1,3})?d)?([0-9]{1,5}([.][0-9]{1,3})?h)?([0-9]{1,7}([.][0-9]{1,3})?m)?([0-9]{1,9}([.][0-9]{1,9})?s)?([0-9]{1,9}ms)?$')
               windows:
-                description: If there are any, drains start only inside one. Running
-                  drains go on past its end.
+                description: |-
+                  If there are any, drains start only inside one. Running drains go on past its end.
+
+                  A start that a change of the clocks skips comes that much later, and one that it repeats opens the first time. Urgent, rushed and
+                  triggered drains and repairs do not wait.
                 items:
                   description: Window is a stretch of time that comes round on some
                     days of the week.

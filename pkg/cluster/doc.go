@@ -3,4 +3,7 @@
 //
 // A Store takes API objects, and hands out Snapshots that never change. Rows are shared between
 // snapshots, so nothing may modify one.
+//
+// A PDB's failure is dated by its last status write, from managedFields. The condition's own time does not move when a closed PDB
+// begins to fail.
 package cluster

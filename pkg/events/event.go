@@ -1,5 +1,7 @@
 // Package events paces and delivers the Events of a drain. Waiting is reported as progress: a Warning means that
 // a timeout has passed, or that something is broken.
+//
+// Events are created one by one. client-go's recorders drop an object's Events after the 25th, or keep the first one's text.
 package events
 
 import (

@@ -1,6 +1,8 @@
 // Package evict chooses which pods go now, and removes them. Choosing is pure. It follows each budget's
 // status instead of polling the Eviction API, so a pod goes as soon as its budget allows, and is seldom
 // refused.
+//
+// Evictions follow each PDB's status, not a retry timer. They carry the pod's UID, and client-go's own retries are off.
 package evict
 
 import (

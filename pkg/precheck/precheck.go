@@ -1,6 +1,15 @@
 // Package precheck decides what a drain does with each pod of a node, what stands in its way, and what
 // would help. It is pure, so a preview, the agent's report and the real drain cannot disagree about the
 // same snapshot.
+//
+// In doubt, a pod is a job. To wait for a service costs time, and check names it. To evict a job loses its work.
+//
+// A pod's plan has one state, not a list of holds. That state is stored and public, and the first hold is the one to act on. Only
+// the timeout's Force and a deadline pass holds, and both set the plan's DeleteAt.
+//
+// Replicas' last moments are spread later, into their grace, never earlier. So no PDB is passed while its pod could still wait and
+// have all of its grace. Each is counted back from the deadline, so the drains of several nodes agree on them without storing an
+// order.
 package precheck
 
 import (

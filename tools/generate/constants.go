@@ -6,17 +6,29 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	"github.com/nodedrain/nodedrain/internal/text"
+	worded "github.com/nodedrain/nodedrain/internal/text/findings"
 )
 
 func findings(_ context.Context, p *page) error {
 	p.text("# Findings")
-	p.text("The values of `reason` in the output of [`check`](../check.md), and in a NodeDrain's `status.report.findings`.")
-	return constants(p, "findings.go", "Reason")
+	p.text("The values of `reason` in the output of [`check`](../guides/check.md), and in a NodeDrain's `status.report.findings`.")
+	if err := constants(p, "findings.go", "Reason"); err != nil {
+		return err
+	}
+	p.text("## Local volumes")
+	p.text("The evidence on which an emptyDir or a hostPath is taken to hold data, or not to.")
+	p.table("Reason", "Meaning")
+	for _, reason := range slices.Sorted(maps.Keys(worded.VolumeReasons)) {
+		p.row(code(string(reason)), text.Sentence(worded.VolumeReasons[reason]))
+	}
+	return nil
 }
 
 func reasonsPage(_ context.Context, p *page) error {

@@ -23,6 +23,7 @@ var pages = map[string]func(context.Context, *page) error{
 	"flags":     flags,
 	"metrics":   metricsPage,
 	"operators": operatorsPage,
+	"output":    outputPage,
 	"reasons":   reasonsPage,
 	"resources": resources,
 }

@@ -15,12 +15,12 @@ import (
 func operatorsPage(_ context.Context, p *page) error {
 	p.text("# Known operators")
 	p.text("What nodedrain knows of other projects without any configuration. Each entry was read from the linked file; the projects\n" +
-		"themselves are not run in the tests. For other operators, see [pods](../pods.md#other-operators). To add one, edit\n" +
+		"themselves are not run in the tests. For other operators, see [pods](../concepts/pods.md#jobs). To add one, edit\n" +
 		"`internal/operators/operators.yaml`.")
 
 	p.text("## Pods")
 	p.text("A *service* is evicted, and a *job* is left to finish, whatever its `restartPolicy`. *Scratch* volumes raise no question,\n" +
-		"though they [look like data](../pods.md#local-data). A pod that\n" +
+		"though they [look like data](../concepts/pods.md#local-data). A pod that\n" +
 		"is *bound to its node* goes last, and nothing waits for it to run elsewhere. A *sidecar* does not count as a job's work.")
 	p.table("Project", "Pods", "Recognised by", "Meaning", "Source")
 	for _, project := range operators.Projects {
@@ -40,7 +40,7 @@ func operatorsPage(_ context.Context, p *page) error {
 	}
 
 	p.text("## Proxies")
-	p.text("These sidecars never end by themselves, so they can [keep a job's pod running](../pods.md#a-sidecar-that-outlives-its-job).")
+	p.text("These sidecars never end by themselves, so they can [keep a job's pod running](../concepts/pods.md#jobs).")
 	p.table("Project", "Container", "Known to exit with 0 when it is stopped", "Source")
 	for _, project := range operators.Projects {
 		if proxy := project.Proxy; proxy != nil {
@@ -49,7 +49,7 @@ func operatorsPage(_ context.Context, p *page) error {
 	}
 
 	p.text("## PodDisruptionBudgets")
-	p.text("A drain waits for one that [its operator opens](../budgets.md#an-operators-budget). One that never opens is a blocker.")
+	p.text("A drain waits for one that [its operator opens](../guides/budgets.md#an-operators-budget). One that never opens is a blocker.")
 	p.table("Project", "PDB", "Recognised by", "Its operator opens it", "Source")
 	for _, project := range operators.Projects {
 		for _, budget := range project.Budgets {

@@ -88,7 +88,7 @@ func TestDebiansSentinelIsDoubtedWhereNothingWritesIt(t *testing.T) {
 }
 
 func TestTheManualsSentinelCommandTellsYesFromNoAndFromMissing(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/upgrades.md")
+	manual, err := os.ReadFile("../../../docs/guides/hosts.md")
 	require.NoError(t, err)
 	documented := regexp.MustCompile(`(?m)^--reboot-sentinel-command=(.*needs-restarting.*)$`).FindSubmatch(manual)
 	require.NotNil(t, documented)

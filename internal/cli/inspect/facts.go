@@ -1,5 +1,8 @@
 // Package inspect reads, once, what `check` and `explain` need to know about some nodes. It changes
 // nothing and needs nothing installed. What it may not read becomes a Gap.
+//
+// For up to 20 nodes it reads only the pods of their pods' namespaces, and of the nodes that would take replacements. It can then
+// miss a pod elsewhere whose anti-affinity covers a whole zone, which may hide a NowhereToGo but never a blocker.
 package inspect
 
 import (

@@ -1,6 +1,9 @@
 // Package rollexec runs a person's command on each drained node of a Maintain request, from their own
 // machine, and then releases or fails the node. How far it got is noted on each NodeDrain, so that another
 // run can carry on. The command itself is never stored.
+//
+// A killed plugin's command is waited for, not killed. To kill it could leave a host half patched. Its output goes through a relay,
+// so that it gets no SIGPIPE.
 package rollexec
 
 import (

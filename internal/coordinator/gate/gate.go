@@ -1,4 +1,8 @@
 // Package gate asks Prometheus whether a pool's drains may start, and remembers the answers.
+//
+// Nothing slow runs in the scheduler. What a node needs from its PDBs is cached until its pods change. Each gate has a worker, which
+// also reads the hooks' CronJobs and evaluates the health checks. The scheduler reads its last answer. An open answer starts only
+// the drains that were free to start before the query was sent, so it never predates the last drain's effects.
 package gate
 
 import (

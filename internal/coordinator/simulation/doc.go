@@ -1,5 +1,5 @@
 // Package simulation has only tests. They run the shipped coordinator through random histories of a small
-// cluster, and hold it to the promises in docs/reliability.md.
+// cluster, and hold it to the promises in docs/concepts/reliability.md.
 //
 //	history     draws a history, plays it, and counts the states that were reached
 //	api         the API server: versions, conflicts, finalizers, and a log for the watches

@@ -1,6 +1,16 @@
 // Package admission decides which queued drains may start, and why the others may not. It is pure.
 //
 // The table in checks.go has every way to keep a drain queued. Queue.Admit is one scheduling cycle.
+//
+// A drain takes all of its PDBs or none. It starts only where each has room for its pods beside those that other drains have yet to
+// evict, or where no other drain uses that PDB. So none holds one PDB while it waits for another drain's. For what that cannot
+// foresee, the younger of two starved drains gives its node back. The oldest never does, so it has the cluster to itself in the end.
+//
+// A cycle looks at the heads of its queues. Drains that no start check can tell apart share a line, which is kept between cycles,
+// and a cycle reads only the nodes that have changed. A test requires that it decides as a cycle from scratch does.
+//
+// A sick node passes slots and turns, and no health check while it still serves. Nothing says what a check finds wrong, and it may
+// guard the last copy of some data.
 package admission
 
 import (

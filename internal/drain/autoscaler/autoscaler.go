@@ -1,4 +1,7 @@
 // Package autoscaler weighs the evidence that a cluster adds nodes by itself. It is pure.
+//
+// The Cluster Autoscaler deletes its ConfigMap when it stops, and first writes Initializing when it starts. The leader goes by the
+// last status for 10 minutes. That is only in its memory, so check, plan and a new leader see no autoscaler meanwhile.
 package autoscaler
 
 import (

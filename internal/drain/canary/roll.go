@@ -3,6 +3,15 @@
 //
 // Judge works out the rolls' next statuses, which the coordinator stores in the pool's. The scheduler and each node's reconcile
 // only read those, and count nodes. So a status that lags can delay an update, but never lets one past a step.
+//
+// A step limits starts through the ledger, and updates through the phase. A node that is emptied for a step's load stays Draining,
+// because every updater takes Drained as its cue. Only the pool's status passes a step, in the same write that would record a
+// regression.
+//
+// An automatic rollback changes the pool as the store shows it, and not its spec, which Git may own. So all code that follows a
+// revision follows the rollback too.
+//
+// A regression closes at most half of a pool. Pods need somewhere to go more than they need to avoid a doubtful node.
 package canary
 
 import (

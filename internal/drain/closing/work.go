@@ -3,6 +3,9 @@
 // A drain that holds its slot while a job runs makes the waits of all nodes add up, since the others take new jobs meanwhile. So where
 // nodes compete for slots, those with jobs are closed to new pods in the queue, and each gets a slot once it is free. This package
 // measures a node. admission/closing.go chooses the nodes, and lifecycle/closing.go closes them.
+//
+// A node is closed by a taint, and takes no slot for it. A cordon would count as an outage, here and for other tools. The ledger
+// does not bound closed nodes, because a closing can be taken back at no cost to any pod.
 package closing
 
 import (

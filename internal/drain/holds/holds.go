@@ -2,6 +2,10 @@
 //
 // Start at Check. Each hold takes the plans of a pre-check, and returns notes for the next one. The coordinator stores those,
 // so that the agent and explain see what it acts on. The command check calls Check beforehand.
+//
+// Whether a pod could be created again is read from the snapshot, not asked with a dry run. That would take the right to create pods
+// in every namespace, and put a webhook's latency before each eviction. What the snapshot cannot foresee shows as a failed
+// replacement, while the last Ready pod stays.
 package holds
 
 import (

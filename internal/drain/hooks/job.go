@@ -1,4 +1,13 @@
 // Package hooks makes a hook's Job from its CronJob, reads how that is doing, and says which Jobs can go. It is pure.
+//
+// A hook is stored as Starting before its Job is created. The Job's name comes from the drain's UID, the hook, the revision and the
+// attempt. So a second leader's create finds the same Job.
+//
+// A hook names a CronJob, so that no nodedrain resource carries a command, and retries and time limits are the Job's own. The Job
+// has no owner and no TTL, because either could delete it before its outcome is stored.
+//
+// A hook's pod is pinned by affinity, not by nodeName. It then waits for the node's devices and volumes, where the kubelet would
+// refuse it.
 package hooks
 
 import (

@@ -5,6 +5,13 @@
 // Whoever touches a host asks MayBegin, stores that it has begun, and asks MayBegin again of fresh reads.
 // Whoever returns a node to service stores that wish first, and then asks InProgress of a fresh read. So one
 // of the two always sees the other.
+//
+// An agent or a roll writes down that it begins, and then reads the Node again, before it touches a host. The coordinator confirms
+// the drain before it uncordons, so one of the two always sees the other. Both ask hostwork.
+//
+// A node has one command at a time. A roll's drain gets no slot while another Maintain drain of its node has one, and one plugin at
+// a time holds a request's lease. A command that outlives its plugin keeps a file locked in the user's cache directory, and its
+// repeat waits.
 package hostwork
 
 import (

@@ -14,6 +14,12 @@
 // A plan is carried out Node first, then statuses, then evictions. Every step can be worked out again
 // from a Node that has been written and a status that has not, so a crash in between loses nothing. Only
 // the withdrawal of a drain's Drained condition goes before the Node: see cordon.go.
+//
+// A mode-Drain NodeDrain stays Drained after its slot is freed, until someone uncordons the node. Only a live drain can withdraw
+// Drained when a pod lands. It then queues again, since no pod is removed without a slot.
+//
+// spec.acknowledged is cleared before a new failure is recorded. That is how one boolean covers only the failures so far. A GitOps
+// tool that keeps setting it acknowledges every failure.
 package lifecycle
 
 import (

@@ -1,5 +1,8 @@
 // Package model resolves a NodeDrain once: its node, request, pool and source, and the clocks and hooks that follow from those.
 // It is pure.
+//
+// A deadline ends the limits at a time that follows from the request alone, not from an estimate of the work. So the pre-check can
+// name it, and it does not move.
 package model
 
 import (

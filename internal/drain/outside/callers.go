@@ -4,6 +4,13 @@
 // its cordon, and evicts. The request follows from the pods that it has evicted (observe.go), or from those that the webhook has
 // seen it ask for (asks.go). The leader then surges and waits as in a drain of its own, and lists in the NodeDrain the pods that
 // may go. Either replica answers from that (answer.go).
+//
+// The webhook only reads the leader's word. Whether a pod may go depends on what other nodes are about to evict, which only the
+// leader knows. So either replica records the ask in a request, and answers from the NodeDrain. It passes a pod by itself only where
+// no hold could apply. Its own clock ends each hold, and an ask that the leader leaves unanswered for 30 s ends them all.
+//
+// Another program's drain takes its slot unasked, unless it queues. It is under way whatever the limits say, so the ledger copies
+// the slot from its status.
 package outside
 
 import (

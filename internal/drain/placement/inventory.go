@@ -3,6 +3,10 @@
 //
 // It follows the filters and the preemption of the default kube-scheduler. Of several nodes that pass, it
 // takes the first, where the scheduler takes the best. What it cannot judge, it reports as such.
+//
+// It takes the first node that fits, where the scheduler takes the best, and none that is not Ready or is being removed. It cannot
+// judge a pod with another scheduler, a scheduling gate or group, claims before Kubernetes 1.34, an ephemeral volume that depends on
+// storage capacity, or an in-tree disk without a claim.
 package placement
 
 import (

@@ -2,6 +2,14 @@
 //
 // A request that it makes names nodes and no revision. Its drains aim at whatever the pool's revision is
 // when their turn comes, so a change in mid-roll supersedes the old one without a second drain.
+//
+// A rollback gives a node a second drain, and leaves the first waiting. Only the first has a baseline from when the node was
+// healthy.
+//
+// A repair needs evidence of harm, not only a changed revision. Otherwise every rollback would pass the health checks that keep a
+// store's data safe between two nodes.
+//
+// A revision's request names nodes, and no revision. Its drains follow the pool, so a change in mid-roll needs no second drain.
 package rollout
 
 import (

@@ -3,6 +3,9 @@
 //
 // A placeholder is an idle pod that needs what the pod's replacement will. While it is Pending, an autoscaler adds a
 // node for it. Once it is bound, the pod is evicted, and its replacement preempts the placeholder.
+//
+// A trial decides when a pod has room, and a placeholder only asks for it. A bound placeholder proves nothing by itself: another
+// replacement may be about to take its place. The trial reads the snapshot, where pods that need the same share one encoded record.
 package room
 
 import (

@@ -6,6 +6,18 @@
 // budget, which opens once the replacement is Ready. It is collected if the Deployment is deleted.
 //
 // Taking away its pod-template-hash would free it too, but a budget then miscounts, and lets too many go.
+//
+// All nodes' surges stay within maxSurge. Each patch first claims a place, against the newest copy of the cluster. One whose reply
+// was lost keeps its place for 2 minutes.
+//
+// A surge moves a controller reference, and leaves replicas to autoscalers and GitOps tools. Removing pod-template-hash would free
+// the pod too, but a PDB then miscounts and lets too many go.
+//
+// A pod that is surged for speed is not held. It goes at its PDB's turn as it would have anyway, so such a surge cannot slow a
+// drain, and needs no timeout.
+//
+// An Argo Rollout's pods are not surged. Kubernetes sizes a PDB by its pods' controllers, and would count a Rollout and its
+// ReplicaSet twice. Argo would also lose sight of the pod, which would keep a canary's labels after it had lost that role.
 package surge
 
 import (

@@ -1,5 +1,10 @@
 // Package triggers turns a pool's triggers into requests, keeps their clocks, says which signals are notices, and when
 // too many nodes match. It is pure.
+//
+// A trigger's for runs on the coordinator's clock. A taint may have no time, and a condition's time comes from the node's clock.
+//
+// An admission policy refuses triggers on healthy nodes. A condition's status may be a string or a boolean, and a schema's rules
+// cannot read such a field.
 package triggers
 
 import (

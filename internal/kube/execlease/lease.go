@@ -1,4 +1,6 @@
 // Package execlease holds the lease of a roll --exec, which is an annotation on its request.
+//
+// A roll's lease is an annotation, not a Lease, because the role nodedrain-requester may write no Lease.
 package execlease
 
 import (

@@ -1,4 +1,7 @@
 // Package health evaluates a pool's health checks against the API server. The coordinator and check both use it.
+//
+// A health check lists its objects each time, and keeps no watch. So it needs one verb, and its answer is never older than the
+// question.
 package health
 
 import (

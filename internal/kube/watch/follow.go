@@ -1,4 +1,8 @@
 // Package watch fills the cluster view from the API server, once or for as long as it runs.
+//
+// Reflectors feed go-memdb directly. An informer would keep a second, full copy of every pod. Lists are compacted as they arrive,
+// and pods share their labels with their siblings. The watches are internal: another program builds a snapshot with
+// cluster.NewSnapshot or Store.Put, and needs no client of ours.
 package watch
 
 import (

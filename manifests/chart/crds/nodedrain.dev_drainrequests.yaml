@@ -81,6 +81,9 @@ spec:
                 description: |-
                   Free each slot without waiting for the moved workloads to be Ready elsewhere, or for a deleted node to
                   be replaced.
+
+                  Recovery never waits for Jobs, for pods that can run only on a cordoned node, or for those below priority -10 that find no node. A
+                  custom controller with no pod for a minute counts as deleted.
                 type: boolean
               acknowledged:
                 description: |-
@@ -118,6 +121,10 @@ spec:
                   as with urgent, when half of the time is left, but no more than the timeout and no less than 5 minutes. From then on no
                   question holds a pod. Each pod that is still there at its last moment is deleted, past its PDB: that is this time, less
                   its grace period and 5 s. Replicas give up some of their grace to leave in turn.
+
+                  Their last moments are spread until a quarter of the time is left, and those whose replacement has to wait for their end share the
+                  time out. Where its PDB allows, a pod gets one eviction before the deletion. A pod whose action is Ask is evicted once the request
+                  is rushed if it is a replica, and otherwise runs until it is late. A skipped pod stays.
                 format: date-time
                 pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                 type: string
@@ -139,6 +146,8 @@ spec:
                   NodeDrain has spec.release, and returns it to service before the next one starts. Retire taints
                   the nodes at once, and with a nodeSelector every later match too; it moves their services off in
                   turn, and lets their jobs finish. Immutable.
+
+                  Maintain keeps autoscalers and NodeHealthCheck off the node, with their own annotations and label, and restores those afterwards.
                 enum:
                 - Drain
                 - Maintain
@@ -148,8 +157,10 @@ spec:
                 - message: mode is immutable; make another request
                   rule: self == oldSelf
               nodeSelector:
-                description: The nodes, by label. It is resolved once, and fails the
-                  request if it matches nothing. Immutable.
+                description: |-
+                  The nodes, by label. It is resolved once, and fails the request if it matches nothing. Immutable.
+
+                  It may match 5,000 nodes. In a Retire it goes on adding the nodes that match later, until the request is cancelled or deleted.
                 properties:
                   matchExpressions:
                     description: Requirements that must all hold.
@@ -230,6 +241,8 @@ spec:
                 description: |-
                   The nodes stay queued until then, with no timeout, and their pods' owners are told now. The pools' windows and limits
                   still apply afterwards. It may be moved or removed.
+
+                  Nodes with jobs are closed ahead by the median of the longest job seen on each.
                 format: date-time
                 pattern: ^([0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z|[12][0-9-]{9}T[0-9:]{8}([.][0-9]+)?[+-](0[0-9]|1[0-4]):[0-5][0-9])$
                 type: string
@@ -289,6 +302,9 @@ spec:
                   Like podSelector, for the pods that request this resource, such as nvidia.com/gpu. For a name with a domain, every pod
                   with a ResourceClaim counts too. With both fields, a pod has to match both. If none of the nodes has the resource, the
                   request fails before anything is touched. Immutable.
+
+                  A node has it if its allocatable lists it or a pod requests it. A pod's claim or an earlier drain counts too, unless a node lists
+                  a similar name.
                 maxLength: 317
                 type: string
                 x-kubernetes-validations:

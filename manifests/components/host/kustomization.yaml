@@ -1,4 +1,4 @@
-# Lets each agent update and reboot its own host. It makes the agent root there: see docs/upgrades.md.
+# Lets each agent update and reboot its own host. It makes the agent root there: see docs/guides/hosts.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 

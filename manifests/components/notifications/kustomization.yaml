@@ -1,4 +1,4 @@
-# Sends notifications to the URLs in the Secret nodedrain-notifications, which has to exist first: see docs/oncall.md.
+# Sends notifications to the URLs in the Secret nodedrain-notifications, which has to exist first: see docs/guides/oncall.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 

@@ -1,4 +1,4 @@
-# Has the API server ask the coordinator before another program evicts a pod. It fails open. See docs/security.md for its rights.
+# Has the API server ask the coordinator before another program evicts a pod. It fails open. See docs/concepts/security.md for its rights.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 

@@ -106,6 +106,8 @@ type DrainRequestSpec struct {
 
 	// The nodes, by label. It is resolved once, and fails the request if it matches nothing. Immutable.
 	//
+	// It may match 5,000 nodes. In a Retire it goes on adding the nodes that match later, until the request is cancelled or deleted.
+	//
 	// +optional
 	// +kubebuilder:validation:XValidation:rule=`has(self.matchLabels) && size(self.matchLabels) > 0 || has(self.matchExpressions) && size(self.matchExpressions) > 0`,message="an empty nodeSelector would drain every node; name a label"
 	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="nodeSelector is immutable; make another request"
@@ -115,6 +117,8 @@ type DrainRequestSpec struct {
 	// NodeDrain has spec.release, and returns it to service before the next one starts. Retire taints
 	// the nodes at once, and with a nodeSelector every later match too; it moves their services off in
 	// turn, and lets their jobs finish. Immutable.
+	//
+	// Maintain keeps autoscalers and NodeHealthCheck off the node, with their own annotations and label, and restores those afterwards.
 	//
 	// +optional
 	// +kubebuilder:default=Drain
@@ -131,6 +135,9 @@ type DrainRequestSpec struct {
 	// Like podSelector, for the pods that request this resource, such as nvidia.com/gpu. For a name with a domain, every pod
 	// with a ResourceClaim counts too. With both fields, a pod has to match both. If none of the nodes has the resource, the
 	// request fails before anything is touched. Immutable.
+	//
+	// A node has it if its allocatable lists it or a pod requests it. A pod's claim or an earlier drain counts too, unless a node lists
+	// a similar name.
 	//
 	// +optional
 	// +kubebuilder:validation:MaxLength=317
@@ -160,6 +167,8 @@ type DrainRequestSpec struct {
 	// The nodes stay queued until then, with no timeout, and their pods' owners are told now. The pools' windows and limits
 	// still apply afterwards. It may be moved or removed.
 	//
+	// Nodes with jobs are closed ahead by the median of the longest job seen on each.
+	//
 	// +optional
 	NotBefore *metav1.Time `json:"notBefore,omitempty"`
 
@@ -174,6 +183,10 @@ type DrainRequestSpec struct {
 	// as with urgent, when half of the time is left, but no more than the timeout and no less than 5 minutes. From then on no
 	// question holds a pod. Each pod that is still there at its last moment is deleted, past its PDB: that is this time, less
 	// its grace period and 5 s. Replicas give up some of their grace to leave in turn.
+	//
+	// Their last moments are spread until a quarter of the time is left, and those whose replacement has to wait for their end share the
+	// time out. Where its PDB allows, a pod gets one eviction before the deletion. A pod whose action is Ask is evicted once the request
+	// is rushed if it is a replica, and otherwise runs until it is late. A skipped pod stays.
 	//
 	// +optional
 	CompleteBy *metav1.Time `json:"completeBy,omitempty"`
@@ -235,6 +248,9 @@ type DrainRequestSpec struct {
 
 	// Free each slot without waiting for the moved workloads to be Ready elsewhere, or for a deleted node to
 	// be replaced.
+	//
+	// Recovery never waits for Jobs, for pods that can run only on a cordoned node, or for those below priority -10 that find no node. A
+	// custom controller with no pod for a minute counts as deleted.
 	//
 	// +optional
 	AcceptUnrecovered bool `json:"acceptUnrecovered,omitempty"`

@@ -16,10 +16,15 @@ const (
 	// FindingKeepsReturning is a workload whose new pods land on the cordoned node.
 	FindingKeepsReturning FindingReason = "KeepsReturning"
 	// FindingCannotStart is a pod that is left to finish but cannot start, and whose eviction may fail its job for good.
+	// A pod counts so once the kubelet cannot pull or create a container, or after 10 minutes in Pending.
 	FindingCannotStart FindingReason = "CannotStart"
 	// FindingSidecarKeepsRunning is a job's pod whose work has ended while a sidecar runs on, and whose eviction may repeat that work or fail the job.
+	// That counts from 5 minutes after its work ended. With Istio or Linkerd, podReplacementPolicy: Failed makes the eviction count as a
+	// success.
 	FindingSidecarKeepsRunning FindingReason = "SidecarKeepsRunning"
 	// FindingCannotBeReplaced is a pod whose replacement could not be created or started, so that it is not evicted.
+	// It is judged by webhooks, quotas without scopes, Pod Security, ServiceAccounts, PriorityClasses, claims, the order of a
+	// StatefulSet, and what has become of its newest siblings.
 	FindingCannotBeReplaced FindingReason = "CannotBeReplaced"
 	// FindingCannotMoveAlone is a pod that shares a ReadWriteOnce volume or a device with a pod that cannot leave with it, or needs to be beside one.
 	FindingCannotMoveAlone FindingReason = "CannotMoveAlone"
@@ -34,6 +39,7 @@ const (
 	FindingPoolMisconfigured FindingReason = "PoolMisconfigured"
 	// FindingBudgetDeadlock is a PDB that closes before the node is empty, because replacements find no node. It is a
 	// risk where an autoscaler could add a node, or an operator opens the PDB.
+	// It is only a risk if an autoscaler could help, if the pods would wait for room with no limit, or if the PDB has an owner.
 	FindingBudgetDeadlock FindingReason = "BudgetDeadlock"
 )
 
@@ -100,5 +106,7 @@ const (
 	// FindingClosingAddsNodes means that an autoscaler may add a machine for each node that is closed ahead.
 	FindingClosingAddsNodes FindingReason = "ClosingAddsNodes"
 	// FindingOutlastsUpgrade is a PDB or a grace period that may keep pods on a node for longer than its provider allows in a managed upgrade.
+	// The limits are the defaults: 15 minutes on EKS, 30 on AKS and 60 on GKE. The provider is taken to evict all pods at once, and to
+	// follow none of the pool's rules.
 	FindingOutlastsUpgrade FindingReason = "OutlastsUpgrade"
 )

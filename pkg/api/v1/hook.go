@@ -22,10 +22,16 @@ const (
 type Hooks struct {
 	// Runs once the slot is held, before the cordon; on another node, where there is one.
 	//
+	// Beside Karpenter, its pod avoids the node by the label nodedrain.dev/before-drain-HASH, so keep matchFields and the hostname label
+	// out of its template.
+	//
 	// +optional
 	BeforeDrain CronJobName `json:"beforeDrain,omitempty"`
 
 	// Runs on a node that is drained for the pool's revision. Its success writes that revision.
+	//
+	// It replaces every other updater in the pool. If the revision changes meanwhile, it finishes and runs again. A kubelet that is
+	// shutting down rejects the Job's next pods, which no podFailurePolicy can exempt, so set a high backoffLimit.
 	//
 	// +optional
 	Update CronJobName `json:"update,omitempty"`
@@ -36,6 +42,9 @@ type Hooks struct {
 	BeforeReturn CronJobName `json:"beforeReturn,omitempty"`
 
 	// Runs after the uncordon, before the slot is freed. It also runs after a drain that ends early, if beforeDrain had started.
+	//
+	// Of a node's several drains only the last runs it. It runs at once if the Node is deleted, and otherwise whenever the cordon is
+	// lifted, however late.
 	//
 	// +optional
 	AfterReturn CronJobName `json:"afterReturn,omitempty"`

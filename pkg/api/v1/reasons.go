@@ -7,6 +7,7 @@ const (
 	// ConditionReconciling is True while a pool's revision or a request is under way, and is not Stalled.
 	ConditionReconciling = "Reconciling"
 	// ConditionStalled is True while a pool or a request needs a person.
+	// It wins over Ready and Reconciling. A failed request keeps it once acknowledged.
 	ConditionStalled = "Stalled"
 	// ConditionPaused is True while a pool is paused. Its message says by whom, and why.
 	ConditionPaused = "Paused"
@@ -50,10 +51,14 @@ const (
 	// ReasonHalted means that a failure in the pool has not been acknowledged.
 	ReasonHalted Reason = "Halted"
 	// ReasonUnattended means that no roll --exec is there to run the request's command. A drained node has it too.
+	// A killed plugin's lease ends after 20 s. A second roll waits for a command that still runs on the same machine, and needs
+	// --take-over if that was another.
 	ReasonUnattended Reason = "Unattended"
 	// ReasonNodeBusy means that another drain is emptying the same node, or has it for a command.
 	ReasonNodeBusy Reason = "NodeBusy"
 	// ReasonWaitingForSlot means that other drains use up the pool's maxUnavailable, or that many are ahead of it in the queue.
+	// In a long queue, only 20 of a pool's drains, and one of each further request, give a reason such as Paused or GateClosed. The rest
+	// say this, and explain gives the real one.
 	ReasonWaitingForSlot Reason = "WaitingForSlot"
 	// ReasonWaitingForDomain means that it is not the turn of the node's failure domain.
 	ReasonWaitingForDomain Reason = "WaitingForDomain"
@@ -64,6 +69,7 @@ const (
 	// ReasonWaitingForGang means that the drain would stop a gang. Its nodes go after the others, and one gang at a time.
 	ReasonWaitingForGang Reason = "WaitingForGang"
 	// ReasonYielded means that the drain and an older one each needed the other's node for their pods. It gives its node back until that one is done.
+	// That comes after 10 minutes, or half the timeout, and only to a routine Maintain that was never Drained. It keeps its slot.
 	ReasonYielded Reason = "Yielded"
 	// ReasonWaitingForStep means that the roll updates no more nodes until its present step is passed. A node that has been emptied to
 	// give the step's nodes their load says so too.
@@ -127,10 +133,12 @@ const (
 	// ReasonBlocked means that a blocker keeps some pod from leaving.
 	ReasonBlocked Reason = "Blocked"
 	// ReasonUnconfirmed means that the node is not Ready and has not confirmed that its pods have stopped.
+	// That holds at once of an unreachable node, and otherwise from 30 s after the pods' grace period.
 	ReasonUnconfirmed Reason = "Unconfirmed"
 	// ReasonWaitingForLoadBalancers is the pool's loadBalancerDelay.
 	ReasonWaitingForLoadBalancers Reason = "WaitingForLoadBalancers"
 	// ReasonDetaching means that the pods are gone, and some of their volumes are still attached.
+	// Only a VolumeAttachment shows that, and a volume of a pod that stays does not count.
 	ReasonDetaching Reason = "Detaching"
 	// ReasonWaitingForCaller means that nothing holds the node's pods, and that the program which drains it has yet to evict them.
 	ReasonWaitingForCaller Reason = "WaitingForCaller"
@@ -153,6 +161,8 @@ const (
 	// ReasonAwaitingRelease means that the node is drained, and nobody has handed it back yet.
 	ReasonAwaitingRelease Reason = "AwaitingRelease"
 	// ReasonWaitingForNode means that the node is released and is not healthy yet, or is deleted and not replaced yet.
+	// After a reboot its own pods must report again, or it must be Ready for 2 minutes. It is uncordoned sooner if a Pending pod needs
+	// it: after 30 s for one that is system-critical or in a plugin's namespace, and else after 5 minutes or half the timeout.
 	ReasonWaitingForNode Reason = "WaitingForNode"
 	// ReasonUpdating means that the node is drained for a revision, a reboot or the command of roll --exec. It
 	// is also the reason of a pool's Updating=True.

@@ -25,6 +25,12 @@ type Rollout struct {
 	// resumed or gets another revision. Rollback returns the nodes to status.previousRevision, and leaves spec.revision as it is.
 	// It halts instead for a roll --exec, without a previous revision, and the second time.
 	//
+	// A pod on an updated node fails if it crash-loops or cannot start for 30 s; if it is not Ready after a minute plus three times its
+	// siblings' start (at least 10 minutes if it is Pending, and 20 if their start is unknown); or if two were OOM-killed or restarted
+	// more than once. That is a regression if over half of the workload's pods on updated nodes fail and none elsewhere does, or if two
+	// or more do, in a split that chance would give less than once in 1,000 times. A workload with no pod elsewhere is judged only if
+	// the roll moved it while it was Ready.
+	//
 	// +optional
 	// +kubebuilder:default=Halt
 	OnRegression RegressionPolicy `json:"onRegression,omitempty"`
@@ -40,6 +46,10 @@ type RolloutStep struct {
 	Nodes intstr.IntOrString `json:"nodes"`
 
 	// How long those nodes must run their pods, Ready, before another node is updated.
+	//
+	// The node that gave them their pods stays cordoned meanwhile, unless one of those finds no other node. If no pod could land, the
+	// step goes by DaemonSets. Without a bake, a pod with no readiness probe must stay up for a third of a node's update, from 2 s to 30
+	// s.
 	//
 	// +optional
 	Bake Duration `json:"bake,omitempty"`

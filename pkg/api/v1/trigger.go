@@ -53,6 +53,10 @@ type Trigger struct {
 	// ordinary drain instead if it is older than this, was there before the trigger, or is on most of the pool's nodes and
 	// is not known as a provider's notice.
 	//
+	// It counts from the condition's lastTransitionTime, corrected for the node's clock, or from when the taint was added. A notice that
+	// is withdrawn cancels its drain unless the node is empty. The providers' notices are the AWS termination handler's three taints,
+	// AKS's PreemptionScheduled unless it is an advisory, and GKE's impending-node-termination.
+	//
 	// +optional
 	// +kubebuilder:validation:XValidation:rule=`self.matches('[1-9]')`,message="must be above 0; leave it out for no deadline"
 	CompleteWithin Duration `json:"completeWithin,omitempty"`

@@ -16,6 +16,7 @@ properties:
     required: [replicas, resources]
     properties:
       replicas: {type: integer, minimum: 0}
+      keepRequests: {type: string, pattern: '^([0-9.]+[dhms])*$'}
       <<: &daemon
         extraArgs: {type: array, items: {type: string, pattern: ^--}}
         extraEnv: &named {type: array, items: {type: object, required: [name]}}

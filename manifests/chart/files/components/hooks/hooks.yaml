@@ -5,7 +5,7 @@ metadata:
   name: nodedrain-hooks
   labels:
     app.kubernetes.io/part-of: nodedrain
-    # An update needs its host. Where no hook does, lower this: see docs/security.md.
+    # An update needs its host. Where no hook does, lower this: see docs/concepts/security.md.
     pod-security.kubernetes.io/enforce: privileged
   annotations:
     # Your CronJobs are in it.
