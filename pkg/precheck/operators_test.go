@@ -73,7 +73,13 @@ func TestWhatAnOperatorsPodIs(t *testing.T) {
 		"marked safe to evict":  {testutil.Objects{unknown().Annotate(safeToEvict, "true")}, "[{other Evict}]"},
 		"named by a rule":       {testutil.Objects{unknown(), ruled(v1.Rule{Owner: &v1.OwnerKind{Kind: "Database"}, Action: v1.ActionEvict})}, "[{other Evict}]"},
 	} {
-		t.Run(name, func(t *testing.T) { assert.Equal(t, test.want, fmt.Sprint(check(t, test.objects...).Pods[0].Answers)) })
+		t.Run(name, func(t *testing.T) {
+			var answers []string
+			for _, answer := range check(t, test.objects...).Pods[0].Answers {
+				answers = append(answers, fmt.Sprintf("{%s %s}", answer.Kind, answer.Action))
+			}
+			assert.Equal(t, test.want, fmt.Sprint(answers))
+		})
 	}
 }
 

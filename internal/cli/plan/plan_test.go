@@ -151,3 +151,18 @@ func TestALargeRollIsPlayedToItsEnd(t *testing.T) {
 	assert.Len(t, got.Steps, 1000)
 	assert.InDelta(t, 200*120.3, *got.EstimatedSeconds, 1)
 }
+
+func TestTheTimeLeftLearnsThatPodsStopSoonerThanTheyMay(t *testing.T) {
+	slow := testutil.Pod("slow").On("n7")
+	slow.Spec.TerminationGracePeriodSeconds = new(int64(3600))
+	left := func(moved ...v1.MovedPods) float64 {
+		first := request.Drain("n6").InPhase(v1.PhaseCompleted).With(func(status *v1.NodeDrainStatus) {
+			status.StartedAt, status.DrainedAt, status.FinishedAt = new(testutil.Ago(9*time.Second)), new(testutil.Ago(0)), new(testutil.Ago(0))
+			status.History = &v1.History{Moved: moved}
+		})
+		left, _ := roll(t, testutil.Objects{slow}).Left([]*v1.NodeDrain{first.NodeDrain, request.Drain("n7").InPhase(v1.PhaseQueued).NodeDrain}, testutil.Now)
+		return left.Seconds()
+	}
+	assert.InDelta(t, 9, left(v1.MovedPods{}), 1)
+	assert.InDelta(t, 1800, left(), 1, "an empty node shows nothing")
+}

@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -99,4 +100,17 @@ func TestADrainWithoutAHistoryHasItsPhasesAndAnOldOneIsLeftOut(t *testing.T) {
 	snapshot := testutil.Cluster(t, request, drain)
 	assert.Contains(t, report.OfPeriod(snapshot, 2*time.Hour, testutil.Now).Markdown(), "| Drained | 1h | 2h |")
 	assert.Empty(t, report.OfPeriod(snapshot, time.Minute, testutil.Now).Requests)
+}
+
+func TestTheTimelineHasOneNamedRowForEachNode(t *testing.T) {
+	r := roll(t, 127, "zone-")
+	for i := range r.Nodes {
+		node := i % 27
+		r.Nodes[i].Name, r.Nodes[i].Pool, r.Nodes[i].Domain = fmt.Sprint("node-", node), fmt.Sprint("pool-", node%2), fmt.Sprint("zone-", node%3)
+	}
+	slices.SortStableFunc(r.Nodes, func(a, b report.Node) int { return strings.Compare(a.Domain, b.Domain) })
+	printed := page(t, r)
+	assert.Equal(t, 27, strings.Count(printed, `<b title="node-`))
+	assert.Equal(t, 6, strings.Count(printed, "<summary>Pool pool-"))
+	assert.Equal(t, 127, strings.Count(printed, `<i class="maintenance" style`))
 }

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -241,7 +242,15 @@ func (w *world) standstill(g *grant, name string) string {
 }
 
 func (g *grant) isOutsideWindow(pool *cluster.Pool) bool {
-	return pool.Spec.Windows != nil && (g.clock.Hour() != 12 || g.clock.Minute() >= 10)
+	if pool.Spec.Windows == nil {
+		return false
+	}
+	// A pool here has one daily window, in UTC.
+	window := pool.Spec.Windows[0]
+	opens, err := time.Parse("15:04", window.Start)
+	length, badLength := window.Duration.Parse()
+	must(errors.Join(err, badLength))
+	return time.Duration((g.clock.Unix()-opens.Unix())%int64(day.Seconds()))*time.Second >= length
 }
 
 // stoppage says why only an urgent drain may start in a pool, or is empty.

@@ -361,6 +361,9 @@ func (p *reconcile) holdsUpItsRequest(drain *v1.NodeDrain) bool {
 func (p *reconcile) judgeDeadline(drain *v1.NodeDrain, l *life) {
 	var want *metav1.Time
 	if timeout := p.timeout(drain); timeout > 0 && !hasAwaitedStep(drain) && p.snapshot.RequestOf(drain) != nil {
+		if given := drain.Status.Baseline.WarmUpsSoFar(); given != nil {
+			timeout += time.Duration(given.Seconds) * time.Second
+		}
 		want = new(metav1.NewTime(l.cordonedAt.Add(timeout)))
 		if lost := p.lostAt(drain); lost.After(want.Time) {
 			want.Time = lost

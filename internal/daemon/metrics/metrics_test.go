@@ -231,7 +231,9 @@ func TestEachStageAndEndIsCountedOnceAndGoesWithItsPool(t *testing.T) {
 func TestEveryMetricIsExportedAsItsRowSays(t *testing.T) {
 	blocker := []v1.Finding{{Reason: v1.FindingBudgetBroken, Severity: v1.SeverityBlocker}}
 	var page bytes.Buffer
-	expose(t, leading(t, metrics.NewCounters(termBegan), haltedPool().Triggers(testutil.SickTrigger), testutil.Pool(v1.DefaultPool),
+	repeating := testutil.Pool(v1.DefaultPool)
+	repeating.Status.Repeat = &v1.RepeatStatus{Overdue: 2}
+	expose(t, leading(t, metrics.NewCounters(termBegan), haltedPool().Triggers(testutil.SickTrigger), repeating,
 		poolInRoll(v1.RolloutStatus{Revision: "v2", Phase: v1.RolloutRegressed, Regression: &v1.Regression{}}),
 		started(testutil.Request("a"), v1.PhaseDraining).With(reporting(1, blocker, v1.PodNext)),
 		started(testutil.Request("b"), v1.PhaseReturning).With(timesOutIn(0)).With(waitingFor(time.Second, "shop"))), &page)

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
 	"github.com/nodedrain/nodedrain/internal/drain/surge"
+	"github.com/nodedrain/nodedrain/internal/names"
 	"github.com/nodedrain/nodedrain/internal/testutil"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
@@ -163,4 +164,13 @@ func TestACopiedOrBrokenMarkIsNoSurge(t *testing.T) {
 	for _, pod := range []testutil.PodBuilder{replica("old").Annotate(surge.Annotation, mark), replica("old").Of("Deployment", "web").Annotate(surge.Annotation, "{")} {
 		assert.False(t, surge.IsSurged(single(t, pod).Pod(testutil.Namespace, "old")))
 	}
+}
+
+func TestOnANodeThatKarpenterRemovesASurgedPodIsMarkedUntilItIsGivenBack(t *testing.T) {
+	assert.NotContains(t, surged(t).Annotations, names.KarpenterDoNotDisrupt)
+
+	leaving := testutil.Node("n1").Taint(names.KarpenterTaint)
+	marked := patched(t, replica("old").Pod, surge.StartPatch(single(t, leaving), surge.Start{Pod: single(t).Pod(testutil.Namespace, "old")}, testutil.Now))
+	assert.Equal(t, "true", marked.Annotations[names.KarpenterDoNotDisrupt])
+	assert.Empty(t, patched(t, marked, surge.UndoPatch(single(t, leaving, marked).Pod(testutil.Namespace, "old"))).Annotations)
 }
