@@ -36,7 +36,7 @@ func TestEveryLinkLeadsSomewhereAndTheREADMEHasEveryPage(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, pages)
 	for _, page := range pages {
-		assert.True(t, strings.Contains(read(t, "../README.md"), "(docs/"+page+")"), page)
+		assert.Contains(t, read(t, "../README.md"), "(docs/"+page+")")
 	}
 	for _, page := range append(pages, "../README.md", "../CHANGELOG.md", "../CONTRIBUTING.md") {
 		for _, match := range link.FindAllStringSubmatch(read(t, page), -1) {

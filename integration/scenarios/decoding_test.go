@@ -25,7 +25,7 @@ var oddValues = map[string][]string{
 	"integer": {`2147483648`, `-2147483649`, `9223372036854775808`, `1.0`, `1e3`, `1e19`, `1e30`},
 	"date-time": {
 		`"2030-01-01t00:00:00z"`, `"2030-01-01T00:00:00+99:99"`, `"2030-01-01T00:00:00x5Z"`, `"2030-02-30T00:00:00Z"`,
-		`"2030-01-01T00:00:00ZT"`, `"2030-01-01T23:59:60Z"`, `"2030-01-01T00:00:00.123456789012Z"`,
+		`"2030-01-01T00:00:00ZT"`, `"0000-01-01T00:00:00+14:00"`, `"2030-01-01T00:00:00-14:59"`, `"2030-01-01T23:59:60Z"`, `"2030-01-01T00:00:00.123456789012Z"`,
 	},
 }
 
@@ -119,7 +119,10 @@ func (f fieldSchema) sample() string {
 func (f fieldSchema) requiredFields() map[string]string {
 	fields := map[string]string{}
 	for _, name := range f.Required {
-		fields[name] = f.Properties[name].sample()
+		// A freeze has to end after it begins.
+		if fields[name] = f.Properties[name].sample(); name == "until" {
+			fields[name] = `"2031-01-01T00:00:00Z"`
+		}
 	}
 	return fields
 }

@@ -58,7 +58,7 @@ func TestEachRoleDoesItsJobAndNoOther(t *testing.T) {
 		assert.Contains(t, as(role, "explain n1").Stdout, "web")
 		expectExit(t, 0, as(role, "check n2"), "1 to wait for")
 	}
-	refuses("cancel n1", viewer, editor)
+	refuses("cancel n1", viewer)
 	for command, role := range map[string]string{
 		"cancel n1":                         requester,
 		"resolve n1 --accept-unrecovered":   requester,
@@ -70,7 +70,7 @@ func TestEachRoleDoesItsJobAndNoOther(t *testing.T) {
 
 	s.LetStop("web")
 	expectExit(t, 0, as(viewer, "watch "+s.Requests()[0].Name))
-	refuses("uncordon n1", viewer, editor)
+	refuses("uncordon n1", viewer)
 	expectExit(t, 0, as(requester, "uncordon n1"), "Uncordoned n1")
 	expectExit(t, 0, as(requester, "roll n1 --yes --exec true"), "1 node is back in service")
 

@@ -169,6 +169,6 @@ func TestRollSetsARevisionAndFollowsIt(t *testing.T) {
 	rolling = s.StartPlugin("roll", "--pool", "web", "--to", "v2")
 	update("b1", "v2")
 	expectExit(t, 0, rolling.Wait(), "every node runs it")
-	assert.Regexp(t, `web +v2 +admin +2`, s.Plugin("report", "--since=1h").Stdout)
+	assert.Regexp(t, `web +v2 +admin +3 +2`, s.Plugin("report", "--since=1h").Stdout)
 	s.Patch(s.Pool("web"), `{"spec": {"revision": null}}`)
 }

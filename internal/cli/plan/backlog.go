@@ -48,7 +48,7 @@ func (n *busyNode) close(at time.Duration) (last time.Duration) {
 	for i := range n.runs {
 		r := &n.runs[i]
 		if !n.isClosed && r.end <= at {
-			r.end += ((at-r.end)/r.length + 1) * r.length
+			r.end = at + r.length - (at-r.end)%r.length
 		}
 		last = max(last, r.end)
 	}

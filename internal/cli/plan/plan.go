@@ -195,7 +195,7 @@ func (p *play) teams() (teams []Team) {
 	at := map[string]int{}
 	for _, w := range p.nodes {
 		for _, closed := range p.queue.TeamsOf(w.Node.Name).Closed {
-			name := closed.Policy.String()
+			name := closed.String()
 			if _, seen := at[name]; !seen {
 				at[name], teams = len(teams), append(teams, Team{Policy: name, Message: closed.Message()})
 			}

@@ -106,6 +106,10 @@ func (f *calendarFleet) begin(edit func(*v1.DrainPoolSpec)) {
 }
 
 func (f *calendarFleet) judgeCalendars() {
+	cordoned := slices.DeleteFunc(slices.Clone(f.nodes.rows), func(node *corev1.Node) bool { return !node.Spec.Unschedulable })
+	if len(cordoned) > max(2, f.pools.rows[0].Spec.MaxUnavailable.IntValue()) {
+		f.breach("3: nodes that are emptied in parts take the pool past maxUnavailable", f.describeAll())
+	}
 	for _, drain := range f.drains.rows {
 		status := drain.Status
 		switch {

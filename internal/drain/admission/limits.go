@@ -137,7 +137,7 @@ func (s *cycle) failuresBefore(c *candidate) sets.Set[string] {
 }
 
 func (s *cycle) poolFull(c *candidate) string {
-	if use := s.use.pool(c.pool.Name); use.nodes.Len()+s.outsideFailuresFor(c) >= use.limit {
+	if use := s.use.pool(c.pool.Name); use.nodes.Len()+s.outsideFailuresFor(c) >= use.slotsFor(c.node.Name) {
 		return use.noSlot
 	}
 	return ""

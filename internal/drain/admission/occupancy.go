@@ -43,6 +43,8 @@ type poolUse struct {
 	domains map[string]int
 	// outside has the nodes that are down, sick or cordoned through no doing of ours.
 	outside sets.Set[string]
+	// inParts has the cordoned nodes that are emptied in parts, with a slot or without.
+	inParts []string
 }
 
 func (u *poolUse) setLimit(pool string, limit int) {
@@ -78,6 +80,9 @@ func (s *cycle) countOccupancy() {
 		isCounted := o.nodes.Has(name) || s.waitsForeign(node, pool)
 		if !isCounted && isOutsideFailure(node, pool) {
 			o.pool(pool.Name).outside.Insert(name)
+		}
+		if node.Cordoned && slices.ContainsFunc(s.snapshot.DrainsOn(name), isInParts) {
+			o.pool(pool.Name).inParts = append(o.pool(pool.Name).inParts, name)
 		}
 		if !isCounted && isDown(node, pool) {
 			o.down = append(o.down, node)

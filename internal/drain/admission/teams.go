@@ -12,22 +12,26 @@ import (
 // teamsSay speaks of one node of the line. Each drain words its own wait.
 func (*cycle) teamsSay(c *candidate) string { return c.teams.Message() }
 
-// enoughInParts bounds the nodes that are cordoned between their parts, which hold no slot, by maxUnavailable.
+// enoughInParts bounds the nodes that are cordoned for days between their parts, so that they leave the others a slot.
 func (s *cycle) enoughInParts(c *candidate) string {
-	return messageIf(s.countInParts(c.pool.Name) >= s.use.pool(c.pool.Name).limit,
-		"Its teams' windows do not overlap, so it is emptied in parts. Pool %s has as many such nodes cordoned as its maxUnavailable.", c.pool.Name)
+	use := s.use.pool(c.pool.Name)
+	return messageIf(len(use.inParts) >= max(1, use.limit-1),
+		"Its teams' windows do not overlap, so it is emptied in parts. Pool %s has as many such nodes cordoned as its maxUnavailable allows.", c.pool.Name)
 }
 
-func (s *cycle) countInParts(pool string) (nodes int) {
-	isInParts := func(drain *v1.NodeDrain) bool {
-		return model.NeedsCordon(drain) && drain.Status.DrainedAt == nil && drain.Status.Teams.IsInParts()
-	}
-	for _, node := range s.queue.notable {
-		if node.Cordoned && s.pools.Of(node).Name == pool && slices.ContainsFunc(s.snapshot.DrainsOn(node.Name), isInParts) {
-			nodes++
+func isInParts(drain *v1.NodeDrain) bool {
+	return model.NeedsCordon(drain) && drain.Status.DrainedAt == nil && drain.Status.Teams.IsInParts()
+}
+
+// slotsFor takes the other nodes that rest between their parts off the limit, since they are cordoned too. One slot always remains.
+func (u *poolUse) slotsFor(node string) int {
+	slots := u.limit
+	for _, other := range u.inParts {
+		if other != node && !u.nodes.Has(other) && slots > 1 {
+			slots--
 		}
 	}
-	return nodes
+	return slots
 }
 
 // otherPartsStarting lets one such node start at a time, so that enoughInParts has seen it before the next does.

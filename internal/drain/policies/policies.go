@@ -166,7 +166,7 @@ func (s Stance) isDue(group []*cluster.Policy, wait *v1.TeamWait) bool {
 // Names returns the Closed policies as namespace/name.
 func (s Stance) Names() (names []string) {
 	for _, closed := range s.Closed {
-		names = append(names, closed.Policy.String())
+		names = append(names, closed.String())
 	}
 	return names
 }
@@ -194,7 +194,7 @@ func (s Stance) Message() string {
 
 // Message says what the policy holds pods for, and until when.
 func (c Closure) Message() string {
-	return "DrainPolicy " + c.Policy.String() + " keeps its pods still. " + c.Describe()
+	return "DrainPolicy " + c.String() + " keeps its pods still. " + c.Describe()
 }
 
 // Staying returns a note for each pod that a drain in parts leaves for later, and when to ask again.

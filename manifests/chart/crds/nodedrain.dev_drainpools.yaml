@@ -446,7 +446,8 @@ spec:
                   How long DrainPolicies may keep a node queued, from when one first holds it. With "0s" they are ignored.
 
                   A node whose teams' windows never overlap is emptied in parts, unless it is a control-plane node, has a beforeDrain hook, starts
-                  with others, or is another program's. At most maxUnavailable such nodes are cordoned without a slot.
+                  with others, or is another program's. Between its parts it
+                  holds no slot and no turn, but counts against maxUnavailable, except that the other nodes always keep one slot.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
