@@ -270,3 +270,10 @@ func (f *busyFleet) estimate(t *testing.T) (seconds int64) {
 	require.NotNil(t, foreseen.EstimatedSeconds, foreseen.Unknown)
 	return *foreseen.EstimatedSeconds
 }
+
+// In this fleet a zone's last node gives up its slot while it waits for a short job.
+func TestANodeThatStandsAsideKeepsTheNextZoneOpen(t *testing.T) {
+	t.Parallel()
+	f, _ := mustRoll(t, batchKinds[len(batchKinds)-1], 9, "100%")
+	assert.True(t, f.reached["a drain stands aside"])
+}

@@ -2,12 +2,14 @@ package admission
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/nodedrain/nodedrain/internal/drain/closing"
 	"github.com/nodedrain/nodedrain/internal/drain/model"
 	"github.com/nodedrain/nodedrain/internal/drain/reasons"
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
+	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
 
 // A node may have taken a slot that nobody wanted, and still wait for its jobs when somebody does. It then stands aside: it gives up
@@ -22,13 +24,22 @@ func (s *cycle) workOfHolder(name string) closing.Work {
 	return s.demandOf(drain, s.snapshot.NodeOf(drain)).Work
 }
 
-// idleAside adds up, by pool, the idle capacity of the nodes that stand aside.
-func (s *cycle) idleAside() map[string]closing.Share {
-	idle := map[string]closing.Share{}
+// nodesAside returns the nodes that stand aside, in order of name.
+func (s *cycle) nodesAside() (nodes []*cluster.Node) {
 	for _, node := range s.queue.notable {
 		if node.Cordoned && slices.ContainsFunc(s.snapshot.DrainsOn(node.Name), closing.StandsAside) && !s.use.nodes.Has(node.Name) {
-			idle[s.pools.Of(node).Name] += closing.CapacityOf(s.snapshot, node).Idle
+			nodes = append(nodes, node)
 		}
+	}
+	slices.SortFunc(nodes, func(a, b *cluster.Node) int { return strings.Compare(a.Name, b.Name) })
+	return nodes
+}
+
+// idleAside adds up, by pool, the idle capacity of those nodes.
+func (s *cycle) idleAside() map[string]closing.Share {
+	idle := map[string]closing.Share{}
+	for _, node := range s.nodesAside() {
+		idle[s.pools.Of(node).Name] += closing.CapacityOf(s.snapshot, node).Idle
 	}
 	return idle
 }

@@ -192,6 +192,14 @@ func (k *closer) chooseDomains(kept []*candidate) map[string]string {
 			choose(k.Ledger.Slots[name].Slot)
 		}
 	}
+	// A node that has given up its slot is about to need one again, as a closed one is.
+	for _, node := range k.nodesAside() {
+		for _, drain := range k.snapshot.DrainsOn(node.Name) {
+			if work := k.workOfHolder(drain.Name); work.OnlyJobs && !k.hasPassed(work.LongAt) {
+				choose(SlotFor(node, k.pools.Of(node)))
+			}
+		}
+	}
 	// In each of the other two, the domain that has the turn comes first.
 	for _, isInTurn := range []bool{true, false} {
 		for _, c := range kept {
