@@ -14,14 +14,14 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-// Etcd returns the path of etcd.
+// Etcd returns the path of etcd. Debian and conda-forge have only 3.4 releases, which lack the progress notifications that Kubernetes uses.
 func Etcd(ctx context.Context) (string, error) {
-	return tool{name: "etcd", takes: "about 2 minutes"}.path(ctx)
+	return tool{name: "etcd", takes: "under a minute"}.path(ctx)
 }
 
 // Kwok returns the path of kwok, which stands in for the kubelet.
 func Kwok(ctx context.Context) (string, error) {
-	return tool{name: "kwok", takes: "about 3 minutes"}.path(ctx)
+	return tool{name: "kwok", takes: "under a minute"}.path(ctx)
 }
 
 // Karpenter returns the path of Karpenter's controller for kwok's nodes, and the directory of its source.
