@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/nodedrain/nodedrain/integration/internal/fixture"
 	"github.com/nodedrain/nodedrain/integration/internal/harness"
@@ -33,7 +34,7 @@ func TestResolveAnswersForOneNodeOnly(t *testing.T) {
 }
 
 func TestCancelStopsOneNodeOrWholeRequests(t *testing.T) {
-	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2", "n3")})
+	s := harness.Start(t, harness.Setup{Nodes: fixture.Nodes("n1", "n2", "n3"), Pool: v1.DrainPoolSpec{CloseAhead: new(intstr.FromInt32(0))}})
 	s.Given(fixture.Job("one", fixture.On("n1")), fixture.Job("two", fixture.On("n2")))
 	running := s.StartPlugin("run", "n1,n2", "--yes")
 	s.AwaitPhase("n1", v1.PhaseDraining)

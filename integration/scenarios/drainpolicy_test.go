@@ -29,11 +29,11 @@ func TestATeamGivesItsPodsAWarmUpWithTheRoleEditAlone(t *testing.T) {
 	s.Given(inShop(fixture.Deployment("cart", 2, fixture.On("n1")), fixture.MaxUnavailable("cart", 1))...)
 
 	file := filepath.Join(t.TempDir(), "policy.yaml")
-	require.NoError(t, os.WriteFile(file, []byte(`
+	require.NoError(t, os.WriteFile(file, []byte(`---
 {apiVersion: nodedrain.dev/v1, kind: DrainPolicy, metadata: {name: cart}, spec: {podSelector: {matchLabels: {app: cart}}, warmUp: 2s}}
 ---
 {apiVersion: nodedrain.dev/v1, kind: DrainPolicy, metadata: {name: typo}, spec: {podSelector: {matchLabels: {app: crat}}}}
-`[1:]), 0o600))
+`), 0o600))
 	s.Kubectl("apply", "-f", file, "-n", "shop", editor)
 	for _, args := range [][]string{
 		{"create", "-f", file, "-n", "default", editor},

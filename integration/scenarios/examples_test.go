@@ -38,7 +38,8 @@ spec:
 
 func applyText(t *testing.T, s *harness.Scenario, manifest string) {
 	file := filepath.Join(t.TempDir(), "manifest.yaml")
-	require.NoError(t, os.WriteFile(file, []byte(manifest), 0o600))
+	// kubectl 1.30 takes a file that begins with a brace for JSON.
+	require.NoError(t, os.WriteFile(file, []byte("---\n"+manifest), 0o600))
 	s.Kubectl("apply", "-f", file)
 }
 

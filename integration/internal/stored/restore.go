@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/yaml"
@@ -115,6 +116,14 @@ func (r *restorer) restoreEndedJob(ctx context.Context, object *unstructured.Uns
 	created, err := jobs.Create(ctx, &saved, metav1.CreateOptions{FieldManager: fieldManager})
 	if err != nil {
 		return "", err
+	}
+	server, err := r.cluster.Client.Discovery().ServerVersion()
+	if err != nil {
+		return "", err
+	}
+	// Before 1.31, Kubernetes gives this condition only to a Job with a successPolicy.
+	if version.MustParse(server.GitVersion).LessThan(version.MajorMinor(1, 31)) {
+		saved.Status.Conditions = slices.DeleteFunc(saved.Status.Conditions, func(each batchv1.JobCondition) bool { return each.Type == batchv1.JobSuccessCriteriaMet })
 	}
 	status, err := json.Marshal([]map[string]any{{"op": "replace", "path": "/status", "value": saved.Status}})
 	if err != nil {

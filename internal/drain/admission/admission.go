@@ -134,6 +134,8 @@ type cycle struct {
 	closingIn map[string]string
 	// excess names the closed drains whose capacity is idle beyond the limit, and reopened those that a service's pod needs.
 	excess, reopened sets.Set[string]
+	// landing names the drains whose nodes such a pod is about to land on.
+	landing sets.Set[string]
 	pass
 
 	roomIn            func(BudgetDemand) Room
@@ -172,7 +174,7 @@ func newCycle(q *Queue, in Input) *cycle {
 		},
 		queue: q, snapshot: in.Snapshot, pools: in.Snapshot.Pools(), gates: in.Gates, now: metav1.NewTime(in.Now.Truncate(time.Second)),
 		windows: map[string]calendar.State{}, answers: map[question]string{}, rolls: map[rollKey]*canary.Roll{},
-		controlPlaneRolls: sets.New[string](), excess: sets.New[string](), reopened: sets.New[string](),
+		controlPlaneRolls: sets.New[string](), excess: sets.New[string](), reopened: sets.New[string](), landing: sets.New[string](),
 		pass: newPass(), roomIn: roomsIn(in.Snapshot),
 	}
 	s.diagnoser = rollout.Diagnoser{Snapshot: in.Snapshot, Now: s.now.Time}

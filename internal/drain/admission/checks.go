@@ -102,6 +102,7 @@ var startChecks = [...][]startCheck{
 		},
 	},
 	behindOthers: {
+		{reason: v1.ReasonWaitingForSlot, scope: perNode, only: awaitsJobs, passedBy: atOnce | together, why: (*cycle).podIsLanding},
 		{reason: v1.ReasonWaitingTogether, scope: perLine, only: together, passedBy: atOnce, why: (*cycle).othersOut, behind: ofOtherRequest},
 		{reason: v1.ReasonWaitingTogether, scope: perLine, passedBy: unlimited | cure, why: (*cycle).unitGoesFirst, behind: ofOtherRequest},
 		// A drain with a deadline takes its node over.

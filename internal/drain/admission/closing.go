@@ -127,8 +127,19 @@ func (k *closer) findNeeded(kept []*candidate) {
 			return !k.needed.Has(c.node.Name) && c.demand.WouldTake(k.snapshot, c.node, pod)
 		}); i >= 0 {
 			k.needed.Insert(nodes[i].node.Name)
+			if !k.hasPassed(pod.UnschedulableSince().Add(landingTime)) {
+				k.landing.Insert(nodes[i].name)
+			}
 		}
 	}
+}
+
+// landingTime bounds the wait for a pod that the scheduler may refuse after all.
+const landingTime = time.Minute
+
+// podIsLanding keeps a node that was opened for a service from being cordoned at once, for as long as its jobs run.
+func (s *cycle) podIsLanding(c *candidate) string {
+	return messageIf(s.landing.Has(c.name), "The node is open again, for a pod that finds no other.")
 }
 
 // keep leaves nodes closed while the capacity that is idle on them is within the limit. Those that are nearest to

@@ -113,6 +113,13 @@ func TestWhichNodesStayClosed(t *testing.T) {
 	web := func(cpus string) testutil.Objects {
 		return with(testutil.Pod("web").CPU(cpus).Unschedulable("no room"))
 	}
+	pendingFor := func(age time.Duration) testutil.Objects {
+		pod := testutil.Pod("web").CPU("1").Unschedulable("no room")
+		for i := range pod.Status.Conditions {
+			pod.Status.Conditions[i].LastTransitionTime = testutil.Ago(age)
+		}
+		return with(pod)
+	}
 	closingRules{
 		"while their jobs run":            {all(both("3")), closings{closed: "a1 a2"}},
 		"with maxUnavailable idle":        {all(both("2")), closings{closed: "a1 a2"}},
@@ -121,6 +128,8 @@ func TestWhichNodesStayClosed(t *testing.T) {
 		"not outside the window":          {all(both("3"), night), closings{}},
 		"not beyond a lowered closeAhead": {all(both("3"), closeAhead("1")), closings{closed: "a1", granted: "a2"}},
 		"not one that a service needs":    {all(both("3"), web("1"), running("a3", v1.PhaseDrained)), closings{closed: "a2", excess: "a1"}},
+		"nor is that cordoned at once":    {all(both("3"), pendingFor(time.Second)), closings{closed: "a2", excess: "a1"}},
+		"unless the pod does not land":    {all(both("3"), pendingFor(time.Hour)), closings{closed: "a2", granted: "a1", excess: "a1"}},
 		"unless that fits on none":        {all(both("3"), web("2")), closings{closed: "a1 a2"}},
 		"a job opens none":                {all(both("3"), with(jobOn("next", "1").Unschedulable("no room"))), closings{closed: "a1 a2"}},
 		"a free one goes first":           {all(asked("a1", "a2", "a3"), full("a2"), closedAhead("a2", "a3")), closings{closed: "a2", granted: "a3"}},
