@@ -30,6 +30,9 @@ deploy: ## Push IMAGE=repository:tag, and install it in the current context
 dist: ## Build the plugin's archives, the install YAML and the chart into dist/
 	go run ./tools/release/cmd/dist
 
+# Debug information is much of a first build's time, and nobody debugs a demo.
+demo sandbox: export GOFLAGS += -gcflags=all=-dwarf=false -ldflags=-w
+
 demo: ## Drain three zones of a throwaway cluster, catch a bad patch, and tell the story
 	go run ./integration/cmd/sandbox -demo
 
