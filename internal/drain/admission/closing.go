@@ -198,18 +198,8 @@ func (k *closer) chooseDomains(kept []*candidate) map[string]string {
 			chosen[slot.Group] = slot.Domain
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(k.Ledger.Slots)) {
-		if work := k.workOfHolder(name); !work.OnlyJobs || !k.hasPassed(work.LongAt) {
-			choose(k.Ledger.Slots[name].Slot)
-		}
-	}
-	// A node that has given up its slot is about to need one again, as a closed one is.
-	for _, node := range k.nodesAside() {
-		for _, drain := range k.snapshot.DrainsOn(node.Name) {
-			if work := k.workOfHolder(drain.Name); work.OnlyJobs && !k.hasPassed(work.LongAt) {
-				choose(SlotFor(node, k.pools.Of(node)))
-			}
-		}
+	for _, slot := range k.atWork() {
+		choose(slot)
 	}
 	// In each of the other two, the domain that has the turn comes first.
 	for _, isInTurn := range []bool{true, false} {
@@ -227,6 +217,23 @@ func (k *closer) chooseDomains(kept []*candidate) map[string]string {
 		}
 	}
 	return chosen
+}
+
+// atWork returns where nodes are out, but for those that only wait for a long job. One that has given up its slot comes last.
+func (s *cycle) atWork() (slots []v1.Slot) {
+	for _, name := range slices.Sorted(maps.Keys(s.Ledger.Slots)) {
+		if work := s.workOfHolder(name); !work.OnlyJobs || !s.hasPassed(work.LongAt) {
+			slots = append(slots, s.Ledger.Slots[name].Slot)
+		}
+	}
+	for _, node := range s.nodesAside() {
+		for _, drain := range s.snapshot.DrainsOn(node.Name) {
+			if work := s.workOfHolder(drain.Name); work.OnlyJobs && !s.hasPassed(work.LongAt) {
+				slots = append(slots, SlotFor(node, s.pools.Of(node)))
+			}
+		}
+	}
+	return slots
 }
 
 func (s *cycle) hasTurn(slot v1.Slot) bool {
