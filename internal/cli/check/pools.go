@@ -3,8 +3,10 @@ package check
 import (
 	"strconv"
 	"strings"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodedrain/nodedrain/internal/drain/admission"
 	"github.com/nodedrain/nodedrain/internal/drain/status/pools"
@@ -15,9 +17,10 @@ import (
 // recordPools records what is wrong with the pools themselves.
 func (c *checker) recordPools() {
 	mistakes := pools.Mistakes(c.Snapshot)
+	populated := sync.OnceValue(func() sets.Set[string] { return pools.Populated(c.Snapshot) })
 	for _, name := range c.Supposed {
 		// An empty pool with a revision is among the mistakes already.
-		if pool := c.Snapshot.Pools().Named(name); name != v1.DefaultPool && pool.Spec.Revision == "" && !pools.Populated(c.Snapshot).Has(name) {
+		if pool := c.Snapshot.Pools().Named(name); name != v1.DefaultPool && pool.Spec.Revision == "" && !populated().Has(name) {
 			mistakes[name] = append(mistakes[name], pools.NoNodes(pool))
 		}
 	}

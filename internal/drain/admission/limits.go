@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -38,13 +37,11 @@ func (s *cycle) tooManyTriggered(c *candidate) string {
 
 func (s *cycle) afterInvalid(c *candidate) string { return rollout.OrderOf(s.pools, c.pool).Mistake }
 
-const togetherWithin = 5 * time.Second
-
 func (s *cycle) earlierPool(c *candidate) string {
 	order := rollout.OrderOf(s.pools, c.pool)
 	// Whoever sets several pools' revisions, as a GitOps tool does, may come to the earlier pool a moment later.
 	if roll := canary.OfRevision(s.snapshot, c.pool, s.now.Time); roll != nil && order.WaitsFor == "" && order.Differs != "" {
-		if at := roll.StartedAt.Add(togetherWithin); s.now.Time.Before(at) {
+		if at := roll.StartedAt.Add(rollout.ApplyTakes); s.now.Time.Before(at) {
 			s.RequeueAt = when.Earliest(s.RequeueAt, at)
 			return fmt.Sprintf("Pool %s comes after pool %s, whose revision may be about to change too.", c.pool.Name, order.Differs)
 		}

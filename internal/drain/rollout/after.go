@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -12,6 +13,9 @@ import (
 	v1 "github.com/nodedrain/nodedrain/pkg/api/v1"
 	"github.com/nodedrain/nodedrain/pkg/cluster"
 )
+
+// ApplyTakes is how long after one pool the others of the same apply may come.
+const ApplyTakes = 5 * time.Second
 
 // Order is what a pool's after says about its revision. With the zero Order, that may roll.
 type Order struct {

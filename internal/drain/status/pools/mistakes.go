@@ -92,13 +92,10 @@ func NoNodes(pool *cluster.Pool) Mistake {
 	return Mistake{Reason: v1.ReasonNoNodesMatched, Remedy: remedy, Message: subject + " reaches no node, because " + why + "."}
 }
 
-// applyTakes is how long the other objects of one apply may come after a pool.
-const applyTakes = 5 * time.Second
-
 // settled leaves out what is wrong with the after of a new pool, since the pool that it names may come next. It also returns when that changes.
 func settled(mistakes []Mistake, pool *cluster.Pool, now time.Time) ([]Mistake, time.Time) {
 	isAboutAfter := func(mistake Mistake) bool { return mistake.Reason == v1.ReasonAfterInvalid }
-	if at := pool.CreationTimestamp.Add(applyTakes); now.Before(at) && slices.ContainsFunc(mistakes, isAboutAfter) {
+	if at := pool.CreationTimestamp.Add(rollout.ApplyTakes); now.Before(at) && slices.ContainsFunc(mistakes, isAboutAfter) {
 		return slices.DeleteFunc(mistakes, isAboutAfter), at
 	}
 	return mistakes, when.Never
